@@ -1,0 +1,1 @@
+"""Terrain without Blender: NumPy and Numba only."""

@@ -1,0 +1,41 @@
+"""Array type names, and checks on the coordinates that scripts pass in."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import KarstError
+
+Array = NDArray[Any]
+
+
+def as_points(name: str, points: ArrayLike) -> Array:
+    """(n, 3) finite float64 coordinates. One point may be given bare."""
+    try:
+        array = np.asarray(points, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise KarstError(f"{name} must be numbers, as (x, y, z) or rows of them.") from None
+    if array.shape in ((3,), (0,)):
+        array = array.reshape(-1, 3)
+    if array.ndim != 2 or array.shape[1] != 3:
+        raise KarstError(f"{name} has shape {array.shape}; give (x, y, z) or rows of them.")
+    if not np.isfinite(array).all():
+        raise KarstError(f"{name} holds NaN or infinity; coordinates must be finite.")
+    return array
+
+
+def as_point(name: str, point: ArrayLike) -> Array:
+    points = as_points(name, point)
+    if len(points) != 1:
+        raise KarstError(f"{name} must be one (x, y, z) point, not {len(points)}.")
+    return points.reshape(3)
+
+
+def as_direction(name: str, vector: ArrayLike) -> Array:
+    direction = as_point(name, vector)
+    largest = np.abs(direction).max()
+    if largest == 0:
+        raise KarstError(f"{name} is (0, 0, 0), which points nowhere.")
+    scaled: Array = direction / largest
+    return scaled / float(np.linalg.norm(scaled))

@@ -1,0 +1,70 @@
+"""Everything that brushes have written, as one immutable value."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from .blocks import KINDS_PER_SHEET, BlockMap
+from .bricks import NO_BRICKS
+from .lookup import BLOCK, REGION
+from .tiles import ADD, FADE, NO_TILES, spacing
+from .units import HEIGHT_METRE
+
+PAINT = 32  # the kind of layer 0's cover, in bricks and in tiles
+BARE = PAINT - 1  # a cover that hides coarser paint and shows the biomes: what a small eraser leaves
+FULL_COVER = 4096
+MAX_BRICK_SHEETS = 255
+
+
+@dataclass(frozen=True, eq=False)
+class Edits:
+    tiles: BlockMap = NO_TILES
+    bricks: BlockMap = NO_BRICKS
+    brick_sizes: tuple[float, ...] = ()  # the voxel size of each sheet of bricks, oldest first
+
+    @property
+    def nbytes(self) -> int:
+        return self.tiles.nbytes + self.bricks.nbytes
+
+    @functools.cached_property
+    def brick_span(self) -> tuple[float, float]:
+        """The heights between which all bricks lie."""
+        places = self.bricks.region_places
+        sizes = np.take(self.brick_sizes, places[:, 0] // KINDS_PER_SHEET)
+        bottoms = places[:, 3] * BLOCK * sizes
+        return bottoms.min(initial=np.inf), (bottoms + REGION * BLOCK * sizes).max(initial=-np.inf)
+
+    @functools.cached_property
+    def _lifts(self) -> list[tuple[int, float, float]]:
+        """For each channel of height tiles, coarse first: its kind, least and greatest value."""
+        lifts = []
+        channels = self.tiles.region_places[:, 0]
+        for channel in reversed(self.tiles.channels):
+            if channel % KINDS_PER_SHEET in (ADD, FADE):
+                least, most = self.tiles.index[3:, channels == channel]
+                lifts.append((channel % KINDS_PER_SHEET, least.min() / HEIGHT_METRE, most.max() / HEIGHT_METRE))
+        return lifts
+
+    def height_span(self, low: float, high: float) -> tuple[float, float]:
+        """Bounds on the edited height, given bounds on the height under the edits."""
+        for kind, least, most in self._lifts:
+            if kind == FADE:
+                low, high = min(low, 0), max(high, 0)
+            else:
+                low, high = low + min(least, 0), high + max(most, 0)
+        return low, high
+
+    def changed_boxes(self, other: "Edits") -> Array:
+        """(n, 2, 3): boxes in metres that hold every difference. Those of tiles have no top or bottom."""
+        bricks, tiles = self.bricks.changed_blocks(other.bricks), self.tiles.changed_blocks(other.tiles)
+        boxes = []
+        for edits in (self,) if self.brick_sizes == other.brick_sizes else (self, other):
+            known = bricks[bricks[:, 0] // KINDS_PER_SHEET < len(edits.brick_sizes)]
+            sizes = np.take(edits.brick_sizes, known[:, 0] // KINDS_PER_SHEET)
+            boxes.append((known[:, None, 1:] * BLOCK + [[-1], [BLOCK]]) * sizes[:, None, None])
+        steps = spacing(tiles[:, 0] // KINDS_PER_SHEET)
+        boxes.append((tiles[:, None, 1:] * BLOCK + [[-2], [BLOCK + 1]]) * steps[:, None, None])
+        boxes[-1][:, :, 2] = -np.inf, np.inf
+        return np.concatenate(boxes)

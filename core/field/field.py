@@ -1,0 +1,215 @@
+"""The field: an immutable snapshot that gives the signed distance at any lattice point."""
+
+import copy
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import KarstError
+from .biomes import climate_of
+from .blocks import KINDS_PER_SHEET
+from .bricks import CUT, FILL, SAME_SIZE, SHIFT, apply_bricks
+from .columns import EAST, HEIGHT, NATURAL, NORTH, ROWS, X, Y, ground_of, scale_of, settle, survey
+from .edits import Edits
+from .landscape import Landscape
+from .relief import relief_bounds
+from .resolution import Resolution
+from .tiles import ADD, FADE, tile_stamps, tile_values
+from .units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, MAX_METRES, MAX_VOXELS, METRE, ONE, VOXEL
+from .volume import features_of, sample_landscape
+
+_POINT_BATCH = 4096
+_CORNERS = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])
+
+
+class Columns(NamedTuple):
+    """A table of columns, and the lattice heights outside which they are all air or all solid."""
+
+    table: Array
+    low: int
+    high: int
+
+
+class Field:
+    def __init__(self, landscape: Landscape, resolution: Resolution, edits: Edits) -> None:
+        self.landscape, self.resolution, self.edits = landscape, resolution, edits
+        self.voxel_size = resolution.voxel_size
+        self.reach = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
+        self.ceiling = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)
+        self.scale = scale_of(self.voxel_size, resolution.surface_offset)
+        self.climate = climate_of(landscape)
+        self._ground, self._features = ground_of(landscape), features_of(landscape)
+        self._cave_voxels = math.ceil(landscape.volume.cave_depth / self.voxel_size) if self._features.cave_radius else 0
+        self._landscape_span = _landscape_span(landscape)
+        if (tallest := max(map(abs, self._landscape_span))) > self.ceiling:
+            raise KarstError(
+                f"The landscape may reach {tallest:,.0f} m from z = 0, but {self.voxel_size:g} m voxels "
+                f"reach {self.ceiling:,.0f} m; use larger voxels or less relief."
+            )
+
+    def with_edits(self, edits: Edits) -> "Field":
+        field = copy.copy(self)
+        field.edits = edits
+        field.__dict__.pop("span", None)
+        return field
+
+    def with_ground(self, landscape: Landscape, resolution: Resolution) -> "Field":
+        if (landscape, resolution) == (self.landscape, self.resolution):
+            return self
+        field = Field(landscape, resolution, self.edits)
+        farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
+        if farthest > 2 * field.ceiling:
+            raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
+        return field
+
+    def same_ground(self, other: "Field") -> bool:
+        """Whether the two differ in their edits at most."""
+        return self._ground is other._ground
+
+    @functools.cached_property
+    def span(self) -> tuple[float, float]:
+        """Heights in metres that the surface never leaves."""
+        low, high = self.edits.height_span(*self._landscape_span)
+        bottom, top = self.edits.brick_span
+        slack = 4 * self.voxel_size
+        return max(min(low, bottom), -self.ceiling) - slack, min(max(high, top), self.ceiling) + slack
+
+    def check_reach(self, name: str, points: Array, margin: float = 0.0) -> None:
+        farthest = np.abs(points[..., :2]).max(initial=0) + margin
+        if farthest > self.reach:
+            raise KarstError(
+                f"{name} reaches {farthest / 1000:,.6g} km from the origin, but with {self.voxel_size:g} m "
+                f"voxels the world ends at {self.reach / 1000:,.6g} km."
+            )
+
+    def position(self, lattice: int) -> int:
+        return lattice * self.scale.metres_per_voxel + (1 << 19) >> 20
+
+    def tile_stamps(self, x0: int, y0: int, x1: int, y1: int) -> Array | None:
+        """The stamps of the surface edits that show in a lattice box, if there are any."""
+        if not self.edits.tiles:
+            return None
+        stamps = tile_stamps(self.edits.tiles, *map(self.position, (x0, y0, x1, y1)))
+        return stamps if stamps.any() else None
+
+    def brick_stamps(self, low: tuple[int, int, int], high: tuple[int, int, int]) -> Array | None:
+        """The stamps of the volume edits that show in a lattice box, if there are any."""
+        if not self.edits.bricks:
+            return None
+        boxes = [
+            [a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self._brick_ratios()
+        ]
+        stamps = self.edits.bricks.stamps(np.array(boxes))
+        return stamps if stamps.any() else None
+
+    def grid_columns(self, x: int, y: int, stride: int, shape: tuple[int, int]) -> Columns:
+        return self._surveyed(np.zeros((ROWS, shape[0] * shape[1]), np.int32), (x, y, stride, shape[1]))
+
+    def columns_at(self, xs: Array, ys: Array) -> Columns:
+        """The columns at lattice coordinates."""
+        table = np.zeros((ROWS, len(xs)), np.int32)
+        table[X], table[Y] = xs, ys
+        table[EAST : NORTH + 1] = table[X : Y + 1].astype(np.int64) * self.scale.metres_per_voxel + (1 << 19) >> 20
+        return self._surveyed(table, (0, 0, 0, 0))
+
+    def heights(self, xs: Array, ys: Array) -> Array:
+        """The height stage in metres, at coordinates in metres. Volume features are not in it."""
+        xs, ys = np.broadcast_arrays(xs, ys)
+        positions = np.rint(np.stack([xs.ravel(), ys.ravel()]) * METRE)
+        heights = np.empty(xs.size)
+        for start in range(0, xs.size, _POINT_BATCH):
+            part = positions[:, start : start + _POINT_BATCH]
+            table = np.zeros((ROWS, part.shape[1]), np.int32)
+            table[EAST : NORTH + 1] = part
+            heights[start : start + _POINT_BATCH] = self._surveyed(table, (0, 0, 0, 0)).table[HEIGHT]
+        return heights.reshape(xs.shape) / HEIGHT_METRE
+
+    def fill(self, columns: Columns, bottoms: Array, stride: int, samples: Array, stamps: Array | None) -> None:
+        """samples[column, k] = the field at z = bottoms[column] + k * stride, given those samples' stamps."""
+        table = columns.table
+        sample_landscape(self._features, self.scale, table, bottoms, stride, samples)
+        if stamps is not None:
+            index = self.edits.bricks.index
+            for sheet, ratio in enumerate(self._brick_ratios()):
+                for kind in SHIFT, CUT, FILL:
+                    if stamps[sheet, kind]:
+                        channel = sheet * KINDS_PER_SHEET + kind
+                        apply_bricks(index, channel, kind, ratio, table[X], table[Y], bottoms, stride, samples)
+        if self.scale.offset:
+            samples -= self.scale.offset
+
+    def box(self, low: tuple[int, int, int], shape: tuple[int, int, int], stride: int = 1) -> Array:
+        """samples[x, y, z] of a box of lattice points."""
+        x, y, z = low
+        far = x + (shape[0] - 1) * stride, y + (shape[1] - 1) * stride, z + (shape[2] - 1) * stride
+        samples = np.empty((shape[0] * shape[1], shape[2]), np.int32)
+        columns = self.grid_columns(x, y, stride, shape[:2])
+        self.fill(columns, np.array([z]), stride, samples, self.brick_stamps(low, far))
+        return samples.reshape(shape)
+
+    def sample(self, points: Array) -> Array:
+        """Metres to the surface at (n, 3) points in metres, interpolated between lattice points."""
+        values = np.empty(len(points))
+        for start in range(0, len(points), _POINT_BATCH):
+            part = points[start : start + _POINT_BATCH]
+            within = np.clip(part[:, 2], -self.ceiling - 100, self.ceiling + 100)
+            lattice = np.column_stack([part[:, :2], within]) / self.voxel_size
+            values[start : start + _POINT_BATCH] = self._interpolate(lattice) * self.voxel_size + part[:, 2] - within
+        return values
+
+    def gradient(self, points: Array) -> Array:
+        """Unit normals at (n, 3) points in metres; straight up where the field is level."""
+        steps = np.concatenate([np.eye(3), -np.eye(3)]) * self.voxel_size / 2
+        around = self.sample((points[:, None] + steps).reshape(-1, 3)).reshape(-1, 2, 3)
+        slopes = around[:, 0] - around[:, 1]
+        slopes[~slopes.any(axis=1), 2] = 1
+        return slopes / np.linalg.norm(slopes, axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    def _interpolate(self, lattice: Array) -> Array:
+        cells = np.floor(lattice).astype(np.int64)
+        u, v, w = (lattice - cells).T
+        columns = self.columns_at((cells[:, :1] + _CORNERS[0]).ravel(), (cells[:, 1:2] + _CORNERS[1]).ravel())
+        samples = np.empty((len(cells) * 4, 2), np.int32)
+        stamps = self.brick_stamps(tuple(cells.min(axis=0).tolist()), tuple((cells.max(axis=0) + 1).tolist()))
+        self.fill(columns, np.repeat(cells[:, 2], 4), 1, samples, stamps)
+        values = samples.reshape(-1, 2, 2, 2) / VOXEL
+        for weight in u[:, None, None], v[:, None], w:
+            values = values[:, 0] + weight * (values[:, 1] - values[:, 0])
+        return values
+
+    def _brick_ratios(self) -> list[int]:
+        return [round(self.voxel_size / size * SAME_SIZE) for size in self.edits.brick_sizes]
+
+    def _surveyed(self, table: Array, grid: tuple[int, int, int, int]) -> Columns:
+        low, high = survey(self._ground, self.scale, grid, table)
+        if self.edits.tiles and table.size and self._edit_heights(table):
+            low, high = settle(self.scale, table)
+        return Columns(table, low - self._cave_voxels, high)
+
+    def _edit_heights(self, table: Array) -> bool:
+        tiles, xs, ys = self.edits.tiles, table[EAST], table[NORTH]
+        stamps = tile_stamps(tiles, xs.min(), ys.min(), xs.max(), ys.max())
+        sheets = np.flatnonzero(stamps[:, [ADD, FADE]].any(axis=1))
+        for sheet in sheets[::-1]:
+            if stamps[sheet, FADE]:
+                keep = ONE - tile_values(tiles, sheet, FADE, xs, ys).astype(np.int64)
+                table[HEIGHT : NATURAL + 1] = table[HEIGHT : NATURAL + 1] * keep >> 24
+            if stamps[sheet, ADD]:
+                table[HEIGHT] += tile_values(tiles, sheet, ADD, xs, ys)
+        return len(sheets) > 0
+
+
+def _landscape_span(land: Landscape) -> tuple[float, float]:
+    low, high = relief_bounds(land)
+    if land.elevation is not None:
+        fit = land.placement
+        overshoot = abs(fit.high - fit.low) * 0.3  # of cubic interpolation
+        low = min(low, fit.edge_level, fit.low - overshoot, fit.high - overshoot)
+        high = max(high, fit.edge_level, fit.low + overshoot, fit.high + overshoot)
+    volume = land.volume
+    slack = 10 * land.shaping.detail + 3 * volume.overhang
+    below = volume.cave_depth if volume.cave_radius else 0
+    return low - slack - below, high + slack + (2 * volume.arch_size if volume.arches else 0)

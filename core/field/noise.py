@@ -1,0 +1,192 @@
+"""Gradient noise in integers, so that it is the same on every machine.
+
+Saved worlds depend on every bit of it: tests/test_landscape.py pins it with checksums.
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from ..jit import inline, kernel
+from ..words import i32, mul, shift_down, words
+from .landscape import Channel
+from .units import METRE, ONE, fixed
+
+# Columns of an octave table. A position times a frequency is a phase with 40 fraction bits.
+COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)
+_PHASE_BITS = 40
+_PRIME_X, _PRIME_Y, _PRIME_Z = 0x2F0B4C47, 0x5BD1E995, 0x1B873593
+_CELL_3D = 1 << 15
+_MASK = (1 << 64) - 1
+
+
+def mix_seed(*parts: int) -> int:
+    """31 well-mixed bits from any integers."""
+    state = 0
+    for part in parts:
+        state = (state + part + 0x9E3779B97F4A7C15) & _MASK
+        state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
+        state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
+        state ^= state >> 31
+    return state >> 33
+
+
+def frequency(wavelength: float) -> int:
+    return fixed(1 / wavelength, (1 << _PHASE_BITS) // METRE)
+
+
+def octave_table(channel: Channel, seed: int, height: float = 1.0) -> Array:
+    """One row an octave, with amplitudes that sum to 1 and wavelengths down to 1 m.
+
+    `height` is the metres that a value of 1 stands for, which makes slopes metres per metre.
+    Only arithmetic that IEEE 754 fixes is used: pow and cos differ between platforms.
+    """
+    octaves = []
+    wavelength, amplitude, total, cos, sin = channel.scale, 1.0, 0.0, 0.96, 0.28
+    while len(octaves) < channel.octaves and wavelength >= 1:
+        octaves.append((wavelength, amplitude, cos, sin))
+        total += amplitude
+        wavelength, amplitude = wavelength / channel.lacunarity, amplitude * channel.persistence
+        cos, sin = 0.8 * cos - 0.6 * sin, 0.6 * cos + 0.8 * sin
+    x, y = round(channel.offset_x * METRE), round(channel.offset_y * METRE)
+    table = np.empty((len(octaves), 8), np.int64)
+    for index, (wavelength, amplitude, cos, sin) in enumerate(octaves):
+        along, across = round(frequency(wavelength) * cos), round(frequency(wavelength) * sin)
+        own, u, v = (mix_seed(seed, channel.seed, index, part) for part in range(3))
+        slope = min(amplitude / total * height / wavelength, 2.0)
+        table[index] = (
+            along,
+            across,
+            (u << 9) - x * along - y * across,
+            (v << 9) - y * along + x * across,
+            own,
+            fixed(amplitude / total),
+            fixed(slope * cos),
+            fixed(slope * sin),
+        )
+    return table
+
+
+Octave = tuple[int, int, int, int, int]
+
+
+@inline
+def octave_of(table: Array, row: int) -> Octave:
+    cos, sin, seed = i32(table[row, COS]), i32(table[row, SIN]), i32(table[row, SEED])
+    return cos, sin, table[row, PHASE_U], table[row, PHASE_V], seed
+
+
+@inline
+def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
+    """The noise cell along one axis, and the place within it."""
+    phase = x * cos + y * sin + start
+    return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 24 & ONE - 1)
+
+
+@words
+def scramble(bits: int) -> int:
+    bits *= 0x2C1B3C6D
+    return (bits ^ shift_down(bits, 15)) * 0x297A2D39
+
+
+@words
+def corner_hashes(x: int, y: int, octave: Octave) -> tuple[int, int, int, int, int, int]:
+    """Hashes of the four corners of the noise cell at (x, y), and the place within it."""
+    cos, sin, phase_u, phase_v, seed = octave
+    cell_u, u = _locate(x, y, cos, sin, phase_u)
+    cell_v, v = _locate(y, x, cos, 0 - sin, phase_v)
+    west, south = cell_u * _PRIME_X + seed, cell_v * _PRIME_Y
+    east, north = west + _PRIME_X, south + _PRIME_Y
+    return scramble(west ^ south), scramble(east ^ south), scramble(west ^ north), scramble(east ^ north), u, v
+
+
+@words
+def ease(t: int) -> int:
+    """The smoothstep curve on 0..1."""
+    return mul(mul(t, t), 3 * ONE - 2 * t)
+
+
+@words
+def _ramp(hashed: int, u: int, v: int) -> tuple[int, int, int]:
+    """A corner's value and gradient. Six-bit gradients keep the products inside 32 bits."""
+    along, across = hashed >> 26 | 1, hashed << 6 >> 26 | 1
+    return along * u + across * v >> 4, along << 20, across << 20
+
+
+@words
+def noise_2d(x: int, y: int, octave: Octave) -> tuple[int, int, int]:
+    """The value, within ±2 and mostly within ±1, and its slope along the octave's own axes."""
+    h00, h10, h01, h11, u, v = corner_hashes(x, y, octave)
+    a, a_u, a_v = _ramp(h00, u, v)
+    b, b_u, b_v = _ramp(h10, u - ONE, v)
+    c, c_u, c_v = _ramp(h01, u, v - ONE)
+    d, d_u, d_v = _ramp(h11, u - ONE, v - ONE)
+    uu, vv = mul(u, u), mul(v, v)
+    s = mul(mul(uu, u), 6 * uu - 15 * u + 10 * ONE)
+    t = mul(mul(vv, v), 6 * vv - 15 * v + 10 * ONE)
+    south, north = a + mul(s, b - a), c + mul(s, d - c)
+    south_u, north_u = a_u + mul(s, b_u - a_u), c_u + mul(s, d_u - c_u)
+    south_v, north_v = a_v + mul(s, b_v - a_v), c_v + mul(s, d_v - c_v)
+    across = b - a + mul(t, d - c - b + a)
+    return (
+        south + mul(t, north - south),
+        south_u + mul(t, north_u - south_u) + mul(30 * mul(u - uu, u - uu), across),
+        south_v + mul(t, north_v - south_v) + mul(30 * mul(v - vv, v - vv), north - south),
+    )
+
+
+@kernel
+def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
+    """The sum of the table's octaves at each position."""
+    for i in range(len(values)):
+        values[i] = 0
+    for row in range(len(table)):
+        octave, amplitude = octave_of(table, row), table[row, AMPLITUDE]
+        for i in range(len(values)):
+            values[i] += mul(amplitude, noise_2d(xs[i], ys[i], octave)[0])
+
+
+@inline
+def _locate_3d(x: int, rate: int, start: int) -> tuple[int, int]:
+    phase = x * i32(rate) + (start << 9)
+    return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 15 & _CELL_3D - 1)
+
+
+@words
+def _ramp_3d(corner: int, u: int, v: int, w: int) -> int:
+    hashed = scramble(corner)
+    return (hashed >> 27 | 1) * u + (hashed << 5 >> 27 | 1) * v + (hashed << 10 >> 27 | 1) * w >> 5
+
+
+@words
+def _blend_3d(a: int, b: int, u: int) -> int:
+    eased = (u * u >> 16) * (3 * _CELL_3D - 2 * u) >> 15
+    return a + ((b - a) * eased >> 14)
+
+
+@words
+def _edge_3d(west: int, rest: int, u: int, v: int, w: int) -> int:
+    return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d(west + _PRIME_X ^ rest, u - _CELL_3D, v, w), u)
+
+
+@words
+def _noise_3d(x: int, y: int, z: int, flat: int, upright: int, seed: int) -> int:
+    cell_x, u = _locate_3d(x, flat, seed)
+    cell_y, v = _locate_3d(y, flat, seed * 3)
+    cell_z, w = _locate_3d(z, upright, seed * 5)
+    west, south, low = cell_x * _PRIME_X + seed, cell_y * _PRIME_Y, cell_z * _PRIME_Z
+    north, high = south + _PRIME_Y, low + _PRIME_Z
+    a = _edge_3d(west, south ^ low, u, v, w)
+    b = _edge_3d(west, north ^ low, u, v - _CELL_3D, w)
+    c = _edge_3d(west, south ^ high, u, v, w - _CELL_3D)
+    d = _edge_3d(west, north ^ high, u, v - _CELL_3D, w - _CELL_3D)
+    return _blend_3d(_blend_3d(a, b, v), _blend_3d(c, d, v), w) << 11
+
+
+@kernel
+def noise_3d(xs: Array, ys: Array, zs: Array, flat: int, upright: int, seed: int, values: Array) -> None:
+    """Noise within ±3 and mostly within ±1, at a horizontal and a vertical frequency.
+
+    It only ever moves the ground by metres, so 15 bits within a cell are enough.
+    """
+    for i in range(len(values)):
+        values[i] = _noise_3d(xs[i], ys[i], zs[i], flat, upright, seed)

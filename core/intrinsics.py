@@ -1,0 +1,77 @@
+"""Single machine operations that Numba has no name for. They work inside kernels only."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+SIGN_LANES = 32
+_I64 = ir.IntType(64)
+
+
+def operation(kind: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
+    """Make a function on integers of one kind from `emit(builder, *values)`, which writes its LLVM."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., int]:
+        def lower(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return emit(builder, *arguments)
+
+        arity = emit.__code__.co_argcount - 1
+        typed = kind(*[kind] * arity), lower
+        shapes = (lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed)
+        return intrinsic(shapes[arity - 1])  # type: ignore[no-any-return]
+
+    return define
+
+
+@operation(types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, ir.IntType(1)(0))
+
+
+@operation(types.int64)
+def count_bits(builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
+def _loader(bits: int) -> Callable[..., int]:
+    def load(builder: Any, address: Any, index: Any) -> Any:
+        pointer = builder.inttoptr(address, ir.IntType(bits).as_pointer())
+        return builder.sext(builder.load(builder.gep(pointer, [index])), _I64)
+
+    return operation(types.int64)(load)
+
+
+# load(address, index): an element of an array that the caller keeps alive.
+load16, load32, load64 = _loader(16), _loader(32), _loader(64)
+
+
+def _lane_test(emit: Callable[[Any, Any, bool], Any]) -> Callable[..., int]:
+    """Make test(values, start), whose bit i is `emit`'s verdict on values[start + i]."""
+
+    def typed(_context: Any, values: Any, _start: Any) -> Any:
+        def lower(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            data = context.make_array(values)(context, builder, arguments[0]).data
+            vector = ir.VectorType(context.get_value_type(values.dtype), SIGN_LANES)
+            lanes = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer()), align=1)
+            verdicts = emit(builder, lanes, values.dtype in types.integer_domain)
+            return builder.zext(builder.bitcast(verdicts, ir.IntType(SIGN_LANES)), _I64)
+
+        return types.int64(values, types.int64), lower
+
+    return intrinsic(typed)  # type: ignore[no-any-return]
+
+
+@_lane_test
+def negative_lanes(builder: Any, lanes: Any, whole: bool) -> Any:
+    compare = builder.icmp_signed if whole else builder.fcmp_ordered
+    return compare("<", lanes, ir.Constant(lanes.type, None))
+
+
+@_lane_test
+def unfinite_lanes(builder: Any, lanes: Any, whole: bool) -> Any:
+    if whole:
+        return builder.icmp_signed("!=", lanes, lanes)
+    return builder.fcmp_unordered("!=", builder.fsub(lanes, lanes), ir.Constant(lanes.type, None))

@@ -1,0 +1,42 @@
+"""The decorators that turn functions into machine code."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from .kernel_cache import folder_name, root
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# NumPy's error model drops the zero-division branches that would stop loops from vectorising.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, cache on disk, and run without the GIL."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    folder = root() / folder_name(function.__module__, Path(function.__code__.co_filename))
+    config: Any = numba.config
+    before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        # Without a writable folder the kernel still runs; it is only compiled again next time.
+        with contextlib.suppress(OSError, RuntimeError):
+            folder.mkdir(parents=True, exist_ok=True)
+            compiled.enable_caching()
+    finally:
+        config.CACHE_DIR = before
+    return cast(F, compiled)
+
+
+def step(function: F) -> F:
+    """A part of a kernel. It cannot be called from Python and cannot allocate."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """A `step` that is copied into its caller, so that the loop around it can vectorise."""
+    jit = numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
+    return cast(F, jit(function))

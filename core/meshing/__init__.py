@@ -1,0 +1,1 @@
+"""Samples to triangles, by Eric Lengyel's Transvoxel algorithm."""

@@ -1,0 +1,44 @@
+"""The mesh of one chunk."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class ChunkMesh:
+    """Triangles anticlockwise seen from the air. `origin + positions` is exact where chunks meet."""
+
+    origin: Array  # (3,) float64
+    positions: Array  # (n, 3) float32, from the origin
+    normals: Array  # (n, 3) float32
+    triangles: Array  # (m, 3) int32
+    lod: int = 0
+    # Grass, rock, sand, snow, moisture and temperature as (6, n). `mesh_volume` gives none.
+    _climate: Array = field(default_factory=lambda: np.zeros((6, 0), np.float32), repr=False)
+    _paint: dict[int, Array] = field(default_factory=dict, repr=False)
+
+    @property
+    def uvs(self) -> Array:
+        """(n, 2): world x and y in metres."""
+        return (self.origin[:2] + self.positions[:, :2]).astype(np.float32)  # type: ignore[no-any-return]
+
+    @property
+    def biomes(self) -> Array:
+        """(n, 4): the weights of grass, rock, sand and snow, which sum to 1."""
+        return self._climate[:4].T
+
+    @property
+    def moisture(self) -> Array:
+        return self._climate[4]  # type: ignore[no-any-return]
+
+    @property
+    def temperature(self) -> Array:
+        return self._climate[5]  # type: ignore[no-any-return]
+
+    @property
+    def nbytes(self) -> int:
+        arrays = self.positions, self.normals, self.triangles, self._climate, *self._paint.values()
+        return sum(array.nbytes for array in arrays)

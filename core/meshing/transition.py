@@ -1,0 +1,115 @@
+"""Transition cells, which join a chunk to a neighbour of twice its resolution."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..jit import inline, kernel, step
+from .neighbours import bit_of
+from .tables import Tables
+from .vertices import EDGE_STEPS, crossing, write_normal
+
+_WIDTH = 0.375  # of a transition cell, in cells
+_GRID = 2 * EDGE_STEPS  # every vertex that stays put lies on this grid
+
+
+@inline
+def _xyz(axis: int, across: int, u: int, v: int) -> tuple[int, int, int]:
+    """A face's (u, v) and the axis across it, as a right-handed (x, y, z)."""
+    if axis == 0:
+        return across, u, v
+    return (v, across, u) if axis == 1 else (u, v, across)
+
+
+@inline
+def _flat(point: tuple[int, int, int], shape: tuple[int, int, int]) -> int:
+    return (point[0] * shape[1] + point[1]) * shape[2] + point[2]
+
+
+def face_shape(face: int, cells: int) -> tuple[int, int, int]:
+    """The fine samples of a face: its own plane, with an apron of one all round."""
+    x, y, z = (3 if axis == face // 2 else 2 * cells + 3 for axis in range(3))
+    return x, y, z
+
+
+@kernel
+def mesh_transition(
+    tables: Tables, face: int, cells: int, samples: Array, ids: Array, positions: Array, normals: Array, corners: Array, vertices: int, count: int
+) -> tuple[int, int]:
+    """Add one face's cells after the `vertices` and `count` corners so far, and return the new totals.
+
+    `samples` is flat, of `face_shape`. `ids` is what `mesh_regular` left, with all its planes.
+    """
+    axis, side, fine = face >> 1, face & 1, 2 * cells + 1
+    shape, coarse = _xyz(axis, 3, fine + 2, fine + 2), (cells + 1, cells + 1, cells + 1)
+    first = _flat((1, 1, 1), shape)
+    steps = _flat(_xyz(axis, 0, 1, 0), shape), _flat(_xyz(axis, 0, 0, 1), shape)
+    fine_ids = np.empty((fine, fine, 2), np.int32)
+    for u in range(fine):
+        for v in range(fine):
+            near = first + u * steps[0] + v * steps[1]
+            for along in range(2):
+                far = near + steps[along]
+                if (samples[near] < 0) != (samples[far] < 0) and (u, v)[along] < fine - 1:
+                    t, direction = crossing(samples[near], samples[far]), (axis + 1 + along) % 3
+                    x, y, z = _xyz(axis, 2 * cells * side, u, v)
+                    positions[vertices, 0], positions[vertices, 1], positions[vertices, 2] = x / 2, y / 2, z / 2
+                    positions[vertices, direction] += t / _GRID
+                    x, y, z = _xyz(axis, 1, u + 1, v + 1)
+                    write_normal(samples, shape, x, y, z, direction, t, normals[vertices])
+                    fine_ids[u, v, along] = vertices
+                    vertices += 1
+    for u in range(0, fine - 1, 2):
+        for v in range(0, fine - 1, 2):
+            case = 0
+            for bit in range(9):
+                case |= int(samples[first + (u + bit % 3) * steps[0] + (v + bit // 3) * steps[1]] < 0) << bit
+            row = tables.transition[case]
+            for corner in range(row[0]):
+                edge = tables.transition_edges[row[corner + 1]]
+                a, b, along = u + edge[0], v + edge[1], edge[2]
+                # On the upper side the cell is mirrored, so its corners go in backwards.
+                at = count + (row[0] - 1 - corner if side else corner)
+                if edge[3]:
+                    corners[at] = ids[_flat(_xyz(axis, cells * side, a // 2, b // 2), coarse) * 3 + (axis + 1 + along) % 3]
+                else:
+                    corners[at] = fine_ids[a, b, along]
+            count += row[0]
+    return vertices, count
+
+
+@inline
+def _side(place: int, cells: int) -> int:
+    return int(place == cells) - int(place == 0)
+
+
+@step
+def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]:
+    """Which way a lattice point moves: away from the finer ones of the eight octants round it.
+
+    Every chunk that touches the point sees the same octants, and so moves it the same way.
+    """
+    sx, sy, sz = _side(x, cells), _side(y, cells), _side(z, cells)
+    px = py = pz = 0
+    for octant in range(8 if sx or sy or sz else 0):
+        ox, oy, oz = (octant & 1) * 2 - 1, (octant & 2) - 1, (octant >> 1 & 2) - 1
+        if mask & bit_of(sx * (sx == ox), sy * (sy == oy), sz * (sz == oz)):
+            px, py, pz = px - ox, py - oy, pz - oz
+    return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
+
+
+@step
+def make_room(mask: int, cells: int, position: Array, normal: Array) -> None:
+    """Slide a regular vertex along the surface, out of the way of the transition cells."""
+    x, y, z = int(position[0]), int(position[1]), int(position[2])
+    if 0 < min(x, y, z) and max(x, y, z) < cells - 1:
+        return
+    u, v, w = position[0] - x, position[1] - y, position[2] - z
+    near, far = _push(mask, cells, x, y, z), _push(mask, cells, x + (u > 0), y + (v > 0), z + (w > 0))
+    t = u + v + w
+    push = near[0] + t * (far[0] - near[0]), near[1] + t * (far[1] - near[1]), near[2] + t * (far[2] - near[2])
+    if push[0] or push[1] or push[2]:
+        off_surface = push[0] * normal[0] + push[1] * normal[1] + push[2] * normal[2]
+        for axis in range(3):
+            position[axis] += np.floor((push[axis] - off_surface * normal[axis]) * _WIDTH * _GRID + 0.5) / _GRID
+        # Off the grid, it can never land on a fine vertex and pinch a triangle to nothing.
+        position[0] += 0.5 / _GRID

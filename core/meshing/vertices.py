@@ -1,0 +1,49 @@
+"""The vertex on a crossed edge. Regular and transition cells share it, so their seams agree."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array
+from ..jit import inline
+
+EDGE_STEPS = 256
+_F = np.float32
+
+
+@inline
+def crossing(near: float, far: float) -> int:
+    """Where the field is zero, in EDGE_STEPS. Kept off the corners, so that no two vertices meet."""
+    a = np.float64(near)
+    return min(max(int(a * EDGE_STEPS / (a - np.float64(far)) + 0.5), 1), EDGE_STEPS - 1)
+
+
+@inline
+def slope(samples: Array, at: int, step: int, place: int, count: int) -> float:
+    """Twice the derivative along one axis; one-sided where the samples end."""
+    before, after = step if place > 0 else 0, step if place < count - 1 else 0
+    rise = _F(samples[np.uint64(at + after)] - samples[np.uint64(at - before)])
+    return rise if before == after else rise + rise  # type: ignore[return-value]
+
+
+@inline
+def write_normal(
+    samples: Array, shape: tuple[int, int, int], x: int, y: int, z: int, axis: int, t: int, normal: Array
+) -> None:
+    """The field's gradient, blended between the ends of the edge from (x, y, z) along `axis`."""
+    nx, ny, nz = shape
+    i, j, k = int(axis == 0), int(axis == 1), int(axis == 2)
+    near = (x * ny + y) * nz + z
+    far = near + (i * ny + j) * nz + k
+    there = _F(t) * _F(1 / EDGE_STEPS)
+    here = _F(1) - there
+    a = here * slope(samples, near, ny * nz, x, nx) + there * slope(samples, far, ny * nz, x + i, nx)
+    b = here * slope(samples, near, nz, y, ny) + there * slope(samples, far, nz, y + j, ny)
+    c = here * slope(samples, near, 1, z, nz) + there * slope(samples, far, 1, z + k, nz)
+    length = math.sqrt(np.float64(a) ** 2 + np.float64(b) ** 2 + np.float64(c) ** 2)
+    if 0 < length < np.inf:
+        scale = 1 / length
+        normal[0], normal[1], normal[2] = a * scale, b * scale, c * scale
+    else:
+        outward = 1 if samples[near] < 0 else -1
+        normal[0], normal[1], normal[2] = i * outward, j * outward, k * outward

@@ -1,0 +1,1 @@
+"""Brushes: the only code that writes edits."""

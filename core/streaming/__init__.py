@@ -1,0 +1,1 @@
+"""Which chunks should exist now, and the threads that build them."""

@@ -1,0 +1,31 @@
+"""A cache that is bounded in bytes and shared between threads."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+_ENTRY_BYTES = 256
+
+
+class Lru(Generic[T]):
+    def __init__(self, capacity: int) -> None:
+        self.capacity, self.nbytes = capacity, 0
+        self._entries: OrderedDict[Hashable, tuple[T, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> T | None:
+        with self._lock:
+            if entry := self._entries.get(key):
+                self._entries.move_to_end(key)
+                return entry[0]
+        return None
+
+    def put(self, key: Hashable, value: T, size: int) -> None:
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = value, size
+                self.nbytes += size
+            while self.nbytes + _ENTRY_BYTES * len(self._entries) > self.capacity:
+                self.nbytes -= self._entries.popitem(last=False)[1][1]

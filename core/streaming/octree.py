@@ -1,0 +1,168 @@
+"""The octree, as the sorted keys of its split nodes.
+
+A key packs a node's level (4 bits), x and y (22 bits each) and z (15 bits), so a neighbour is an
+addition away. Without its z, a key names a column: the nodes of one level over one square.
+Balance is across edges and corners too: a node is split only if its neighbours' parents are.
+"""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import KarstError
+from .view import View
+
+Z_BITS = 15
+_XY_BIAS, _Z_BIAS = 1 << 21, 1 << Z_BITS - 1
+_WIDEST_CHUNK = 32_768.0
+_MAX_COLUMNS = 20_000
+_OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
+NO_KEYS: Array = np.zeros(0, np.int64)
+
+
+def column_key(level: Any, x: Any, y: Any) -> Any:
+    return level << 44 | x + _XY_BIAS << 22 | y + _XY_BIAS
+
+
+def column_place(column: Any) -> tuple[Any, Any, Any]:
+    return column >> 44, (column >> 22 & 2 * _XY_BIAS - 1) - _XY_BIAS, (column & 2 * _XY_BIAS - 1) - _XY_BIAS
+
+
+def node_key(level: Any, x: Any, y: Any, z: Any) -> Any:
+    return column_key(level, x, y) << Z_BITS | z + _Z_BIAS
+
+
+def node_place(key: Any) -> tuple[Any, Any, Any, Any]:
+    return *column_place(key >> Z_BITS), (key & 2 * _Z_BIAS - 1) - _Z_BIAS
+
+
+def among(keys: Array, sorted_keys: Array) -> Array:
+    if not len(sorted_keys):
+        return np.zeros(keys.shape, bool)
+    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys  # type: ignore[no-any-return]
+
+
+def merged(*keys: Array) -> Array:
+    """The sorted union. Sorting beats np.unique's hashing at these sizes."""
+    every = np.sort(np.concatenate([each.ravel() for each in keys]))
+    return every[np.diff(every, prepend=-1) != 0]
+
+
+def child_columns(columns: Array) -> Array:
+    """(n, 4)"""
+    level, x, y = column_place(columns[:, None])
+    return column_key(level - 1, 2 * x + [0, 0, 1, 1], 2 * y + [0, 1, 0, 1])  # type: ignore[no-any-return]
+
+
+def supports(keys: Array) -> Array:
+    """(n, 8): the nodes that must be split for each of these to be."""
+    level, x, y, z = node_place(keys[:, None])
+    return node_key(level + 1, x + _OCTANTS[0] >> 1, y + _OCTANTS[1] >> 1, z + _OCTANTS[2] >> 1)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """What gives keys their meaning."""
+
+    voxel_size: float
+    cells: int
+    top: int  # the level of the roots
+
+    @classmethod
+    def of(cls, voxel_size: float, view: View) -> "Lattice":
+        widest = int(math.log2(_WIDEST_CHUNK / (view.chunk_cells * voxel_size)))
+        return cls(voxel_size, view.chunk_cells, min(view.lod_levels - 1, widest))
+
+    def width(self, level: Any) -> Any:
+        return (self.cells << level) * self.voxel_size
+
+    def distances(self, columns: Array, viewer: Array) -> Array:
+        """From the viewer to each column, over the map."""
+        level, x, y = column_place(columns)
+        return np.hypot(self._gap(level, x, viewer[0]), self._gap(level, y, viewer[1]))  # type: ignore[no-any-return]
+
+    def node_distances(self, keys: Array, viewer: Array) -> Array:
+        level, _, _, z = node_place(keys)
+        return np.hypot(self.distances(keys >> Z_BITS, viewer), self._gap(level, z, viewer[2]))  # type: ignore[no-any-return]
+
+    def span(self, level: int, centre: float, radius: float) -> Array:
+        width = self.width(level)
+        return np.arange(math.floor((centre - radius) / width), math.floor((centre + radius) / width) + 1, dtype=np.int64)
+
+    def _gap(self, level: Array, index: Array, coordinate: float) -> Array:
+        width = self.width(level)
+        return np.maximum(np.abs((index + 0.5) * width - coordinate) - width / 2, 0)  # type: ignore[no-any-return]
+
+
+class Tree:
+    def __init__(self, lattice: Lattice, split: Array = NO_KEYS) -> None:
+        self.lattice, self.split = lattice, split
+
+    @functools.cached_property
+    def split_in(self) -> dict[int, set[int]]:
+        """The z of the split nodes in each column."""
+        found: dict[int, set[int]] = {}
+        for column, z in zip((self.split >> Z_BITS).tolist(), node_place(self.split)[3].tolist(), strict=True):
+            found.setdefault(column, set()).add(z)
+        return found
+
+    def leaves(self, column: int, low: float, high: float) -> list[int]:
+        """The z of a column's leaves between two heights in metres."""
+        level, x, y = column_place(column)
+        width, split = self.lattice.width(level), self.split_in.get(column, ())
+        first, last = math.floor(low / width), math.floor(high / width)
+        if level == self.lattice.top:
+            return [z for z in range(first, last + 1) if z not in split]
+        parents = sorted(self.split_in.get(column_key(level + 1, x >> 1, y >> 1), ()))
+        return [z for above in parents for z in (2 * above, 2 * above + 1) if first <= z <= last and z not in split]
+
+    def columns(self, viewer: Array, view_distance: float) -> Array:
+        """The columns in view that can hold leaves, sorted."""
+        lattice = self.lattice
+        xs, ys = (lattice.span(lattice.top, centre, view_distance) for centre in viewer[:2])
+        columns = merged(column_key(lattice.top, xs[:, None], ys), child_columns(merged(self.split >> Z_BITS)))
+        return columns[lattice.distances(columns, viewer) <= view_distance]  # type: ignore[no-any-return]
+
+
+def columns_by_level(lattice: Lattice, view: View) -> list[float]:
+    """About how many columns each level shows, for a viewer on the ground."""
+    counts = []
+    for level in range(lattice.top + 1):
+        outer, step = view.view_distance / lattice.width(level), 1
+        inner = min(outer, view.split_factor) if level else -1
+        if level < lattice.top:
+            outer, step = min(outer, 2 * view.split_factor), 2
+        counts.append(math.pi * ((outer + 0.65 * step) ** 2 - max(inner + 0.65, 0) ** 2))
+    return counts
+
+
+def check_size(lattice: Lattice, view: View) -> None:
+    columns = sum(columns_by_level(lattice, view))
+    triangles = columns * 3 * lattice.cells**2
+    if columns > _MAX_COLUMNS or triangles > 40e6:
+        raise KarstError(
+            f"A view distance of {view.view_distance:,.0f} m with {lattice.top + 1} LOD levels of "
+            f"{lattice.voxel_size:g} m voxels is too large for memory: about {triangles / 1e6:,.0f} million "
+            "triangles. Use more LOD levels, a shorter view distance or less detail."
+        )
+
+
+def tree_for(lattice: Lattice, view: View, viewer: Array) -> Tree:
+    """The balanced tree for a viewer: a pure function."""
+    levels, required = [NO_KEYS], NO_KEYS
+    for level in range(1, lattice.top + 1):
+        radius = view.split_factor * lattice.width(level)
+        xs, ys = (lattice.span(level, centre, min(radius, view.view_distance)) for centre in viewer[:2])
+        zs = lattice.span(level, min(max(viewer[2], -1e9), 1e9), radius)
+        zs = zs[np.abs(zs) < (_Z_BIAS >> level) - 2]
+        keys = node_key(level, xs[:, None, None], ys[:, None], zs).ravel()
+        near = lattice.node_distances(keys, viewer) < radius
+        in_view = lattice.distances(keys >> Z_BITS, viewer) <= view.view_distance
+        levels.append(merged(keys[near & in_view], required))
+        required = supports(levels[-1])
+    return Tree(lattice, np.concatenate(levels))

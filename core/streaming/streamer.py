@@ -1,0 +1,272 @@
+"""Keeps a display in step with a field and a moving viewer, a few milliseconds at a time."""
+
+import functools
+import itertools
+import math
+import time
+from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from ..arrays import Array
+from ..errors import describe
+from ..field.field import Field
+from .batch import Batch, batch_of
+from .builder import Caches, ChunkBuilder
+from .changes import step_for_edits, step_for_preview
+from .goals import Aim, Goals
+from .layout import Grouping, Layout, Step, advance, jump
+from .octree import Lattice, Tree, check_size
+from .style import Style
+from .swap import Content, Swap
+from .view import Pace, View
+from .workers import Job, Workers
+
+_SWAPS_AHEAD = 3
+_STEP_SIZE = 4
+_CROWDED = 330  # groups; staging needs the rest of the 400 objects
+_URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within its frame
+_PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
+_URGENT, _PLANNING = -2, -1
+
+
+class Display(Protocol):
+    def stage(self, group: int, batch: Batch) -> None:
+        """Take a mesh, but do not show it yet."""
+
+    def commit(self, changes: Mapping[int, Content | None], edited: bool) -> None:
+        """Show what was staged for these groups, or nothing for None, all at once."""
+
+    def discard(self) -> None:
+        """Forget what was staged."""
+
+
+class Wish(NamedTuple):
+    field: Field
+    view: View
+    style: Style
+
+
+class Streamer:
+    def __init__(self, display: Display, wish: Wish) -> None:
+        self.display, self.workers = display, Workers()
+        self.shown: dict[int, Content] = {}
+        self.error = ""
+        self._wish = wish
+        self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, Caches())
+        self._layout = _empty_layout(wish)
+        self._goals = Goals(self._layout.tree.lattice, wish.view)
+        self._swaps: deque[Swap] = deque()
+        self._urgent: Swap | None = None
+        self._plan: Job[tuple[Aim, list[Step], bool]] | None = None
+        self._settled = False
+        self._refine_at = 0.0
+        self._ranks = itertools.count()
+
+    @property
+    def caches(self) -> Caches:
+        return self._builder.caches
+
+    def close(self) -> None:
+        self._cancel(0)
+        self.workers.resize(0)
+
+    def tick(self, wish: Wish, viewer: Array, pace: Pace, patient: bool = False) -> bool:
+        """Do one budget's work. True while there is more. If `patient`, spend the budget waiting."""
+        started = time.perf_counter()
+        self.workers.resize(pace.threads)
+        self._aim(wish, viewer, pace)
+        if not self._urgent and wish != self._wish:
+            self._adopt(wish)
+        seconds = max(pace.upload_budget / 1000, _URGENT_SECONDS if self._urgent else 0)
+        deadline, uploads = started + seconds, pace.upload_count
+        patient = patient or not pace.threads
+        for turn in itertools.count():
+            self._look_ahead()
+            waits = patient or self._urgent is not None
+            if not turn and not pace.threads:
+                self.workers.help()  # however small the budget, a tick makes progress
+            if not self._swaps:
+                if self._plan and self.workers.wait(self._plan, deadline if waits else started):
+                    continue
+                break
+            swap = self._swaps[0]
+            if swap.jobs:
+                group = next((group for group, job in swap.jobs.items() if job.done), next(iter(swap.jobs)))
+                if not self.workers.wait(swap.jobs[group], deadline if waits else started):
+                    break
+                uploads -= self._stage(swap, group)
+            if not swap.jobs and self._commit(swap):
+                break
+            if uploads <= 0 or time.perf_counter() >= deadline:
+                break
+        busy = bool(self._swaps or not self._settled or self._goals.current.earlier or wish != self._wish)
+        if busy and patient and not (self._swaps or self._plan):
+            time.sleep(max(0.0, deadline - time.perf_counter()))
+        return busy
+
+    def build(self, wish: Wish, viewer: Array, pace: Pace) -> None:
+        """Go straight to the settled state, showing each group as it comes."""
+        self.workers.resize(pace.threads)
+        self._aim(wish, viewer, pace.replace(move_threshold=0))
+        self._goals.expire(math.inf)
+        if self._urgent:
+            self._layout = self._layout._replace(stale=self._layout.shown)
+        self._cancel(0)
+        layout = _empty_layout(wish)
+        if (layout.tree.lattice, layout.grouping) != (self._layout.tree.lattice, self._layout.grouping):
+            self._show(dict.fromkeys(self.shown))
+            self._layout = layout
+        elif wish != self._wish:
+            self._layout = self._layout._replace(stale=self._layout.shown)
+        self._take(wish)
+        swap = self._swap(jump(self._layout, self._goals.current.goal()), _URGENT)
+        # Should this be interrupted, ticks will rebuild everything.
+        self._layout = swap.layout._replace(stale=swap.layout.shown)
+        while swap.changes or swap.jobs:
+            self._show(swap.changes)
+            swap.changes = {}
+            if swap.jobs:
+                group = next(iter(swap.jobs))
+                self.workers.wait(swap.jobs[group], None)
+                self._stage(swap, group)
+        self._layout, self._settled, self._refine_at = swap.layout, True, 0.0
+
+    def restore(self, groups: list[int]) -> None:
+        """Give the display again the groups that it has lost."""
+        if self._urgent:
+            self._layout = self._layout._replace(stale=self._layout.shown)
+        self._cancel(0)
+        field, _, style = self._wish
+        jobs = {
+            group: self.workers.submit(Job(functools.partial(batch_of, self.shown[group].meshes, field.landscape, style), _URGENT))
+            for group in groups
+        }
+        for group, job in jobs.items():
+            if self.workers.wait(job, None) and job.result:
+                self.display.stage(group, job.result)
+                self._show({group: self.shown[group]})
+
+    def _aim(self, wish: Wish, viewer: Array, pace: Pace) -> None:
+        lattice = Lattice.of(wish.field.voxel_size, wish.view)
+        if self._goals.stands(lattice, wish.view, viewer, pace.move_threshold):
+            return
+        check_size(lattice, wish.view)
+        wish.field.check_reach("The view", viewer, wish.view.view_distance)
+        self._goals.move(lattice, wish.view, viewer, pace.swap_linger)
+        self.workers.follow(viewer)
+        # The swap under way is finished, or a fast viewer would never see one land.
+        self._cancel(1, planning=False)
+
+    def _take(self, wish: Wish) -> None:
+        same = wish.field.same_ground(self._wish.field) and wish.view.chunk_cells == self._builder.cells
+        self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, self.caches if same else Caches())
+        self._wish, self.error = wish, ""
+
+    def _adopt(self, wish: Wish) -> None:
+        """Start showing a changed field, view or style, ahead of all else."""
+        before, layout, now = self._wish, self._layout, time.perf_counter()
+        self._cancel(0)
+        self._take(wish)
+        empty = _empty_layout(wish)
+        new_lattice = (empty.tree.lattice, empty.grouping) != (layout.tree.lattice, layout.grouping)
+        new_ground = not wish.field.same_ground(before.field)
+        dragging = new_ground and (len(layout.stale) > 0 or now < self._refine_at)
+        if not self.shown:
+            self._layout = empty
+            return
+        if new_ground or wish.style != before.style:
+            layout = self._layout = layout._replace(stale=layout.shown)
+        if new_lattice or dragging:
+            step, coarse = step_for_preview(empty, self._goals.current.goal()), True
+        elif not new_ground and (found := step_for_edits(layout, before.field.edits, wish.field.edits)):
+            step, coarse = found
+        else:
+            return
+        self._urgent = self._swap(step, _URGENT)
+        if new_lattice or dragging:
+            self._urgent.changes.update(dict.fromkeys(self.shown.keys() - self._urgent.jobs.keys()))
+        self._swaps.append(self._urgent)
+        if coarse or now < self._refine_at:
+            self._refine_at = math.inf
+
+    def _swap(self, step: Step, rank: int) -> Swap:
+        return Swap(step, self._builder, self._wish.style, self.shown, self.workers, rank)
+
+    def _cancel(self, keep: int, planning: bool = True) -> None:
+        dropped = len(self._swaps) > keep
+        while len(self._swaps) > keep:
+            self._swaps.pop().cancel()
+        if self._plan and (planning or dropped):
+            self._plan.cancelled, self._plan = True, None
+        if not keep:
+            self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
+            self.display.discard()
+        self._settled = False
+
+    def _look_ahead(self) -> None:
+        """Keep a few swaps building. The octree is worked out on a worker."""
+        if self._plan and self._plan.done:
+            plan, self._plan = self._plan, None
+            if plan.result is None:
+                self.error, self._settled = describe(plan.error), True
+                return
+            aim, steps, arrived = plan.result
+            self._swaps.extend(self._swap(step, next(self._ranks)) for step in steps)
+            self._settled = arrived and aim is self._goals.current
+        if self._goals.expire():
+            self._settled = False
+        room = _SWAPS_AHEAD - len(self._swaps)
+        if self._goals.current.lattice != self._layout.tree.lattice:
+            return  # the new lattice is about to be adopted
+        if room > 0 and not (self._plan or self._settled or self._urgent) and time.perf_counter() >= self._refine_at:
+            layout = self._swaps[-1].layout if self._swaps else self._layout
+            plan_steps = functools.partial(_plan, layout, self._goals.current, room, len(self.shown) > _CROWDED)
+            self._plan = self.workers.submit(Job(plan_steps, _PLANNING))
+
+    def _stage(self, swap: Swap, group: int) -> bool:
+        """Hand one finished job to the display. True if that took an upload."""
+        job = swap.jobs.pop(group)
+        if job.result is None:
+            self.error = describe(job.error)  # what the group showed before stays
+            return False
+        content, batch = job.result
+        if not content.meshes:
+            swap.changes[group] = None
+        elif group not in self.shown or self.shown[group].signature != content.signature:
+            self.display.stage(group, batch or batch_of(content.meshes, swap.landscape, swap.style))
+            swap.changes[group] = content
+            return True
+        return False
+
+    def _commit(self, swap: Swap) -> bool:
+        """Show the first swap. True if it was the urgent one, which should reach the screen now."""
+        self._swaps.popleft()
+        urgent = swap is self._urgent
+        self._show(swap.changes, urgent)
+        self._layout = swap.layout
+        if urgent:
+            self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
+        return urgent
+
+    def _show(self, changes: Mapping[int, Content | None], edited: bool = False) -> None:
+        self.display.commit(changes, edited)
+        for group, content in changes.items():
+            if content:
+                self.shown[group] = content
+            else:
+                self.shown.pop(group, None)
+
+
+def _empty_layout(wish: Wish) -> Layout:
+    lattice = Lattice.of(wish.field.voxel_size, wish.view)
+    return Layout(Tree(lattice), Grouping.of(lattice, wish.view))
+
+
+def _plan(layout: Layout, aim: Aim, count: int, crowded: bool) -> tuple[Aim, list[Step], bool]:
+    steps: list[Step] = []
+    goal = aim.goal()
+    while len(steps) < count and (step := advance(layout, goal, _STEP_SIZE, crowded)):
+        steps.append(step)
+        layout = step.layout
+    return aim, steps, len(steps) < count

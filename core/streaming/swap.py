@@ -1,0 +1,63 @@
+"""A set of groups that are built apart and shown together."""
+
+import functools
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from ..arrays import Array
+from ..meshing.chunk_mesh import ChunkMesh
+from .batch import Batch, batch_of
+from .builder import ChunkBuilder
+from .layout import Step
+from .octree import Tree, column_place
+from .style import Style
+from .workers import Job, Workers
+
+
+class Content(NamedTuple):
+    """What one group shows. Equal signatures mean equal meshes."""
+
+    signature: Hashable
+    meshes: list[ChunkMesh]
+
+
+class Built(NamedTuple):
+    content: Content
+    batch: Batch | None  # None where it is empty, or is what was expected to be shown already
+
+
+def _build(builder: ChunkBuilder, tree: Tree, columns: list[int], style: Style, shown: Content | None) -> Built:
+    chunks = [chunk for column in columns for chunk in builder.leaves(tree, column)]
+    signature = builder.caches.identity, style, [chunk.recipe for chunk in chunks]
+    content = Content(signature, [chunk.mesh for chunk in chunks if chunk.mesh])
+    if not chunks or (shown and shown.signature == signature):
+        return Built(content, None)
+    return Built(content, batch_of(content.meshes, builder.field.landscape, style))
+
+
+def _distance(tree: Tree, column: int, viewer: Array) -> float:
+    level, x, y = column_place(column)
+    width = tree.lattice.width(level)
+    return math.hypot((x + 0.5) * width - viewer[0], (y + 0.5) * width - viewer[1])
+
+
+class Swap:
+    def __init__(
+        self, step: Step, builder: ChunkBuilder, style: Style, shown: dict[int, Content], workers: Workers, rank: int
+    ) -> None:
+        self.layout, self.landscape, self.style = step.layout, builder.field.landscape, style
+        self.changes: dict[int, Content | None] = {}  # staged so far; None removes the group
+        self.jobs: dict[int, Job[Built]] = {}
+        tree = step.layout.tree
+        for group, columns in step.layout.members(step.columns).items():
+            if columns:
+                work = functools.partial(_build, builder, tree, columns, style, shown.get(group))
+                self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]))
+            else:
+                self.changes[group] = None
+        self.jobs = workers.submit_all(self.jobs)
+
+    def cancel(self) -> None:
+        for job in self.jobs.values():
+            job.cancelled = True

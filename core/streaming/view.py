@@ -1,0 +1,37 @@
+"""The settings that say how much terrain is shown, and how it arrives."""
+
+import os
+from dataclasses import dataclass
+
+from ..settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class View(Settings):
+    view_distance: float = setting(4096.0, "View Distance", "How far the ground reaches from the viewer", 1, 500_000, "m")
+    split_factor: float = setting(
+        2.5, "Detail", "The split factor: a chunk is split while the viewer is within this many of its widths", 0.5, 12
+    )
+    lod_levels: int = setting(10, "LOD Levels", "How many resolutions there are, each half the last", 1, 12)
+    chunk_cells: int = setting(32, "Chunk Cells", "Cells along the side of a chunk", 16, 64)
+
+
+@dataclass(frozen=True)
+class Pace(Settings):
+    move_threshold: float = setting(8.0, "Move Threshold", "How far the viewer moves before detail follows", 0, 1000, "m")
+    swap_linger: float = setting(0.25, "Swap Linger", "How long detail stays after the viewer leaves it", 0, 10, "s")
+    upload_budget: float = setting(6.0, "Upload Budget", "Time that one tick may spend writing meshes", 0.5, 100, "ms")
+    upload_count: int = setting(16, "Upload Count", "Most meshes that one tick writes, and most that it clears", 1, 256)
+    workers: int = setting(
+        -1, "Workers", "Threads that build chunks. -1 suits this machine; 0 builds within the upload budget", -1, 64
+    )
+
+    @property
+    def threads(self) -> int:
+        return self.workers if self.workers >= 0 else default_threads()
+
+
+def default_threads() -> int:
+    """A core is left for Blender where there are enough. Past eight, threads queue for the GIL."""
+    cores = os.cpu_count() or 1
+    return cores if cores <= 2 else min(cores - 1, 8)

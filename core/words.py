@@ -1,0 +1,135 @@
+"""32-bit integer arithmetic for kernels.
+
+Numba widens every integer operation to 64 bits, which halves the vector lanes and turns one
+multiply into three. In a function marked `@words`, the operators wrap at 32 bits instead, as
+WGSL's i32 does. The operations below take and give such words, and work inside kernels only.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import compiler, compiler_machinery, ir, untyped_passes
+
+from .intrinsics import operation
+
+F = TypeVar("F", bound=Callable[..., Any])
+_I32, _F64 = llvm.IntType(32), llvm.DoubleType()
+
+
+@operation(types.int32)
+def i32(_builder: Any, value: Any) -> Any:
+    return value
+
+
+@operation(types.int32)
+def shift_down(builder: Any, value: Any, bits: Any) -> Any:
+    """Logical right shift."""
+    return builder.lshr(value, bits)
+
+
+@operation(types.int32)
+def mul(builder: Any, a: Any, b: Any) -> Any:
+    """a * b >> 24, at most 2 short. Three 32-bit products vectorise where one of 64 bits does not."""
+    bits, mask = _I32(12), _I32(4095)
+    a_high, b_high = builder.ashr(a, bits), builder.ashr(b, bits)
+    middle = builder.add(builder.mul(a_high, builder.and_(b, mask)), builder.mul(b_high, builder.and_(a, mask)))
+    return builder.add(builder.mul(a_high, b_high), builder.ashr(middle, bits))
+
+
+@operation(types.int32)
+def div(builder: Any, a: Any, b: Any) -> Any:
+    """(a << 24) / b towards zero, for a result that fits. Doubles do it exactly, and vectorise."""
+    scaled = builder.fmul(builder.sitofp(a, _F64), _F64(2.0**24))
+    return builder.fptosi(builder.fdiv(scaled, builder.sitofp(b, _F64)), _I32)
+
+
+@operation(types.int32)
+def hypot(builder: Any, a: Any, b: Any) -> Any:
+    """sqrt(a² + b²) rounded down, for a result that fits. Exact up to 2^26, repeatable beyond."""
+    x, y = builder.sitofp(a, _F64), builder.sitofp(b, _F64)
+    square = builder.fadd(builder.fmul(x, x), builder.fmul(y, y))
+    root = builder.module.declare_intrinsic("llvm.sqrt", [_F64])
+    return builder.fptosi(builder.call(root, [square]), _I32)
+
+
+@operation(types.int32)
+def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
+    value = builder.select(builder.icmp_signed("<", value, low), low, value)
+    return builder.select(builder.icmp_signed(">", value, high), high, value)
+
+
+@operation(types.int32)
+def magnitude(builder: Any, value: Any) -> Any:
+    """abs(value). Numba's own checks for overflow, which stops a loop from vectorising."""
+    return builder.select(builder.icmp_signed("<", value, _I32(0)), builder.neg(value), value)
+
+
+def _instruction(name: str) -> Callable[..., int]:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, name)(a, b)
+
+    return operation(types.int32)(emit)
+
+
+_WRAPPING = {
+    operator.add: _instruction("add"),
+    operator.sub: _instruction("sub"),
+    operator.mul: _instruction("mul"),
+    operator.lshift: _instruction("shl"),
+    operator.rshift: _instruction("ashr"),
+    operator.and_: _instruction("and_"),
+    operator.or_: _instruction("or_"),
+    operator.xor: _instruction("xor"),
+}
+
+
+class _WrapOperators(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = f"{__name__}.wrap_operators"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            body = []
+            for statement in block.body:
+                value = getattr(statement, "value", None)
+                if isinstance(value, ir.Expr) and value.op in ("binop", "inplace_binop"):
+                    wrapping = _WRAPPING.get(value.fn if value.op == "binop" else value.immutable_fn)
+                    if wrapping is not None:
+                        callee = block.scope.make_temp(value.loc)
+                        body.append(ir.Assign(ir.Global("word", wrapping, value.loc), callee, value.loc))
+                        statement.value = ir.Expr.call(callee, (value.lhs, value.rhs), (), value.loc)
+                body.append(statement)
+            block.body = body
+        return True
+
+
+# Blender imports an add-on again when it is updated, and Numba refuses a name that it has seen.
+_WrapOperators._name += str(id(_WrapOperators))
+compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(_WrapOperators)
+
+
+class _WordCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_WrapOperators, untyped_passes.FixupArgs)
+        passes.finalize()
+        return [passes]
+
+
+def words(function: F) -> F:
+    """A part of a kernel whose + - * << >> & | ^ work on 32-bit integers."""
+    jit = numba.njit(
+        pipeline_class=_WordCompiler,
+        error_model="numpy",
+        forceinline=True,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
+    return cast(F, jit(function))

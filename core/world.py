@@ -1,0 +1,124 @@
+"""A world: a landscape, the edits to it, and all that scripts do with them."""
+
+import math
+import numbers
+import os
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .arrays import Array, as_direction, as_point, as_points
+from .errors import KarstError
+from .field.edits import Edits
+from .field.field import Field
+from .field.landscape import Landscape
+from .field.materials import strongest_layers
+from .field.raycast import Hit, raycast
+from .field.resolution import Resolution
+from .formats.stamps import as_stamp
+from .formats.world_file import load_field, save_field
+from .meshing.chunk_mesh import ChunkMesh
+from .sculpt.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from .sculpt.stroke import stroke_path
+from .settings import Spec, checked
+from .streaming.view import View, default_threads
+from .streaming.whole import mesh_region, mesh_view
+
+_BACKENDS = Spec("Backend", "", choices=("cpu",))
+_LODS = Spec("LOD", "", 0, 11)
+_HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
+
+
+class World:
+    def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
+        self._field = Field(_as_landscape(landscape), Resolution(voxel_size), Edits())
+        self._on_change: Callable[[Field], None] | None = None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "World":
+        world = cls(Landscape())
+        world._field = load_field(path)
+        return world
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .karst file, atomically."""
+        save_field(self._field, path)
+
+    @property
+    def landscape(self) -> Landscape:
+        return self._field.landscape
+
+    @landscape.setter
+    def landscape(self, landscape: Landscape) -> None:
+        self._change(self._field.with_ground(_as_landscape(landscape), self._field.resolution))
+
+    @property
+    def voxel_size(self) -> float:
+        return self._field.voxel_size
+
+    @voxel_size.setter
+    def voxel_size(self, size: float) -> None:
+        self._change(self._field.with_ground(self.landscape, self._field.resolution.replace(voxel_size=size)))
+
+    def sculpt(self, kind: str, path: ArrayLike, radius: float = 6.0, strength: float = 1.0, **options: Any) -> None:
+        """Drag a brush along a path. docs/brushes.md lists the kinds and their options."""
+        checked("The brush", kind, "", Spec("", "", choices=VOLUME_KINDS + SURFACE_KINDS))
+        self._stroke(kind, path, radius=radius, strength=strength, **options)
+
+    def paint(
+        self, path: ArrayLike, radius: float = 6.0, material: int | None = 0, strength: float = 1.0, erase: bool = False, **options: Any
+    ) -> None:
+        """Paint a palette layer along a path, or erase it. Erasing None takes every layer off."""
+        self._stroke("erase" if erase else "paint", path, radius=radius, material=material, strength=strength, **options)
+
+    def sample(self, points: ArrayLike) -> Array:
+        """Metres to the surface at (n, 3) points, negative inside."""
+        return self._field.sample(self._within(points))
+
+    def material_at(self, points: ArrayLike) -> Array:
+        """The strongest palette layer at (n, 3) points."""
+        return strongest_layers(self._field, self._within(points))
+
+    def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1e4) -> Hit | None:
+        if not isinstance(max_distance, numbers.Real) or math.isnan(max_distance) or max_distance < 0:
+            raise KarstError(f"max_distance is {max_distance!r}; it must be a number that is not negative.")
+        return raycast(self._field, as_point("origin", origin), as_direction("direction", direction), float(max_distance))
+
+    def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
+        """The chunks that a viewer would see, finest and first where they are nearest."""
+        checked("backend", backend, "", _BACKENDS)
+        return mesh_view(self._field, View(view_distance), as_point("viewer", viewer), default_threads())
+
+    def mesh_region(self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu") -> list[ChunkMesh]:
+        """The chunks of one LOD that cover a box."""
+        checked("backend", backend, "", _BACKENDS)
+        corners = as_point("low", low), as_point("high", high)
+        return mesh_region(self._field, *corners, checked("lod", lod, 0, _LODS), View().chunk_cells, default_threads())
+
+    def _within(self, points: ArrayLike) -> Array:
+        array = as_points("points", points)
+        self._field.check_reach("A point", array)
+        return array
+
+    def _stroke(self, kind: str, path: ArrayLike, **options: Any) -> None:
+        if options.get("material", 0) is None:
+            options["material"] = -1
+        if options.get("height") is not None:
+            options["height"] = checked("height", options["height"], 0.0, _HEIGHTS)
+        if "normal" in options:
+            options["normal"] = tuple(as_direction("normal", options["normal"]))
+        if options.get("image") is not None:
+            options["image"] = as_stamp(options["image"])
+        self._change(stroke_path(self._field, Brush(kind).replace(**options), as_points("path", path)))
+
+    def _change(self, field: Field) -> None:
+        if self._on_change:
+            self._on_change(field)
+        self._field = field
+
+
+def _as_landscape(landscape: object) -> Landscape:
+    if not isinstance(landscape, Landscape):
+        raise KarstError(f"{landscape!r} is not a Landscape; make one with Landscape.preset or Landscape.from_heightmap.")
+    return landscape
