@@ -3,7 +3,6 @@
 import math
 import numbers
 import os
-from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -33,7 +32,6 @@ _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 class World:
     def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
         self._field = Field(_as_landscape(landscape), Resolution(voxel_size), Edits())
-        self._on_change: Callable[[Field], None] | None = None
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
@@ -51,7 +49,7 @@ class World:
 
     @landscape.setter
     def landscape(self, landscape: Landscape) -> None:
-        self._change(self._field.with_ground(_as_landscape(landscape), self._field.resolution))
+        self._field = self._field.with_ground(_as_landscape(landscape), self._field.resolution)
 
     @property
     def voxel_size(self) -> float:
@@ -59,7 +57,7 @@ class World:
 
     @voxel_size.setter
     def voxel_size(self, size: float) -> None:
-        self._change(self._field.with_ground(self.landscape, self._field.resolution.replace(voxel_size=size)))
+        self._field = self._field.with_ground(self.landscape, self._field.resolution.replace(voxel_size=size))
 
     def sculpt(self, kind: str, path: ArrayLike, radius: float = 6.0, strength: float = 1.0, **options: Any) -> None:
         """Drag a brush along a path. docs/brushes.md lists the kinds and their options."""
@@ -110,12 +108,7 @@ class World:
             options["normal"] = tuple(as_direction("normal", options["normal"]))
         if options.get("image") is not None:
             options["image"] = as_stamp(options["image"])
-        self._change(stroke_path(self._field, Brush(kind).replace(**options), as_points("path", path)))
-
-    def _change(self, field: Field) -> None:
-        if self._on_change:
-            self._on_change(field)
-        self._field = field
+        self._field = stroke_path(self._field, Brush(kind).replace(**options), as_points("path", path))
 
 
 def _as_landscape(landscape: object) -> Landscape:

@@ -23,8 +23,8 @@ from ..field.lookup import SLOTS
 from ..field.resolution import Resolution
 from ..field.tiles import NO_TILES, SHEETS
 from ..memory import require_memory
+from .version import VERSION
 
-VERSION = 1
 MAX_ELEVATION_SAMPLES = 16_385**2
 SHEETS_RECORD, ELEVATION_RECORD = "sheets", "elevation"
 _SEAL, _BLOCK = struct.Struct("<II"), struct.Struct("<HI")

@@ -13,9 +13,11 @@ from ..field.resolution import Resolution
 from ..memory import require_memory
 from .files import as_path, existing_file, refusing, replacing
 from .records import (
-    ELEVATION_RECORD, VERSION, DamagedError, check_version, edit_records, edits_after, elevation_from, elevation_records,
+    ELEVATION_RECORD, DamagedError, check_version, edit_records, edits_after, elevation_from, elevation_records,
     is_edit_record, pack_json, unpack_json, unseal,
 )
+
+from .version import VERSION
 
 _MAGIC = b"\x89KARST\r\n"
 _HEADER, _CHECKSUM, _ENTRY = struct.Struct("<8sII"), struct.Struct("<I"), struct.Struct("<BI")

@@ -17,6 +17,7 @@ from .style import LOD_COLOURS, MAX_BLENDED, Style
 class Batch(NamedTuple):
     origin: Array
     lod: int
+    radius: float  # around the origin, over the map
     positions: Array
     normals: Array
     corners: Array
@@ -102,10 +103,18 @@ def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
     colours = np.empty((len(mesh.positions), 4), np.float32)
     _mix_colours(np.array(list(weights.values())), swatches, colours)
     return Batch(
-        mesh.origin, mesh.lod, mesh.positions, mesh.normals, corners, edges, corner_edges, uvs,
+        mesh.origin, mesh.lod, _radius(mesh.positions), mesh.positions, mesh.normals, corners, edges, corner_edges, uvs,
         np.ascontiguousarray(mesh.biomes), climate[MOISTURE], climate[TEMPERATURE], colours, weights,
         *_blends(weights, mesh.triangles, {rule.layer for rule in rules_of(land)}),
     )
+
+
+@kernel
+def _radius(positions: Array) -> float:
+    farthest = 0.0
+    for i in range(len(positions)):
+        farthest = max(farthest, positions[i, 0] ** 2 + positions[i, 1] ** 2)
+    return float(np.sqrt(farthest))
 
 
 @kernel

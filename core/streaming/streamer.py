@@ -71,6 +71,11 @@ class Streamer:
         self._cancel(0)
         self.workers.resize(0)
 
+    def check(self, wish: Wish, viewer: Array) -> None:
+        """Refuse what cannot be shown. Call this before `tick` or `build`."""
+        check_size(Lattice.of(wish.field.voxel_size, wish.view), wish.view)
+        wish.field.check_reach("The view", viewer, wish.view.view_distance)
+
     def tick(self, wish: Wish, viewer: Array, pace: Pace, patient: bool = False) -> bool:
         """Do one budget's work. True while there is more. If `patient`, spend the budget waiting."""
         started = time.perf_counter()
@@ -151,8 +156,6 @@ class Streamer:
         lattice = Lattice.of(wish.field.voxel_size, wish.view)
         if self._goals.stands(lattice, wish.view, viewer, pace.move_threshold):
             return
-        check_size(lattice, wish.view)
-        wish.field.check_reach("The view", viewer, wish.view.view_distance)
         self._goals.move(lattice, wish.view, viewer, pace.swap_linger)
         self.workers.follow(viewer)
         # The swap under way is finished, or a fast viewer would never see one land.

@@ -1,0 +1,1 @@
+"""Baking terrain to files for other programs."""

@@ -1,0 +1,1 @@
+"""Terrains as Blender data: settings, chunk objects, the timer, saving, undo and rendering."""

@@ -1,0 +1,43 @@
+"""Making a terrain object. This needs no kernel, so it is quick even before the first compile."""
+
+from typing import Any
+
+import bpy
+
+from ..core.field.landscape import Landscape
+from ..core.field.resolution import Resolution
+from ..core.formats.version import VERSION
+from ..core.streaming.view import Pace, View
+from . import properties, signals
+from .palette import add_default_layers, dress_for_preset
+from .settings import Presentation
+from .viewports import fit_clipping, show_colours
+
+CLIP_PER_VIEW_DISTANCE = 2.5
+
+
+def new_terrain(preset: str, seed: int) -> Any:
+    landscape, scene = Landscape.preset(preset, seed), bpy.context.scene
+    obj = bpy.data.objects.new("Terrain", None)
+    obj.karst.version = VERSION
+    for defaults in Resolution(), View(), Pace(), Presentation():
+        properties.write(obj.karst, defaults)
+    properties.write(obj.karst.landscape, landscape)
+    add_default_layers(obj)
+    dress_for_preset(obj, preset)
+    collection = bpy.context.collection
+    (collection if collection and not (collection.library or collection.is_runtime_data) else scene.collection).objects.link(obj)
+    # Renders rebuild the chunks on their own thread, which is safe only with the interface locked.
+    scene.render.use_lock_interface = True
+    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+    show_colours()
+    signals.touch()
+    return obj
+
+
+def apply_preset(obj: Any, preset: str) -> None:
+    """The seed, the heightmap's placement and the edits stay."""
+    landscape = Landscape.preset(preset)
+    names = {name for name, _, _ in landscape.declared()} - {"seed", "placement"}
+    properties.write(obj.karst.landscape, landscape, names)
+    dress_for_preset(obj, preset)

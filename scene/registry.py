@@ -1,0 +1,59 @@
+"""The terrains that are running. Kernels load only once there is one."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from . import signals, transient
+from .materials import remove_unused
+from .settings import is_terrain
+
+if TYPE_CHECKING:
+    from .stream import Stream
+
+running: dict[int, "Stream"] = {}  # by the object's session_uid, which undo and renaming keep
+_census: object = None
+
+
+def stream_of(obj: Any) -> "Stream":
+    if obj.session_uid not in running:
+        from .stream import Stream
+
+        running[obj.session_uid] = Stream(obj, sweep)
+    return running[obj.session_uid]
+
+
+def sweep() -> None:
+    transient.remove_all_but({uid for stream in running.values() for uid in stream.display.pool.claims()})
+
+
+def prune() -> None:
+    """Stop the terrains that are no longer in any scene, and remove what they leave."""
+    present = {obj.session_uid for obj in bpy.data.objects if is_terrain(obj) and obj.users_scene}
+    _stop([uid for uid in running if uid not in present])
+
+
+def prune_if_changed() -> object:
+    """Counting is far cheaper than looking at every object. Returns what was counted."""
+    global _census
+    if _census != _count():
+        prune()
+        _census = _count()
+    return _census
+
+
+def _count() -> object:
+    return len(bpy.data.objects), [(scene.session_uid, len(scene.objects)) for scene in bpy.data.scenes], signals.revision()
+
+
+def stop_all() -> None:
+    _stop(list(running))
+
+
+def _stop(uids: list[int]) -> None:
+    stopped = [running.pop(uid) for uid in uids]
+    for stream in stopped:
+        stream.close()
+    sweep()
+    for stream in stopped:
+        remove_unused(stream.key)

@@ -1,0 +1,70 @@
+"""What a terrain object stores: `Object.karst`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
+
+from ..core.field.landscape import Landscape
+from ..core.field.resolution import Resolution
+from ..core.settings import Settings, setting
+from ..core.streaming.view import Pace, View
+from .palette_settings import KarstLayer, KarstPalette, on_look
+from .properties import group_of, properties_of
+from .signals import on_setting
+
+CLASSES: list[type] = [KarstLayer, KarstPalette]
+
+
+@dataclass(frozen=True)
+class Presentation(Settings):
+    viewer: str = setting("viewport", "Viewer", "What the detail gathers around", choices=("viewport", "camera", "object"))
+    smooth_shading: bool = setting(True, "Smooth Shading", "Shade by the field's normals instead of by faces")
+    lod_tint: bool = setting(False, "LOD Tint", "Colour chunks by their level of detail")
+    paused: bool = setting(False, "Pause", "Stop following the viewer. Edits and settings still show")
+    fade_time: float = setting(0.35, "Fade Time", "How long chunks take to dither in and out; 0 is at once", 0, 5, "s")
+    edge_fade: float = setting(0.12, "Edge Fade", "Share of the view distance over which the ground dissolves", 0, 1)
+    render_detail: float = setting(4.0, "Render Detail", "The split factor for final renders", 0.5, 12)
+
+
+class KarstHolder(bpy.types.PropertyGroup):
+    mesh: PointerProperty(type=bpy.types.Mesh)
+
+
+def _with_declared(cls: type) -> type:
+    declared: dict[str, Any] = {}
+    for defaults in Resolution(), View(), Pace(), Presentation():
+        declared |= properties_of(defaults, on_setting, CLASSES)
+    cls.__annotations__ = {**cls.__annotations__, **declared}
+    return cls
+
+
+_LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES)
+
+
+@_with_declared
+class KarstSettings(bpy.types.PropertyGroup):
+    # 0 on an object that is not a terrain.
+    version: IntProperty(options={"HIDDEN"})
+    # Names this terrain's materials and node groups.
+    key: StringProperty(options={"HIDDEN"})
+    holders: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
+    elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
+    landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
+    palette: PointerProperty(type=KarstPalette, name="Palette")
+    viewer_object: PointerProperty(type=bpy.types.Object, name="Object", description="The object that detail gathers around")
+    material: PointerProperty(
+        type=bpy.types.Material, name="Custom Material", description="Use this material in place of the palette's", update=on_look
+    )
+
+
+CLASSES += [KarstHolder, KarstSettings]
+
+
+def is_terrain(obj: Any) -> bool:
+    return obj is not None and obj.type == "EMPTY" and obj.karst.version > 0
+
+
+def terrain_objects(scene: Any) -> list[Any]:
+    return [obj for obj in scene.objects if is_terrain(obj)]

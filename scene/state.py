@@ -1,0 +1,74 @@
+"""A terrain object's settings and stored world, as the core's immutable values."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..core.field.field import Field
+from ..core.field.landscape import Landscape
+from ..core.field.resolution import Resolution
+from ..core.field.units import PALETTE_SIZE
+from ..core.formats.records import DamagedError
+from ..core.streaming.style import Style
+from ..core.streaming.view import Pace, View
+from . import properties, signals, transient
+from .settings import Presentation, is_terrain
+from .storage import Storage, check_editable
+
+
+class State:
+    def __init__(self, obj: Any) -> None:
+        self._uid, self._object = obj.session_uid, obj
+        self._storage = Storage()
+        self._stored: Field | None = None
+        self.revision = -1
+        self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
+        self.view, self.pace, self.presentation, self.style = View(), Pace(), Presentation(), Style()
+
+    @property
+    def object(self) -> Any:
+        if not transient.is_alive(self._object):
+            self._object = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
+        if not is_terrain(self._object):
+            raise KarstError("This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist.")
+        return self._object
+
+    def let_go(self) -> None:
+        """Hold no datablock through an undo."""
+        self._object = self.unfinished = None
+
+    @property
+    def field(self) -> Field:
+        """Reading this also brings the other values up to date."""
+        if self._stored is None or self.revision != signals.revision(self.object):
+            self._stored = self._read(self.object)
+        return self.unfinished or self._stored
+
+    def store(self, field: Field) -> None:
+        obj, self.unfinished = self.object, None
+        check_editable(obj)
+        before, settings = self.field, obj.karst
+        self._storage.save_edits(settings, field.edits)
+        if not field.same_ground(before):
+            self._storage.save_elevation(settings, field.landscape.elevation)
+            properties.write(settings.landscape, field.landscape)
+            properties.write(settings, field.resolution)
+        self._stored = field
+
+    def _read(self, obj: Any) -> Field:
+        settings, storage, before = obj.karst, self._storage, self._stored
+        try:
+            storage.load(settings)
+        except DamagedError as error:
+            raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
+        landscape = properties.read(Landscape, settings.landscape, elevation=storage.elevation)
+        resolution = properties.read(Resolution, settings)
+        field = before.with_ground(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
+        self.view, self.pace = properties.read(View, settings), properties.read(Pace, settings)
+        self.presentation = shown = properties.read(Presentation, settings)
+        colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
+        first = next(iter(colours.values()))
+        self.style = Style(tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading)
+        self.revision = signals.revision(obj)
+        return field if field.edits is storage.edits else field.with_edits(storage.edits)

@@ -1,0 +1,93 @@
+"""The terrain as scripts see it."""
+
+from typing import Any
+
+import bpy
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Array, as_point
+from ..core.errors import KarstError
+from ..core.field.field import Field
+from ..core.world import World
+from . import registry
+from .settings import is_terrain
+from .stream import Stream
+from .viewer import inverse, transformed, world_matrix
+
+
+class _LiveWorld(World):
+    """A world whose field is its terrain's, so that it follows undo and its changes are saved."""
+
+    def __init__(self, terrain: "Terrain") -> None:
+        self._terrain = terrain
+
+    @property
+    def _field(self) -> Field:
+        return self._terrain._stream.state.field
+
+    @_field.setter
+    def _field(self, field: Field) -> None:
+        self._terrain._stream.state.store(field)
+
+
+class Terrain:
+    """Viewers are in Blender's world space. `world` is in the terrain object's own."""
+
+    def __init__(self, obj: Any) -> None:
+        self._uid = obj.session_uid
+        self._world = _LiveWorld(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Terrain) and self._uid == other._uid
+
+    def __hash__(self) -> int:
+        return hash(self._uid)
+
+    @property
+    def object(self) -> Any:
+        return self._stream.state.object
+
+    @property
+    def settings(self) -> Any:
+        return self.object.karst
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    def tick(self, viewer: ArrayLike | None = None) -> bool:
+        """One step of the timer. True while work is left."""
+        registry.prune_if_changed()
+        return self._stream.tick(self._place(viewer), patient=True)
+
+    def build(self, viewer: ArrayLike | None = None) -> None:
+        """Block until the terrain has settled for this viewer."""
+        registry.prune_if_changed()
+        self._stream.build(self._place(viewer))
+        bpy.context.view_layer.update()
+
+    def chunk_objects(self) -> list[Any]:
+        """The objects that show ground now. Those that are fading out are not among them."""
+        stream = self._stream
+        stream.mend()
+        bpy.context.view_layer.update()
+        return [slot.obj for slot in stream.display.shown.values()]
+
+    def stats(self) -> dict[str, Any]:
+        return self._stream.stats()
+
+    @property
+    def _stream(self) -> Stream:
+        if self._uid in registry.running:
+            return registry.running[self._uid]
+        obj = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
+        if not is_terrain(obj):
+            raise KarstError("This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist.")
+        return registry.stream_of(obj)
+
+    def _place(self, viewer: ArrayLike | None) -> Array:
+        obj, stream = self.object, self._stream
+        if viewer is None:
+            return stream.viewer.find(obj, bpy.context.scene, stream.state.field)
+        point = world_matrix(viewer)[:3, 3] if isinstance(viewer, bpy.types.Object) else as_point("viewer", viewer)
+        return transformed(inverse(obj.name, world_matrix(obj)), point)

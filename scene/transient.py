@@ -1,0 +1,44 @@
+"""Datablocks that Karst derives while it runs, and that are never saved."""
+
+from collections.abc import Container
+from typing import Any
+
+import bpy
+
+_TAG = "karst_transient"
+
+
+def _marked(block: Any) -> Any:
+    block.is_runtime_data = True
+    block[_TAG] = True
+    return block
+
+
+def new_object(name: str) -> Any:
+    obj = _marked(bpy.data.objects.new(name, _marked(bpy.data.meshes.new(name))))
+    obj.hide_select = True
+    return obj
+
+
+def new_collection(name: str) -> Any:
+    collection = _marked(bpy.data.collections.new(name))
+    collection.hide_select = True
+    return collection
+
+
+def is_alive(block: Any) -> bool:
+    try:
+        return block is not None and block.session_uid > 0
+    except ReferenceError:
+        return False
+
+
+def by_uid(blocks: Any) -> dict[int, Any]:
+    return {block.session_uid: block for block in blocks if _TAG in block}
+
+
+def remove_all_but(claimed: Container[int]) -> None:
+    """Undo, and copies of a scene, bring back transient data that no terrain has a use for."""
+    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections
+    if strays := [block for blocks in kinds for uid, block in by_uid(blocks).items() if uid not in claimed]:
+        bpy.data.batch_remove(strays)

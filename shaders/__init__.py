@@ -1,0 +1,1 @@
+"""Node groups and textures. Nothing here knows about terrains or scenes."""

@@ -1,0 +1,125 @@
+"""Packing a layer's maps into its two images."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import KarstError
+from ..core.formats.files import replacing
+from ..core.kernel_cache import root
+from . import textures
+
+MAPS = ("albedo", "normal", "roughness", "occlusion", "height")
+MAX_SIDE = 4096
+_TAG = "karst_maps"
+_ICON = 32
+# Each image's maps, with the channels that they fill and their neutral value.
+_LAYOUTS = {
+    "colour": (("albedo", slice(0, 3), 1.0), ("height", slice(3, 4), 0.5)),
+    "surface": (("normal", slice(0, 2), 128 / 255), ("occlusion", slice(2, 3), 1.0), ("roughness", slice(3, 4), 1.0)),
+}
+
+
+def to_srgb(linear: Array) -> Array:
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def pixels_of(image: Any) -> Array:
+    """[row, column, channel], bottom row first."""
+    width, height = image.size
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.reshape(-1))
+    return pixels
+
+
+def stored_map(image: Any, name: str) -> Array:
+    """A map's values as its file has them, but albedo always in sRGB."""
+    pixels = pixels_of(image)[..., :3]
+    # Blender makes float images linear as it loads them, and leaves byte images as they are.
+    is_srgb = image.colorspace_settings.name == "sRGB"
+    encode = (image.is_float or not is_srgb) if name == "albedo" else (image.is_float and is_srgb)
+    return to_srgb(pixels) if encode and (image.is_float or "Linear" in image.colorspace_settings.name) else pixels
+
+
+def _resized(values: Array, shape: tuple[int, int]) -> Array:
+    """Bilinear, wrapping round."""
+    for axis, count in enumerate(shape):
+        if values.shape[axis] != count:
+            places = (np.arange(count) + 0.5) * values.shape[axis] / count - 0.5
+            first = np.floor(places).astype(int)
+            t = (places - first).astype(np.float32).reshape(-1, *[1] * (2 - axis))
+            values = values.take(first, axis, mode="wrap") * (1 - t) + values.take(first + 1, axis, mode="wrap") * t
+    return values
+
+
+def _configured(image: Any, name: str, role: str) -> Any:
+    image.name, image.alpha_mode = f".{name} {role}", "CHANNEL_PACKED"
+    image.colorspace_settings.name = "sRGB" if role == "colour" else "Non-Color"
+    return image
+
+
+def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
+    """A new image, stored in the .blend, or None if none of its maps is given."""
+    given = [maps[key] for key, _, _ in _LAYOUTS[role] if key in maps]
+    if not given:
+        return None
+    height, width = (min(max(values.shape[axis] for values in given), MAX_SIDE) for axis in (0, 1))
+    pixels = np.empty((height, width, 4), np.float32)
+    for key, channels, neutral in _LAYOUTS[role]:
+        wanted = channels.stop - channels.start
+        pixels[..., channels] = _resized(maps[key][..., :wanted], (height, width)) if key in maps else neutral
+    image = _configured(bpy.data.images.new(name, width, height, alpha=True), name, role)
+    image.pixels.foreach_set(pixels.reshape(-1))
+    image.pack()
+    return image
+
+
+def _cached_file(name: str, role: str) -> Path:
+    recipes = hashlib.sha256(Path(textures.__file__).read_bytes()).hexdigest()[:12]
+    return root() / f"maps-{recipes}" / f"{name}-{role}.png"
+
+
+def built_in(name: str) -> list[Any]:
+    """The two images of a built-in layer. Generating them takes a moment, so they are cached on disk."""
+    images, maps = [], None
+    for role in _LAYOUTS:
+        file, tag = _cached_file(name, role), f"{name} {role}"
+        image = next((each for each in bpy.data.images if each.get(_TAG) == tag and each.packed_file and not each.library), None)
+        if image is None and file.is_file():
+            image = _configured(bpy.data.images.load(str(file)), name, role)
+            image.pack()
+            image.filepath_raw = f"//textures/{file.name}"
+        if image is None:
+            if maps is None:
+                maps = textures.generated_maps(name)
+                maps["albedo"] = to_srgb(maps["albedo"])
+            image = pack(name, role, maps)
+            _try_to_cache(file, image.packed_file.data)
+        image[_TAG] = tag
+        images.append(image)
+    return images
+
+
+def _try_to_cache(file: Path, data: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as temporary:
+            temporary.write_bytes(data)
+    except (OSError, KarstError):
+        pass  # they are only generated again
+
+
+def thumbnail(image: Any) -> Array:
+    """Give an image an icon without its alpha, which holds heights. Returns its mean linear colour."""
+    pixels = pixels_of(image)
+    small = _resized(pixels[: max(len(pixels) // 2, 1), : max(pixels.shape[1] // 2, 1)], (_ICON, _ICON)).copy()
+    small[..., 3] = 1
+    preview = image.preview_ensure()
+    preview.icon_size = preview.image_size = _ICON, _ICON
+    preview.icon_pixels_float = preview.image_pixels_float = small.reshape(-1).tolist()
+    return (pixels[::8, ::8, :3] ** 2.2).mean(axis=(0, 1))  # type: ignore[no-any-return]

@@ -1,0 +1,115 @@
+"""The palette group, which blends a few layers for each pixel, and the material around it."""
+
+import functools
+import math as arithmetic
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .dither import dither_clip
+from .nodes import Node, Socket, attribute, call, inputs, knob, math, mix, outputs, ramp, weighted
+from .parallax import march, parallax
+from .triplanar import coordinates, triplanar, whiteout
+
+KNOBS = (
+    "Blend Sharpness", "Height Blend", "Triplanar Sharpness", "Min Steps", "Parallax Distance", "Variation Scale", "Sea Level",
+)
+_WATER_ABSORPTION = (-0.34, -0.11, -0.07)  # for each metre of depth
+_DEEP_WATER = (0.004, 0.035, 0.075)
+
+
+def weight_attribute(layer: int) -> str:
+    return f"karst_layer_{layer}"
+
+
+class Layer(NamedTuple):
+    number: int
+    group: Any
+    bumpy: bool
+    heights: Any  # the group of its height map, if parallax uses it
+    depth: Any
+
+
+def knob_nodes() -> None:
+    outputs({name: knob(name) for name in KNOBS})
+
+
+def sunk_nodes(layers: Sequence[Layer]) -> None:
+    """How far the blended heights lie below their top, from 0 to 1."""
+    uv, *shares = inputs({"UV": (0, 0, 0)} | {f"Share {at}": 0.0 for at in range(len(layers))})
+    outputs({"Sunk": weighted([1 - call(layer.heights, uv)["Alpha"] for layer in layers], shares)})
+
+
+def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
+    """Sharpened weights that sum to 1. A weight of 0 stays 0, so an absent layer leaves no trace."""
+    greatest = functools.reduce(lambda a, b: math("MAXIMUM", a, b), weights)
+    sharp = [(weight / greatest) ** sharpness for weight in weights]
+    total = functools.reduce(Socket.__add__, sharp)
+    return [weight / total for weight in sharp]
+
+
+def _sunken_position(layers: Sequence[Layer], weights: list[Socket], place: Node, knobs: Node, sunk: Any, steps: int) -> Socket:
+    shares = _shares(weights, knobs["Blend Sharpness"])
+    depths = [share * call(layer.depth)[0] for layer, share in zip(layers, shares, strict=True) if layer.heights]
+    depth = functools.reduce(Socket.__add__, depths)
+    parts = [each / depth for each in depths]
+    rays = call(parallax(), *place, depth, 1, knobs["Min Steps"], steps, knobs["Parallax Distance"])
+    return rays["Ray"].scaled(march(rays, lambda uv: call(sunk, uv, *parts)[0], steps), place["Position"])
+
+
+def _noise(position: Socket, detail: float, roughness: float) -> Socket:
+    return Node("TexNoise", position, named={"Scale": 1, "Detail": detail, "Roughness": roughness})["Color"] - 0.5
+
+
+def palette_nodes(layers: Sequence[Layer], knob_group: Any, sunk: Any, steps: int, planes: bool) -> None:
+    place, knobs = call(coordinates()), call(knob_group)
+    position, normal = place["Position"], place["Normal"]
+    weights = [attribute(weight_attribute(layer.number))["Fac"] for layer in layers]
+    # Noise far larger than any map hides their tiling, and frays the borders that vertices draw.
+    broad = _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
+    shifted = _sunken_position(layers, weights, place, knobs, sunk, steps) if sunk else position
+    mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3
+    samples = [call(layer.group, *mapping) for layer in layers]
+    lifted = []
+    for layer, weight, sample in zip(layers, weights, samples, strict=True):
+        turn = layer.number * 2.4
+        fray = broad.dot((3 * arithmetic.cos(turn), 3 * arithmetic.sin(turn), 0))
+        lifted.append(weight * math("EXPONENT", (sample["Height"] + fray) * knobs["Height Blend"]))
+    shares = _shares(lifted, knobs["Blend Sharpness"])
+
+    def blended(name: str) -> Socket:
+        return weighted([sample[name] for sample in samples], shares)
+
+    variation = blended("Variation")
+    hue, _, light = broad
+    shade = light.scaled(3.0, hue * (1.7, 0.6, -0.5))
+    colour = blended("Color") * math("POWER", (2, 2, 2), shade * variation)
+    # Cliffs get relief from the same noise, since distant chunks are too coarse to have their own.
+    bumped = broad.scaled(variation * ramp(normal.dot((0, 0, 1)), 1.05, 0.6) * 1.8, normal).unit()
+    if any(layer.bumpy for layer in layers):
+        bumped = call(whiteout(), bumped, mapping[3] if planes else (0, 0, 1), blended("U"), blended("V"))[0]
+    light_left = math("POWER", (arithmetic.e,) * 3, math("MAXIMUM", knobs["Sea Level"] - position.dot((0, 0, 1)), 0) * _WATER_ABSORPTION)
+    tint = Node("ObjectInfo")
+    outputs(
+        {
+            "Base Color": mix(tint["Color"], mix(_DEEP_WATER, colour, light_left), tint["Alpha"]),
+            "Roughness": blended("Roughness"),
+            "Normal": Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")[0],
+        },
+        colours=["Base Color"],
+    )
+
+
+def material_nodes(palette: Any) -> None:
+    ground = call(palette)
+    sockets: dict[str, Any] = {name: ground[name] for name in ("Base Color", "Roughness", "Normal")}
+    surface = Node("BsdfPrincipled", named=sockets | {"Alpha": call(dither_clip())[0], "Specular IOR Level": 0.15})
+    Node("OutputMaterial", surface[0])
+
+
+def water_nodes() -> None:
+    ripples = _noise(Node("NewGeometry")["Position"] * (0.25, 0.4, 0.3), 3, 0.6)
+    normal = ripples.scaled((0.3, 0.3, 0), Node("NewGeometry")["Normal"]).unit()
+    gloss = Node("BsdfAnisotropic", named={"Color": 1, "Roughness": 0.12, "Normal": normal})
+    clear = Node("BsdfTransparent", (0.85, 0.97, 1.0))
+    reflection = math("MINIMUM", Node("Fresnel", 1.33, normal)[0], 0.5)
+    Node("OutputMaterial", Node("MixShader", reflection, clear[0], gloss[0])[0])
