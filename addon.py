@@ -5,11 +5,22 @@ from pathlib import Path
 
 import bpy
 
-from . import operators, panels
 from .core import kernel_cache
+from .operators import brushes, files, stroke
+from .operators import palette as palette_operators
+from .operators import terrain as terrain_operators
+from .panels import export, landscape, menus, palette, terrain, tools
 from .scene import handlers, registry, settings, timer
+from .scene.active import active_object
 from .scene.compiling import compiling
 
+_CLASSES = (
+    *settings.CLASSES, *brushes.CLASSES, *stroke.CLASSES, *terrain_operators.CLASSES, *palette_operators.CLASSES, *files.CLASSES,
+    *tools.CLASSES, landscape.KARST_MT_presets, landscape.KARST_MT_images, palette.KARST_UL_layers,
+    # In the order of the sidebar.
+    terrain.KARST_PT_terrain, landscape.KARST_PT_landscape, landscape.KARST_PT_biomes, palette.KARST_PT_palette,
+    terrain.KARST_PT_streaming, export.KARST_PT_export, terrain.KARST_PT_statistics,
+)
 _registered = False
 
 
@@ -19,11 +30,15 @@ def register() -> None:
         return
     if __package__.startswith("bl_ext."):
         kernel_cache.use_root(Path(bpy.utils.extension_path_user(__package__, path="cache")))
-    for cls in settings.CLASSES:
+    for cls in _CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Object.karst = bpy.props.PointerProperty(type=settings.KarstSettings)
-    operators.register()
-    panels.register()
+    bpy.types.WindowManager.karst = bpy.props.PointerProperty(type=brushes.KarstBrushes)
+    # Saved presets reach the terrain through this.
+    bpy.types.Scene.karst_terrain = property(lambda _scene: active_object(bpy.context))
+    for menu, entry in menus.ENTRIES.items():
+        getattr(bpy.types, menu).append(entry)
+    tools.register_tools()
     handlers.register()
     timer.start()
     _registered = True
@@ -41,8 +56,9 @@ def unregister() -> None:
     handlers.unregister()
     compiling.stop()
     registry.stop_all()
-    panels.unregister()
-    operators.unregister()
-    del bpy.types.Object.karst
-    for cls in reversed(settings.CLASSES):
+    tools.unregister_tools()
+    for menu, entry in menus.ENTRIES.items():
+        getattr(bpy.types, menu).remove(entry)
+    del bpy.types.Object.karst, bpy.types.WindowManager.karst, bpy.types.Scene.karst_terrain
+    for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -76,6 +76,13 @@ class Materials:
         group = self.palette_group(blend)
         return self._material(f"ground {blend}", "Karst Ground", functools.partial(palette_shaders.material_nodes, group))
 
+    def starter(self, blend: Blend) -> Any:
+        """A material for the user to keep and change."""
+        material, group = new_material("Terrain"), self.palette_group(blend)
+        with building(material.node_tree):
+            palette_shaders.material_nodes(group)
+        return material
+
     def water(self) -> Any:
         known = "water" in self._existing
         material = self._material("water", "Karst Water", palette_shaders.water_nodes)

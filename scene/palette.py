@@ -85,12 +85,27 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
     return layer
 
 
-def remove_layer(obj: Any, index: int) -> None:
+def active_layer(obj: Any) -> Any:
+    palette = obj.karst.palette
+    return palette.layers[min(max(palette.active, 0), len(palette.layers) - 1)]
+
+
+def reload_layer(layer: Any) -> None:
+    if missing := missing_images(layer):
+        raise KarstError(f"Cannot read {', '.join(missing)}; the layer keeps the maps that it had.")
+    for name in MAPS:
+        if (image := getattr(layer, f"{name}_map")) and image.source == "FILE" and not image.is_dirty:
+            image.reload()
+    repack(layer)
+    Materials(layer.id_data).update()
+
+
+def remove_layer(obj: Any, layer: Any) -> None:
     """The caller takes its paint off. Biome rules that showed it move to the first layer."""
     palette = obj.karst.palette
     if len(palette.layers) == 1:
         raise KarstError("A palette needs one layer at least.")
-    number = palette.layers[index].number
+    number, index = layer.number, palette.layers[:].index(layer)
     palette.layers.remove(index)
     palette.active = min(index, len(palette.layers) - 1)
     for name in "grass", "rock", "sand", "snow":

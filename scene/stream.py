@@ -61,6 +61,9 @@ class Stream:
         streamer.build(wish, place, state.pace)
         display.pool.clear_retired(len(display.pool.slots))
 
+    def last_place(self, scene: Any) -> Array:
+        return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
+
     def mend(self) -> None:
         """Put back whatever an undo or a user has taken out of the pool."""
         if self.streamer is None:

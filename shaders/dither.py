@@ -5,7 +5,7 @@ It reads three properties of the object. Without them, the object is solid.
 
 from typing import Any
 
-from .library import is_group, shared_group, trees_within
+from .library import find_group, is_group, shared_group, trees_within
 from .nodes import Node, attribute, math, outputs, ramp
 
 WINDOW = "karst_fade"  # the shares of the pattern that are cut from its bottom and from its top
@@ -41,3 +41,7 @@ def dither_clip() -> None:
 
 def can_fade(material: Any) -> bool:
     return bool(material.node_tree) and any(is_group(tree, _NAME) for tree in trees_within(material.node_tree))
+
+
+def existing_clip() -> Any:
+    return find_group(_NAME)

@@ -17,7 +17,7 @@ def shared_group(name: str) -> Callable[[Callable[[], None]], Callable[[], Any]]
     def define(make_nodes: Callable[[], None]) -> Callable[[], Any]:
         @functools.wraps(make_nodes)
         def group() -> Any:
-            tree = next((each for each in bpy.data.node_groups if is_group(each, name) and not each.library), None)
+            tree = find_group(name)
             if tree is None:
                 tree = new_group(name)
                 tree[_TAG], tree.description = name, (make_nodes.__doc__ or "").partition("\n")[0]
@@ -32,6 +32,10 @@ def shared_group(name: str) -> Callable[[Callable[[], None]], Callable[[], Any]]
 
 def is_group(tree: Any, name: str) -> bool:
     return bool(tree.get(_TAG) == name)
+
+
+def find_group(name: str) -> Any:
+    return next((each for each in bpy.data.node_groups if is_group(each, name) and not each.library), None)
 
 
 def trees_within(tree: Any) -> list[Any]:

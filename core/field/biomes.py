@@ -108,10 +108,11 @@ def weigh_biomes(climate: Climate, positions: Array, ground: Array, result: Arra
                     for i in range(count):
                         weights[i] *= _soft(values[i] * rate + start)
     for i in range(count):
-        rest = (_F(1) - result[ROCK, i]) * (_F(1) - _buried(depths[i], climate.soil_depth))
-        snow = rest * result[SNOW, i]
-        sand = (rest - snow) * result[SAND, i]
-        grass = (rest - snow - sand) * result[GRASS, i]
+        exposed = _F(1) - _buried(depths[i], climate.soil_depth)
+        snow = exposed * result[SNOW, i]
+        soil = (exposed - snow) * (_F(1) - result[ROCK, i])
+        sand = soil * result[SAND, i]
+        grass = (soil - sand) * result[GRASS, i]
         result[GRASS, i], result[SAND, i], result[SNOW, i] = grass, sand, snow
         result[ROCK, i] = _unit(_F(1) - grass - sand - snow)
 

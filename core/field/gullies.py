@@ -9,7 +9,7 @@ from ..words import clamp, div, hypot, magnitude, mul, words
 from .noise import AMPLITUDE, COS, SIN, SLOPE_COS, SLOPE_SIN, Octave, corner_hashes, ease, octave_of
 from .units import ONE
 
-_TINY = ONE >> 10
+_TINY = ONE >> 5  # keeps the stripes from spinning round level ground
 
 
 @words
@@ -58,7 +58,7 @@ def carve_gullies(
     mask, side_x, side_y, crests, falls = work[0], work[1], work[2], work[3], work[4]
     count = len(cut)
     for i in range(count):
-        mask[i] = _onset(2 * hypot(slope_x[i], slope_y[i]))
+        mask[i] = ease(clamp(3 * hypot(slope_x[i], slope_y[i]), 0, ONE))
     for row in range(len(table)):
         amplitude, rate = table[row, AMPLITUDE], hypot(table[row, COS], table[row, SIN])
         cos, sin = div(table[row, COS], rate), div(table[row, SIN], rate)
@@ -78,8 +78,8 @@ def carve_gullies(
             last[i], cut[i] = value, cut[i] + mul(amplitude, value)
         for i in range(count):
             fall, open_ground = falls[i], mask[i]
-            falls[i] = mul(mul(flank, open_ground), clamp(3 * fall, -ONE, ONE))
-            mask[i] = mul(_onset(open_ground), _onset(magnitude(fall + (fall >> 2))))
+            falls[i] = mul(mul(flank, open_ground), clamp(fall + (fall >> 1), -ONE, ONE))
+            mask[i] = mul(_onset(open_ground) + open_ground >> 1, ease(clamp(magnitude(2 * fall), 0, ONE)))
         for i in range(count):
             slope_x[i] = clamp(slope_x[i] - mul(falls[i], side_x[i]), -8 * ONE, 8 * ONE)
             slope_y[i] = clamp(slope_y[i] - mul(falls[i], side_y[i]), -8 * ONE, 8 * ONE)

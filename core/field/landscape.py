@@ -84,7 +84,7 @@ class Rule(Settings):
 
 @dataclass(frozen=True)
 class Biomes(Settings):
-    """Rock lies over snow, snow over sand, sand over grass. What none claims is rock."""
+    """Snow lies over rock, rock over sand, sand over grass. What none claims is rock."""
 
     warmth: float = setting(0.7, "Warmth", "Mean temperature at sea level", 0, 1)
     lapse: float = setting(0.3, "Cooling", "Fall in temperature for each kilometre of height", 0, 10)
@@ -93,7 +93,7 @@ class Biomes(Settings):
     grass: Rule = Rule(layer=0, slope_max=50.0, moisture_min=0.1)
     rock: Rule = Rule(layer=1, slope_min=38.0)
     sand: Rule = Rule(layer=2, height_max=20.0, moisture_max=0.4)
-    snow: Rule = Rule(layer=3, height_min=100.0, temperature_max=0.25)
+    snow: Rule = Rule(layer=3, slope_max=50.0, height_min=100.0, temperature_max=0.25)
 
 
 @dataclass(frozen=True)

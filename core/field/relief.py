@@ -12,7 +12,7 @@ from .units import HEIGHT_METRE, METRE, ONE, fixed
 
 WORK_ROWS = 12
 _SEA_DEPTH = 40.0
-_CREASE = ONE // 12  # rounds ridges just enough for the slope to be continuous
+_CREASE = ONE // 9  # rounds ridges just enough for the slope to be continuous
 _THREE_QUARTERS = 3 * ONE // 4
 _LOWEST, _HIGHEST = -ONE // 2, 3 * ONE // 2
 
@@ -100,6 +100,19 @@ def _fold_octaves(relief: Relief, xs: Array, ys: Array, level: Array, slope_x: A
 
 
 @words
+def _raise_centre(relief: Relief, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
+    """A dome under the noise, so that every seed has an island at the origin."""
+    radius = relief.island_radius >> 1
+    rate = div(clamp(relief.relief >> 4, 0, radius), radius)
+    for i in range(len(level)):
+        x, y = div(clamp(xs[i], 0 - radius, radius), radius), div(clamp(ys[i], 0 - radius, radius), radius)
+        inside = clamp(ONE - mul(x, x) - mul(y, y), 0, ONE)
+        level[i] += mul(inside, inside) >> 1
+        slope_x[i] -= 2 * mul(mul(inside, x), rate)
+        slope_y[i] -= 2 * mul(mul(inside, y), rate)
+
+
+@words
 def _above(value: int, knee: int) -> tuple[int, int]:
     """A rounded max(value, 0), and its derivative."""
     size = hypot(value, knee)
@@ -162,10 +175,12 @@ def relief_heights(
         bent_y[i] = ys[i] + mul(bent_y[i], relief.warp)
     if relief.relief:
         _fold_octaves(relief, bent_x, bent_y, level, slope_x, slope_y)
+        if relief.island_radius:
+            _raise_centre(relief, bent_x, bent_y, level, slope_x, slope_y)
         _level_off(relief, level, slope_x, slope_y)
     for i in range(count):
         steepness[i] = clamp(hypot(slope_x[i], slope_y[i]), 0, 2 * ONE)
-        tendency[i] = clamp(3 * level[i] - ONE, -ONE, ONE)
+        tendency[i] = clamp(3 * level[i] - ONE // 2, -ONE, ONE)
     if relief.gullies:
         carve_gullies(relief.gully_octaves, bent_x, bent_y, slope_x, slope_y, tendency, cut, work[7:])
     for i in range(count):

@@ -21,6 +21,12 @@ class Heightmap:
     stored_type: str = "float32"
     to_metres: tuple[float, float] | None = None  # scale and offset, where the values are true heights
 
+    def is_in_metres(self) -> bool:
+        """Whether the values are heights. Unsigned codes are not, nor floats that stay near 0 to 1."""
+        if self.to_metres or self.stored_type.startswith("uint"):
+            return self.to_metres is not None
+        return bool(np.fmin.reduce(self.values, None) < -0.5 or np.fmax.reduce(self.values, None) > 1.5)
+
 
 def check_shape(name: str, rows: int, columns: int) -> None:
     if min(rows, columns) < 2:

@@ -57,14 +57,12 @@ def _size(data: Heightmap, size: Any) -> tuple[float, float]:
 
 def _heights(data: Heightmap, least: float, most: float, height_range: Any, size: float) -> tuple[float, float]:
     """The heights in metres of the least and greatest values."""
-    if height_range is None and data.to_metres:
-        scale, offset = data.to_metres
+    if height_range is None and data.is_in_metres():
+        scale, offset = data.to_metres or (1, 0)
         return least * scale + offset, most * scale + offset
     ends: tuple[float, float] = least, most
     if data.stored_type in _FULL_SCALE and not data.to_metres:
         ends = 0, _FULL_SCALE[data.stored_type]
-    elif height_range is None and data.stored_type != "uint32" and not (least > -0.5 and most < 1.5):
-        return least, most  # signed or float values beyond 0..1 are heights already
     low, high = (0, size * _RELIEF_PER_SIZE) if height_range is None else _pair("height_range", height_range)
     rate = (high - low) / ((ends[1] - ends[0]) or 1)
     return low + (least - ends[0]) * rate, low + (most - ends[0]) * rate

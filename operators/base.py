@@ -1,0 +1,58 @@
+"""What all operators share."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..scene import registry
+from ..scene.active import active_object, required_object
+
+if TYPE_CHECKING:
+    from ..scene.stream import Stream
+
+
+class Operator(bpy.types.Operator):
+    """Subclasses write `run`. A refusal becomes a report."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        return self.reporting(lambda: self.run(context))
+
+    def reporting(self, action: Callable[[], set[str] | None]) -> set[str]:
+        try:
+            return action() or {"FINISHED"}
+        except KarstError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+
+
+class TerrainOperator(Operator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if active_object(context) is None:
+            cls.poll_message_set("Add a terrain first: Add > Mesh > Karst Terrain")
+            return False
+        return True
+
+
+def active_stream(context: Any) -> "Stream":
+    return registry.stream_of(required_object(context))
+
+
+def choose_file(operator: Any, context: Any) -> set[str]:
+    context.window_manager.fileselect_add(operator)
+    return {"RUNNING_MODAL"}
+
+
+def file_filter(*suffixes: str) -> Any:
+    return bpy.props.StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
+
+
+def path_property(subtype: str = "FILE_PATH") -> Any:
+    return bpy.props.StringProperty(name="Path", description="Where on disk", subtype=subtype, options={"SKIP_SAVE", "HIDDEN"})

@@ -1,0 +1,136 @@
+"""The brush settings, and the operators that change them from the keyboard.
+
+They live on the window manager, so that undoing a stroke does not undo a change of radius.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+
+from ..core.sculpt.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, VOLUME_KINDS, Brush
+from ..scene import properties
+from ..scene.active import required_object
+from ..scene.palette import active_layer
+from .base import TerrainOperator
+
+FAMILIES = "volume", "surface", "paint"
+INVERSES = {"dig": "build", "build": "dig", "raise": "lower", "lower": "raise", "paint": "erase", "erase": "paint"}
+_PIXELS_TO_DOUBLE = 150
+
+
+def family_of(kind: str) -> str:
+    return "volume" if kind in VOLUME_KINDS else "paint" if kind in PAINT_KINDS else "surface"
+
+
+def _family_group(name: str, defaults: Brush, soft_radius: float) -> type:
+    annotations = properties.properties_of(defaults, None, [])
+    del annotations["kind"], annotations["material"]
+    spec = next(spec for key, _, spec in Brush.declared() if key == "radius" and spec)
+    annotations["radius"] = properties.property_of(defaults.radius, spec, soft_max=soft_radius)
+    return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
+
+
+_Volume = _family_group("KarstVolumeBrush", Brush(radius=6), 64)
+_Surface = _family_group("KarstSurfaceBrush", Brush(radius=60, strength=0.5), MAX_SURFACE_RADIUS)
+_Paint = _family_group("KarstPaintBrush", Brush(radius=12), MAX_SURFACE_RADIUS)
+
+
+class KarstBrushes(bpy.types.PropertyGroup):
+    volume: PointerProperty(type=_Volume)
+    surface: PointerProperty(type=_Surface)
+    paint: PointerProperty(type=_Paint)
+    pressure: BoolProperty(name="Pressure", description="Let a pen's pressure scale the strength", default=True)
+    build_with_layer: BoolProperty(name="With Layer", description="Make what is built of the chosen layer, not of the biomes")
+    erase_all: BoolProperty(name="All Layers", description="Erase every layer, not just the chosen one", default=True)
+    fixed_height: BoolProperty(name="Fixed", description="Level to this height, not to where the stroke starts. Ctrl-click picks it")
+    height: FloatProperty(name="Height", description="The height to level to", unit="LENGTH")
+    plane: EnumProperty(
+        name="Plane",
+        description="What to flatten to",
+        items=[("surface", "Surface", "The ground's plane where the stroke starts"), ("level", "Level", "A horizontal plane")],
+    )
+    stamp: StringProperty(name="Image", description="The height image to stamp", subtype="FILE_PATH")
+
+
+def brush_settings(context: Any, kind: str) -> Any:
+    return getattr(context.window_manager.karst, family_of(kind))
+
+
+def brush_for(context: Any, tool: str, kind: str) -> Brush:
+    """The brush that acts as `kind` while `tool` is in hand, as Ctrl and Shift make it."""
+    shared, material = context.window_manager.karst, -1
+    if {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
+        material = active_layer(required_object(context)).number
+    brush = properties.read(Brush, brush_settings(context, tool), kind=kind, material=material)
+    return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
+
+
+def _family_property() -> Any:
+    return EnumProperty(name="Brushes", description="Which brushes", items=[(each, each.title(), "") for each in FAMILIES])
+
+
+class KARST_OT_adjust_brush(TerrainOperator):
+    """Move the mouse sideways to change the brush"""
+
+    bl_idname = "karst.adjust_brush"
+    bl_label = "Adjust Brush"
+    bl_options = {"INTERNAL", "BLOCKING"}
+    family: _family_property()
+    setting: EnumProperty(name="Setting", description="What to change", items=[("radius", "Radius", ""), ("strength", "Strength", "")])
+    pinned = None  # where the ring stays meanwhile
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self._group = getattr(context.window_manager.karst, self.family)
+        self._before, self._x = getattr(self._group, self.setting), event.mouse_x
+        KARST_OT_adjust_brush.pinned = event.mouse_x, event.mouse_y
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        cancelled = event.type in ("ESC", "RIGHTMOUSE")
+        moved = 0 if cancelled else min((event.mouse_x - self._x) / _PIXELS_TO_DOUBLE, 30)
+        setattr(self._group, self.setting, self._before * 2**moved if self.setting == "radius" else self._before + moved / 2)
+        context.area.header_text_set(f"{self.setting.title()}: {getattr(self._group, self.setting):.3g}")
+        if cancelled or (event.type in ("LEFTMOUSE", "RET", "NUMPAD_ENTER", "SPACE") and event.value == "PRESS"):
+            self.cancel(context)
+            return {"CANCELLED" if cancelled else "FINISHED"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        KARST_OT_adjust_brush.pinned = None
+        if context.area:
+            context.area.header_text_set(None)
+
+
+class KARST_OT_scale_brush(TerrainOperator):
+    """Make the brush larger or smaller"""
+
+    bl_idname = "karst.scale_brush"
+    bl_label = "Scale Brush"
+    bl_options = {"INTERNAL"}
+    family: _family_property()
+    factor: FloatProperty(name="Factor", description="What to multiply the radius by", default=1)
+
+    def run(self, context: Any) -> None:
+        getattr(context.window_manager.karst, self.family).radius *= self.factor
+        context.area.tag_redraw()
+
+
+class KARST_OT_choose_layer(TerrainOperator):
+    """Paint and build with this layer"""
+
+    bl_idname = "karst.choose_layer"
+    bl_label = "Choose Layer"
+    bl_options = {"INTERNAL"}
+    index: IntProperty(name="Index", description="Its place in the list", min=0)
+
+    def run(self, context: Any) -> None:
+        palette = required_object(context).karst.palette
+        if self.index < len(palette.layers):
+            palette.active, context.window_manager.karst.build_with_layer = self.index, True
+            self.report({"INFO"}, f"Layer: {palette.layers[self.index].name}")
+            context.area.tag_redraw()
+
+
+CLASSES = _Volume, _Surface, _Paint, KarstBrushes, KARST_OT_adjust_brush, KARST_OT_scale_brush, KARST_OT_choose_layer

@@ -1,0 +1,96 @@
+"""Editing the list of palette layers."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..core.streaming.style import MAX_BLENDED
+from ..scene import palette
+from ..scene.active import required_object
+from ..scene.materials import Materials
+from .base import TerrainOperator, active_stream, choose_file, path_property
+
+
+class KARST_OT_add_layer(TerrainOperator):
+    """Add an empty layer to the palette"""
+
+    bl_idname = "karst.add_layer"
+    bl_label = "Add Layer"
+
+    def run(self, context: Any) -> None:
+        palette.add_layer(required_object(context), tint=(0.5, 0.5, 0.5))
+
+
+class KARST_OT_add_layer_from_folder(TerrainOperator):
+    """Add a layer from a folder of maps, named as ambientCG and Poly Haven name them"""
+
+    bl_idname = "karst.add_layer_from_folder"
+    bl_label = "Add Layer from Folder"
+    bl_options = {"UNDO"}
+    directory: path_property("DIR_PATH")
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return choose_file(self, context)
+
+    def run(self, context: Any) -> None:
+        layer = palette.add_layer_from_folder(required_object(context), bpy.path.abspath(self.directory))
+        if missing := palette.missing_images(layer):
+            self.report({"WARNING"}, f"Cannot read {', '.join(missing)}")
+
+
+class KARST_OT_reload_layer(TerrainOperator):
+    """Read this layer's images again, after they have changed"""
+
+    bl_idname = "karst.reload_layer"
+    bl_label = "Reload Maps"
+
+    def run(self, context: Any) -> None:
+        palette.reload_layer(palette.active_layer(required_object(context)))
+
+
+class KARST_OT_remove_layer(TerrainOperator):
+    """Remove this layer, and take its paint off the ground"""
+
+    bl_idname = "karst.remove_layer"
+    bl_label = "Remove Layer"
+
+    def run(self, context: Any) -> None:
+        from ..core.sculpt.paint import without_layer
+
+        state = active_stream(context).state
+        field, layer = state.field, palette.active_layer(state.object)
+        number = layer.number
+        palette.remove_layer(state.object, layer)
+        state.store(state.field.with_edits(without_layer(field.edits, number)))
+
+
+class KARST_OT_move_layer(TerrainOperator):
+    """Move this layer in the list. Painted ground stays as it is"""
+
+    bl_idname = "karst.move_layer"
+    bl_label = "Move Layer"
+    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", "Up"), ("DOWN", "Down", "Down")])
+
+    def run(self, context: Any) -> None:
+        settings = required_object(context).karst.palette
+        target = settings.active + (1 if self.direction == "DOWN" else -1)
+        if 0 <= target < len(settings.layers):
+            settings.layers.move(settings.active, target)
+            settings.active = target
+
+
+class KARST_OT_new_material(TerrainOperator):
+    """Start a material of your own from the palette's first six layers and the dither clip"""
+
+    bl_idname = "karst.new_material"
+    bl_label = "New Custom Material"
+
+    def run(self, context: Any) -> None:
+        obj = required_object(context)
+        obj.karst.material = Materials(obj).starter(tuple(sorted(layer.number for layer in obj.karst.palette.layers[:MAX_BLENDED])))
+
+
+CLASSES = (
+    KARST_OT_add_layer, KARST_OT_add_layer_from_folder, KARST_OT_reload_layer, KARST_OT_remove_layer, KARST_OT_move_layer, KARST_OT_new_material,
+)

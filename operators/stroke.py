@@ -1,0 +1,133 @@
+"""The modal operator behind every brush, and the eyedropper."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+
+from ..core.errors import KarstError
+from ..core.sculpt.brush import KINDS
+from ..scene.compiling import compiling
+from .base import TerrainOperator, active_stream
+from .brushes import INVERSES, brush_for, family_of
+
+_SMOOTHERS = {"volume": "smooth", "surface": "soften"}
+_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "MOUSEROTATE", "MOUSESMARTZOOM")
+
+
+def _pixel(event: Any) -> tuple[int, int]:
+    return event.mouse_region_x, event.mouse_region_y
+
+
+def _check_compiled() -> None:
+    if compiling.status:
+        raise KarstError(compiling.error or "Karst is still compiling; this is slow only the first time.")
+
+
+def _draw_hints(header: Any, _context: Any) -> None:
+    for icon, text in ("MOUSE_LMB_DRAG", "Sculpt"), ("MOUSE_MMB", "Navigate"), ("MOUSE_RMB", ""), ("EVENT_ESC", "   Cancel"):
+        header.layout.label(text=text, icon=icon)
+
+
+class KARST_OT_stroke(TerrainOperator):
+    """Drag over the terrain. Ctrl inverts, Shift smooths"""
+
+    bl_idname = "karst.stroke"
+    bl_label = "Terrain Stroke"
+    bl_options = {"UNDO", "BLOCKING", "INTERNAL"}
+    kind: EnumProperty(name="Brush", description="What the stroke does", items=[(kind, kind.title(), "") for kind in KINDS])
+    mode: EnumProperty(
+        name="Mode",
+        description="How a modifier key changes it",
+        items=[(mode, mode.title(), "") for mode in ("normal", "invert", "smooth")],
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, _context: Any) -> None:
+        raise KarstError("A stroke follows the mouse. In a script, use terrain.world.sculpt or terrain.world.paint.")
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.reporting(lambda: self._begin(context, event))
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        outcome = {"CANCELLED"}
+        try:
+            outcome = self.reporting(lambda: self._handle(context, event))
+        finally:
+            if outcome & {"FINISHED", "CANCELLED"}:
+                self.cancel(context)
+        return outcome
+
+    def cancel(self, context: Any) -> None:
+        self._drag.abandon()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+
+    def _begin(self, context: Any, event: Any) -> set[str]:
+        _check_compiled()
+        from .dragging import Drag
+
+        changed = {"invert": INVERSES.get(self.kind), "smooth": _SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
+        brush = brush_for(context, self.kind, changed or self.kind)
+        self._drag = Drag(context, active_stream(context), brush, self.mode == "invert")
+        self._pressure = 1.0
+        self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
+        try:
+            self._move(context, event)
+        except BaseException:
+            self.cancel(context)
+            raise
+        context.workspace.status_text_set(_draw_hints)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _move(self, context: Any, event: Any) -> None:
+        if context.window_manager.karst.pressure and event.is_tablet:
+            self._pressure = event.pressure
+        self._drag.move(context, _pixel(event), self._pressure)
+
+    def _handle(self, context: Any, event: Any) -> set[str]:
+        if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
+            return {"CANCELLED"}
+        if event.type in ("LEFTMOUSE", "WINDOW_DEACTIVATE") and event.value != "PRESS":
+            return {"FINISHED" if self._drag.finish() else "CANCELLED"}
+        if event.type.startswith(_NAVIGATION):
+            self._drag.lift()
+            return {"PASS_THROUGH"}
+        if event.type == "MOUSEMOVE":
+            self._move(context, event)
+        elif event.type == "TIMER":
+            self._drag.hold(context, self._pressure)
+        return {"RUNNING_MODAL"}
+
+
+class KARST_OT_pick(TerrainOperator):
+    """Take the layer or the height of the ground under the mouse"""
+
+    bl_idname = "karst.pick"
+    bl_label = "Pick"
+    bl_options = {"INTERNAL"}
+    what: EnumProperty(name="Pick", description="What to take", items=[("layer", "Layer", ""), ("height", "Height", "")])
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.reporting(lambda: self._pick(context, event))
+
+    def _pick(self, context: Any, event: Any) -> None:
+        _check_compiled()
+        from ..core.field.materials import strongest_layers
+        from .aim import Aim
+
+        state, brushes = active_stream(context).state, context.window_manager.karst
+        if (spot := Aim(context, state.object).spot(state.field, _pixel(event))) is None:
+            raise KarstError("There is no ground under the mouse.")
+        if self.what == "height":
+            brushes.height, brushes.fixed_height = spot.position[2], True
+        else:
+            points, palette = spot.position[None], state.object.karst.palette
+            number = strongest_layers(state.field, points, state.field.gradient(points))[0]
+            palette.active = next((at for at, layer in enumerate(palette.layers) if layer.number == number), 0)
+            self.report({"INFO"}, f"Layer: {palette.layers[palette.active].name}")
+        context.area.tag_redraw()
+
+
+CLASSES = KARST_OT_stroke, KARST_OT_pick

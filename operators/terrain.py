@@ -1,0 +1,94 @@
+"""Adding a terrain, choosing its preset, and converting it."""
+
+from typing import Any
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bpy.props import EnumProperty, IntProperty
+
+from ..core.field.landscape import Landscape
+from ..core.field.presets import PRESETS
+from ..scene import timer
+from ..scene.active import required_object, select_only
+from ..scene.creation import apply_preset, new_terrain
+from .base import Operator, TerrainOperator, active_stream
+
+PRESET_FOLDER = "karst/landscape"
+
+
+def _preset_property() -> Any:
+    items = [(name, name.title(), f"The {name} landscape") for name in PRESETS]
+    return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="alpine")
+
+
+def add_and_frame(context: Any, preset: str = "alpine", seed: int = 0) -> Any:
+    obj = new_terrain(preset, seed)
+    select_only(context, obj)
+    timer.to_frame.add(obj.session_uid)
+    return obj
+
+
+class KARST_OT_add_terrain(Operator):
+    """Add a voxel terrain that streams in around the view and can be sculpted"""
+
+    bl_idname = "karst.add_terrain"
+    bl_label = "Karst Terrain"
+    preset: _preset_property()
+    seed: IntProperty(name="Seed", description="Another number gives another place of the same kind")
+
+    def run(self, context: Any) -> None:
+        add_and_frame(context, self.preset, self.seed)
+
+
+class KARST_OT_apply_preset(TerrainOperator):
+    """Change to a built-in landscape. The seed and all edits are kept"""
+
+    bl_idname = "karst.apply_preset"
+    bl_label = "Landscape Preset"
+    bl_options = {"UNDO"}
+    preset: _preset_property()
+
+    def run(self, context: Any) -> None:
+        apply_preset(required_object(context), self.preset)
+
+
+class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
+    """Save these landscape settings as a preset, or remove one of your own"""
+
+    bl_idname = "karst.save_preset"
+    bl_label = "Save Landscape Preset"
+    preset_menu = "KARST_MT_presets"
+    preset_subdir = PRESET_FOLDER
+    preset_defines = ["land = bpy.context.scene.karst_terrain.karst.landscape"]
+    preset_values = [f"land.{name}" for name, _, _ in Landscape.declared() if name != "placement"]
+
+
+class KARST_OT_frame(TerrainOperator):
+    """Point the view at the ground by the terrain's origin"""
+
+    bl_idname = "karst.frame"
+    bl_label = "Frame Terrain"
+    bl_options: set[str] = set()
+
+    def run(self, context: Any) -> None:
+        timer.to_frame.add(required_object(context).session_uid)
+
+
+class KARST_OT_convert_to_mesh(TerrainOperator):
+    """Make ordinary objects of the terrain as the viewer sees it, for machines without Karst. The terrain is hidden, not deleted"""
+
+    bl_idname = "karst.convert_to_mesh"
+    bl_label = "Convert to Mesh"
+
+    def run(self, context: Any) -> None:
+        from ..scene.convert import convert_to_mesh
+
+        stream = active_stream(context)
+        obj = stream.state.object
+        stream.build(stream.last_place(context.scene))
+        select_only(context, convert_to_mesh(stream, context.scene))
+        obj.hide_viewport = obj.hide_render = True
+        stream.follow_visibility()
+
+
+CLASSES = KARST_OT_add_terrain, KARST_OT_apply_preset, KARST_OT_save_preset, KARST_OT_frame, KARST_OT_convert_to_mesh

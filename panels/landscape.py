@@ -1,0 +1,94 @@
+"""The landscape: presets, shaping, heightmap and biomes."""
+
+from typing import Any
+
+import bpy
+
+from ..core.field.presets import PRESETS
+from ..operators.terrain import PRESET_FOLDER
+from .base import Panel, draw_properties, section
+
+_CHANNEL = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
+_SHAPING = (
+    ("ridges", "damping", "valleys", "plateau"),
+    ("warp", "warp_scale"),
+    ("gullies", "gully_scale", "gully_octaves"),
+    ("terraces", "terrace_height"),
+    ("detail", "detail_scale"),
+    "island_radius",
+)
+_VOLUME = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
+_RULE = (
+    ("slope_min", "slope_max"),
+    ("height_min", "height_max", "height_softness"),
+    ("moisture_min", "moisture_max"),
+    ("temperature_min", "temperature_max"),
+    "softness",
+)
+
+
+class KARST_MT_presets(bpy.types.Menu):
+    bl_label = "Presets"
+    preset_subdir = PRESET_FOLDER
+    preset_operator = "script.execute_preset"
+
+    def draw(self, context: Any) -> None:
+        for name in PRESETS:
+            self.layout.operator("karst.apply_preset", text=name.title()).preset = name
+        if bpy.utils.preset_paths(PRESET_FOLDER):
+            self.layout.separator()
+            self.draw_preset(context)
+
+
+class KARST_MT_images(bpy.types.Menu):
+    """Use an image in this file as the heightmap"""
+
+    bl_label = "Image"
+
+    def draw(self, _context: Any) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        images = [image for image in bpy.data.images if image.type not in ("RENDER_RESULT", "COMPOSITING") and image.name[0] != "."]
+        for image in images:
+            self.layout.operator("karst.import_heightmap", text=image.name, translate=False).image = image.name
+        if not images:
+            self.layout.label(text="This file has no images")
+
+
+class KARST_PT_landscape(Panel):
+    bl_label = "Landscape"
+    bl_options: set[str] = set()
+
+    def show(self, layout: Any, obj: Any) -> None:
+        land = obj.karst.landscape
+        row = layout.row(align=True)
+        row.menu("KARST_MT_presets", text=KARST_MT_presets.bl_label)
+        row.operator("karst.save_preset", text="", icon="ADD")
+        row.operator("karst.save_preset", text="", icon="REMOVE").remove_active = True
+        draw_properties(layout, land, "seed", ("relief", "base_height"), ("sea_level", "water"))
+        if body := section(layout, "Heightmap"):
+            row = body.row(align=True)
+            row.operator("karst.import_heightmap", text="File", icon="IMPORT")
+            row.menu("KARST_MT_images", icon="IMAGE_DATA")
+            if obj.karst.elevation:
+                row.operator("karst.remove_heightmap", text="", icon="X")
+                draw_properties(body, land.placement, ("size_x", "size_y"), ("low", "high"), ("edge", "edge_level", "edge_width"))
+        for title, owner, runs in ("Height Noise", land.height, _CHANNEL), ("Shaping", land.shaping, _SHAPING), ("Caves and Arches", land.volume, _VOLUME):
+            if body := section(layout, title):
+                draw_properties(body, owner, *runs)
+
+
+class KARST_PT_biomes(Panel):
+    bl_label = "Biomes"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        land = obj.karst.landscape
+        names = {layer.number: layer.name for layer in obj.karst.palette.layers}
+        draw_properties(layout, land.biomes, ("warmth", "lapse"), "wetness", "soil_depth")
+        for name in "snow", "rock", "sand", "grass":
+            if body := section(layout, name.title()):
+                rule = getattr(land.biomes, name)
+                body.prop(rule, "layer", text=f"Layer: {names.get(rule.layer, 'none')}", translate=False)
+                draw_properties(body, rule, *_RULE)
+        for name in "moisture", "temperature":
+            if body := section(layout, f"{name.title()} Noise"):
+                draw_properties(body, getattr(land, name), *_CHANNEL)

@@ -1,0 +1,20 @@
+"""Karst's entries in Blender's own menus."""
+
+from typing import Any
+
+
+def _add(menu: Any, _context: Any) -> None:
+    menu.layout.operator("karst.add_terrain", icon="RNDCURVE")
+
+
+def _import(menu: Any, _context: Any) -> None:
+    menu.layout.operator("karst.import_heightmap", text="Karst Heightmap (.png, .tif, .exr, .hgt, ...)")
+    menu.layout.operator("karst.import_world", text="Karst World (.karst)")
+
+
+def _export(menu: Any, _context: Any) -> None:
+    menu.layout.operator("karst.bake", text="Karst Terrain Tiles (.glb, ...)")
+    menu.layout.operator("karst.export_world", text="Karst World (.karst)")
+
+
+ENTRIES = {"VIEW3D_MT_mesh_add": _add, "TOPBAR_MT_file_import": _import, "TOPBAR_MT_file_export": _export}

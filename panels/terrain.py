@@ -1,0 +1,75 @@
+"""The terrain's status, its view and its statistics."""
+
+from typing import Any
+
+from ..scene import registry
+from ..scene.active import active_object
+from ..scene.compiling import compiling
+from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
+from .base import Panel, draw_message, draw_properties, section
+
+
+class KARST_PT_terrain(Panel):
+    bl_label = "Terrain"
+    bl_options: set[str] = set()
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return True
+
+    def show(self, layout: Any, obj: Any) -> None:
+        if obj is None:
+            layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
+            layout.operator("karst.import_heightmap", icon="IMPORT")
+            return
+        row = layout.row(align=True)
+        row.label(text=obj.name, icon="RNDCURVE", translate=False)
+        row.operator("karst.frame", text="", icon="VIEWZOOM")
+        row.prop(obj.karst, "paused", text="", icon="PAUSE")
+        stream = registry.running.get(obj.session_uid)
+        if error := compiling.error or (stream and stream.stats()["error"]):
+            draw_message(layout, error, "ERROR")
+        elif compiling.status and stream is None:
+            draw_message(layout, f"{compiling.status}... This is slow only the first time.", "TIME")
+        draw_properties(layout, obj.karst, "voxel_size", "view_distance", "split_factor")
+
+
+class KARST_PT_streaming(Panel):
+    bl_label = "Streaming"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        settings = obj.karst
+        draw_properties(layout, settings, "viewer", *["viewer_object"] * (settings.viewer == "object"))
+        draw_properties(layout, settings, "render_detail", ("smooth_shading", "lod_tint"))
+        if body := section(layout, "Fades"):
+            if settings.material and not can_fade(settings.material):
+                draw_message(body, f"Chunks switch at once: {settings.material.name} has no Karst Dither Clip group.")
+            draw_properties(body, settings, "fade_time", "edge_fade")
+            if (clip := existing_clip()) and CURVE_NODE in clip.nodes:
+                body.template_curve_mapping(clip.nodes[CURVE_NODE], "mapping")
+        if body := section(layout, "Advanced"):
+            runs = ("lod_levels", "chunk_cells", "surface_offset"), ("move_threshold", "swap_linger"), ("upload_budget", "upload_count", "workers")
+            draw_properties(body, settings, *runs)
+
+
+class KARST_PT_statistics(Panel):
+    bl_label = "Statistics"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = active_object(context)
+        return obj is not None and obj.session_uid in registry.running
+
+    def show(self, layout: Any, obj: Any) -> None:
+        stats = registry.running[obj.session_uid].stats()
+        rows = {
+            "Triangles": f"{stats['triangles']:,}",
+            "Chunks": f"{stats['chunks']:,} in {stats['objects']} objects",
+            "Queue": f"{stats['queue']}",
+            "Tick": f"{stats['tick_ms']:.1f} ms, peak {stats['peak_tick_ms']:.1f}",
+        }
+        column = layout.column(align=True)
+        for name, value in rows.items():
+            row = column.split(factor=0.35)
+            row.label(text=name)
+            row.label(text=value)

@@ -1,0 +1,141 @@
+"""The toolbar tools, their keys and their headers."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.sculpt.brush import PAINT_KINDS, SURFACE_KINDS, VOLUME_KINDS
+from ..operators.brushes import brush_settings, family_of
+from ..scene.active import active_object
+from ..scene.compiling import compiling
+from ..scene.palette import active_layer
+
+_ICONS = Path(__file__).with_name("icons")
+_DIGITS = "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO"
+_TIPS = {
+    "dig": "Carve into the ground. Hold still to bore a tunnel; Ctrl builds, Shift smooths",
+    "build": "Add ground. Ctrl digs, Shift smooths",
+    "smooth": "Round off edges and bumps",
+    "flatten": "Press the ground onto a plane",
+    "roughen": "Add bumps",
+    "restore": "Bring back the generated ground",
+    "raise": "Lift the land, up to kilometres at a time. Ctrl lowers, Shift softens",
+    "lower": "Sink the land. Ctrl raises, Shift softens",
+    "soften": "Smooth the land over a wide area",
+    "level": "Bring the land to one height. Ctrl-click picks the height",
+    "ramp": "Drag an even slope from one point to another",
+    "terrace": "Cut slopes into steps",
+    "stamp": "Press a height image into the land. Ctrl inverts it",
+    "paint": "Paint the chosen layer. Number keys choose it, Ctrl erases",
+    "erase": "Take paint off, down to the biomes",
+    "pick": "Choose the layer that is under the mouse",
+}
+
+
+def _keys(kind: str) -> tuple[Any, ...]:
+    def key(operator: str, event: str, modifiers: dict[str, bool] | None = None, **values: Any) -> Any:
+        return f"karst.{operator}", {"type": event, "value": "PRESS", **(modifiers or {})}, {"properties": list(values.items())}
+
+    layers = tuple(key("choose_layer", digit, index=index) for index, digit in enumerate(_DIGITS))
+    if kind == "pick":
+        return key("pick", "LEFTMOUSE", what="layer"), *layers
+    family, ctrl, shift = family_of(kind), {"ctrl": True}, {"shift": True}
+    return (
+        key("stroke", "LEFTMOUSE", kind=kind),
+        key("pick", "LEFTMOUSE", ctrl, what="height") if kind == "level" else key("stroke", "LEFTMOUSE", ctrl, kind=kind, mode="invert"),
+        key("stroke", "LEFTMOUSE", shift, kind=kind, mode="smooth"),
+        key("adjust_brush", "F", family=family, setting="radius"),
+        key("adjust_brush", "F", shift, family=family, setting="strength"),
+        key("scale_brush", "LEFT_BRACKET", {"repeat": True}, family=family, factor=0.9),
+        key("scale_brush", "RIGHT_BRACKET", {"repeat": True}, family=family, factor=1 / 0.9),
+        *layers,
+    )
+
+
+def _draw_settings(kind: str, context: Any, layout: Any) -> None:
+    if (obj := active_object(context)) is None:
+        layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
+        return
+    shared, brush = context.window_manager.karst, brush_settings(context, kind)
+    if kind in ("build", "erase"):
+        layout.prop(shared, "build_with_layer" if kind == "build" else "erase_all")
+    if {"paint": True, "pick": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
+        layout.menu("KARST_MT_layers", text=active_layer(obj).name, icon="MATERIAL")
+    if kind == "pick":
+        return
+    layout.prop(brush, "radius")
+    row = layout.row(align=True)
+    row.prop(brush, "strength")
+    row.prop(shared, "pressure", text="", icon="STYLUS_PRESSURE")
+    if kind == "level":
+        row = layout.row(align=True)
+        row.prop(shared, "fixed_height", text="", icon="PINNED" if shared.fixed_height else "UNPINNED")
+        row.prop(shared, "height")
+    for owner, name in {"flatten": [(shared, "plane")], "terrace": [(brush, "step")], "stamp": [(shared, "stamp"), (brush, "angle")]}.get(kind, []):
+        layout.prop(owner, name)
+    layout.popover(f"KARST_PT_{family_of(kind)}_brush", text="Brush")
+    row = layout.row(align=True, heading="Mirror")
+    row.prop(brush, "mirror_x", toggle=True)
+    row.prop(brush, "mirror_y", toggle=True)
+
+
+def _draw_cursor(kind: str, context: Any, mouse: tuple[int, int]) -> None:
+    if not compiling.status and context.region_data and context.region.type == "WINDOW":
+        from ..operators.cursor import draw_ring
+
+        draw_ring(context, kind, mouse)
+
+
+def _tool(kind: str) -> type:
+    members = {
+        "bl_space_type": "VIEW_3D",
+        "bl_context_mode": "OBJECT",
+        "bl_idname": f"karst.{kind}",
+        "bl_label": "Pick Layer" if kind == "pick" else kind.title(),
+        "bl_description": _TIPS[kind],
+        "bl_icon": str(_ICONS / kind),
+        "bl_cursor": "EYEDROPPER" if kind == "pick" else "PAINT_CROSS",
+        "bl_keymap": _keys(kind),
+        "draw_settings": lambda context, layout, _tool: _draw_settings(kind, context, layout),
+    }
+    if kind != "pick":
+        members["draw_cursor"] = lambda context, _tool, mouse: _draw_cursor(kind, context, mouse)
+    return type(f"KARST_TL_{kind}", (bpy.types.WorkSpaceTool,), members)
+
+
+def _popover(family: str) -> type:
+    def draw(panel: Any, context: Any) -> None:
+        layout, brush = panel.layout, getattr(context.window_manager.karst, family)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in "tip", "falloff", "spacing", *(("slope_min", "slope_max", "height_min", "height_max") if family == "paint" else ()):
+            layout.prop(brush, name)
+
+    members = {"bl_label": "Brush", "bl_space_type": "VIEW_3D", "bl_region_type": "HEADER", "bl_ui_units_x": 12, "draw": draw}
+    return type(f"KARST_PT_{family}_brush", (bpy.types.Panel,), members)
+
+
+class KARST_MT_layers(bpy.types.Menu):
+    bl_label = "Layer"
+
+    def draw(self, context: Any) -> None:
+        for index, layer in enumerate(active_object(context).karst.palette.layers):
+            self.layout.operator("karst.choose_layer", text=layer.name, translate=False).index = index
+
+
+CLASSES = KARST_MT_layers, *map(_popover, ("volume", "surface", "paint"))
+_GROUPS = [list(map(_tool, kinds)) for kinds in (VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"))]
+
+
+def register_tools() -> None:
+    for group in _GROUPS:
+        bpy.utils.register_tool(group[0], separator=group is _GROUPS[0], group=True)
+        for before, tool in itertools.pairwise(group):
+            bpy.utils.register_tool(tool, after={before.bl_idname})  # type: ignore[attr-defined]
+
+
+def unregister_tools() -> None:
+    for group in reversed(_GROUPS):
+        for tool in reversed(group):
+            bpy.utils.unregister_tool(tool)

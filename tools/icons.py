@@ -1,0 +1,79 @@
+"""Draws the toolbar icons, each a cross-section of the ground, into panels/icons."""
+
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+Point = tuple[float, float]
+Colour = tuple[int, int, int, int]
+Triangle = tuple[tuple[Point, Point, Point], Colour]
+Profile = Callable[[float], float]
+
+GROUND, RED, BLUE, YELLOW = (229, 229, 229, 255), (255, 150, 135, 255), (135, 200, 255, 255), (255, 225, 120, 255)
+_STEPS = 36
+
+
+def band(low: Profile, high: Profile, colour: Colour, left: float = -1, right: float = 1) -> Iterator[Triangle]:
+    for step in range(_STEPS):
+        a, b = (left + (right - left) * each / _STEPS for each in (step, step + 1))
+        yield ((a, low(a)), (b, low(b)), (b, high(b))), colour
+        yield ((a, low(a)), (b, high(b)), (a, high(a))), colour
+
+
+def ground(top: Profile, crust: Colour = GROUND) -> list[Triangle]:
+    return [*band(lambda _: -0.9, lambda x: top(x) - 0.22, GROUND), *band(lambda x: top(x) - 0.22, top, crust)]
+
+
+def disc(x: float, y: float, radius: float, colour: Colour) -> list[Triangle]:
+    def half(at: float) -> float:
+        return math.sqrt(max(radius**2 - (at - x) ** 2, 0))
+
+    return list(band(lambda at: y - half(at), lambda at: y + half(at), colour, x - radius, x + radius))
+
+
+def arrow(base: float, tip: float, colour: Colour) -> list[Triangle]:
+    return [(((-0.32, base), (0.32, base), (0, tip)), colour)]
+
+
+def bump(x: float) -> float:
+    return math.exp(-5 * x * x)
+
+
+def dent(x: float, radius: float) -> float:
+    return math.sqrt(max(radius**2 - x * x, 0))
+
+
+def icons() -> dict[str, list[Triangle]]:
+    plain = ground(lambda _: -0.35)
+    drop: list[Triangle] = [*disc(0, 0.15, 0.33, YELLOW), (((-0.29, 0.3), (0.29, 0.3), (0, 0.95)), YELLOW)]
+    return {
+        "dig": ground(lambda x: 0.25 - dent(x, 0.68)) + disc(0, 0.27, 0.5, RED),
+        "build": disc(0, 0.15, 0.62, RED) + plain,
+        "smooth": ground(lambda x: 0.1 + 0.28 * math.sin(2.8 * x), RED),
+        "flatten": [*ground(lambda x: min(bump(x / 1.6) - 0.55, 0.1)), *band(lambda _: 0.22, lambda _: 0.48, RED)],
+        "roughen": ground(lambda x: 0.55 * abs((x * 3) % 2 - 1) - 0.1, RED),
+        "restore": [*ground(lambda x: -0.1 - dent(x, 0.55)), *band(lambda x: -0.05 - dent(x, 0.45), lambda _: -0.05, RED, -0.45, 0.45), *arrow(0.75, 0.15, RED)],
+        "raise": ground(lambda x: 0.85 * bump(x) - 0.55, BLUE) + arrow(0.5, 1, BLUE),
+        "lower": ground(lambda x: 0.2 - 0.75 * bump(x), BLUE) + arrow(0.75, 0.15, BLUE),
+        "soften": ground(lambda x: 0.6 * bump(x / 2) - 0.3, BLUE),
+        "level": ground(lambda x: max(min(2.2 - 2.8 * abs(x), 0.4), -0.55), BLUE),
+        "ramp": ground(lambda x: 0.62 * x + 0.05, BLUE),
+        "terrace": ground(lambda x: 0.5 * min(math.floor((x + 1) * 1.5), 2) - 0.35, BLUE),
+        "stamp": ground(lambda x: max(0.9 - 2.2 * abs(x + 0.25), 0.4 - 2 * abs(x - 0.45), -0.55), BLUE),
+        "paint": [*plain, *band(lambda _: -0.57, lambda _: -0.35, YELLOW, -0.65, 0.65), *drop],
+        "erase": [*ground(lambda _: -0.35, YELLOW), *band(lambda _: -0.57, lambda x: 0.6 - 0.2 * x, GROUND, -0.35, 0.35)],
+        "pick": ground(lambda _: -0.35, YELLOW) + arrow(0.35, -0.25, GROUND) + disc(0, 0.62, 0.3, YELLOW),
+    }
+
+
+def encoded(triangles: list[Triangle]) -> bytes:
+    """Blender's own icon format: a header, all the corners, then all their colours."""
+    corners = [round(127.5 + 88 * value) for points, _ in triangles for point in points for value in point]
+    return b"VCO\0\xff\xff\0\0" + bytes(corners) + b"".join(bytes(colour) * 3 for _, colour in triangles)
+
+
+if __name__ == "__main__":
+    folder = Path(__file__).parents[1] / "panels" / "icons"
+    folder.mkdir(exist_ok=True)
+    for name, triangles in icons().items():
+        (folder / f"{name}.dat").write_bytes(encoded(triangles))
