@@ -6,7 +6,8 @@ from pathlib import Path
 import bpy
 
 from .core import kernel_cache
-from .operators import brushes, files, stroke
+from .export import settings as export_settings
+from .operators import bake, brushes, files, stroke
 from .operators import palette as palette_operators
 from .operators import terrain as terrain_operators
 from .panels import export, landscape, menus, palette, terrain, tools
@@ -15,7 +16,7 @@ from .scene.active import active_object
 from .scene.compiling import compiling
 
 _CLASSES = (
-    *settings.CLASSES, *brushes.CLASSES, *stroke.CLASSES, *terrain_operators.CLASSES, *palette_operators.CLASSES, *files.CLASSES,
+    *settings.CLASSES, *brushes.CLASSES, *stroke.CLASSES, *terrain_operators.CLASSES, *palette_operators.CLASSES, *files.CLASSES, *export_settings.CLASSES, *bake.CLASSES,
     *tools.CLASSES, landscape.KARST_MT_presets, landscape.KARST_MT_images, palette.KARST_UL_layers,
     # In the order of the sidebar.
     terrain.KARST_PT_terrain, landscape.KARST_PT_landscape, landscape.KARST_PT_biomes, palette.KARST_PT_palette,
@@ -33,6 +34,7 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Object.karst = bpy.props.PointerProperty(type=settings.KarstSettings)
+    bpy.types.Object.karst_export = bpy.props.PointerProperty(type=export_settings.KarstExport)
     bpy.types.WindowManager.karst = bpy.props.PointerProperty(type=brushes.KarstBrushes)
     # Saved presets reach the terrain through this.
     bpy.types.Scene.karst_terrain = property(lambda _scene: active_object(bpy.context))
@@ -59,6 +61,6 @@ def unregister() -> None:
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)
-    del bpy.types.Object.karst, bpy.types.WindowManager.karst, bpy.types.Scene.karst_terrain
+    del bpy.types.Object.karst, bpy.types.Object.karst_export, bpy.types.WindowManager.karst, bpy.types.Scene.karst_terrain
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

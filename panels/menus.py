@@ -13,7 +13,7 @@ def _import(menu: Any, _context: Any) -> None:
 
 
 def _export(menu: Any, _context: Any) -> None:
-    menu.layout.operator("karst.bake", text="Karst Terrain Tiles (.glb, ...)")
+    menu.layout.operator("karst.bake", text="Karst Terrain (.glb, .fbx, heightmaps, ...)")
     menu.layout.operator("karst.export_world", text="Karst World (.karst)")
 
 

@@ -41,6 +41,7 @@ class KARST_PT_streaming(Panel):
         settings = obj.karst
         draw_properties(layout, settings, "viewer", *["viewer_object"] * (settings.viewer == "object"))
         draw_properties(layout, settings, "render_detail", ("smooth_shading", "lod_tint"))
+        draw_properties(layout, settings, ("collision", *["collision_lod"] * settings.collision))
         if body := section(layout, "Fades"):
             if settings.material and not can_fade(settings.material):
                 draw_message(body, f"Chunks switch at once: {settings.material.name} has no Karst Dither Clip group.")

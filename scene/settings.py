@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 
 from ..core.field.landscape import Landscape
 from ..core.field.resolution import Resolution
 from ..core.settings import Settings, setting
 from ..core.streaming.view import Pace, View
+from .collider import on_collision
 from .palette_settings import KarstLayer, KarstPalette, on_look
 from .properties import group_of, properties_of
 from .signals import on_setting
@@ -25,6 +26,7 @@ class Presentation(Settings):
     paused: bool = setting(False, "Pause", "Stop following the viewer. Edits and settings still show")
     fade_time: float = setting(0.35, "Fade Time", "How long chunks take to dither in and out; 0 is at once", 0, 5, "s")
     edge_fade: float = setting(0.12, "Edge Fade", "Share of the view distance over which the ground dissolves", 0, 1)
+    collision_lod: int = setting(1, "Up to LOD", "The coarsest chunks that rigid bodies collide with", 0, 11)
     render_detail: float = setting(4.0, "Render Detail", "The split factor for final renders", 0.5, 12)
 
 
@@ -54,6 +56,8 @@ class KarstSettings(bpy.types.PropertyGroup):
     landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
     palette: PointerProperty(type=KarstPalette, name="Palette")
     viewer_object: PointerProperty(type=bpy.types.Object, name="Object", description="The object that detail gathers around")
+    collision: BoolProperty(name="Collision", description="Let rigid bodies land on the ground near the viewer", update=on_collision)
+    collider: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     material: PointerProperty(
         type=bpy.types.Material, name="Custom Material", description="Use this material in place of the palette's", update=on_look
     )

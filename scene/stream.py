@@ -11,6 +11,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.streaming.streamer import Streamer, Wish
 from ..shaders.dither import can_fade
+from .collider import collider_of, fill_collider
 from .display import Display, Look
 from .materials import Materials
 from .state import State
@@ -32,6 +33,7 @@ class Stream:
         self._place: Array | None = None
         self._dressed_at, self._can_fade = -1, True
         self._materials_for: object = None
+        self._colliding: object = None
         self._tick_ms = self._peak_ms = 0.0
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
@@ -44,6 +46,8 @@ class Stream:
             return False
         busy = self._prepared(wish, place, final=False).tick(wish, place, state.pace, patient)
         tidying = self.display.tidy(state.pace.upload_count)
+        if not busy:
+            self._update_collider(wish)
         spent = (time.perf_counter() - started) * 1000
         self._tick_ms += (spent - self._tick_ms) / 10
         self._peak_ms = max(spent, self._peak_ms * 0.99)
@@ -60,6 +64,8 @@ class Stream:
         display.wear(display.look._replace(fade_seconds=0))
         streamer.build(wish, place, state.pace)
         display.pool.clear_retired(len(display.pool.slots))
+        if not final:
+            self._update_collider(wish)
 
     def last_place(self, scene: Any) -> Array:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
@@ -71,6 +77,7 @@ class Stream:
         pool, obj = self.display.pool, self.state.object
         if not pool.is_whole():
             self.streamer.restore(self.display.reattach())
+            self._colliding = None
             self._sweep()
         for scene in bpy.data.scenes:
             linked = any(child == pool.collection for child in scene.collection.children)
@@ -125,6 +132,14 @@ class Stream:
             self._place = place
         self.display.wear(self._look(wish, self._place, final))
         return streamer
+
+    def _update_collider(self, wish: Wish) -> None:
+        if self.streamer and (collider := collider_of(self.state.object)):
+            coarsest = self.state.presentation.collision_lod
+            meshes = [mesh for content in self.streamer.shown.values() for mesh in content.meshes if mesh.lod <= coarsest]
+            if self._colliding != (wanted := (collider.session_uid, set(meshes))):
+                self._colliding = wanted
+                fill_collider(collider, meshes, wish)
 
     def _look(self, wish: Wish, place: Array, final: bool) -> Look:
         shown, land, distance = self.state.presentation, wish.field.landscape, wish.view.view_distance

@@ -45,7 +45,12 @@ def write_batch(mesh: Any, batch: Batch, smooth: bool = True) -> None:
         set_attribute(mesh, weight_attribute(layer), "FLOAT", "POINT", weights)
     if batch.face_blends is not None:
         set_attribute(mesh, "material_index", "INT", "FACE", batch.face_blends)
-    mesh.attributes.active_color_name, mesh.attributes.default_color_name = COLOUR, BIOMES
+    activate(mesh, COLOUR, BIOMES)
+
+
+def activate(mesh: Any, shown: str, rendered: str) -> None:
+    """Choose the colours that Solid view shows and those that shaders get by default, and the UV map."""
+    mesh.attributes.active_color_name, mesh.attributes.default_color_name = shown, rendered
     if mesh.uv_layers.active_index < 0:
         mesh.uv_layers.active_index = 0
         mesh.uv_layers[0].active_render = True

@@ -115,16 +115,19 @@ class Field:
         table[EAST : NORTH + 1] = table[X : Y + 1].astype(np.int64) * self.scale.metres_per_voxel + (1 << 19) >> 20
         return self._surveyed(table, (0, 0, 0, 0))
 
+    def columns_between(self, metres: Array) -> Columns:
+        """The columns at (2, n) coordinates in metres. Volume edits are those of the nearest lattice column."""
+        table = np.zeros((ROWS, metres.shape[1]), np.int32)
+        table[X : Y + 1], table[EAST : NORTH + 1] = np.rint(metres / self.voxel_size), np.rint(metres * METRE)
+        return self._surveyed(table, (0, 0, 0, 0))
+
     def heights(self, xs: Array, ys: Array) -> Array:
         """The height stage in metres, at coordinates in metres. Volume features are not in it."""
         xs, ys = np.broadcast_arrays(xs, ys)
-        positions = np.rint(np.stack([xs.ravel(), ys.ravel()]) * METRE)
-        heights = np.empty(xs.size)
+        metres, heights = np.stack([xs.ravel(), ys.ravel()]), np.empty(xs.size)
         for start in range(0, xs.size, _POINT_BATCH):
-            part = positions[:, start : start + _POINT_BATCH]
-            table = np.zeros((ROWS, part.shape[1]), np.int32)
-            table[EAST : NORTH + 1] = part
-            heights[start : start + _POINT_BATCH] = self._surveyed(table, (0, 0, 0, 0)).table[HEIGHT]
+            part = slice(start, start + _POINT_BATCH)
+            heights[part] = self.columns_between(metres[:, part]).table[HEIGHT]
         return heights.reshape(xs.shape) / HEIGHT_METRE
 
     def fill(self, columns: Columns, bottoms: Array, stride: int, samples: Array, stamps: Array | None) -> None:

@@ -110,6 +110,11 @@ def _finish(
     weigh_biomes(climate, places, ground, weights)
 
 
+def snap_grid(voxel_size: float) -> float:
+    """The metres that the finest chunks' vertices are multiples of."""
+    return math.ldexp(1, math.ceil(math.log2(voxel_size)) - _SNAP_BITS)
+
+
 def mesh_chunk(frame: Frame, samples: Array, soil: Array, faces: Iterable[Face], climate: Climate) -> Surface | None:
     """The surface of flat (cells + 3)³ samples, or None where there is none."""
     cells, work = frame.cells, _scratch(frame.cells)
@@ -135,7 +140,7 @@ def mesh_chunk(frame: Frame, samples: Array, soil: Array, faces: Iterable[Face],
         places=np.empty((2, vertices), np.int32),
         ground=np.empty((3, vertices), np.float32),
     )
-    grid = math.ldexp(frame.stride, math.ceil(math.log2(frame.voxel_size)) - _SNAP_BITS)
+    grid = snap_grid(frame.voxel_size) * frame.stride
     results = surface.origin, surface.positions, surface.places, surface.ground, surface.climate
     _finish(frame, grid, climate, regular, work.positions, work.normals, work.soil, *results)
     return surface

@@ -1,0 +1,152 @@
+"""Simplifying a mesh by quadric error (Garland and Heckbert 1997), with its open borders locked.
+
+A vertex only ever collapses onto a neighbour, so those that remain keep their exact positions,
+normals and weights, and a border is the same at every level.
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from ..jit import inline, kernel, step
+
+_MAX_VALENCE = 18
+_MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse
+
+
+@inline
+def _normal(points: Array, a: int, b: int, c: int) -> tuple[float, float, float]:
+    ux, uy, uz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+    vx, vy, vz = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+    return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+
+
+@inline
+def _dot(a: tuple[float, float, float], b: tuple[float, float, float]) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def _sum_planes(points: Array, triangles: Array, quadrics: Array) -> None:
+    for corners in triangles:
+        normal = _normal(points, corners[0], corners[1], corners[2])
+        length = np.sqrt(_dot(normal, normal)) + 1e-30
+        x, y, z, at = normal[0] / length, normal[1] / length, normal[2] / length, points[corners[0]]
+        plane = x, y, z, -(x * at[0] + y * at[1] + z * at[2])
+        for vertex in corners:
+            for i in range(4):
+                for j in range(4):
+                    quadrics[vertex, i, j] += plane[i] * plane[j]
+
+
+@kernel
+def _list_fans(triangles: Array, starts: Array, fans: Array) -> None:
+    """fans[starts[v] : starts[v + 1]] = the other two corners, in order, of each triangle at v."""
+    filled = starts.copy()
+    for corners in triangles:
+        for side in range(3):
+            at = filled[corners[side]]
+            fans[at, 0], fans[at, 1] = corners[(side + 1) % 3], corners[(side + 2) % 3]
+            filled[corners[side]] += 1
+
+
+@step
+def _holds(corners: Array, vertex: int) -> bool:
+    for i in range(len(corners)):  # noqa: SIM110 - kernels cannot use generators
+        if corners[i, 0] == vertex or corners[i, 1] == vertex:
+            return True
+    return False
+
+
+@step
+def _is_sound(points: Array, fan: Array, other_fan: Array, vertex: int, target: int) -> bool:
+    """Whether a collapse keeps the surface a manifold, and turns no triangle over."""
+    left = right = -1  # the third corners of the triangles that vanish
+    for i in range(len(fan)):
+        left, right = fan[i, 1] if fan[i, 0] == target else left, fan[i, 0] if fan[i, 1] == target else right
+    for i in range(len(fan)):
+        a, b = fan[i, 0], fan[i, 1]
+        if a != target and b != target:
+            before, after = _normal(points, vertex, a, b), _normal(points, target, a, b)
+            if _dot(before, after) <= _MIN_COSINE * np.sqrt(_dot(before, before) * _dot(after, after)) + 1e-18:
+                return False
+            for corner in a, b:
+                if corner != left and corner != right and _holds(other_fan, corner):
+                    return False
+    return (6 if right >= 0 else 2) < len(fan) + len(other_fan) <= _MAX_VALENCE + 4
+
+
+@kernel
+def _best_collapses(
+    points: Array, looks: Array, sides: Array, quadrics: Array, starts: Array, fans: Array, costs: Array, targets: Array
+) -> None:
+    for vertex in range(len(points)):
+        fan, best = fans[starts[vertex] : starts[vertex + 1]], np.inf
+        # In a closed fan each neighbour comes once first and once second.
+        opening = 0
+        for i in range(len(fan)):
+            opening ^= fan[i, 0] ^ fan[i, 1]
+        for i in range(len(fan) if opening == 0 or sides[vertex] else 0):
+            target, cost, apart = fan[i, 0], 0.0, 0.0
+            if opening and (sides[vertex] & ~sides[target] or _holds(fan[:i], target) or _holds(fan[i + 1 :], target)):
+                continue  # a border vertex may only slide along its border
+            place = points[target, 0], points[target, 1], points[target, 2], 1.0
+            for a in range(4):
+                for b in range(4):
+                    cost += place[a] * quadrics[vertex, a, b] * place[b]
+            for channel in range(looks.shape[1]):
+                cost += (looks[vertex, channel] - looks[target, channel]) ** 2
+            for axis in range(3):
+                apart += (points[vertex, axis] - place[axis]) ** 2
+            cost += apart * 1e-10  # among equals, short edges first
+            if cost < best and _is_sound(points, fan, fans[starts[target] : starts[target + 1]], vertex, target):
+                best, targets[vertex] = cost, target
+        costs[vertex] = best
+
+
+@kernel
+def _collapse(order: Array, targets: Array, starts: Array, fans: Array, quadrics: Array, becomes: Array, most: int) -> None:
+    """Apply collapses in order, leaving out those next to one that was applied."""
+    touched = np.zeros(len(becomes), np.bool_)
+    for vertex in order:
+        target = targets[vertex]
+        if most > 0 and not touched[vertex] and not touched[target]:
+            becomes[vertex], touched[vertex], most = target, True, most - 1
+            for at in range(starts[vertex], starts[vertex + 1]):
+                touched[fans[at, 0]] = touched[fans[at, 1]] = True
+            for i in range(4):
+                for j in range(4):
+                    quadrics[target, i, j] += quadrics[vertex, i, j]
+
+
+class Simplifier:
+    """Each call carries on from the last.
+
+    A change in `looks` counts like an error of that many metres. A border vertex with bits set in
+    `sides` is not locked, but may move to a neighbour that has them all.
+    """
+
+    def __init__(self, positions: Array, triangles: Array, looks: Array, sides: Array) -> None:
+        self._sides = sides
+        self._points, self._looks, self.triangles = positions.astype(np.float64), looks, triangles
+        self._quadrics = np.zeros((len(positions), 4, 4))
+        _sum_planes(self._points, triangles, self._quadrics)
+
+    def reduce(self, count: int = 0, error: float = np.inf) -> Array:
+        """Down to `count` triangles, moving no vertex more than `error` off the planes that it lay on."""
+        vertices = len(self._points)
+        costs, targets = np.empty(vertices), np.zeros(vertices, np.int64)
+        while len(self.triangles) > count:
+            starts = np.concatenate([[0], np.cumsum(np.bincount(self.triangles.ravel(), minlength=vertices))])
+            fans, becomes = np.empty((self.triangles.size, 2), np.int64), np.arange(vertices, dtype=np.int32)
+            _list_fans(self.triangles, starts, fans)
+            _best_collapses(self._points, self._looks, self._sides, self._quadrics, starts, fans, costs, targets)
+            order = np.flatnonzero(costs < error**2)
+            if not len(order):
+                break
+            order = order[np.argsort(costs[order], kind="stable")]
+            # Towards a count, only the cheaper half is tried, so that dear collapses wait their turn.
+            order = order[: len(order) // 2 + 1] if count else order
+            _collapse(order, targets, starts, fans, self._quadrics, becomes, (len(self.triangles) - count + 1) // 2)
+            a, b, c = becomes[self.triangles].T
+            self.triangles = np.column_stack([a, b, c])[(a != b) & (b != c) & (c != a)]
+        return self.triangles

@@ -1,0 +1,67 @@
+"""What to bake. This module loads no kernel, so the interface can be drawn from it."""
+
+from dataclasses import dataclass
+
+from ..core.errors import KarstError
+from ..core.settings import Settings, setting
+from .engines import ENGINES
+
+_ENGINE_TIP = "Sets axes, units, names and sizes"
+
+
+@dataclass(frozen=True)
+class Region:
+    """A rectangle in the terrain's own metres."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    def __post_init__(self) -> None:
+        corners = f"({self.x0:g}, {self.y0:g}) to ({self.x1:g}, {self.y1:g})"
+        if not all(abs(each) < 1e300 for each in (self.x0, self.y0, self.x1, self.y1)):
+            raise KarstError(f"The region from {corners} holds NaN or infinity; coordinates must be finite.")
+        if self.x1 <= self.x0 or self.y1 <= self.y0:
+            raise KarstError(f"The region from {corners} is empty; give X0 Y0 X1 Y1 with the low corner first.")
+
+
+@dataclass(frozen=True)
+class MeshOptions(Settings):
+    engine: str = setting("generic", "Engine", _ENGINE_TIP, choices=tuple(ENGINES))
+    format: str = setting("auto", "Format", "The kind of mesh file; Auto suits the engine", choices=("auto", "glb", "fbx", "obj", "usd", "stl"))
+    tile_size: float = setting(128.0, "Tile Size", "Width of a tile, rounded to whole voxels", 1, 100_000, "m")
+    lods: int = setting(1, "LODs", "Levels of detail for each tile, each with a quarter of the triangles", 1, 8)
+    borders: str = setting("locked", "Borders", "Keep borders whole at every LOD, or thin them and hide gaps with skirts", choices=("locked", "skirts"))
+    simplify: float = setting(0.0, "Simplify", "How far the finest LOD may stray to save triangles; 0 is off", 0, 100, "m")
+    collision: int = setting(-1, "Collision LOD", "The LOD of a collision mesh for each tile; -1 is none", -1, 7)
+    closed: bool = setting(False, "Closed", "Give each tile sides and a bottom. STL always has them")
+    material: str = setting(
+        "colours", "Material", "Vertex colours, layer weights with the palette's maps, or baked textures", choices=("colours", "weights", "textures")
+    )
+    texture_size: int = setting(1024, "Texture Size", "Pixels along a baked texture, halved at each LOD", 64, 8192)
+
+    @property
+    def file_format(self) -> str:
+        return ENGINES[self.engine].mesh_format if self.format == "auto" else self.format
+
+    @property
+    def is_closed(self) -> bool:
+        return self.closed or self.file_format == "stl"
+
+    def check(self) -> None:
+        if self.file_format == "stl" and self.material != "colours":
+            raise KarstError(f"STL cannot hold {self.material}; use another format.")
+        if self.file_format == "obj" and self.material == "weights":
+            raise KarstError("OBJ cannot hold four weights for a vertex; use GLB, FBX or USD, or bake textures.")
+        if self.is_closed and self.borders == "skirts":
+            raise KarstError("Closed tiles need locked borders; they have no use for skirts.")
+
+
+@dataclass(frozen=True)
+class HeightmapOptions(Settings):
+    engine: str = setting("generic", "Engine", _ENGINE_TIP, choices=tuple(ENGINES))
+    format: str = setting("auto", "Format", "The kind of height file; Auto suits the engine", choices=("auto", "png", "raw", "r16", "exr"))
+    size: int = setting(0, "Size", "Samples along a tile; 0 is a size near 513 that the engine takes", 0, 8193)
+    tiles: int = setting(1, "Tiles", "Tiles along each side. They share their edges and one height range", 1, 64)
+    maps: bool = setting(True, "Maps", "Also write layer weights, normals and a hole mask")

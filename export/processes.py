@@ -1,0 +1,137 @@
+"""Running tile jobs in other processes, on this machine or on a Dask cluster.
+
+bpy works on a main thread only, so each worker bakes through a child process of its own. A child is
+given the terrain as a .blend once, and then one job a line, as JSON.
+"""
+
+import atexit
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import KarstError
+
+if TYPE_CHECKING:
+    from .tile_job import Baked, Source, TileJob
+
+Result = tuple[dict[str, bytes], Any]
+REPLY = "karst-reply "
+_CONNECT_SECONDS = 10
+_PACKAGE = __name__.removesuffix(".export.processes")
+
+
+class Child:
+    def __init__(self, blend: bytes) -> None:
+        self.blend, self._folder = blend, Path(tempfile.mkdtemp(prefix="karst-"))
+        (self._folder / "terrain.blend").write_bytes(blend)
+        command = [sys.executable, "-m", f"{_PACKAGE}.export.child", str(self._folder)]
+        # In a session of its own, Ctrl+C reaches the parent alone, which then ends it.
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", errors="replace", start_new_session=True
+        )
+        atexit.register(self.close)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def bake(self, job: str) -> Result:
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(OSError):
+            print(job, file=self._process.stdin, flush=True)
+        line = next((line for line in self._process.stdout if REPLY in line), None)
+        if line is None:
+            raise KarstError(f"A bake process ended with status {self._process.wait()}; it may have run out of memory.")
+        reply = json.loads(line.partition(REPLY)[2])
+        if "error" in reply:
+            raise KarstError(reply["error"])
+        files = {name: (self._folder / name).read_bytes() for name in reply["files"]}
+        for name in files:
+            (self._folder / name).unlink()
+        return files, reply["info"]
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+_children: dict[int, Child] = {}
+
+
+def bake_in_child(blend: bytes, job: str) -> Result:
+    """What a pool's thread or a Dask worker runs. Each thread keeps its child for the next job."""
+    thread = threading.get_ident()
+    if (child := _children.get(thread)) and not (child.alive and child.blend == blend):
+        _children.pop(thread).close()
+    if thread not in _children:
+        _children[thread] = Child(blend)
+    return _children[thread].bake(job)
+
+
+def _snapshot(source: "Source") -> bytes:
+    import bpy
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "terrain.blend")
+        bpy.data.libraries.write(str(path), {source.terrain}, fake_user=True)
+        return path.read_bytes()
+
+
+def _request(source: "Source", job: "TileJob") -> str:
+    return json.dumps([source.terrain.name, job._replace(options=job.options.to_dict())])  # type: ignore[arg-type]
+
+
+def run_in_processes(count: int, source: "Source", jobs: list["TileJob"]) -> Generator[tuple["TileJob", "Baked"], None, None]:
+    from .tile_job import Baked
+
+    blend, waiting, pool = _snapshot(source), jobs[::-1], ThreadPoolExecutor(count)
+    running: dict[Future[Result], TileJob] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < count:
+                running[pool.submit(bake_in_child, blend, _request(source, waiting[-1]))] = waiting[-1]
+                waiting.pop()
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), Baked(*future.result())
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        while _children:
+            _children.popitem()[1].close()
+
+
+def run_on_cluster(address: str, source: "Source", jobs: list["TileJob"]) -> Generator[tuple["TileJob", "Baked"], None, None]:
+    """Dask runs a tile again elsewhere if its worker dies."""
+    from .tile_job import Baked
+
+    try:
+        import distributed
+    except ImportError:
+        raise KarstError('A cluster needs Dask; install Karst with the extra: pip install ".[cluster]".') from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise KarstError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
+    with client:
+        # As a task, unlike scattered data, the terrain can be made again when a worker is lost with it.
+        blend, waiting, running = client.submit(bytes, _snapshot(source)), jobs[::-1], {}
+        finished = distributed.as_completed(loop=client.loop)
+        while waiting or running:
+            while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
+                future = client.submit(bake_in_child, blend, _request(source, waiting[-1]), pure=False, retries=1)
+                running[future] = waiting.pop()
+                finished.add(future)
+            future = next(finished)
+            try:
+                yield running.pop(future), Baked(*future.result())
+            except (distributed.KilledWorker, distributed.CancelledError, ImportError) as error:
+                raise KarstError(f"The cluster could not bake a tile: {error}. Each worker needs Karst and bpy.") from None

@@ -1,0 +1,40 @@
+"""Finding the terrain to bake, in the open file or in another."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..core.formats.files import existing_file
+from ..core.formats.world_file import load_field
+from ..scene import registry
+from ..scene.creation import new_terrain
+from ..scene.settings import is_terrain
+from .tile_job import Source
+
+
+def source_of(obj: Any) -> Source:
+    state = registry.stream_of(obj).state
+    return Source(obj, state.field, state.style._replace(lod_tint=False))
+
+
+def open_source(path: Path, name: str | None = None) -> Source:
+    """Replaces the open file. No script or driver in a .blend is run."""
+    file = existing_file(path)
+    if file.suffix.lower() != ".blend":
+        field = load_field(file)
+        obj = new_terrain("flat", 0)
+        obj.name = file.stem
+        registry.stream_of(obj).state.store(field)
+        return source_of(obj)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(file.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise KarstError(f"Cannot open {file.name}: {str(error).strip().removeprefix('Error: ')}") from None
+    terrains = [obj for obj in bpy.data.objects if is_terrain(obj)]
+    chosen = [obj for obj in terrains if name in (None, obj.name)]
+    if len(chosen) != 1:
+        names = ", ".join(obj.name for obj in terrains)
+        raise KarstError(f"{file.name} holds {names}; choose one with --terrain." if terrains else f"{file.name} has no Karst terrain.")
+    return source_of(chosen[0])

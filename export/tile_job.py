@@ -1,0 +1,120 @@
+"""Baking one tile to the bytes of its files. Every way of running a bake comes down to this."""
+
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..core.field.field import Field
+from ..core.formats.files import refusing
+from ..core.meshing.chunk_mesh import ChunkMesh
+from ..core.streaming.batch import Batch, dress, join_meshes
+from ..core.streaming.style import Style
+from ..scene.upload import write_geometry
+from .engines import ENGINES, in_engine
+from .mesh_files import SUFFIXES, write_meshes
+from .options import MeshOptions
+from .sides import skirt, walls
+from .stage import Stage, staging
+from .surfaces import wear_colours, wear_textures, wear_weights
+from .tiles import Tile, lod_chain, tile_mesh
+
+
+class Source(NamedTuple):
+    terrain: Any  # the object, for its palette
+    field: Field
+    style: Style
+
+
+class TileJob(NamedTuple):
+    label: str
+    name: str
+    tile: Tile
+    options: MeshOptions
+    floor: float  # of closed tiles
+    weight_sets: int
+
+
+class Baked(NamedTuple):
+    files: dict[str, bytes]
+    info: dict[str, Any] | None  # for the manifest; None where the tile has no ground
+
+
+def _batches(source: Source, job: TileJob, mesh: ChunkMesh) -> list[Batch]:
+    field, options = source.field, job.options
+    closing = walls(field, job.tile, mesh, job.floor) if options.is_closed else []
+    batches = []
+    for lod, level in enumerate(lod_chain(field, job.tile, mesh, options)):
+        hanging = [skirt(level, job.tile, field.voxel_size, max(lod, options.lods - 1))] if options.borders == "skirts" else closing
+        batches.append(dress(*join_meshes([level, *hanging], mesh.origin), field.landscape, source.style))
+    return batches
+
+
+def _add(stage: Stage, name: str, batch: Batch) -> Any:
+    obj = stage.add(name, stage.keep(bpy.data.meshes.new(name)))
+    write_geometry(obj.data, batch)
+    obj.location = batch.origin
+    return obj
+
+
+def _add_lod(stage: Stage, source: Source, job: TileJob, lod: int, batch: Batch, folder: Path) -> Any:
+    label, options = f"{job.label}_LOD{lod}", job.options
+    obj = _add(stage, label, batch)
+    if options.material == "textures":
+        wear_textures(stage, obj, source.terrain, batch, max(options.texture_size >> lod, 64), folder, label)
+    elif options.material == "weights":
+        wear_weights(stage, obj.data, batch, f"{job.name}_Layers", job.weight_sets)
+    else:
+        wear_colours(stage, obj.data, batch, f"{job.name}_Colours")
+    return obj
+
+
+def _group_lods(stage: Stage, job: TileJob, lods: list[Any]) -> list[Any]:
+    group = stage.add(job.label)
+    group.location = lods[0].location
+    if job.options.engine == "unreal":
+        group["fbx_type"] = "LodGroup"
+    for obj in lods:
+        obj.parent, obj.location = group, (0, 0, 0)
+    return [group, *lods]
+
+
+def bake_tile(source: Source, job: TileJob) -> Baked:
+    if (mesh := tile_mesh(source.field, job.tile)) is None:
+        return Baked({}, None)
+    options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
+    batches = _batches(source, job, mesh)
+    with refusing("write to", Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as scratch, staging() as stage:
+        folder = Path(scratch)
+        lods = [_add_lod(stage, source, job, lod, batch, folder) for lod, batch in enumerate(batches[: options.lods])]
+        together = engine.lods_in_one_file and options.file_format not in ("obj", "stl")
+        names = [f"{job.label}{'' if together else f'_LOD{lod}'}{suffix}" for lod in range(options.lods)]
+        contents = {names[0]: _group_lods(stage, job, lods)} if together else {name: [obj] for name, obj in zip(names, lods, strict=True)}
+        info = _described(job, mesh, batches, names)
+        if options.collision >= 0:
+            collider = _add(stage, job.label + engine.collision_suffix, batches[options.collision])
+            # A suffix that the engine reads from the node's name belongs in the tile's own file.
+            file = names[0] if engine.collision_suffix.startswith("-") else f"{job.label}{engine.collision_suffix}{suffix}"
+            contents.setdefault(file, []).append(collider)
+            info["collision"] = {"file": file, "node": collider.name, "triangles": len(collider.data.polygons)}
+        for name, objects in contents.items():
+            write_meshes(stage, objects, folder / name, options)
+        embedded = (".png",) if options.file_format == "glb" else ()
+        return Baked({file.name: file.read_bytes() for file in sorted(folder.iterdir()) if file.is_file() and file.suffix not in embedded}, info)
+
+
+def _described(job: TileJob, mesh: ChunkMesh, batches: list[Batch], files: list[str]) -> dict[str, Any]:
+    positions, origin = batches[0].positions, mesh.origin.tolist()
+    return {
+        "name": job.label,
+        "column": job.tile.column,
+        "row": job.tile.row,
+        "origin": origin,
+        "engine_position": in_engine(ENGINES[job.options.engine], origin),
+        "bounds": [(mesh.origin + end).tolist() for end in (positions.min(axis=0), positions.max(axis=0))],
+        "lods": [
+            {"file": file, "node": f"{job.label}_LOD{lod}", "triangles": len(batch.corners) // 3}
+            for lod, (file, batch) in enumerate(zip(files, batches, strict=False))
+        ],
+    }

@@ -1,0 +1,83 @@
+"""Cutting a region into tiles, and meshing one. None of this needs Blender."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import KarstError
+from ..core.field.field import Field
+from ..core.field.materials import layer_weights
+from ..core.meshing.chunk_mesh import ChunkMesh
+from ..core.meshing.simplify import Simplifier
+from ..core.meshing.welding import welded, with_triangles
+from ..core.streaming.batch import join_meshes
+from ..core.streaming.whole import mesh_region
+from .options import MeshOptions, Region
+
+MAX_TILES, MAX_TILE_VOXELS = 65_536, 1024
+_CELLS = 32
+
+
+class Tile(NamedTuple):
+    column: int
+    row: int
+    x0: int  # in voxels
+    y0: int
+    x1: int
+    y1: int
+
+
+def tiles_of(field: Field, region: Region, tile_size: float) -> list[Tile]:
+    """The region grows to whole voxels. The last tiles of a row or column may be narrow."""
+    size = field.voxel_size
+    field.check_reach("The region", np.array([[region.x0, region.y0], [region.x1, region.y1]]))
+    x0, y0 = (math.floor(each / size + 1e-6) for each in (region.x0, region.y0))
+    x1, y1 = (math.ceil(each / size - 1e-6) for each in (region.x1, region.y1))
+    step = max(round(tile_size / size), 1)
+    xs, ys = range(x0, x1, step), range(y0, y1, step)
+    if min(step, max(x1 - x0, y1 - y0)) > MAX_TILE_VOXELS:
+        raise KarstError(f"A tile of {tile_size:g} m is too large: the limit is {MAX_TILE_VOXELS:,} voxels ({MAX_TILE_VOXELS * size:g} m).")
+    if len(xs) * len(ys) > MAX_TILES:
+        raise KarstError(f"The region is too large: it makes {len(xs) * len(ys):,} tiles, and the limit is {MAX_TILES:,}.")
+    return [Tile(i, j, x, y, min(x + step, x1), min(y + step, y1)) for j, y in enumerate(ys) for i, x in enumerate(xs)]
+
+
+def tile_mesh(field: Field, tile: Tile) -> ChunkMesh | None:
+    """All the ground over a tile at full detail, welded, from an origin at its south-west corner."""
+    size = field.voxel_size
+    low = np.array([(tile.x0 + 0.5) * size, (tile.y0 + 0.5) * size, -field.ceiling])
+    high = np.array([(tile.x1 - 0.25) * size, (tile.y1 - 0.25) * size, field.ceiling])
+    chunks = mesh_region(field, low, high, 0, _CELLS, threads=1)
+    if not chunks:
+        return None
+    grid = 2.0 ** math.ceil(math.log2(size))
+    origin = np.array([round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]])
+    mesh = join_meshes(chunks, origin)[0]
+    # No triangle lies in a cell's face, so its centre tells which cell it is from.
+    x, y = (mesh.positions[:, :2].astype(np.float64)[mesh.triangles].mean(axis=1) + origin[:2]).T / size
+    inside = (x > tile.x0) & (x < tile.x1) & (y > tile.y0) & (y < tile.y1)
+    return with_triangles(mesh, welded(mesh.positions, mesh.triangles[inside])) if inside.any() else None
+
+
+def sides_of(mesh: ChunkMesh, tile: Tile, voxel_size: float) -> Array:
+    """For each vertex, a bit for each of the tile's west, east, south and north planes that it lies in."""
+    x, y = (mesh.positions[:, :2] + mesh.origin[:2]).T / voxel_size
+    gaps = x - tile.x0, x - tile.x1, y - tile.y0, y - tile.y1
+    return sum((np.abs(gap) < 1 / 1024).astype(np.int64) << bit for bit, gap in enumerate(gaps))  # type: ignore[return-value]
+
+
+def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -> list[ChunkMesh]:
+    """With locked borders every level keeps those of the first, so tiles meet whichever level each shows."""
+    count, skirts = max(options.lods, options.collision + 1), options.borders == "skirts"
+    if count == 1 and not options.simplify:
+        return [mesh]
+    # Where layers change counts as an error too, or flat ground would lose its paint.
+    weights = layer_weights(field.landscape, mesh.biomes.T, mesh._paint)
+    looks = np.column_stack(list(weights.values())) * np.float32(max(4 * options.simplify, field.voxel_size / 4))
+    sides = sides_of(mesh, tile, field.voxel_size) * skirts
+    simplifier = Simplifier(mesh.positions, mesh.triangles, looks, sides)
+    finest = simplifier.reduce(error=options.simplify) if options.simplify else mesh.triangles
+    levels = [finest, *(simplifier.reduce(max(len(finest) // 4**lod, 1)) for lod in range(1, count))]
+    return [with_triangles(mesh, triangles) for triangles in levels]
