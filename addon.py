@@ -1,6 +1,7 @@
 """Registering Karst with Blender."""
 
 import atexit
+import typing
 from pathlib import Path
 
 import bpy
@@ -45,7 +46,8 @@ def register() -> None:
     timer.start()
     _registered = True
     if not bpy.app.binary_path:
-        atexit.register(unregister)  # the 4.5 wheel hangs at exit while anything is registered
+        atexit.unregister(_before_exit)
+        atexit.register(_before_exit)
 
 
 def unregister() -> None:
@@ -53,7 +55,6 @@ def unregister() -> None:
     if not _registered:
         return
     _registered = False
-    atexit.unregister(unregister)
     timer.stop()
     handlers.unregister()
     compiling.stop()
@@ -64,3 +65,10 @@ def unregister() -> None:
     del bpy.types.Object.karst, bpy.types.Object.karst_export, bpy.types.WindowManager.karst, bpy.types.Scene.karst_terrain
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
+
+
+def _before_exit() -> None:
+    """The 4.5 wheel hangs at exit while anything is registered, or while typing's caches hold its classes."""
+    unregister()
+    for clear_cache in getattr(typing, "_cleanups", ()):
+        clear_cache()

@@ -75,10 +75,10 @@ class Storage:
                 item.mesh = item.mesh.copy()  # it is shared with a duplicate
             fingerprints = self._seen.get(name, (None, {}))[1]
             for key, record in records.items():
-                if record is None:
-                    item.mesh.pop(key, None)
-                    fingerprints.pop(key, None)
-                else:
+                # Blender cuts bytes short at their first zero when they are assigned over older ones.
+                item.mesh.pop(key, None)
+                fingerprints.pop(key, None)
+                if record is not None:
                     item.mesh[key], fingerprints[key] = record, _fingerprint(record)
             item.mesh[_REVISION] = revision = secrets.token_hex(8)
             self._seen[name] = revision, fingerprints

@@ -26,8 +26,8 @@ def viewports() -> Iterator[Viewport]:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 for region in area.regions:
-                    if region.type == "WINDOW" and region.data:
-                        yield Viewport(area.spaces.active, region, region.data)
+                    if region.type == "WINDOW" and (view := region.data or area.spaces.active.region_3d):
+                        yield Viewport(area.spaces.active, region, view)
 
 
 def leading_viewport() -> Viewport | None:

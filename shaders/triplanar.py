@@ -24,7 +24,11 @@ def triplanar() -> None:
     position, normal, sharpness = inputs({"Position": (0, 0, 0), "Normal": (0, 0, 1), "Sharpness": 6.0})
     x, y, z = position
     weights = abs(normal) ** sharpness
-    outputs({"UV X": vector(y, z), "UV Y": vector(x, z), "UV Z": vector(x, y), "Weights": weights / weights.dot((1, 1, 1))})
+    weights /= weights.dot((1, 1, 1))
+    # A plane seen edge-on is the dearest to filter and adds nothing, so it is pinned to one texel.
+    seen_x, seen_y, seen_z = (weight > 0.001 for weight in weights)
+    uvs = {"UV X": vector(y, z) * seen_x, "UV Y": vector(x, z) * seen_y, "UV Z": vector(x, y) * seen_z}
+    outputs({**uvs, "Weights": weights})
 
 
 @shared_group("Karst Whiteout")

@@ -1,8 +1,10 @@
 """The scale, orientation and nodata value of a GeoTIFF."""
 
+import contextlib
 import logging
 import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +20,14 @@ _GEOGRAPHIC, _WEB_MERCATOR = 2, 3857
 _METRES_IN = {9002: 0.3048, 9003: 1200 / 3937, 9036: 1000.0}
 
 
-def _tags(path: Path) -> dict[int, Any]:
+@contextlib.contextmanager
+def first_page(path: Path) -> Iterator[Any]:
     log = logging.getLogger("tifffile")
     # It complains of ordinary nodata values, which are read here from their text anyway.
     silenced, log.disabled = log.disabled, True
     try:
         with tifffile.TiffFile(path) as tiff:
-            return {tag.code: tag.value for tag in tiff.pages.first.tags if tag.code >= _PIXEL_SCALE}
+            yield tiff.pages.first
     finally:
         log.disabled = silenced
 
@@ -43,7 +46,8 @@ def _grid(name: str, tags: dict[int, Any]) -> tuple[float, float, float] | None:
 
 
 def _described(path: Path, stored: Array) -> Heightmap:
-    tags = _tags(path)
+    with first_page(path) as page:
+        tags = {tag.code: tag.value for tag in page.tags if tag.code >= _PIXEL_SCALE}
     nodata = float(tags[_NODATA].strip("\0 ").replace(",", ".")) if tags.get(_NODATA) else None
     grid = _grid(path.name, tags)
     if grid is None or not (grid[0] and grid[1]):

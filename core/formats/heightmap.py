@@ -47,7 +47,8 @@ def with_voids(stored: Array, nodata: float | None = None) -> Array:
             nodata = stored.dtype.type(nodata)
     for start in range(0, len(values) if stored.dtype.kind != "u" or nodata is not None else 0, _BAND_ROWS):
         band = values[start : start + _BAND_ROWS]
-        band[(band == _UNDECLARED_VOID) | (np.abs(band) > 1e30) | (band == nodata)] = np.nan
+        band[~(np.abs(band) < 1e30)] = np.nan
+        band[(band == _UNDECLARED_VOID) | (band == (np.nan if nodata is None else nodata))] = np.nan
     return values
 
 

@@ -25,9 +25,10 @@ def open_image_io() -> Any:
         raise KarstError(f"Images need OpenImageIO, which cannot be loaded: {error}.") from error
 
 
-def read_pixels(path: Path) -> Array:
+def read_pixels(path: Path, limited: bool = True) -> Array:
     """[row, column, channel] without alpha, top row first, in the file's own type."""
     oiio = open_image_io()
+    oiio.attribute("limits:resolution", 1 << 30)  # Karst has its own limit, on the area
     config = oiio.ImageSpec()
     config.attribute("oiio:UnassociatedAlpha", 1)
     config.attribute("oiio:RawColor", 1)
@@ -36,7 +37,12 @@ def read_pixels(path: Path) -> Array:
         raise KarstError(f"{path.name} is damaged, truncated or not an image: {_reason(oiio)}.")
     try:
         spec = reader.spec()
-        check_shape(path.name, spec.height, spec.width)
+        if limited:
+            check_shape(path.name, spec.height, spec.width)
+        if spec.tile_width and spec.format.size() == 8:
+            from .tiled_tiff import read_as_strips
+
+            return read_as_strips(path, lambda strips: read_pixels(strips, limited=False))
         channels = 3 if spec.nchannels >= 3 else 1
         pixels = reader.read_image(0, 0, 0, channels, spec.format)
         if pixels is None or reader.has_error:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
+from ..intrinsics import count_bits
 from ..jit import inline, kernel, step
 from .neighbours import bit_of
 from .tables import Tables
@@ -84,16 +85,22 @@ def _side(place: int, cells: int) -> int:
 
 @step
 def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]:
-    """Which way a lattice point moves: away from the finer ones of the eight octants round it.
+    """Which way a lattice point moves: into the coarse octants round it, away from the finer ones.
 
-    Every chunk that touches the point sees the same octants, and so moves it the same way.
+    Only octants joined to this chunk by faces count. Every chunk among them sees the same ones, and so
+    moves the point the same way; two that touch along an edge alone part there, rather than pinch.
     """
     sx, sy, sz = _side(x, cells), _side(y, cells), _side(z, cells)
-    px = py = pz = 0
-    for octant in range(8 if sx or sy or sz else 0):
+    coarse = 0
+    for octant in range(8):
         ox, oy, oz = (octant & 1) * 2 - 1, (octant & 2) - 1, (octant >> 1 & 2) - 1
-        if mask & bit_of(sx * (sx == ox), sy * (sy == oy), sz * (sz == oz)):
-            px, py, pz = px - ox, py - oy, pz - oz
+        coarse |= int(not mask & bit_of(sx * (sx == ox), sy * (sy == oy), sz * (sz == oz))) << octant
+    joined = 1 << (sx < 0) + 2 * (sy < 0) + 4 * (sz < 0)
+    for _ in range(5):
+        along_x, along_y = (joined & 0x55) << 1 | (joined & 0xAA) >> 1, (joined & 0x33) << 2 | (joined & 0xCC) >> 2
+        joined |= (along_x | along_y | joined << 4 | joined >> 4) & coarse
+    count = count_bits(joined)
+    px, py, pz = 2 * count_bits(joined & 0xAA) - count, 2 * count_bits(joined & 0xCC) - count, 2 * count_bits(joined & 0xF0) - count
     return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
 
 

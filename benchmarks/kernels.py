@@ -1,0 +1,55 @@
+import numpy as np
+from timing import Result, best_of, ms
+
+import karst
+
+
+def mesher():
+    import vtk
+    from vtk.util.numpy_support import numpy_to_vtk
+
+    vtk.vtkSMPTools.SetBackend("Sequential")
+    x, y, z = (each.astype(np.float32) for each in np.ogrid[:257, :257, :257])
+    hills = z - 128 - 30 * np.sin(x / 23) * np.cos(y / 17) - 6 * np.sin(x / 5 + y / 7)
+    gyroid = np.sin(x / 5) * np.cos(y / 5) + np.sin(y / 5) * np.cos(z / 5) + np.sin(z / 5) * np.cos(x / 5)
+    for name, values in ("hills", hills), ("gyroid", gyroid):
+        image = vtk.vtkImageData()
+        image.SetDimensions(257, 257, 257)
+        image.GetPointData().SetScalars(numpy_to_vtk(values.ravel()))
+
+        def flying_edges(image=image):
+            contour = vtk.vtkFlyingEdges3D()
+            contour.SetInputData(image)
+            contour.SetValue(0, 0)
+            contour.ComputeNormalsOn()
+            contour.ComputeScalarsOff()
+            contour.Update()
+
+        ours, theirs = best_of(9, lambda values=values: karst.mesh_volume(values), flying_edges)
+        yield Result(f"`mesh_volume`, 257³ {name}: times VTK Flying Edges", theirs / ours, ">= 2", ms(ours, theirs))
+
+
+def noise():
+    import pyfastnoiselite.pyfastnoiselite as lite
+
+    from karst.core.field.landscape import Channel
+    from karst.core.field.noise import fractal_2d, octave_table
+
+    points = np.mgrid[:512, :512].reshape(2, -1).astype(np.float32)
+    table, positions, values = octave_table(Channel(scale=100, octaves=6), 1), (points * 1024).astype(np.int32), np.empty(512**2, np.int32)
+    other = lite.FastNoiseLite(1)
+    other.noise_type, other.fractal_type, other.fractal_octaves = lite.NoiseType.NoiseType_Perlin, lite.FractalType.FractalType_FBm, 6
+    ours, theirs = best_of(9, lambda: fractal_2d(table, *positions, values), lambda: other.gen_from_coords(points))
+    each = [f"{time / 6 / 512**2 * 1e9:.1f} ns" for time in (ours, theirs)]
+    yield Result("Noise: times FastNoiseLite's Perlin", theirs / ours, ">= 3", " against ".join(each) + " an octave-sample")
+
+
+def workers():
+    from karst.core.streaming.view import View
+    from karst.core.streaming.whole import mesh_view
+
+    for preset in "alpine", "caves":
+        world = karst.World(karst.Landscape.preset(preset))
+        viewer = world.raycast((0, 0, 5000), (0, 0, -1)).position
+        two, one = best_of(5, *(lambda n=n, world=world, viewer=viewer: mesh_view(world._field, View(), viewer, n) for n in (2, 1)))
+        yield Result(f"Two workers on the default view of `{preset}`: times one", one / two, ">= 1.7", ms(two, one))

@@ -1,0 +1,23 @@
+"""Runs each benchmark in a process of its own, and prints each figure beside its target."""
+
+import importlib
+import subprocess
+import sys
+
+BENCHMARKS = {
+    "kernels": ("mesher", "noise", "workers"),
+    "streaming": ("geometry_nodes", "cold_view", "flight"),
+    "sculpting": ("dabs", "history"),
+    "files": ("heightmap", "bake"),
+}
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--one"]:
+        for result in getattr(importlib.import_module(sys.argv[2]), sys.argv[3])():
+            print(f"| {result.name} | {result.value:.2f} | {result.target}{'' if result.met else ' MISSED'} | {result.detail} |")
+    else:
+        for module, names in BENCHMARKS.items():
+            for name in names:
+                if name in sys.argv[1:] or len(sys.argv) == 1:
+                    printed = subprocess.check_output([sys.executable, __file__, "--one", module, name], text=True)
+                    print(*(line for line in printed.splitlines() if line.startswith("| ")), sep="\n", flush=True)

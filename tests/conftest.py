@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import karst
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def empty_profile(tmp_path_factory):
+    os.environ["BLENDER_USER_RESOURCES"] = str(tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture
+def reference():
+    """Third-party files that are not in the repository."""
+    folder = Path(os.environ.get("KARST_REFERENCE_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("KARST_REFERENCE_DATA does not name a folder of reference files")
+    return folder
+
+
+@pytest.fixture
+def bpy():
+    """Blender with Karst registered, and a scene that holds only a camera."""
+    import bpy
+
+    karst.register()
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    bpy.data.batch_remove([bpy.data.objects["Cube"], bpy.data.objects["Light"], bpy.data.meshes["Cube"]])
+    return bpy
+
+
+@pytest.fixture
+def terrain(bpy):
+    """A small flat terrain that builds on the main thread."""
+    terrain = karst.add_terrain("flat")
+    terrain.settings.view_distance, terrain.settings.split_factor = 150, 1
+    terrain.settings.workers, terrain.settings.swap_linger = 0, 0
+    return terrain
+
+
+@pytest.fixture
+def flat():
+    return karst.World(karst.Landscape.preset("flat"))

@@ -1,0 +1,90 @@
+import os
+import struct
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from meshes import cloud
+
+from karst import KarstError, Landscape, World
+from karst.core.formats import records
+
+VERSION_1 = Path(__file__).with_name("worlds") / "version-1.karst"
+
+
+def fingerprint(world):
+    return zlib.crc32(np.rint(world.sample(cloud()) * 4096).astype("<i8").tobytes() + world.material_at(cloud()).astype("<i4").tobytes())
+
+
+def make_world():
+    """Something of everything that a file can hold."""
+    land = Landscape.from_heightmap(np.arange(20).reshape(4, 5), size=30, detail=1).replace(volume={"cave_radius": 4.0})
+    world = World(land, 2)
+    world.sculpt("build", [(9, 0, 15)], 6, material=4)
+    world.voxel_size = 1
+    for kind in "dig", "roughen", "raise", "level":
+        world.sculpt(kind, [(-9, 3, 5)], 5)
+    world.paint([(0, 0, 9)], 70, 5)
+    return world
+
+
+def test_a_version_1_file_opens_whole():
+    assert fingerprint(World.load(VERSION_1)) == 0
+
+
+def test_a_world_is_the_same_in_a_new_process(tmp_path):
+    world, path = make_world(), tmp_path / "île ñ 1.karst"
+    world.save(path)
+    script = "import sys, karst, test_world_file as t; print(t.fingerprint(karst.World.load(sys.argv[1])))"
+    printed = subprocess.check_output([sys.executable, "-c", script, path], cwd=Path(__file__).parent)
+    assert int(printed) == fingerprint(world)
+    assert np.array_equal(World.load(path).sample(cloud()), world.sample(cloud()))
+
+
+def test_a_tunnel_takes_under_8_bytes_a_voxel(flat, tmp_path):
+    flat.sculpt("dig", [(0, 0, -20), (150, 70, -45)], 6)
+    flat.save(tmp_path / "w.karst")
+    assert (tmp_path / "w.karst").stat().st_size < 8 * np.pi * 6**2 * 167
+
+
+def test_every_damaged_byte_is_noticed(tmp_path):
+    data, path, rng = VERSION_1.read_bytes(), tmp_path / "w.karst", np.random.default_rng(0)
+    for at in [*range(60), *rng.integers(len(data), size=150)]:
+        for damaged in data[:at], data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]:
+            path.write_bytes(damaged)
+            with pytest.raises(KarstError, match=r"w\.karst"):
+                World.load(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [(lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "newer"), (lambda data: data[:-9], "truncated"), (lambda _: b"my thesis, all of it", "not a Karst")],
+)
+def test_a_file_that_cannot_be_read_is_never_overwritten(flat, tmp_path, change, cause):
+    (path := tmp_path / "w.karst").write_bytes(data := change(VERSION_1.read_bytes()))
+    for action in World.load, flat.save:
+        with pytest.raises(KarstError, match=cause):
+            action(path)
+    assert path.read_bytes() == data
+
+
+def test_a_declared_size_is_checked_before_it_is_allocated():
+    header = {"rows": 16_000, "columns": 16_000, "top": 9}
+    bands = {f"elevation/{n}": records.seal(f"elevation/{n}", b"") for n in range(200)}
+    with pytest.raises(KarstError, match="less of its heightmap"):
+        records.elevation_from({"elevation": records.pack_json("elevation", header), **bands})
+
+
+def test_a_failed_save_leaves_the_old_file(flat, tmp_path, monkeypatch):
+    (path := tmp_path / "w.karst").write_bytes(VERSION_1.read_bytes())
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(KarstError, match="No space"):
+        flat.save(path)
+    assert path.read_bytes() == VERSION_1.read_bytes() and os.listdir(tmp_path) == ["w.karst"]

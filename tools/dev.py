@@ -1,0 +1,59 @@
+"""Developer commands. Each sets up what it needs under .dev, with the Python that runs it."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from environment import ROOT, WORK, install_validator, python_with, run
+
+_COMMANDS = {
+    "demo": "build a terrain, dig a tunnel, and write a PNG, a .blend and a GLB into demo/",
+    "test": "run the tests; other arguments go to pytest",
+    "lint": "run ruff, mypy and import-linter",
+    "build": "make the extension zips in dist/; other arguments choose platforms",
+    "bench": "run the benchmarks; other arguments choose among them",
+    "pictures": "render the manual's pictures and write its settings page",
+    "setup": "only install what the tests need",
+}
+_CACHES = {"KARST_CACHE_DIR": str(WORK / "cache"), "MESA_SHADER_CACHE_DIR": str(WORK / "shaders")}
+
+
+def lint() -> None:
+    python = python_with("lint")
+    run(python, "-m", "ruff", "check", ".")
+    run(python, "-m", "ruff", "format", "--check", ".")
+    with tempfile.TemporaryDirectory() as folder:
+        # The root is the package, so these tools must see it under the package's name.
+        Path(folder, "karst").symlink_to(ROOT, target_is_directory=True)
+        config, cache = ROOT / "pyproject.toml", WORK / "mypy"
+        mypy = python, "-m", "mypy", f"--config-file={config}", f"--cache-dir={cache}"
+        run(*mypy, "--exclude=/tools/", "karst", cwd=Path(folder))
+        run(*mypy, "--follow-imports=skip", "--ignore-missing-imports", ".", cwd=ROOT / "tools")
+        run(python.with_name("lint-imports"), "--no-cache", "--config", config, cwd=Path(folder))
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
+    parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("command", choices=_COMMANDS)
+    command, rest = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
+    env = {name: os.environ.get(name, value) for name, value in _CACHES.items()}
+    if command == "lint":
+        lint()
+    elif command == "build":
+        run(sys.executable, "tools/zips.py", ROOT / "dist", *rest)
+    elif command == "bench":
+        run(python_with("bench"), "benchmarks/run.py", *rest, env=env)
+    elif command in ("demo", "pictures"):
+        run(python_with(), f"tools/{command}.py", *rest, env=env)
+    else:
+        python = python_with("test")
+        install_validator()
+        if command == "test":
+            run(python, "-m", "pytest", *rest, env=env)
+
+
+if __name__ == "__main__":
+    main()

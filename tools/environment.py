@@ -1,0 +1,82 @@
+"""The virtual environment and the system libraries that the developer commands need."""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+WORK = ROOT / ".dev"
+_PYTHONS = (3, 11), (3, 13)
+# What the bpy wheel links, and what EEVEE needs to render without a screen, with their Debian packages.
+_LIBRARIES = {
+    "libX11.so.6": "libx11-6",
+    "libXrender.so.1": "libxrender1",
+    "libXfixes.so.3": "libxfixes3",
+    "libXi.so.6": "libxi6",
+    "libXxf86vm.so.1": "libxxf86vm1",
+    "libxkbcommon.so.0": "libxkbcommon0",
+    "libSM.so.6": "libsm6",
+    "libGL.so.1": "libgl1",
+    "libEGL.so.1": "libegl1",
+    "libEGL_mesa.so.0": "libegl-mesa0 libgl1-mesa-dri",
+}
+_VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
+
+
+def run(*command: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> None:
+    if status := subprocess.call([str(part) for part in command], cwd=cwd, env=os.environ | (env or {})):
+        sys.exit(status)
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_system_libraries() -> None:
+    missing = [library for library in _LIBRARIES if sys.platform == "linux" and not _loads(library)]
+    packages = " ".join(_LIBRARIES[library] for library in missing)
+    if missing and shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+        apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
+        apt = apt if os.geteuid() == 0 else ["sudo", "-n", *apt]
+        subprocess.call([*apt, "update"])
+        subprocess.call([*apt, "install", "-y", "--no-install-recommends", *packages.split()])
+    if missing := [library for library in missing if not _loads(library)]:
+        sys.exit(f"Blender needs {', '.join(missing)}. On Debian or Ubuntu: sudo apt-get install {packages}")
+
+
+def install_validator() -> None:
+    """Khronos's glTF validator. Without npm, the tests that use it are skipped."""
+    if (npm := shutil.which("npm")) and not (WORK / "node_modules" / "gltf-validator").is_dir():
+        run(npm, "install", "--silent", "--no-package-lock", "--no-save", "--prefix", WORK, _VALIDATOR)
+
+
+def python_with(*groups: str) -> Path:
+    """This interpreter's environment, with Karst and the pinned packages of each group."""
+    if sys.version_info[:2] not in _PYTHONS:
+        sys.exit(f"This is Python {sys.version.split()[0]}, but bpy needs 3.11 (Blender 4.5) or 3.13 (Blender 5.2).")
+    install_system_libraries()
+    folder = WORK / f"python{sys.version_info[0]}.{sys.version_info[1]}"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not python.exists():
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    pins = ROOT / "tools" / "requirements.txt"
+    install = python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"
+    for file in pins, *(pins.with_stem(f"requirements-{group}") for group in groups):
+        done = folder / f"{file.stem}.done"
+        state = hashlib.sha256(file.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+        if not done.exists() or done.read_text() != state:
+            print(f"Installing {file.name}", flush=True)
+            run(*install, "-r", file, "-c", pins)
+            if file == pins:
+                run(*install, "--no-deps", "--editable", ROOT)
+            done.write_text(state)
+    return python

@@ -1,0 +1,51 @@
+"""Light, sky and a camera for the demo and the manual's pictures."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+import karst
+
+
+def new_scene(preset: str, seed: int, sun_heading: float, sun_height: float = 32) -> Any:
+    """A terrain under a sun and a sky. Angles are in degrees."""
+    karst.register()
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    sun = bpy.data.objects["Light"]
+    sun.data.type = "SUN"
+    sun.data.energy, sun.data.color = 5, (1, 0.94, 0.84)
+    sun.rotation_euler = math.radians(90 - sun_height), 0, math.radians(sun_heading + 90)
+    scene = bpy.context.scene
+    tree = scene.world.node_tree
+    direction, parts, gradient = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "SeparateXYZ", "ValToRGB"))
+    horizon, zenith = gradient.color_ramp.elements
+    horizon.color, zenith.color, zenith.position = (0.62, 0.74, 0.9, 1), (0.17, 0.33, 0.7, 1), 0.4
+    tree.links.new(direction.outputs["Generated"], parts.inputs[0])
+    tree.links.new(parts.outputs["Z"], gradient.inputs[0])
+    tree.links.new(gradient.outputs[0], tree.nodes["Background"].inputs[0])
+    scene.view_settings.view_transform, scene.camera.data.lens = "Standard", 28
+    return karst.add_terrain(preset, seed)
+
+
+def on_ground(terrain: Any, x: float, y: float, above: float = 0) -> Vector:
+    return Vector(terrain.world.raycast((x, y, 5000), (0, 0, -1)).position) + Vector((0, 0, above))
+
+
+def aim(eye: Sequence[float], target: Sequence[float]) -> None:
+    camera = bpy.context.scene.camera
+    camera.location, camera.rotation_euler = eye, (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
+
+
+def render(path: Path, width: int, height: int, samples: int) -> None:
+    """With Cycles, which needs no graphics card."""
+    scene = bpy.context.scene
+    scene.render.engine, scene.cycles.samples, scene.cycles.max_bounces = "CYCLES", samples, 2
+    scene.render.resolution_x, scene.render.resolution_y, scene.render.filepath = width, height, str(path)
+    scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
+    scene.render.image_settings.quality = 88
+    bpy.ops.render.render(write_still=True)
