@@ -18,8 +18,18 @@ if TYPE_CHECKING:
     from .scene.api import add_terrain, terrains
 
 __all__ = [
-    "ChunkMesh", "Heightmap", "Hit", "KarstError", "Landscape", "World",
-    "add_terrain", "mesh_volume", "read_heightmap", "register", "terrains", "unregister",
+    "ChunkMesh",
+    "Heightmap",
+    "Hit",
+    "KarstError",
+    "Landscape",
+    "World",
+    "add_terrain",
+    "mesh_volume",
+    "read_heightmap",
+    "register",
+    "terrains",
+    "unregister",
 ]
 
 _HOMES = {

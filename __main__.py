@@ -25,15 +25,21 @@ def _parser() -> argparse.ArgumentParser:
     for name, summary in ("bake", "write mesh tiles"), ("heightmap", "write heightmaps"):
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("world", type=Path, help="a .blend or .karst file")
-        command.add_argument("--region", type=float, nargs=4, required=True, metavar=("X0", "Y0", "X1", "Y1"), help="in metres")
+        command.add_argument(
+            "--region", type=float, nargs=4, required=True, metavar=("X0", "Y0", "X1", "Y1"), help="in metres"
+        )
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
         command.add_argument("--terrain", metavar="NAME", help="which terrain, in a .blend that has several")
         command.add_argument("--overwrite", action="store_true", help="replace files that Karst did not write")
         for key, default, spec in _OPTIONS[name].declared():
             assert spec is not None
-            kind: dict[str, Any] = {"type": str.lower, "choices": spec.choices} if spec.choices else {"type": type(default)}
+            kind: dict[str, Any] = (
+                {"type": str.lower, "choices": spec.choices} if spec.choices else {"type": type(default)}
+            )
             kind = {"action": argparse.BooleanOptionalAction} if isinstance(default, bool) else kind
-            command.add_argument(f"--{key.replace('_', '-')}", default=default, help=f"{spec.tip} (default: {default})", **kind)
+            command.add_argument(
+                f"--{key.replace('_', '-')}", default=default, help=f"{spec.tip} (default: {default})", **kind
+            )
         if name == "bake":
             where = command.add_mutually_exclusive_group()
             where.add_argument("--jobs", type=int, default=1, metavar="N", help="local processes")

@@ -17,11 +17,26 @@ from .scene.active import active_object
 from .scene.compiling import compiling
 
 _CLASSES = (
-    *settings.CLASSES, *brushes.CLASSES, *stroke.CLASSES, *terrain_operators.CLASSES, *palette_operators.CLASSES, *files.CLASSES, *export_settings.CLASSES, *bake.CLASSES,
-    *tools.CLASSES, landscape.KARST_MT_presets, landscape.KARST_MT_images, palette.KARST_UL_layers,
+    *settings.CLASSES,
+    *brushes.CLASSES,
+    *stroke.CLASSES,
+    *terrain_operators.CLASSES,
+    *palette_operators.CLASSES,
+    *files.CLASSES,
+    *export_settings.CLASSES,
+    *bake.CLASSES,
+    *tools.CLASSES,
+    landscape.KARST_MT_presets,
+    landscape.KARST_MT_images,
+    palette.KARST_UL_layers,
     # In the order of the sidebar.
-    terrain.KARST_PT_terrain, landscape.KARST_PT_landscape, landscape.KARST_PT_biomes, palette.KARST_PT_palette,
-    terrain.KARST_PT_streaming, export.KARST_PT_export, terrain.KARST_PT_statistics,
+    terrain.KARST_PT_terrain,
+    landscape.KARST_PT_landscape,
+    landscape.KARST_PT_biomes,
+    palette.KARST_PT_palette,
+    terrain.KARST_PT_streaming,
+    export.KARST_PT_export,
+    terrain.KARST_PT_statistics,
 )
 _registered = False
 
@@ -62,7 +77,12 @@ def unregister() -> None:
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)
-    del bpy.types.Object.karst, bpy.types.Object.karst_export, bpy.types.WindowManager.karst, bpy.types.Scene.karst_terrain
+    del (
+        bpy.types.Object.karst,
+        bpy.types.Object.karst_export,
+        bpy.types.WindowManager.karst,
+        bpy.types.Scene.karst_terrain,
+    )
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
 

@@ -28,15 +28,28 @@ def heightmap():
     bpy = empty_scene()
     karst.add_terrain("flat").world.sample([0, 0, 0])
     x = np.linspace(0, 40, 8193, dtype=np.float32)
-    values = 30_000 + 20_000 * np.sin(x)[:, None] * np.cos(x * 0.7) + np.random.default_rng(0).integers(0, 40, (8193, 8193), np.uint8)
+    values = (
+        30_000
+        + 20_000 * np.sin(x)[:, None] * np.cos(x * 0.7)
+        + np.random.default_rng(0).integers(0, 40, (8193, 8193), np.uint8)
+    )
     with tempfile.TemporaryDirectory() as folder:
         Image.fromarray(values.astype(np.uint16)).save(path := Path(folder, "a.png"), compress_level=1)
-        ours, decoding = best_of(2, lambda: bpy.ops.karst.import_heightmap(filepath=str(path)), lambda: read_pixels(path))
+        ours, decoding = best_of(
+            2, lambda: bpy.ops.karst.import_heightmap(filepath=str(path)), lambda: read_pixels(path)
+        )
         tracemalloc.start()
         bpy.ops.karst.import_heightmap(filepath=str(path))
         peak = tracemalloc.get_traced_memory()[1]
-    yield Result("Importing an 8,193² PNG into a .blend: times decoding it", ours / decoding, "<= 5", ms(ours, decoding))
-    yield Result("Its peak of Python and NumPy memory: times its size as float32", peak / (4 * 8193**2), "<= 4", f"{peak / 1e6:.0f} MB")
+    yield Result(
+        "Importing an 8,193² PNG into a .blend: times decoding it", ours / decoding, "<= 5", ms(ours, decoding)
+    )
+    yield Result(
+        "Its peak of Python and NumPy memory: times its size as float32",
+        peak / (4 * 8193**2),
+        "<= 4",
+        f"{peak / 1e6:.0f} MB",
+    )
 
 
 def bake():
@@ -52,12 +65,21 @@ def bake():
         rounds = []
         for turn in range(3):
             exporting.clear()
-            steps = bake_tiles(source_of(terrain.object), Region(0, 0, 512, 512), MeshOptions(), Path(folder, str(turn)))
+            steps = bake_tiles(
+                source_of(terrain.object), Region(0, 0, 512, 512), MeshOptions(), Path(folder, str(turn))
+            )
             rounds.append((seconds(functools.partial(list, steps)), sum(exporting)))
         whole, exporter = min(rounds)
-        yield Result("A bake of 16 GLB tiles: times Blender's exporter alone", whole / exporter, "<= 1.5", ms(whole, exporter))
+        yield Result(
+            "A bake of 16 GLB tiles: times Blender's exporter alone", whole / exporter, "<= 1.5", ms(whole, exporter)
+        )
         terrain.world.save(world := Path(folder, "a.karst"))
         runs = [[sys.executable, "-c", _MEASURED, world, Path(folder, width), width] for width in ("512", "5120")]
         small, large = (np.array(subprocess.check_output(run).splitlines()[-1].split(), float) for run in runs)
     yield Result("Baking 10 times the area: times as long", large[0] / small[0], "<= 11", ms(large[0], small[0]))
-    yield Result("Baking 10 times the area: times the memory", large[1] / small[1], "<= 1.2", f"{large[1] / 1024:.0f} MB against {small[1] / 1024:.0f} MB")
+    yield Result(
+        "Baking 10 times the area: times the memory",
+        large[1] / small[1],
+        "<= 1.2",
+        f"{large[1] / 1024:.0f} MB against {small[1] / 1024:.0f} MB",
+    )

@@ -36,12 +36,22 @@ def noise():
     from karst.core.field.noise import fractal_2d, octave_table
 
     points = np.mgrid[:512, :512].reshape(2, -1).astype(np.float32)
-    table, positions, values = octave_table(Channel(scale=100, octaves=6), 1), (points * 1024).astype(np.int32), np.empty(512**2, np.int32)
+    table, positions, values = (
+        octave_table(Channel(scale=100, octaves=6), 1),
+        (points * 1024).astype(np.int32),
+        np.empty(512**2, np.int32),
+    )
     other = lite.FastNoiseLite(1)
-    other.noise_type, other.fractal_type, other.fractal_octaves = lite.NoiseType.NoiseType_Perlin, lite.FractalType.FractalType_FBm, 6
+    other.noise_type, other.fractal_type, other.fractal_octaves = (
+        lite.NoiseType.NoiseType_Perlin,
+        lite.FractalType.FractalType_FBm,
+        6,
+    )
     ours, theirs = best_of(9, lambda: fractal_2d(table, *positions, values), lambda: other.gen_from_coords(points))
     each = [f"{time / 6 / 512**2 * 1e9:.1f} ns" for time in (ours, theirs)]
-    yield Result("Noise: times FastNoiseLite's Perlin", theirs / ours, ">= 3", " against ".join(each) + " an octave-sample")
+    yield Result(
+        "Noise: times FastNoiseLite's Perlin", theirs / ours, ">= 3", " against ".join(each) + " an octave-sample"
+    )
 
 
 def workers():
@@ -51,5 +61,7 @@ def workers():
     for preset in "alpine", "caves":
         world = karst.World(karst.Landscape.preset(preset))
         viewer = world.raycast((0, 0, 5000), (0, 0, -1)).position
-        two, one = best_of(5, *(lambda n=n, world=world, viewer=viewer: mesh_view(world._field, View(), viewer, n) for n in (2, 1)))
+        two, one = best_of(
+            5, *(lambda n=n, world=world, viewer=viewer: mesh_view(world._field, View(), viewer, n) for n in (2, 1))
+        )
         yield Result(f"Two workers on the default view of `{preset}`: times one", one / two, ">= 1.7", ms(two, one))

@@ -14,7 +14,8 @@ BENCHMARKS = {
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--one"]:
         for result in getattr(importlib.import_module(sys.argv[2]), sys.argv[3])():
-            print(f"| {result.name} | {result.value:.2f} | {result.target}{'' if result.met else ' MISSED'} | {result.detail} |")
+            target = result.target if result.met else f"{result.target} MISSED"
+            print(f"| {result.name} | {result.value:.2f} | {target} | {result.detail} |")
     else:
         for module, names in BENCHMARKS.items():
             for name in names:

@@ -16,7 +16,9 @@ def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
     stream = stream_of(terrain.object)
     before = dict(stream.streamer.shown)
     stream.state.unfinished = stroke_path(stream.state.field, Brush(kind, radius), point[None])
-    while terrain.tick(viewer) and all(before.get(group) is content for group, content in stream.streamer.shown.items()):
+    while terrain.tick(viewer) and all(
+        before.get(group) is content for group, content in stream.streamer.shown.items()
+    ):
         pass
     bpy.context.view_layer.update()
 
@@ -37,12 +39,22 @@ def _spots(terrain, count, spread, seed):
 def dabs():
     bpy, terrain, viewer = _ready()
     times = [seconds(lambda spot=spot: _dab(bpy, terrain, viewer, spot)) for spot in _spots(terrain, 205, 70, 0)][5:]
-    yield Result("A dab of radius 8 to updated meshes: p95, ms", np.quantile(times, 0.95) * 1000, "<= 16.7", f"median {ms(np.median(times))}")
+    yield Result(
+        "A dab of radius 8 to updated meshes: p95, ms",
+        np.quantile(times, 0.95) * 1000,
+        "<= 16.7",
+        f"median {ms(np.median(times))}",
+    )
     times = []
     for spot in _spots(terrain, 8, 70, 1):
         terrain.build(viewer)
         times.append(seconds(lambda spot=spot: _dab(bpy, terrain, viewer, spot, "raise", 1000)))
-    yield Result("A 1 km raise dab around the viewer to its first update: median, ms", np.median(times[1:]) * 1000, "<= 50", f"worst {ms(max(times[1:]))}")
+    yield Result(
+        "A 1 km raise dab around the viewer to its first update: median, ms",
+        np.median(times[1:]) * 1000,
+        "<= 50",
+        f"worst {ms(max(times[1:]))}",
+    )
 
 
 def history():
@@ -67,4 +79,9 @@ def history():
     with tempfile.TemporaryDirectory() as folder:
         terrain.world.save(path := Path(folder, "a.karst"))
         size = path.stat().st_size
-    yield Result("Bytes saved for each voxel inside a brush", size / (10_000 * 4 / 3 * np.pi * 5**3), "<= 8", f"{size / 1e6:.0f} MB for 10,000 dabs")
+    yield Result(
+        "Bytes saved for each voxel inside a brush",
+        size / (10_000 * 4 / 3 * np.pi * 5**3),
+        "<= 8",
+        f"{size / 1e6:.0f} MB for 10,000 dabs",
+    )

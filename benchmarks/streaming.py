@@ -10,16 +10,37 @@ def _volume_to_mesh(bpy):
     """A Geometry Nodes tree for the same job: 6 octaves of 2-D noise as a height, at 1 m."""
     tree = bpy.data.node_groups.new("Terrain", "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    kinds = "GeometryNodeInputPosition", "ShaderNodeSeparateXYZ", "ShaderNodeTexNoise", "ShaderNodeMath", "ShaderNodeMath"
+    kinds = (
+        "GeometryNodeInputPosition",
+        "ShaderNodeSeparateXYZ",
+        "ShaderNodeTexNoise",
+        "ShaderNodeMath",
+        "ShaderNodeMath",
+    )
     position, parts, noise, height, density = map(tree.nodes.new, kinds)
     cube, mesh, output = map(tree.nodes.new, ("GeometryNodeVolumeCube", "GeometryNodeVolumeToMesh", "NodeGroupOutput"))
     noise.noise_dimensions, height.operation, density.operation = "2D", "MULTIPLY", "SUBTRACT"
-    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value, height.inputs[1].default_value = 1 / 200, 5, 128
-    for name, value in {"Min": (0, 0, 0), "Max": (512, 512, 128), "Resolution X": 513, "Resolution Y": 513, "Resolution Z": 129}.items():
+    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value, height.inputs[1].default_value = (
+        1 / 200,
+        5,
+        128,
+    )
+    for name, value in {
+        "Min": (0, 0, 0),
+        "Max": (512, 512, 128),
+        "Resolution X": 513,
+        "Resolution Y": 513,
+        "Resolution Z": 129,
+    }.items():
         cube.inputs[name].default_value = value
     for source, target in (
-        (position, parts.inputs[0]), (position, noise.inputs["Vector"]), (noise, height.inputs[0]), (height, density.inputs[0]),
-        (density, cube.inputs["Density"]), (cube, mesh.inputs["Volume"]), (mesh, output.inputs[0]),
+        (position, parts.inputs[0]),
+        (position, noise.inputs["Vector"]),
+        (noise, height.inputs[0]),
+        (height, density.inputs[0]),
+        (density, cube.inputs["Density"]),
+        (cube, mesh.inputs["Volume"]),
+        (mesh, output.inputs[0]),
     ):
         tree.links.new(source.outputs[0], target)
     tree.links.new(parts.outputs["Z"], density.inputs[1])
@@ -51,8 +72,14 @@ def geometry_nodes():
         assert sum(len(obj.evaluated_get(graph).data.polygons) for obj in bpy.data.objects) > 512**2
         bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
 
-    mine, theirs = best_of(3, lambda: evaluated(ours), lambda: evaluated(lambda: setattr(add().modifiers.new("", "NODES"), "node_group", tree)))
-    yield Result("512 x 512 x 128 m into Blender meshes: times Geometry Nodes", theirs / mine, ">= 20", ms(mine, theirs))
+    mine, theirs = best_of(
+        3,
+        lambda: evaluated(ours),
+        lambda: evaluated(lambda: setattr(add().modifiers.new("", "NODES"), "node_group", tree)),
+    )
+    yield Result(
+        "512 x 512 x 128 m into Blender meshes: times Geometry Nodes", theirs / mine, ">= 20", ms(mine, theirs)
+    )
 
 
 def on_ground(terrain, x):
@@ -67,7 +94,12 @@ def cold_view():
         viewer = on_ground(terrain, 0)
         times.append(seconds(lambda terrain=terrain, viewer=viewer: terrain.build(viewer)))
     stats = terrain.stats()
-    yield Result("`terrain.build` of the default view, seconds", min(times), "", f"{stats['triangles']:,} triangles in {stats['objects']} objects")
+    yield Result(
+        "`terrain.build` of the default view, seconds",
+        min(times),
+        "",
+        f"{stats['triangles']:,} triangles in {stats['objects']} objects",
+    )
 
 
 def flight():
@@ -80,4 +112,6 @@ def flight():
         frames.append(seconds(lambda viewer=viewer: (terrain.tick(viewer), bpy.context.view_layer.update())))
         time.sleep(max(1 / 60 - frames[-1], 0))
     detail = f"median {np.median(frames) * 1000:.1f} ms; the budget is {terrain.settings.upload_budget:g} ms"
-    yield Result("Flying at 100 m/s: p99 of a tick and the depsgraph update, ms", np.quantile(frames, 0.99) * 1000, "", detail)
+    yield Result(
+        "Flying at 100 m/s: p99 of a tick and the depsgraph update, ms", np.quantile(frames, 0.99) * 1000, "", detail
+    )

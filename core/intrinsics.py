@@ -21,7 +21,7 @@ def operation(kind: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
         arity = emit.__code__.co_argcount - 1
         typed = kind(*[kind] * arity), lower
         shapes = (lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed)
-        return intrinsic(shapes[arity - 1])  # type: ignore[no-any-return]
+        return intrinsic(shapes[arity - 1])
 
     return define
 
@@ -61,7 +61,7 @@ def _lane_test(emit: Callable[[Any, Any, bool], Any]) -> Callable[..., int]:
 
         return types.int64(values, types.int64), lower
 
-    return intrinsic(typed)  # type: ignore[no-any-return]
+    return intrinsic(typed)
 
 
 @_lane_test

@@ -75,8 +75,7 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            name: getattr(self, name) if spec else getattr(self, name).to_dict()
-            for name, _, spec in self.declared()
+            name: getattr(self, name) if spec else getattr(self, name).to_dict() for name, _, spec in self.declared()
         }
 
     def replace(self, **changes: Any) -> Self:

@@ -87,7 +87,7 @@ _WRAPPING = {
 }
 
 
-class _WrapOperators(compiler_machinery.FunctionPass):  # type: ignore[misc]
+class _WrapOperators(compiler_machinery.FunctionPass):
     _name = f"{__name__}.wrap_operators"
 
     def __init__(self) -> None:
@@ -114,7 +114,7 @@ _WrapOperators._name += str(id(_WrapOperators))
 compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(_WrapOperators)
 
 
-class _WordCompiler(compiler.CompilerBase):  # type: ignore[misc]
+class _WordCompiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_WrapOperators, untyped_passes.FixupArgs)

@@ -65,10 +65,18 @@ class World:
         self._stroke(kind, path, radius=radius, strength=strength, **options)
 
     def paint(
-        self, path: ArrayLike, radius: float = 6.0, material: int | None = 0, strength: float = 1.0, erase: bool = False, **options: Any
+        self,
+        path: ArrayLike,
+        radius: float = 6.0,
+        material: int | None = 0,
+        strength: float = 1.0,
+        erase: bool = False,
+        **options: Any,
     ) -> None:
         """Paint a palette layer along a path, or erase it. Erasing None takes every layer off."""
-        self._stroke("erase" if erase else "paint", path, radius=radius, material=material, strength=strength, **options)
+        self._stroke(
+            "erase" if erase else "paint", path, radius=radius, material=material, strength=strength, **options
+        )
 
     def sample(self, points: ArrayLike) -> Array:
         """Metres to the surface at (n, 3) points, negative inside."""
@@ -81,7 +89,9 @@ class World:
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1e4) -> Hit | None:
         if not isinstance(max_distance, numbers.Real) or math.isnan(max_distance) or max_distance < 0:
             raise KarstError(f"max_distance is {max_distance!r}; it must be a number that is not negative.")
-        return raycast(self._field, as_point("origin", origin), as_direction("direction", direction), float(max_distance))
+        return raycast(
+            self._field, as_point("origin", origin), as_direction("direction", direction), float(max_distance)
+        )
 
     def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
@@ -113,5 +123,7 @@ class World:
 
 def _as_landscape(landscape: object) -> Landscape:
     if not isinstance(landscape, Landscape):
-        raise KarstError(f"{landscape!r} is not a Landscape; make one with Landscape.preset or Landscape.from_heightmap.")
+        raise KarstError(
+            f"{landscape!r} is not a Landscape; make one with Landscape.preset or Landscape.from_heightmap."
+        )
     return landscape

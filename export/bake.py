@@ -36,7 +36,11 @@ def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, Ba
 
 def layers_in(field: Field) -> list[int]:
     """The layers that can occur on the ground."""
-    painted = {channel % KINDS_PER_SHEET - PAINT for blocks in (field.edits.tiles, field.edits.bricks) for channel in blocks.channels}
+    painted = {
+        channel % KINDS_PER_SHEET - PAINT
+        for blocks in (field.edits.tiles, field.edits.bricks)
+        for channel in blocks.channels
+    }
     return sorted({layer for layer in painted if layer >= 0} | {rule.layer for rule in rules_of(field.landscape)})
 
 
@@ -49,9 +53,14 @@ def bake_tiles(
     tiles = tiles_of(field, region, options.tile_size)
     floor = floor_of(field, region) if options.is_closed else 0.0
     sets = layers_in(field)[-1] // 4 + 1 if options.material == "weights" else 0
-    jobs = {(label := f"{name}_{tile.column}_{tile.row}"): TileJob(label, name, tile, options, floor, sets) for tile in tiles}
+    jobs = {
+        (label := f"{name}_{tile.column}_{tile.row}"): TileJob(label, name, tile, options, floor, sets)
+        for tile in tiles
+    }
     folder = Folder(path, "tiles", overwrite)
-    output = re.compile(rf"({re.escape(name)}_\d+_\d+)(_LOD\d|_Collision)?(_albedo|_normal|_orm)?\.({options.file_format}c?|mtl|png)")
+    output = re.compile(
+        rf"({re.escape(name)}_\d+_\d+)(_LOD\d|_Collision)?(_albedo|_normal|_orm)?\.({options.file_format}c?|mtl|png)"
+    )
     folder.check_free(lambda file: file == MANIFEST or bool((found := output.fullmatch(file)) and found[1] in jobs))
     shared = shared_recipe(source, options)
     recipes = {label: tile_recipe(field, shared, job) for label, job in jobs.items()}
@@ -91,6 +100,12 @@ def _layers(source: Source, folder: Folder, name: str, options: MeshOptions) -> 
             if options.material == "weights":
                 if not (entry := folder.current(key := f"layer {layer.number}", recipe)):
                     files = layer_files(layer, name)
-                    entry = folder.put(key, recipe, dict(files.values()), {kind: file for kind, (file, _) in files.items()})
-                layers[-1] |= {"colour_set": layer.number // 4, "channel": "RGBA"[layer.number % 4], "maps": entry["info"]}
+                    entry = folder.put(
+                        key, recipe, dict(files.values()), {kind: file for kind, (file, _) in files.items()}
+                    )
+                layers[-1] |= {
+                    "colour_set": layer.number // 4,
+                    "channel": "RGBA"[layer.number % 4],
+                    "maps": entry["info"],
+                }
     return layers

@@ -24,7 +24,9 @@ def serve(folder: Path) -> None:
         name, values = json.loads(line)
         job = TileJob(*values)
         try:
-            files, info = bake_tile(source_of(bpy.data.objects[name]), job._replace(tile=Tile(*job.tile), options=MeshOptions(**values[3])))
+            files, info = bake_tile(
+                source_of(bpy.data.objects[name]), job._replace(tile=Tile(*job.tile), options=MeshOptions(**values[3]))
+            )
             for file, data in files.items():
                 (folder / file).write_bytes(data)
             reply: object = {"files": list(files), "info": info}

@@ -23,17 +23,40 @@ _ANY_HEIGHTS = "png", "raw", "r16", "exr"
 ENGINES = {
     "generic": Engine("glb", ((0, 1), (1, 1), (2, 1)), "m", False, "_Collision", _ANY_HEIGHTS, (), False, ""),
     "unity": Engine(
-        "fbx", ((0, 1), (2, 1), (1, 1)), "m", True, "_Collision", ("raw", "r16"), tuple(2**n + 1 for n in range(5, 13)), True,
+        "fbx",
+        ((0, 1), (2, 1), (1, 1)),
+        "m",
+        True,
+        "_Collision",
+        ("raw", "r16"),
+        tuple(2**n + 1 for n in range(5, 13)),
+        True,
         "Set Mesh Compression to Off and Normals to Import. Use the collision file's mesh in a Mesh Collider.",
     ),
     "unreal": Engine(
-        "fbx", ((0, 100), (1, -100), (2, 100)), "cm", True, "_Collision", ("png", "r16"), (127, 253, 505, 1009, 2017, 4033, 8129), False,
+        "fbx",
+        ((0, 100), (1, -100), (2, 100)),
+        "cm",
+        True,
+        "_Collision",
+        ("png", "r16"),
+        (127, 253, 505, 1009, 2017, 4033, 8129),
+        False,
         "Turn on Import Mesh LODs and Import Normals, and turn off Transform Vertex to Absolute. "
-        "Set Collision Complexity to Use Complex Collision As Simple, with the collision file as Complex Collision Mesh.",
+        "Set Collision Complexity to Use Complex Collision As Simple, "
+        "with the collision file as Complex Collision Mesh.",
     ),
     "godot": Engine(
-        "glb", _Y_UP, "m", False, "-colonly", ("exr", "r16"), (), False,
-        "Turn on Force Disable Compression, or pinholes open between tiles. Turn off Generate LODs to use these instead.",
+        "glb",
+        _Y_UP,
+        "m",
+        False,
+        "-colonly",
+        ("exr", "r16"),
+        (),
+        False,
+        "Turn on Force Disable Compression, or pinholes open between tiles. "
+        "Turn off Generate LODs to use these instead.",
     ),
 }
 

@@ -57,7 +57,11 @@ class Folder:
 
     def current(self, key: str, recipe: str) -> Entry | None:
         entry = self._entries.get(key)
-        if entry and entry["recipe"] == recipe and all(self._on_disk(name) == each for name, each in entry["files"].items()):
+        if (
+            entry
+            and entry["recipe"] == recipe
+            and all(self._on_disk(name) == each for name, each in entry["files"].items())
+        ):
             return entry
         return None
 
@@ -79,7 +83,9 @@ class Folder:
             for name in self._written.keys() - wanted:
                 if re.fullmatch(rf"{re.escape(prefix)}_\d+_\d+([._].*)?", name) and self._is_ours(name):
                     (self.path / name).unlink()
-        left = {name: each for name in self._written.keys() - wanted if (each := self._on_disk(name)) in self._written[name]}
+        left = {
+            name: each for name in self._written.keys() - wanted if (each := self._on_disk(name)) in self._written[name]
+        }
         entries = [(key, self._entries[key]) for key in keys] + [("", {"recipe": "", "files": left, "info": None})]
         with replacing(self._journal) as temporary:
             temporary.write_text("\n".join(map(json.dumps, entries)), encoding="utf-8")
@@ -102,4 +108,6 @@ class Folder:
     def _check(self, names: Collection[str]) -> None:
         for name in () if self._overwrite else names:
             if (self.path / name).exists() and not self._is_ours(name):
-                raise ForeignFileError(f"{self.path / name} exists, and Karst did not write it or it has been changed since.")
+                raise ForeignFileError(
+                    f"{self.path / name} exists, and Karst did not write it or it has been changed since."
+                )

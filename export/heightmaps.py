@@ -31,16 +31,23 @@ def _checked(region: Region, options: HeightmapOptions) -> tuple[str, int, int]:
     engine = ENGINES[options.engine]
     kind = engine.height_formats[0] if options.format == "auto" else options.format
     if kind not in engine.height_formats:
-        raise KarstError(f"{options.engine.title()} cannot take {kind} heightmaps; use {' or '.join(engine.height_formats)}.")
+        raise KarstError(
+            f"{options.engine.title()} cannot take {kind} heightmaps; use {' or '.join(engine.height_formats)}."
+        )
     size = options.size or min(engine.height_sizes or [_USUAL_SIZE], key=lambda each: abs(each - _USUAL_SIZE))
     if size < 2 or size not in (engine.height_sizes or [size]):
         legal = ", ".join(map(str, engine.height_sizes)) or "2 or more"
         raise KarstError(f"A size of {size} is not one that {options.engine.title()} takes: {legal}.")
     if (size * options.tiles) ** 2 > _MAX_SAMPLES:
-        raise KarstError(f"{options.tiles} by {options.tiles} tiles of {size:,} samples are too large; use fewer or smaller ones.")
+        raise KarstError(
+            f"{options.tiles} by {options.tiles} tiles of {size:,} samples are too large; use fewer or smaller ones."
+        )
     # Engines that fix the size take a different spacing on each axis. The others keep samples square.
     width, length = region.x1 - region.x0, region.y1 - region.y0
-    columns, rows = (size if engine.height_sizes else max(round((size - 1) * side / max(width, length)), 1) + 1 for side in (width, length))
+    columns, rows = (
+        size if engine.height_sizes else max(round((size - 1) * side / max(width, length)), 1) + 1
+        for side in (width, length)
+    )
     return kind, columns, rows
 
 
@@ -68,16 +75,25 @@ def _control_map(weights: Array, layers: list[int], holes: Array) -> Array:
     order = np.argsort(weights, axis=2, kind="stable")[..., ::-1][..., [0, min(1, len(layers) - 1)]]
     shares, numbers = np.take_along_axis(weights, order, 2).astype(np.uint32), np.array(layers, np.uint32)[order]
     blend = shares[..., 1] * 255 // np.maximum(shares.sum(axis=2, dtype=np.uint32), 1)
-    return (numbers[..., 0] << 27 | numbers[..., 1] << 22 | blend << 14 | holes.astype(np.uint32) << 2).astype(np.uint32).view(np.float32)  # type: ignore[no-any-return]
+    return (
+        (numbers[..., 0] << 27 | numbers[..., 1] << 22 | blend << 14 | holes.astype(np.uint32) << 2)
+        .astype(np.uint32)
+        .view(np.float32)
+    )
 
 
 def _maps(field: Field, engine: str, xs: Array, ys: Array, heights: Array, holes: Array) -> dict[str, Array]:
     """North row first. The arguments have an apron of one sample, so that tiles' normals agree."""
-    north, east = (each[1:-1, 1:-1] for each in np.gradient(heights, np.float32(ys[1] - ys[0]), np.float32(xs[1] - xs[0])))
+    north, east = (
+        each[1:-1, 1:-1] for each in np.gradient(heights, np.float32(ys[1] - ys[0]), np.float32(xs[1] - xs[0]))
+    )
     normals = np.dstack([-east, -north, np.ones_like(east)]) / np.sqrt(1 + east**2 + north**2)[..., None]
     layers, holes = layers_in(field), holes[1:-1, 1:-1]
     weights = _weights(field, xs[1:-1], ys[1:-1], heights[1:-1, 1:-1], normals, layers)
-    maps = {"normal.png": to_bytes(normals * (0.5, -0.5 if engine == "unreal" else 0.5, 0.5) + 0.5), "holes.png": to_bytes(holes * 1.0)}
+    maps = {
+        "normal.png": to_bytes(normals * (0.5, -0.5 if engine == "unreal" else 0.5, 0.5) + 0.5),
+        "holes.png": to_bytes(holes * 1.0),
+    }
     if engine == "godot":
         return maps | {"control.exr": np.dstack([_control_map(weights, layers, holes)] * 3)}
     if engine == "unreal":
@@ -86,20 +102,39 @@ def _maps(field: Field, engine: str, xs: Array, ys: Array, heights: Array, holes
     return maps | {f"weights{at // 4}.png": padded[..., at : at + 4] for at in range(0, len(layers), 4)}
 
 
-def _engine_numbers(engine: str, corner: list[float], spacing: list[float], shape: tuple[int, int], low: float, span: float) -> dict[str, Any]:
+def _engine_numbers(
+    engine: str, corner: list[float], spacing: list[float], shape: tuple[int, int], low: float, span: float
+) -> dict[str, Any]:
     """What to type into the engine's importer, for the first tile."""
     width, length = spacing[0] * (shape[0] - 1), spacing[1] * (shape[1] - 1)
     if engine == "unity":
-        return {"depth": "16 bit", "byte_order": "Windows", "resolution": shape[0], "flip_vertically": False, "terrain_size": [width, span, length], "position": [corner[0], low, corner[1]]}
+        return {
+            "depth": "16 bit",
+            "byte_order": "Windows",
+            "resolution": shape[0],
+            "flip_vertically": False,
+            "terrain_size": [width, span, length],
+            "position": [corner[0], low, corner[1]],
+        }
     north_west = [corner[0], corner[1] + length]
     if engine == "unreal":
-        return {"scale": [spacing[0] * 100, spacing[1] * 100, span * 100 / 512], "location": in_engine(ENGINES[engine], [*north_west, low + span / 2])}
+        return {
+            "scale": [spacing[0] * 100, spacing[1] * 100, span * 100 / 512],
+            "location": in_engine(ENGINES[engine], [*north_west, low + span / 2]),
+        }
     if engine == "godot":
-        return {"vertex_spacing": spacing[0], "import_position": [north_west[0], -north_west[1]], "r16_range": [low, low + span], "r16_size": list(shape)}
+        return {
+            "vertex_spacing": spacing[0],
+            "import_position": [north_west[0], -north_west[1]],
+            "r16_range": [low, low + span],
+            "r16_size": list(shape),
+        }
     return {}
 
 
-def bake_heightmaps(source: Source, region: Region, options: HeightmapOptions, path: Path, overwrite: bool = False) -> Iterator[Progress]:
+def bake_heightmaps(
+    source: Source, region: Region, options: HeightmapOptions, path: Path, overwrite: bool = False
+) -> Iterator[Progress]:
     """Heights for every tile come first, since all tiles share the range that they span."""
     field, name, engine, count = source.field, safe_name(source.terrain.name), ENGINES[options.engine], options.tiles
     kind, columns, rows = _checked(region, options)
@@ -110,7 +145,9 @@ def bake_heightmaps(source: Source, region: Region, options: HeightmapOptions, p
     folder.check_free(lambda file: file == MANIFEST or file.removesuffix(f"_height.{kind}") in places)
 
     def axes(i: int, j: int) -> tuple[Array, Array]:
-        return region.x0 + (np.arange(-1, columns + 1) + i * (columns - 1)) * spacing[0], region.y0 + (np.arange(rows, -2, -1) + j * (rows - 1)) * spacing[1]
+        return region.x0 + (np.arange(-1, columns + 1) + i * (columns - 1)) * spacing[0], region.y0 + (
+            np.arange(rows, -2, -1) + j * (rows - 1)
+        ) * spacing[1]
 
     low, high, tiles = np.inf, -np.inf, []
     with refusing("write to", Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as scratch:
@@ -124,7 +161,11 @@ def bake_heightmaps(source: Source, region: Region, options: HeightmapOptions, p
             with np.load(Path(scratch, f"{label}.npz")) as saved:
                 heights, holes = saved.values()
             xs, ys = axes(*place)
-            files = {f"{label}_height.{kind}": _height_file(heights[1:-1, 1:-1][:: -1 if engine.south_first else 1], kind, low, step)}
+            files = {
+                f"{label}_height.{kind}": _height_file(
+                    heights[1:-1, 1:-1][:: -1 if engine.south_first else 1], kind, low, step
+                )
+            }
             maps = _maps(field, options.engine, xs, ys, heights, holes) if options.maps else {}
             files |= {f"{label}_{ending}": encoded(pixels, Path(ending).suffix) for ending, pixels in maps.items()}
             folder.put(label, "", files)
@@ -132,13 +173,31 @@ def bake_heightmaps(source: Source, region: Region, options: HeightmapOptions, p
             span = step * (65536 if options.engine in ("unity", "unreal") else 65535)
             numbers = _engine_numbers(options.engine, [xs[1], ys[-2]], spacing, (columns, rows), low, span)
             bounds = [[xs[1], ys[-2]], [xs[-2], ys[1]]]
-            tiles.append({"name": label, "column": place[0], "row": place[1], "bounds": bounds, "files": list(files), "engine": numbers})
+            tiles.append(
+                {
+                    "name": label,
+                    "column": place[0],
+                    "row": place[1],
+                    "bounds": bounds,
+                    "files": list(files),
+                    "engine": numbers,
+                }
+            )
             yield Progress(done, 2 * len(places))
     names = {layer.number: layer.name for layer in source.terrain.karst.palette.layers}
     manifest = {
-        "name": name, "engine": options.engine, "format": kind, "columns": columns, "rows": rows, "spacing": spacing,
-        "first_row": "south" if engine.south_first else "north", "low": low, "high": high, "metres_per_step": step,
-        "layers": [{"number": layer, "name": names.get(layer, "")} for layer in layers_in(field)], "tiles": tiles,
+        "name": name,
+        "engine": options.engine,
+        "format": kind,
+        "columns": columns,
+        "rows": rows,
+        "spacing": spacing,
+        "first_row": "south" if engine.south_first else "north",
+        "low": low,
+        "high": high,
+        "metres_per_step": step,
+        "layers": [{"number": layer, "name": names.get(layer, "")} for layer in layers_in(field)],
+        "tiles": tiles,
     }
     folder.put(MANIFEST, "", {MANIFEST: json.dumps(manifest, indent=1).encode()})
     folder.finish([*places, MANIFEST], name)

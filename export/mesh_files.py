@@ -18,23 +18,40 @@ def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
     textured, weighted = options.material == "textures", options.material == "weights"
     match options.file_format:
         case "glb":
-            colours = {"export_vertex_color": "ACTIVE" if weighted else "MATERIAL", "export_all_vertex_colors": weighted}
+            colours = {
+                "export_vertex_color": "ACTIVE" if weighted else "MATERIAL",
+                "export_all_vertex_colors": weighted,
+            }
             chosen = {"use_active_scene": True, "use_selection": True, "export_animations": False}
             return bpy.ops.export_scene.gltf, {"export_tangents": textured, **colours, **chosen}
         case "fbx":
             # Unity mirrors x as it imports, so this puts east on +X and north on +Z, as its heightmaps have them.
             unity = {"axis_forward": "Z", "bake_space_transform": True, "apply_scale_options": "FBX_SCALE_ALL"}
             return bpy.ops.export_scene.fbx, {
-                "use_selection": True, "bake_anim": False, "mesh_smooth_type": "FACE", "use_tspace": textured, "path_mode": "STRIP",
-                "colors_type": "LINEAR" if weighted else "SRGB", "prioritize_active_color": True,
+                "use_selection": True,
+                "bake_anim": False,
+                "mesh_smooth_type": "FACE",
+                "use_tspace": textured,
+                "path_mode": "STRIP",
+                "colors_type": "LINEAR" if weighted else "SRGB",
+                "prioritize_active_color": True,
                 **(unity if options.engine == "unity" else {}),
             }
         case "obj":
-            return bpy.ops.wm.obj_export, {"export_selected_objects": True, "export_colors": not textured, "path_mode": "STRIP"}
+            return bpy.ops.wm.obj_export, {
+                "export_selected_objects": True,
+                "export_colors": not textured,
+                "path_mode": "STRIP",
+            }
         case "usd":
             modes = bpy.ops.wm.usd_export.get_rna_type().properties
             beside = {"export_textures_mode": "KEEP"} if "export_textures_mode" in modes else {"export_textures": False}
-            return bpy.ops.wm.usd_export, {"selected_objects_only": True, "relative_paths": True, "convert_world_material": False, **beside}
+            return bpy.ops.wm.usd_export, {
+                "selected_objects_only": True,
+                "relative_paths": True,
+                "convert_world_material": False,
+                **beside,
+            }
     return bpy.ops.wm.stl_export, {"export_selected_objects": True}
 
 

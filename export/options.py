@@ -29,15 +29,30 @@ class Region:
 @dataclass(frozen=True)
 class MeshOptions(Settings):
     engine: str = setting("generic", "Engine", _ENGINE_TIP, choices=tuple(ENGINES))
-    format: str = setting("auto", "Format", "The kind of mesh file; Auto suits the engine", choices=("auto", "glb", "fbx", "obj", "usd", "stl"))
+    format: str = setting(
+        "auto",
+        "Format",
+        "The kind of mesh file; Auto suits the engine",
+        choices=("auto", "glb", "fbx", "obj", "usd", "stl"),
+    )
     tile_size: float = setting(128.0, "Tile Size", "Width of a tile, rounded to whole voxels", 1, 100_000, "m")
     lods: int = setting(1, "LODs", "Levels of detail for each tile, each with a quarter of the triangles", 1, 8)
-    borders: str = setting("locked", "Borders", "Keep borders whole at every LOD, or thin them and hide gaps with skirts", choices=("locked", "skirts"))
-    simplify: float = setting(0.0, "Simplify", "How far the finest LOD may stray to save triangles; 0 is off", 0, 100, "m")
+    borders: str = setting(
+        "locked",
+        "Borders",
+        "Keep borders whole at every LOD, or thin them and hide gaps with skirts",
+        choices=("locked", "skirts"),
+    )
+    simplify: float = setting(
+        0.0, "Simplify", "How far the finest LOD may stray to save triangles; 0 is off", 0, 100, "m"
+    )
     collision: int = setting(-1, "Collision LOD", "The LOD of a collision mesh for each tile; -1 is none", -1, 7)
     closed: bool = setting(False, "Closed", "Give each tile sides and a bottom. STL always has them")
     material: str = setting(
-        "colours", "Material", "Vertex colours, layer weights with the palette's maps, or baked textures", choices=("colours", "weights", "textures")
+        "colours",
+        "Material",
+        "Vertex colours, layer weights with the palette's maps, or baked textures",
+        choices=("colours", "weights", "textures"),
     )
     texture_size: int = setting(1024, "Texture Size", "Pixels along a baked texture, halved at each LOD", 64, 8192)
 
@@ -61,7 +76,9 @@ class MeshOptions(Settings):
 @dataclass(frozen=True)
 class HeightmapOptions(Settings):
     engine: str = setting("generic", "Engine", _ENGINE_TIP, choices=tuple(ENGINES))
-    format: str = setting("auto", "Format", "The kind of height file; Auto suits the engine", choices=("auto", "png", "raw", "r16", "exr"))
+    format: str = setting(
+        "auto", "Format", "The kind of height file; Auto suits the engine", choices=("auto", "png", "raw", "r16", "exr")
+    )
     size: int = setting(0, "Size", "Samples along a tile; 0 is a size near 513 that the engine takes", 0, 8193)
     tiles: int = setting(1, "Tiles", "Tiles along each side. They share their edges and one height range", 1, 64)
     maps: bool = setting(True, "Maps", "Also write layer weights, normals and a hole mask")

@@ -11,13 +11,15 @@ from ..core.formats.images import open_image_io
 
 
 def to_bytes(values: Array) -> Array:
-    return np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)  # type: ignore[no-any-return]
+    return np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)
 
 
 def encoded(pixels: Array, suffix: str) -> bytes:
     """[row, column] or [row, column, channel], top row first, in the type that the file should hold."""
     oiio, pixels = open_image_io(), np.ascontiguousarray(pixels.reshape(*pixels.shape[:2], -1))
-    spec = oiio.ImageSpec(pixels.shape[1], pixels.shape[0], pixels.shape[2], "float" if pixels.dtype.kind == "f" else pixels.dtype.name)
+    spec = oiio.ImageSpec(
+        pixels.shape[1], pixels.shape[0], pixels.shape[2], "float" if pixels.dtype.kind == "f" else pixels.dtype.name
+    )
     spec.attribute("oiio:UnassociatedAlpha", 1)
     spec.attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
     with tempfile.TemporaryDirectory() as folder:

@@ -35,7 +35,12 @@ class Child:
         command = [sys.executable, "-m", f"{_PACKAGE}.export.child", str(self._folder)]
         # In a session of its own, Ctrl+C reaches the parent alone, which then ends it.
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", errors="replace", start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
         )
         atexit.register(self.close)
 
@@ -91,7 +96,9 @@ def _request(source: "Source", job: "TileJob") -> str:
     return json.dumps([source.terrain.name, job._replace(options=job.options.to_dict())])  # type: ignore[arg-type]
 
 
-def run_in_processes(count: int, source: "Source", jobs: list["TileJob"]) -> Generator[tuple["TileJob", "Baked"], None, None]:
+def run_in_processes(
+    count: int, source: "Source", jobs: list["TileJob"]
+) -> Generator[tuple["TileJob", "Baked"], None, None]:
     from .tile_job import Baked
 
     blend, waiting, pool = _snapshot(source), jobs[::-1], ThreadPoolExecutor(count)
@@ -109,7 +116,9 @@ def run_in_processes(count: int, source: "Source", jobs: list["TileJob"]) -> Gen
             _children.popitem()[1].close()
 
 
-def run_on_cluster(address: str, source: "Source", jobs: list["TileJob"]) -> Generator[tuple["TileJob", "Baked"], None, None]:
+def run_on_cluster(
+    address: str, source: "Source", jobs: list["TileJob"]
+) -> Generator[tuple["TileJob", "Baked"], None, None]:
     """Dask runs a tile again elsewhere if its worker dies."""
     from .tile_job import Baked
 
@@ -123,7 +132,7 @@ def run_on_cluster(address: str, source: "Source", jobs: list["TileJob"]) -> Gen
         raise KarstError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
     with client:
         # As a task, unlike scattered data, the terrain can be made again when a worker is lost with it.
-        blend, waiting, running = client.submit(bytes, _snapshot(source)), jobs[::-1], {}
+        blend, waiting, running = client.submit(bytes, _snapshot(source)), jobs[::-1], dict[Any, "TileJob"]()
         finished = distributed.as_completed(loop=client.loop)
         while waiting or running:
             while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
@@ -134,4 +143,6 @@ def run_on_cluster(address: str, source: "Source", jobs: list["TileJob"]) -> Gen
             try:
                 yield running.pop(future), Baked(*future.result())
             except (distributed.KilledWorker, distributed.CancelledError, ImportError) as error:
-                raise KarstError(f"The cluster could not bake a tile: {error}. Each worker needs Karst and bpy.") from None
+                raise KarstError(
+                    f"The cluster could not bake a tile: {error}. Each worker needs Karst and bpy."
+                ) from None

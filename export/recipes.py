@@ -36,9 +36,15 @@ def palette_recipe(terrain: Any) -> str:
 
 def shared_recipe(source: Source, options: MeshOptions) -> str:
     land = source.field.landscape
-    look = palette_recipe(source.terrain) if options.material == "textures" else source.style.colours * (options.material == "colours")
+    look = (
+        palette_recipe(source.terrain)
+        if options.material == "textures"
+        else source.style.colours * (options.material == "colours")
+    )
     elevation = land.elevation and land.elevation.digest
-    return digest(_BAKER, VERSION, land.to_dict(), elevation, source.field.resolution.to_dict(), options.to_dict(), look)
+    return digest(
+        _BAKER, VERSION, land.to_dict(), elevation, source.field.resolution.to_dict(), options.to_dict(), look
+    )
 
 
 def tile_recipe(field: Field, shared: str, job: TileJob) -> str:

@@ -15,11 +15,24 @@ _Heightmaps = group_of("KarstHeightmapOptions", HeightmapOptions(), None, CLASSE
 
 class KarstExport(bpy.types.PropertyGroup):
     kind: EnumProperty(
-        name="Bake", description="What to write", items=[("tiles", "Meshes", "Mesh tiles, with caves"), ("heightmaps", "Heightmaps", "The top surface")]
+        name="Bake",
+        description="What to write",
+        items=[("tiles", "Meshes", "Mesh tiles, with caves"), ("heightmaps", "Heightmaps", "The top surface")],
     )
-    low: FloatVectorProperty(name="From", description="The region's south-west corner", size=2, subtype="XYZ", unit="LENGTH", default=(-64, -64))
-    high: FloatVectorProperty(name="To", description="The region's north-east corner", size=2, subtype="XYZ", unit="LENGTH", default=(64, 64))
-    box: PointerProperty(type=bpy.types.Object, name="Box", description="An object whose extent over the map is the region")
+    low: FloatVectorProperty(
+        name="From",
+        description="The region's south-west corner",
+        size=2,
+        subtype="XYZ",
+        unit="LENGTH",
+        default=(-64, -64),
+    )
+    high: FloatVectorProperty(
+        name="To", description="The region's north-east corner", size=2, subtype="XYZ", unit="LENGTH", default=(64, 64)
+    )
+    box: PointerProperty(
+        type=bpy.types.Object, name="Box", description="An object whose extent over the map is the region"
+    )
     folder: StringProperty(name="Folder", description="Where the last bake went")
     tiles: PointerProperty(type=_Meshes)
     heightmaps: PointerProperty(type=_Heightmaps)
@@ -39,7 +52,11 @@ def region_of(obj: Any) -> Region:
     from mathutils import Vector
 
     size = box.empty_display_size
-    corners = [(x, y, z) for x in (-size, size) for y in (-size, size) for z in (-size, size)] if box.type == "EMPTY" else box.bound_box
+    corners = (
+        [(x, y, z) for x in (-size, size) for y in (-size, size) for z in (-size, size)]
+        if box.type == "EMPTY"
+        else box.bound_box
+    )
     into = obj.matrix_world.inverted_safe() @ box.matrix_world
     xs, ys, _ = zip(*(into @ Vector(corner) for corner in corners), strict=True)
     return Region(*(round(each, 3) for each in (min(xs), min(ys), max(xs), max(ys))))

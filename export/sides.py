@@ -29,8 +29,13 @@ def skirt(mesh: ChunkMesh, tile: Tile, voxel_size: float, lod: int) -> ChunkMesh
     inward *= voxel_size * 2 ** (lod + 1) / np.maximum(np.linalg.norm(inward, axis=1, keepdims=True), 0.1)
     (a, b), count = edges.T, len(mesh.positions)
     doubled = ChunkMesh(
-        mesh.origin, np.concatenate([mesh.positions, (mesh.positions + inward).astype(np.float32)]), np.tile(mesh.normals, (2, 1)),
-        mesh.triangles, mesh.lod, np.tile(mesh._climate, 2), {layer: np.tile(cover, 2) for layer, cover in mesh._paint.items()},
+        mesh.origin,
+        np.concatenate([mesh.positions, (mesh.positions + inward).astype(np.float32)]),
+        np.tile(mesh.normals, (2, 1)),
+        mesh.triangles,
+        mesh.lod,
+        np.tile(mesh._climate, 2),
+        {layer: np.tile(cover, 2) for layer, cover in mesh._paint.items()},
     )
     return with_triangles(doubled, np.column_stack([b, a, a + count, b, a + count, b + count]).reshape(-1, 3))
 
@@ -46,7 +51,9 @@ def walls(field: Field, tile: Tile, surface: ChunkMesh, floor: float) -> list[Ch
     size, heights = field.voxel_size, surface.positions[:, 2] + surface.origin[2]
     low = np.array([tile.x0, tile.y0, math.floor(min(floor, heights.min()) / size) - _BASE_VOXELS])
     high = np.array([tile.x1, tile.y1, math.ceil(heights.max() / size) + 1])
-    caps = (_cap(field, low, high, axis, side, surface.origin) for axis, side in ((0, 0), (0, 1), (1, 0), (1, 1), (2, 0)))
+    caps = (
+        _cap(field, low, high, axis, side, surface.origin) for axis, side in ((0, 0), (0, 1), (1, 0), (1, 1), (2, 0))
+    )
     return [cap for cap in caps if len(cap.triangles)]
 
 
@@ -63,5 +70,7 @@ def _cap(field: Field, low: Array, high: Array, axis: int, side: int, origin: Ar
     normals, climate = np.zeros_like(positions), np.zeros((6, len(positions)), np.float32)
     normals[:, axis], climate[ROCK] = 1 if side else -1, 1
     mesh = dataclasses.replace(flat, origin=origin, positions=positions, normals=normals, _climate=climate)
-    no_looks, locked = np.zeros((len(positions), 0), np.float32), np.zeros(len(positions), np.int64)
-    return with_triangles(mesh, Simplifier(positions, mesh.triangles, no_looks, locked).reduce(error=field.voxel_size / 100))
+    no_looks, no_sides = np.zeros((len(positions), 0), np.float32), np.zeros(len(positions), np.int64)
+    return with_triangles(
+        mesh, Simplifier(positions, mesh.triangles, no_looks, no_sides).reduce(error=field.voxel_size / 100)
+    )

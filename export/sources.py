@@ -36,5 +36,9 @@ def open_source(path: Path, name: str | None = None) -> Source:
     chosen = [obj for obj in terrains if name in (None, obj.name)]
     if len(chosen) != 1:
         names = ", ".join(obj.name for obj in terrains)
-        raise KarstError(f"{file.name} holds {names}; choose one with --terrain." if terrains else f"{file.name} has no Karst terrain.")
+        raise KarstError(
+            f"{file.name} holds {names}; choose one with --terrain."
+            if terrains
+            else f"{file.name} has no Karst terrain."
+        )
     return source_of(chosen[0])

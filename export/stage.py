@@ -32,7 +32,12 @@ class Stage:
         for obj in self.scene.objects:
             obj.select_set(obj in objects, view_layer=layer)
         layer.objects.active = first = objects[0]
-        chosen = {"active_object": first, "object": first, "selected_objects": objects, "selected_editable_objects": objects}
+        chosen = {
+            "active_object": first,
+            "object": first,
+            "selected_objects": objects,
+            "selected_editable_objects": objects,
+        }
         if first.mode == "EDIT":
             chosen["edit_object"] = first
         try:

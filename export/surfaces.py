@@ -13,6 +13,7 @@ from ..scene.materials import Materials, new_material
 from ..scene.upload import COLOUR, UV_MAP, activate, set_attribute, set_materials, write_batch
 from ..shaders.nodes import Node, building, call, inputs, new_group
 from ..shaders.packing import pixels_of, to_srgb
+from ..shaders.triplanar import POSITION
 from .folder import safe_name
 from .pictures import encoded, to_bytes
 from .stage import Stage
@@ -76,7 +77,11 @@ def _bake_maps(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int) ->
         stage.run(bpy.ops.object.bake, [obj], type=kind, margin=4 * _MARGIN_PIXELS, margin_type="EXTEND", **extra)
         maps[kind] = pixels_of(target)[::-1, :, :3]
     # The palette's occlusion is in the albedo already.
-    return {"albedo": to_srgb(maps["DIFFUSE"]), "normal": maps["NORMAL"], "orm": maps["ROUGHNESS"] * (0, 1, 0) + (1, 0, 0)}
+    return {
+        "albedo": to_srgb(maps["DIFFUSE"]),
+        "normal": maps["NORMAL"],
+        "orm": maps["ROUGHNESS"] * (0, 1, 0) + (1, 0, 0),
+    }
 
 
 def wear_textures(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int, folder: Path, label: str) -> None:
@@ -89,7 +94,7 @@ def wear_textures(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int,
         (path := folder / f"{label}_{name}.png").write_bytes(encoded(to_bytes(pixels), ".png"))
         images[name] = stage.keep(bpy.data.images.load(str(path)))
         images[name].colorspace_settings.name = "sRGB" if name == "albedo" else "Non-Color"
-    for name in [each.name for each in mesh.attributes if each.domain == "POINT" and each.data_type in ("FLOAT", "FLOAT_COLOR")]:
+    for name in [POSITION, *(each.name for each in mesh.attributes if each.data_type in ("FLOAT", "FLOAT_COLOR"))]:
         mesh.attributes.remove(mesh.attributes[name])
     mesh.materials.clear()
     mesh.materials.append(_material(stage, label))
@@ -107,7 +112,7 @@ def wear_textures(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int,
 
 def layer_files(layer: Any, prefix: str) -> dict[str, tuple[str, bytes]]:
     """A layer's maps under their usual meanings, with OpenGL normals: each one's file name and bytes."""
-    maps = {}
+    maps: dict[str, Array] = {}
     if layer.packed_colour:
         pixels = pixels_of(layer.packed_colour)[::-1]
         maps |= {"albedo": pixels[..., :3]} | ({"height": pixels[..., 3]} if layer.has_heights else {})

@@ -46,7 +46,11 @@ def _batches(source: Source, job: TileJob, mesh: ChunkMesh) -> list[Batch]:
     closing = walls(field, job.tile, mesh, job.floor) if options.is_closed else []
     batches = []
     for lod, level in enumerate(lod_chain(field, job.tile, mesh, options)):
-        hanging = [skirt(level, job.tile, field.voxel_size, max(lod, options.lods - 1))] if options.borders == "skirts" else closing
+        hanging = (
+            [skirt(level, job.tile, field.voxel_size, max(lod, options.lods - 1))]
+            if options.borders == "skirts"
+            else closing
+        )
         batches.append(dress(*join_meshes([level, *hanging], mesh.origin), field.landscape, source.style))
     return batches
 
@@ -85,23 +89,40 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
         return Baked({}, None)
     options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
     batches = _batches(source, job, mesh)
-    with refusing("write to", Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as scratch, staging() as stage:
+    with (
+        refusing("write to", Path(tempfile.gettempdir())),
+        tempfile.TemporaryDirectory() as scratch,
+        staging() as stage,
+    ):
         folder = Path(scratch)
         lods = [_add_lod(stage, source, job, lod, batch, folder) for lod, batch in enumerate(batches[: options.lods])]
         together = engine.lods_in_one_file and options.file_format not in ("obj", "stl")
         names = [f"{job.label}{'' if together else f'_LOD{lod}'}{suffix}" for lod in range(options.lods)]
-        contents = {names[0]: _group_lods(stage, job, lods)} if together else {name: [obj] for name, obj in zip(names, lods, strict=True)}
+        contents = (
+            {names[0]: _group_lods(stage, job, lods)}
+            if together
+            else {name: [obj] for name, obj in zip(names, lods, strict=True)}
+        )
         info = _described(job, mesh, batches, names)
         if options.collision >= 0:
             collider = _add(stage, job.label + engine.collision_suffix, batches[options.collision])
             # A suffix that the engine reads from the node's name belongs in the tile's own file.
-            file = names[0] if engine.collision_suffix.startswith("-") else f"{job.label}{engine.collision_suffix}{suffix}"
+            file = (
+                names[0] if engine.collision_suffix.startswith("-") else f"{job.label}{engine.collision_suffix}{suffix}"
+            )
             contents.setdefault(file, []).append(collider)
             info["collision"] = {"file": file, "node": collider.name, "triangles": len(collider.data.polygons)}
         for name, objects in contents.items():
             write_meshes(stage, objects, folder / name, options)
         embedded = (".png",) if options.file_format == "glb" else ()
-        return Baked({file.name: file.read_bytes() for file in sorted(folder.iterdir()) if file.is_file() and file.suffix not in embedded}, info)
+        return Baked(
+            {
+                file.name: file.read_bytes()
+                for file in sorted(folder.iterdir())
+                if file.is_file() and file.suffix not in embedded
+            },
+            info,
+        )
 
 
 def _described(job: TileJob, mesh: ChunkMesh, batches: list[Batch], files: list[str]) -> dict[str, Any]:

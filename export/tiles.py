@@ -38,9 +38,14 @@ def tiles_of(field: Field, region: Region, tile_size: float) -> list[Tile]:
     step = max(round(tile_size / size), 1)
     xs, ys = range(x0, x1, step), range(y0, y1, step)
     if min(step, max(x1 - x0, y1 - y0)) > MAX_TILE_VOXELS:
-        raise KarstError(f"A tile of {tile_size:g} m is too large: the limit is {MAX_TILE_VOXELS:,} voxels ({MAX_TILE_VOXELS * size:g} m).")
+        raise KarstError(
+            f"A tile of {tile_size:g} m is too large: "
+            f"the limit is {MAX_TILE_VOXELS:,} voxels ({MAX_TILE_VOXELS * size:g} m)."
+        )
     if len(xs) * len(ys) > MAX_TILES:
-        raise KarstError(f"The region is too large: it makes {len(xs) * len(ys):,} tiles, and the limit is {MAX_TILES:,}.")
+        raise KarstError(
+            f"The region is too large: it makes {len(xs) * len(ys):,} tiles, and the limit is {MAX_TILES:,}."
+        )
     return [Tile(i, j, x, y, min(x + step, x1), min(y + step, y1)) for j, y in enumerate(ys) for i, x in enumerate(xs)]
 
 
@@ -53,7 +58,9 @@ def tile_mesh(field: Field, tile: Tile) -> ChunkMesh | None:
     if not chunks:
         return None
     grid = 2.0 ** math.ceil(math.log2(size))
-    origin = np.array([round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]])
+    origin = np.array(
+        [round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]]
+    )
     mesh = join_meshes(chunks, origin)[0]
     # No triangle lies in a cell's face, so its centre tells which cell it is from.
     x, y = (mesh.positions[:, :2].astype(np.float64)[mesh.triangles].mean(axis=1) + origin[:2]).T / size
@@ -76,8 +83,7 @@ def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -
     # Where layers change counts as an error too, or flat ground would lose its paint.
     weights = layer_weights(field.landscape, mesh.biomes.T, mesh._paint)
     looks = np.column_stack(list(weights.values())) * np.float32(max(4 * options.simplify, field.voxel_size / 4))
-    sides = sides_of(mesh, tile, field.voxel_size) * skirts
-    simplifier = Simplifier(mesh.positions, mesh.triangles, looks, sides)
+    simplifier = Simplifier(mesh.positions, mesh.triangles, looks, sides_of(mesh, tile, field.voxel_size), skirts)
     finest = simplifier.reduce(error=options.simplify) if options.simplify else mesh.triangles
     levels = [finest, *(simplifier.reduce(max(len(finest) // 4**lod, 1)) for lod in range(1, count))]
     return [with_triangles(mesh, triangles) for triangles in levels]

@@ -19,7 +19,9 @@ class Top(NamedTuple):
 def _march(field: Field, metres: Array) -> tuple[Array, Array]:
     """The highest surface in each column, and the underside of the rock that it tops, if it has one."""
     columns, size = field.columns_between(metres), field.voxel_size
-    (x0, y0), (x1, y1) = (ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1)))
+    (x0, y0), (x1, y1) = (
+        ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1))
+    )
     low, high = columns.low, columns.high
     bottom, top = (round(each / size) for each in field.span)
     stamps = field.brick_stamps((x0, y0, bottom), (x1, y1, top))

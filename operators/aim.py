@@ -35,4 +35,4 @@ class Aim:
         """Region coordinates of points in the terrain's space; NaN behind the eye."""
         clip = np.column_stack([points, np.ones(len(points))]) @ (np.array(self._view.perspective_matrix) @ self._out).T
         depth = np.where(clip[:, 3:] > 1e-6, clip[:, 3:], np.nan)
-        return (clip[:, :2] / depth + 1) / 2 * (self._region.width, self._region.height)  # type: ignore[no-any-return]
+        return (clip[:, :2] / depth + 1) / 2 * (self._region.width, self._region.height)

@@ -24,7 +24,9 @@ class KARST_OT_bake(Stepping):
     bl_label = "Bake Terrain"
     bl_options: set[str] = set()
     directory: path_property("DIR_PATH")
-    overwrite: BoolProperty(name="Overwrite", description="Replace files that Karst did not write", options={"SKIP_SAVE"})
+    overwrite: BoolProperty(
+        name="Overwrite", description="Replace files that Karst did not write", options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
         self.interactive, self.directory = True, self.directory or required_object(context).karst_export.folder
@@ -47,7 +49,9 @@ class KARST_OT_bake(Stepping):
         if settings.kind == "tiles":
             work = bake_tiles(source, region, properties.read(MeshOptions, settings.tiles), folder, self.overwrite)
         else:
-            work = bake_heightmaps(source, region, properties.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite)
+            work = bake_heightmaps(
+                source, region, properties.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
+            )
         try:
             yield from (progress.done / progress.total for progress in work)
         except ForeignFileError as error:
@@ -66,7 +70,9 @@ class KARST_OT_add_region_box(TerrainOperator):
 
         obj = required_object(context)
         region = region_of(obj)
-        heights = active_stream(context).state.field.heights(np.linspace(region.x0, region.x1, 17)[:, None], np.linspace(region.y0, region.y1, 17))
+        heights = active_stream(context).state.field.heights(
+            np.linspace(region.x0, region.x1, 17)[:, None], np.linspace(region.y0, region.y1, 17)
+        )
         low, high = np.array([[region.x0, region.y0, heights.min() - 10], [region.x1, region.y1, heights.max() + 10]])
         box = obj.karst_export.box = bpy.data.objects.new(f"{obj.name} Region", None)
         box.parent, box.location, box.scale = obj, (low + high) / 2, (high - low) / 2

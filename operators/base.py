@@ -55,4 +55,6 @@ def file_filter(*suffixes: str) -> Any:
 
 
 def path_property(subtype: str = "FILE_PATH") -> Any:
-    return bpy.props.StringProperty(name="Path", description="Where on disk", subtype=subtype, options={"SKIP_SAVE", "HIDDEN"})
+    return bpy.props.StringProperty(
+        name="Path", description="Where on disk", subtype=subtype, options={"SKIP_SAVE", "HIDDEN"}
+    )

@@ -41,14 +41,21 @@ class KarstBrushes(bpy.types.PropertyGroup):
     surface: PointerProperty(type=_Surface)
     paint: PointerProperty(type=_Paint)
     pressure: BoolProperty(name="Pressure", description="Let a pen's pressure scale the strength", default=True)
-    build_with_layer: BoolProperty(name="With Layer", description="Make what is built of the chosen layer, not of the biomes")
+    build_with_layer: BoolProperty(
+        name="With Layer", description="Make what is built of the chosen layer, not of the biomes"
+    )
     erase_all: BoolProperty(name="All Layers", description="Erase every layer, not just the chosen one", default=True)
-    fixed_height: BoolProperty(name="Fixed", description="Level to this height, not to where the stroke starts. Ctrl-click picks it")
+    fixed_height: BoolProperty(
+        name="Fixed", description="Level to this height, not to where the stroke starts. Ctrl-click picks it"
+    )
     height: FloatProperty(name="Height", description="The height to level to", unit="LENGTH")
     plane: EnumProperty(
         name="Plane",
         description="What to flatten to",
-        items=[("surface", "Surface", "The ground's plane where the stroke starts"), ("level", "Level", "A horizontal plane")],
+        items=[
+            ("surface", "Surface", "The ground's plane where the stroke starts"),
+            ("level", "Level", "A horizontal plane"),
+        ],
     )
     stamp: StringProperty(name="Image", description="The height image to stamp", subtype="FILE_PATH")
 
@@ -67,7 +74,9 @@ def brush_for(context: Any, tool: str, kind: str) -> Brush:
 
 
 def _family_property() -> Any:
-    return EnumProperty(name="Brushes", description="Which brushes", items=[(each, each.title(), "") for each in FAMILIES])
+    return EnumProperty(
+        name="Brushes", description="Which brushes", items=[(each, each.title(), "") for each in FAMILIES]
+    )
 
 
 class KARST_OT_adjust_brush(TerrainOperator):
@@ -77,7 +86,9 @@ class KARST_OT_adjust_brush(TerrainOperator):
     bl_label = "Adjust Brush"
     bl_options = {"INTERNAL", "BLOCKING"}
     family: _family_property()
-    setting: EnumProperty(name="Setting", description="What to change", items=[("radius", "Radius", ""), ("strength", "Strength", "")])
+    setting: EnumProperty(
+        name="Setting", description="What to change", items=[("radius", "Radius", ""), ("strength", "Strength", "")]
+    )
     pinned = None  # where the ring stays meanwhile
 
     def invoke(self, context: Any, event: Any) -> set[str]:
@@ -90,7 +101,9 @@ class KARST_OT_adjust_brush(TerrainOperator):
     def modal(self, context: Any, event: Any) -> set[str]:
         cancelled = event.type in ("ESC", "RIGHTMOUSE")
         moved = 0 if cancelled else min((event.mouse_x - self._x) / _PIXELS_TO_DOUBLE, 30)
-        setattr(self._group, self.setting, self._before * 2**moved if self.setting == "radius" else self._before + moved / 2)
+        setattr(
+            self._group, self.setting, self._before * 2**moved if self.setting == "radius" else self._before + moved / 2
+        )
         context.area.header_text_set(f"{self.setting.title()}: {getattr(self._group, self.setting):.3g}")
         if cancelled or (event.type in ("LEFTMOUSE", "RET", "NUMPAD_ENTER", "SPACE") and event.value == "PRESS"):
             self.cancel(context)

@@ -26,7 +26,7 @@ def _ring(field: Field, centre: Array, radius: float, square: bool, draped: bool
     normal = field.gradient(centre[None])[0]
     across = np.cross((0, 1, 0) if abs(normal[2]) > 0.7 else (0, 0, 1), normal)
     across /= np.linalg.norm(across)
-    return centre + x[:, None] * across + y[:, None] * np.cross(normal, across)  # type: ignore[no-any-return]
+    return centre + x[:, None] * across + y[:, None] * np.cross(normal, across)
 
 
 def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:

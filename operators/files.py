@@ -27,7 +27,9 @@ class KARST_OT_import_heightmap(Operator):
     filepath: path_property()
     filter_glob: file_filter(*HEIGHTMAP_SUFFIXES)
     image: StringProperty(name="Image", description="An image in this file, in place of a path", options={"SKIP_SAVE"})
-    set_scale: BoolProperty(name="Set Scale", description="Give the size and heights here, even if the file has its own")
+    set_scale: BoolProperty(
+        name="Set Scale", description="Give the size and heights here, even if the file has its own"
+    )
     size: _length("Size", "Length of the longer side", 2000, min=1)
     low: _length("Low", "Height of black, or of the least value", 0)
     high: _length("High", "Height of white, or of the greatest value", 300)
@@ -43,12 +45,16 @@ class KARST_OT_import_heightmap(Operator):
     byte_order: EnumProperty(
         name="Byte Order",
         description="Of a RAW file",
-        items=[("auto", "Detect", "The order that gives smooth ground"), ("little", "Little-endian", "Windows"), ("big", "Big-endian", "Mac")],
+        items=[
+            ("auto", "Detect", "The order that gives smooth ground"),
+            ("little", "Little-endian", "Windows"),
+            ("big", "Big-endian", "Mac"),
+        ],
     )
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
         if self.filepath or self.image:
-            return context.window_manager.invoke_props_dialog(self, confirm_text="Import")  # type: ignore[no-any-return]
+            return context.window_manager.invoke_props_dialog(self, confirm_text="Import")
         return choose_file(self, context)
 
     def draw(self, _context: Any) -> None:
@@ -172,5 +178,10 @@ class KARST_FH_world(_Dropped):
 
 
 CLASSES = (
-    KARST_OT_import_heightmap, KARST_OT_remove_heightmap, KARST_OT_import_world, KARST_OT_export_world, KARST_FH_heightmap, KARST_FH_world,
+    KARST_OT_import_heightmap,
+    KARST_OT_remove_heightmap,
+    KARST_OT_import_world,
+    KARST_OT_export_world,
+    KARST_FH_heightmap,
+    KARST_FH_world,
 )

@@ -70,7 +70,9 @@ class KARST_OT_move_layer(TerrainOperator):
 
     bl_idname = "karst.move_layer"
     bl_label = "Move Layer"
-    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", "Up"), ("DOWN", "Down", "Down")])
+    direction: EnumProperty(
+        name="Direction", description="Which way", items=[("UP", "Up", "Up"), ("DOWN", "Down", "Down")]
+    )
 
     def run(self, context: Any) -> None:
         settings = required_object(context).karst.palette
@@ -88,9 +90,16 @@ class KARST_OT_new_material(TerrainOperator):
 
     def run(self, context: Any) -> None:
         obj = required_object(context)
-        obj.karst.material = Materials(obj).starter(tuple(sorted(layer.number for layer in obj.karst.palette.layers[:MAX_BLENDED])))
+        obj.karst.material = Materials(obj).starter(
+            tuple(sorted(layer.number for layer in obj.karst.palette.layers[:MAX_BLENDED]))
+        )
 
 
 CLASSES = (
-    KARST_OT_add_layer, KARST_OT_add_layer_from_folder, KARST_OT_reload_layer, KARST_OT_remove_layer, KARST_OT_move_layer, KARST_OT_new_material,
+    KARST_OT_add_layer,
+    KARST_OT_add_layer_from_folder,
+    KARST_OT_reload_layer,
+    KARST_OT_remove_layer,
+    KARST_OT_move_layer,
+    KARST_OT_new_material,
 )

@@ -24,7 +24,12 @@ def _check_compiled() -> None:
 
 
 def _draw_hints(header: Any, _context: Any) -> None:
-    for icon, text in ("MOUSE_LMB_DRAG", "Sculpt"), ("MOUSE_MMB", "Navigate"), ("MOUSE_RMB", ""), ("EVENT_ESC", "   Cancel"):
+    for icon, text in (
+        ("MOUSE_LMB_DRAG", "Sculpt"),
+        ("MOUSE_MMB", "Navigate"),
+        ("MOUSE_RMB", ""),
+        ("EVENT_ESC", "   Cancel"),
+    ):
         header.layout.label(text=text, icon=icon)
 
 
@@ -34,7 +39,9 @@ class KARST_OT_stroke(TerrainOperator):
     bl_idname = "karst.stroke"
     bl_label = "Terrain Stroke"
     bl_options = {"UNDO", "BLOCKING", "INTERNAL"}
-    kind: EnumProperty(name="Brush", description="What the stroke does", items=[(kind, kind.title(), "") for kind in KINDS])
+    kind: EnumProperty(
+        name="Brush", description="What the stroke does", items=[(kind, kind.title(), "") for kind in KINDS]
+    )
     mode: EnumProperty(
         name="Mode",
         description="How a modifier key changes it",
@@ -107,7 +114,9 @@ class KARST_OT_pick(TerrainOperator):
     bl_idname = "karst.pick"
     bl_label = "Pick"
     bl_options = {"INTERNAL"}
-    what: EnumProperty(name="Pick", description="What to take", items=[("layer", "Layer", ""), ("height", "Height", "")])
+    what: EnumProperty(
+        name="Pick", description="What to take", items=[("layer", "Layer", ""), ("height", "Height", "")]
+    )
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         return self.reporting(lambda: self._pick(context, event))

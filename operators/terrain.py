@@ -75,7 +75,7 @@ class KARST_OT_frame(TerrainOperator):
 
 
 class KARST_OT_convert_to_mesh(TerrainOperator):
-    """Make ordinary objects of the terrain as the viewer sees it, for machines without Karst. The terrain is hidden, not deleted"""
+    """Make ordinary objects of the terrain as it is shown, for machines without Karst, and hide the terrain"""
 
     bl_idname = "karst.convert_to_mesh"
     bl_label = "Convert to Mesh"

@@ -47,7 +47,11 @@ class KARST_MT_images(bpy.types.Menu):
 
     def draw(self, _context: Any) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
-        images = [image for image in bpy.data.images if image.type not in ("RENDER_RESULT", "COMPOSITING") and image.name[0] != "."]
+        images = [
+            image
+            for image in bpy.data.images
+            if image.type not in ("RENDER_RESULT", "COMPOSITING") and image.name[0] != "."
+        ]
         for image in images:
             self.layout.operator("karst.import_heightmap", text=image.name, translate=False).image = image.name
         if not images:
@@ -71,8 +75,14 @@ class KARST_PT_landscape(Panel):
             row.menu("KARST_MT_images", icon="IMAGE_DATA")
             if obj.karst.elevation:
                 row.operator("karst.remove_heightmap", text="", icon="X")
-                draw_properties(body, land.placement, ("size_x", "size_y"), ("low", "high"), ("edge", "edge_level", "edge_width"))
-        for title, owner, runs in ("Height Noise", land.height, _CHANNEL), ("Shaping", land.shaping, _SHAPING), ("Caves and Arches", land.volume, _VOLUME):
+                draw_properties(
+                    body, land.placement, ("size_x", "size_y"), ("low", "high"), ("edge", "edge_level", "edge_width")
+                )
+        for title, owner, runs in (
+            ("Height Noise", land.height, _CHANNEL),
+            ("Shaping", land.shaping, _SHAPING),
+            ("Caves and Arches", land.volume, _VOLUME),
+        ):
             if body := section(layout, title):
                 draw_properties(body, owner, *runs)
 

@@ -11,7 +11,9 @@ from .base import Panel, draw_message, draw_properties, section
 
 
 class KARST_UL_layers(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: Any, _data: Any, layer: Any, _icon: int, _active: Any, _name: str) -> None:
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, layer: Any, _icon: int, _active: Any, _name: str
+    ) -> None:
         preview = layer.packed_colour and layer.packed_colour.preview
         icon = {"icon_value": preview.icon_id} if preview else {"icon": "MATERIAL"}
         row = layout.split(factor=0.65)
@@ -29,7 +31,11 @@ class KARST_PT_palette(Panel):
         row = layout.row()
         row.template_list("KARST_UL_layers", "", palette, "layers", palette, "active", rows=6)
         buttons = row.column(align=True)
-        for operator, icon in ("add_layer", "ADD"), ("add_layer_from_folder", "FILE_FOLDER"), ("remove_layer", "REMOVE"):
+        for operator, icon in (
+            ("add_layer", "ADD"),
+            ("add_layer_from_folder", "FILE_FOLDER"),
+            ("remove_layer", "REMOVE"),
+        ):
             buttons.operator(f"karst.{operator}", text="", icon=icon)
         buttons.separator()
         for direction in "UP", "DOWN":
@@ -43,10 +49,20 @@ class KARST_PT_palette(Panel):
             layout.prop(layer, "normal_format")
             layout.operator("karst.reload_layer", icon="FILE_REFRESH")
         if body := section(layout, "Strengths"):
-            draw_properties(body, layer, ("normal_strength", "occlusion_strength", "height_strength"), "parallax_depth", "variation")
+            draw_properties(
+                body, layer, ("normal_strength", "occlusion_strength", "height_strength"), "parallax_depth", "variation"
+            )
         if body := section(layout, "Blending"):
-            draw_properties(body, palette, ("blend_sharpness", "height_blend"), "variation_scale", ("triplanar", "triplanar_sharpness"))
-            draw_properties(body, palette, ("parallax", "parallax_min_steps", "parallax_max_steps", "parallax_distance"))
+            draw_properties(
+                body,
+                palette,
+                ("blend_sharpness", "height_blend"),
+                "variation_scale",
+                ("triplanar", "triplanar_sharpness"),
+            )
+            draw_properties(
+                body, palette, ("parallax", "parallax_min_steps", "parallax_max_steps", "parallax_distance")
+            )
         if body := section(layout, "Custom Material"):
             body.template_ID(obj.karst, "material", new="karst.new_material")
             if obj.karst.material and not can_fade(obj.karst.material):

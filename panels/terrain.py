@@ -49,7 +49,11 @@ class KARST_PT_streaming(Panel):
             if (clip := existing_clip()) and CURVE_NODE in clip.nodes:
                 body.template_curve_mapping(clip.nodes[CURVE_NODE], "mapping")
         if body := section(layout, "Advanced"):
-            runs = ("lod_levels", "chunk_cells", "surface_offset"), ("move_threshold", "swap_linger"), ("upload_budget", "upload_count", "workers")
+            runs = (
+                ("lod_levels", "chunk_cells", "surface_offset"),
+                ("move_threshold", "swap_linger"),
+                ("upload_budget", "upload_count", "workers"),
+            )
             draw_properties(body, settings, *runs)
 
 

@@ -36,7 +36,11 @@ _TIPS = {
 
 def _keys(kind: str) -> tuple[Any, ...]:
     def key(operator: str, event: str, modifiers: dict[str, bool] | None = None, **values: Any) -> Any:
-        return f"karst.{operator}", {"type": event, "value": "PRESS", **(modifiers or {})}, {"properties": list(values.items())}
+        return (
+            f"karst.{operator}",
+            {"type": event, "value": "PRESS", **(modifiers or {})},
+            {"properties": list(values.items())},
+        )
 
     layers = tuple(key("choose_layer", digit, index=index) for index, digit in enumerate(_DIGITS))
     if kind == "pick":
@@ -44,7 +48,9 @@ def _keys(kind: str) -> tuple[Any, ...]:
     family, ctrl, shift = family_of(kind), {"ctrl": True}, {"shift": True}
     return (
         key("stroke", "LEFTMOUSE", kind=kind),
-        key("pick", "LEFTMOUSE", ctrl, what="height") if kind == "level" else key("stroke", "LEFTMOUSE", ctrl, kind=kind, mode="invert"),
+        key("pick", "LEFTMOUSE", ctrl, what="height")
+        if kind == "level"
+        else key("stroke", "LEFTMOUSE", ctrl, kind=kind, mode="invert"),
         key("stroke", "LEFTMOUSE", shift, kind=kind, mode="smooth"),
         key("adjust_brush", "F", family=family, setting="radius"),
         key("adjust_brush", "F", shift, family=family, setting="strength"),
@@ -73,7 +79,11 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
         row = layout.row(align=True)
         row.prop(shared, "fixed_height", text="", icon="PINNED" if shared.fixed_height else "UNPINNED")
         row.prop(shared, "height")
-    for owner, name in {"flatten": [(shared, "plane")], "terrace": [(brush, "step")], "stamp": [(shared, "stamp"), (brush, "angle")]}.get(kind, []):
+    for owner, name in {
+        "flatten": [(shared, "plane")],
+        "terrace": [(brush, "step")],
+        "stamp": [(shared, "stamp"), (brush, "angle")],
+    }.get(kind, []):
         layout.prop(owner, name)
     layout.popover(f"KARST_PT_{family_of(kind)}_brush", text="Brush")
     row = layout.row(align=True, heading="Mirror")
@@ -89,7 +99,7 @@ def _draw_cursor(kind: str, context: Any, mouse: tuple[int, int]) -> None:
 
 
 def _tool(kind: str) -> type:
-    members = {
+    members: dict[str, Any] = {
         "bl_space_type": "VIEW_3D",
         "bl_context_mode": "OBJECT",
         "bl_idname": f"karst.{kind}",
@@ -109,10 +119,21 @@ def _popover(family: str) -> type:
     def draw(panel: Any, context: Any) -> None:
         layout, brush = panel.layout, getattr(context.window_manager.karst, family)
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in "tip", "falloff", "spacing", *(("slope_min", "slope_max", "height_min", "height_max") if family == "paint" else ()):
+        for name in (
+            "tip",
+            "falloff",
+            "spacing",
+            *(("slope_min", "slope_max", "height_min", "height_max") if family == "paint" else ()),
+        ):
             layout.prop(brush, name)
 
-    members = {"bl_label": "Brush", "bl_space_type": "VIEW_3D", "bl_region_type": "HEADER", "bl_ui_units_x": 12, "draw": draw}
+    members = {
+        "bl_label": "Brush",
+        "bl_space_type": "VIEW_3D",
+        "bl_region_type": "HEADER",
+        "bl_ui_units_x": 12,
+        "draw": draw,
+    }
     return type(f"KARST_PT_{family}_brush", (bpy.types.Panel,), members)
 
 

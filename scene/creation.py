@@ -26,7 +26,9 @@ def new_terrain(preset: str, seed: int) -> Any:
     add_default_layers(obj)
     dress_for_preset(obj, preset)
     collection = bpy.context.collection
-    (collection if collection and not (collection.library or collection.is_runtime_data) else scene.collection).objects.link(obj)
+    (
+        collection if collection and not (collection.library or collection.is_runtime_data) else scene.collection
+    ).objects.link(obj)
     # Renders rebuild the chunks on their own thread, which is safe only with the interface locked.
     scene.render.use_lock_interface = True
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)

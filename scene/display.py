@@ -119,7 +119,9 @@ class Display:
         if not obj.data.vertices:
             turns = [2 * math.pi * side / _WATER_SIDES for side in range(_WATER_SIDES)]
             rim = [(math.cos(turn), math.sin(turn), 0) for turn in turns]
-            obj.data.from_pydata([*rim, (0, 0, 0)], [], [(side, (side + 1) % len(rim), len(rim)) for side in range(len(rim))])
+            obj.data.from_pydata(
+                [*rim, (0, 0, 0)], [], [(side, (side + 1) % len(rim), len(rim)) for side in range(len(rim))]
+            )
             obj.data.materials.append(Materials(self._owner()).water())
             obj.color, obj.visible_shadow = obj.data.materials[0].diffuse_color, False
         obj.location, obj.scale = (*look.viewer, look.sea_level), (look.view_distance, look.view_distance, 1)

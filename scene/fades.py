@@ -33,7 +33,9 @@ class Fades:
     def ghosts(self) -> list[Slot]:
         return [slot for fade in self._fades for slot in fade.ghosts]
 
-    def start(self, groups: Collection[int], arriving: list[Slot], leaving: list[Slot], seconds: float, now: float) -> None:
+    def start(
+        self, groups: Collection[int], arriving: list[Slot], leaving: list[Slot], seconds: float, now: float
+    ) -> None:
         """A swap that touches a running fade joins it. So no chunk has two ghosts, and no pixel none."""
         touched = [fade for fade in self._fades if not fade.groups.isdisjoint(groups)]
         if not seconds:

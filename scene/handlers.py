@@ -9,7 +9,6 @@ from bpy.app.handlers import persistent
 from ..core.errors import KarstError, describe
 from . import registry, signals
 from .settings import terrain_objects
-from .software_gl import restore_anisotropy, suspend_anisotropy
 
 _frame_is_due = False
 
@@ -40,12 +39,6 @@ def _before_load(*_: Any) -> None:
 
 
 @persistent
-def _before_renders(scene: Any, *_: Any) -> None:
-    if bpy.app.background and terrain_objects(scene):
-        suspend_anisotropy(scene)
-
-
-@persistent
 def _before_render(*_: Any) -> None:
     global _frame_is_due
     _frame_is_due = True
@@ -55,7 +48,6 @@ def _before_render(*_: Any) -> None:
 def _after_render(*_: Any) -> None:
     global _frame_is_due
     _frame_is_due = False
-    restore_anisotropy()
 
 
 @persistent
@@ -96,7 +88,6 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_pre": _before_load,
-    "render_init": _before_renders,
     "render_pre": _before_render,
     "render_complete": _after_render,
     "render_cancel": _after_render,

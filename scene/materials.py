@@ -74,7 +74,9 @@ class Materials:
         if self._settings.material:
             return self._settings.material
         group = self.palette_group(blend)
-        return self._material(f"ground {blend}", "Karst Ground", functools.partial(palette_shaders.material_nodes, group))
+        return self._material(
+            f"ground {blend}", "Karst Ground", functools.partial(palette_shaders.material_nodes, group)
+        )
 
     def starter(self, blend: Blend) -> Any:
         """A material for the user to keep and change."""
@@ -103,15 +105,22 @@ class Materials:
         group = self._group(f"palette {blend}", "Karst Palette", recipe, palette_shaders.palette_nodes, *arguments)
         if _BLEND not in group:
             group[_BLEND] = blend
-            group.description = "The blend of " + ", ".join(self._layers[n].name if n in self._layers else str(n) for n in blend)
+            group.description = "The blend of " + ", ".join(
+                self._layers[n].name if n in self._layers else str(n) for n in blend
+            )
         return group
 
     def _knobs(self) -> Any:
         palette, land = self._palette, self._settings.landscape
         group = self._group("knobs", ".Karst Palette Settings", None, palette_shaders.knob_nodes)
         values = (
-            palette.blend_sharpness, palette.height_blend * 4, palette.triplanar_sharpness, palette.parallax_min_steps,
-            palette.parallax_distance, palette.variation_scale, land.sea_level if land.water else _NO_SEA,
+            palette.blend_sharpness,
+            palette.height_blend * 4,
+            palette.triplanar_sharpness,
+            palette.parallax_min_steps,
+            palette.parallax_distance,
+            palette.variation_scale,
+            land.sea_level if land.water else _NO_SEA,
         )
         set_knobs(group, dict(zip(palette_shaders.KNOBS, values, strict=True)))
         return group
@@ -139,9 +148,13 @@ class Materials:
         set_knobs(
             group,
             {
-                "Tint": layer.tint, "Roughness": layer.roughness, "Variation": layer.variation,
-                "Height Strength": layer.height_strength, "Occlusion Strength": layer.occlusion_strength,
-                "Normal X": bend, "Normal Y": -bend if flipped else bend,
+                "Tint": layer.tint,
+                "Roughness": layer.roughness,
+                "Variation": layer.variation,
+                "Height Strength": layer.height_strength,
+                "Occlusion Strength": layer.occlusion_strength,
+                "Normal X": bend,
+                "Normal Y": -bend if flipped else bend,
             },
         )
         heights = maps.colour if layer.has_heights and self._palette.parallax else None

@@ -163,13 +163,17 @@ def add_layer_from_folder(obj: Any, path: object) -> Any:
     folder = as_path(path)
     with refusing("read", folder):
         files = sorted(folder.iterdir())
-        files += sorted(file for inner in files if inner.name.lower() == "textures" and inner.is_dir() for file in inner.iterdir())
+        files += sorted(
+            file for inner in files if inner.name.lower() == "textures" and inner.is_dir() for file in inner.iterdir()
+        )
     found: dict[str, tuple[bool, Path]] = {}
     for file in files:
         if file.suffix.lower() in _IMAGE_SUFFIXES and not file.name.startswith(".") and (kind := _classify(file)):
             found[kind[0]] = min(found.get(kind[0], (kind[1], file)), (kind[1], file))
     if not found:
-        raise KarstError(f"{folder} has no image named like a map: albedo, color, normal, roughness, ao, height and so on.")
+        raise KarstError(
+            f"{folder} has no image named like a map: albedo, color, normal, roughness, ao, height and so on."
+        )
     if len(obj.karst.palette.layers) == PALETTE_SIZE:
         _new_layer(obj.karst.palette, "")  # refuses, before any image is loaded
     maps = {}

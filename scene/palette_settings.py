@@ -4,7 +4,14 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    BoolProperty, CollectionProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty,
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
 )
 
 from .signals import is_quiet, on_setting, touch
@@ -35,7 +42,9 @@ def _map(name: str, description: str) -> Any:
 
 def _slider(name: str, description: str, default: float, low: float, high: float, **options: Any) -> Any:
     options = options or {"subtype": "FACTOR"}
-    return FloatProperty(name=name, description=description, default=default, min=low, max=high, update=on_look, **options)
+    return FloatProperty(
+        name=name, description=description, default=default, min=low, max=high, update=on_look, **options
+    )
 
 
 def _length(name: str, description: str, default: float, low: float, high: float) -> Any:
@@ -64,10 +73,22 @@ class KarstLayer(bpy.types.PropertyGroup):
         update=on_look,
     )
     tint: FloatVectorProperty(
-        name="Tint", description="Multiplies the albedo", subtype="COLOR", default=(1, 1, 1), min=0, soft_max=2, update=on_look
+        name="Tint",
+        description="Multiplies the albedo",
+        subtype="COLOR",
+        default=(1, 1, 1),
+        min=0,
+        soft_max=2,
+        update=on_look,
     )
     colour: FloatVectorProperty(
-        name="Solid View", description="The layer's colour in Solid view", subtype="COLOR", default=(0.5,) * 3, min=0, max=1, update=on_setting
+        name="Solid View",
+        description="The layer's colour in Solid view",
+        subtype="COLOR",
+        default=(0.5,) * 3,
+        min=0,
+        max=1,
+        update=on_setting,
     )
     scale: _length("Scale", "Width of one repeat of the maps", 4, 0.01, 10_000)
     roughness: _slider("Roughness", "Roughness, or the multiplier of its map", 1, 0, 2)
@@ -88,12 +109,22 @@ class KarstPalette(bpy.types.PropertyGroup):
     height_blend: _slider("Height Blend", "How far the higher layer cuts through the lower", 0.5, 0, 1)
     variation_scale: _length("Variation Scale", "Width of the largest patches of variation", 90, 1, 10_000)
     triplanar: BoolProperty(
-        name="Triplanar", description="Map from three sides, so that cliffs are not streaked", default=True, update=on_look
+        name="Triplanar",
+        description="Map from three sides, so that cliffs are not streaked",
+        default=True,
+        update=on_look,
     )
     triplanar_sharpness: _slider("Sharpness", "How abruptly one side gives way to the next", 8, 1, 32)
-    parallax: BoolProperty(name="Parallax", description="Give height maps depth near the viewer", default=True, update=on_look)
+    parallax: BoolProperty(
+        name="Parallax", description="Give height maps depth near the viewer", default=True, update=on_look
+    )
     parallax_min_steps: IntProperty(
-        name="Min Steps", description="Steps when looking straight at the ground", default=3, min=1, max=16, update=on_look
+        name="Min Steps",
+        description="Steps when looking straight at the ground",
+        default=3,
+        min=1,
+        max=16,
+        update=on_look,
     )
     parallax_max_steps: EnumProperty(
         name="Max Steps",

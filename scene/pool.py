@@ -73,7 +73,9 @@ class Pool:
             yield from (slot.uid, slot.mesh_uid)
 
     def is_whole(self) -> bool:
-        return transient.is_alive(self.collection) and len(self.collection.objects) == len(self.slots) + len(self.extras)
+        return transient.is_alive(self.collection) and len(self.collection.objects) == len(self.slots) + len(
+            self.extras
+        )
 
     def take(self, batch: Batch, materials: list[Any], smooth: bool, tinted: bool) -> Slot:
         """A hidden slot that holds the batch."""

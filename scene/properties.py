@@ -18,7 +18,9 @@ def property_of(default: Any, spec: Spec, update: Update = None, **overrides: An
     if isinstance(default, bool):
         return bpy.props.BoolProperty(**options)
     if isinstance(default, str):
-        return bpy.props.EnumProperty(items=[(each, each.replace("_", " ").title(), spec.tip) for each in spec.choices], **options)
+        return bpy.props.EnumProperty(
+            items=[(each, each.replace("_", " ").title(), spec.tip) for each in spec.choices], **options
+        )
     if isinstance(default, int):
         return bpy.props.IntProperty(min=int(spec.low), max=int(spec.high), **options)
     if spec.unit == "m":
@@ -49,7 +51,7 @@ def group_of(name: str, defaults: Settings, update: Update, classes: list[type])
     return classes[-1]
 
 
-def read(kind: type[S], group: Any, **extra: Any) -> S:
+def read(kind: type[S], group: Any, /, **extra: Any) -> S:
     values = {
         name: getattr(group, name) if spec else read(type(default), getattr(group, name))
         for name, default, spec in kind.declared()

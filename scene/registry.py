@@ -43,7 +43,11 @@ def prune_if_changed() -> object:
 
 
 def _count() -> object:
-    return len(bpy.data.objects), [(scene.session_uid, len(scene.objects)) for scene in bpy.data.scenes], signals.revision()
+    return (
+        len(bpy.data.objects),
+        [(scene.session_uid, len(scene.objects)) for scene in bpy.data.scenes],
+        signals.revision(),
+    )
 
 
 def stop_all() -> None:

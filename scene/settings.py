@@ -20,7 +20,9 @@ CLASSES: list[type] = [KarstLayer, KarstPalette]
 
 @dataclass(frozen=True)
 class Presentation(Settings):
-    viewer: str = setting("viewport", "Viewer", "What the detail gathers around", choices=("viewport", "camera", "object"))
+    viewer: str = setting(
+        "viewport", "Viewer", "What the detail gathers around", choices=("viewport", "camera", "object")
+    )
     smooth_shading: bool = setting(True, "Smooth Shading", "Shade by the field's normals instead of by faces")
     lod_tint: bool = setting(False, "LOD Tint", "Colour chunks by their level of detail")
     paused: bool = setting(False, "Pause", "Stop following the viewer. Edits and settings still show")
@@ -55,11 +57,18 @@ class KarstSettings(bpy.types.PropertyGroup):
     elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
     landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
     palette: PointerProperty(type=KarstPalette, name="Palette")
-    viewer_object: PointerProperty(type=bpy.types.Object, name="Object", description="The object that detail gathers around")
-    collision: BoolProperty(name="Collision", description="Let rigid bodies land on the ground near the viewer", update=on_collision)
+    viewer_object: PointerProperty(
+        type=bpy.types.Object, name="Object", description="The object that detail gathers around"
+    )
+    collision: BoolProperty(
+        name="Collision", description="Let rigid bodies land on the ground near the viewer", update=on_collision
+    )
     collider: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     material: PointerProperty(
-        type=bpy.types.Material, name="Custom Material", description="Use this material in place of the palette's", update=on_look
+        type=bpy.types.Material,
+        name="Custom Material",
+        description="Use this material in place of the palette's",
+        update=on_look,
     )
 
 

@@ -31,7 +31,9 @@ class State:
         if not transient.is_alive(self._object):
             self._object = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
         if not is_terrain(self._object):
-            raise KarstError("This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist.")
+            raise KarstError(
+                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
+            )
         return self._object
 
     def let_go(self) -> None:
@@ -69,6 +71,8 @@ class State:
         self.presentation = shown = properties.read(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
         first = next(iter(colours.values()))
-        self.style = Style(tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading)
+        self.style = Style(
+            tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
+        )
         self.revision = signals.revision(obj)
         return field if field.edits is storage.edits else field.with_edits(storage.edits)

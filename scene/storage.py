@@ -14,7 +14,14 @@ from ..core.errors import KarstError
 from ..core.field.edits import Edits
 from ..core.field.elevation import Elevation
 from ..core.formats.records import (
-    ELEVATION_RECORD, DamagedError, check_version, edit_records, edits_after, elevation_from, elevation_records, is_edit_record,
+    ELEVATION_RECORD,
+    DamagedError,
+    check_version,
+    edit_records,
+    edits_after,
+    elevation_from,
+    elevation_records,
+    is_edit_record,
 )
 
 # Many small holders keep an undo step from reading back more than a little of the world.
@@ -54,7 +61,10 @@ class Storage:
             revision, before = seen.get(name, (None, {}))
             if mesh is None or mesh.get(_REVISION, "") != revision:
                 records = {key: value for key, value in mesh.items() if is_edit_record(key)} if mesh else {}
-                seen[name] = mesh and mesh.get(_REVISION, ""), {key: _fingerprint(value) for key, value in records.items()}
+                seen[name] = (
+                    mesh and mesh.get(_REVISION, ""),
+                    {key: _fingerprint(value) for key, value in records.items()},
+                )
                 changes |= dict.fromkeys(before.keys() - records.keys())
                 changes |= {key: value for key, value in records.items() if before.get(key, ()) != _fingerprint(value)}
         edits = edits_after(self.edits, changes) if changes else self.edits

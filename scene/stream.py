@@ -136,7 +136,9 @@ class Stream:
     def _update_collider(self, wish: Wish) -> None:
         if self.streamer and (collider := collider_of(self.state.object)):
             coarsest = self.state.presentation.collision_lod
-            meshes = [mesh for content in self.streamer.shown.values() for mesh in content.meshes if mesh.lod <= coarsest]
+            meshes = [
+                mesh for content in self.streamer.shown.values() for mesh in content.meshes if mesh.lod <= coarsest
+            ]
             if self._colliding != (wanted := (collider.session_uid, set(meshes))):
                 self._colliding = wanted
                 fill_collider(collider, meshes, wish)

@@ -82,7 +82,9 @@ class Terrain:
             return registry.running[self._uid]
         obj = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
         if not is_terrain(obj):
-            raise KarstError("This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist.")
+            raise KarstError(
+                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
+            )
         return registry.stream_of(obj)
 
     def _place(self, viewer: ArrayLike | None) -> Array:

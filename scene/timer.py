@@ -53,7 +53,7 @@ def step() -> float:
     waiting = bool(_watch.terrains and compiling.status and not compiling.error)
     _show_status(f"Karst: {compiling.status}... (slow only the first time)" if waiting else "")
     busy = not compiling.status and any([_tick(obj, scene) for obj, scene in _watch.terrains])  # noqa: C419 - all must run
-    if (busy or waiting) and time.perf_counter() > _watch.panel_due or _watch.was_busy != (busy or waiting):
+    if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
         _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
         redraw_sidebars()
     return _BUSY if busy else _IDLE

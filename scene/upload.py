@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.streaming.batch import Batch
 from ..shaders.palette import weight_attribute
+from ..shaders.triplanar import POSITION
 
 BIOMES, COLOUR, UV_MAP = "biome", "Color", "UVMap"
 _FIELDS = {"FLOAT": "value", "INT": "value", "INT32_2D": "value", "FLOAT_COLOR": "color"}
@@ -37,6 +38,7 @@ def write_geometry(mesh: Any, batch: Batch, smooth: bool = True) -> None:
 def write_batch(mesh: Any, batch: Batch, smooth: bool = True) -> None:
     write_geometry(mesh, batch, smooth)
     set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
+    set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", batch.places)
     set_attribute(mesh, BIOMES, "FLOAT_COLOR", "POINT", batch.biomes)
     set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", batch.colours)
     set_attribute(mesh, "moisture", "FLOAT", "POINT", batch.moisture)

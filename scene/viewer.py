@@ -26,7 +26,7 @@ def inverse(name: str, matrix: Array) -> Array:
 
 
 def transformed(matrix: Array, point: Any) -> Array:
-    return matrix[:3, :3] @ np.asarray(point, np.float64) + matrix[:3, 3]  # type: ignore[no-any-return]
+    return matrix[:3, :3] @ np.asarray(point, np.float64) + matrix[:3, 3]
 
 
 def _backed_off(field: Field, into: Array, pivot: Any, forward: Any, zoom: float, behind: float) -> Array:
@@ -36,7 +36,7 @@ def _backed_off(field: Field, into: Array, pivot: Any, forward: Any, zoom: float
     step /= scale
     origin = start - step * behind * scale
     found = crossing(field, origin, step, 2 * behind * scale + 4 * field.ceiling * abs(step[2]), 0.01)
-    return (start if found is None else origin + step * found) - step * zoom * scale / 4  # type: ignore[no-any-return]
+    return (start if found is None else origin + step * found) - step * zoom * scale / 4
 
 
 def camera_viewer(field: Field, into: Array, camera: Any, matrix: Array) -> Array:

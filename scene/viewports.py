@@ -37,7 +37,9 @@ def leading_viewport() -> Viewport | None:
     matrices = {key: (each.view.view_matrix.copy(), each.view.view_distance) for key, each in found.items()}
     _last_moved = next((key for key in found if matrices[key] != _matrices.get(key, matrices[key])), _last_moved)
     _matrices = matrices
-    return found.get(_last_moved) or max(found.values(), key=lambda each: each.region.width * each.region.height, default=None)
+    return found.get(_last_moved) or max(
+        found.values(), key=lambda each: each.region.width * each.region.height, default=None
+    )
 
 
 def redraw_sidebars() -> None:
@@ -52,8 +54,16 @@ def redraw_sidebars() -> None:
 
 def fit_clipping(scene: Any, distance: float) -> None:
     """Raise the clip distance of every view, and the camera's, to see this far."""
-    spaces = [space for screen in bpy.data.screens for area in screen.areas for space in area.spaces if space.type == "VIEW_3D"]
-    cameras = [scene.camera.data] if scene.camera and scene.camera.type == "CAMERA" and not scene.camera.data.library else []
+    spaces = [
+        space
+        for screen in bpy.data.screens
+        for area in screen.areas
+        for space in area.spaces
+        if space.type == "VIEW_3D"
+    ]
+    cameras = (
+        [scene.camera.data] if scene.camera and scene.camera.type == "CAMERA" and not scene.camera.data.library else []
+    )
     for each in spaces + cameras:
         if each.clip_end < distance:
             # The depth buffer spans about five powers of ten before distant ground flickers.

@@ -49,7 +49,14 @@ def layer_nodes(maps: Maps, triplanar: bool) -> None:
         u = (vector(*padding, *reds) - level) * knob("Normal X")
         v = (vector(*padding, *greens) - level) * knob("Normal Y")
     outputs(
-        {"Color": colour, "Roughness": math("MINIMUM", roughness, 1), "Height": height, "U": u, "V": v, "Variation": knob("Variation")},
+        {
+            "Color": colour,
+            "Roughness": math("MINIMUM", roughness, 1),
+            "Height": height,
+            "U": u,
+            "V": v,
+            "Variation": knob("Variation"),
+        },
         colours=["Color"],
     )
 

@@ -7,7 +7,9 @@ _GAP_X, _GAP_Y, _ROW = 60, 30, 22
 
 def _height(node: Any) -> float:
     sockets = [each for each in (*node.inputs, *node.outputs) if each.enabled and not each.hide]
-    typed_in = sum(each.type == "VECTOR" and not (each.is_linked or each.is_output or each.hide_value) for each in sockets)
+    typed_in = sum(
+        each.type == "VECTOR" and not (each.is_linked or each.is_output or each.hide_value) for each in sockets
+    )
     extra = {"TEX_IMAGE": 200, "CURVE_FLOAT": 260, "RGB": 150, "MAP_RANGE": 60, "VECT_TRANSFORM": 50}.get(node.type, 0)
     return float(90 + extra + _ROW * (len(sockets) + 3 * typed_in))
 
@@ -25,7 +27,9 @@ def lay_out(tree: Any) -> None:
     levels: dict[str, float] = {}
     x = 0.0
     for depth in sorted(columns):
-        nodes = sorted(reversed(columns[depth]), key=lambda node: -max((levels[name] for name in readers[node.name]), default=0))
+        nodes = sorted(
+            columns[depth][::-1], key=lambda node: -max((levels[name] for name in readers[node.name]), default=0)
+        )
         heights = [_height(node) + _GAP_Y for node in nodes]
         x -= max(node.width for node in nodes) + _GAP_X
         y = sum(heights) / 2

@@ -89,7 +89,9 @@ def built_in(name: str) -> list[Any]:
     images, maps = [], None
     for role in _LAYOUTS:
         file, tag = _cached_file(name, role), f"{name} {role}"
-        image = next((each for each in bpy.data.images if each.get(_TAG) == tag and each.packed_file and not each.library), None)
+        image = next(
+            (each for each in bpy.data.images if each.get(_TAG) == tag and each.packed_file and not each.library), None
+        )
         if image is None and file.is_file():
             image = _configured(bpy.data.images.load(str(file)), name, role)
             image.pack()
@@ -122,4 +124,4 @@ def thumbnail(image: Any) -> Array:
     preview = image.preview_ensure()
     preview.icon_size = preview.image_size = _ICON, _ICON
     preview.icon_pixels_float = preview.image_pixels_float = small.reshape(-1).tolist()
-    return (pixels[::8, ::8, :3] ** 2.2).mean(axis=(0, 1))  # type: ignore[no-any-return]
+    return (pixels[::8, ::8, :3] ** 2.2).mean(axis=(0, 1))

@@ -11,7 +11,13 @@ from .parallax import march, parallax
 from .triplanar import coordinates, triplanar, whiteout
 
 KNOBS = (
-    "Blend Sharpness", "Height Blend", "Triplanar Sharpness", "Min Steps", "Parallax Distance", "Variation Scale", "Sea Level",
+    "Blend Sharpness",
+    "Height Blend",
+    "Triplanar Sharpness",
+    "Min Steps",
+    "Parallax Distance",
+    "Variation Scale",
+    "Sea Level",
 )
 _WATER_ABSORPTION = (-0.34, -0.11, -0.07)  # for each metre of depth
 _DEEP_WATER = (0.004, 0.035, 0.075)
@@ -47,7 +53,9 @@ def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
     return [weight / total for weight in sharp]
 
 
-def _sunken_position(layers: Sequence[Layer], weights: list[Socket], place: Node, knobs: Node, sunk: Any, steps: int) -> Socket:
+def _sunken_position(
+    layers: Sequence[Layer], weights: list[Socket], place: Node, knobs: Node, sunk: Any, steps: int
+) -> Socket:
     shares = _shares(weights, knobs["Blend Sharpness"])
     depths = [share * call(layer.depth)[0] for layer, share in zip(layers, shares, strict=True) if layer.heights]
     depth = functools.reduce(Socket.__add__, depths)
@@ -87,13 +95,19 @@ def palette_nodes(layers: Sequence[Layer], knob_group: Any, sunk: Any, steps: in
     bumped = broad.scaled(variation * ramp(normal.dot((0, 0, 1)), 1.05, 0.6) * 1.8, normal).unit()
     if any(layer.bumpy for layer in layers):
         bumped = call(whiteout(), bumped, mapping[3] if planes else (0, 0, 1), blended("U"), blended("V"))[0]
-    light_left = math("POWER", (arithmetic.e,) * 3, math("MAXIMUM", knobs["Sea Level"] - position.dot((0, 0, 1)), 0) * _WATER_ABSORPTION)
+    light_left = math(
+        "POWER",
+        (arithmetic.e,) * 3,
+        math("MAXIMUM", knobs["Sea Level"] - position.dot((0, 0, 1)), 0) * _WATER_ABSORPTION,
+    )
     tint = Node("ObjectInfo")
     outputs(
         {
             "Base Color": mix(tint["Color"], mix(_DEEP_WATER, colour, light_left), tint["Alpha"]),
             "Roughness": blended("Roughness"),
-            "Normal": Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")[0],
+            "Normal": Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")[
+                0
+            ],
         },
         colours=["Base Color"],
     )

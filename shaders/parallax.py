@@ -32,7 +32,9 @@ def parallax() -> None:
     along_z = z > flatter
     along_x = (1 - along_z) * (x > y)
     # Where two planes are about equal the heights would jump from one to the other, so depth fades.
-    clarity = ramp(math("MAXIMUM", flatter, z) - math("MAXIMUM", math("MINIMUM", x, y), math("MINIMUM", flatter, z)), 0, 0.15)
+    clarity = ramp(
+        math("MAXIMUM", flatter, z) - math("MAXIMUM", math("MINIMUM", x, y), math("MINIMUM", flatter, z)), 0, 0.15
+    )
     nearness = ramp(Node("CameraData")["View Distance"], reach, reach * 0.5)
     facing = view.dot(normal)
     ray = (normal * facing - view) * (depth * clarity * nearness / math("MAXIMUM", facing, _GRAZING))

@@ -26,13 +26,15 @@ class Cells(NamedTuple):
     y: Array
 
 
-def _noise(rng: np.random.Generator, low: float, high: float, slope: float = 1.0, streak: float = 1.0, angle: float = 0.0) -> Array:
+def _noise(
+    rng: np.random.Generator, low: float, high: float, slope: float = 1.0, streak: float = 1.0, angle: float = 0.0
+) -> Array:
     """Unit-variance noise between two frequencies, `streak` times as long along `angle` as across."""
     v, u = np.fft.fftfreq(SIZE, 1 / SIZE)[:, None], np.fft.rfftfreq(SIZE, 1 / SIZE)
     rate = np.hypot((u * np.cos(angle) + v * np.sin(angle)) * streak, v * np.cos(angle) - u * np.sin(angle)) + 1e-6
     gain = rate**-slope * (1 - np.exp(-((rate / low) ** 4))) * np.exp(-((rate / high) ** 2))
     values = np.fft.irfft2(gain * np.exp(2j * np.pi * rng.random(gain.shape)), (SIZE, SIZE))
-    return (values / values.std()).astype(np.float32)  # type: ignore[no-any-return]
+    return (values / values.std()).astype(np.float32)
 
 
 def _cells(rng: np.random.Generator, across: int, up: int, warp: float, jitter: float = 0.9) -> Cells:
@@ -54,24 +56,26 @@ def _cells(rng: np.random.Generator, across: int, up: int, warp: float, jitter: 
 
 def _step(values: Array, zero: float, one: float) -> Array:
     t = np.clip((values - zero) / (one - zero), 0, 1)
-    return t * t * (3 - 2 * t)  # type: ignore[no-any-return]
+    return t * t * (3 - 2 * t)
 
 
 def _spread(values: Array) -> Array:
     low, high = np.percentile(values[::4, ::4], [0.2, 99.8])
-    return np.clip((values - low) / (high - low), 0, 1)  # type: ignore[no-any-return]
+    return np.clip((values - low) / (high - low), 0, 1)
 
 
 def _mix(a: Array | tuple[float, ...], b: Array | tuple[float, ...], factor: Array) -> Array:
-    return np.add(a, np.subtract(b, a) * factor[..., None])  # type: ignore[no-any-return]
+    return np.add(a, np.subtract(b, a) * factor[..., None])
 
 
 def _shaded(albedo: Array, light: Array) -> Array:
-    return albedo * np.exp(light)[..., None]  # type: ignore[no-any-return]
+    return albedo * np.exp(light)[..., None]
 
 
 def _grass(rng: np.random.Generator) -> Texture:
-    blades = np.max([_noise(rng, 50, 200, 0.4, 7, turn * np.pi / 7) + 0.7 * _noise(rng, 8, 24) for turn in range(7)], axis=0)
+    blades = np.max(
+        [_noise(rng, 50, 200, 0.4, 7, turn * np.pi / 7) + 0.7 * _noise(rng, 8, 24) for turn in range(7)], axis=0
+    )
     tufts = _noise(rng, 7, 50)
     height = _spread(blades + 0.4 * tufts)
     green = _mix((0.075, 0.145, 0.022), (0.165, 0.195, 0.042), _step(_noise(rng, 5, 120, 0.8), -1.4, 1.9))
@@ -93,7 +97,9 @@ def _rock(rng: np.random.Generator) -> Texture:
     height = _spread(height + 0.025 * strata)
     stone = _mix((0.2, 0.195, 0.19), (0.255, 0.22, 0.175), _step(_noise(rng, 3, 60, 1.2), -1.2, 1.6))
     lichen = _step(_noise(rng, 14, 200, 0.8) + 0.6 * _noise(rng, 3, 10), 1.8, 2.6)
-    albedo = _shaded(_mix(stone, (0.33, 0.34, 0.27), lichen * 0.6), tone + 0.06 * strata + 0.3 * (height - 0.5) - 0.8 * cracks)
+    albedo = _shaded(
+        _mix(stone, (0.33, 0.34, 0.27), lichen * 0.6), tone + 0.06 * strata + 0.3 * (height - 0.5) - 0.8 * cracks
+    )
     return Texture(albedo, height, 0.88 - 0.08 * height, 0.05)
 
 
@@ -115,7 +121,9 @@ def _snow(rng: np.random.Generator) -> Texture:
 
 def _dirt(rng: np.random.Generator) -> Texture:
     height = 0.12 * _noise(rng, 4, 200, 1.3)
-    albedo = _shaded(_mix((0.115, 0.075, 0.043), (0.19, 0.132, 0.08), _step(height, -0.25, 0.25)), 0.13 * _noise(rng, 30, 300, 0.4))
+    albedo = _shaded(
+        _mix((0.115, 0.075, 0.043), (0.19, 0.132, 0.08), _step(height, -0.25, 0.25)), 0.13 * _noise(rng, 30, 300, 0.4)
+    )
     for count, share, size in (48, 0.3, 0.16), (17, 0.22, 0.36):
         pebbles = _cells(rng, count, count, 0.002)
         radius = 0.14 + 0.2 * pebbles.luck[..., 1]
@@ -136,7 +144,12 @@ def _cobbles(rng: np.random.Generator) -> Texture:
 
 
 RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
-    "grass": _grass, "rock": _rock, "sand": _sand, "snow": _snow, "dirt": _dirt, "cobbles": _cobbles,
+    "grass": _grass,
+    "rock": _rock,
+    "sand": _sand,
+    "snow": _snow,
+    "dirt": _dirt,
+    "cobbles": _cobbles,
 }
 
 

@@ -1,17 +1,23 @@
 """Triplanar mapping with whiteout normals."""
 
+from typing import Any
+
 from .library import shared_group
 from .nodes import Node, attribute, inputs, math, outputs, vector
+
+# Stored on the mesh rather than worked out from the object's matrix: it then survives joining converted
+# meshes, and software renderers get its derivatives right along the edges of triangles.
+POSITION = "karst_position"
 
 
 @shared_group("Karst Coordinates")
 def coordinates() -> None:
     """Position, normal and direction to the eye in the terrain's own space, the same in every chunk"""
     geometry = Node("NewGeometry")
-    into_object = {"convert_from": "WORLD", "convert_to": "OBJECT"}
+    into_object: dict[str, Any] = {"convert_from": "WORLD", "convert_to": "OBJECT"}
     outputs(
         {
-            "Position": Node("TexCoord")["Object"] + attribute("location", "OBJECT")["Vector"],
+            "Position": attribute(POSITION)["Vector"],
             "Normal": Node("VectorTransform", geometry["Normal"], vector_type="NORMAL", **into_object)[0],
             "View": Node("VectorTransform", geometry["Incoming"], vector_type="VECTOR", **into_object)[0].unit(),
         }
@@ -24,11 +30,9 @@ def triplanar() -> None:
     position, normal, sharpness = inputs({"Position": (0, 0, 0), "Normal": (0, 0, 1), "Sharpness": 6.0})
     x, y, z = position
     weights = abs(normal) ** sharpness
-    weights /= weights.dot((1, 1, 1))
-    # A plane seen edge-on is the dearest to filter and adds nothing, so it is pinned to one texel.
-    seen_x, seen_y, seen_z = (weight > 0.001 for weight in weights)
-    uvs = {"UV X": vector(y, z) * seen_x, "UV Y": vector(x, z) * seen_y, "UV Z": vector(x, y) * seen_z}
-    outputs({**uvs, "Weights": weights})
+    outputs(
+        {"UV X": vector(y, z), "UV Y": vector(x, z), "UV Z": vector(x, y), "Weights": weights / weights.dot((1, 1, 1))}
+    )
 
 
 @shared_group("Karst Whiteout")

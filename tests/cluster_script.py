@@ -20,7 +20,10 @@ def end_a_worker(client, ended):
 
 if __name__ == "__main__":
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, cluster.get_client() as client:
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        cluster.get_client() as client,
+    ):
         ended = []
         threading.Thread(target=end_a_worker, args=(client, ended), daemon=True).start()
         status = main(["bake", "--scheduler", cluster.scheduler_address, *sys.argv[1:]])

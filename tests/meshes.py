@@ -24,7 +24,9 @@ class Welded:
         self.ids = np.empty(len(points), np.int64)
         self.ids[order] = np.cumsum(first) - 1
         self._firsts, self.points, self.meshes = order[first], points[order[first]], meshes
-        self.triangles = self.ids[np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])]
+        self.triangles = self.ids[
+            np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
+        ]
         a, b = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         forward, backward = np.sort(a << 32 | b), np.sort(b << 32 | a)
         self.repeated_edges = int((np.diff(forward) == 0).sum())

@@ -27,7 +27,7 @@ def world(bpy, tmp_path):
     world = karst.World(karst.Landscape.preset("hills", 1).replace(base_height=-95))
     z = height_at(world, 0, 0)
     world.sculpt("dig", [(-12, 0, z), (-5, 0, z - 9), (30, 3, z - 12)], 4)
-    world.paint([(10, 10, z)], 6, 3)
+    world.paint([(10, 10, height_at(world, 10, 10))], 6, 3)
     world.save(tmp_path / "w.karst")
     return world
 
@@ -48,7 +48,13 @@ def read_glb(path):
     scene = trimesh.load_scene(path, process=False)
     (node,) = (name for name in scene.graph.nodes_geometry if "LOD" in name)
     matrix, mesh = scene.graph[node][0], scene.geometry[scene.graph[node][1]]
-    return Soup(*(np.asarray(each)[..., [0, 2, 1]] * (1, -1, 1) for each in (matrix[:3, 3], mesh.vertices, mesh.vertex_normals)), mesh.faces)
+    return Soup(
+        *(
+            np.asarray(each)[..., [0, 2, 1]] * (1, -1, 1)
+            for each in (matrix[:3, 3], mesh.vertices, mesh.vertex_normals)
+        ),
+        mesh.faces,
+    )
 
 
 def contents(folder):
@@ -91,7 +97,10 @@ def test_khronos_finds_no_error_or_warning(world, run, tmp_path, material):
     run("--material", material, "--texture-size", "128", "--engine", "godot", "--collision", "1", "--closed")
     script = "require(process.argv[1]).validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[2])))"
     script += ".then(report => console.log(JSON.stringify(report.issues.messages.filter(each => each.severity < 2))))"
-    assert json.loads(subprocess.check_output(["node", "-e", script, VALIDATOR, tmp_path / "out" / "w_0_0_LOD0.glb"])) == []
+    assert (
+        json.loads(subprocess.check_output(["node", "-e", script, VALIDATOR, tmp_path / "out" / "w_0_0_LOD0.glb"]))
+        == []
+    )
     assert "w_0_0-colonly" in trimesh.load_scene(tmp_path / "out" / "w_0_0_LOD0.glb").graph.nodes
 
 
@@ -112,13 +121,30 @@ def test_all_four_weights_reach_a_glb(world, run, tmp_path):
     assert all((tmp_path / "out" / file).is_file() for layer in layers for file in layer["maps"].values())
 
 
-@pytest.mark.parametrize(("engine", "kind"), [("unity", "fbx"), ("unreal", "fbx"), ("generic", "obj"), ("generic", "usd")])
+@pytest.mark.parametrize(
+    ("engine", "kind"), [("unity", "fbx"), ("unreal", "fbx"), ("generic", "obj"), ("generic", "usd")]
+)
 def test_other_formats_come_back_in_place(bpy, world, run, tmp_path, engine, kind):
     material = "textures" if engine == "generic" else "weights"
-    tile = run("--engine", engine, "--format", kind, "--lods", "2", "--collision", "0", "--material", material, "--texture-size", "64")["tiles"][0]
+    tile = run(
+        "--engine",
+        engine,
+        "--format",
+        kind,
+        "--lods",
+        "2",
+        "--collision",
+        "0",
+        "--material",
+        material,
+        "--texture-size",
+        "64",
+    )["tiles"][0]
     bpy.ops.wm.read_homefile(use_empty=True)
     path = tmp_path / "out" / tile["lods"][0]["file"]
-    {"fbx": bpy.ops.import_scene.fbx, "obj": bpy.ops.wm.obj_import, "usd": bpy.ops.wm.usd_import}[kind](filepath=str(path))
+    {"fbx": bpy.ops.import_scene.fbx, "obj": bpy.ops.wm.obj_import, "usd": bpy.ops.wm.usd_import}[kind](
+        filepath=str(path)
+    )
     bpy.context.view_layer.update()
     obj = bpy.data.objects["w_0_0_LOD0"]
     points = np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
@@ -136,16 +162,32 @@ def test_a_textured_tile_renders_like_the_live_terrain(bpy, world, tmp_path):
     bpy.ops.karst.import_world(filepath=str(tmp_path / "w.karst"))
     (terrain,) = karst.terrains()
     terrain.settings.view_distance, terrain.settings.palette.parallax, settings = 60, False, terrain.object.karst_export
-    settings.low, settings.high, settings.tiles.material, settings.tiles.texture_size = (-20, -20), (20, 20), "textures", 256
-    before = [set(getattr(bpy.data, kind)) for kind in ("scenes", "objects", "images")], bpy.context.selected_objects, bpy.context.scene.render.engine
+    settings.low, settings.high, settings.tiles.material, settings.tiles.texture_size = (
+        (-20, -20),
+        (20, 20),
+        "textures",
+        256,
+    )
+    before = (
+        [set(getattr(bpy.data, kind)) for kind in ("scenes", "objects", "images")],
+        bpy.context.selected_objects,
+        bpy.context.scene.render.engine,
+    )
     bpy.ops.karst.bake(directory=str(tmp_path / "out"))
-    assert before == ([set(getattr(bpy.data, kind)) for kind in ("scenes", "objects", "images")], bpy.context.selected_objects, bpy.context.scene.render.engine)
+    assert before == (
+        [set(getattr(bpy.data, kind)) for kind in ("scenes", "objects", "images")],
+        bpy.context.selected_objects,
+        bpy.context.scene.render.engine,
+    )
     pictures.aim((0, 0, height_at(world, 0, 0) + 20), (0, 0, -99), 36)
     live = pictures.render("CYCLES", 128, light=1)
     bpy.data.objects.remove(terrain.object)
     assert not karst.terrains()
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out" / "w_0_0_LOD0.glb"))
-    blocks = (each[..., :3].reshape(8, 16, 8, 16, 3).mean(axis=(1, 3)) for each in (live, pictures.render("CYCLES", 128, light=1)))
+    blocks = (
+        each[..., :3].reshape(8, 16, 8, 16, 3).mean(axis=(1, 3))
+        for each in (live, pictures.render("CYCLES", 128, light=1))
+    )
     assert np.abs(next(blocks) - next(blocks)).max() < 0.06 and np.ptp(live[..., 2]) > 0.5
 
 
@@ -154,7 +196,9 @@ def test_a_rerun_rebuilds_only_what_is_missing_or_changed(world, run, tmp_path):
         before = {file.name: file.stat().st_ino for file in (tmp_path / "out").glob("*.glb")}
         links = [os.link(tmp_path / "out" / name, tmp_path / f"{name}{os.urandom(4).hex()}") for name in before]
         run("--tile-size", "20")
-        return sorted(file.name for file in (tmp_path / "out").glob("*.glb") if before.get(file.name) != file.stat().st_ino), len(links)
+        return sorted(
+            file.name for file in (tmp_path / "out").glob("*.glb") if before.get(file.name) != file.stat().st_ino
+        ), len(links)
 
     run("--tile-size", "20", "--lods", "2")
     assert rebuilt()[1] == 8 and rebuilt() == ([], 4)
@@ -169,15 +213,24 @@ def test_files_that_karst_did_not_write_are_kept(world, run, tmp_path, capsys):
     for lod in 0, 1:
         (tmp_path / "out" / f"w_0_0_LOD{lod}.glb").write_bytes(b"touched up")
     run(status=1)
-    assert "--overwrite" in capsys.readouterr().err and (tmp_path / "out" / "w_0_0_LOD0.glb").read_bytes() == b"touched up"
+    assert (
+        "--overwrite" in capsys.readouterr().err and (tmp_path / "out" / "w_0_0_LOD0.glb").read_bytes() == b"touched up"
+    )
     run("--overwrite")
     assert [(tmp_path / "out" / f"w_0_0_LOD{lod}.glb").read_bytes()[:4] for lod in (0, 1)] == [b"glTF", b"touc"]
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--region 0 0 0 9", "empty"), ("--region 0 0 nan 9", "NaN"), ("--region 0 0 1e6 1e6", "too large"), ("--tile-size 0", "tile_size"),
-     ("--region 0 0 9000 9000 --tile-size 9000", "too large"), ("--format obj --material weights", "OBJ"), ("--jobs 0", "--jobs")],
+    [
+        ("--region 0 0 0 9", "empty"),
+        ("--region 0 0 nan 9", "NaN"),
+        ("--region 0 0 1e6 1e6", "too large"),
+        ("--tile-size 0", "tile_size"),
+        ("--region 0 0 9000 9000 --tile-size 9000", "too large"),
+        ("--format obj --material weights", "OBJ"),
+        ("--jobs 0", "--jobs"),
+    ],
 )
 def test_a_bad_bake_is_refused(world, run, tmp_path, capsys, options, cause):
     run(*options.split(), status=1)
@@ -198,15 +251,35 @@ def test_a_blend_is_baked_without_running_its_scripts(bpy, terrain, tmp_path):
     script.write(f"open({str(tmp_path / 'ran')!r}, 'w')")
     script.use_module = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    subprocess.run([sys.executable, "-m", "karst", "bake", tmp_path / "a.blend", *REGION, "--out", tmp_path / "out"], check=True, timeout=200)
-    assert sorted(contents(tmp_path / "out")) == ["manifest.json", "ça_va_0_0_LOD0.glb"] and not (tmp_path / "ran").exists()
+    subprocess.run(
+        [sys.executable, "-m", "karst", "bake", tmp_path / "a.blend", *REGION, "--out", tmp_path / "out"],
+        check=True,
+        timeout=200,
+    )
+    assert (
+        sorted(contents(tmp_path / "out")) == ["manifest.json", "ça_va_0_0_LOD0.glb"]
+        and not (tmp_path / "ran").exists()
+    )
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
 def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp_path):
     run("--tile-size", "8", out="plain")
-    command = sys.executable, "-m", "karst", "bake", tmp_path / "w.karst", *REGION, "--out", tmp_path / "out", "--tile-size", "8"
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as bake:
+    command = (
+        sys.executable,
+        "-m",
+        "karst",
+        "bake",
+        tmp_path / "w.karst",
+        *REGION,
+        "--out",
+        tmp_path / "out",
+        "--tile-size",
+        "8",
+    )
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as bake:
         next(line for line in bake.stdout if line.startswith("2 of"))
         bake.send_signal(signal.SIGINT)
         assert bake.wait(60) == 130
@@ -218,7 +291,11 @@ def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(world, run, tmp_path):
     run("--tile-size", "14", out="plain")
     script = shutil.copy(Path(__file__).with_name("cluster_script.py"), tmp_path)
-    subprocess.run([sys.executable, script, tmp_path / "w.karst", *REGION, "--tile-size", "14", "--out", tmp_path / "out"], check=True, timeout=300)
+    subprocess.run(
+        [sys.executable, script, tmp_path / "w.karst", *REGION, "--tile-size", "14", "--out", tmp_path / "out"],
+        check=True,
+        timeout=300,
+    )
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
 
 
@@ -232,7 +309,10 @@ def slope(bpy, tmp_path):
 def test_unity_heightmap(slope, run, tmp_path):
     numbers = run("--engine", "unity", "--size", "33", command="heightmap")["tiles"][0]["engine"]
     data = (tmp_path / "out" / "w_0_0_height.raw").read_bytes()
-    heights = [numbers["position"][1] + struct.unpack_from("<H", data, at)[0] / 65536 * numbers["terrain_size"][1] for at in (0, 64, 32 * 66, len(data) - 2)]
+    heights = [
+        numbers["position"][1] + struct.unpack_from("<H", data, at)[0] / 65536 * numbers["terrain_size"][1]
+        for at in (0, 64, 32 * 66, len(data) - 2)
+    ]
     assert len(data) == 33 * 33 * 2 and heights == pytest.approx([-60, -20, 20, 60], abs=0.01)
     assert numbers["terrain_size"][::2] == [40, 40]
     run("--engine", "unity", "--size", "34", command="heightmap", status=1)
@@ -242,7 +322,12 @@ def test_unity_heightmap(slope, run, tmp_path):
 def test_unreal_heightmap_in_tiles(slope, run, tmp_path, kind):
     tiles = run("--engine", "unreal", "--size", "127", "--tiles", "2", "--format", kind, command="heightmap")["tiles"]
     files = [(tmp_path / "out" / tile["files"][0]).read_bytes() for tile in tiles]
-    west, east = (np.array(list(png.Reader(bytes=data).read()[2])) if kind == "png" else np.frombuffer(data, "<u2").reshape(127, 127) for data in files[:2])
+    west, east = (
+        np.array(list(png.Reader(bytes=data).read()[2]))
+        if kind == "png"
+        else np.frombuffer(data, "<u2").reshape(127, 127)
+        for data in files[:2]
+    )
     numbers = tiles[0]["engine"]
     centimetres = numbers["location"][2] + (west.ravel()[[0, 126, 127 * 126]] - 32768.0) / 128 * numbers["scale"][2]
     assert centimetres == pytest.approx([-2000, 0, -6000], abs=1) and np.array_equal(west[:, -1], east[:, 0])
@@ -253,8 +338,13 @@ def test_unreal_heightmap_in_tiles(slope, run, tmp_path, kind):
 
 def test_godot_heightmap(slope, run, tmp_path):
     run("--engine", "godot", "--size", "21", command="heightmap")
-    heights, control = (OpenEXR.File(str(tmp_path / "out" / f"w_0_0_{name}.exr")).channels()["RGB"].pixels[..., 0] for name in ("height", "control"))
-    assert heights.dtype == np.float32 and heights.ravel()[[0, 20, 420, 440]] == pytest.approx([20, 60, -60, -20], abs=0.01)
+    heights, control = (
+        OpenEXR.File(str(tmp_path / "out" / f"w_0_0_{name}.exr")).channels()["RGB"].pixels[..., 0]
+        for name in ("height", "control")
+    )
+    assert heights.dtype == np.float32 and heights.ravel()[[0, 20, 420, 440]] == pytest.approx(
+        [20, 60, -60, -20], abs=0.01
+    )
     assert (control.view(np.uint32) >> 27 == 1).all(), "so steep a slope is rock"
 
 
@@ -264,7 +354,10 @@ def test_holes_are_where_a_cave_opens(flat, run, tmp_path):
     flat.paint([(15, -15, 0)], 4, 3)
     flat.save(tmp_path / "w.karst")
     run("--size", "41", command="heightmap")
-    holes, weights = (np.array(list(png.Reader(bytes=(tmp_path / "out" / f"w_0_0_{name}.png").read_bytes()).read()[2])) for name in ("holes", "weights0"))
+    holes, weights = (
+        np.array(list(png.Reader(bytes=(tmp_path / "out" / f"w_0_0_{name}.png").read_bytes()).read()[2]))
+        for name in ("holes", "weights0")
+    )
     rows, columns = np.nonzero(holes)
     assert len(rows) > 4 and np.hypot(columns - 14, rows - 10).max() < 7
     assert weights.reshape(41, 41, 4)[[35, 35], [35, 5]].tolist() == [[0, 0, 0, 255], [255, 0, 0, 0]]

@@ -21,7 +21,9 @@ ASC = "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 2.5\nNODATA_valu
 
 def write_tiff(path, values, transform=None, crs="EPSG:32632", **options):
     shape = {"height": len(values), "width": values.shape[1], "count": 1, "dtype": values.dtype}
-    with rasterio.open(path, "w", "GTiff", crs=crs, transform=transform or Affine(10, 0, 0, 0, -20, 0), **shape, **options) as file:
+    with rasterio.open(
+        path, "w", "GTiff", crs=crs, transform=transform or Affine(10, 0, 0, 0, -20, 0), **shape, **options
+    ) as file:
         file.write(values, 1)
     return path
 
@@ -47,7 +49,9 @@ def test_png_suite(reference):
     files = list((reference / "pngsuite").glob("*.png"))
     assert len(files) == 14
     for file in files:
-        assert np.array_equal(read_heightmap(file).values, list(map(list, png.Reader(bytes=file.read_bytes()).read()[2])))
+        assert np.array_equal(
+            read_heightmap(file).values, list(map(list, png.Reader(bytes=file.read_bytes()).read()[2]))
+        )
 
 
 def test_mount_washington_is_where_it_should_be(reference):
@@ -62,7 +66,9 @@ def test_png_ignores_gamma_and_alpha(tmp_path, depth, planes):
     if planes % 2 == 0:
         pixels[..., -1] = 100
     with (path := tmp_path / "Höhe 1.PNG").open("wb") as file:
-        png.Writer(50, 40, greyscale=planes < 3, alpha=planes % 2 == 0, bitdepth=depth, gamma=0.45).write(file, pixels.reshape(40, -1).tolist())
+        png.Writer(50, 40, greyscale=planes < 3, alpha=planes % 2 == 0, bitdepth=depth, gamma=0.45).write(
+            file, pixels.reshape(40, -1).tolist()
+        )
     assert np.array_equal(read_heightmap(path).values, values)
 
 
@@ -74,8 +80,17 @@ def test_exr(tmp_path, dtype, channels):
     assert np.array_equal(read_heightmap(tmp_path / "a.exr").values, values)
 
 
-@pytest.mark.parametrize(("dtype", "factor"), [("int16", -1), ("uint16", 5), ("uint32", 300_001), ("float32", 0.1), ("float64", 0.1)])
-@pytest.mark.parametrize("options", [{}, {"compress": "lzw", "predictor": 2}, {"compress": "deflate", "tiled": True, "blockxsize": 16, "blockysize": 16}])
+@pytest.mark.parametrize(
+    ("dtype", "factor"), [("int16", -1), ("uint16", 5), ("uint32", 300_001), ("float32", 0.1), ("float64", 0.1)]
+)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"compress": "lzw", "predictor": 2},
+        {"compress": "deflate", "tiled": True, "blockxsize": 16, "blockysize": 16},
+    ],
+)
 def test_geotiff(tmp_path, dtype, factor, options):
     values = (GRID * factor).astype(dtype)
     data = read_heightmap(write_tiff(tmp_path / "a.tif", values, **options))
@@ -84,18 +99,29 @@ def test_geotiff(tmp_path, dtype, factor, options):
 
 @pytest.mark.parametrize(
     ("crs", "transform", "size"),
-    [("EPSG:4326", Affine(0.001, 0, 9, 0, -0.001, 60.02), (55.80, 111.41)), ("EPSG:2263", Affine(10, 0, 0, 0, -10, 0), (3.048, 3.048)),
-     ("EPSG:3857", Affine(10, 0, 0, 0, -10, 8_399_938), (5, 5))],
+    [
+        ("EPSG:4326", Affine(0.001, 0, 9, 0, -0.001, 60.02), (55.80, 111.41)),
+        ("EPSG:2263", Affine(10, 0, 0, 0, -10, 0), (3.048, 3.048)),
+        ("EPSG:3857", Affine(10, 0, 0, 0, -10, 8_399_938), (5, 5)),
+    ],
 )
 def test_map_units_become_metres(tmp_path, crs, transform, size):
-    assert read_heightmap(write_tiff(tmp_path / "a.tif", GRID.astype("int16"), transform, crs)).cell_size == pytest.approx(size, rel=1e-3)
+    assert read_heightmap(
+        write_tiff(tmp_path / "a.tif", GRID.astype("int16"), transform, crs)
+    ).cell_size == pytest.approx(size, rel=1e-3)
 
 
 def test_a_south_up_grid_is_turned_north_up(tmp_path):
-    assert np.array_equal(read_heightmap(write_tiff(tmp_path / "a.tif", GRID.astype("int16"), Affine(5, 0, 0, 0, 5, 9))).values, GRID[::-1])
+    assert np.array_equal(
+        read_heightmap(write_tiff(tmp_path / "a.tif", GRID.astype("int16"), Affine(5, 0, 0, 0, 5, 9))).values,
+        GRID[::-1],
+    )
 
 
-@pytest.mark.parametrize(("dtype", "void", "nodata"), [("int16", -1, -1), ("uint16", 0, 0), ("int16", -32768, None), ("float32", np.nan, None)])
+@pytest.mark.parametrize(
+    ("dtype", "void", "nodata"),
+    [("int16", -1, -1), ("uint16", 0, 0), ("int16", -32768, None), ("float32", np.nan, None)],
+)
 def test_voids_are_counted_and_filled_from_around(tmp_path, dtype, void, nodata):
     values = (GRID // 10).astype(dtype)
     values[15:25, 20:30] = void
@@ -118,14 +144,18 @@ def test_raw_in_either_byte_order(tmp_path, order, name, kind):
 def test_hgt_written_by_gdal(tmp_path):
     values = np.resize(GRID, (1201, 1201)).astype("int16")
     step = 1 / 1200
-    source = write_tiff(tmp_path / "a.tif", values, Affine(step, 0, 10 - step / 2, 0, -step, -59 + step / 2), "EPSG:4326")
+    source = write_tiff(
+        tmp_path / "a.tif", values, Affine(step, 0, 10 - step / 2, 0, -step, -59 + step / 2), "EPSG:4326"
+    )
     pytest.importorskip("rasterio.shutil").copy(source, tmp_path / "S60E010.hgt", driver="SRTMHGT")
     data = read_heightmap(tmp_path / "S60E010.hgt")
     assert np.array_equal(data.values, values) and data.cell_size == pytest.approx(read_heightmap(source).cell_size)
 
 
 def test_esri_ascii_written_by_gdal(tmp_path):
-    pytest.importorskip("rasterio.shutil").copy(write_tiff(tmp_path / "a.tif", GRID / 4), tmp_path / "a.asc", driver="AAIGrid")
+    pytest.importorskip("rasterio.shutil").copy(
+        write_tiff(tmp_path / "a.tif", GRID / 4), tmp_path / "a.asc", driver="AAIGrid"
+    )
     data = read_heightmap(tmp_path / "a.asc")
     assert np.array_equal(data.values, GRID / 4) and data.cell_size == (10, 20)
 
@@ -133,15 +163,26 @@ def test_esri_ascii_written_by_gdal(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        ASC.encode(), ASC.upper().encode(), ASC.replace("\n", "\r\n").encode("utf-8-sig"), ASC.encode("utf-16"), ASC.replace(" ", "\t").encode(),
-        ASC.replace(".", ",").encode(), ASC.replace("\n", "  \n\n").encode(), ASC.replace("corner", "center").encode(),
-        ASC.replace("3\n4", "3 4").strip().encode(), ASC.replace(" ", ";").replace(".", ",").encode(), ASC.replace(" ", ",").encode(),
+        ASC.encode(),
+        ASC.upper().encode(),
+        ASC.replace("\n", "\r\n").encode("utf-8-sig"),
+        ASC.encode("utf-16"),
+        ASC.replace(" ", "\t").encode(),
+        ASC.replace(".", ",").encode(),
+        ASC.replace("\n", "  \n\n").encode(),
+        ASC.replace("corner", "center").encode(),
+        ASC.replace("3\n4", "3 4").strip().encode(),
+        ASC.replace(" ", ";").replace(".", ",").encode(),
+        ASC.replace(" ", ",").encode(),
     ],
 )
 def test_esri_ascii_however_it_was_saved(tmp_path, text):
     (path := tmp_path / "my site é.ASC").write_bytes(text)
     data = read_heightmap(path)
-    assert np.array_equal(data.values, [[1.5, 2, 3], [4, np.nan, 6.25]], equal_nan=True) and data.cell_size == (2.5, 2.5)
+    assert np.array_equal(data.values, [[1.5, 2, 3], [4, np.nan, 6.25]], equal_nan=True) and data.cell_size == (
+        2.5,
+        2.5,
+    )
 
 
 def png_chunk(kind, data):
@@ -152,13 +193,24 @@ def test_broken_files_name_the_cause(tmp_path):
     noise = np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)
     Image.fromarray(noise).save(tmp_path / "photo.png")
     Image.fromarray(noise[..., 0]).save(tmp_path / "grey.png")
-    huge = b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 20_000, 20_000, 8, 0, 0, 0, 0)) + png_chunk(b"IDAT", b"x")
+    huge = (
+        b"\x89PNG\r\n\x1a\n"
+        + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 20_000, 20_000, 8, 0, 0, 0, 0))
+        + png_chunk(b"IDAT", b"x")
+    )
     cases = {
-        "photo.png": (None, "colour"), "none.png": (None, "no such file"), "empty.asc": (b"", "empty"), "a.doc": (b"x", "not a kind"),
-        "cut.png": ((tmp_path / "grey.png").read_bytes()[:2000], "truncated"), "huge.png": (huge, "16,385"),
-        "cut.tif": (write_tiff(tmp_path / "a.tif", GRID / 2).read_bytes()[:9000], "truncated"), "N00E000.hgt": (bytes(5000 + 2), "truncated"),
-        "cut.asc": (ASC[:-12].encode(), "truncated"), "word.asc": (ASC.replace("6.25", "six").encode(), "line 8: 'six'"),
-        "huge.asc": (ASC.replace(" 3\nnrows 2", " 99999\nnrows 99999").encode(), "16,385"), "tile.hgt": (bytes(50), "latitude"),
+        "photo.png": (None, "colour"),
+        "none.png": (None, "no such file"),
+        "empty.asc": (b"", "empty"),
+        "a.doc": (b"x", "not a kind"),
+        "cut.png": ((tmp_path / "grey.png").read_bytes()[:2000], "truncated"),
+        "huge.png": (huge, "16,385"),
+        "cut.tif": (write_tiff(tmp_path / "a.tif", GRID / 2).read_bytes()[:9000], "truncated"),
+        "N00E000.hgt": (bytes(5000 + 2), "truncated"),
+        "cut.asc": (ASC[:-12].encode(), "truncated"),
+        "word.asc": (ASC.replace("6.25", "six").encode(), "line 8: 'six'"),
+        "huge.asc": (ASC.replace(" 3\nnrows 2", " 99999\nnrows 99999").encode(), "16,385"),
+        "tile.hgt": (bytes(50), "latitude"),
     }
     for name, (data, cause) in cases.items():
         if data is not None:
@@ -171,7 +223,7 @@ def test_broken_files_name_the_cause(tmp_path):
 def test_mangled_files_load_or_are_refused(tmp_path, suffix):
     rng, path, loaded = np.random.default_rng(1), tmp_path / f"N01E001{suffix}", 0
     for _ in range(300):
-        data = bytearray(ASC.encode() if suffix == ".asc" else rng.bytes(144))
+        data = bytearray(ASC.encode() if suffix == ".asc" else rng.bytes(144 if suffix == ".r32" else 128))
         for at in rng.integers(len(data) - 3, size=3):
             data[at : at + 1] = [b"", b"\n", b"9", b"-", b",", b"e", b"\xff", b"nan", b"1e999"][rng.integers(9)]
         path.write_bytes(data)
@@ -183,7 +235,9 @@ def test_mangled_files_load_or_are_refused(tmp_path, suffix):
 
 def test_a_tilted_plane_stays_planar_at_every_lod(tmp_path):
     x, y = np.meshgrid(np.arange(-30, 31) * 100.0, np.arange(20, -21, -1) * 150.0)
-    world = World(Landscape.from_heightmap(write_tiff(tmp_path / "a.tif", 0.3 * x - 0.1 * y, Affine(100, 0, 0, 0, -150, 0))))
+    world = World(
+        Landscape.from_heightmap(write_tiff(tmp_path / "a.tif", 0.3 * x - 0.1 * y, Affine(100, 0, 0, 0, -150, 0)))
+    )
     meshes = world.mesh_view((0, 0, 0), 1500)
     assert {mesh.lod for mesh in meshes} >= {0, 1, 2, 3}
     for mesh in meshes:
@@ -194,7 +248,9 @@ def test_a_tilted_plane_stays_planar_at_every_lod(tmp_path):
 def test_size_range_detail_and_edge():
     codes = np.array([[0, 0, 255], [0, 0, 0]], np.uint8)
     world = World(Landscape.from_heightmap(codes, size=200, height_range=(10, 110), edge="level"))
-    assert [height_at(world, *place) for place in ((100, 50), (-100, -50), (900, 900))] == pytest.approx([110, 10, 10], abs=0.01)
+    assert [height_at(world, *place) for place in ((100, 50), (-100, -50), (900, 900))] == pytest.approx(
+        [110, 10, 10], abs=0.01
+    )
     Welded(world.mesh_view((100, 50, 110), 300)).assert_closed((100, 50, 0), 300)
     steps = np.diff(world._field.heights(np.arange(90, 300.0), np.array(50.0)))
     assert np.abs(steps).max() < 4
@@ -204,5 +260,10 @@ def test_size_range_detail_and_edge():
 
 def test_destepping_straightens_an_8_bit_slope():
     stairs = np.tile(np.rint(np.arange(200) / 12), (200, 1)).astype(np.uint8)
-    slopes = [np.diff(World(Landscape.from_heightmap(stairs, destep=each))._field.heights(np.arange(-60, 60.0), np.array(0.0))) for each in (False, True)]
+    slopes = [
+        np.diff(
+            World(Landscape.from_heightmap(stairs, destep=each))._field.heights(np.arange(-60, 60.0), np.array(0.0))
+        )
+        for each in (False, True)
+    ]
     assert slopes[1].std() < slopes[0].std() / 20 and slopes[1].mean() == pytest.approx(1 / 12, rel=0.05)

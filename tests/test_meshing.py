@@ -22,7 +22,8 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 
 
 @pytest.mark.parametrize(
-    ("name", "cell", "bits"), [("regular", tables.REGULAR, range(8)), ("transition", tables.TRANSITION, (0, 1, 2, 7, 8, 3, 6, 5, 4))]
+    ("name", "cell", "bits"),
+    [("regular", tables.REGULAR, range(8)), ("transition", tables.TRANSITION, (0, 1, 2, 7, 8, 3, 6, 5, 4))],
 )
 def test_contours_are_lengyels(reference, name, cell, bits):
     cases = json.loads((reference / "transvoxel-cases.json").read_text())[name]
@@ -31,7 +32,9 @@ def test_contours_are_lengyels(reference, name, cell, bits):
         row = tables.case_table(cell)[sum((number >> bit & 1) << corner for corner, bit in enumerate(bits))]
         faces = row[1 : 1 + row[0]].reshape(-1, 3)
         sides = {(cell.edges[face[i - 1]], cell.edges[face[i]]) for face in faces for i in range(3)}
-        assert {side for side in sides if side[::-1] not in sides} == {(tuple(a), tuple(b)) for a, b in expected["segments"]}
+        assert {side for side in sides if side[::-1] not in sides} == {
+            (tuple(a), tuple(b)) for a, b in expected["segments"]
+        }
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int16])
@@ -55,8 +58,13 @@ def test_random_volume_is_closed(seed, depth):
 
 @pytest.mark.parametrize(
     ("values", "cause"),
-    [(np.full((3, 3, 40), np.nan), "NaN"), (np.full((2, 2, 2), np.inf), "finite"), (np.zeros((4, 4)), "shape"), ("rock", "numbers"),
-     (np.broadcast_to(0.0, (9000,) * 3), "too large")],
+    [
+        (np.full((3, 3, 40), np.nan), "NaN"),
+        (np.full((2, 2, 2), np.inf), "finite"),
+        (np.zeros((4, 4)), "shape"),
+        ("rock", "numbers"),
+        (np.broadcast_to(0.0, (9000,) * 3), "too large"),
+    ],
 )
 def test_bad_volume_is_refused(values, cause):
     with pytest.raises(karst.KarstError, match=cause):
@@ -66,7 +74,9 @@ def test_bad_volume_is_refused(values, cause):
 def random_field(seed, low, size):
     """Flat ground far below, and a cube of white noise in the air."""
     values = np.random.default_rng(seed).integers(-300, 300, (size,) * 3)
-    bricks = NO_BRICKS.written([Patch(kind, low, (BIAS + sign * values).astype(np.int16)) for kind, sign in ((CUT, 1), (FILL, -1))])
+    bricks = NO_BRICKS.written(
+        [Patch(kind, low, (BIAS + sign * values).astype(np.int16)) for kind, sign in ((CUT, 1), (FILL, -1))]
+    )
     return karst.World(karst.Landscape(base_height=-500))._field.with_edits(Edits(bricks=bricks, brick_sizes=(1.0,)))
 
 
@@ -75,13 +85,22 @@ def mesh_around(field, fine, caches=None):
     split = np.sort(np.array([octree.node_key(1, *node) for node in fine], np.int64))
     tree = octree.Tree(octree.Lattice(1.0, 16, 1), split)
     builder = ChunkBuilder(field, 16, caches or Caches())
-    chunks = [chunk.mesh for column in tree.columns(np.array([16, 16, 0]), 40).tolist() for chunk in builder.leaves(tree, column)]
+    chunks = [
+        chunk.mesh
+        for column in tree.columns(np.array([16, 16, 0]), 40).tolist()
+        for chunk in builder.leaves(tree, column)
+    ]
     return Welded(mesh for mesh in chunks if mesh.origin[2] > -100)
 
 
 @pytest.mark.parametrize(
     "fine",
-    [[], [(0, 0, 0)], [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [node for node in itertools.product((-1, 0, 1), repeat=3) if any(node)]],
+    [
+        [],
+        [(0, 0, 0)],
+        [(0, 0, 0), (1, 0, 0), (0, 1, 0)],
+        [node for node in itertools.product((-1, 0, 1), repeat=3) if any(node)],
+    ],
     ids=["equal neighbours", "six faces with edges and corners", "inner edge", "coarse among fine"],
 )
 def test_transitions_are_closed(fine):
@@ -114,7 +133,8 @@ def test_the_sample_cache_is_bounded():
 
 @pytest.mark.parametrize(
     ("preset", "seed", "x", "voxel_size"),
-    [(name, 3, 10, 1) for name in PRESETS] + [("caves", 2**31 - 1, 1e6, 1), ("alpine", 5, -1e6, 0.3), ("canyons", 1, 0, 7.7)],
+    [(name, 3, 10, 1) for name in PRESETS]
+    + [("caves", 2**31 - 1, 1e6, 1), ("alpine", 5, -1e6, 0.3), ("canyons", 1, 0, 7.7)],
 )
 def test_a_view_is_closed(preset, seed, x, voxel_size):
     world = karst.World(karst.Landscape.preset(preset, seed), voxel_size)
@@ -148,7 +168,9 @@ def test_culling_changes_nothing(preset):
 
 def test_a_coarse_chunk_samples_only_its_own_lattice():
     field = karst.World(karst.Landscape.preset("caves"))._field
-    assert np.array_equal(field.box((-32, 0, -64), (9, 9, 17), 8), field.box((-32, 0, -64), (65, 65, 129))[::8, ::8, ::8])
+    assert np.array_equal(
+        field.box((-32, 0, -64), (9, 9, 17), 8), field.box((-32, 0, -64), (65, 65, 129))[::8, ::8, ::8]
+    )
 
 
 def test_the_default_view_has_one_to_three_million_triangles():

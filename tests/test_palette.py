@@ -19,7 +19,11 @@ def nodes_of(material):
 def test_a_palette_pays_only_for_what_it_uses(terrain):
     material, settings = material_of(terrain), terrain.settings.palette
     counts = [len(nodes_of(material))]
-    for owner, name, value in (settings, "parallax", False), (settings, "triplanar", False), (settings.layers[0], "source", "images"):
+    for owner, name, value in (
+        (settings, "parallax", False),
+        (settings, "triplanar", False),
+        (settings.layers[0], "source", "images"),
+    ):
         setattr(owner, name, value)
         counts.append(len(nodes_of(material)))
     assert counts == sorted(set(counts), reverse=True)
@@ -29,10 +33,14 @@ def test_sliders_neither_remesh_nor_rebuild(terrain):
     material, settings = material_of(terrain), terrain.settings.palette
 
     def identity():
-        return [node.as_pointer() for node in nodes_of(material)], [obj.data["karst_stamp"] for obj in terrain.chunk_objects()]
+        return [node.as_pointer() for node in nodes_of(material)], [
+            obj.data["karst_stamp"] for obj in terrain.chunk_objects()
+        ]
 
     def values():
-        return [str(np.array(node.outputs[0].default_value)) for node in nodes_of(material) if node.type in ("VALUE", "RGB")]
+        return [
+            str(np.array(node.outputs[0].default_value)) for node in nodes_of(material) if node.type in ("VALUE", "RGB")
+        ]
 
     before = identity()
     for owner in settings, settings.layers[1]:
@@ -52,7 +60,9 @@ def test_32_layers_need_at_most_12_images_a_material(bpy, terrain):
         bpy.ops.karst.add_layer()
     terrain.build((0, 0, 0))
     materials = {material for obj in terrain.chunk_objects() for material in obj.data.materials}
-    assert len(materials) > 4 and max(sum(node.type == "TEX_IMAGE" for node in nodes_of(each)) for each in materials) == 12
+    assert (
+        len(materials) > 4 and max(sum(node.type == "TEX_IMAGE" for node in nodes_of(each)) for each in materials) == 12
+    )
 
 
 def test_reordering_and_removing_layers_keeps_paint_right(bpy, terrain):
@@ -61,7 +71,10 @@ def test_reordering_and_removing_layers_keeps_paint_right(bpy, terrain):
     settings = terrain.settings.palette
 
     def names():
-        return [next(layer.name for layer in settings.layers if layer.number == n) for n in terrain.world.material_at([(0, 0, 0), (30, 0, 0)])]
+        return [
+            next(layer.name for layer in settings.layers if layer.number == n)
+            for n in terrain.world.material_at([(0, 0, 0), (30, 0, 0)])
+        ]
 
     settings.active = 5
     bpy.ops.karst.move_layer(direction="UP")
@@ -75,9 +88,17 @@ def test_reordering_and_removing_layers_keeps_paint_right(bpy, terrain):
 @pytest.mark.parametrize(
     ("files", "directx"),
     [
-        ("Rock058_1K-JPG_Color.jpg Rock058_1K-JPG_NormalGL.jpg Rock058_1K-JPG_Roughness.jpg Rock058_1K-JPG_AmbientOcclusion.jpg "
-         "Rock058_1K-JPG_Displacement.jpg Rock058_1K-JPG_NormalDX.jpg Rock058.png", False),
-        ("rough_wood_diff_1k.jpg rough_wood_nor_dx_1k.png rough_wood_rough_1k.JPG rough_wood_ao_1k.jpg rough_wood_disp_1k.png rough_wood_arm_1k.jpg", True),
+        (
+            "Rock058_1K-JPG_Color.jpg Rock058_1K-JPG_NormalGL.jpg Rock058_1K-JPG_Roughness.jpg "
+            "Rock058_1K-JPG_AmbientOcclusion.jpg "
+            "Rock058_1K-JPG_Displacement.jpg Rock058_1K-JPG_NormalDX.jpg Rock058.png",
+            False,
+        ),
+        (
+            "rough_wood_diff_1k.jpg rough_wood_nor_dx_1k.png rough_wood_rough_1k.JPG "
+            "rough_wood_ao_1k.jpg rough_wood_disp_1k.png rough_wood_arm_1k.jpg",
+            True,
+        ),
     ],
 )
 def test_a_folder_of_maps_becomes_a_layer(bpy, terrain, tmp_path, files, directx):
@@ -87,7 +108,16 @@ def test_a_folder_of_maps_becomes_a_layer(bpy, terrain, tmp_path, files, directx
     layer = terrain.settings.palette.layers[-1]
     assert [getattr(layer, f"{name}_map").name for name in palette.MAPS] == files.split()[:5]
     assert (layer.normal_format == "directx") == directx
-    assert np.rint(np.multiply([*layer.packed_colour.pixels[:4], *layer.packed_surface.pixels[:4]], 255)).tolist() == [30, 30, 30, 150, 60, 60, 120, 90]
+    assert np.rint(np.multiply([*layer.packed_colour.pixels[:4], *layer.packed_surface.pixels[:4]], 255)).tolist() == [
+        30,
+        30,
+        30,
+        150,
+        60,
+        60,
+        120,
+        90,
+    ]
 
 
 def test_a_16_bit_map_is_read_as_stored(bpy, terrain, tmp_path):

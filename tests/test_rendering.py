@@ -61,7 +61,9 @@ def test_parallax_shifts_the_picture_as_theory_says(bpy, terrain, pictures, engi
 def test_all_32_layers_come_out_in_their_colours_in_both_engines(terrain, pictures):
     colours = np.random.default_rng(0).uniform(0.05, 0.95, (32, 3))
     for number, colour in enumerate(colours):
-        layer = terrain.settings.palette.layers[number] if number < 6 else palette.add_layer(terrain.object, variation=0)
+        layer = (
+            terrain.settings.palette.layers[number] if number < 6 else palette.add_layer(terrain.object, variation=0)
+        )
         layer.tint = colour
         terrain.world.paint([(number % 8 * 8 - 28, 28 - number // 8 * 16, 0)], 4.5, number)
     pictures.aim((0, 0, 20), (0, 0, 0), 64)
@@ -90,7 +92,9 @@ def test_the_default_palette_looks_alike_in_both_engines(bpy, terrain):
     terrain.settings.render_detail = 1
     terrain.world.sculpt("dig", [(0, 0, 0)], 5)
     pictures.aim((0, -12, 12), (0, 0, 0))
-    eevee, cycles = (albedo(terrain, pictures, engine).reshape(4, 16, 4, 16, 3).mean(axis=(1, 3)) for engine in (None, "CYCLES"))
+    eevee, cycles = (
+        albedo(terrain, pictures, engine, 256).reshape(4, 64, 4, 64, 3).mean(axis=(1, 3)) for engine in (None, "CYCLES")
+    )
     assert np.abs(eevee - cycles).max() < 0.025 and eevee[..., 1].min() > 0.05 and eevee[3, 0, 1] > 2 * eevee[3, 0, 2]
 
 
@@ -148,15 +152,24 @@ def test_fade_0_is_the_settled_picture(terrain, preview):
 def test_the_edge_dissolves_in_the_viewport_but_not_in_a_final_render(terrain, pictures, preview):
     terrain.settings.fade_time, terrain.settings.edge_fade, terrain.settings.view_distance = 0, 0.5, 64
     pictures.aim((16 + 48, 16, 20), (16 + 48, 16, 0), 32)
-    assert preview(0)[24:40, :, 3].reshape(16, 4, 16).mean(axis=(0, 2)) == pytest.approx([7 / 8, 5 / 8, 3 / 8, 1 / 8], abs=0.06)
+    assert preview(0)[24:40, :, 3].reshape(16, 4, 16).mean(axis=(0, 2)) == pytest.approx(
+        [7 / 8, 5 / 8, 3 / 8, 1 / 8], abs=0.06
+    )
     assert pictures.render()[..., 3].min() == 1
 
 
 def test_solid_view_and_plain_materials_switch_at_once(bpy, terrain):
     area = next(area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
-    for area.spaces.active.shading.type, terrain.settings.material in ("SOLID", None), ("MATERIAL", bpy.data.materials.new("Mine")):
+    for area.spaces.active.shading.type, terrain.settings.material in (
+        ("SOLID", None),
+        ("MATERIAL", bpy.data.materials.new("Mine")),
+    ):
         terrain.world.sculpt("raise", [(0, 0, 0)], 5)
-        settle(terrain, (0, 0, 0), lambda: [pytest.fail("faded") for obj in terrain.object.children if any(obj.get("karst_fade", ()))])
+        settle(
+            terrain,
+            (0, 0, 0),
+            lambda: [pytest.fail("faded") for obj in terrain.object.children if any(obj.get("karst_fade", ()))],
+        )
     assert {obj.data.materials[0].name for obj in terrain.chunk_objects()} == {"Mine"}
 
 

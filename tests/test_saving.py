@@ -118,7 +118,9 @@ def test_an_imported_heightmap_outlives_its_file(bpy, tmp_path, source):
     with pytest.raises(RuntimeError, match="no such file"):
         bpy.ops.karst.import_heightmap(**arguments)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    assert reopened(bpy, tmp_path / "a.blend").world.sample([(50, 50, 0), (50, -50, 0)]) == pytest.approx([-50, -10], abs=0.01)
+    assert reopened(bpy, tmp_path / "a.blend").world.sample([(50, 50, 0), (50, -50, 0)]) == pytest.approx(
+        [-50, -10], abs=0.01
+    )
 
 
 def test_a_saved_preset_comes_back(bpy, terrain):
@@ -128,7 +130,9 @@ def test_a_saved_preset_comes_back(bpy, terrain):
     assert expected == karst.Landscape.preset("canyons").replace(shaping={"warp": 33})
     bpy.ops.karst.save_preset(name="mine")
     bpy.ops.karst.apply_preset(preset="flat")
-    bpy.ops.script.execute_preset(filepath=bpy.utils.preset_find("mine", "karst/landscape"), menu_idname="KARST_MT_presets")
+    bpy.ops.script.execute_preset(
+        filepath=bpy.utils.preset_find("mine", "karst/landscape"), menu_idname="KARST_MT_presets"
+    )
     assert terrain.world.landscape == expected
 
 
@@ -149,7 +153,18 @@ def test_a_thousand_mixed_steps_agree_with_a_list_of_snapshots(bpy, terrain, tmp
         return [rng.uniform(-20, 20), rng.uniform(-20, 20), rng.uniform(-5, 5)]
 
     push(model._field)
-    kinds = {"stroke": 24, "paint": 5, "setting": 6, "other": 4, "tick": 26, "undo": 18, "redo": 12, "reopen": 1, "delete": 2, "check": 2}
+    kinds = {
+        "stroke": 24,
+        "paint": 5,
+        "setting": 6,
+        "other": 4,
+        "tick": 26,
+        "undo": 18,
+        "redo": 12,
+        "reopen": 1,
+        "delete": 2,
+        "check": 2,
+    }
     for kind in rng.choices(list(kinds), list(kinds.values()), k=1000):
         terrain = next(iter(karst.terrains()), None)
         if kind == "undo" or terrain is None:

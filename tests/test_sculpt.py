@@ -129,7 +129,7 @@ def test_ramp_terrace_and_soften(flat):
     assert [height_at(flat, x, 3) for x in (10, 50, 90)] == pytest.approx([4, 20, 36], abs=0.05)
     flat.sculpt("terrace", [(50, 0, 0)], 40, step=8)
     assert [height_at(flat, x, 0) for x in (36, 40, 44, 56, 64)] == pytest.approx([16, 16, 16, 24, 24], abs=0.1)
-    flat.sculpt("soften", [(50, 0, 0)] , 100)
+    flat.sculpt("soften", [(50, 0, 0)], 100)
     assert 16.3 < height_at(flat, 44, 0) < 17.7
 
 
@@ -137,7 +137,9 @@ def test_a_stamp_keeps_north_up(flat):
     image = np.zeros((9, 9))
     image[2, 6] = 7
     flat.sculpt("stamp", [(0, 0, 0)], 100, image=image, height=40)
-    assert [height_at(flat, 50, 50), height_at(flat, 50, -50), height_at(flat, -50, 50)] == pytest.approx([40, 0, 0], abs=1.5)
+    assert [height_at(flat, 50, 50), height_at(flat, 50, -50), height_at(flat, -50, 50)] == pytest.approx(
+        [40, 0, 0], abs=1.5
+    )
 
 
 def test_the_reference_stamp_makes_a_mountain(bpy, flat, reference):
@@ -176,7 +178,10 @@ def test_the_last_paint_wins_whatever_its_size(flat):
     flat.sculpt("build", [(40, 0, 0)], 5, material=6)
     for radius, layer in (500, 2), (4, 3), (900, 4), (9, 5):
         flat.paint([(0, 0, 0)], radius, layer)
-        assert flat.material_at([(0, 0, 0), (40, 0, 5)]).tolist() == [layer, 6 if layer == 6 else {2: 2, 3: 2, 4: 4, 5: 4}[layer]]
+        assert flat.material_at([(0, 0, 0), (40, 0, 5)]).tolist() == [
+            layer,
+            6 if layer == 6 else {2: 2, 3: 2, 4: 4, 5: 4}[layer],
+        ]
 
 
 def test_paint_has_a_soft_edge_and_follows_raised_ground(flat):

@@ -25,7 +25,9 @@ def test_the_octree_is_balanced_across_faces_edges_and_corners(split_factor):
 def test_the_queue_follows_the_viewer_drops_stale_work_and_lets_edits_jump():
     workers, order = Workers(), []
     workers.follow(np.zeros(3))
-    jobs = [workers.submit(Job(lambda x=x: order.append(x), 0, lambda viewer, x=x: abs(x - viewer[0]))) for x in range(5)]
+    jobs = [
+        workers.submit(Job(lambda x=x: order.append(x), 0, lambda viewer, x=x: abs(x - viewer[0]))) for x in range(5)
+    ]
     workers.help()
     workers.follow(np.array([9, 0, 0]))
     jobs[3].cancelled = True
@@ -89,7 +91,11 @@ def test_a_tick_writes_and_clears_a_bounded_number_of_meshes(bpy, terrain):
     terrain.settings.upload_count, terrain.settings.upload_budget = 2, 100
     history = [{}]
     for viewer in (0, 0, 0), (5000, 0, 0):
-        settle(terrain, viewer, lambda: history.append({mesh.name: mesh["karst_stamp"] for mesh in bpy.data.meshes if mesh.polygons}))
+        settle(
+            terrain,
+            viewer,
+            lambda: history.append({mesh.name: mesh["karst_stamp"] for mesh in bpy.data.meshes if mesh.polygons}),
+        )
     assert max(len(after.items() - before.items()) for before, after in itertools.pairwise(history)) == 2
     assert max(len(before.keys() - after.keys()) for before, after in itertools.pairwise(history)) <= 2
     assert len(history[-1]) == len(terrain.chunk_objects())
@@ -104,7 +110,14 @@ def test_the_ground_under_the_viewer_arrives_first(terrain):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("voxel_size", 0.7), ("chunk_cells", 21), ("lod_levels", 2), ("view_distance", 500), ("split_factor", 2), ("surface_offset", 1.5)],
+    [
+        ("voxel_size", 0.7),
+        ("chunk_cells", 21),
+        ("lod_levels", 2),
+        ("view_distance", 500),
+        ("split_factor", 2),
+        ("surface_offset", 1.5),
+    ],
 )
 def test_settings_apply_live_keep_edits_and_never_open_the_ground(terrain, name, value):
     terrain.world.sculpt("dig", [(0, 0, -20)], 8)
@@ -154,17 +167,28 @@ def test_shading_tint_threshold_linger_and_pause(terrain):
 def finest_centre(terrain):
     objects = terrain.chunk_objects()
     finest = min(np.ptp(soup_of(obj).positions[:, 0]) for obj in objects)
-    corners = [np.array(obj.matrix_world) @ (16, 16, 32, 1) for obj in objects if np.ptp(soup_of(obj).positions[:, 0]) == finest]
+    corners = [
+        np.array(obj.matrix_world) @ (16, 16, 32, 1)
+        for obj in objects
+        if np.ptp(soup_of(obj).positions[:, 0]) == finest
+    ]
     return np.mean(corners, axis=0)[:3]
 
 
 def test_the_viewer_is_found_for_a_moved_terrain(bpy, terrain):
     obj, camera, probe = terrain.object, bpy.context.scene.camera, bpy.data.objects.new("Probe", None)
     obj.location, obj.rotation_euler, obj.scale = (500, 0, 7), (0, 0, 1), (2, 2, 2)
-    view = next(area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D").spaces.active.region_3d
+    view = next(
+        area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D"
+    ).spaces.active.region_3d
     camera.location, probe.location, terrain.settings.viewer_object = (-900, 0, 9), (0, 900, 9), probe
     view.view_rotation, view.view_distance = (1, 0, 0, 0), 20
-    cases = ("camera", "PERSP", 0, (-900, 0)), ("object", "PERSP", 0, (0, 900)), ("viewport", "PERSP", 0, (900, 900)), ("viewport", "ORTHO", 700, (900, 900))
+    cases = (
+        ("camera", "PERSP", 0, (-900, 0)),
+        ("object", "PERSP", 0, (0, 900)),
+        ("viewport", "PERSP", 0, (900, 900)),
+        ("viewport", "ORTHO", 700, (900, 900)),
+    )
     for terrain.settings.viewer, view.view_perspective, z, expected in cases:
         view.view_location = 900, 900, z
         terrain.build()
@@ -194,7 +218,11 @@ def test_deleted_chunks_come_back(bpy, terrain):
 
 def test_a_failing_worker_is_reported_and_the_stream_goes_on(terrain, monkeypatch):
     chunks, failing = builder.ChunkBuilder.chunks, octree.column_key(0, 0, 0)
-    monkeypatch.setattr(builder.ChunkBuilder, "chunks", lambda self, column, masks: 1 / 0 if column == failing else chunks(self, column, masks))
+    monkeypatch.setattr(
+        builder.ChunkBuilder,
+        "chunks",
+        lambda self, column, masks: 1 / 0 if column == failing else chunks(self, column, masks),
+    )
     terrain.settings.workers = 2
     settle(terrain, (0, 0, 0))
     assert "ZeroDivisionError" in terrain.stats()["error"] and shown(terrain).areas.sum() > np.pi * 150**2
@@ -217,7 +245,9 @@ def test_meshes_carry_biomes_climate_and_uvs(terrain):
     mesh, soup = obj.data, soup_of(obj)
     assert np.abs(array_of(mesh.color_attributes["biome"].data, "color", 4).sum(axis=1) - 1).max() < 1e-5
     assert all(np.ptp(array_of(mesh.attributes[name].data, "value", 1)) > 0 for name in ("moisture", "temperature"))
-    assert array_of(mesh.uv_layers.active.data, "uv", 2) == pytest.approx((soup.origin + soup.positions)[soup.triangles.ravel(), :2])
+    assert array_of(mesh.uv_layers.active.data, "uv", 2) == pytest.approx(
+        (soup.origin + soup.positions)[soup.triangles.ravel(), :2]
+    )
     assert mesh.color_attributes.active_color.name == "Color" and len(Welded([soup]).points)
 
 

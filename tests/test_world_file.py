@@ -16,7 +16,10 @@ VERSION_1 = Path(__file__).with_name("worlds") / "version-1.karst"
 
 
 def fingerprint(world):
-    return zlib.crc32(np.rint(world.sample(cloud()) * 4096).astype("<i8").tobytes() + world.material_at(cloud()).astype("<i4").tobytes())
+    return zlib.crc32(
+        np.rint(world.sample(cloud()) * 4096).astype("<i8").tobytes()
+        + world.material_at(cloud()).astype("<i4").tobytes()
+    )
 
 
 def make_world():
@@ -61,7 +64,11 @@ def test_every_damaged_byte_is_noticed(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [(lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "newer"), (lambda data: data[:-9], "truncated"), (lambda _: b"my thesis, all of it", "not a Karst")],
+    [
+        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "newer"),
+        (lambda data: data[:-9], "truncated"),
+        (lambda _: b"my thesis, all of it", "not a Karst"),
+    ],
 )
 def test_a_file_that_cannot_be_read_is_never_overwritten(flat, tmp_path, change, cause):
     (path := tmp_path / "w.karst").write_bytes(data := change(VERSION_1.read_bytes()))

@@ -211,7 +211,12 @@ def autosaving():
 
 def rendering():
     scene = bpy.context.scene
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising, scene.render.resolution_percentage = "CYCLES", 1, False, 3
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising, scene.render.resolution_percentage = (
+        "CYCLES",
+        1,
+        False,
+        3,
+    )
     scene.camera.location, scene.camera.rotation_euler, scene.render.film_transparent = (9000, 0, 30), (0, 0, 0), True
     bpy.context.preferences.view.render_display_type = "NONE"
     yield from press("F12")

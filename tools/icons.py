@@ -52,7 +52,11 @@ def icons() -> dict[str, list[Triangle]]:
         "smooth": ground(lambda x: 0.1 + 0.28 * math.sin(2.8 * x), RED),
         "flatten": [*ground(lambda x: min(bump(x / 1.6) - 0.55, 0.1)), *band(lambda _: 0.22, lambda _: 0.48, RED)],
         "roughen": ground(lambda x: 0.55 * abs((x * 3) % 2 - 1) - 0.1, RED),
-        "restore": [*ground(lambda x: -0.1 - dent(x, 0.55)), *band(lambda x: -0.05 - dent(x, 0.45), lambda _: -0.05, RED, -0.45, 0.45), *arrow(0.75, 0.15, RED)],
+        "restore": [
+            *ground(lambda x: -0.1 - dent(x, 0.55)),
+            *band(lambda x: -0.05 - dent(x, 0.45), lambda _: -0.05, RED, -0.45, 0.45),
+            *arrow(0.75, 0.15, RED),
+        ],
         "raise": ground(lambda x: 0.85 * bump(x) - 0.55, BLUE) + arrow(0.5, 1, BLUE),
         "lower": ground(lambda x: 0.2 - 0.75 * bump(x), BLUE) + arrow(0.75, 0.15, BLUE),
         "soften": ground(lambda x: 0.6 * bump(x / 2) - 0.3, BLUE),
@@ -61,7 +65,10 @@ def icons() -> dict[str, list[Triangle]]:
         "terrace": ground(lambda x: 0.5 * min(math.floor((x + 1) * 1.5), 2) - 0.35, BLUE),
         "stamp": ground(lambda x: max(0.9 - 2.2 * abs(x + 0.25), 0.4 - 2 * abs(x - 0.45), -0.55), BLUE),
         "paint": [*plain, *band(lambda _: -0.57, lambda _: -0.35, YELLOW, -0.65, 0.65), *drop],
-        "erase": [*ground(lambda _: -0.35, YELLOW), *band(lambda _: -0.57, lambda x: 0.6 - 0.2 * x, GROUND, -0.35, 0.35)],
+        "erase": [
+            *ground(lambda _: -0.35, YELLOW),
+            *band(lambda _: -0.57, lambda x: 0.6 - 0.2 * x, GROUND, -0.35, 0.35),
+        ],
         "pick": ground(lambda _: -0.35, YELLOW) + arrow(0.35, -0.25, GROUND) + disc(0, 0.62, 0.3, YELLOW),
     }
 

@@ -22,7 +22,9 @@ def new_scene(preset: str, seed: int, sun_heading: float, sun_height: float = 32
     sun.rotation_euler = math.radians(90 - sun_height), 0, math.radians(sun_heading + 90)
     scene = bpy.context.scene
     tree = scene.world.node_tree
-    direction, parts, gradient = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "SeparateXYZ", "ValToRGB"))
+    direction, parts, gradient = (
+        tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "SeparateXYZ", "ValToRGB")
+    )
     horizon, zenith = gradient.color_ramp.elements
     horizon.color, zenith.color, zenith.position = (0.62, 0.74, 0.9, 1), (0.17, 0.33, 0.7, 1), 0.4
     tree.links.new(direction.outputs["Generated"], parts.inputs[0])

@@ -14,6 +14,7 @@ PLATFORMS = {
     "macos-arm64": ("macosx_12_0_arm64",),
 }
 _PYTHONS = "3.11", "3.13"
+_LINUX_PYTHONS = *_PYTHONS, "3.14"  # distributions build Blender against their own
 
 
 def _wheels(platform: str) -> list[Path]:
@@ -22,7 +23,7 @@ def _wheels(platform: str) -> list[Path]:
     folder = ROOT / ".dev" / "wheels" / platform / "+".join(pins)
     if not (done := folder / "done").exists():
         tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
-        for python in _PYTHONS:
+        for python in _LINUX_PYTHONS if platform.startswith("linux") else _PYTHONS:
             options = "--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:"
             target = f"--python-version={python}", f"--dest={folder}"
             subprocess.run([sys.executable, "-m", "pip", "download", *options, *target, *tags, *pins], check=True)

@@ -1,7 +1,7 @@
 """Moisture, temperature, and the four biome weights that follow from them."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,12 @@ def _edges(rule: Rule) -> list[tuple[float, ...]]:
     limits = {name: spec for name, _, spec in Rule.declared() if spec}
     climate = rule.softness / 4
     rows = []
-    for name, soft in ("slope", rule.softness * 15), ("height", rule.height_softness / 2), ("moisture", climate / 2), ("temperature", climate / 2):
+    for name, soft in (
+        ("slope", rule.softness * 15),
+        ("height", rule.height_softness / 2),
+        ("moisture", climate / 2),
+        ("temperature", climate / 2),
+    ):
         row: tuple[float, ...] = ()
         for end, inward in ("min", soft), ("max", -soft):
             limit, spec = getattr(rule, f"{name}_{end}"), limits[f"{name}_{end}"]
@@ -66,15 +71,15 @@ def rules_of(land: Landscape) -> tuple[Rule, ...]:
 
 
 @inline
-def _unit(value: float) -> float:
-    value = value if value > _F(0) else _F(0)  # type: ignore[assignment]
-    return value if value < _F(1) else _F(1)  # type: ignore[return-value]
+def _unit(value: Any) -> Any:
+    value = value if value > _F(0) else _F(0)
+    return value if value < _F(1) else _F(1)
 
 
 @inline
-def _soft(value: float) -> float:
+def _soft(value: Any) -> Any:
     t = _unit(value)
-    return t * t * (_F(3) - t - t)  # type: ignore[return-value]
+    return t * t * (_F(3) - t - t)
 
 
 @kernel
@@ -119,4 +124,4 @@ def weigh_biomes(climate: Climate, positions: Array, ground: Array, result: Arra
 
 @inline
 def _buried(depth: float, soil_depth: float) -> float:
-    return _soft(depth * _F(1 / soil_depth) - _F(0.5))  # type: ignore[arg-type]
+    return _soft(depth * _F(1 / soil_depth) - _F(0.5))

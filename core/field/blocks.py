@@ -131,9 +131,7 @@ class BlockMap:
                 data = old.data.copy() if old else np.zeros(self.shape, self.dtype)
                 data[in_block] = part
                 slots[slot] = Block(data) if data.any() else None
-        return self.with_regions(
-            {key: Region(slots, self.regions.get(key)) for key, slots in changes.items() if slots}
-        )
+        return self.with_regions({key: Region(slots, self.regions.get(key)) for key, slots in changes.items() if slots})
 
     def with_regions(self, changes: Mapping[int, Region | None]) -> "BlockMap":
         if not changes:
@@ -149,7 +147,7 @@ class BlockMap:
             index = np.insert(index, np.searchsorted(index[0], rows[0]), rows, axis=1)
         return BlockMap(self.shape, self.dtype, regions, np.ascontiguousarray(index))
 
-    def blocks_in(self, channel: int, low: Sequence[int], high: Sequence[int]) -> Iterator[Patch]:
+    def blocks_in(self, channel: int, low: Array, high: Array) -> Iterator[Patch]:
         """The stored blocks that meet a box of samples, however large the box is."""
         first, last = np.floor_divide(low, BLOCK), np.floor_divide(high, BLOCK)
         places = self.region_places

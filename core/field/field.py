@@ -42,7 +42,9 @@ class Field:
         self.scale = scale_of(self.voxel_size, resolution.surface_offset)
         self.climate = climate_of(landscape)
         self._ground, self._features = ground_of(landscape), features_of(landscape)
-        self._cave_voxels = math.ceil(landscape.volume.cave_depth / self.voxel_size) if self._features.cave_radius else 0
+        self._cave_voxels = (
+            math.ceil(landscape.volume.cave_depth / self.voxel_size) if self._features.cave_radius else 0
+        )
         self._landscape_span = _landscape_span(landscape)
         if (tallest := max(map(abs, self._landscape_span))) > self.ceiling:
             raise KarstError(
@@ -99,9 +101,7 @@ class Field:
         """The stamps of the volume edits that show in a lattice box, if there are any."""
         if not self.edits.bricks:
             return None
-        boxes = [
-            [a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self._brick_ratios()
-        ]
+        boxes = [[a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self._brick_ratios()]
         stamps = self.edits.bricks.stamps(np.array(boxes))
         return stamps if stamps.any() else None
 
@@ -169,7 +169,7 @@ class Field:
         around = self.sample((points[:, None] + steps).reshape(-1, 3)).reshape(-1, 2, 3)
         slopes = around[:, 0] - around[:, 1]
         slopes[~slopes.any(axis=1), 2] = 1
-        return slopes / np.linalg.norm(slopes, axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
 
     def _interpolate(self, lattice: Array) -> Array:
         cells = np.floor(lattice).astype(np.int64)

@@ -15,7 +15,7 @@ _TINY = ONE >> 5  # keeps the stripes from spinning round level ground
 @words
 def _wave(turns: int) -> int:
     """Very nearly the cosine of a number of turns."""
-    return 2 * ease(magnitude(((turns & ONE - 1) * 2 - ONE))) - ONE
+    return 2 * ease(magnitude((turns & ONE - 1) * 2 - ONE)) - ONE
 
 
 @words

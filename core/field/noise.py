@@ -40,7 +40,7 @@ def octave_table(channel: Channel, seed: int, height: float = 1.0) -> Array:
     `height` is the metres that a value of 1 stands for, which makes slopes metres per metre.
     Only arithmetic that IEEE 754 fixes is used: pow and cos differ between platforms.
     """
-    octaves = []
+    octaves: list[tuple[float, float, float, float]] = []
     wavelength, amplitude, total, cos, sin = channel.scale, 1.0, 0.0, 0.96, 0.28
     while len(octaves) < channel.octaves and wavelength >= 1:
         octaves.append((wavelength, amplitude, cos, sin))

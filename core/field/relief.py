@@ -156,9 +156,7 @@ def _sink_coast(relief: Relief, xs: Array, ys: Array, heights: Array) -> None:
 
 
 @step
-def relief_heights(
-    relief: Relief, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array
-) -> None:
+def relief_heights(relief: Relief, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array) -> None:
     """The height at each position, and about how steep the landform is there.
 
     `work` is WORK_ROWS rows of zeros.

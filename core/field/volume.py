@@ -12,7 +12,18 @@ from ..arrays import Array
 from ..jit import inline, kernel, step
 from ..words import clamp, div, hypot, magnitude, mul, words
 from .columns import (
-    ARCH_ACROSS, ARCH_ALONG, ARCH_FOOT, ARCH_RADIUS, BULGE, EAST, GROUND, NATURAL, NORTH, Scale, to_field, to_position,
+    ARCH_ACROSS,
+    ARCH_ALONG,
+    ARCH_FOOT,
+    ARCH_RADIUS,
+    BULGE,
+    EAST,
+    GROUND,
+    NATURAL,
+    NORTH,
+    Scale,
+    to_field,
+    to_position,
 )
 from .landscape import Landscape
 from .noise import frequency, mix_seed, noise_3d
@@ -127,7 +138,12 @@ def _sculpt(
     upright = 2 * flat if feature == _ARCHES else features.overhang_upright
     noise_3d(batch[_X], batch[_Y], batch[_Z], flat, upright, features.seed, batch[_A, :count])
     for i in range(count):
-        column, k, above, natural = batch[_COLUMN, i], batch[_STEP, i], batch[_ABOVE, i], columns[NATURAL, batch[_COLUMN, i]]
+        column, k, above, natural = (
+            batch[_COLUMN, i],
+            batch[_STEP, i],
+            batch[_ABOVE, i],
+            columns[NATURAL, batch[_COLUMN, i]],
+        )
         if feature == _OVERHANGS:
             samples[column, k] += to_field(_bulge(batch[_A, i], above, mul(columns[BULGE, column], natural)), scale)
         else:

@@ -36,17 +36,21 @@ def _numbers(path: Path, number: int, line: str) -> Array:
     if "," in line:
         parted = ("." in line or ", " in line) or (len(words) == 1 and line.count(",") > 1)
         if parted and len(words) > 1 and any("," in word.strip(",") for word in words):
-            raise KarstError(f"{path.name}, line {number}: commas are used in more than one way; remove the thousands marks.")
+            raise KarstError(
+                f"{path.name}, line {number}: commas are used in more than one way; remove the thousands marks."
+            )
         words = line.replace(",", " ").split() if parted else [word.replace(",", ".") for word in words]
     try:
         return np.array(words, np.float64)
     except ValueError:
-        bad = next((word for word in words if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan", word)), line)
+        bad = next(
+            (word for word in words if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan", word)), line
+        )
         raise KarstError(f"{path.name}, line {number}: {bad[:30]!r} is not a number.") from None
 
 
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[dict[str, float], Iterator[tuple[int, str]]]:
-    header = {}
+    header: dict[str, float] = {}
     for number, line in lines:
         match = _HEADER_LINE.fullmatch(line) if len(line) < 100_000 else None
         key = _ALIASES.get(match[1].lower(), match[1].lower()) if match else ""
@@ -83,10 +87,14 @@ def read_esri_ascii(path: Path) -> Heightmap:
     for number, line in lines:
         values = _numbers(path, number, line)
         if count + len(values) > len(stored):
-            raise KarstError(f"{path.name}, line {number}: there are more values than the header's {columns:,} by {rows:,}.")
+            raise KarstError(
+                f"{path.name}, line {number}: there are more values than the header's {columns:,} by {rows:,}."
+            )
         stored[count : count + len(values)] = values
         count += len(values)
     if count < rows * columns:
-        raise KarstError(f"{path.name} is truncated: it holds {count:,} of the {rows * columns:,} values that it declares.")
+        raise KarstError(
+            f"{path.name} is truncated: it holds {count:,} of the {rows * columns:,} values that it declares."
+        )
     values = with_voids(stored.reshape(rows, columns), header.get("nodata_value", -9999))
     return Heightmap(values, cell_size, path.name, "float64", (1.0, 0.0))

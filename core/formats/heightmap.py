@@ -33,13 +33,13 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         raise KarstError(f"{name} is {columns:,} by {rows:,} samples; a heightmap needs at least 2 by 2.")
     if rows * columns > MAX_ELEVATION_SAMPLES:
         raise KarstError(
-            f"{name} is {columns:,} by {rows:,} samples, over the limit of 16,385 by 16,385 in all; crop or resample it."
+            f"{name} is {columns:,} by {rows:,} samples, over the limit of 16,385 by 16,385 in all; crop it."
         )
 
 
 def with_voids(stored: Array, nodata: float | None = None) -> Array:
     """Stored values in the narrowest float type that holds them exactly, with NaN for voids."""
-    exact = stored.itemsize <= 2 or stored.dtype.kind == "f" and stored.itemsize == 4
+    exact = stored.itemsize <= 2 or (stored.dtype.kind == "f" and stored.itemsize == 4)
     with np.errstate(invalid="ignore"):
         values = stored.astype(np.float32 if exact else np.float64)
     if nodata is not None and stored.dtype.kind == "f":

@@ -49,7 +49,7 @@ def read_pixels(path: Path, limited: bool = True) -> Array:
             raise KarstError(f"{path.name} is damaged or truncated: {_reason(reader)}.")
     finally:
         reader.close()
-    return pixels.reshape(spec.height, spec.width, channels)  # type: ignore[no-any-return]
+    return pixels.reshape(spec.height, spec.width, channels)
 
 
 def _reason(source: Any) -> str:
@@ -65,5 +65,7 @@ def grey_of(name: str, pixels: Array) -> Array:
         some = pixels[:: max(len(pixels) // 512, 1), :: max(pixels.shape[1] // 512, 1), :3].astype(np.float64)
         some = some[np.isfinite(some).all(axis=2)]
         if some.size and np.ptp(some, axis=1).max() > max(_GREY_TOLERANCE * np.ptp(some), pixels.dtype.kind != "f"):
-            raise KarstError(f"{name} is a colour picture, not a heightmap: its red, green and blue differ. Use a greyscale image.")
+            raise KarstError(
+                f"{name} is a colour picture, not a heightmap: its red, green and blue differ. Use a greyscale image."
+            )
     return pixels[..., 0]

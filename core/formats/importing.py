@@ -51,7 +51,9 @@ def _size(data: Heightmap, size: Any) -> tuple[float, float]:
     if isinstance(size, int | float | np.number):
         return own[0] * float(size) / max(own), own[1] * float(size) / max(own)
     if size is None and data.cell_size is None and data.name.lower().endswith(".hgt"):
-        raise KarstError(f"{data.name} gives no latitude, which SRTM keeps in names like N44W072.hgt; rename it, or give its size.")
+        raise KarstError(
+            f"{data.name} gives no latitude, which SRTM keeps in names like N44W072.hgt; rename it, or give its size."
+        )
     return own if size is None else _pair("size", size)
 
 
@@ -122,5 +124,6 @@ def import_heightmap(
         height={"scale": min(max(relief * 8, 2), 100_000)},
         shaping={"detail": detail, "gullies": relief / 20},
     )
-    report = f"{data.name}: {columns:,} by {rows:,} samples over {size_x:,.0f} by {size_y:,.0f} m, {low:,.0f} to {high:,.0f} m high"
+    report = f"{data.name}: {columns:,} by {rows:,} samples over {size_x:,.0f} by {size_y:,.0f} m"
+    report += f", {low:,.0f} to {high:,.0f} m high"
     return Imported(landscape, f"{report}; {voids:,} voids filled" if voids else report)

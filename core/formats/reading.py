@@ -36,7 +36,9 @@ def read_heightmap(
         if suffix == ".asc":
             return read_esri_ascii(file)
         if suffix not in HEIGHTMAP_SUFFIXES:
-            raise KarstError(f"{file.name} is not a kind of heightmap that Karst reads: {', '.join(HEIGHTMAP_SUFFIXES)}.")
+            raise KarstError(
+                f"{file.name} is not a kind of heightmap that Karst reads: {', '.join(HEIGHTMAP_SUFFIXES)}."
+            )
         stored = grey_of(file.name, read_pixels(file))
         with file.open("rb") as start:
             if start.read(2) in (b"II", b"MM"):

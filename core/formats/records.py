@@ -94,11 +94,11 @@ def _unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: 
     values = (zigzag >> 1).view(dtype) ^ -(zigzag & 1).view(dtype)
     for axis in range(max(values.ndim - 2, 0), values.ndim):
         np.cumsum(values, axis, dtype, values)
-    return values.reshape(shape)  # type: ignore[no-any-return]
+    return values.reshape(shape)
 
 
 def _pack_region(name: str, region: Region) -> bytes:
-    parts = []
+    parts: list[bytes] = []
     for slot, block in sorted(region.blocks.items()):
         block.packed = block.packed or _pack_array(block.data)
         parts += _BLOCK.pack(slot, len(block.packed)), block.packed
@@ -123,7 +123,7 @@ def edit_records(edits: Edits, since: Edits | None = None) -> dict[str, bytes | 
         blocks: BlockMap = getattr(edits, kind)
         for key in blocks.changed_regions(getattr(since, kind)):
             name, region = f"{kind}/{key:x}", blocks.regions.get(key)
-            records[name] = region and _pack_region(name, region)
+            records[name] = _pack_region(name, region) if region else None
     if edits.brick_sizes != since.brick_sizes:
         records[SHEETS_RECORD] = pack_json(SHEETS_RECORD, {"voxel_sizes": edits.brick_sizes})
     return records
@@ -148,7 +148,11 @@ def _brick_sizes(records: Mapping[str, Any]) -> tuple[float, ...]:
 def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
     """`edits` with these records in place of its own. Blocks that are the same are not unpacked again."""
     sizes = _brick_sizes(records) if SHEETS_RECORD in records else edits.brick_sizes
-    regions = {name: {} if record is None else _packed_blocks(name, record) for name, record in records.items() if name != SHEETS_RECORD}
+    regions = {
+        name: {} if record is None else _packed_blocks(name, record)
+        for name, record in records.items()
+        if name != SHEETS_RECORD
+    }
     require_memory("The world", sum(map(len, regions.values())) * 8192, "open it on a larger machine")
     changes: dict[str, dict[int, Region | None]] = {kind: {} for kind in _MAPS}
     for name, packed_blocks in regions.items():
@@ -164,7 +168,7 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
         changes[kind][key] = Region(
             {
                 slot: known[slot]
-                if slot in known and known[slot].packed == packed
+                if slot in known and known[slot].packed == bytes(packed)
                 else Block(_unpack_array(name, packed, blocks.shape, blocks.dtype), bytes(packed))
                 for slot, packed in packed_blocks.items()
             }

@@ -16,4 +16,4 @@ def as_stamp(source: Any) -> Array:
     while min(values.shape) > _LARGEST_SIDE:
         rows, columns = (count // 2 for count in values.shape)
         values = values[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2).mean(axis=(1, 3))
-    return values / (np.abs(values).max() or 1)  # type: ignore[no-any-return]
+    return values / (np.abs(values).max() or 1)

@@ -23,15 +23,25 @@ def read_as_strips(path: Path, read: Callable[[Path], Array]) -> Array:
         width, length, sizes, order = page.tilewidth, page.tilelength, page.databytecounts, page.parent.byteorder
         across, down = -(-page.imagewidth // width), -(-page.imagelength // length)
         if page.samplesperpixel != 1 or len(sizes) != across * down or not all(sizes):
-            raise KarstError(f"{path.name} is a tiled 64-bit TIFF with several bands or missing tiles; save it as float32.")
+            raise KarstError(
+                f"{path.name} is a tiled 64-bit TIFF with several bands or missing tiles; save it as float32."
+            )
         count, lists_at = len(sizes), 16 + sum(sizes)
         lists = (16, sizes[0]) if count == 1 else (lists_at, lists_at + 8 * count)
         shorts = {258: 64, 259: page.compression, 262: 1, 277: 1, 317: page.predictor, 339: page.sampleformat}
-        longs = {256: (1, width), 257: (1, length * count), 273: (count, lists[0]), 278: (1, length), 279: (count, lists[1])}
+        longs = {
+            256: (1, width),
+            257: (1, length * count),
+            273: (count, lists[0]),
+            278: (1, length),
+            279: (count, lists[1]),
+        }
         tags = {code: struct.pack(f"{order}HHQH6x", code, _SHORT, 1, value) for code, value in shorts.items()}
         tags |= {code: struct.pack(f"{order}HHQQ", code, _LONG8, *value) for code, value in longs.items()}
         with (strips := Path(folder, path.name)).open("wb") as file:
-            file.write((b"II" if order == "<" else b"MM") + struct.pack(f"{order}HHHQ", 43, 8, 0, lists_at + 16 * count))
+            file.write(
+                (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HHHQ", 43, 8, 0, lists_at + 16 * count)
+            )
             for offset, size in zip(page.dataoffsets, sizes, strict=True):
                 source.seek(offset)
                 file.write(source.read(size))

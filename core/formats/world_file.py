@@ -13,10 +13,18 @@ from ..field.resolution import Resolution
 from ..memory import require_memory
 from .files import as_path, existing_file, refusing, replacing
 from .records import (
-    ELEVATION_RECORD, DamagedError, check_version, edit_records, edits_after, elevation_from, elevation_records,
-    is_edit_record, pack_json, unpack_json, unseal,
+    ELEVATION_RECORD,
+    DamagedError,
+    check_version,
+    edit_records,
+    edits_after,
+    elevation_from,
+    elevation_records,
+    is_edit_record,
+    pack_json,
+    unpack_json,
+    unseal,
 )
-
 from .version import VERSION
 
 _MAGIC = b"\x89KARST\r\n"
@@ -62,7 +70,7 @@ def _read_records(path: Path) -> dict[str, memoryview]:
             raise DamagedError("is damaged: its header fails its checksum")
         require_memory(path.name, path.stat().st_size, "open it on a larger machine")
         data = memoryview(file.read())
-    records, at = {}, 0
+    records, at = dict[str, memoryview](), 0
     for _ in range(count):
         length, size = _ENTRY.unpack_from(data, at) if at + _ENTRY.size <= len(data) else (0, 0)
         start = at + _ENTRY.size + length

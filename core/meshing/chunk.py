@@ -78,12 +78,23 @@ def _find_soil(soil: Array, corner: tuple[int, int], density: int, positions: Ar
 
 @inline
 def _snapped(metres: float, grid: float) -> float:
-    return np.floor(metres * (1 / grid) + 0.5) * grid  # type: ignore[no-any-return]
+    return np.floor(metres * (1 / grid) + 0.5) * grid
 
 
 @kernel
 def _finish(
-    frame: Frame, grid: float, climate: Climate, regular: int, cell_places: Array, normals: Array, soil: Array, origin: Array, positions: Array, places: Array, ground: Array, weights: Array
+    frame: Frame,
+    grid: float,
+    climate: Climate,
+    regular: int,
+    cell_places: Array,
+    normals: Array,
+    soil: Array,
+    origin: Array,
+    positions: Array,
+    places: Array,
+    ground: Array,
+    weights: Array,
 ) -> None:
     """Turn vertices in cells into metres, and weigh their biomes.
 

@@ -23,7 +23,7 @@ class ChunkMesh:
     @property
     def uvs(self) -> Array:
         """(n, 2): world x and y in metres."""
-        return (self.origin[:2] + self.positions[:, :2]).astype(np.float32)  # type: ignore[no-any-return]
+        return (self.origin[:2] + self.positions[:, :2]).astype(np.float32)
 
     @property
     def biomes(self) -> Array:
@@ -32,11 +32,11 @@ class ChunkMesh:
 
     @property
     def moisture(self) -> Array:
-        return self._climate[4]  # type: ignore[no-any-return]
+        return self._climate[4]
 
     @property
     def temperature(self) -> Array:
-        return self._climate[5]  # type: ignore[no-any-return]
+        return self._climate[5]
 
     @property
     def nbytes(self) -> int:

@@ -91,7 +91,15 @@ def _add_vertex(
 
 @step
 def _plane_vertices(
-    samples: Array, shape: Shape, apron: int, signs: Array, x: int, ids: Array, positions: Array, normals: Array, count: int
+    samples: Array,
+    shape: Shape,
+    apron: int,
+    signs: Array,
+    x: int,
+    ids: Array,
+    positions: Array,
+    normals: Array,
+    count: int,
 ) -> int:
     nz = shape[2] - 2 * apron
     for y in range(signs.shape[1]):
@@ -110,7 +118,9 @@ def _plane_vertices(
 
 
 @step
-def _slab_triangles(cases: Array, signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int) -> int:
+def _slab_triangles(
+    cases: Array, signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int
+) -> int:
     for y in range(signs.shape[1] - 1):
         for word in range(signs.shape[2]):
             a, b, c, d = signs[x, y, word], signs[x + 1, y, word], signs[x, y + 1, word], signs[x + 1, y + 1, word]
@@ -131,7 +141,15 @@ def _slab_triangles(cases: Array, signs: Array, x: int, nz: int, ids: Array, rea
 
 @kernel
 def mesh_regular(
-    tables: Tables, samples: Array, shape: Shape, apron: int, signs: Array, ids: Array, positions: Array, normals: Array, corners: Array
+    tables: Tables,
+    samples: Array,
+    shape: Shape,
+    apron: int,
+    signs: Array,
+    ids: Array,
+    positions: Array,
+    normals: Array,
+    corners: Array,
 ) -> int:
     """Write the vertices, in cells, and the triangles' corners. Returns the number of corners.
 

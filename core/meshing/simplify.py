@@ -58,7 +58,7 @@ def _holds(corners: Array, vertex: int) -> bool:
 
 
 @step
-def _is_sound(points: Array, fan: Array, other_fan: Array, vertex: int, target: int) -> bool:
+def _is_sound(points: Array, sides: Array, fan: Array, other_fan: Array, vertex: int, target: int) -> bool:
     """Whether a collapse keeps the surface a manifold, and turns no triangle over."""
     left = right = -1  # the third corners of the triangles that vanish
     for i in range(len(fan)):
@@ -70,14 +70,24 @@ def _is_sound(points: Array, fan: Array, other_fan: Array, vertex: int, target: 
             if _dot(before, after) <= _MIN_COSINE * np.sqrt(_dot(before, before) * _dot(after, after)) + 1e-18:
                 return False
             for corner in a, b:
-                if corner != left and corner != right and _holds(other_fan, corner):
+                # A new edge along a side could be made by the tile beyond it too.
+                along_side = right >= 0 and sides[corner] & sides[target] != 0
+                if corner != left and corner != right and (along_side or _holds(other_fan, corner)):
                     return False
     return (6 if right >= 0 else 2) < len(fan) + len(other_fan) <= _MAX_VALENCE + 4
 
 
 @kernel
 def _best_collapses(
-    points: Array, looks: Array, sides: Array, quadrics: Array, starts: Array, fans: Array, costs: Array, targets: Array
+    points: Array,
+    looks: Array,
+    sides: Array,
+    sliding: bool,
+    quadrics: Array,
+    starts: Array,
+    fans: Array,
+    costs: Array,
+    targets: Array,
 ) -> None:
     for vertex in range(len(points)):
         fan, best = fans[starts[vertex] : starts[vertex + 1]], np.inf
@@ -85,7 +95,7 @@ def _best_collapses(
         opening = 0
         for i in range(len(fan)):
             opening ^= fan[i, 0] ^ fan[i, 1]
-        for i in range(len(fan) if opening == 0 or sides[vertex] else 0):
+        for i in range(len(fan) if opening == 0 or sliding else 0):
             target, cost, apart = fan[i, 0], 0.0, 0.0
             if opening and (sides[vertex] & ~sides[target] or _holds(fan[:i], target) or _holds(fan[i + 1 :], target)):
                 continue  # a border vertex may only slide along its border
@@ -98,13 +108,15 @@ def _best_collapses(
             for axis in range(3):
                 apart += (points[vertex, axis] - place[axis]) ** 2
             cost += apart * 1e-10  # among equals, short edges first
-            if cost < best and _is_sound(points, fan, fans[starts[target] : starts[target + 1]], vertex, target):
+            if cost < best and _is_sound(points, sides, fan, fans[starts[target] : starts[target + 1]], vertex, target):
                 best, targets[vertex] = cost, target
         costs[vertex] = best
 
 
 @kernel
-def _collapse(order: Array, targets: Array, starts: Array, fans: Array, quadrics: Array, becomes: Array, most: int) -> None:
+def _collapse(
+    order: Array, targets: Array, starts: Array, fans: Array, quadrics: Array, becomes: Array, most: int
+) -> None:
     """Apply collapses in order, leaving out those next to one that was applied."""
     touched = np.zeros(len(becomes), np.bool_)
     for vertex in order:
@@ -121,12 +133,12 @@ def _collapse(order: Array, targets: Array, starts: Array, fans: Array, quadrics
 class Simplifier:
     """Each call carries on from the last.
 
-    A change in `looks` counts like an error of that many metres. A border vertex with bits set in
-    `sides` is not locked, but may move to a neighbour that has them all.
+    A change in `looks` counts like an error of that many metres. `sides` has a bit for each side of
+    the tile that a vertex lies in. With `sliding`, a border vertex may move to a neighbour in the same sides.
     """
 
-    def __init__(self, positions: Array, triangles: Array, looks: Array, sides: Array) -> None:
-        self._sides = sides
+    def __init__(self, positions: Array, triangles: Array, looks: Array, sides: Array, sliding: bool = False) -> None:
+        self._sides, self._sliding = sides, sliding
         self._points, self._looks, self.triangles = positions.astype(np.float64), looks, triangles
         self._quadrics = np.zeros((len(positions), 4, 4))
         _sum_planes(self._points, triangles, self._quadrics)
@@ -139,7 +151,9 @@ class Simplifier:
             starts = np.concatenate([[0], np.cumsum(np.bincount(self.triangles.ravel(), minlength=vertices))])
             fans, becomes = np.empty((self.triangles.size, 2), np.int64), np.arange(vertices, dtype=np.int32)
             _list_fans(self.triangles, starts, fans)
-            _best_collapses(self._points, self._looks, self._sides, self._quadrics, starts, fans, costs, targets)
+            _best_collapses(
+                self._points, self._looks, self._sides, self._sliding, self._quadrics, starts, fans, costs, targets
+            )
             order = np.flatnonzero(costs < error**2)
             if not len(order):
                 break

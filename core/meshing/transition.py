@@ -34,7 +34,16 @@ def face_shape(face: int, cells: int) -> tuple[int, int, int]:
 
 @kernel
 def mesh_transition(
-    tables: Tables, face: int, cells: int, samples: Array, ids: Array, positions: Array, normals: Array, corners: Array, vertices: int, count: int
+    tables: Tables,
+    face: int,
+    cells: int,
+    samples: Array,
+    ids: Array,
+    positions: Array,
+    normals: Array,
+    corners: Array,
+    vertices: int,
+    count: int,
 ) -> tuple[int, int]:
     """Add one face's cells after the `vertices` and `count` corners so far, and return the new totals.
 
@@ -71,7 +80,9 @@ def mesh_transition(
                 # On the upper side the cell is mirrored, so its corners go in backwards.
                 at = count + (row[0] - 1 - corner if side else corner)
                 if edge[3]:
-                    corners[at] = ids[_flat(_xyz(axis, cells * side, a // 2, b // 2), coarse) * 3 + (axis + 1 + along) % 3]
+                    corners[at] = ids[
+                        _flat(_xyz(axis, cells * side, a // 2, b // 2), coarse) * 3 + (axis + 1 + along) % 3
+                    ]
                 else:
                     corners[at] = fine_ids[a, b, along]
             count += row[0]
@@ -100,7 +111,11 @@ def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]
         along_x, along_y = (joined & 0x55) << 1 | (joined & 0xAA) >> 1, (joined & 0x33) << 2 | (joined & 0xCC) >> 2
         joined |= (along_x | along_y | joined << 4 | joined >> 4) & coarse
     count = count_bits(joined)
-    px, py, pz = 2 * count_bits(joined & 0xAA) - count, 2 * count_bits(joined & 0xCC) - count, 2 * count_bits(joined & 0xF0) - count
+    px, py, pz = (
+        2 * count_bits(joined & 0xAA) - count,
+        2 * count_bits(joined & 0xCC) - count,
+        2 * count_bits(joined & 0xF0) - count,
+    )
     return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
 
 
@@ -108,7 +123,7 @@ def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]
 def make_room(mask: int, cells: int, position: Array, normal: Array) -> None:
     """Slide a regular vertex along the surface, out of the way of the transition cells."""
     x, y, z = int(position[0]), int(position[1]), int(position[2])
-    if 0 < min(x, y, z) and max(x, y, z) < cells - 1:
+    if min(x, y, z) > 0 and max(x, y, z) < cells - 1:
         return
     u, v, w = position[0] - x, position[1] - y, position[2] - z
     near, far = _push(mask, cells, x, y, z), _push(mask, cells, x + (u > 0), y + (v > 0), z + (w > 0))

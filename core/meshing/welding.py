@@ -13,7 +13,9 @@ def with_triangles(mesh: ChunkMesh, triangles: Array) -> ChunkMesh:
     numbers, kept = np.cumsum(used, dtype=np.int32) - 1, np.flatnonzero(used)
     paint = {layer: cover[kept] for layer, cover in mesh._paint.items()}
     climate = mesh._climate.take(kept, axis=1)
-    return ChunkMesh(mesh.origin, mesh.positions[kept], mesh.normals[kept], numbers[triangles], mesh.lod, climate, paint)
+    return ChunkMesh(
+        mesh.origin, mesh.positions[kept], mesh.normals[kept], numbers[triangles], mesh.lod, climate, paint
+    )
 
 
 def welded(positions: Array, triangles: Array) -> Array:
@@ -22,4 +24,4 @@ def welded(positions: Array, triangles: Array) -> Array:
     first = np.concatenate([[True], (np.diff(positions[order], axis=0) != 0).any(axis=1)])
     becomes = np.empty(len(positions), np.int32)
     becomes[order] = order[first][np.cumsum(first) - 1]
-    return becomes[triangles]  # type: ignore[no-any-return]
+    return becomes[triangles]

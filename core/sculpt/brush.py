@@ -18,7 +18,14 @@ KINDS = VOLUME_KINDS + SURFACE_KINDS + PAINT_KINDS
 
 MAX_VOLUME_VOXELS = 64
 MAX_SURFACE_RADIUS = 2000.0
-_WIDER = {"dig": "lower", "build": "raise", "smooth": "soften", "flatten": "level", "roughen": "stamp", "restore": "level"}
+_WIDER = {
+    "dig": "lower",
+    "build": "raise",
+    "smooth": "soften",
+    "flatten": "level",
+    "roughen": "stamp",
+    "restore": "level",
+}
 _HEIGHTS = -60_000, 60_000, "m"
 
 
@@ -29,10 +36,15 @@ class Brush(Settings):
     strength: float = setting(1.0, "Strength", "How much each dab does", 0, 1)
     tip: str = setting("sphere", "Tip", "Shape of the brush", choices=("sphere", "box", "cylinder"))
     falloff: str = setting(
-        "smooth", "Falloff", "How the effect fades to the rim", choices=("smooth", "round", "linear", "sharp", "constant")
+        "smooth",
+        "Falloff",
+        "How the effect fades to the rim",
+        choices=("smooth", "round", "linear", "sharp", "constant"),
     )
     spacing: float = setting(0.25, "Spacing", "Distance between dabs, as a share of the radius", 0.05, 2)
-    material: int = setting(-1, "Layer", "The palette layer to lay down or erase; -1 is none, or all", -1, PALETTE_SIZE - 1)
+    material: int = setting(
+        -1, "Layer", "The palette layer to lay down or erase; -1 is none, or all", -1, PALETTE_SIZE - 1
+    )
     step: float = setting(8.0, "Step", "Rise of one terrace", 0.1, 1000, "m")
     angle: float = setting(0.0, "Angle", "Turns the stamp anticlockwise, in degrees", -360, 360, "°")
     mirror_x: bool = setting(False, "X", "Repeat each dab across the terrain's x = 0")
@@ -52,7 +64,9 @@ class Brush(Settings):
                 f"({MAX_VOLUME_VOXELS * voxel_size:g} m); use the {_WIDER[self.kind]} brush for wider work."
             )
         if self.kind in SURFACE_KINDS and self.radius > MAX_SURFACE_RADIUS:
-            raise KarstError(f"A {self.kind} radius of {self.radius:g} m is over the limit of {MAX_SURFACE_RADIUS:,g} m.")
+            raise KarstError(
+                f"A {self.kind} radius of {self.radius:g} m is over the limit of {MAX_SURFACE_RADIUS:,g} m."
+            )
         if self.kind == "paint" and self.material < 0:
             raise KarstError(f"Painting needs a material from 0 to {PALETTE_SIZE - 1}.")
         if self.kind == "stamp" and self.image is None:

@@ -18,19 +18,21 @@ class Dab(NamedTuple):
 
     def mirrored(self, axis: int) -> "Dab":
         flip = np.where(np.arange(3) == axis, -1.0, 1.0)
-        return Dab(self.brush, self.start * flip, self.centre * flip, self.strength, self.anchor * flip, self.flip * flip)
+        return Dab(
+            self.brush, self.start * flip, self.centre * flip, self.strength, self.anchor * flip, self.flip * flip
+        )
 
 
 def tip_distance(tip: str, x: Array, y: Array, z: Array | float, radius: float) -> Array:
     """The signed distance to a tip at the origin."""
     if tip == "sphere":
-        return np.sqrt(x * x + y * y + z * z) - radius  # type: ignore[no-any-return]
+        return np.sqrt(x * x + y * y + z * z) - radius
     beyond = [np.abs(x) - radius, np.abs(y) - radius] if tip == "box" else [np.hypot(x, y) - radius]
     beyond.append(np.abs(z) - radius)
     outside, deepest = 0.0, -np.inf
     for each in beyond:
         outside, deepest = outside + np.maximum(each, 0) ** 2, np.maximum(deepest, each)
-    return np.sqrt(outside) + np.minimum(deepest, 0)  # type: ignore[no-any-return]
+    return np.sqrt(outside) + np.minimum(deepest, 0)
 
 
 def smoothstep(t: Array) -> Array:
@@ -43,11 +45,11 @@ def falloff(brush: Brush, x: Array, y: Array, z: Array | float = 0.0, core: floa
     t = np.clip(-tip_distance(brush.tip, x, y, z, brush.radius) / (brush.radius * (1 - core)), 0, 1)
     match brush.falloff:
         case "round":
-            return np.sqrt(t * (2 - t)) * smoothstep(8 * t)  # type: ignore[no-any-return]
+            return np.sqrt(t * (2 - t)) * smoothstep(8 * t)
         case "linear":
-            return t  # type: ignore[no-any-return]
+            return t
         case "sharp":
-            return t * t  # type: ignore[no-any-return]
+            return t * t
         case "constant":
             return smoothstep(t * 10 * (1 - core))
     return smoothstep(t)

@@ -39,18 +39,22 @@ def cover_patches(window: Window, layer: int, alpha: Array, own_share_only: bool
 
 def _is_limited(brush: Brush) -> bool:
     free = Brush()
-    return any(getattr(brush, name) != getattr(free, name) for name in ("slope_min", "slope_max", "height_min", "height_max"))
+    return any(
+        getattr(brush, name) != getattr(free, name) for name in ("slope_min", "slope_max", "height_min", "height_max")
+    )
 
 
 def _allowed(brush: Brush, slopes: Array, heights: Array, step: float) -> Array:
     """1 within the brush's limits and 0 outside them, with a narrow soft edge."""
     degrees = np.degrees(slopes)
-    allowed = smoothstep((heights - brush.height_min) / step + 0.5) * smoothstep((brush.height_max - heights) / step + 0.5)
+    allowed = smoothstep((heights - brush.height_min) / step + 0.5) * smoothstep(
+        (brush.height_max - heights) / step + 0.5
+    )
     if brush.slope_min > 0:
         allowed = allowed * smoothstep((degrees - brush.slope_min) / 4 + 0.5)
     if brush.slope_max < 180:
         allowed = allowed * smoothstep((brush.slope_max - degrees) / 4 + 0.5)
-    return allowed  # type: ignore[no-any-return]
+    return allowed
 
 
 def _surface_alpha(field: Field, dab: Dab) -> tuple[Window, Array]:
@@ -70,7 +74,9 @@ def _voxel_alpha(field: Field, dab: Dab, window: Window) -> Array:
         if window.step == field.voxel_size:
             values = field.box(window.low, window.shape)
         else:
-            values = field.sample(np.stack(np.broadcast_arrays(*window.axes()), -1).reshape(-1, 3)).reshape(window.shape)
+            values = field.sample(np.stack(np.broadcast_arrays(*window.axes()), -1).reshape(-1, 3)).reshape(
+                window.shape
+            )
         x, y, z = np.gradient(values.astype(np.float32))
         alpha = alpha * _allowed(dab.brush, np.arctan2(np.hypot(x, y), z), window.axes()[2], window.step)
     return alpha
@@ -91,10 +97,10 @@ def _on_open_ground(field: Field, dab: Dab) -> bool:
     if radius > MAX_VOLUME_VOXELS * size:
         return True
     low, high = (tuple(math.floor(each / size) for each in dab.centre + side) for side in (-radius, radius))
-    stamps = field.brick_stamps(low, high)  # type: ignore[arg-type]
+    stamps = field.brick_stamps(low, high)
     if stamps is not None and stamps[:, : FILL + 1].any():
         return False
-    return abs(field.heights(*dab.centre[:2]) - dab.centre[2]) <= min(max(radius / 4, size), SOAK_DEPTH / 2)  # type: ignore[no-any-return]
+    return abs(field.heights(*dab.centre[:2]) - dab.centre[2]) <= min(max(radius / 4, size), SOAK_DEPTH / 2)
 
 
 def paint(field: Field, dab: Dab) -> Edits:
@@ -109,7 +115,9 @@ def paint(field: Field, dab: Dab) -> Edits:
         spread = Spread(window, alpha, FULL_COVER)
         tiles += (patch for fine in finer for patch in cover_patches(fine, layer, spread.over(fine), True))
     soaks = _painted_bricks(field, dab, window, alpha)
-    return written(field.edits, tiles, (patch for brick, soak in soaks for patch in cover_patches(brick, layer, soak, True)))
+    return written(
+        field.edits, tiles, (patch for brick, soak in soaks for patch in cover_patches(brick, layer, soak, True))
+    )
 
 
 def _thinned(window: Window, layer: int, alpha: Array) -> Iterator[Patch]:
@@ -125,7 +133,7 @@ def _hide_coarser(window: Window, layer: int, alpha: Array) -> Array:
     under = paint_at(Edits(tiles), np.stack([xs, ys]), np.zeros((3, len(xs))), stamps, None)
     total = sum(under.values(), np.zeros(len(xs)))
     share = (under.get(layer, 0) if layer >= 0 else total) / np.maximum(total, 1e-6)
-    return alpha * share.reshape(alpha.shape)  # type: ignore[no-any-return]
+    return alpha * share.reshape(alpha.shape)
 
 
 def erase(field: Field, dab: Dab) -> Edits:
@@ -139,19 +147,27 @@ def erase(field: Field, dab: Dab) -> Edits:
             return written(edits, bricks=bricks)
     window, alpha = _surface_alpha(field, dab)
     if wide:
-        bricks += (patch for brick, soak in _painted_bricks(field, dab, window, alpha) for patch in _thinned(brick, layer, soak))
+        bricks += (
+            patch
+            for brick, soak in _painted_bricks(field, dab, window, alpha)
+            for patch in _thinned(brick, layer, soak)
+        )
     tiles = list(_thinned(window, layer, alpha))
     spread = Spread(window, alpha, FULL_COVER)
     tiles += (patch for fine in finer_windows(window, _COVERS) for patch in _thinned(fine, layer, spread.over(fine)))
     edits = written(edits, tiles, bricks)
     window.blocks = edits.tiles
     uncovered = FULL_COVER - sum(window.read(kind) for kind in window.kinds() if kind >= BARE)
-    return written(edits, [window.patch(BARE, window.read(BARE) + _hide_coarser(window, layer, alpha) * np.maximum(uncovered, 0))])
+    return written(
+        edits, [window.patch(BARE, window.read(BARE) + _hide_coarser(window, layer, alpha) * np.maximum(uncovered, 0))]
+    )
 
 
 def without_layer(edits: Edits, layer: int) -> Edits:
     tiles, bricks = (
-        blocks.with_regions(dict.fromkeys(blocks.index[0, blocks.region_places[:, 0] % KINDS_PER_SHEET == PAINT + layer].tolist()))
+        blocks.with_regions(
+            dict.fromkeys(blocks.index[0, blocks.region_places[:, 0] % KINDS_PER_SHEET == PAINT + layer].tolist())
+        )
         for blocks in (edits.tiles, edits.bricks)
     )
     return Edits(tiles, bricks, edits.brick_sizes)

@@ -1,5 +1,6 @@
 """A stroke: a path, turned into evenly spaced dabs."""
 
+import itertools
 import math
 from collections.abc import Callable
 
@@ -68,7 +69,7 @@ class Stroke:
         length, step = math.dist(last, point), _step(field, brush)
         if brush.kind in ("dig", "build"):
             ends = np.linspace(last, point, max(math.ceil(length / step), 1) + 1)
-            return list(zip(ends[:-1], ends[1:], strict=True))
+            return list(itertools.pairwise(ends))
         count = math.floor((self._travelled + length) / step + 1e-9)
         centres = [last + (point - last) * ((n + 1) * step - self._travelled) / length for n in range(count)]
         self._travelled += length - count * step
@@ -77,7 +78,11 @@ class Stroke:
 
 def _step(field: Field, brush: Brush) -> float:
     if brush.kind in ("dig", "build"):
-        return max(brush.radius, 4 * field.voxel_size) if brush.tip == "sphere" else max(brush.radius / 2, field.voxel_size)
+        return (
+            max(brush.radius, 4 * field.voxel_size)
+            if brush.tip == "sphere"
+            else max(brush.radius / 2, field.voxel_size)
+        )
     return max(brush.radius * brush.spacing, field.voxel_size / 4)
 
 
@@ -85,7 +90,9 @@ def _check_reach(field: Field, brush: Brush, path: Array) -> None:
     brush.check(field.voxel_size)
     margin = 1.5 * brush.radius + 32 * field.voxel_size
     field.check_reach("The stroke", path, margin)
-    highest = max(np.abs(path[:, 2]).max(initial=0) + (margin if brush.kind in VOLUME_KINDS else 0), abs(brush.height or 0))
+    highest = max(
+        np.abs(path[:, 2]).max(initial=0) + (margin if brush.kind in VOLUME_KINDS else 0), abs(brush.height or 0)
+    )
     if highest > field.ceiling:
         raise KarstError(
             f"The stroke reaches {highest:,.0f} m from z = 0, but with {field.voxel_size:g} m voxels "
@@ -99,7 +106,9 @@ def stroke_path(field: Field, brush: Brush, path: Array) -> Field:
     if brush.kind == "ramp" and len(path) < 2:
         raise KarstError("A ramp needs a path of at least two points.")
     length = 0.0 if brush.kind in ("ramp", "stamp") else float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
-    voxels = length * (3 * brush.radius + 8 * field.voxel_size) ** 2 / field.voxel_size**3 * (brush.kind in VOLUME_KINDS)
+    voxels = (
+        length * (3 * brush.radius + 8 * field.voxel_size) ** 2 / field.voxel_size**3 * (brush.kind in VOLUME_KINDS)
+    )
     if length / _step(field, brush) > _MAX_DABS or voxels > _MAX_VOXELS:
         raise KarstError(
             f"A {brush.kind} stroke {length:,.0f} m long with a radius of {brush.radius:g} m is too large "

@@ -89,7 +89,7 @@ def _softening(field: Field, window: Window) -> Array:
     (x, y, _), (nx, ny, _) = window.low, window.shape
     xs, ys = np.arange(x - rim, x + nx + rim) * window.step, np.arange(y - rim, y + ny + rim) * window.step
     heights = field.heights(xs[:, None], ys)
-    return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]  # type: ignore[no-any-return]
+    return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]
 
 
 def _stamped(dab: Dab, x: Array, y: Array) -> Array:
@@ -106,7 +106,7 @@ def _stamped(dab: Dab, x: Array, y: Array) -> Array:
     s, t = column - left, row - top
     upper, lower = (image[each, left] * (1 - s) + image[each, left + 1] * s for each in (top, top + 1))
     border = smoothstep(8 * (1 - np.abs(u))) * smoothstep(8 * (1 - np.abs(v)))
-    return (upper * (1 - t) + lower * t) * border * (brush.radius / 2 if brush.height is None else brush.height)  # type: ignore[no-any-return]
+    return (upper * (1 - t) + lower * t) * border * (brush.radius / 2 if brush.height is None else brush.height)
 
 
 def shape_heights(field: Field, dab: Dab) -> Edits:

@@ -82,7 +82,7 @@ def _smoothing(field: Field, window: Window, radius: float) -> Array:
             moved[axis] = slice(far + step, far + step + window.shape[axis])
             # The field leaps at the rim of an edit. Limiting differences ignores that, and spares planes.
             change += np.clip(values[tuple(moved)] - centre, -2 * abs(step), 2 * abs(step))
-    return change / 12 * np.clip(2 - np.abs(centre) / (2 + far / 2), 0, 1)  # type: ignore[no-any-return]
+    return change / 12 * np.clip(2 - np.abs(centre) / (2 + far / 2), 0, 1)
 
 
 def _roughness(window: Window, radius: float) -> Array:
@@ -116,7 +116,9 @@ def restore(field: Field, dab: Dab) -> Edits:
     brush, edits, patches = dab.brush, field.edits, []
     radius = brush.radius * dab.strength ** (1 / 3)
     reach = brush.radius + 16 * max(edits.brick_sizes, default=0)
-    for window in stored_windows(edits.bricks, edits.brick_sizes, (SHIFT, CUT, FILL), dab.centre - reach, dab.centre + reach):
+    for window in stored_windows(
+        edits.bricks, edits.brick_sizes, (SHIFT, CUT, FILL), dab.centre - reach, dab.centre + reach
+    ):
         offsets = window.axes(dab.centre, _F)
         away = tip_distance(brush.tip, *offsets, radius) / window.step
         most = np.clip(away * BRICK_VOXEL + BIAS, 1, _LIMIT) * (away > -2)

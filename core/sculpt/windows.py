@@ -25,8 +25,10 @@ class Window:
     def axes(self, origin: Iterable[float] = (0, 0, 0), dtype: type = np.float64) -> tuple[Array, Array, Array]:
         """Metres from `origin` along each axis, shaped to broadcast."""
         spans = zip(self.low, self.shape, origin, strict=True)
-        x, y, z = ((np.arange(start, start + count) * self.step - zero).astype(dtype) for start, count, zero in spans)
-        return x[:, None, None], y[:, None], z
+        axes: list[Array] = [
+            (np.arange(start, start + count) * self.step - zero).astype(dtype) for start, count, zero in spans
+        ]
+        return axes[0][:, None, None], axes[1][:, None], axes[2]
 
     def channel(self, kind: int) -> int:
         return self.sheet * KINDS_PER_SHEET + kind
@@ -78,7 +80,9 @@ def stored_windows(
         first, last = np.floor(low / step).astype(int), np.ceil(high / step).astype(int)
         if blocks.shape[2] == 1:
             first[2] = last[2] = 0
-        channels = [each for each in blocks.channels if each // KINDS_PER_SHEET == sheet and each % KINDS_PER_SHEET in kinds]
+        channels = [
+            each for each in blocks.channels if each // KINDS_PER_SHEET == sheet and each % KINDS_PER_SHEET in kinds
+        ]
         for corner in {tuple(patch.low) for each in channels for patch in blocks.blocks_in(each, first, last)}:
             window = Window(blocks, sheet, step, (0, 0, 0), (0, 0, 0))
             window.low, window.shape = (corner[0], corner[1], corner[2]), blocks.shape

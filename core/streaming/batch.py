@@ -19,6 +19,7 @@ class Batch(NamedTuple):
     lod: int
     radius: float  # around the origin, over the map
     positions: Array
+    places: Array  # positions from the terrain's origin
     normals: Array
     corners: Array
     edges: Array
@@ -59,7 +60,14 @@ def _find_edges(corners: Array, vertices: int, edges: Array, corner_edges: Array
 
 @kernel
 def _append(
-    source: Array, triangles: Array, origin: Array, shared: Array, start: int, positions: Array, corners: Array, uvs: Array
+    source: Array,
+    triangles: Array,
+    origin: Array,
+    shared: Array,
+    start: int,
+    positions: Array,
+    corners: Array,
+    uvs: Array,
 ) -> None:
     for i in range(len(source)):
         for axis in range(3):
@@ -73,11 +81,17 @@ def _append(
 def join_meshes(meshes: Sequence[ChunkMesh], origin: Array) -> tuple[ChunkMesh, Array]:
     """One mesh from `origin`, and its UVs for each corner. Vertices are not welded."""
     vertices, count = sum(len(mesh.positions) for mesh in meshes), sum(mesh.triangles.size for mesh in meshes)
-    positions, corners, uvs = np.empty((vertices, 3), np.float32), np.empty(count, np.int32), np.empty((count, 2), np.float32)
+    positions, corners, uvs = (
+        np.empty((vertices, 3), np.float32),
+        np.empty(count, np.int32),
+        np.empty((count, 2), np.float32),
+    )
     paint = {layer: np.zeros(vertices, np.float32) for mesh in meshes for layer in mesh._paint}
     start = at = 0
     for mesh in meshes:
-        _append(mesh.positions, mesh.triangles.reshape(-1), mesh.origin, origin, start, positions, corners[at:], uvs[at:])
+        _append(
+            mesh.positions, mesh.triangles.reshape(-1), mesh.origin, origin, start, positions, corners[at:], uvs[at:]
+        )
         for layer, cover in mesh._paint.items():
             paint[layer][start : start + len(cover)] = cover
         start, at = start + len(mesh.positions), at + mesh.triangles.size
@@ -102,18 +116,36 @@ def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
         swatches[:, :3] = swatches[:, :3] * 0.3 + np.multiply(LOD_COLOURS[mesh.lod % len(LOD_COLOURS)], 0.7)
     colours = np.empty((len(mesh.positions), 4), np.float32)
     _mix_colours(np.array(list(weights.values())), swatches, colours)
+    places = np.empty_like(mesh.positions)
+    radius = _place(mesh.positions, mesh.origin, places)
     return Batch(
-        mesh.origin, mesh.lod, _radius(mesh.positions), mesh.positions, mesh.normals, corners, edges, corner_edges, uvs,
-        np.ascontiguousarray(mesh.biomes), climate[MOISTURE], climate[TEMPERATURE], colours, weights,
+        mesh.origin,
+        mesh.lod,
+        radius,
+        mesh.positions,
+        places,
+        mesh.normals,
+        corners,
+        edges,
+        corner_edges,
+        uvs,
+        np.ascontiguousarray(mesh.biomes),
+        climate[MOISTURE],
+        climate[TEMPERATURE],
+        colours,
+        weights,
         *_blends(weights, mesh.triangles, {rule.layer for rule in rules_of(land)}),
     )
 
 
 @kernel
-def _radius(positions: Array) -> float:
+def _place(positions: Array, origin: Array, places: Array) -> float:
+    """Returns the farthest that a position is from the origin, over the map."""
     farthest = 0.0
     for i in range(len(positions)):
         farthest = max(farthest, positions[i, 0] ** 2 + positions[i, 1] ** 2)
+        for axis in range(3):
+            places[i, axis] = positions[i, axis] + origin[axis]
     return float(np.sqrt(farthest))
 
 
@@ -132,8 +164,8 @@ def _blends(weights: Cover, triangles: Array, natural: set[int]) -> tuple[list[t
     """A set of layers for each triangle that holds all at its corners, from as few sets as is easy."""
     if len(natural | weights.keys()) <= MAX_BLENDED:
         return [tuple(sorted(natural | weights.keys()))], None
-    present = sum((values > 0).astype(np.int64) << layer for layer, values in weights.items())
-    needs, kinds = np.unique(np.bitwise_or.reduce(present[triangles], axis=1), return_inverse=True)  # type: ignore[index]
+    present = np.sum([(values > 0).astype(np.int64) << layer for layer, values in weights.items()], axis=0)
+    needs, kinds = np.unique(np.bitwise_or.reduce(present[triangles], axis=1), return_inverse=True)
     blends: list[set[int]] = []
     chosen = np.empty(len(needs), np.int32)
     for kind in sorted(range(len(needs)), key=lambda kind: -int(needs[kind]).bit_count()):

@@ -26,16 +26,19 @@ def step_for_preview(empty: Layout, goal: Goal) -> Step:
 
 def step_for_edits(layout: Layout, before: Edits, after: Edits) -> tuple[Step, bool] | None:
     """The step that shows the difference, and whether it gives up detail."""
-    boxes = after.changed_boxes(before) if after is not before else []
+    boxes = after.changed_boxes(before)
     if not len(boxes):
         return None
-    boxes = np.asarray(boxes)
     dirty, split, lattice = columns_near(layout, boxes), layout.tree.split, layout.tree.lattice
     step = step_to(layout, split, layout.shown, dirty)
     wide = boxes[np.isinf(boxes[:, 1, 2]), :, :2]
     across = np.ptp(wide, axis=(0, 1)).min() if len(wide) else 0
     floor = 0
-    while floor < lattice.top and _cost(step) > _DAB_COLUMNS and across / _MIN_CELLS_ACROSS >= lattice.voxel_size * 2 ** (floor + 1):
+    while (
+        floor < lattice.top
+        and _cost(step) > _DAB_COLUMNS
+        and across / _MIN_CELLS_ACROSS >= lattice.voxel_size * 2 ** (floor + 1)
+    ):
         floor += 1
         kept = split[column_place(split >> Z_BITS)[0] > floor]
         coarse = step_to(layout, kept, layout.shown[column_place(layout.shown)[0] >= floor], dirty)

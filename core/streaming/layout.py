@@ -11,7 +11,17 @@ import numpy as np
 
 from ..arrays import Array
 from .octree import (
-    NO_KEYS, Z_BITS, Lattice, Tree, among, child_columns, column_key, column_place, columns_by_level, merged, supports,
+    NO_KEYS,
+    Z_BITS,
+    Lattice,
+    Tree,
+    among,
+    child_columns,
+    column_key,
+    column_place,
+    columns_by_level,
+    merged,
+    supports,
 )
 from .view import View
 
@@ -39,7 +49,7 @@ class Grouping:
 
     def groups_of(self, columns: Array) -> Array:
         low_bits = (1 << np.where(column_place(columns)[0] > 0, self.shift, self.finest_shift).astype(np.int64)) - 1
-        return columns & ~(low_bits << 22 | low_bits)  # type: ignore[no-any-return]
+        return columns & ~(low_bits << 22 | low_bits)
 
 
 class Layout(NamedTuple):
@@ -132,7 +142,7 @@ def columns_near(layout: Layout, boxes: Array) -> Array:
 def _splittable(split: Array, wanted: Array) -> Array:
     missing = wanted[~among(wanted, split)]
     roots = column_place(missing >> Z_BITS)[0] == column_place(wanted[-1:] >> Z_BITS)[0]
-    return missing[roots | among(supports(missing), split).all(axis=1)]  # type: ignore[no-any-return]
+    return missing[roots | among(supports(missing), split).all(axis=1)]
 
 
 def _mergeable(split: Array, keep: Array) -> Array:
@@ -156,7 +166,7 @@ def _first_columns(keys: Array, lattice: Lattice, viewer: Array, count: int, nea
     columns = merged(keys >> Z_BITS)
     if nearest:
         columns = columns[np.argsort(lattice.distances(columns, viewer), kind="stable")]
-    return keys[among(keys >> Z_BITS, np.sort(columns[:count]))]  # type: ignore[no-any-return]
+    return keys[among(keys >> Z_BITS, np.sort(columns[:count]))]
 
 
 def _nearest_groups(columns: Array, layout: Layout, viewer: Array, count: int) -> Array:

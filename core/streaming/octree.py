@@ -44,7 +44,7 @@ def node_place(key: Any) -> tuple[Any, Any, Any, Any]:
 def among(keys: Array, sorted_keys: Array) -> Array:
     if not len(sorted_keys):
         return np.zeros(keys.shape, bool)
-    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys  # type: ignore[no-any-return]
+    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
 
 
 def merged(*keys: Array) -> Array:
@@ -56,13 +56,13 @@ def merged(*keys: Array) -> Array:
 def child_columns(columns: Array) -> Array:
     """(n, 4)"""
     level, x, y = column_place(columns[:, None])
-    return column_key(level - 1, 2 * x + [0, 0, 1, 1], 2 * y + [0, 1, 0, 1])  # type: ignore[no-any-return]
+    return column_key(level - 1, 2 * x + [0, 0, 1, 1], 2 * y + [0, 1, 0, 1])
 
 
 def supports(keys: Array) -> Array:
     """(n, 8): the nodes that must be split for each of these to be."""
     level, x, y, z = node_place(keys[:, None])
-    return node_key(level + 1, x + _OCTANTS[0] >> 1, y + _OCTANTS[1] >> 1, z + _OCTANTS[2] >> 1)  # type: ignore[no-any-return]
+    return node_key(level + 1, x + _OCTANTS[0] >> 1, y + _OCTANTS[1] >> 1, z + _OCTANTS[2] >> 1)
 
 
 @dataclass(frozen=True)
@@ -84,19 +84,21 @@ class Lattice:
     def distances(self, columns: Array, viewer: Array) -> Array:
         """From the viewer to each column, over the map."""
         level, x, y = column_place(columns)
-        return np.hypot(self._gap(level, x, viewer[0]), self._gap(level, y, viewer[1]))  # type: ignore[no-any-return]
+        return np.hypot(self._gap(level, x, viewer[0]), self._gap(level, y, viewer[1]))
 
     def node_distances(self, keys: Array, viewer: Array) -> Array:
         level, _, _, z = node_place(keys)
-        return np.hypot(self.distances(keys >> Z_BITS, viewer), self._gap(level, z, viewer[2]))  # type: ignore[no-any-return]
+        return np.hypot(self.distances(keys >> Z_BITS, viewer), self._gap(level, z, viewer[2]))
 
     def span(self, level: int, centre: float, radius: float) -> Array:
         width = self.width(level)
-        return np.arange(math.floor((centre - radius) / width), math.floor((centre + radius) / width) + 1, dtype=np.int64)
+        return np.arange(
+            math.floor((centre - radius) / width), math.floor((centre + radius) / width) + 1, dtype=np.int64
+        )
 
     def _gap(self, level: Array, index: Array, coordinate: float) -> Array:
         width = self.width(level)
-        return np.maximum(np.abs((index + 0.5) * width - coordinate) - width / 2, 0)  # type: ignore[no-any-return]
+        return np.maximum(np.abs((index + 0.5) * width - coordinate) - width / 2, 0)
 
 
 class Tree:
@@ -126,7 +128,7 @@ class Tree:
         lattice = self.lattice
         xs, ys = (lattice.span(lattice.top, centre, view_distance) for centre in viewer[:2])
         columns = merged(column_key(lattice.top, xs[:, None], ys), child_columns(merged(self.split >> Z_BITS)))
-        return columns[lattice.distances(columns, viewer) <= view_distance]  # type: ignore[no-any-return]
+        return columns[lattice.distances(columns, viewer) <= view_distance]
 
 
 def columns_by_level(lattice: Lattice, view: View) -> list[float]:

@@ -144,7 +144,9 @@ class Streamer:
         self._cancel(0)
         field, _, style = self._wish
         jobs = {
-            group: self.workers.submit(Job(functools.partial(batch_of, self.shown[group].meshes, field.landscape, style), _URGENT))
+            group: self.workers.submit(
+                Job(functools.partial(batch_of, self.shown[group].meshes, field.landscape, style), _URGENT)
+            )
             for group in groups
         }
         for group, job in jobs.items():

@@ -8,7 +8,9 @@ from ..settings import Settings, setting
 
 @dataclass(frozen=True)
 class View(Settings):
-    view_distance: float = setting(4096.0, "View Distance", "How far the ground reaches from the viewer", 1, 500_000, "m")
+    view_distance: float = setting(
+        4096.0, "View Distance", "How far the ground reaches from the viewer", 1, 500_000, "m"
+    )
     split_factor: float = setting(
         2.5, "Detail", "The split factor: a chunk is split while the viewer is within this many of its widths", 0.5, 12
     )
@@ -18,7 +20,9 @@ class View(Settings):
 
 @dataclass(frozen=True)
 class Pace(Settings):
-    move_threshold: float = setting(8.0, "Move Threshold", "How far the viewer moves before detail follows", 0, 1000, "m")
+    move_threshold: float = setting(
+        8.0, "Move Threshold", "How far the viewer moves before detail follows", 0, 1000, "m"
+    )
     swap_linger: float = setting(0.25, "Swap Linger", "How long detail stays after the viewer leaves it", 0, 10, "s")
     upload_budget: float = setting(6.0, "Upload Budget", "Time that one tick may spend writing meshes", 0.5, 100, "ms")
     upload_count: int = setting(16, "Upload Count", "Most meshes that one tick writes, and most that it clears", 1, 256)

@@ -42,9 +42,13 @@ def mesh_view(field: Field, view: View, viewer: Array, threads: int, cull: bool 
     return _meshes(functools.partial(builder.leaves, tree), columns.tolist(), threads)
 
 
-def mesh_region(field: Field, low: Array, high: Array, lod: int, cells: int, threads: int, cull: bool = True) -> list[ChunkMesh]:
+def mesh_region(
+    field: Field, low: Array, high: Array, lod: int, cells: int, threads: int, cull: bool = True
+) -> list[ChunkMesh]:
     if (high <= low).any():
-        raise KarstError(f"The region from {low.tolist()} to {high.tolist()} is empty; high must exceed low on every axis.")
+        raise KarstError(
+            f"The region from {low.tolist()} to {high.tolist()} is empty; high must exceed low on every axis."
+        )
     width = (cells << lod) * field.voxel_size
     field.check_reach("The region", np.array([low, high]))
     bottom, top = max(low[2], field.span[0]), min(high[2], field.span[1])
@@ -53,4 +57,6 @@ def mesh_region(field: Field, low: Array, high: Array, lod: int, cells: int, thr
     what = f"A region of {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m at LOD {lod}"
     require_memory(what, len(xs) * len(ys) * cells**2 * _BYTES_PER_CELL, "use a coarser LOD or a smaller region")
     builder, masks = ChunkBuilder(field, cells, Caches(samples=0, meshes=0), cull), dict.fromkeys(zs, 0)
-    return _meshes(lambda column: builder.chunks(column, masks), (column_key(lod, x, y) for x in xs for y in ys), threads)
+    return _meshes(
+        lambda column: builder.chunks(column, masks), (column_key(lod, x, y) for x in xs for y in ys), threads
+    )
