@@ -50,7 +50,12 @@ class KARST_PT_palette(Panel):
             layout.operator("karst.reload_layer", icon="FILE_REFRESH")
         if body := section(layout, "Strengths"):
             draw_properties(
-                body, layer, ("normal_strength", "occlusion_strength", "height_strength"), "parallax_depth", "variation"
+                body,
+                layer,
+                ("normal_strength", "occlusion_strength", "height_strength"),
+                "parallax_depth",
+                "variation",
+                "two_scales",
             )
         if body := section(layout, "Blending"):
             draw_properties(

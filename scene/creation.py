@@ -11,7 +11,7 @@ from ..core.streaming.view import Pace, View
 from . import properties, signals
 from .palette import add_default_layers, dress_for_preset
 from .settings import Presentation
-from .viewports import fit_clipping, show_colours
+from .viewports import fit_clipping, suit_shading
 
 CLIP_PER_VIEW_DISTANCE = 2.5
 
@@ -26,13 +26,11 @@ def new_terrain(preset: str, seed: int) -> Any:
     add_default_layers(obj)
     dress_for_preset(obj, preset)
     collection = bpy.context.collection
-    (
-        collection if collection and not (collection.library or collection.is_runtime_data) else scene.collection
-    ).objects.link(obj)
+    (collection if collection and not collection.library else scene.collection).objects.link(obj)
     # Renders rebuild the chunks on their own thread, which is safe only with the interface locked.
     scene.render.use_lock_interface = True
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
-    show_colours()
+    suit_shading()
     signals.touch()
     return obj
 

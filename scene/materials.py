@@ -141,8 +141,8 @@ class Materials:
                     texture.image = image
                 set_knobs(group, {"Repeat": 1 / layer.scale})
         maps, triplanar = layer_shaders.Maps(*groups), self._palette.triplanar
-        recipe = list(map(bool, maps)), triplanar
-        group = self._group(f"layer {number}", ".Karst Layer", recipe, layer_shaders.layer_nodes, maps, triplanar)
+        recipe = list(map(bool, maps)), triplanar, layer.two_scales
+        group = self._group(f"layer {number}", ".Karst Layer", recipe, layer_shaders.layer_nodes, maps, *recipe[1:])
         bend = 2 * layer.normal_strength
         flipped = layer.source == "images" and layer.normal_format == "directx"
         set_knobs(
@@ -160,7 +160,7 @@ class Materials:
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
         depth = heights and self._group(f"depth {number}", ".Karst Depth", None, layer_shaders.depth_nodes)
         if depth:
-            set_knobs(depth, {"Depth": layer.parallax_depth})
+            set_knobs(depth, {"Depth": layer.parallax_depth, "Variation": layer.variation})
         return palette_shaders.Layer(number, group, bool(maps.surface), heights, depth)
 
     def _claim(self, role: str, block: Any) -> Any:

@@ -17,7 +17,14 @@ from .signals import quietly, touch
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "grass": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.75, "colour": (0.16, 0.27, 0.07)},
-    "rock": {"scale": 11.0, "parallax_depth": 0.3, "variation": 1.0, "colour": (0.27, 0.25, 0.23)},
+    "rock": {
+        "scale": 11.0,
+        "two_scales": True,
+        "normal_strength": 1.7,
+        "parallax_depth": 0.3,
+        "variation": 1.0,
+        "colour": (0.27, 0.25, 0.23),
+    },
     "sand": {"scale": 4.0, "parallax_depth": 0.05, "variation": 0.35, "colour": (0.62, 0.5, 0.3)},
     "snow": {"scale": 9.0, "parallax_depth": 0.1, "variation": 0.08, "colour": (0.9, 0.92, 0.95)},
     "dirt": {"scale": 3.0, "parallax_depth": 0.05, "variation": 0.5, "colour": (0.22, 0.14, 0.08)},

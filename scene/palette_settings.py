@@ -97,6 +97,11 @@ class KarstLayer(bpy.types.PropertyGroup):
     height_strength: _slider("Height Strength", "How much the height map counts where layers meet", 1, 0, 2)
     parallax_depth: _length("Parallax Depth", "Depth from the top of the height map to its bottom", 0.05, 0, 10)
     variation: _slider("Variation", "Large patches of light and hue that hide tiling", 0.5, 0, 2)
+    two_scales: BoolProperty(
+        name="Two Scales",
+        description="Mix in a far larger repeat of the maps, for cliffs seen from afar",
+        update=on_look,
+    )
     packed_colour: PointerProperty(type=bpy.types.Image, options={"HIDDEN"})
     packed_surface: PointerProperty(type=bpy.types.Image, options={"HIDDEN"})
     has_heights: BoolProperty(options={"HIDDEN"})

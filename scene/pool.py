@@ -55,8 +55,8 @@ class Slot:
 class Pool:
     def __init__(self, owner: Callable[[], Any]) -> None:
         self._owner = owner
-        self.collection: Any = None
-        self._collection_uid = 0
+        self._linked_in: list[tuple[int, int]] | None = None
+        self._hidden = False, False
         self.slots: list[Slot] = []
         self.extras: dict[str, Slot] = {}
         self._free: list[Slot] = []
@@ -68,14 +68,27 @@ class Pool:
         return max(CAPACITY - len(self.slots), 0) + len(self._free) + len(self._retired)
 
     def claims(self) -> Iterator[int]:
-        yield self._collection_uid
-        for slot in (*self.slots, *self.extras.values()):
+        for slot in self._every():
             yield from (slot.uid, slot.mesh_uid)
 
     def is_whole(self) -> bool:
-        return transient.is_alive(self.collection) and len(self.collection.objects) == len(self.slots) + len(
-            self.extras
-        )
+        """Whether every object still exists, and is wherever the terrain is."""
+        if self._linked_in is None or not all(transient.is_alive(slot.obj) for slot in self._every()):
+            return False
+        homes = self._homes()
+        if self._linked_in != (linked_in := [(home.session_uid, len(home.objects)) for home in homes]):
+            if [uid for uid, _ in linked_in] != [uid for uid, _ in self._linked_in]:
+                return False
+            if not all({slot.obj for slot in self._every()} <= set(home.objects) for home in homes):
+                return False
+            self._linked_in = linked_in
+        return True
+
+    def hide(self, in_views: bool, in_renders: bool) -> None:
+        if self._hidden != (in_views, in_renders):
+            self._hidden = in_views, in_renders
+            for slot in self._every():
+                slot.obj.hide_viewport, slot.obj.hide_render = self._hidden
 
     def take(self, batch: Batch, materials: list[Any], smooth: bool, tinted: bool) -> Slot:
         """A hidden slot that holds the batch."""
@@ -113,22 +126,19 @@ class Pool:
         return self.extras[name]
 
     def detach(self) -> None:
-        for slot in (*self.slots, *self.extras.values()):
+        for slot in self._every():
             if transient.is_alive(slot.obj):
                 materials = slot.obj.data.materials
                 for index in range(len(materials)):
                     materials[index] = None
-        if transient.is_alive(self.collection):
-            bpy.data.collections.remove(self.collection)
-        self.collection = None
+        self._unlink()
 
     def attach(self, in_use: set[Slot]) -> set[Slot]:
         """Find the objects again. Returns the slots in use whose meshes are no longer what they were."""
         objects = transient.by_uid(bpy.data.objects)
-        if transient.is_alive(self.collection):
-            bpy.data.collections.remove(self.collection)
-        self.collection = transient.new_collection("Karst Chunks")
-        self._collection_uid = self.collection.session_uid
+        self._unlink()
+        homes = self._homes()
+        self._linked_in = [(home.session_uid, -1) for home in homes]
         lost, slots, self.slots, self.extras, self._free = set(), self.slots, [], {}, []
         self._retired.clear()
         owner = self._owner()
@@ -139,7 +149,7 @@ class Pool:
                 lost.add(slot)
             if slot.obj is not None:
                 self.slots.append(slot)
-                self.collection.objects.link(slot.obj)
+                self._link(slot.obj, homes)
                 if slot.obj.parent != owner:
                     slot.obj.parent = owner
                 # Undo may have put back any earlier state of the object.
@@ -152,6 +162,27 @@ class Pool:
                     self._empty(slot)
         return lost
 
+    def _every(self) -> list[Slot]:
+        return [*self.slots, *self.extras.values()]
+
+    def _homes(self) -> list[Any]:
+        """The terrain's own collections, where the outliner folds its children away under it."""
+        owner = self._owner()
+        editable = [each for each in owner.users_collection if not (each.library or each.override_library)]
+        return editable or [scene.collection for scene in owner.users_scene if not scene.library]
+
+    def _link(self, obj: Any, homes: list[Any]) -> None:
+        for home in homes:
+            home.objects.link(obj)
+        if (obj.hide_viewport, obj.hide_render) != self._hidden:
+            obj.hide_viewport, obj.hide_render = self._hidden
+
+    def _unlink(self) -> None:
+        ours, self._linked_in = {slot.uid for slot in self._every()}, None
+        for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+            for obj in [obj for obj in collection.objects if obj.session_uid in ours]:
+                collection.objects.unlink(obj)
+
     def _empty(self, slot: Slot) -> None:
         if slot.obj.data.vertices:
             slot.obj.data.clear_geometry()
@@ -161,7 +192,7 @@ class Pool:
     def _new_slot(self, name: str) -> Slot:
         obj = transient.new_object(name)
         obj.parent = self._owner()
-        self.collection.objects.link(obj)
+        self._link(obj, self._homes())
         return Slot(obj, obj.session_uid, obj.data.session_uid)
 
     def _grow(self, material: Any) -> None:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.arrays import Array
@@ -72,26 +71,16 @@ class Stream:
 
     def mend(self) -> None:
         """Put back whatever an undo or a user has taken out of the pool."""
-        if self.streamer is None:
-            return
-        pool, obj = self.display.pool, self.state.object
-        if not pool.is_whole():
+        if self.streamer and not self.display.pool.is_whole():
             self.streamer.restore(self.display.reattach())
             self._colliding = None
             self._sweep()
-        for scene in bpy.data.scenes:
-            linked = any(child == pool.collection for child in scene.collection.children)
-            if not scene.library and linked != (scene in obj.users_scene):
-                (scene.collection.children.unlink if linked else scene.collection.children.link)(pool.collection)
 
     def follow_visibility(self) -> None:
         """The chunks are hidden, in views and in renders, whenever the terrain is."""
-        obj, collection = self.state.object, self.display.pool.collection
-        if collection is not None:
-            unrendered = obj.hide_render or all(each.hide_render for each in obj.users_collection)
-            for name, hidden in ("hide_viewport", not obj.visible_get()), ("hide_render", unrendered):
-                if getattr(collection, name) != hidden:
-                    setattr(collection, name, hidden)
+        obj = self.state.object
+        self.mend()
+        self.display.pool.hide(not obj.visible_get(), obj.hide_render)
 
     def stats(self) -> dict[str, Any]:
         streamer, slots = self.streamer, self.display.shown.values()

@@ -20,12 +20,6 @@ def new_object(name: str) -> Any:
     return obj
 
 
-def new_collection(name: str) -> Any:
-    collection = _marked(bpy.data.collections.new(name))
-    collection.hide_select = True
-    return collection
-
-
 def is_alive(block: Any) -> bool:
     try:
         return block is not None and block.session_uid > 0
@@ -39,6 +33,6 @@ def by_uid(blocks: Any) -> dict[int, Any]:
 
 def remove_all_but(claimed: Container[int]) -> None:
     """Undo, and copies of a scene, bring back transient data that no terrain has a use for."""
-    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections
+    kinds = bpy.data.objects, bpy.data.meshes
     if strays := [block for blocks in kinds for uid, block in by_uid(blocks).items() if uid not in claimed]:
         bpy.data.batch_remove(strays)

@@ -75,7 +75,7 @@ def frame(obj: Any, field: Field, view_distance: float) -> None:
     """Point the views at the ground by the terrain's origin, from the side with the clearest view."""
     land = field.landscape
     relief = abs(land.placement.high - land.placement.low) if land.elevation else land.relief
-    distance, pitch = min(max(1.5 * relief, 150), view_distance / 3), math.radians(22)
+    distance, pitch = min(max(1.5 * relief, 150), view_distance / 2.5), math.radians(15)
     headings, steps = np.radians(np.arange(30, 390, 30)), np.linspace(0.05, 1, 20)[:, None] * distance
     heights = field.heights(np.sin(headings) * steps * math.cos(pitch), -np.cos(headings) * steps * math.cos(pitch))
     ground = max(float(field.heights(np.zeros(1), np.zeros(1))[0]), land.sea_level if land.water else -math.inf)

@@ -70,8 +70,10 @@ def fit_clipping(scene: Any, distance: float) -> None:
             each.clip_end, each.clip_start = distance, max(each.clip_start, min(distance / 1e5, 0.1))
 
 
-def show_colours() -> None:
+def suit_shading() -> None:
+    """Solid view shows the biome colours. Outlines and parent lines would draw every chunk's border."""
     for each in viewports():
+        each.space.shading.show_object_outline = each.space.overlay.show_relationship_lines = False
         if each.space.shading.color_type == "MATERIAL":
             each.space.shading.color_type = "VERTEX"
 

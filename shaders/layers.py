@@ -4,11 +4,13 @@ A layer has at most two images: albedo with height, and normal with occlusion an
 has one image node, in a group that every plane and every parallax step calls.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .nodes import Node, Socket, Value, call, inputs, knob, math, mix, outputs, vector, weighted
 
-PLANE_INPUTS = {"UV X": (0, 0, 0), "UV Y": (0, 0, 0), "UV Z": (0, 0, 0), "Weights": (0, 0, 1)}
+_FAR_SCALE, _FAR_SHARE = 9.3, 0.6
+_INPUTS = {"Drift": (0, 0, 0), "UV X": (0, 0, 0), "UV Y": (0, 0, 0), "UV Z": (0, 0, 0), "Weights": (0, 0, 1)}
 
 
 def map_nodes(image: Any) -> None:
@@ -24,11 +26,22 @@ class Maps(NamedTuple):
     surface: Any
 
 
-def layer_nodes(maps: Maps, triplanar: bool) -> None:
-    *uvs, shares = inputs(PLANE_INPUTS)
-    uvs, weights = (uvs, list(shares)) if triplanar else (uvs[2:], [])
+def layer_nodes(maps: Maps, triplanar: bool, two_scales: bool) -> None:
+    """Drift bends the grid that tiles lie in. A second, far larger repeat gives distant ground its own pattern."""
+    drift, *uvs, shares = inputs(_INPUTS)
+    variation = knob("Variation")
+    uvs = [drift.scaled(variation, uv) for uv in (uvs if triplanar else uvs[2:])]
+    weights = list(shares) if triplanar else []
 
-    def blended(values: list[Socket]) -> Socket:
+    def sampled(group: Any) -> list[tuple[Socket, Socket]]:
+        """Colour and alpha on each plane."""
+        near = [tuple(call(group, uv)) for uv in uvs]
+        if not two_scales:
+            return [(colour, alpha) for colour, alpha in near]
+        far = [tuple(call(group, uv / _FAR_SCALE)) for uv in uvs]
+        return [(mix(a[0], b[0], _FAR_SHARE), a[1]) for a, b in zip(near, far, strict=True)]
+
+    def blended(values: Sequence[Socket]) -> Socket:
         return weighted(values, weights) if triplanar else values[0]
 
     colour, roughness = knob("Tint", colour=True), knob("Roughness")
@@ -36,30 +49,21 @@ def layer_nodes(maps: Maps, triplanar: bool) -> None:
     u: Value = (0, 0, 0)
     v: Value = (0, 0, 0)
     if maps.colour:
-        samples = [call(maps.colour, uv) for uv in uvs]
-        colour *= blended([sample["Color"] for sample in samples])
-        height = (blended([sample["Alpha"] for sample in samples]) - 0.5) * knob("Height Strength")
+        albedos, heights = zip(*sampled(maps.colour), strict=True)
+        colour *= blended(albedos)
+        height = (blended(heights) - 0.5) * knob("Height Strength")
     if maps.surface:
-        samples = [call(maps.surface, uv) for uv in uvs]
-        reds, greens, occlusions = map(list, zip(*(sample["Color"] for sample in samples), strict=True))
+        packed, roughnesses = zip(*sampled(maps.surface), strict=True)
+        reds, greens, occlusions = zip(*packed, strict=True)
         colour *= mix(1, blended(occlusions), knob("Occlusion Strength"))
-        roughness *= blended([sample["Alpha"] for sample in samples])
+        roughness *= blended(roughnesses)
         level = 128 / 255
         padding = [level] * (3 - len(uvs))
         u = (vector(*padding, *reds) - level) * knob("Normal X")
         v = (vector(*padding, *greens) - level) * knob("Normal Y")
-    outputs(
-        {
-            "Color": colour,
-            "Roughness": math("MINIMUM", roughness, 1),
-            "Height": height,
-            "U": u,
-            "V": v,
-            "Variation": knob("Variation"),
-        },
-        colours=["Color"],
-    )
+    results = {"Color": colour, "Roughness": math("MINIMUM", roughness, 1), "Height": height, "U": u, "V": v}
+    outputs({**results, "Variation": variation}, colours=["Color"])
 
 
 def depth_nodes() -> None:
-    outputs({"Depth": knob("Depth")})
+    outputs({"Depth": knob("Depth"), "Variation": knob("Variation")})

@@ -23,13 +23,11 @@ def lay_out(tree: Any) -> None:
     columns: dict[int, list[Any]] = {}
     for node in reversed(tree.nodes[:]):  # a node is always made before its readers
         depths[node.name] = 1 + max((depths[name] for name in readers[node.name]), default=-1)
-        columns.setdefault(depths[node.name], []).append(node)
+        columns.setdefault(depths[node.name], []).insert(0, node)
     levels: dict[str, float] = {}
     x = 0.0
     for depth in sorted(columns):
-        nodes = sorted(
-            columns[depth][::-1], key=lambda node: -max((levels[name] for name in readers[node.name]), default=0)
-        )
+        nodes = sorted(columns[depth], key=lambda node: -max((levels[name] for name in readers[node.name]), default=0))
         heights = [_height(node) + _GAP_Y for node in nodes]
         x -= max(node.width for node in nodes) + _GAP_X
         y = sum(heights) / 2

@@ -98,7 +98,7 @@ def vector(*parts: Value) -> Socket:
     return Node("CombineXYZ", *parts)[0]
 
 
-def mix(a: Value, b: Value, factor: Socket) -> Socket:
+def mix(a: Value, b: Value, factor: Socket | float) -> Socket:
     if not (_is_vector(a) or _is_vector(b)):
         return Node("MapRange", factor, 0, 1, a, b, clamp=False)[0]
     return math("SUBTRACT", b, a).scaled(factor, a)

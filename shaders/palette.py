@@ -41,8 +41,11 @@ def knob_nodes() -> None:
 
 def sunk_nodes(layers: Sequence[Layer]) -> None:
     """How far the blended heights lie below their top, from 0 to 1."""
-    uv, *shares = inputs({"UV": (0, 0, 0)} | {f"Share {at}": 0.0 for at in range(len(layers))})
-    outputs({"Sunk": weighted([1 - call(layer.heights, uv)["Alpha"] for layer in layers], shares)})
+    uv, drift, *shares = inputs(
+        {"UV": (0, 0, 0), "Drift": (0, 0, 0)} | {f"Share {at}": 0.0 for at in range(len(layers))}
+    )
+    heights = [call(layer.heights, drift.scaled(call(layer.depth)["Variation"], uv))["Alpha"] for layer in layers]
+    outputs({"Sunk": weighted([1 - height for height in heights], shares)})
 
 
 def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
@@ -54,14 +57,14 @@ def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
 
 
 def _sunken_position(
-    layers: Sequence[Layer], weights: list[Socket], place: Node, knobs: Node, sunk: Any, steps: int
+    layers: Sequence[Layer], weights: list[Socket], place: Node, drift: Socket, knobs: Node, sunk: Any, steps: int
 ) -> Socket:
     shares = _shares(weights, knobs["Blend Sharpness"])
     depths = [share * call(layer.depth)[0] for layer, share in zip(layers, shares, strict=True) if layer.heights]
     depth = functools.reduce(Socket.__add__, depths)
     parts = [each / depth for each in depths]
     rays = call(parallax(), *place, depth, 1, knobs["Min Steps"], steps, knobs["Parallax Distance"])
-    return rays["Ray"].scaled(march(rays, lambda uv: call(sunk, uv, *parts)[0], steps), place["Position"])
+    return rays["Ray"].scaled(march(rays, lambda uv: call(sunk, uv, drift, *parts)[0], steps), place["Position"])
 
 
 def _noise(position: Socket, detail: float, roughness: float) -> Socket:
@@ -74,9 +77,10 @@ def palette_nodes(layers: Sequence[Layer], knob_group: Any, sunk: Any, steps: in
     weights = [attribute(weight_attribute(layer.number))["Fac"] for layer in layers]
     # Noise far larger than any map hides their tiling, and frays the borders that vertices draw.
     broad = _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
-    shifted = _sunken_position(layers, weights, place, knobs, sunk, steps) if sunk else position
+    drift = _noise(position * 2 / knobs["Variation Scale"], 0, 0) * (knobs["Variation Scale"] * 0.22)
+    shifted = _sunken_position(layers, weights, place, drift, knobs, sunk, steps) if sunk else position
     mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3
-    samples = [call(layer.group, *mapping) for layer in layers]
+    samples = [call(layer.group, drift, *mapping) for layer in layers]
     lifted = []
     for layer, weight, sample in zip(layers, weights, samples, strict=True):
         turn = layer.number * 2.4

@@ -84,7 +84,9 @@ def test_defaults_stay_within_400_objects_through_flights_and_teleports(bpy):
         terrain.tick(viewer)
     settle(terrain, viewer)
     assert len(terrain.object.children) <= 400
-    assert all(obj.hide_select for obj in terrain.object.children)
+    assert all(
+        obj.hide_select and obj.users_collection == terrain.object.users_collection for obj in terrain.object.children
+    )
 
 
 def test_a_tick_writes_and_clears_a_bounded_number_of_meshes(bpy, terrain):

@@ -11,7 +11,14 @@ from karst.core.field.presets import PRESETS
 
 NAN = float("nan")
 # Saved worlds depend on these. A change needs a new format version, and a migration.
-CHECKSUMS = {}
+CHECKSUMS = {
+    "flat": 116636815,
+    "hills": 1328868111,
+    "alpine": 3470534931,
+    "canyons": 2223896187,
+    "islands": 3805784275,
+    "caves": 3833354029,
+}
 
 
 def checksum(preset):

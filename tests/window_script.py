@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import traceback
 from pathlib import Path
@@ -196,17 +197,69 @@ def habits():
     yield from screenshot("painting")
 
 
-def autosaving():
-    expected, paths = state(), bpy.context.preferences.filepaths
-    paths.temporary_directory, paths.auto_save_time = str(OUT), 1
-    paths.use_auto_save_temporary_files = True
-    while not list(OUT.glob("*autosave.blend")):
+def panels():
+    """Every panel and every folded section draws. A fault in one prints a traceback."""
+    base = importlib.import_module(f"{MODULE}.panels.base")
+    terrain().settings.palette.layers[4].source = "images"
+    for name in "landscape", "biomes", "palette", "streaming", "export", "statistics":
+        shown = getattr(bpy.types, f"KARST_PT_{name}")
+        sys.modules[shown.__module__].section = lambda layout, _title: layout
+        members = {"bl_label": name, "bl_category": name, "bl_options": set(), "show": shown.show}
+        bpy.utils.register_class(type(f"TEST_PT_{name}", (base.Panel,), members))
+        view()[0].tag_redraw()
         yield
-    shutil.copy(next(OUT.glob("*autosave.blend")), OUT / "recovered.blend")
+        yield
+        next(region for region in view()[0].regions if region.type == "UI").active_panel_category = name
+        yield from screenshot(f"panel-{name}")
+
+
+def baking():
+    settings = terrain().object.karst_export
+    with in_view():
+        bpy.ops.karst.add_region_box()
+    settings.box.scale, settings.tiles.tile_size = (400, 400, 9), 16
+    settings.folder = str(OUT / "tiles")
+    operator = importlib.import_module(f"{MODULE}.operators.bake").KARST_OT_bake
+    operator.interactive = True  # as after the file browser
+    with in_view():
+        assert bpy.ops.karst.bake(directory=settings.folder) == {"RUNNING_MODAL"}
+    while not list(OUT.glob("tiles/*.glb")):
+        yield
+    yield from screenshot("baking")
+    yield from press("ESC")
+    assert not window.modal_operators and len(bpy.data.scenes) == 1 and not (OUT / "tiles" / "manifest.json").exists()
+    settings.box.scale, settings.tiles.material, settings.tiles.texture_size = (8, 8, 9), "textures", 64
+    with in_view():
+        bpy.ops.karst.bake(directory=settings.folder)
+    while window.modal_operators:
+        yield
+    assert (OUT / "tiles" / "manifest.json").exists() and bpy.context.view_layer.objects.active == settings.box
+
+
+def previewing():
+    terrain().settings.palette.layers[4].source = "dirt"
+    view()[0].spaces.active.shading.type = "MATERIAL"
+    yield from settled()
+    until = time.time() + float(os.environ.get("KARST_PREVIEW_SECONDS", 1))
+    while time.time() < until:
+        yield
+    yield from screenshot("preview")
+
+
+def autosaving():
+    expected = state()
+    with in_view():
+        bpy.ops.wm.save_auto_save()
+    folders = Path(bpy.app.tempdir).parent, Path(tempfile.gettempdir())
+    shutil.move(
+        next(file for each in folders for file in each.glob(f"*{os.getpid()}_autosave.blend")), OUT / "recovered.blend"
+    )
     with in_view():
         bpy.ops.wm.recover_auto_save(filepath=str(OUT / "recovered.blend"))
     yield
     assert state() == expected
+    global window
+    window = bpy.context.window_manager.windows[0]
 
 
 def rendering():
@@ -228,7 +281,7 @@ def rendering():
 
 
 def script():
-    for part in adding, tunnelling, every_tool, habits, rendering, autosaving:
+    for part in adding, tunnelling, every_tool, habits, panels, baking, rendering, autosaving, previewing:
         print("Part:", part.__name__, flush=True)
         yield from part()
 

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from mathutils import Vector
-from staging import aim, new_scene, on_ground, render
+from staging import dig_into_a_hillside, new_scene, render
 
 from karst.__main__ import main
 
@@ -15,10 +14,7 @@ def tunnel_scene() -> Any:
     """Returns the tunnel's mouth."""
     terrain = new_scene("alpine", 7, sun_heading=0)
     terrain.settings.render_detail = 2.5
-    mouth = on_ground(terrain, 0, 0, 2)
-    terrain.world.sculpt("dig", [mouth, mouth + Vector((0, 60, 0))], radius=7)
-    aim(mouth + Vector((0, -50, 10)), mouth)
-    return mouth
+    return dig_into_a_hillside(terrain, 0, 0, radius=7)
 
 
 if __name__ == "__main__":

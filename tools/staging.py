@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Vector
 
 import karst
@@ -41,6 +42,33 @@ def on_ground(terrain: Any, x: float, y: float, above: float = 0) -> Vector:
 def aim(eye: Sequence[float], target: Sequence[float]) -> None:
     camera = bpy.context.scene.camera
     camera.location, camera.rotation_euler = eye, (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
+
+
+def dig_into_a_hillside(terrain: Any, x: float, y: float, radius: float) -> Any:
+    """Tunnel into the best foot of a slope near (x, y), and turn the camera and sun on it. Returns its mouth."""
+    heights, step = terrain.world._field.heights, 6 * radius
+    xs, ys, turns = np.meshgrid(*[np.linspace(-700, 700, 60)] * 2, np.arange(16) * math.pi / 8, sparse=True)
+    behind, here, ahead = (
+        heights(x + xs + np.cos(turns) * along, y + ys + np.sin(turns) * along) for along in (-step, 0, step)
+    )
+    best = np.unravel_index((np.minimum(ahead - here, step) - 2 * np.abs(behind - here)).argmax(), ahead.shape)
+    turn = turns.flat[best[2]]
+    mouth, inward = (
+        on_ground(terrain, x + xs.flat[best[1]], y + ys.flat[best[0]], radius * 0.8),
+        Vector((math.cos(turn), math.sin(turn), 0)),
+    )
+    terrain.world.sculpt("dig", [mouth, mouth + inward * 10 * radius], radius)
+    for along in 2, 3, 4:
+        terrain.world.sculpt("roughen", [mouth + inward * along * radius], 2 * radius)
+    terrain.world.paint(
+        [on_ground(terrain, *(mouth + inward * step * t / 9).xy) for t in range(-14, 1)], radius / 3, material=4
+    )
+    aim(
+        on_ground(terrain, *(mouth - inward * step + inward.cross((0, 0, radius))).xy, radius),
+        mouth + Vector((0, 0, radius * 0.7)),
+    )
+    bpy.data.objects["Light"].rotation_euler.z = turn - 0.7
+    return mouth
 
 
 def render(path: Path, width: int, height: int, samples: int) -> None:

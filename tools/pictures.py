@@ -1,0 +1,118 @@
+"""Renders the manual's pictures and writes its settings page. Arguments choose among them."""
+
+import math
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from demo import tunnel_scene
+from mathutils import Vector
+from settings_page import write_settings_page
+from staging import aim, dig_into_a_hillside, new_scene, on_ground, render
+
+import karst
+from karst.core.formats.images import read_pixels
+from karst.export.pictures import encoded
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def _sheet(name: str, columns: int, width: int, height: int, shots: Iterator[None]) -> None:
+    """`shots` sets up a scene before each yield."""
+    cells = []
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in shots:
+            render(path := Path(folder, "shot.png"), width, height, 4)
+            cells.append(read_pixels(path))
+    rows = [np.hstack(cells[start : start + columns]) for start in range(0, len(cells), columns)]
+    (DOCS / "images" / f"{name}.jpg").write_bytes(encoded(np.vstack(rows), ".jpg"))
+
+
+def _extremes(terrain: Any, reach: float) -> tuple[Any, Any]:
+    """The highest place within reach, and a low, level one far from it."""
+    places = np.linspace(-reach, reach, 90)
+    heights = terrain.world._field.heights(places[:, None], places)
+    top = np.unravel_index(heights.argmax(), heights.shape)
+    shore = max(np.percentile(heights, 12), terrain.settings.landscape.sea_level + 2)
+    apart = np.hypot(places[:, None] - places[top[0]], places - places[top[1]])
+    cost = np.abs(heights - shore) + 3 * np.hypot(*np.gradient(heights)) + np.maximum(reach * 1.2 - apart, 0) / 10
+    low = np.unravel_index(cost.argmin(), heights.shape)
+    return on_ground(terrain, *places[list(top)]), on_ground(terrain, *places[list(low)])
+
+
+def _preset(name: str, reach: float) -> tuple[Any, Any, Any]:
+    terrain = new_scene(name, 7, 0)
+    top, low = _extremes(terrain, reach)
+    heading = math.degrees(math.atan2(top.y - low.y, top.x - low.x))
+    terrain.object.users_scene[0].objects["Light"].rotation_euler.z = math.radians(heading + 200)
+    return terrain, top, low
+
+
+def vista() -> None:
+    def shots() -> Iterator[None]:
+        terrain, top, low = _preset("alpine", 2000)
+        terrain.settings.render_detail, terrain.settings.view_distance = 3.5, 6000
+        aim(low + Vector((0, 0, 160)), Vector((top.x, top.y, low.z + 420)))
+        yield
+
+    _sheet("vista", 1, 1280, 560, shots())
+
+
+def presets() -> None:
+    def shots() -> Iterator[None]:
+        for name, reach in ("alpine", 2000), ("canyons", 900), ("islands", 1500), ("caves", 400), ("hills", 900):
+            terrain, top, low = _preset(name, reach)
+            terrain.settings.render_detail = 2
+            aim(top + Vector((0, 0, reach / 4)), low)
+            yield
+            aim(low + Vector((0, 0, 1.8)), Vector((top.x, top.y, low.z + (top.z - low.z) / 3)))
+            yield
+
+    _sheet("presets", 2, 480, 220, shots())
+
+
+def close() -> None:
+    def shots() -> Iterator[None]:
+        terrain, top, low = _preset("canyons", 900)
+        terrain.settings.render_detail = 2.5
+        wall = Vector(terrain.world.raycast(low + Vector((0, 0, 25)), (top - low).to_2d().to_3d()).position)
+        aim(on_ground(terrain, *(wall + (low - top).normalized() * 75).xy, 6), wall)
+        yield
+        tunnel_scene()
+        yield
+
+    _sheet("close", 2, 640, 400, shots())
+
+
+def white_mountains() -> None:
+    """Needs the SRTM tile N44W072.hgt among the reference data."""
+
+    def shots() -> Iterator[None]:
+        terrain = new_scene("flat", 0, sun_heading=-20)
+        source = Path(os.environ["KARST_REFERENCE_DATA"], "heightmaps", "N44W072.hgt")
+        terrain.world.landscape = karst.Landscape.from_heightmap(source, detail=2.5).replace(
+            biomes={"rock": {"slope_min": 30}}
+        )
+        terrain.settings.render_detail, terrain.settings.view_distance = 2.5, 20_000
+        dig_into_a_hillside(terrain, 17_600, -26_300, radius=16)
+        yield
+
+    _sheet("white-mountains", 1, 900, 420, shots())
+
+
+if __name__ == "__main__":
+    (DOCS / "images").mkdir(exist_ok=True)
+    write_settings_page(DOCS / "settings.md")
+    pictures: list[Callable[[], None]] = [
+        vista,
+        presets,
+        close,
+        *[white_mountains] * ("KARST_REFERENCE_DATA" in os.environ),
+    ]
+    for picture in pictures:
+        if picture.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            picture()

@@ -1,0 +1,45 @@
+"""Writes the manual's table of settings from their declarations."""
+
+from pathlib import Path
+
+from karst.core.field import landscape
+from karst.core.field.resolution import Resolution
+from karst.core.sculpt.brush import Brush
+from karst.core.streaming.view import Pace, View
+from karst.export.options import HeightmapOptions, MeshOptions
+from karst.scene.settings import Presentation
+
+_SECTIONS = (
+    ("Terrain", "`terrain.settings`", (Resolution, View, Pace, Presentation)),
+    ("Landscape", "`Landscape`, and `terrain.settings.landscape`", (landscape.Landscape,)),
+    ("Noise channels", "its `height`, `moisture` and `temperature`", (landscape.Channel,)),
+    ("Shaping", "its `shaping`", (landscape.Shaping,)),
+    ("Volume", "its `volume`", (landscape.Volume,)),
+    ("Heightmap placement", "its `placement`", (landscape.Placement,)),
+    ("Biomes", "its `biomes`", (landscape.Biomes,)),
+    ("Biome rules", "`biomes.grass`, `rock`, `sand` and `snow`", (landscape.Rule,)),
+    ("Brush", "`world.sculpt` and `world.paint`", (Brush,)),
+    ("Mesh tiles", "`karst bake`, and `terrain.object.karst_export.tiles`", (MeshOptions,)),
+    ("Heightmap export", "`karst heightmap`, and `terrain.object.karst_export.heightmaps`", (HeightmapOptions,)),
+)
+
+
+def write_settings_page(path: Path) -> None:
+    lines = ["# Settings", "", "`python3 tools/dev.py pictures` writes this page. Presets change many of the defaults."]
+    for title, where, groups in _SECTIONS:
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            f"In {where}.",
+            "",
+            "| Name | Default | Range | Meaning |",
+            "|---|---|---|---|",
+        ]
+        for name, default, spec in (each for group in groups for each in group.declared()):
+            if spec:
+                limits = (
+                    "" if isinstance(default, bool) else f"{spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()
+                )
+                lines.append(f"| `{name}` | {default} | {', '.join(spec.choices) or limits} | {spec.tip} |")
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
