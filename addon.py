@@ -8,10 +8,11 @@ import bpy
 
 from .core import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brushes, files, stroke
+from .operators import bake, brushes, erosion, files, stroke
 from .operators import palette as palette_operators
+from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
-from .panels import export, landscape, menus, palette, terrain, tools
+from .panels import export, landscape, menus, palette, shapes, statistics, terrain, tools
 from .scene import handlers, registry, settings, timer
 from .scene.active import active_object
 from .scene.compiling import compiling
@@ -22,6 +23,8 @@ _CLASSES = (
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
     *palette_operators.CLASSES,
+    *shape_operators.CLASSES,
+    *erosion.CLASSES,
     *files.CLASSES,
     *export_settings.CLASSES,
     *bake.CLASSES,
@@ -29,14 +32,17 @@ _CLASSES = (
     landscape.KARST_MT_presets,
     landscape.KARST_MT_images,
     palette.KARST_UL_layers,
+    shapes.KARST_UL_shapes,
     # In the order of the sidebar.
     terrain.KARST_PT_terrain,
     landscape.KARST_PT_landscape,
+    shapes.KARST_PT_shapes,
+    shapes.KARST_PT_erosion,
     landscape.KARST_PT_biomes,
     palette.KARST_PT_palette,
     terrain.KARST_PT_streaming,
     export.KARST_PT_export,
-    terrain.KARST_PT_statistics,
+    statistics.KARST_PT_statistics,
 )
 _registered = False
 
@@ -57,6 +63,7 @@ def register() -> None:
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     tools.register_tools()
+    statistics.register_overlay()
     handlers.register()
     timer.start()
     _registered = True
@@ -74,6 +81,7 @@ def unregister() -> None:
     handlers.unregister()
     compiling.stop()
     registry.stop_all()
+    statistics.unregister_overlay()
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

@@ -6,9 +6,12 @@ import sys
 
 BENCHMARKS = {
     "kernels": ("mesher", "noise", "workers"),
-    "streaming": ("geometry_nodes", "cold_view", "flight"),
+    "streaming": ("geometry_nodes", "cold_view", "flight", "far_view"),
+    "starting": ("first_ground", "idle"),
+    "shaping": ("dragging", "projection", "distant_shapes", "erosion"),
     "sculpting": ("dabs", "history"),
     "files": ("heightmap", "bake"),
+    "backends": ("gpu",),
 }
 
 if __name__ == "__main__":

@@ -11,19 +11,23 @@ from karst.core.sculpt.stroke import stroke_path
 from karst.scene.registry import stream_of
 
 
-def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
-    """As the tool does it: from the dab until its meshes have been swapped in and evaluated."""
-    stream = stream_of(terrain.object)
-    before = dict(stream.streamer.shown)
-    stream.state.unfinished = stroke_path(stream.state.field, Brush(kind, radius), point[None])
-    while terrain.tick(viewer) and all(
-        before.get(group) is content for group, content in stream.streamer.shown.items()
-    ):
+def until_updated(bpy, terrain, viewer):
+    """Tick until changed meshes have been swapped in, and evaluate them."""
+    shown = stream_of(terrain.object).streamer.shown
+    before = dict(shown)
+    while terrain.tick(viewer) and all(before.get(group) is content for group, content in shown.items()):
         pass
     bpy.context.view_layer.update()
 
 
-def _ready():
+def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
+    """As the tool does it."""
+    state = stream_of(terrain.object).state
+    state.unfinished = stroke_path(state.field, Brush(kind, radius), point[None])
+    until_updated(bpy, terrain, viewer)
+
+
+def ready():
     bpy = empty_scene()
     terrain = karst.add_terrain()
     viewer = on_ground(terrain, 0)
@@ -37,7 +41,7 @@ def _spots(terrain, count, spread, seed):
 
 
 def dabs():
-    bpy, terrain, viewer = _ready()
+    bpy, terrain, viewer = ready()
     times = [seconds(lambda spot=spot: _dab(bpy, terrain, viewer, spot)) for spot in _spots(terrain, 205, 70, 0)][5:]
     yield Result(
         "A dab of radius 8 to updated meshes: p95, ms",
@@ -58,7 +62,7 @@ def dabs():
 
 
 def history():
-    bpy, terrain, viewer = _ready()
+    bpy, terrain, viewer = ready()
     state, figures = stream_of(terrain.object).state, []
     for seed, count in enumerate((1000, 9000)):
         field = state.field

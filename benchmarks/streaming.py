@@ -86,32 +86,86 @@ def on_ground(terrain, x):
     return terrain.world.raycast((x, 0, 5000), (0, 0, -1)).position + np.array([0, 0, 2])
 
 
+def _built(**settings):
+    bpy = empty_scene()
+    terrain = karst.add_terrain()
+    for name, value in settings.items():
+        setattr(terrain.settings, name, value)
+    viewer = on_ground(terrain, 0)
+    return bpy, terrain, seconds(lambda: terrain.build(viewer))
+
+
 def cold_view():
+    from karst.core.streaming.batch import batch_of
+    from karst.scene.registry import stream_of
+    from karst.scene.upload import write_batch
+
+    def receive(batches):
+        for batch in batches:
+            obj = bpy.data.objects.new("Ground", bpy.data.meshes.new("Ground"))
+            bpy.context.scene.collection.objects.link(obj)
+            write_batch(obj.data, batch)
+        bpy.context.view_layer.update()
+
     times = []
-    for _ in range(3):
+    for _ in range(5):
+        bpy, terrain, building = _built()
+        stream, stats = stream_of(terrain.object), terrain.stats()
+        batches = [
+            batch_of(each.meshes, terrain.world.landscape, stream.state.style)
+            for each in stream.streamer.shown.values()
+        ]
         empty_scene()
-        terrain = karst.add_terrain()
-        viewer = on_ground(terrain, 0)
-        times.append(seconds(lambda terrain=terrain, viewer=viewer: terrain.build(viewer)))
-    stats = terrain.stats()
+        times.append((building, seconds(lambda batches=batches: receive(batches))))
+    ours, theirs = np.min(times, axis=0)
+    detail = f"{ms(ours, theirs)}; {stats['triangles']:,} triangles in {stats['objects']} objects"
     yield Result(
-        "`terrain.build` of the default view, seconds",
-        min(times),
-        "",
-        f"{stats['triangles']:,} triangles in {stats['objects']} objects",
+        "`terrain.build` of a cold default view: times Blender's receiving those meshes", ours / theirs, "<= 3", detail
+    )
+
+
+def far_view():
+    figures = []
+    for distance in 4096, 40_960:
+        runs = [
+            (took, sum(terrain.stats()["memory"].values()))
+            for _, terrain, took in (_built(view_distance=distance, lod_levels=12) for _ in range(3))
+        ]
+        figures.append(np.min(runs, axis=0))
+    (near, small), (far, large) = figures
+    yield Result("10 times the view distance: times as long", far / near, "<= 2", ms(far, near))
+    yield Result(
+        "10 times the view distance: times the memory",
+        large / small,
+        "<= 2",
+        f"{large / 1e6:.0f} MB against {small / 1e6:.0f} MB",
     )
 
 
 def flight():
-    bpy = empty_scene()
-    terrain = karst.add_terrain()
-    path = [on_ground(terrain, x) for x in np.arange(0, 600, 100 / 60)]
-    terrain.build(path[0])
-    frames = []
-    for viewer in path:
-        frames.append(seconds(lambda viewer=viewer: (terrain.tick(viewer), bpy.context.view_layer.update())))
+    bpy, terrain, _ = _built()
+    limit = f"<= {2 * terrain.settings.upload_budget:g}"
+
+    def frame(viewer):
+        started = time.perf_counter()
+        busy = terrain.tick(viewer)
+        bpy.context.view_layer.update()
+        frames.append(time.perf_counter() - started)
         time.sleep(max(1 / 60 - frames[-1], 0))
-    detail = f"median {np.median(frames) * 1000:.1f} ms; the budget is {terrain.settings.upload_budget:g} ms"
-    yield Result(
-        "Flying at 100 m/s: p99 of a tick and the depsgraph update, ms", np.quantile(frames, 0.99) * 1000, "", detail
-    )
+        return busy
+
+    def result(name):
+        detail = f"median {ms(np.median(frames))} over {len(frames)} frames at 60 Hz"
+        return Result(
+            f"{name}: p99 of a tick and the depsgraph update, ms", np.quantile(frames, 0.99) * 1000, limit, detail
+        )
+
+    frames = []
+    for viewer in [on_ground(terrain, x) for x in np.arange(0, 1000, 100 / 60)]:
+        frame(viewer)
+    yield result("Flying at 100 m/s")
+    frames = []
+    for viewer in [on_ground(terrain, x) for x in (11_000, 21_000, 31_000)]:
+        while frame(viewer):
+            pass
+    yield result("Teleporting 10 km")

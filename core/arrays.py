@@ -32,6 +32,15 @@ def as_point(name: str, point: ArrayLike) -> Array:
     return points.reshape(3)
 
 
+def as_map_point(name: str, point: ArrayLike) -> Array:
+    """(x, y). A z is ignored."""
+    try:
+        x, y, *rest = point  # type: ignore[misc]
+    except (TypeError, ValueError):
+        raise KarstError(f"{name} is {point!r}; give (x, y).") from None
+    return as_point(name, [x, y, *(rest or [0])])[:2]
+
+
 def as_direction(name: str, vector: ArrayLike) -> Array:
     direction = as_point(name, vector)
     largest = np.abs(direction).max()

@@ -8,7 +8,11 @@ def stages() -> Iterator[str]:
     yield "Loading Numba"
     import numpy as np
 
+    from .field.edits import Edits
     from .field.landscape import Landscape
+    from .field.shapes import Shapes
+    from .shaping.making import Geometry, make_shape
+    from .shaping.options import ShapeOptions
     from .streaming.batch import batch_of
     from .streaming.style import Style
     from .streaming.view import View
@@ -27,3 +31,9 @@ def stages() -> Iterator[str]:
         world.sculpt(kind, [0, 0, 0], 1, material=0)
         yield ""
     world.raycast([0, 0, 9], [0, 0, -1])
+    yield ""
+    triangle = Geometry(np.eye(3) * 4, np.array([[0, 1, 2]], np.int32))
+    shapes = Shapes(make_shape(world._field, "", triangle, ShapeOptions()))
+    world._field.with_edits(Edits(shapes=shapes)).sample(np.zeros((1, 3)))
+    yield ""
+    world.sculpt("erode", [0, 0, 0], 8)

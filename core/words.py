@@ -42,18 +42,21 @@ def mul(builder: Any, a: Any, b: Any) -> Any:
 
 @operation(types.int32)
 def div(builder: Any, a: Any, b: Any) -> Any:
-    """(a << 24) / b towards zero, for a result that fits. Doubles do it exactly, and vectorise."""
+    """(a << 24) / b towards zero, for |a| <= 2^29 and a result that fits. Doubles do it exactly, and vectorise."""
     scaled = builder.fmul(builder.sitofp(a, _F64), _F64(2.0**24))
     return builder.fptosi(builder.fdiv(scaled, builder.sitofp(b, _F64)), _I32)
 
 
 @operation(types.int32)
 def hypot(builder: Any, a: Any, b: Any) -> Any:
-    """sqrt(a² + b²) rounded down, for a result that fits. Exact up to 2^26, repeatable beyond."""
+    """sqrt(a² + b²) rounded down, for a result under 2^30."""
     x, y = builder.sitofp(a, _F64), builder.sitofp(b, _F64)
     square = builder.fadd(builder.fmul(x, x), builder.fmul(y, y))
     root = builder.module.declare_intrinsic("llvm.sqrt", [_F64])
-    return builder.fptosi(builder.call(root, [square]), _I32)
+    guess = builder.fptosi(builder.fadd(builder.call(root, [square]), _F64(0.25)), _I32)
+    # Doubles may be 1 out. What is left over is small, so it is exact although the squares wrap.
+    left = builder.sub(builder.add(builder.mul(a, a), builder.mul(b, b)), builder.mul(guess, guess))
+    return builder.add(guess, builder.ashr(left, _I32(31)))
 
 
 @operation(types.int32)

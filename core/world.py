@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .arrays import Array, as_direction, as_point, as_points
+from .arrays import Array, as_direction, as_map_point, as_point, as_points
 from .errors import KarstError
 from .field.edits import Edits
 from .field.field import Field
@@ -19,12 +19,14 @@ from .formats.stamps import as_stamp
 from .formats.world_file import load_field, save_field
 from .meshing.chunk_mesh import ChunkMesh
 from .sculpt.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from .sculpt.erosion import region_erosion
+from .sculpt.erosion_options import ErosionOptions
 from .sculpt.stroke import stroke_path
 from .settings import Spec, checked
-from .streaming.view import View, default_threads
+from .streaming.view import BACKENDS, View, default_threads
 from .streaming.whole import mesh_region, mesh_view
 
-_BACKENDS = Spec("Backend", "", choices=("cpu",))
+_BACKENDS = Spec("Backend", "", choices=BACKENDS)
 _LODS = Spec("LOD", "", 0, 11)
 _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 
@@ -78,6 +80,14 @@ class World:
             "erase" if erase else "paint", path, radius=radius, material=material, strength=strength, **options
         )
 
+    def erode(self, low: ArrayLike, high: ArrayLike, **options: Any) -> None:
+        """Weather the region between two (x, y) corners. docs/settings.md lists the options."""
+        corners = as_map_point("low", low), as_map_point("high", high)
+        erosion = region_erosion(self._field, *corners, ErosionOptions().replace(**options))
+        for _ in erosion.run():
+            pass
+        self._field = self._field.with_edits(erosion.edits)
+
     def sample(self, points: ArrayLike) -> Array:
         """Metres to the surface at (n, 3) points, negative inside."""
         return self._field.sample(self._within(points))
@@ -96,13 +106,14 @@ class World:
     def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
         checked("backend", backend, "", _BACKENDS)
-        return mesh_view(self._field, View(view_distance), as_point("viewer", viewer), default_threads())
+        return mesh_view(self._field, View(view_distance), as_point("viewer", viewer), default_threads(), backend)
 
     def mesh_region(self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks of one LOD that cover a box."""
         checked("backend", backend, "", _BACKENDS)
         corners = as_point("low", low), as_point("high", high)
-        return mesh_region(self._field, *corners, checked("lod", lod, 0, _LODS), View().chunk_cells, default_threads())
+        lod = checked("lod", lod, 0, _LODS)
+        return mesh_region(self._field, *corners, lod, View().chunk_cells, default_threads(), backend)
 
     def _within(self, points: ArrayLike) -> Array:
         array = as_points("points", points)

@@ -41,6 +41,7 @@ def layers_in(field: Field) -> list[int]:
         for blocks in (field.edits.tiles, field.edits.bricks)
         for channel in blocks.channels
     }
+    painted |= {shape.form.layer for shape in field.edits.shapes.list}
     return sorted({layer for layer in painted if layer >= 0} | {rule.layer for rule in rules_of(field.landscape)})
 
 

@@ -10,8 +10,11 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import KarstError
+from ..core.field.biomes import AT_FLOW, AT_SEDIMENT, SHARE
+from ..core.field.blocks import KINDS_PER_SHEET
 from ..core.field.field import Field
-from ..core.field.materials import weights_at
+from ..core.field.materials import read_erosion, sites_at, weights_at
+from ..core.field.tiles import FLOW, SEDIMENT
 from ..core.formats.files import refusing
 from .bake import Progress, layers_in
 from .engines import ENGINES, in_engine
@@ -58,16 +61,24 @@ def _height_file(heights: Array, kind: str, low: float, step: float) -> bytes:
     return encoded(codes, ".png") if kind == "png" else codes.tobytes()
 
 
-def _weights(field: Field, xs: Array, ys: Array, heights: Array, normals: Array, layers: list[int]) -> Array:
-    """[row, column, layer], as bytes."""
+def _weights(
+    field: Field, xs: Array, ys: Array, heights: Array, normals: Array, layers: list[int]
+) -> tuple[Array, dict[str, Array]]:
+    """[row, column, layer] as bytes, and the maps of erosion if the world has any."""
     weights = np.zeros((*heights.shape, len(layers)), np.uint8)
+    eroded = any(channel % KINDS_PER_SHEET in (FLOW, SEDIMENT) for channel in field.edits.tiles.channels)
+    erosion = np.zeros((2, *heights.shape), np.uint8)
     band = max(32_768 // len(xs), 1)
     for start in range(0, len(ys), band):
         rows = slice(start, start + band)
         points = np.dstack([*np.meshgrid(xs, ys[rows]), heights[rows]]).reshape(-1, 3)
         for layer, values in weights_at(field, points, normals[rows].reshape(-1, 3)).items():
             weights[rows, :, layers.index(layer)] = to_bytes(values).reshape(-1, len(xs))
-    return weights
+        if eroded:
+            sites, stamps = sites_at(field, points, normals[rows].reshape(-1, 3))
+            read_erosion(field.edits, sites, stamps.tiles)
+            erosion[:, rows] = to_bytes(sites[[AT_FLOW, AT_SEDIMENT]] / SHARE).reshape(2, -1, len(xs))
+    return weights, {"flow.png": erosion[0], "sediment.png": erosion[1]} if eroded else {}
 
 
 def _control_map(weights: Array, layers: list[int], holes: Array) -> Array:
@@ -89,8 +100,8 @@ def _maps(field: Field, engine: str, xs: Array, ys: Array, heights: Array, holes
     )
     normals = np.dstack([-east, -north, np.ones_like(east)]) / np.sqrt(1 + east**2 + north**2)[..., None]
     layers, holes = layers_in(field), holes[1:-1, 1:-1]
-    weights = _weights(field, xs[1:-1], ys[1:-1], heights[1:-1, 1:-1], normals, layers)
-    maps = {
+    weights, erosion = _weights(field, xs[1:-1], ys[1:-1], heights[1:-1, 1:-1], normals, layers)
+    maps = erosion | {
         "normal.png": to_bytes(normals * (0.5, -0.5 if engine == "unreal" else 0.5, 0.5) + 0.5),
         "holes.png": to_bytes(holes * 1.0),
     }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..core.errors import KarstError
 from ..core.settings import Settings, setting
+from ..core.streaming.view import BACKENDS
 from .engines import ENGINES
 
 _ENGINE_TIP = "Sets axes, units, names and sizes"
@@ -55,6 +56,7 @@ class MeshOptions(Settings):
         choices=("colours", "weights", "textures"),
     )
     texture_size: int = setting(1024, "Texture Size", "Pixels along a baked texture, halved at each LOD", 64, 8192)
+    backend: str = setting("cpu", "Backend", "What meshes the tiles. The files are the same", choices=BACKENDS)
 
     @property
     def file_format(self) -> str:

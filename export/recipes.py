@@ -43,13 +43,18 @@ def shared_recipe(source: Source, options: MeshOptions) -> str:
     )
     elevation = land.elevation and land.elevation.digest
     return digest(
-        _BAKER, VERSION, land.to_dict(), elevation, source.field.resolution.to_dict(), options.to_dict(), look
+        _BAKER,
+        VERSION,
+        land.to_dict(),
+        elevation,
+        source.field.resolution.to_dict(),
+        options.replace(backend="cpu").to_dict(),
+        look,
     )
 
 
 def tile_recipe(field: Field, shared: str, job: TileJob) -> str:
     x0, y0, x1, y1 = job.tile.x0 - 1, job.tile.y0 - 1, job.tile.x1 + 1, job.tile.y1 + 1
     reach = round(field.ceiling / field.voxel_size)
-    stamps = field.tile_stamps(x0, y0, x1, y1), field.brick_stamps((x0, y0, -reach), (x1, y1, reach))
-    edits = [0 if each is None else int(each.sum()) for each in stamps]
+    edits = field.digest(field.stamps((x0, y0, -reach), (x1, y1, reach)))
     return digest(shared, job.label, job.tile, job.floor, job.weight_sets, edits)

@@ -8,8 +8,8 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.field.biomes import ROCK
 from ..core.field.field import Field
-from ..core.meshing.chunk import snap_grid
 from ..core.meshing.chunk_mesh import ChunkMesh
+from ..core.meshing.finishing import snap_grid
 from ..core.meshing.simplify import Simplifier
 from ..core.meshing.volume import mesh_volume
 from ..core.meshing.welding import with_triangles

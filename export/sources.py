@@ -15,8 +15,8 @@ from .tile_job import Source
 
 
 def source_of(obj: Any) -> Source:
-    state = registry.stream_of(obj).state
-    return Source(obj, state.field, state.style._replace(lod_tint=False))
+    stream = registry.stream_of(obj)
+    return Source(obj, stream.current_field(), stream.state.style._replace(lod_tint=False))
 
 
 def open_source(path: Path, name: str | None = None) -> Source:
@@ -26,7 +26,7 @@ def open_source(path: Path, name: str | None = None) -> Source:
         field = load_field(file)
         obj = new_terrain("flat", 0)
         obj.name = file.stem
-        registry.stream_of(obj).state.store(field)
+        registry.stream_of(obj).state.adopt(field)
         return source_of(obj)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(file.resolve()), load_ui=False, use_scripts=False)

@@ -85,7 +85,7 @@ def _group_lods(stage: Stage, job: TileJob, lods: list[Any]) -> list[Any]:
 
 
 def bake_tile(source: Source, job: TileJob) -> Baked:
-    if (mesh := tile_mesh(source.field, job.tile)) is None:
+    if (mesh := tile_mesh(source.field, job.tile, job.options.backend)) is None:
         return Baked({}, None)
     options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
     batches = _batches(source, job, mesh)

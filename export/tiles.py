@@ -49,12 +49,12 @@ def tiles_of(field: Field, region: Region, tile_size: float) -> list[Tile]:
     return [Tile(i, j, x, y, min(x + step, x1), min(y + step, y1)) for j, y in enumerate(ys) for i, x in enumerate(xs)]
 
 
-def tile_mesh(field: Field, tile: Tile) -> ChunkMesh | None:
+def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | None:
     """All the ground over a tile at full detail, welded, from an origin at its south-west corner."""
     size = field.voxel_size
     low = np.array([(tile.x0 + 0.5) * size, (tile.y0 + 0.5) * size, -field.ceiling])
     high = np.array([(tile.x1 - 0.25) * size, (tile.y1 - 0.25) * size, field.ceiling])
-    chunks = mesh_region(field, low, high, 0, _CELLS, threads=1)
+    chunks = mesh_region(field, low, high, 0, _CELLS, 1, backend)
     if not chunks:
         return None
     grid = 2.0 ** math.ceil(math.log2(size))

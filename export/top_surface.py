@@ -1,5 +1,6 @@
 """The ground as seen from straight above."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.field.columns import X, Y
 from ..core.field.field import Field
+from ..core.field.shapes import Stage
 
 _BLOCK = 32
 
@@ -24,8 +26,10 @@ def _march(field: Field, metres: Array) -> tuple[Array, Array]:
     )
     low, high = columns.low, columns.high
     bottom, top = (round(each / size) for each in field.span)
-    stamps = field.brick_stamps((x0, y0, bottom), (x1, y1, top))
-    if stamps is not None:
+    stamps = field.stamps((x0, y0, bottom), (x1, y1, top))
+    for shape, _ in field.edits.shapes.at(Stage.VOLUME, stamps.shapes):
+        low, high = min(low, math.floor(shape.span[0] / size) - 1), max(high, math.ceil(shape.span[1] / size) + 1)
+    if stamps.bricks is not None:
         slabs = [z for z in range(bottom, top, 64) if field.brick_stamps((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)

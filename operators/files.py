@@ -131,7 +131,7 @@ class KARST_OT_import_world(Operator):
         field = load_field(bpy.path.abspath(self.filepath))
         obj = add_and_frame(context, "flat")
         obj.name = Path(self.filepath).stem
-        registry.stream_of(obj).state.store(field)
+        registry.stream_of(obj).state.adopt(field)
 
 
 class KARST_OT_export_world(TerrainOperator):
@@ -155,7 +155,7 @@ class KARST_OT_export_world(TerrainOperator):
     def run(self, context: Any) -> None:
         from ..core.formats.world_file import save_field
 
-        save_field(active_stream(context).state.field, bpy.path.abspath(self.filepath))
+        save_field(active_stream(context).current_field(), bpy.path.abspath(self.filepath))
         self.report({"INFO"}, f"Saved {self.filepath}")
 
 

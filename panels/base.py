@@ -35,6 +35,11 @@ def draw_properties(layout: Any, owner: Any, *runs: str | Iterable[str]) -> None
             column.prop(owner, name)
 
 
+def draw_layer_number(layout: Any, obj: Any, owner: Any) -> None:
+    name = next((layer.name for layer in obj.karst.palette.layers if layer.number == owner.layer), "none")
+    layout.prop(owner, "layer", text=f"Layer: {name}", translate=False)
+
+
 def section(layout: Any, title: str) -> Any:
     """A folded part of a panel: its layout, or None while it is closed."""
     header, body = layout.panel(f"karst_{title}", default_closed=True)

@@ -6,7 +6,7 @@ import bpy
 
 from ..core.field.presets import PRESETS
 from ..operators.terrain import PRESET_FOLDER
-from .base import Panel, draw_properties, section
+from .base import Panel, draw_layer_number, draw_properties, section
 
 _CHANNEL = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
 _SHAPING = (
@@ -23,6 +23,7 @@ _RULE = (
     ("height_min", "height_max", "height_softness"),
     ("moisture_min", "moisture_max"),
     ("temperature_min", "temperature_max"),
+    ("flow_min", "flow_max", "sediment_min", "sediment_max"),
     "softness",
 )
 
@@ -92,12 +93,11 @@ class KARST_PT_biomes(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         land = obj.karst.landscape
-        names = {layer.number: layer.name for layer in obj.karst.palette.layers}
         draw_properties(layout, land.biomes, ("warmth", "lapse"), "wetness", "soil_depth")
         for name in "snow", "rock", "sand", "grass":
             if body := section(layout, name.title()):
                 rule = getattr(land.biomes, name)
-                body.prop(rule, "layer", text=f"Layer: {names.get(rule.layer, 'none')}", translate=False)
+                draw_layer_number(body, obj, rule)
                 draw_properties(body, rule, *_RULE)
         for name in "moisture", "temperature":
             if body := section(layout, f"{name.title()} Noise"):

@@ -3,7 +3,6 @@
 from typing import Any
 
 from ..scene import registry
-from ..scene.active import active_object
 from ..scene.compiling import compiling
 from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
 from .base import Panel, draw_message, draw_properties, section
@@ -27,10 +26,12 @@ class KARST_PT_terrain(Panel):
         row.operator("karst.frame", text="", icon="VIEWZOOM")
         row.prop(obj.karst, "paused", text="", icon="PAUSE")
         stream = registry.running.get(obj.session_uid)
-        if error := compiling.error or (stream and stream.stats()["error"]):
+        if error := compiling.error or (stream and stream.error):
             draw_message(layout, error, "ERROR")
         elif compiling.status and stream is None:
             draw_message(layout, f"{compiling.status}... This is slow only the first time.", "TIME")
+        if stream and stream.notice:
+            draw_message(layout, stream.notice)
         draw_properties(layout, obj.karst, "voxel_size", "view_distance", "split_factor")
 
 
@@ -40,7 +41,7 @@ class KARST_PT_streaming(Panel):
     def show(self, layout: Any, obj: Any) -> None:
         settings = obj.karst
         draw_properties(layout, settings, "viewer", *["viewer_object"] * (settings.viewer == "object"))
-        draw_properties(layout, settings, "render_detail", ("smooth_shading", "lod_tint"))
+        draw_properties(layout, settings, "backend", "render_detail", ("smooth_shading", "lod_tint"))
         draw_properties(layout, settings, ("collision", *["collision_lod"] * settings.collision))
         if body := section(layout, "Fades"):
             if settings.material and not can_fade(settings.material):
@@ -55,26 +56,5 @@ class KARST_PT_streaming(Panel):
                 ("upload_budget", "upload_count", "workers"),
             )
             draw_properties(body, settings, *runs)
-
-
-class KARST_PT_statistics(Panel):
-    bl_label = "Statistics"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        obj = active_object(context)
-        return obj is not None and obj.session_uid in registry.running
-
-    def show(self, layout: Any, obj: Any) -> None:
-        stats = registry.running[obj.session_uid].stats()
-        rows = {
-            "Triangles": f"{stats['triangles']:,}",
-            "Chunks": f"{stats['chunks']:,} in {stats['objects']} objects",
-            "Queue": f"{stats['queue']}",
-            "Tick": f"{stats['tick_ms']:.1f} ms, peak {stats['peak_tick_ms']:.1f}",
-        }
-        column = layout.column(align=True)
-        for name, value in rows.items():
-            row = column.split(factor=0.35)
-            row.label(text=name)
-            row.label(text=value)
+        if settings.backend != "cpu" and (body := section(layout, "GPU")):
+            draw_properties(body, settings, ("gpu_jobs", "gpu_memory"), "software_gpu")

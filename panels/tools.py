@@ -28,6 +28,7 @@ _TIPS = {
     "ramp": "Drag an even slope from one point to another",
     "terrace": "Cut slopes into steps",
     "stamp": "Press a height image into the land. Ctrl inverts it",
+    "erode": "Let water and weather work on the land",
     "paint": "Paint the chosen layer. Number keys choose it, Ctrl erases",
     "erase": "Take paint off, down to the biomes",
     "pick": "Choose the layer that is under the mouse",

@@ -7,7 +7,7 @@ import bpy
 from ..core.field.landscape import Landscape
 from ..core.field.resolution import Resolution
 from ..core.formats.version import VERSION
-from ..core.streaming.view import Pace, View
+from ..core.streaming.view import GpuUse, Pace, View
 from . import properties, signals
 from .palette import add_default_layers, dress_for_preset
 from .settings import Presentation
@@ -20,7 +20,7 @@ def new_terrain(preset: str, seed: int) -> Any:
     landscape, scene = Landscape.preset(preset, seed), bpy.context.scene
     obj = bpy.data.objects.new("Terrain", None)
     obj.karst.version = VERSION
-    for defaults in Resolution(), View(), Pace(), Presentation():
+    for defaults in Resolution(), View(), Pace(), GpuUse(), Presentation():
         properties.write(obj.karst, defaults)
     properties.write(obj.karst.landscape, landscape)
     add_default_layers(obj)

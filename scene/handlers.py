@@ -39,6 +39,17 @@ def _before_load(*_: Any) -> None:
 
 
 @persistent
+def _on_update(_scene: Any, depsgraph: Any) -> None:
+    if not any(stream.follower.is_watching for stream in registry.running.values()):
+        return
+    for update in depsgraph.updates:
+        block = update.id.original
+        moved = update.is_updated_transform or update.is_updated_geometry
+        if not block.is_runtime_data and (moved or block.id_type in ("SCENE", "COLLECTION")):
+            signals.stir(block)
+
+
+@persistent
 def _before_render(*_: Any) -> None:
     global _frame_is_due
     _frame_is_due = True
@@ -58,6 +69,8 @@ def _on_frame(scene: Any, depsgraph: Any) -> None:
     for obj in terrains:
         if obj.animation_data:
             signals.touch(obj)
+    if depsgraph:
+        _on_update(scene, depsgraph)
     if _frame_is_due and depsgraph and depsgraph.mode == "RENDER":
         _frame_is_due = False
         registry.prune()
@@ -73,6 +86,7 @@ def _build_for_render(obj: Any, camera: Any, depsgraph: Any) -> None:
     stream = registry.stream_of(obj)
     try:
         if camera and not obj.hide_render:
+            stream.follower.follow_render(depsgraph)
             into = inverse(obj.name, np.array(obj.evaluated_get(depsgraph).matrix_world))
             camera = camera.evaluated_get(depsgraph)
             stream.build(camera_viewer(stream.state.field, into, camera, np.array(camera.matrix_world)), final=True)
@@ -88,6 +102,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_pre": _before_load,
+    "depsgraph_update_post": _on_update,
     "render_pre": _before_render,
     "render_complete": _after_render,
     "render_cancel": _after_render,

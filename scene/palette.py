@@ -108,11 +108,14 @@ def reload_layer(layer: Any) -> None:
 
 
 def remove_layer(obj: Any, layer: Any) -> None:
-    """The caller takes its paint off. Biome rules that showed it move to the first layer."""
+    """The caller takes its paint off. Biome rules that showed it move to the first layer, and shapes to none."""
     palette = obj.karst.palette
     if len(palette.layers) == 1:
         raise KarstError("A palette needs one layer at least.")
     number, index = layer.number, palette.layers[:].index(layer)
+    for shape in obj.karst.shapes:
+        if shape.layer == number:
+            shape.layer = -1
     palette.layers.remove(index)
     palette.active = min(index, len(palette.layers) - 1)
     for name in "grass", "rock", "sand", "snow":

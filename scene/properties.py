@@ -8,6 +8,7 @@ import bpy
 from ..core.settings import Settings, Spec
 
 S = TypeVar("S", bound=Settings)
+_INITIALS = {"cpu", "gpu", "glb", "fbx", "obj", "usd", "stl", "png", "raw", "exr"}
 Update = Callable[[Any, Any], None] | None
 
 
@@ -19,7 +20,8 @@ def property_of(default: Any, spec: Spec, update: Update = None, **overrides: An
         return bpy.props.BoolProperty(**options)
     if isinstance(default, str):
         return bpy.props.EnumProperty(
-            items=[(each, each.replace("_", " ").title(), spec.tip) for each in spec.choices], **options
+            items=[(each, each.upper() if each in _INITIALS else each.title(), spec.tip) for each in spec.choices],
+            **options,
         )
     if isinstance(default, int):
         return bpy.props.IntProperty(min=int(spec.low), max=int(spec.high), **options)

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..core.field.landscape import Landscape
 from ..core.field.resolution import Resolution
+from ..core.sculpt.erosion_options import ErosionOptions
 from ..core.settings import Settings, setting
-from ..core.streaming.view import Pace, View
+from ..core.streaming.view import GpuUse, Pace, View
 from .collider import on_collision
 from .palette_settings import KarstLayer, KarstPalette, on_look
 from .properties import group_of, properties_of
+from .shape_settings import KarstShape
 from .signals import on_setting
 
-CLASSES: list[type] = [KarstLayer, KarstPalette]
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape]
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,14 @@ class KarstHolder(bpy.types.PropertyGroup):
 
 def _with_declared(cls: type) -> type:
     declared: dict[str, Any] = {}
-    for defaults in Resolution(), View(), Pace(), Presentation():
+    for defaults in Resolution(), View(), Pace(), GpuUse(), Presentation():
         declared |= properties_of(defaults, on_setting, CLASSES)
     cls.__annotations__ = {**cls.__annotations__, **declared}
     return cls
 
 
 _LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES)
+_ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
 
 
 @_with_declared
@@ -57,12 +60,19 @@ class KarstSettings(bpy.types.PropertyGroup):
     elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
     landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
     palette: PointerProperty(type=KarstPalette, name="Palette")
+    shapes: CollectionProperty(type=KarstShape, name="Shapes")
+    active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)
+    erosion: PointerProperty(type=_ErosionGroup, name="Erosion")
+    erosion_size: FloatProperty(
+        name="Size", description="Width of the square to erode", default=1000, min=1, max=1e6, step=1000, unit="LENGTH"
+    )
     viewer_object: PointerProperty(
         type=bpy.types.Object, name="Object", description="The object that detail gathers around"
     )
     collision: BoolProperty(
         name="Collision", description="Let rigid bodies land on the ground near the viewer", update=on_collision
     )
+    show_statistics: BoolProperty(name="In Viewport", description="Show the statistics over the 3-D viewport")
     collider: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     material: PointerProperty(
         type=bpy.types.Material,

@@ -7,6 +7,7 @@ from typing import Any
 
 _revisions: Counter[int] = Counter()
 _EVERY = -1
+_activity: Counter[int] = Counter()
 _quiet = 0
 
 
@@ -17,6 +18,16 @@ def revision(obj: Any = None) -> int:
 
 def touch(obj: Any = None) -> None:
     _revisions[obj.session_uid if obj else _EVERY] += 1
+
+
+def activity(block: Any = None) -> int:
+    """A number that changes whenever Blender evaluates an object anew, or without one, anything."""
+    return _activity[block.session_uid if block else _EVERY]
+
+
+def stir(block: Any) -> None:
+    _activity[block.session_uid] += 1
+    _activity[_EVERY] += 1
 
 
 def on_setting(group: Any, _context: Any) -> None:

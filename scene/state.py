@@ -11,20 +11,23 @@ from ..core.field.resolution import Resolution
 from ..core.field.units import PALETTE_SIZE
 from ..core.formats.records import DamagedError
 from ..core.streaming.style import Style
-from ..core.streaming.view import Pace, View
+from ..core.streaming.view import GpuUse, Pace, View
 from . import properties, signals, transient
 from .settings import Presentation, is_terrain
+from .shape_list import ShapeList
 from .storage import Storage, check_editable
 
 
 class State:
     def __init__(self, obj: Any) -> None:
         self._uid, self._object = obj.session_uid, obj
-        self._storage = Storage()
+        self.storage = Storage()
+        self.shapes = ShapeList()
         self._stored: Field | None = None
         self.revision = -1
         self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
         self.view, self.pace, self.presentation, self.style = View(), Pace(), Presentation(), Style()
+        self.gpu_use = GpuUse()
 
     @property
     def object(self) -> Any:
@@ -48,26 +51,34 @@ class State:
         return self.unfinished or self._stored
 
     def store(self, field: Field) -> None:
+        """Its shapes are left out: those are the list's."""
         obj, self.unfinished = self.object, None
         check_editable(obj)
         before, settings = self.field, obj.karst
-        self._storage.save_edits(settings, field.edits)
+        self.storage.save_edits(settings, field.edits)
         if not field.same_ground(before):
-            self._storage.save_elevation(settings, field.landscape.elevation)
+            self.storage.save_elevation(settings, field.landscape.elevation)
             properties.write(settings.landscape, field.landscape)
             properties.write(settings, field.resolution)
-        self._stored = field
+        self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
+
+    def adopt(self, field: Field) -> None:
+        """Take a whole world from a file, with its shapes."""
+        self.shapes.adopt(self.object, field.edits.shapes)
+        self.store(field)
 
     def _read(self, obj: Any) -> Field:
-        settings, storage, before = obj.karst, self._storage, self._stored
+        settings, storage, before = obj.karst, self.storage, self._stored
         try:
             storage.load(settings)
+            self.shapes.load(settings)
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
         landscape = properties.read(Landscape, settings.landscape, elevation=storage.elevation)
         resolution = properties.read(Resolution, settings)
         field = before.with_ground(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
         self.view, self.pace = properties.read(View, settings), properties.read(Pace, settings)
+        self.gpu_use = properties.read(GpuUse, settings)
         self.presentation = shown = properties.read(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
         first = next(iter(colours.values()))
@@ -75,4 +86,6 @@ class State:
             tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
         )
         self.revision = signals.revision(obj)
-        return field if field.edits is storage.edits else field.with_edits(storage.edits)
+        edits, old = storage.edits.with_shapes(self.shapes.shown), field.edits
+        same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes"))
+        return field if same and edits.brick_sizes == old.brick_sizes else field.with_edits(edits)

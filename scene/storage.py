@@ -6,6 +6,7 @@ without the add-on. What is stored is the truth: after an undo, the world is rea
 
 import secrets
 import zlib
+from collections import deque
 from typing import Any
 
 import bpy
@@ -46,6 +47,8 @@ class Storage:
     def __init__(self) -> None:
         self.edits = Edits()
         self.elevation: Elevation | None = None
+        # The bytes of records that each recent stroke replaced, which Blender's undo steps still hold.
+        self.superseded: deque[int] = deque(maxlen=bpy.context.preferences.edit.undo_steps)
         self._elevation_header: object = None
         self._seen: dict[str, tuple[object, dict[str, object]]] = {}  # by holder: revision and fingerprints
 
@@ -77,6 +80,7 @@ class Storage:
         by_holder: dict[str, dict[str, bytes | None]] = {}
         for key, record in edit_records(edits, self.edits).items():
             by_holder.setdefault(str(zlib.crc32(key.encode()) % _HOLDERS), {})[key] = record
+        replaced = 0
         for name, records in by_holder.items():
             if (item := settings.holders.get(name)) is None:
                 item = settings.holders.add()
@@ -86,13 +90,14 @@ class Storage:
             fingerprints = self._seen.get(name, (None, {}))[1]
             for key, record in records.items():
                 # Blender cuts bytes short at their first zero when they are assigned over older ones.
-                item.mesh.pop(key, None)
+                replaced += len(item.mesh.pop(key, b""))
                 fingerprints.pop(key, None)
                 if record is not None:
                     item.mesh[key], fingerprints[key] = record, _fingerprint(record)
             item.mesh[_REVISION] = revision = secrets.token_hex(8)
             self._seen[name] = revision, fingerprints
         self.edits = edits
+        self.superseded.append(replaced)
 
     def save_elevation(self, settings: Any, elevation: Elevation | None) -> None:
         if elevation is self.elevation:

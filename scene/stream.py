@@ -1,19 +1,21 @@
 """A terrain while it runs: its streamer, and the objects that show it."""
 
 import time
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.field.field import Field
 from ..core.streaming.streamer import Streamer, Wish
 from ..shaders.dither import can_fade
 from .collider import collider_of, fill_collider
 from .display import Display, Look
+from .following import Follower
 from .materials import Materials
 from .state import State
+from .statistics import Meter, counts, memory
 from .viewer import Viewer
 from .viewports import viewports
 
@@ -24,7 +26,7 @@ class Stream:
     def __init__(self, obj: Any, sweep: Callable[[], None]) -> None:
         self.state = State(obj)
         self.display = Display(lambda: self.state.object)
-        self.viewer = Viewer()
+        self.viewer, self.follower = Viewer(), Follower(self.state)
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
         self.key: str = obj.karst.key
@@ -33,7 +35,12 @@ class Stream:
         self._dressed_at, self._can_fade = -1, True
         self._materials_for: object = None
         self._colliding: object = None
-        self._tick_ms = self._peak_ms = 0.0
+        self._meter = Meter()
+
+    def current_field(self) -> Field:
+        """With every automatic shape up to date, however long that takes."""
+        self.follower.follow()
+        return self.state.field
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
         """Without a place, the viewer stays where it was."""
@@ -43,13 +50,12 @@ class Stream:
             place = self._place
         if place is None:
             return False
-        busy = self._prepared(wish, place, final=False).tick(wish, place, state.pace, patient)
+        streamer = self._prepared(wish, place, final=False)
+        busy = streamer.tick(wish, place, state.pace, patient)
         tidying = self.display.tidy(state.pace.upload_count)
         if not busy:
             self._update_collider(wish)
-        spent = (time.perf_counter() - started) * 1000
-        self._tick_ms += (spent - self._tick_ms) / 10
-        self._peak_ms = max(spent, self._peak_ms * 0.99)
+        self._meter.note(started, streamer)
         return busy or tidying
 
     def build(self, place: Array, final: bool = False) -> None:
@@ -82,32 +88,34 @@ class Stream:
         self.mend()
         self.display.pool.hide(not obj.visible_get(), obj.hide_render)
 
+    @property
+    def error(self) -> str:
+        return self.problem or (self.streamer and self.streamer.error) or self.follower.problem
+
+    @property
+    def notice(self) -> str:
+        """Why the CPU is meshing in place of the GPU."""
+        return self.streamer.feeder.notice if self.streamer and self.streamer.feeder else ""
+
     def stats(self) -> dict[str, Any]:
-        streamer, slots = self.streamer, self.display.shown.values()
-        chunks, triangles = Counter[int](), Counter[int]()
-        for content in streamer.shown.values() if streamer else ():
-            chunks[content.meshes[0].lod] += len(content.meshes)
-        for slot in slots:
-            triangles[slot.lod] += slot.triangles
         return {
-            "objects": len(slots),
-            "chunks": chunks.total(),
-            "triangles": triangles.total(),
-            "chunks_per_lod": dict(sorted(chunks.items())),
-            "triangles_per_lod": dict(sorted(triangles.items())),
-            "queue": len(streamer.workers) if streamer else 0,
-            "tick_ms": self._tick_ms,
-            "peak_tick_ms": self._peak_ms,
-            "error": self.problem or (streamer.error if streamer else ""),
+            **counts(self.streamer, self.display),
+            **self._meter.figures(self.streamer),
+            "memory": memory(self.state, self.streamer, self.display),
+            "backend": "cpu" if self.notice else self.state.gpu_use.backend,
+            "notice": self.notice,
+            "error": self.error,
         }
 
     def close(self) -> None:
+        self.follower.close()
         if self.streamer:
             self.streamer.close()
 
     def _prepared(self, wish: Wish, place: Array, final: bool) -> Streamer:
         self.streamer = streamer = self.streamer or Streamer(self.display, wish)
         streamer.check(wish, place)
+        streamer.use_gpu(self.state.gpu_use)
         self.mend()
         if self._dressed_at != self.state.revision:
             obj = self.state.object

@@ -11,6 +11,7 @@ from ..core.field.field import Field
 from ..core.world import World
 from . import registry
 from .settings import is_terrain
+from .shapes import add_shape
 from .stream import Stream
 from .viewer import inverse, transformed, world_matrix
 
@@ -23,7 +24,7 @@ class _LiveWorld(World):
 
     @property
     def _field(self) -> Field:
-        return self._terrain._stream.state.field
+        return self._terrain._stream.current_field()
 
     @_field.setter
     def _field(self, field: Field) -> None:
@@ -58,11 +59,13 @@ class Terrain:
     def tick(self, viewer: ArrayLike | None = None) -> bool:
         """One step of the timer. True while work is left."""
         registry.prune_if_changed()
-        return self._stream.tick(self._place(viewer), patient=True)
+        shaping = self._stream.follower.tick()
+        return self._stream.tick(self._place(viewer), patient=True) or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
         """Block until the terrain has settled for this viewer."""
         registry.prune_if_changed()
+        self._stream.follower.follow()
         self._stream.build(self._place(viewer))
         bpy.context.view_layer.update()
 
@@ -72,6 +75,10 @@ class Terrain:
         stream.mend()
         bpy.context.view_layer.update()
         return [slot.obj for slot in stream.display.shown.values()]
+
+    def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> Any:
+        """Let an object or a collection shape the ground. Returns its entry in `settings.shapes`."""
+        return add_shape(self._stream, obj, mode=mode, **options)
 
     def stats(self) -> dict[str, Any]:
         return self._stream.stats()

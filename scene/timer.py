@@ -72,7 +72,7 @@ def _tick(obj: Any, scene: Any) -> bool:
 
     stream = registry.stream_of(obj)
     try:
-        field = stream.state.field
+        shaping, field = stream.follower.tick(), stream.state.field
         if obj.session_uid in to_frame:
             to_frame.remove(obj.session_uid)
             frame(obj, field, stream.state.view.view_distance)
@@ -92,4 +92,4 @@ def _tick(obj: Any, scene: Any) -> bool:
     if stream.problem:
         stream.problem = ""
         redraw_sidebars()
-    return bool(busy)
+    return bool(busy or shaping)

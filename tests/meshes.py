@@ -29,7 +29,8 @@ class Welded:
         ]
         a, b = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         forward, backward = np.sort(a << 32 | b), np.sort(b << 32 | a)
-        self.repeated_edges = int((np.diff(forward) == 0).sum())
+        self.is_balanced, twice = np.array_equal(forward, backward), forward[1:][np.diff(forward) == 0]
+        self.repeated = self.points[np.r_[twice >> 32, twice & 0xFFFFFFFF]]
         unmatched = forward[backward.take(np.searchsorted(backward, forward), mode="clip") != forward]
         self.rim = self.points[np.r_[unmatched >> 32, unmatched & 0xFFFFFFFF]]
 
@@ -44,7 +45,7 @@ class Welded:
 
     def assert_closed(self, viewer=None, within=0.0):
         """Closed and consistently wound, except at `within` or more from the viewer, over the map."""
-        assert self.repeated_edges == 0
+        assert len(self.repeated) == 0
         inside = self.rim if viewer is None else self.rim[np.hypot(*(self.rim - viewer).T[:2]) < within]
         assert len(inside) == 0, f"open at {inside[:3]}"
 

@@ -68,7 +68,7 @@ def test_tiles_meet_at_every_pair_of_lods(world, run, tmp_path, simplify):
     assert len(chains) == 4 and all(len(chain[0].triangles) > 1.4 * len(chain[2].triangles) for chain in chains)
     for a, b in itertools.product(range(3), repeat=2):
         union = Welded(chain[lod] for chain, lod in zip(chains, (a, b, b, a), strict=True))
-        assert union.repeated_edges == 0 and np.abs(union.rim[:, :2]).max(axis=1).min() == 20
+        assert len(union.repeated) == 0 and np.abs(union.rim[:, :2]).max(axis=1).min() == 20
         assert union.disagreement("normals") == 0
     finest = Welded(chain[0] for chain in chains)
     assert np.abs(world.sample(finest.points[finest.triangles].mean(axis=1))).max() < 0.4

@@ -110,7 +110,7 @@ def test_surface_brushes_store_the_same_at_any_radius():
         world = World(Landscape())
         world.sculpt("lower", [(0, 0, 0)], radius)
         assert height_at(world, 0, 0) == pytest.approx(-radius / 10, rel=0.01)
-        sizes.append(world._field.edits.nbytes)
+        sizes.append(world._field.edits.tiles.nbytes_from(0))
     assert len(set(sizes)) == 1
 
 

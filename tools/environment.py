@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".dev"
 _PYTHONS = (3, 11), (3, 13)
-# What the bpy wheel links, and what EEVEE needs to render without a screen, with their Debian packages.
+# What the bpy wheel links, and what EEVEE and the GPU backend need without a GPU, with their Debian packages.
 _LIBRARIES = {
     "libX11.so.6": "libx11-6",
     "libXrender.so.1": "libxrender1",
@@ -24,6 +24,8 @@ _LIBRARIES = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
     "libEGL_mesa.so.0": "libegl-mesa0 libgl1-mesa-dri",
+    "libvulkan.so.1": "libvulkan1",
+    "libvulkan_lvp.so": "mesa-vulkan-drivers",
 }
 _VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 

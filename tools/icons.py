@@ -64,6 +64,7 @@ def icons() -> dict[str, list[Triangle]]:
         "ramp": ground(lambda x: 0.62 * x + 0.05, BLUE),
         "terrace": ground(lambda x: 0.5 * min(math.floor((x + 1) * 1.5), 2) - 0.35, BLUE),
         "stamp": ground(lambda x: max(0.9 - 2.2 * abs(x + 0.25), 0.4 - 2 * abs(x - 0.45), -0.55), BLUE),
+        "erode": ground(lambda x: 0.75 - 0.9 * abs(x) - max(0.5 - 3 * abs(abs(x) - 0.4), 0), BLUE),
         "paint": [*plain, *band(lambda _: -0.57, lambda _: -0.35, YELLOW, -0.65, 0.65), *drop],
         "erase": [
             *ground(lambda _: -0.35, YELLOW),

@@ -19,7 +19,8 @@ _LINUX_PYTHONS = *_PYTHONS, "3.14"  # distributions build Blender against their 
 
 def _wheels(platform: str) -> list[Path]:
     lines = (ROOT / "tools" / "requirements.txt").read_text().splitlines()
-    pins = [line.split()[0] for line in lines if line.endswith("# bundled")]
+    bundled = [line for line in lines if line.endswith("# bundled") and ("darwin" not in line or "macos" in platform)]
+    pins = [line.split()[0].rstrip(";") for line in bundled]
     folder = ROOT / ".dev" / "wheels" / platform / "+".join(pins)
     if not (done := folder / "done").exists():
         tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
@@ -34,7 +35,7 @@ def _wheels(platform: str) -> list[Path]:
 def _sources() -> list[Path]:
     packages = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     modules = [file for package in packages for file in ROOT.joinpath(*package.split(".")[1:]).glob("*.py")]
-    return sorted([*modules, *ROOT.glob("panels/icons/*.dat"), ROOT / "LICENSE"])
+    return sorted([*modules, *ROOT.glob("panels/icons/*.dat"), *ROOT.glob("core/gpu/wgsl/*.wgsl"), ROOT / "LICENSE"])
 
 
 def build_zip(platform: str, folder: Path) -> Path:

@@ -38,7 +38,7 @@ class Block:
 class Region:
     """Blocks by slot, and for kernels a table of their addresses and then their digests."""
 
-    __slots__ = ("address", "blocks", "digest", "least", "most", "table")
+    __slots__ = ("_nbytes", "address", "blocks", "digest", "least", "most", "table")
 
     def __init__(self, changes: Mapping[int, Block | None], before: "Region | None" = None) -> None:
         self.blocks: dict[int, Block] = dict(before.blocks) if before else {}
@@ -54,6 +54,15 @@ class Region:
         self.digest = digest_of(self.table[1])
         self.least = min((block.least for block in self.blocks.values()), default=0)
         self.most = max((block.most for block in self.blocks.values()), default=0)
+        self._nbytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        blocks = self.blocks.values()
+        size = self._nbytes or self.table.nbytes + sum(each.data.nbytes + len(each.packed or b"") for each in blocks)
+        if self._nbytes or all(each.packed for each in blocks):
+            self._nbytes = size  # it can grow no more
+        return size
 
 
 class Patch(NamedTuple):
@@ -94,12 +103,10 @@ class BlockMap:
         channels = region_place(self.index[0])[0]
         return list(map(int, channels[np.flatnonzero(np.diff(channels, prepend=-1))]))
 
-    @property
-    def nbytes(self) -> int:
-        return self.index.nbytes + sum(
-            region.table.nbytes + sum(b.data.nbytes + len(b.packed or b"") for b in region.blocks.values())
-            for region in self.regions.values()
-        )
+    def nbytes_from(self, kind: int) -> int:
+        """The memory of the channels of this kind and later ones, with their saved form."""
+        keys = self.index[0, self.region_places[:, 0] % KINDS_PER_SHEET >= kind]
+        return sum(self.regions[key].nbytes for key in keys.tolist())
 
     def block(self, place: Place) -> Block | None:
         region = self.regions.get(region_key(*place))

@@ -5,13 +5,15 @@ sculpted at has its own sheet, so changing the size resamples nothing and loses 
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ..arrays import Array
 from ..intrinsics import load16
 from ..jit import inline, kernel, step
+from .biomes import AT_EAST, AT_HEIGHT, AT_NORTH
 from .blocks import BlockMap
 from .lookup import NO_MEMO, Memo, find_block
-from .units import VOXEL
+from .units import METRE, VOXEL
 
 # Kinds, in the order that they apply. CUT holds `low` and FILL holds `-high`, each plus BIAS, so
 # that 0 means "no bound" and both only ever grow under their brush.
@@ -22,6 +24,11 @@ SAME_SIZE = 1 << 24  # a sheet's samples for each world voxel, when their sizes 
 _SCALE = VOXEL // BRICK_VOXEL
 
 NO_BRICKS = BlockMap((16, 16, 16), np.int16)
+
+
+@register_jitable
+def brick_scale(ratio: int) -> int:
+    return (_SCALE << 40) // ratio
 
 
 @inline
@@ -59,7 +66,7 @@ def apply_bricks(
 ) -> None:
     """Apply one channel to samples[column, k], which lie at z = bottoms[column] + k * stride."""
     memo, count = NO_MEMO, samples.shape[1]
-    scale = (_SCALE << 40) // ratio
+    scale = brick_scale(ratio)
     for column in range(len(samples)):
         x, y, bottom, run = xs[column], ys[column], bottoms[column % len(bottoms)], samples[column]
         k = 0
@@ -81,9 +88,15 @@ def apply_bricks(
                 k += 1
 
 
+def brick_rate(voxel_size: float) -> int:
+    """From positions to a sheet's samples with 8 fraction bits, itself with 28."""
+    return round(2**36 / METRE / voxel_size)
+
+
 @kernel
-def brick_values(index: Array, channel: int, places: Array, values: Array) -> None:
-    """One channel at places[i], in the sheet's samples with 8 fraction bits."""
+def brick_values(index: Array, channel: int, rate: int, sites: Array, values: Array) -> None:
+    """One channel at a table of sites."""
     memo = NO_MEMO
     for i in range(len(values)):
-        values[i], memo = _between(index, channel, places[i, 0], places[i, 1], places[i, 2], channel < 0, memo)
+        x, y, z = sites[AT_EAST, i] * rate >> 28, sites[AT_NORTH, i] * rate >> 28, sites[AT_HEIGHT, i] * rate >> 28
+        values[i], memo = _between(index, channel, x, y, z, channel < 0, memo)

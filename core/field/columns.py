@@ -126,8 +126,7 @@ def settle(scale: Scale, columns: Array) -> tuple[int, int]:
             above = max(above, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
         columns[GROUND, i], columns[SOIL, i] = level, level - below // 2 + scale.offset
         low, high = min(low, level - below >> 10), max(high, level + above >> 10)
-    slack = abs(scale.offset) + VOXEL - 1 >> 10
-    return low - slack - 1, high + slack + 1
+    return low, high
 
 
 @kernel

@@ -1,5 +1,6 @@
-"""Everything that brushes have written, as one immutable value."""
+"""Everything that brushes have written, and the shapes, as one immutable value."""
 
+import dataclasses
 import functools
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from ..arrays import Array
 from .blocks import KINDS_PER_SHEET, BlockMap
 from .bricks import NO_BRICKS
 from .lookup import BLOCK, REGION
+from .shapes import NO_SHAPES, Shapes
 from .tiles import ADD, FADE, NO_TILES, spacing
 from .units import HEIGHT_METRE
 
@@ -23,10 +25,10 @@ class Edits:
     tiles: BlockMap = NO_TILES
     bricks: BlockMap = NO_BRICKS
     brick_sizes: tuple[float, ...] = ()  # the voxel size of each sheet of bricks, oldest first
+    shapes: Shapes = NO_SHAPES
 
-    @property
-    def nbytes(self) -> int:
-        return self.tiles.nbytes + self.bricks.nbytes
+    def with_shapes(self, shapes: Shapes) -> "Edits":
+        return self if shapes is self.shapes else dataclasses.replace(self, shapes=shapes)
 
     @functools.cached_property
     def brick_span(self) -> tuple[float, float]:
@@ -49,6 +51,8 @@ class Edits:
 
     def height_span(self, low: float, high: float) -> tuple[float, float]:
         """Bounds on the edited height, given bounds on the height under the edits."""
+        for shape in self.shapes.list:
+            low, high = min(low, shape.span[0]), max(high, shape.span[1])
         for kind, least, most in self._lifts:
             if kind == FADE:
                 low, high = min(low, 0), max(high, 0)
@@ -59,7 +63,7 @@ class Edits:
     def changed_boxes(self, other: "Edits") -> Array:
         """(n, 2, 3): boxes in metres that hold every difference. Those of tiles have no top or bottom."""
         bricks, tiles = self.bricks.changed_blocks(other.bricks), self.tiles.changed_blocks(other.tiles)
-        boxes = []
+        boxes = [self.shapes.changed_boxes(other.shapes)]
         for edits in (self,) if self.brick_sizes == other.brick_sizes else (self, other):
             known = bricks[bricks[:, 0] // KINDS_PER_SHEET < len(edits.brick_sizes)]
             sizes = np.take(edits.brick_sizes, known[:, 0] // KINDS_PER_SHEET)

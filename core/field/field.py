@@ -17,6 +17,7 @@ from .edits import Edits
 from .landscape import Landscape
 from .relief import relief_bounds
 from .resolution import Resolution
+from .shapes import Stage
 from .tiles import ADD, FADE, tile_stamps, tile_values
 from .units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, MAX_METRES, MAX_VOXELS, METRE, ONE, VOXEL
 from .volume import features_of, sample_landscape
@@ -33,6 +34,17 @@ class Columns(NamedTuple):
     high: int
 
 
+class Stamps(NamedTuple):
+    """What edits show in a box: digests by sheet and kind, or None, and the numbers of shapes' pieces."""
+
+    tiles: Array | None = None
+    bricks: Array | None = None
+    shapes: tuple[int, ...] = ()
+
+
+NO_STAMPS = Stamps()
+
+
 class Field:
     def __init__(self, landscape: Landscape, resolution: Resolution, edits: Edits) -> None:
         self.landscape, self.resolution, self.edits = landscape, resolution, edits
@@ -41,10 +53,8 @@ class Field:
         self.ceiling = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)
         self.scale = scale_of(self.voxel_size, resolution.surface_offset)
         self.climate = climate_of(landscape)
-        self._ground, self._features = ground_of(landscape), features_of(landscape)
-        self._cave_voxels = (
-            math.ceil(landscape.volume.cave_depth / self.voxel_size) if self._features.cave_radius else 0
-        )
+        self.ground, self.features = ground_of(landscape), features_of(landscape)
+        self._cave_voxels = math.ceil(landscape.volume.cave_depth / self.voxel_size) if self.features.cave_radius else 0
         self._landscape_span = _landscape_span(landscape)
         if (tallest := max(map(abs, self._landscape_span))) > self.ceiling:
             raise KarstError(
@@ -69,7 +79,7 @@ class Field:
 
     def same_ground(self, other: "Field") -> bool:
         """Whether the two differ in their edits at most."""
-        return self._ground is other._ground
+        return self.ground is other.ground
 
     @functools.cached_property
     def span(self) -> tuple[float, float]:
@@ -101,9 +111,39 @@ class Field:
         """The stamps of the volume edits that show in a lattice box, if there are any."""
         if not self.edits.bricks:
             return None
-        boxes = [[a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self._brick_ratios()]
+        boxes = [[a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self.brick_ratios()]
         stamps = self.edits.bricks.stamps(np.array(boxes))
         return stamps if stamps.any() else None
+
+    def stamps(self, low: tuple[int, int, int], high: tuple[int, int, int]) -> Stamps:
+        """For a lattice box."""
+        tiles, bricks = self.tile_stamps(*low[:2], *high[:2]), self.brick_stamps(low, high)
+        shapes = self._shapes_near(*low[:2], *high[:2], low[2], high[2])
+        return NO_STAMPS if tiles is None and bricks is None and not shapes else Stamps(tiles, bricks, shapes)
+
+    def digest(self, stamps: Stamps, kinds: int | None = None) -> tuple[int, ...]:
+        """Equal where the edits are, counting only their first `kinds`."""
+        sums = (0 if each is None else int(each[:, :kinds].sum()) for each in stamps[:2])
+        return *sums, *self.edits.shapes.digests(stamps.shapes)
+
+    def height_digest(self, x0: int, y0: int, x1: int, y1: int) -> tuple[int, ...]:
+        """Equal where the heights in a lattice rectangle are."""
+        tiles, shapes = self.tile_stamps(x0, y0, x1, y1), self._shapes_near(x0, y0, x1, y1)
+        return self.digest(Stamps(tiles, None, shapes), FADE + 1) if tiles is not None or shapes else (0, 0)
+
+    def has_projected_shapes(self, x0: int, y0: int, x1: int, y1: int) -> bool:
+        near = self._shapes_near(x0, y0, x1, y1)
+        return len(near) > len(self.edits.shapes.at(Stage.VOLUME, near))
+
+    def under_shapes(self) -> "Field":
+        """The field that surface brushes act on: without the shapes that lie over their work."""
+        shapes = self.edits.shapes
+        return self.with_edits(self.edits.with_shapes(shapes.only(Stage.UNDER))) if shapes else self
+
+    def widened(self, low: int, high: int) -> tuple[int, int]:
+        """Bounds from `settle`, with room for caves and the surface offset."""
+        slack = (abs(self.scale.offset) + VOXEL - 1 >> 10) + 1
+        return low - slack - self._cave_voxels, high + slack
 
     def grid_columns(self, x: int, y: int, stride: int, shape: tuple[int, int]) -> Columns:
         return self._surveyed(np.zeros((ROWS, shape[0] * shape[1]), np.int32), (x, y, stride, shape[1]))
@@ -130,15 +170,17 @@ class Field:
             heights[part] = self.columns_between(metres[:, part]).table[HEIGHT]
         return heights.reshape(xs.shape) / HEIGHT_METRE
 
-    def fill(self, columns: Columns, bottoms: Array, stride: int, samples: Array, stamps: Array | None) -> None:
+    def fill(self, columns: Columns, bottoms: Array, stride: int, samples: Array, stamps: Stamps) -> None:
         """samples[column, k] = the field at z = bottoms[column] + k * stride, given those samples' stamps."""
         table = columns.table
-        sample_landscape(self._features, self.scale, table, bottoms, stride, samples)
-        if stamps is not None:
+        sample_landscape(self.features, self.scale, table, bottoms, stride, samples)
+        if stamps.shapes:
+            self.edits.shapes.lay_volumes(stamps.shapes, self.scale, table, bottoms, stride, samples)
+        if stamps.bricks is not None:
             index = self.edits.bricks.index
-            for sheet, ratio in enumerate(self._brick_ratios()):
+            for sheet, ratio in enumerate(self.brick_ratios()):
                 for kind in SHIFT, CUT, FILL:
-                    if stamps[sheet, kind]:
+                    if stamps.bricks[sheet, kind]:
                         channel = sheet * KINDS_PER_SHEET + kind
                         apply_bricks(index, channel, kind, ratio, table[X], table[Y], bottoms, stride, samples)
         if self.scale.offset:
@@ -150,7 +192,7 @@ class Field:
         far = x + (shape[0] - 1) * stride, y + (shape[1] - 1) * stride, z + (shape[2] - 1) * stride
         samples = np.empty((shape[0] * shape[1], shape[2]), np.int32)
         columns = self.grid_columns(x, y, stride, shape[:2])
-        self.fill(columns, np.array([z]), stride, samples, self.brick_stamps(low, far))
+        self.fill(columns, np.array([z]), stride, samples, self.stamps(low, far))
         return samples.reshape(shape)
 
     def sample(self, points: Array) -> Array:
@@ -176,25 +218,33 @@ class Field:
         u, v, w = (lattice - cells).T
         columns = self.columns_at((cells[:, :1] + _CORNERS[0]).ravel(), (cells[:, 1:2] + _CORNERS[1]).ravel())
         samples = np.empty((len(cells) * 4, 2), np.int32)
-        stamps = self.brick_stamps(tuple(cells.min(axis=0).tolist()), tuple((cells.max(axis=0) + 1).tolist()))
+        stamps = self.stamps(tuple(cells.min(axis=0).tolist()), tuple((cells.max(axis=0) + 1).tolist()))
         self.fill(columns, np.repeat(cells[:, 2], 4), 1, samples, stamps)
         values = samples.reshape(-1, 2, 2, 2) / VOXEL
         for weight in u[:, None, None], v[:, None], w:
             values = values[:, 0] + weight * (values[:, 1] - values[:, 0])
         return values
 
-    def _brick_ratios(self) -> list[int]:
+    def brick_ratios(self) -> list[int]:
         return [round(self.voxel_size / size * SAME_SIZE) for size in self.edits.brick_sizes]
 
+    def _shapes_near(self, *lattice: int) -> tuple[int, ...]:
+        return self.edits.shapes.near(*map(self.position, lattice)) if self.edits.shapes else ()
+
     def _surveyed(self, table: Array, grid: tuple[int, int, int, int]) -> Columns:
-        low, high = survey(self._ground, self.scale, grid, table)
-        if self.edits.tiles and table.size and self._edit_heights(table):
+        low, high = survey(self.ground, self.scale, grid, table)
+        edited = self.edits.tiles or self.edits.shapes
+        if grid[2] and edited:
+            edited = self.height_digest(*map(int, table[[X, Y, X, Y], [0, 0, -1, -1]])) != (0, 0)
+        if edited and table.size and self._edit_heights(table):
             low, high = settle(self.scale, table)
-        return Columns(table, low - self._cave_voxels, high)
+        return Columns(table, *self.widened(low, high))
 
     def _edit_heights(self, table: Array) -> bool:
         tiles, xs, ys = self.edits.tiles, table[EAST], table[NORTH]
-        stamps = tile_stamps(tiles, xs.min(), ys.min(), xs.max(), ys.max())
+        corners = int(xs.min()), int(ys.min()), int(xs.max()), int(ys.max())
+        stamps, near = tile_stamps(tiles, *corners), self.edits.shapes.near(*corners)
+        self.edits.shapes.lay_heights(Stage.UNDER, near, table)
         sheets = np.flatnonzero(stamps[:, [ADD, FADE]].any(axis=1))
         for sheet in sheets[::-1]:
             if stamps[sheet, FADE]:
@@ -202,7 +252,8 @@ class Field:
                 table[HEIGHT : NATURAL + 1] = table[HEIGHT : NATURAL + 1] * keep >> 24
             if stamps[sheet, ADD]:
                 table[HEIGHT] += tile_values(tiles, sheet, ADD, xs, ys)
-        return len(sheets) > 0
+        self.edits.shapes.lay_heights(Stage.OVER, near, table)
+        return bool(len(sheets) or near)
 
 
 def _landscape_span(land: Landscape) -> tuple[float, float]:

@@ -78,7 +78,11 @@ class Rule(Settings):
     moisture_max: float = setting(1.0, "Moisture Max", "Wettest ground", 0, 1)
     temperature_min: float = setting(0.0, "Temperature Min", "Coldest ground", 0, 1)
     temperature_max: float = setting(1.0, "Temperature Max", "Warmest ground", 0, 1)
-    softness: float = setting(0.4, "Softness", "Width of the slope and climate edges", 0.01, 1)
+    flow_min: float = setting(0.0, "Flow Min", "Least water that erosion ran over the ground", 0, 1)
+    flow_max: float = setting(1.0, "Flow Max", "Most water that erosion ran over the ground", 0, 1)
+    sediment_min: float = setting(0.0, "Sediment Min", "Least sediment that erosion left", 0, 1)
+    sediment_max: float = setting(1.0, "Sediment Max", "Most sediment that erosion left", 0, 1)
+    softness: float = setting(0.4, "Softness", "Width of all edges but those of height", 0.01, 1)
     height_softness: float = setting(10.0, "Height Softness", "Width of the height edges", 0.1, 2000, "m")
 
 
@@ -90,7 +94,7 @@ class Biomes(Settings):
     lapse: float = setting(0.3, "Cooling", "Fall in temperature for each kilometre of height", 0, 10)
     wetness: float = setting(0.6, "Wetness", "Mean moisture", 0, 1)
     soil_depth: float = setting(2.0, "Soil Depth", "Ground deeper than this is rock", 0.1, 100, "m")
-    grass: Rule = Rule(layer=0, slope_max=50.0, moisture_min=0.1)
+    grass: Rule = Rule(layer=0, slope_max=50.0, moisture_min=0.1, flow_max=0.65)
     rock: Rule = Rule(layer=1, slope_min=38.0)
     sand: Rule = Rule(layer=2, height_max=20.0, moisture_max=0.4)
     snow: Rule = Rule(layer=3, slope_max=50.0, height_min=100.0, temperature_max=0.25)

@@ -1,18 +1,34 @@
 """Which palette layers the ground is made of: biomes, under surface paint, under voxel paint."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from .biomes import SNOW, TEMPERATURE, rules_of, weigh_biomes
+from .biomes import (
+    AT_DEPTH,
+    AT_EAST,
+    AT_FLOW,
+    AT_HEIGHT,
+    AT_NORTH,
+    AT_SEDIMENT,
+    AT_UPRIGHT,
+    CLIMATE_ROWS,
+    SHARE,
+    SITE_ROWS,
+    SNOW,
+    rules_of,
+    weigh_biomes,
+)
 from .blocks import KINDS_PER_SHEET
-from .bricks import brick_values
+from .bricks import brick_rate, brick_values
 from .columns import SOIL
 from .edits import BARE, FULL_COVER, PAINT, Edits
-from .field import Field
+from .field import Field, Stamps
 from .landscape import Landscape
-from .tiles import tile_values
+from .shapes import Stage
+from .tiles import FLOW, SEDIMENT, tile_values
 from .units import METRE, VOXEL
 
 Cover = dict[int, Array]  # layer -> its share at each point
@@ -22,43 +38,74 @@ SOAK_DEPTH = 8.0
 _FAINT = 1e-3
 
 
+class Channel(NamedTuple):
+    """One layer's paint on one sheet."""
+
+    in_bricks: bool
+    sheet: int
+    kind: int
+
+
 def soaked(depths: Array) -> Array:
     return np.clip(3 - depths / (SOAK_DEPTH / 2), 0, 1).astype(np.float32)
 
 
-def _laid_over(under: Cover, over: Cover) -> Cover:
-    if not over:
-        return under
-    keep = np.maximum(1 - sum(over.values()), 0)
-    return {layer: under.get(layer, 0) * keep + over.get(layer, 0) for layer in under.keys() | over.keys()}
+def _laid_over(under: Cover, covers: Iterable[Cover]) -> Cover:
+    for over in covers:
+        if over:
+            keep = np.maximum(1 - sum(over.values()), 0)
+            under = {layer: under.get(layer, 0) * keep + over.get(layer, 0) for layer in under.keys() | over.keys()}
+    return under
 
 
-def _painted_sheets(stamps: Array | None) -> Iterable[tuple[int, list[int]]]:
-    if stamps is not None:
-        for sheet in np.flatnonzero(stamps[:, BARE:].any(axis=1)).tolist():
-            yield sheet, (np.flatnonzero(stamps[sheet, BARE:]) + BARE - PAINT).tolist()
+def painted_channels(stamps: Stamps) -> list[Channel]:
+    return [
+        Channel(in_bricks, sheet, BARE + kind)
+        for in_bricks, each in ((False, stamps.tiles), (True, stamps.bricks))
+        if each is not None
+        for sheet, kind in np.argwhere(each[:, BARE:]).tolist()
+    ]
 
 
-def paint_at(
-    edits: Edits, positions: Array, ground: Array, tile_stamps: Array | None, brick_stamps: Array | None
-) -> Cover:
-    """The paint at points given as for `weigh_biomes`."""
-    cover: Cover = {}
-    share = np.float32(1 / FULL_COVER)
-    for sheet, layers in reversed(list(_painted_sheets(tile_stamps))):
-        values = {n: tile_values(edits.tiles, sheet, PAINT + n, *positions).astype(np.float32) * share for n in layers}
-        cover = _laid_over(cover, values)
+def _stored(edits: Edits, sites: Array, channel: Channel) -> Array:
+    if not channel.in_bricks:
+        return tile_values(edits.tiles, channel.sheet, channel.kind, sites[AT_EAST], sites[AT_NORTH])
+    values, rate = np.empty(sites.shape[1], np.int32), brick_rate(edits.brick_sizes[channel.sheet])
+    brick_values(edits.bricks.index, channel.sheet * KINDS_PER_SHEET + channel.kind, rate, sites, values)
+    return values
+
+
+def paint_at(edits: Edits, sites: Array, stamps: Stamps, stored: Callable[[Channel], Array] | None = None) -> Cover:
+    """The paint at a table of sites. `stored` gives a channel's values there, if they have been read already."""
+    sheets: tuple[dict[int, Cover], dict[int, Cover]] = {}, {}
+    for channel in painted_channels(stamps):
+        values = stored(channel) if stored else _stored(edits, sites, channel)
+        cover = sheets[channel.in_bricks].setdefault(channel.sheet, {})
+        cover[channel.kind - PAINT] = values.astype(np.float32) * np.float32(1 / FULL_COVER)
+    if not (sheets[0] or sheets[1] or stamps.shapes):
+        return {}
+    under, over, solid = (edits.shapes.covers(stage, stamps.shapes, sites) for stage in Stage)
+    cover = _laid_over({}, [*under, *reversed(sheets[0].values()), *over])
     if cover:
-        soak = soaked(ground[2])
+        soak = soaked(sites[AT_DEPTH] / METRE)
         cover = {layer: values * soak for layer, values in cover.items()}
-    for sheet, layers in _painted_sheets(brick_stamps):
-        metres = np.column_stack([positions.T / METRE, ground[1]])
-        places = np.rint(metres * (256 / edits.brick_sizes[sheet])).astype(np.int64)
-        stored = np.empty((len(layers), len(places)), np.float32)
-        for layer, row in zip(layers, stored, strict=True):
-            brick_values(edits.bricks.index, sheet * KINDS_PER_SHEET + PAINT + layer, places, row)
-        cover = _laid_over(cover, dict(zip(layers, stored * share, strict=True)))
-    return {layer: values for layer, values in cover.items() if layer >= 0 and values.any()}
+    cover = _laid_over(cover, [*solid, *sheets[1].values()])
+    return {layer: values for layer, values in sorted(cover.items()) if layer >= 0 and values.any()}
+
+
+def read_erosion(edits: Edits, sites: Array, tile_stamps: Array | None) -> None:
+    """Fill in the flow and sediment of a table of sites: the greatest on any sheet."""
+    for row, kind in ((AT_FLOW, FLOW), (AT_SEDIMENT, SEDIMENT)) if tile_stamps is not None else ():
+        for sheet in np.flatnonzero(tile_stamps[:, kind]):  # type: ignore[index]
+            values = tile_values(edits.tiles, sheet, kind, sites[AT_EAST], sites[AT_NORTH])
+            sites[row] = np.maximum(sites[row], values * (SHARE // FULL_COVER))
+
+
+def climate_at(field: Field, sites: Array, stamps: Stamps) -> Array:
+    read_erosion(field.edits, sites, stamps.tiles)
+    result = np.empty((CLIMATE_ROWS, sites.shape[1]), np.float32)
+    weigh_biomes(field.climate, sites, result)
+    return result
 
 
 def layer_weights(land: Landscape, biomes: Array, paint: Cover) -> Cover:
@@ -69,16 +116,15 @@ def layer_weights(land: Landscape, biomes: Array, paint: Cover) -> Cover:
     if paint:
         # Rounding leaves full paint a hair short of 1; the ground below must not show through it.
         gain = 1 / np.maximum(sum(paint.values()), np.float32(0.995))
-        natural = _laid_over(natural, {layer: values * gain for layer, values in paint.items()})
+        natural = _laid_over(natural, [{layer: values * gain for layer, values in paint.items()}])
     shares = {layer: values * (values > _FAINT) for layer, values in sorted(natural.items())}
     return {layer: values for layer, values in shares.items() if values.any()}
 
 
-def weights_at(field: Field, points: Array, normals: Array | None = None) -> Cover:
-    """Layer weights at points in metres. Without normals, the slope is that before volume edits."""
-    if normals is None:
-        normals = field.with_edits(Edits(tiles=field.edits.tiles)).gradient(points)
-    lattice = np.clip(points / field.voxel_size, -(2**30), 2**30)
+def sites_at(field: Field, points: Array, normals: Array) -> tuple[Array, Stamps]:
+    """The table of sites for points in metres, and the stamps of the box that holds them."""
+    points = np.column_stack([points[:, :2], np.clip(points[:, 2], -field.ceiling, field.ceiling)])
+    lattice = points / field.voxel_size
     cells = np.floor(lattice).astype(np.int64)
     u, v = (lattice - cells).T[:2]
     soil = sum(
@@ -86,14 +132,19 @@ def weights_at(field: Field, points: Array, normals: Array | None = None) -> Cov
         for i in (0, 1)
         for j in (0, 1)
     )
-    depths = soil * (field.voxel_size / VOXEL) - points[:, 2]
-    positions = np.ascontiguousarray(np.rint(points[:, :2].T * METRE), np.int32)
-    ground = np.array([normals[:, 2], np.clip(points[:, 2], -field.ceiling, field.ceiling), depths], np.float32)
-    result = np.empty((TEMPERATURE + 1, len(points)), np.float32)
-    weigh_biomes(field.climate, positions, ground, result)
-    low, high = cells.min(axis=0).tolist(), (cells.max(axis=0) + 1).tolist()
-    stamps = field.tile_stamps(*low[:2], *high[:2]), field.brick_stamps(tuple(low), tuple(high))
-    return layer_weights(field.landscape, result[: SNOW + 1], paint_at(field.edits, positions, ground, *stamps))
+    sites = np.zeros((SITE_ROWS, len(points)), np.int32)
+    sites[AT_EAST : AT_HEIGHT + 1], sites[AT_UPRIGHT] = np.rint(points.T * METRE), np.rint(normals[:, 2] * SHARE)
+    sites[AT_DEPTH] = np.rint((soil * (field.voxel_size / VOXEL) - points[:, 2]) * METRE)
+    return sites, field.stamps(tuple(cells.min(axis=0).tolist()), tuple((cells.max(axis=0) + 1).tolist()))
+
+
+def weights_at(field: Field, points: Array, normals: Array | None = None) -> Cover:
+    """Layer weights at points in metres. Without normals, the slope is that before volume edits."""
+    if normals is None:
+        normals = field.with_edits(Edits(field.edits.tiles, shapes=field.edits.shapes)).gradient(points)
+    sites, stamps = sites_at(field, points, normals)
+    biomes = climate_at(field, sites, stamps)[: SNOW + 1]
+    return layer_weights(field.landscape, biomes, paint_at(field.edits, sites, stamps))
 
 
 def strongest_layers(field: Field, points: Array, normals: Array | None = None) -> Array:

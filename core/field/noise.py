@@ -1,6 +1,6 @@
 """Gradient noise in integers, so that it is the same on every machine.
 
-Saved worlds depend on every bit of it: tests/test_landscape.py pins it with checksums.
+Saved worlds depend on every bit of it: tests/test_world.py pins it with checksums.
 """
 
 import numpy as np
@@ -15,6 +15,7 @@ from .units import METRE, ONE, fixed
 COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)
 _PHASE_BITS = 40
 _PRIME_X, _PRIME_Y, _PRIME_Z = 0x2F0B4C47, 0x5BD1E995, 0x1B873593
+_SCRAMBLE_FIRST, _SCRAMBLE_SECOND = 0x2C1B3C6D, 0x297A2D39
 _CELL_3D = 1 << 15
 _MASK = (1 << 64) - 1
 
@@ -84,8 +85,8 @@ def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
 
 @words
 def scramble(bits: int) -> int:
-    bits *= 0x2C1B3C6D
-    return (bits ^ shift_down(bits, 15)) * 0x297A2D39
+    bits *= _SCRAMBLE_FIRST
+    return (bits ^ shift_down(bits, 15)) * _SCRAMBLE_SECOND
 
 
 @words

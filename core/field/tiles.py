@@ -14,10 +14,10 @@ from .blocks import KINDS_PER_SHEET, BlockMap
 from .lookup import NO_MEMO, Memo, find_block
 from .units import METRE, ONE
 
-ADD, FADE = 0, 1  # kinds; PAINT + layer is that layer's cover
+ADD, FADE, FLOW, SEDIMENT = range(4)  # kinds; PAINT + layer is that layer's cover
 SHEETS = 14
-_FINEST_SHIFT = 7
-_SHIFTS = np.arange(SHEETS)[:, None] + _FINEST_SHIFT
+FINEST_SHIFT = 7
+_SHIFTS = np.arange(SHEETS)[:, None] + FINEST_SHIFT
 _REACH = np.array([-1, -1, 0, 2, 2, 0])
 
 NO_TILES = BlockMap((16, 16, 1), np.int32)
@@ -25,7 +25,7 @@ NO_TILES = BlockMap((16, 16, 1), np.int32)
 
 def spacing(sheet: int | Array) -> Array:
     """Metres between a sheet's samples."""
-    return np.ldexp(1 / METRE, np.add(sheet, _FINEST_SHIFT))
+    return np.ldexp(1 / METRE, np.add(sheet, FINEST_SHIFT))
 
 
 def tile_stamps(tiles: BlockMap, x0: int, y0: int, x1: int, y1: int) -> Array:
@@ -35,7 +35,7 @@ def tile_stamps(tiles: BlockMap, x0: int, y0: int, x1: int, y1: int) -> Array:
 
 def tile_values(tiles: BlockMap, sheet: int, kind: int, xs: Array, ys: Array) -> Array:
     values = np.empty(len(xs), np.int32)
-    _spline(tiles.index, int(sheet * KINDS_PER_SHEET + kind), int(sheet + _FINEST_SHIFT), xs, ys, values)
+    _spline(tiles.index, int(sheet * KINDS_PER_SHEET + kind), int(sheet + FINEST_SHIFT), xs, ys, values)
     return values
 
 

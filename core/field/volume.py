@@ -32,6 +32,7 @@ from .units import METRE, ONE, VOXEL, fixed
 _OVERHANGS, _ARCHES, _CAVES = range(3)
 # Rows of a batch of samples. _ABOVE is the distance over the height, in position units.
 _X, _Y, _Z, _ABOVE, _COLUMN, _STEP, _A, _B, _C, _D = range(10)
+_FIRST_TUNNEL, _SEED_STEP = 7, 7919  # the seeds of a tunnel's other three noises
 _BATCH = 1024
 _CAVE_SQUASH = 3  # cave levels are this much closer than tunnels, which keeps floors walkable
 
@@ -118,7 +119,15 @@ def _carve(features: Features, scale: Scale, batch: Array, count: int, samples: 
         near += mul(magnitude(batch[_A, i]), features.cave_scale) < reach * _CAVE_SQUASH
     for row in range(_B, _D + 1):
         rate = features.cave_grain if row == _D else flat
-        noise_3d(batch[_X], batch[_Y], batch[_Z], rate, rate, seed + row * 7919, batch[row, :near])
+        noise_3d(
+            batch[_X],
+            batch[_Y],
+            batch[_Z],
+            rate,
+            rate,
+            seed + (_FIRST_TUNNEL + row - _B) * _SEED_STEP,
+            batch[row, :near],
+        )
     for i in range(near):
         inside = _tunnel(features, batch[_A, i], batch[_B, i], batch[_C, i], batch[_D, i], batch[_ABOVE, i])
         # Falling off fast keeps tunnels from denting the surface of coarse chunks.

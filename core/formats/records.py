@@ -30,7 +30,7 @@ SHEETS_RECORD, ELEVATION_RECORD = "sheets", "elevation"
 _SEAL, _BLOCK = struct.Struct("<II"), struct.Struct("<HI")
 _MAPS = {"bricks": NO_BRICKS, "tiles": NO_TILES}
 _BAND_SAMPLES = 1 << 21
-_MAX_EXPANSION = 40_000  # zstd cannot do better
+MAX_EXPANSION = 40_000  # zstd cannot do better
 
 
 class DamagedError(KarstError):
@@ -72,7 +72,7 @@ def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
     return value
 
 
-def _pack_array(array: Array) -> bytes:
+def pack_array(array: Array) -> bytes:
     """Differences along the last two axes, zigzagged and split into byte planes, compress well."""
     deltas = array.reshape([count for count in array.shape if count > 1] or [1, 1]).copy()
     for axis in range(max(deltas.ndim - 2, 0), deltas.ndim):
@@ -82,7 +82,7 @@ def _pack_array(array: Array) -> bytes:
     return zstandard.compress(zigzag.reshape(-1, 1).view(np.uint8).T.tobytes(), 3)
 
 
-def _unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: type) -> Array:
+def unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: type) -> Array:
     width = np.dtype(dtype).itemsize
     try:
         if zstandard.frame_content_size(packed) != math.prod(shape) * width:
@@ -100,7 +100,7 @@ def _unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: 
 def _pack_region(name: str, region: Region) -> bytes:
     parts: list[bytes] = []
     for slot, block in sorted(region.blocks.items()):
-        block.packed = block.packed or _pack_array(block.data)
+        block.packed = block.packed or pack_array(block.data)
         parts += _BLOCK.pack(slot, len(block.packed)), block.packed
     return seal(name, b"".join(parts))
 
@@ -169,7 +169,7 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
             {
                 slot: known[slot]
                 if slot in known and known[slot].packed == bytes(packed)
-                else Block(_unpack_array(name, packed, blocks.shape, blocks.dtype), bytes(packed))
+                else Block(unpack_array(name, packed, blocks.shape, blocks.dtype), bytes(packed))
                 for slot, packed in packed_blocks.items()
             }
         )
@@ -190,7 +190,7 @@ def elevation_records(elevation: Elevation) -> Iterator[tuple[str, bytes]]:
     rows, columns = elevation.levels.shape
     checksum = 0
     for name, band in _bands(rows, columns):
-        record = seal(name, _pack_array(elevation.levels[band]))
+        record = seal(name, pack_array(elevation.levels[band]))
         checksum = zlib.crc32(record[: _SEAL.size], checksum)
         yield name, record
     header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
@@ -203,9 +203,9 @@ def elevation_from(records: Mapping[str, Any]) -> Elevation:
     if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= 1 << 24:
         raise DamagedError(f"is damaged: it declares a heightmap of {columns:,} by {rows:,} samples")
     bands = [(name, band, unseal(name, records.get(name))) for name, band in _bands(rows, columns)]
-    if sum(len(packed) for *_, packed in bands) * _MAX_EXPANSION < rows * columns * 4:
+    if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:
         raise DamagedError("is damaged: it holds less of its heightmap than it declares")
     levels = np.empty((rows, columns), np.int32)
     for name, band, packed in bands:
-        levels[band] = _unpack_array(name, packed, levels[band].shape, np.int32)
+        levels[band] = unpack_array(name, packed, levels[band].shape, np.int32)
     return Elevation(levels, top, str(header.get("name", "")))

@@ -10,6 +10,7 @@ from ..field.edits import Edits
 from ..field.field import Field
 from ..field.landscape import Landscape
 from ..field.resolution import Resolution
+from ..field.shapes import Shapes
 from ..memory import require_memory
 from .files import as_path, existing_file, refusing, replacing
 from .records import (
@@ -25,6 +26,7 @@ from .records import (
     unpack_json,
     unseal,
 )
+from .shape_records import SHAPE_RECORD, shape_from, shape_records
 from .version import VERSION
 
 _MAGIC = b"\x89KARST\r\n"
@@ -37,6 +39,8 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     yield _SETTINGS, pack_json(_SETTINGS, settings)
     if field.landscape.elevation is not None:
         yield from elevation_records(field.landscape.elevation)
+    for number, shape in enumerate(field.edits.shapes.list):
+        yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
     yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
 
 
@@ -87,10 +91,12 @@ def _read_records(path: Path) -> dict[str, memoryview]:
 def _field_from(records: dict[str, memoryview]) -> Field:
     settings = unpack_json(_SETTINGS, records)
     for name in records:
-        if not is_edit_record(name) and name.partition("/")[0] not in (_SETTINGS, ELEVATION_RECORD):
+        if not is_edit_record(name) and name.partition("/")[0] not in (_SETTINGS, ELEVATION_RECORD, SHAPE_RECORD):
             raise DamagedError(f"has a record {name!r} that this Karst does not know; it may be newer")
     elevation = elevation_from(records) if ELEVATION_RECORD in records else None
     edits = edits_after(Edits(), {name: record for name, record in records.items() if is_edit_record(name)})
+    count = sum(name.rpartition("/")[0] == SHAPE_RECORD for name in records)
+    edits = edits.with_shapes(Shapes(*(shape_from(records, f"{SHAPE_RECORD}/{number}") for number in range(count))))
     try:
         landscape = Landscape().replace(**{**settings["landscape"], "elevation": elevation})
         return Field(landscape, Resolution().replace(**settings["resolution"]), edits)

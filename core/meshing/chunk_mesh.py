@@ -1,5 +1,6 @@
 """The mesh of one chunk."""
 
+import functools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,7 +39,7 @@ class ChunkMesh:
     def temperature(self) -> Array:
         return self._climate[5]
 
-    @property
+    @functools.cached_property
     def nbytes(self) -> int:
         arrays = self.positions, self.normals, self.triangles, self._climate, *self._paint.values()
         return sum(array.nbytes for array in arrays)

@@ -79,14 +79,12 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
 
 
 @inline
-def _add_vertex(
-    samples: Array, shape: Shape, apron: int, x: int, y: int, z: int, axis: int, position: Array, normal: Array
-) -> None:
+def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int, axis: int, position: Array) -> int:
     near = ((x + apron) * shape[1] + y + apron) * shape[2] + z + apron
     t = crossing(samples[_U(near)], samples[_U(near + (shape[1] * shape[2], shape[2], 1)[axis])])
     position[0], position[1], position[2] = x, y, z
     position[axis] += np.float32(t) * np.float32(1 / EDGE_STEPS)
-    write_normal(samples, shape, x + apron, y + apron, z + apron, axis, t, normal)
+    return t
 
 
 @step
@@ -112,7 +110,9 @@ def _plane_vertices(
                         z = word * WORD_CELLS + lowest_bit(bits)
                         bits &= bits - 1
                         ids[_U((y * nz + z) * 3 + axis)] = count
-                        _add_vertex(samples, shape, apron, x, y, z, axis, positions[_U(count)], normals[_U(count)])
+                        t = _add_vertex(samples, shape, apron, x, y, z, axis, positions[_U(count)])
+                        if len(normals):
+                            write_normal(samples, shape, x, y, z, axis, t, normals[_U(count)])
                         count += 1
     return count
 
@@ -154,6 +154,7 @@ def mesh_regular(
     """Write the vertices, in cells, and the triangles' corners. Returns the number of corners.
 
     `ids` is flat [x, y, z, axis] and takes the vertex on each edge. It may hold just two planes of x.
+    `normals` is empty where there is an apron: chunks find theirs later, in integers.
     """
     nx, ny, nz = signs.shape[0], signs.shape[1], shape[2] - 2 * apron
     plane = ny * nz * 3

@@ -5,12 +5,13 @@ import numpy as np
 from ..arrays import Array
 from ..intrinsics import count_bits
 from ..jit import inline, kernel, step
+from ..words import mul, words
 from .neighbours import bit_of
 from .tables import Tables
-from .vertices import EDGE_STEPS, crossing, write_normal
+from .vertices import EDGE_STEPS, crossing
 
-_WIDTH = 0.375  # of a transition cell, in cells
-_GRID = 2 * EDGE_STEPS  # every vertex that stays put lies on this grid
+CELL_STEPS = 4 * EDGE_STEPS  # every vertex that stays put lies at an even one of these
+TRANSITION_STEPS = 384  # the width of a transition cell
 
 
 @inline
@@ -40,7 +41,6 @@ def mesh_transition(
     samples: Array,
     ids: Array,
     positions: Array,
-    normals: Array,
     corners: Array,
     vertices: int,
     count: int,
@@ -63,9 +63,7 @@ def mesh_transition(
                     t, direction = crossing(samples[near], samples[far]), (axis + 1 + along) % 3
                     x, y, z = _xyz(axis, 2 * cells * side, u, v)
                     positions[vertices, 0], positions[vertices, 1], positions[vertices, 2] = x / 2, y / 2, z / 2
-                    positions[vertices, direction] += t / _GRID
-                    x, y, z = _xyz(axis, 1, u + 1, v + 1)
-                    write_normal(samples, shape, x, y, z, direction, t, normals[vertices])
+                    positions[vertices, direction] += t / (2 * EDGE_STEPS)
                     fine_ids[u, v, along] = vertices
                     vertices += 1
     for u in range(0, fine - 1, 2):
@@ -119,19 +117,24 @@ def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]
     return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
 
 
-@step
-def make_room(mask: int, cells: int, position: Array, normal: Array) -> None:
-    """Slide a regular vertex along the surface, out of the way of the transition cells."""
-    x, y, z = int(position[0]), int(position[1]), int(position[2])
+@words
+def make_room(mask: int, cells: int, steps: Array, east: int, north: int, up: int) -> None:
+    """Slide a regular vertex with this normal along the surface, out of the way of the transition cells."""
+    x, y, z = steps[0] >> 10, steps[1] >> 10, steps[2] >> 10
     if min(x, y, z) > 0 and max(x, y, z) < cells - 1:
         return
-    u, v, w = position[0] - x, position[1] - y, position[2] - z
-    near, far = _push(mask, cells, x, y, z), _push(mask, cells, x + (u > 0), y + (v > 0), z + (w > 0))
-    t = u + v + w
-    push = near[0] + t * (far[0] - near[0]), near[1] + t * (far[1] - near[1]), near[2] + t * (far[2] - near[2])
-    if push[0] or push[1] or push[2]:
-        off_surface = push[0] * normal[0] + push[1] * normal[1] + push[2] * normal[2]
+    t = (steps[0] | steps[1] | steps[2]) & CELL_STEPS - 1
+    near = _push(mask, cells, x, y, z)
+    far = _push(mask, cells, steps[0] + 1023 >> 10, steps[1] + 1023 >> 10, steps[2] + 1023 >> 10)
+    push = (
+        near[0] * (CELL_STEPS - t) + far[0] * t << 14,
+        near[1] * (CELL_STEPS - t) + far[1] * t << 14,
+        near[2] * (CELL_STEPS - t) + far[2] * t << 14,
+    )
+    if push[0] | push[1] | push[2]:
+        off_surface = mul(push[0], east) + mul(push[1], north) + mul(push[2], up)
         for axis in range(3):
-            position[axis] += np.floor((push[axis] - off_surface * normal[axis]) * _WIDTH * _GRID + 0.5) / _GRID
-        # Off the grid, it can never land on a fine vertex and pinch a triangle to nothing.
-        position[0] += 0.5 / _GRID
+            along = push[axis] - mul(off_surface, (east, north, up)[axis])
+            steps[axis] += (along >> 8) * (TRANSITION_STEPS >> 1) + (1 << 15) >> 16 << 1
+        # At an odd step, it can never land on a fine vertex and pinch a triangle to nothing.
+        steps[0] += 1

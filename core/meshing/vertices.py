@@ -1,4 +1,4 @@
-"""The vertex on a crossed edge. Regular and transition cells share it, so their seams agree."""
+"""The vertex on a crossed edge. Regular and transition cells place it alike, so their seams agree."""
 
 import math
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..arrays import Array
 
 VOLUME_KINDS = ("dig", "build", "smooth", "flatten", "roughen", "restore")
-SURFACE_KINDS = ("raise", "lower", "soften", "level", "ramp", "terrace", "stamp")
+SURFACE_KINDS = ("raise", "lower", "soften", "level", "ramp", "terrace", "stamp", "erode")
 PAINT_KINDS = ("paint", "erase")
 KINDS = VOLUME_KINDS + SURFACE_KINDS + PAINT_KINDS
 

@@ -4,17 +4,20 @@ Paint on open ground goes on the surface, where it follows later changes of heig
 and on sculpted volumes goes into the voxels.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..arrays import Array
+from ..field.biomes import AT_EAST, AT_NORTH, SITE_ROWS
 from ..field.blocks import KINDS_PER_SHEET, Patch
 from ..field.bricks import FILL
 from ..field.edits import BARE, FULL_COVER, PAINT, Edits
-from ..field.field import Field
+from ..field.field import Field, Stamps
 from ..field.materials import SOAK_DEPTH, paint_at, soaked
+from ..field.shapes import Stage
 from ..field.tiles import tile_stamps
 from .brush import MAX_VOLUME_VOXELS, Brush
 from .dab import Dab, falloff, smoothstep
@@ -97,8 +100,10 @@ def _on_open_ground(field: Field, dab: Dab) -> bool:
     if radius > MAX_VOLUME_VOXELS * size:
         return True
     low, high = (tuple(math.floor(each / size) for each in dab.centre + side) for side in (-radius, radius))
-    stamps = field.brick_stamps(low, high)
-    if stamps is not None and stamps[:, : FILL + 1].any():
+    _, bricks, near = field.stamps(low, high)
+    shapes = field.edits.shapes
+    painted_over = any(shape.form.layer >= 0 for shape, _ in shapes.at(Stage.OVER, near))
+    if painted_over or shapes.at(Stage.VOLUME, near) or (bricks is not None and bricks[:, : FILL + 1].any()):
         return False
     return abs(field.heights(*dab.centre[:2]) - dab.centre[2]) <= min(max(radius / 4, size), SOAK_DEPTH / 2)
 
@@ -130,7 +135,9 @@ def _hide_coarser(window: Window, layer: int, alpha: Array) -> Array:
     """The BARE cover that hides a layer on the sheets too coarse for this eraser."""
     tiles, (xs, ys) = coarser_tiles(window), positions_of(window)
     stamps = tile_stamps(tiles, xs.min(), ys.min(), xs.max(), ys.max())
-    under = paint_at(Edits(tiles), np.stack([xs, ys]), np.zeros((3, len(xs))), stamps, None)
+    sites = np.zeros((SITE_ROWS, len(xs)), np.int32)
+    sites[AT_EAST], sites[AT_NORTH] = xs, ys
+    under = paint_at(Edits(tiles), sites, Stamps(stamps))
     total = sum(under.values(), np.zeros(len(xs)))
     share = (under.get(layer, 0) if layer >= 0 else total) / np.maximum(total, 1e-6)
     return alpha * share.reshape(alpha.shape)
@@ -170,4 +177,4 @@ def without_layer(edits: Edits, layer: int) -> Edits:
         )
         for blocks in (edits.tiles, edits.bricks)
     )
-    return Edits(tiles, bricks, edits.brick_sizes)
+    return dataclasses.replace(edits, tiles=tiles, bricks=bricks)

@@ -12,6 +12,7 @@ from ..field.edits import Edits
 from ..field.field import Field
 from .brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .dab import Dab
+from .erosion import erode_dab
 from .paint import erase, paint
 from .surface import shape_heights
 from .volume import reshape, restore, sweep
@@ -26,6 +27,7 @@ _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
     "paint": paint,
     "erase": erase,
     **dict.fromkeys(SURFACE_KINDS, shape_heights),
+    "erode": erode_dab,
 }
 _MAX_DABS = 100_000
 _MAX_VOXELS = 1e9

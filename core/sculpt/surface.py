@@ -13,12 +13,13 @@ from ..arrays import Array
 from ..field.blocks import KINDS_PER_SHEET, BlockMap, Patch
 from ..field.edits import Edits
 from ..field.field import Field
-from ..field.tiles import ADD, FADE, NO_TILES, spacing, tile_values
+from ..field.tiles import ADD, FADE, FLOW, NO_TILES, SEDIMENT, spacing, tile_values
 from ..field.units import HEIGHT_METRE, METRE, ONE
 from .dab import Dab, falloff, smoothstep
 from .windows import Window, stored_windows, tile_window, written
 
 _SAMPLES_PER_RADIUS = {"terrace": 64, "soften": 48, "stamp": 96}
+_HEIGHT_KINDS = ADD, FADE, FLOW, SEDIMENT
 _RISE_PER_RADIUS = 0.1
 _MAX_RAMP_SAMPLES = 600
 
@@ -88,7 +89,7 @@ def _softening(field: Field, window: Window) -> Array:
     rim = 12
     (x, y, _), (nx, ny, _) = window.low, window.shape
     xs, ys = np.arange(x - rim, x + nx + rim) * window.step, np.arange(y - rim, y + ny + rim) * window.step
-    heights = field.heights(xs[:, None], ys)
+    heights = field.under_shapes().heights(xs[:, None], ys)
     return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]
 
 
@@ -125,7 +126,7 @@ def shape_heights(field: Field, dab: Dab) -> Edits:
     elif brush.kind == "soften":
         change = _softening(field, window) * falloff(brush, x, y, core=0.4)
     elif brush.kind == "terrace":
-        within = field.heights(*window.axes()[:2]) / brush.step % 1
+        within = field.under_shapes().heights(*window.axes()[:2]) / brush.step % 1
         change = (smoothstep(3 * within - 1) - within) * brush.step * falloff(brush, x, y, core=0.6)
     else:
         change = falloff(brush, x, y) * brush.radius * _RISE_PER_RADIUS * (1 if brush.kind == "raise" else -1)
@@ -137,17 +138,18 @@ def restore_heights(field: Field, dab: Dab) -> Iterator[Patch]:
     edits, radius = field.edits, dab.brush.radius
     if not edits.tiles:
         return
-    bare = field.with_edits(Edits())
+    field = field.under_shapes()
+    bare = field.with_edits(Edits(shapes=field.edits.shapes))
     heights = [float(each.heights(*dab.centre[:2])) for each in (field, bare)]
     if not min(heights) - radius <= dab.centre[2] <= max(heights) + radius:
         return
     window = dab_window(field, dab)
     fade = falloff(dab.brush, *window.axes(dab.centre)[:2], core=0.7) * dab.strength
     # A coarser sheet cannot hold so small a hole, so what it adds is cancelled on this one.
-    coarse = field.with_edits(Edits(coarser_tiles(window)))
+    coarse = field.with_edits(Edits(coarser_tiles(window), shapes=field.edits.shapes))
     excess = coarse.heights(*window.axes()[:2]) - bare.heights(*window.axes()[:2]) if coarse.edits.tiles else 0
     yield window.patch(ADD, np.trunc(window.read(ADD) * (1 - fade) - excess * fade * HEIGHT_METRE))
-    yield window.patch(FADE, np.trunc(window.read(FADE) * (1 - fade)))
-    for fine in finer_windows(window, (ADD, FADE)):
+    yield from (window.patch(kind, np.trunc(window.read(kind) * (1 - fade))) for kind in (FADE, FLOW, SEDIMENT))
+    for fine in finer_windows(window, _HEIGHT_KINDS):
         keep = 1 - falloff(dab.brush, *fine.axes(dab.centre)[:2], core=0.7) * dab.strength
-        yield from (fine.patch(kind, np.trunc(fine.read(kind) * keep)) for kind in (ADD, FADE))
+        yield from (fine.patch(kind, np.trunc(fine.read(kind) * keep)) for kind in _HEIGHT_KINDS)

@@ -32,6 +32,18 @@ def _voxels(field: Field, window: Window, rim: int = 0) -> Array:
     return box.astype(_F) * _F(1 / VOXEL)
 
 
+def bound_patches(window: Window, digging: bool, inside: Array, near: Array) -> list[Patch]:
+    """Dig out or build what is `inside` by so many voxels, storing that only where it is `near`."""
+    bound = np.clip(inside * BRICK_VOXEL + (BIAS + 0.5), 1, _LIMIT).astype(np.int16) * near
+    kind = CUT if digging else FILL
+    patches = [window.patch(kind, np.maximum(window.read(kind), bound))]
+    if digging and FILL in window.kinds():
+        # FILL applies last, so it has to make way.
+        fill = window.read(FILL)
+        patches.append(window.patch(FILL, np.where(bound > 0, np.minimum(fill, _LIMIT - bound + 1), fill)))
+    return patches
+
+
 def sweep(field: Field, dab: Dab) -> Edits:
     """Dig or build the tip's whole path from the dab's start. Strength is the share of its volume."""
     size, brush, edits = field.voxel_size, dab.brush, with_top_sheet(field.edits, field.voxel_size)
@@ -47,14 +59,7 @@ def sweep(field: Field, dab: Dab) -> Edits:
         along = np.clip((x * dx + y * dy + z * dz) * _F(1 / length), 0, 1)
         x, y, z = x - along * dx, y - along * dy, z - along * dz
     away = tip_distance(brush.tip, x, y, z, radius) * _F(1 / size)
-    inside = (offset if digging else -offset) - away
-    bound = np.clip(inside * BRICK_VOXEL + (BIAS + 0.5), 1, _LIMIT).astype(np.int16) * (away < margin)
-    kind = CUT if digging else FILL
-    patches = [window.patch(kind, np.maximum(window.read(kind), bound))]
-    if digging and FILL in window.kinds():
-        # FILL applies last, so it has to make way.
-        fill = window.read(FILL)
-        patches.append(window.patch(FILL, np.where(bound > 0, np.minimum(fill, _LIMIT - bound + 1), fill)))
+    patches = bound_patches(window, digging, (offset if digging else -offset) - away, away < margin)
     if not digging and brush.material >= 0:
         before = _voxels(field, window)
         added = np.clip(before - away + 0.5, 0, 1) * np.clip(before + 1, 0, 1) * (away < margin / 2)

@@ -90,4 +90,4 @@ def stored_windows(
 
 
 def written(edits: Edits, tiles: Iterable[Patch] = (), bricks: Iterable[Patch] = ()) -> Edits:
-    return Edits(edits.tiles.written(tiles), edits.bricks.written(bricks), edits.brick_sizes)
+    return dataclasses.replace(edits, tiles=edits.tiles.written(tiles), bricks=edits.bricks.written(bricks))

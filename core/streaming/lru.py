@@ -22,6 +22,10 @@ class Lru(Generic[T]):
                 return entry[0]
         return None
 
+    def values(self) -> list[T]:
+        with self._lock:
+            return [value for value, _ in self._entries.values()]
+
     def put(self, key: Hashable, value: T, size: int) -> None:
         with self._lock:
             if key not in self._entries:

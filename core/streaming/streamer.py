@@ -14,12 +14,13 @@ from ..field.field import Field
 from .batch import Batch, batch_of
 from .builder import Caches, ChunkBuilder
 from .changes import step_for_edits, step_for_preview
+from .feeder import Feeder
 from .goals import Aim, Goals
 from .layout import Grouping, Layout, Step, advance, jump
 from .octree import Lattice, Tree, check_size
 from .style import Style
 from .swap import Content, Swap
-from .view import Pace, View
+from .view import GpuUse, Pace, View
 from .workers import Job, Workers
 
 _SWAPS_AHEAD = 3
@@ -52,6 +53,8 @@ class Streamer:
         self.display, self.workers = display, Workers()
         self.shown: dict[int, Content] = {}
         self.error = ""
+        self.feeder: Feeder | None = None
+        self._leaving: list[Feeder] = []
         self._wish = wish
         self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, Caches())
         self._layout = _empty_layout(wish)
@@ -69,7 +72,18 @@ class Streamer:
 
     def close(self) -> None:
         self._cancel(0)
+        self.use_gpu(GpuUse())
         self.workers.resize(0)
+        while self._leaving:
+            self._leaving.pop().join()
+
+    def use_gpu(self, use: GpuUse) -> None:
+        """Nothing is rebuilt, since every backend gives the same meshes."""
+        if self.feeder and self.feeder.use != use:
+            self.feeder.stop()
+            self._leaving, self.feeder = [each for each in (*self._leaving, self.feeder) if each.is_alive], None
+        if self.feeder is None and use.backend != "cpu":
+            self.feeder = Feeder(self.workers, use)
 
     def check(self, wish: Wish, viewer: Array) -> None:
         """Refuse what cannot be shown. Call this before `tick` or `build`."""

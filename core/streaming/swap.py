@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..arrays import Array
 from ..meshing.chunk_mesh import ChunkMesh
 from .batch import Batch, batch_of
-from .builder import ChunkBuilder
+from .builder import ChunkBuilder, Meshing
 from .layout import Step
 from .octree import Tree, column_place
 from .style import Style
@@ -27,8 +27,8 @@ class Built(NamedTuple):
     batch: Batch | None  # None where it is empty, or is what was expected to be shown already
 
 
-def _build(builder: ChunkBuilder, tree: Tree, columns: list[int], style: Style, shown: Content | None) -> Built:
-    chunks = [chunk for column in columns for chunk in builder.leaves(tree, column)]
+def _build(meshing: Meshing, style: Style, shown: Content | None) -> Built:
+    chunks, builder = meshing.chunks(), meshing.builder
     signature = builder.caches.identity, style, [chunk.recipe for chunk in chunks]
     content = Content(signature, [chunk.mesh for chunk in chunks if chunk.mesh])
     if not chunks or (shown and shown.signature == signature):
@@ -52,8 +52,9 @@ class Swap:
         tree = step.layout.tree
         for group, columns in step.layout.members(step.columns).items():
             if columns:
-                work = functools.partial(_build, builder, tree, columns, style, shown.get(group))
-                self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]))
+                meshing = Meshing(builder, tree, columns)
+                work = functools.partial(_build, meshing, style, shown.get(group))
+                self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]), meshing)
             else:
                 self.changes[group] = None
         self.jobs = workers.submit_all(self.jobs)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ..settings import Settings, setting
 
+BACKENDS = "cpu", "gpu", "hybrid"
+
 
 @dataclass(frozen=True)
 class View(Settings):
@@ -33,6 +35,16 @@ class Pace(Settings):
     @property
     def threads(self) -> int:
         return self.workers if self.workers >= 0 else default_threads()
+
+
+@dataclass(frozen=True)
+class GpuUse(Settings):
+    backend: str = setting(
+        "cpu", "Backend", "What builds the chunks: the CPU, the GPU, or both. The meshes are the same", choices=BACKENDS
+    )
+    gpu_jobs: int = setting(256, "Jobs in Flight", "Most chunks that the GPU works on at once", 1, 2048)
+    gpu_memory: int = setting(1024, "Memory Limit (MB)", "Most GPU memory to take, with the edits", 1, 65_536)
+    software_gpu: bool = setting(False, "Software Adapter", "Accept a GPU that the CPU emulates. It is slow; for tests")
 
 
 def default_threads() -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from ..arrays import Array
+from .builder import Meshing
 
 T = TypeVar("T")
 
@@ -15,27 +16,41 @@ T = TypeVar("T")
 class Job(Generic[T]):
     """Jobs run by rank, and within a rank by their distance from the viewer."""
 
-    def __init__(self, work: Callable[[], T], rank: int, distance: Callable[[Array], float] | None = None) -> None:
+    def __init__(
+        self,
+        work: Callable[[], T],
+        rank: int,
+        distance: Callable[[Array], float] | None = None,
+        meshing: Meshing | None = None,
+    ) -> None:
         self.work, self.rank, self.distance = work, rank, distance
+        self.meshing = meshing  # the part of the work that the GPU can do beforehand
         self.done = self.cancelled = False
         self.result: T | None = None
         self.error: Exception | None = None
+
+
+_Entry = tuple[int, float, int, Job[Any]]
 
 
 class Workers:
     """With no threads, jobs run only when the owner calls `help`."""
 
     def __init__(self) -> None:
-        self.busy_seconds = 0.0
-        self._heap: list[tuple[int, float, int, Job[Any]]] = []
+        self.busy_seconds, self.builds, self.build_seconds = 0.0, 0, 0.0
+        # One queue in two heaps: what only the CPU can do, and what the GPU could take too.
+        self._heap: list[_Entry] = []
+        self._unmeshed: list[_Entry] = []
+        self._feeder: object = None
+        self._exclusive = False
         self._order = itertools.count()
         self._viewer: Array | None = None
         lock = threading.Lock()
-        self._queued, self._finished = threading.Condition(lock), threading.Condition(lock)
+        self._queued, self._finished, self._offered = (threading.Condition(lock) for _ in range(3))
         self._threads: list[threading.Thread] = []
 
     def __len__(self) -> int:
-        return sum(not entry[-1].cancelled for entry in list(self._heap))
+        return sum(not entry[-1].cancelled for entry in self._heap + self._unmeshed)
 
     @property
     def threads(self) -> int:
@@ -60,8 +75,11 @@ class Workers:
         """Queue jobs together, and return them in the order that they will run."""
         entries = sorted((self._entry(job), key) for key, job in jobs.items())
         with self._queued:
-            for entry, _ in entries:
-                heapq.heappush(self._heap, entry)
+            # The very nearest stay with the threads, which start on them sooner than a batch could.
+            kept = len(self._threads) if self._feeder and not self._exclusive else 0
+            for number, (entry, _) in enumerate(entries):
+                heapq.heappush(self._unmeshed if entry[-1].meshing and number >= kept else self._heap, entry)
+            self._offered.notify_all()
             self._queued.notify(len(entries))
         return {key: entry[-1] for entry, key in entries}
 
@@ -69,7 +87,42 @@ class Workers:
         """Sort the queue for a new viewer, and drop what was cancelled."""
         with self._queued:
             self._viewer = viewer
-            self._heap = sorted(self._entry(job) for *_, job in self._heap if not job.cancelled)
+            for heap in self._heap, self._unmeshed:
+                heap[:] = sorted(self._entry(job) for *_, job in heap if not job.cancelled)
+
+    def share(self, feeder: object, exclusive: bool) -> None:
+        """Offer the meshing to a feeder, or if `exclusive`, leave it to that alone."""
+        with self._queued:
+            self._feeder, self._exclusive = feeder, exclusive
+            self._wake_all()
+
+    def unshare(self, feeder: object) -> None:
+        with self._queued:
+            if self._feeder is feeder:
+                self._feeder, self._exclusive = None, False
+                self._wake_all()
+
+    def take_for_gpu(self, feeder: object, columns: int) -> list[Job[Any]]:
+        """Wait for the next jobs, of about so many columns. There are none once the feeder is not wanted."""
+        jobs: list[Job[Any]] = []
+        with self._offered:
+            while self._feeder is feeder and not jobs:
+                while self._unmeshed and columns > 0:
+                    if jobs and jobs[0].rank < 0 <= self._unmeshed[0][0]:
+                        break  # an edit's jobs do not wait for a batch of others
+                    if not (job := heapq.heappop(self._unmeshed)[-1]).cancelled and job.meshing:
+                        jobs.append(job)
+                        columns -= len(job.meshing.columns)
+                if not jobs:
+                    self._offered.wait()
+        return jobs
+
+    def hand_back(self, jobs: list[Job[Any]]) -> None:
+        """For the CPU to finish."""
+        with self._queued:
+            for job in jobs:
+                heapq.heappush(self._heap, self._entry(job))
+            self._wake_all()
 
     def help(self) -> bool:
         """Run the next job on this thread, if there is one."""
@@ -82,20 +135,28 @@ class Workers:
     def wait(self, job: Job[Any], deadline: float | None) -> bool:
         """Whether the job is done by the deadline, a `time.perf_counter` reading."""
         if not self._threads:
-            while not job.done and (deadline is None or time.perf_counter() < deadline) and self.help():
-                pass
+            while not job.done and (deadline is None or time.perf_counter() < deadline):
+                if not self.help():
+                    if job.cancelled:
+                        break
+                    with self._finished:  # the GPU has it
+                        self._finished.wait(0.001)
         elif not job.done:
             with self._finished:
                 self._finished.wait_for(lambda: job.done, deadline and deadline - time.perf_counter())
         return job.done
 
-    def _entry(self, job: Job[Any]) -> tuple[int, float, int, Job[Any]]:
+    def _wake_all(self) -> None:
+        for condition in self._queued, self._finished, self._offered:
+            condition.notify_all()
+
+    def _entry(self, job: Job[Any]) -> _Entry:
         distance = job.distance(self._viewer) if job.distance and self._viewer is not None else 0.0
         return job.rank, distance, next(self._order), job
 
     def _take(self) -> Job[Any] | None:
-        while self._heap:
-            if not (job := heapq.heappop(self._heap)[-1]).cancelled:
+        while heaps := [heap for heap in (self._heap, not self._exclusive and self._unmeshed) if heap]:
+            if not (job := heapq.heappop(min(heaps, key=lambda heap: heap[0]))[-1]).cancelled:
                 return job
         return None
 
@@ -107,7 +168,9 @@ class Workers:
             job.error = error
         with self._finished:
             job.done = True
-            self.busy_seconds += time.perf_counter() - started
+            self.busy_seconds += (spent := time.perf_counter() - started)
+            if job.meshing:
+                self.builds, self.build_seconds = self.builds + 1, self.build_seconds + spent
             self._finished.notify_all()
 
     def _serve(self) -> None:

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+
+import numpy as np
+from timing import Result, empty_scene, ms, seconds
+
+import karst
+
+
+def _first_ground():
+    """As Blender runs it: the timer is called when it asks to be."""
+    from karst.scene import timer
+
+    bpy = empty_scene()
+    started, longest = time.perf_counter(), 0
+    bpy.ops.karst.add_terrain()
+    while not any(obj.data.polygons for obj in bpy.data.objects if obj.type == "MESH"):
+        before = time.perf_counter()
+        time.sleep(wait := timer.step())
+        longest = max(longest, time.perf_counter() - before - wait)
+    print("took", time.perf_counter() - started, longest, flush=True)
+
+
+def first_ground():
+    with tempfile.TemporaryDirectory() as cache:
+        runs = [
+            subprocess.check_output([sys.executable, __file__], env=os.environ | {"KARST_CACHE_DIR": cache})
+            for _ in range(4)
+        ]
+    cold, *warm = (np.array(run.partition(b"took")[2].split()[:2], float) for run in runs)
+    yield Result(
+        "Add Terrain to first ground, with the first compile: s", cold[0], "<= 30", f"longest stall {ms(cold[1])}"
+    )
+    yield Result(
+        "Add Terrain to first ground, in a new process with a warm cache: s", min(each[0] for each in warm), "<= 2", ""
+    )
+
+
+def idle():
+    from karst.scene import timer
+
+    bpy = empty_scene()
+    karst.add_terrain()
+    while (
+        timer.compiling.status
+        or timer.step() < 0.01
+        or any(each.name == "karst-compile" for each in threading.enumerate())
+    ):
+        time.sleep(timer.step())
+    bpy.context.view_layer.update()
+    before = time.process_time()
+    wall = seconds(lambda: [time.sleep(timer.step()) for _ in range(100)])
+    yield Result("An idle terrain: % of a core", (time.process_time() - before) / wall * 100, "<= 1", "")
+
+
+if __name__ == "__main__":
+    _first_ground()

@@ -1,0 +1,123 @@
+"""Building columns of chunks on the GPU, with the same results as `ChunkBuilder`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..field.columns import ROWS
+from ..field.field import Field
+from ..field.tiles import ADD, FADE
+from ..field.units import MAX_HEIGHT_VOXELS
+from ..meshing.chunk import OWN
+from ..meshing.neighbours import FACE_BITS
+from ..streaming.builder import Chunk, ChunkBuilder
+from ..streaming.orders import Grid, grid_of, orders_of
+from ..streaming.view import GpuUse
+from .boxes import Boxes, Placed
+from .buffers import Buffers
+from .device import GpuError, failure, forget_device, open_device
+from .layouts import Batch, world_words
+from .pool import Pool
+
+Request = tuple[int, dict[int, int]]  # a column, and the masks of its chunks by z
+_HYBRID_SECONDS = 0.06
+_SHARE = 12  # of the memory limit, at most, for each of the samples, the columns and the output
+
+
+class GpuMesher:
+    """For one thread at a time. Any failure is a `GpuError`, after which it must be closed."""
+
+    def __init__(self, use: GpuUse) -> None:
+        self.use, self.device = use, open_device(use.software_gpu)
+        self._words = min(use.gpu_memory * 2**20 // _SHARE, self.device.largest_buffer // 2) // 4
+        self.last_seconds = 0.0
+        self._field: Field | None = None
+        try:
+            self.buffers = Buffers(self.device, use.gpu_memory * 2**20)
+        except Exception as error:
+            raise self._failed(error) from error
+        self.pool = Pool(self.buffers)
+
+    def appetite(self, backend: str) -> int:
+        """How many columns to take at once. In a hybrid, a slow GPU must not sit on work that threads could do."""
+        fair = max(round(_HYBRID_SECONDS / max(self.device.column_seconds, 1e-6)), 4)
+        return min(self.use.gpu_jobs, fair) if backend == "hybrid" else self.use.gpu_jobs
+
+    def close(self) -> None:
+        self.buffers.close()
+
+    def chunks(self, builder: ChunkBuilder, requests: Sequence[Request]) -> list[list[Chunk]]:
+        """For each request, its chunks that have a surface."""
+        try:
+            if builder.field is not self._field:
+                self.buffers.replace("world", world_words(builder.field, *self.pool.hold(builder.field.edits)))
+                self._field = builder.field
+            results, waited = list[list[Chunk]](), self.buffers.seconds
+            while len(results) < len(requests):
+                results += self._some_chunks(builder, requests[len(results) :])
+            self.last_seconds = self.buffers.seconds - waited
+            self.device.column_seconds = self.last_seconds / max(len(requests), 1)
+            return results
+        except Exception as error:
+            raise self._failed(error) from error
+
+    def _failed(self, error: Exception) -> GpuError:
+        if not isinstance(error, GpuError):
+            forget_device(self.device)
+        return failure(error)
+
+    def _some_chunks(self, builder: ChunkBuilder, requests: Sequence[Request]) -> list[list[Chunk]]:
+        """Those of as many requests as there is room for the columns of."""
+        tables: dict[Grid, int] = {}
+        placings: dict[int, dict[int, tuple[Grid, int]]] = {}
+        words = taken = 0
+        for column, masks in requests:
+            finer, taken = 0, taken + 1
+            for mask in masks.values():
+                finer |= mask
+            for face in (OWN, *(face for face, bit in enumerate(FACE_BITS) if finer & bit)) if masks else ():
+                if (grid := grid_of(column, builder.cells, face)) not in tables:
+                    tables[grid], words = words, words + ROWS * grid.nx * grid.ny
+                placings.setdefault(column, {})[face] = grid, tables[grid]
+            if words > self._words or taken == self.use.gpu_jobs:
+                break
+        self.buffers.reserve("columns", words)
+        bounds = self._survey(builder, tables)
+        field, cells = builder.field, builder.cells
+        orders = [
+            orders_of(field, cells, column, masks, lambda column, face: bounds[placings[column][face][0]])
+            for column, masks in requests[:taken]
+        ]
+        chunks = {order.recipe: builder.caches.chunks.get(order.recipe) for each in orders for order in each}
+        placed = [
+            Placed(order, placings[column])
+            for (column, _), each in zip(requests, orders, strict=False)
+            for order in each
+            if not chunks[order.recipe]
+        ]
+        step = max(min(self.use.gpu_jobs, self._words // (cells + 3) ** 3), 1)
+        for start in range(0, len(placed), step):
+            part = placed[start : start + step]
+            for (order, _), mesh in zip(part, Boxes(self.buffers, builder, part).meshes(self._words), strict=True):
+                chunks[order.recipe] = builder.keep(order, mesh)
+        return [[chunk for order in each if (chunk := chunks[order.recipe]) and chunk.mesh] for each in orders]
+
+    def _survey(self, builder: ChunkBuilder, tables: dict[Grid, int]) -> dict[Grid, tuple[int, int]]:
+        """Fill in the tables of columns, and find their bounds. Heightmaps and shapes have no twin, so are uploaded."""
+        field, bounds, own = builder.field, {}, {}
+        for grid, table in tables.items():
+            if field.landscape.elevation or (field.edits.shapes and field.has_projected_shapes(*grid.corners)):
+                columns = builder.columns(grid)
+                self.buffers.write("columns", table, columns.table)
+                bounds[grid] = columns.low, columns.high
+            else:
+                stamps = field.tile_stamps(*grid.corners) if field.edits.tiles else None
+                sheets = [] if stamps is None else np.flatnonzero(stamps[:, [ADD, FADE]].any(axis=1)).tolist()
+                own[grid] = *grid, table, sum(1 << sheet for sheet in sheets)
+        if own:
+            self.buffers.replace("batch", np.append(Batch(), list(own.values())).astype(np.int32))
+            threads = max(grid.nx * grid.ny for grid in own)
+            with self.buffers.run([("survey", threads, len(own))], "totals", 2 * len(own)) as totals:
+                ends = (totals.reshape(-1, 2) - 2 * MAX_HEIGHT_VOXELS).tolist()
+            bounds |= {grid: field.widened(-low, high) for grid, (low, high) in zip(own, ends, strict=True)}
+        return bounds

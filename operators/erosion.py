@@ -1,0 +1,68 @@
+"""Eroding a region in the background, with progress and Esc."""
+
+import threading
+from collections.abc import Generator
+from typing import Any
+
+from bpy.props import FloatVectorProperty
+
+from ..core.background import Background
+from ..core.errors import KarstError
+from ..core.sculpt.erosion_options import ErosionOptions
+from ..scene import properties
+from .base import active_stream
+from .progress import Stepping
+
+
+def _corner(name: str, which: str) -> Any:
+    tip = f"The region's {which} corner. Unset, the region is a square around the 3D cursor"
+    return FloatVectorProperty(name=name, description=tip, size=2, unit="LENGTH", options={"SKIP_SAVE"})
+
+
+class KARST_OT_erode(Stepping):
+    """Let water and weather work on the square of ground around the 3D cursor"""
+
+    bl_idname = "karst.erode"
+    bl_label = "Erode"
+    bl_options = {"UNDO"}
+    low: _corner("From", "south-west")
+    high: _corner("To", "north-east")
+
+    def steps(self, context: Any) -> Generator[float, None, str]:
+        import numpy as np
+
+        from ..core.sculpt.erosion import region_erosion
+        from ..scene.storage import check_editable
+        from ..scene.viewer import inverse, transformed, world_matrix
+
+        state = active_stream(context).state
+        obj, field = state.object, state.field
+        check_editable(obj)
+        low, high = np.array(self.low), np.array(self.high)
+        if not any(map(self.properties.is_property_set, ("low", "high"))):
+            centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
+            low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
+        erosion = region_erosion(field, low, high, properties.read(ErosionOptions, obj.karst.erosion))
+        done, cancelled = [0.0], threading.Event()
+
+        def run() -> None:
+            for done[0] in erosion.run():
+                if cancelled.is_set():
+                    return
+
+        running = Background(run)
+        try:
+            while not running.wait(0.005):
+                yield done[0]
+        finally:
+            cancelled.set()
+            running.wait()
+        running.result()
+        now = state.field
+        if now.edits.tiles is not field.edits.tiles or now.edits.bricks is not field.edits.bricks:
+            raise KarstError("The terrain was edited while it eroded, so the erosion was left out; run it again.")
+        state.store(now.with_edits(erosion.edits))
+        return f"Eroded {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m"
+
+
+CLASSES = (KARST_OT_erode,)

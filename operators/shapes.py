@@ -1,0 +1,118 @@
+"""The list of shapes."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty
+
+from ..core.errors import KarstError
+from ..core.shaping.options import CURVE_MODES
+from ..scene import signals
+from ..scene.active import active_object, required_object
+from ..scene.shape_settings import active_shape, shaping_objects
+from .base import TerrainOperator, active_stream
+
+MODE_ITEMS = [
+    ("project", "Project Mesh", "Lay the ground on the mesh, as seen from above", "MOD_SHRINKWRAP", 0),
+    ("pad", "Level Pad", "Level the ground under the mesh, at its base", "HOME", 1),
+    ("add", "Add Mesh", "Make ground of the mesh: arches and cliffs", "SELECT_EXTEND", 2),
+    ("subtract", "Subtract Mesh", "Cut the mesh out of the ground: rooms and caves", "SELECT_SUBTRACT", 3),
+    ("road", "Road", "Level a road along the curve", "CURVE_PATH", 4),
+    ("river", "River", "Cut a river bed under the curve", "MOD_OCEAN", 5),
+    ("tunnel", "Tunnel", "Bore a tunnel along the curve", "MESH_CYLINDER", 6),
+]
+
+
+class KARST_OT_add_shape(TerrainOperator):
+    """Let the selected meshes or curves shape the ground"""
+
+    bl_idname = "karst.add_shape"
+    bl_label = "Add Shape"
+    mode: EnumProperty(name="Mode", description="What they do to the ground", items=MODE_ITEMS)
+    use_collection: BoolProperty(
+        name="Whole Collection", description="Make one shape of the active collection, in place of the selection"
+    )
+    wire: BoolProperty(name="Show as Wire", description="Draw them as wire, and hide them from renders", default=True)
+
+    def run(self, context: Any) -> None:
+        from ..scene.shape_list import remove_item
+        from ..scene.shapes import add_shape
+
+        stream, added = active_stream(context), []
+        sources = [context.collection] if self.use_collection else shaping_objects(context.selected_objects)
+        if not sources:
+            raise KarstError(f"Select a {'curve' if self.mode in CURVE_MODES else 'mesh'} to shape the ground with.")
+        # A building is still wanted in renders.
+        options = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
+        shapes = stream.state.object.karst.shapes
+        try:
+            for source in sources:
+                added.append(add_shape(stream, source, **options).key)
+        except KarstError:
+            for _ in added:
+                remove_item(stream.state.object, shapes[-1])
+            raise
+        for item in shapes[-len(added) :] if self.wire and self.mode != "pad" else ():
+            item.wire = True
+
+
+class _ShapeOperator(TerrainOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = active_object(context)
+        return obj is not None and active_shape(obj) is not None
+
+
+class KARST_OT_remove_shape(_ShapeOperator):
+    """Take the shape out of the list. Its source stays in the scene"""
+
+    bl_idname = "karst.remove_shape"
+    bl_label = "Remove Shape"
+
+    def run(self, context: Any) -> None:
+        from ..scene.shape_list import remove_item
+
+        obj = required_object(context)
+        remove_item(obj, active_shape(obj))
+
+
+class KARST_OT_move_shape(_ShapeOperator):
+    """Change the order. Shapes further down the list act later"""
+
+    bl_idname = "karst.move_shape"
+    bl_label = "Move Shape"
+    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+
+    def run(self, context: Any) -> None:
+        obj = required_object(context)
+        settings = obj.karst
+        to = min(max(settings.active_shape + (1 if self.direction == "DOWN" else -1), 0), len(settings.shapes) - 1)
+        settings.shapes.move(settings.active_shape, to)
+        settings.active_shape = to
+        signals.touch(obj)
+
+
+class KARST_OT_update_shape(_ShapeOperator):
+    """Make the shape again from its source, as that is now"""
+
+    bl_idname = "karst.update_shape"
+    bl_label = "Update"
+
+    def run(self, context: Any) -> None:
+        active_stream(context).follower.update(active_shape(required_object(context)))
+
+
+class KARST_OT_apply_shape(_ShapeOperator):
+    """Turn the shape into ordinary edits, and take it out of the list"""
+
+    bl_idname = "karst.apply_shape"
+    bl_label = "Apply"
+
+    def run(self, context: Any) -> None:
+        from ..scene.shapes import apply_item
+
+        apply_item(active_stream(context), active_shape(required_object(context)))
+
+
+CLASSES = KARST_OT_add_shape, KARST_OT_remove_shape, KARST_OT_move_shape, KARST_OT_update_shape, KARST_OT_apply_shape

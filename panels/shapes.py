@@ -1,0 +1,80 @@
+"""The list of shapes, and erosion."""
+
+from typing import Any
+
+import bpy
+
+from ..core.shaping.options import VOLUME_MODES
+from ..operators.shapes import MODE_ITEMS
+from ..scene import registry
+from ..scene.shape_settings import ABSENT, active_shape
+from .base import Panel, draw_layer_number, draw_message, draw_properties, section
+
+_ICONS = {mode: icon for mode, _, _, icon, _ in MODE_ITEMS}
+_CONTROLS = {
+    "project": ("effect", "side", "margin"),
+    "add": ("blend",),
+    "subtract": ("blend",),
+    "road": (("width", "margin"), "effect"),
+    "river": (("width", "depth", "margin"),),
+    "tunnel": (("width", "blend"), "flat_floor"),
+}
+
+
+class KARST_UL_shapes(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _active: Any, _name: str
+    ) -> None:
+        row = layout.row()
+        row.active = item.enabled and not item.get(ABSENT)
+        row.label(text=(item.object or item.collection or item).name, icon=_ICONS[item.mode], translate=False)
+        layout.prop(item, "enabled", text="", icon="HIDE_OFF" if item.enabled else "HIDE_ON", emboss=False)
+
+
+class KARST_PT_shapes(Panel):
+    bl_label = "Shapes"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        layout.operator_menu_enum("karst.add_shape", "mode", text="Add from Selection", icon="ADD")
+        if (item := active_shape(obj)) is None:
+            return
+        row = layout.row()
+        row.template_list("KARST_UL_shapes", "", obj.karst, "shapes", obj.karst, "active_shape", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("karst.remove_shape", text="", icon="REMOVE")
+        for direction in "UP", "DOWN":
+            buttons.operator("karst.move_shape", text="", icon=f"TRIA_{direction}").direction = direction
+        stream = registry.running.get(obj.session_uid)
+        if item.frozen:
+            draw_message(layout, "It came from a .karst file, and has no source to follow.")
+        else:
+            if item.get(ABSENT):
+                draw_message(layout, "Its source is deleted, disabled or excluded.")
+            elif problem := stream and stream.follower.problems.get(item.key):
+                draw_message(layout, problem, "ERROR")
+            _draw_options(layout, obj, item)
+        row = layout.row(align=True)
+        if not (item.automatic or item.frozen):
+            row.operator("karst.update_shape", icon="FILE_REFRESH")
+        row.operator("karst.apply_shape", icon="CHECKMARK")
+
+
+def _draw_options(layout: Any, obj: Any, item: Any) -> None:
+    draw_properties(layout, item, "mode", *_CONTROLS[item.mode], "offset")
+    draw_layer_number(layout, obj, item)
+    if body := section(layout, "More"):
+        body.prop(item, "collection" if item.collection else "object")
+        if item.mode not in VOLUME_MODES:
+            draw_properties(body, item, ("min_height", "max_height"), "over_edits")
+        draw_properties(body, item, "resolution", ("automatic", "wire"))
+
+
+class KARST_PT_erosion(Panel):
+    bl_label = "Erosion"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        layout.prop(obj.karst, "erosion_size")
+        draw_properties(layout, obj.karst.erosion, ("strength", "deposition"), ("thermal", "talus_angle"))
+        layout.operator("karst.erode", text="Erode Around 3D Cursor", icon="MOD_FLUIDSIM")
+        if body := section(layout, "Simulation"):
+            draw_properties(body, obj.karst.erosion, "iterations", "resolution", "edge", "seed")

@@ -1,0 +1,168 @@
+"""Keeping shapes in step with their source objects."""
+
+import functools
+import hashlib
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.background import Background
+from ..core.errors import KarstError
+from ..core.field.field import Field
+from ..core.field.shapes import Shape
+from ..core.formats.shape_records import shape_records
+from ..core.shaping.making import Geometry, make_shape, natural_shift, refusal
+from ..core.shaping.options import CURVE_MODES, ShapeOptions
+from . import properties, signals
+from .shape_geometry import curve_geometry, mesh_geometry
+from .shape_list import STAMP
+from .shape_settings import ABSENT, members_of
+from .state import State
+from .viewer import inverse
+
+_FRAME_SECONDS = 0.012
+Made = tuple[str, Shape, dict[str, bytes]]
+
+
+def name_of(item: Any) -> str:
+    return str((item.object or item.collection or item).name)
+
+
+def present(objects: list[Any], depsgraph: Any) -> list[Any]:
+    """The evaluated objects. One that is deleted, disabled or excluded shapes nothing; one that is hidden does."""
+    in_layer = depsgraph.view_layer.objects
+    found = (obj.evaluated_get(depsgraph) for obj in objects if not obj.hide_viewport and obj.name in in_layer)
+    return [obj for obj in found if obj.is_evaluated]
+
+
+def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, depsgraph: Any) -> Geometry:
+    into = inverse(terrain.name, np.array(terrain.evaluated_get(depsgraph).matrix_world))
+    try:
+        return curve_geometry(objects, into, depsgraph) if options.mode in CURVE_MODES else mesh_geometry(objects, into)
+    except KarstError as error:
+        raise refusal(name, error) from None
+
+
+def stamp_of(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
+    digest = hashlib.sha256(repr((key, options, natural_shift(options.resolution or field.voxel_size))).encode())
+    for array in geometry:
+        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:24]
+
+
+def make(stamp: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
+    shape = make_shape(field, name, geometry, options)
+    return stamp, shape, dict(shape_records(shape))
+
+
+def _has_keys(obj: Any) -> bool:
+    return any(block and block.animation_data for block in (obj, obj.data)) or bool(
+        obj.parent and _has_keys(obj.parent)
+    )
+
+
+class Follower:
+    def __init__(self, state: State) -> None:
+        self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
+        self.is_watching = False
+        self._state = state
+        self._looked_at: object = None
+        self._seen: dict[str, object] = {}
+        self._making: dict[str, Background[Made]] = {}
+
+    @property
+    def problem(self) -> str:
+        in_use = (item for item in self._state.object.karst.shapes if item.enabled and not item.get(ABSENT))
+        return (
+            next((self.problems[item.key] for item in in_use if item.key in self.problems), "") if self.problems else ""
+        )
+
+    def tick(self) -> bool:
+        return self.follow(_FRAME_SECONDS if self._state.pace.threads else None)
+
+    def follow(self, patience: float | None = None) -> bool:
+        """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
+        obj = self._state.object
+        self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
+        if not self.is_watching:
+            self._seen.clear()
+            return False
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._collect(None if patience is None else 0)
+        if self._looked_at != (now := (signals.revision(obj), signals.activity())):
+            if obj.name in depsgraph.scene.objects:
+                self._look(depsgraph)
+            self._looked_at = now
+        self._collect(patience)
+        return bool(self._making)
+
+    def follow_render(self, depsgraph: Any) -> None:
+        """Only what is animated: a render's own modifier levels must not change the ground."""
+        for item in self._state.object.karst.shapes:
+            members = members_of(item)
+            if item.automatic and item.enabled and not item.get(ABSENT) and any(map(_has_keys, members)):
+                objects = [obj.evaluated_get(depsgraph) for obj in members if not obj.hide_viewport]
+                if all(obj.is_evaluated for obj in objects):
+                    self._collect(None)
+                    self._start(item, objects, depsgraph)
+                    self._seen.pop(item.key, None)
+        self._collect(None)
+        self._looked_at = None
+
+    def update(self, item: Any) -> None:
+        """Make one shape now, automatic or not."""
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._collect(None)
+        if not (objects := present(members_of(item), depsgraph)):
+            raise KarstError(f"{name_of(item)} has no source in this view layer to update from.")
+        self._start(item, objects, depsgraph)
+        self._collect(None)
+        if problem := self.problems.get(item.key):
+            raise KarstError(problem)
+
+    def close(self) -> None:
+        for making in self._making.values():
+            making.wait()
+
+    def _look(self, depsgraph: Any) -> None:
+        obj, field = self._state.object, self._state.field
+        shared = signals.revision(), obj.matrix_world.copy(), field.voxel_size
+        for item in obj.karst.shapes:
+            if item.frozen or item.key in self._making:
+                continue
+            objects = present(members_of(item), depsgraph)
+            if bool(item.get(ABSENT)) == bool(objects):
+                item[ABSENT] = not objects
+                signals.touch(obj)
+            if objects and item.automatic and item.enabled:
+                changes = [(each.original.session_uid, signals.activity(each.original)) for each in objects]
+                seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
+                if self._seen.get(item.key) != seen:
+                    self._seen[item.key] = seen
+                    self._start(item, objects, depsgraph)
+
+    def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
+        field, name, options = self._state.field, name_of(item), properties.read(ShapeOptions, item)
+        self.problems.pop(item.key, None)
+        try:
+            geometry = gather(self._state.object, name, objects, options, depsgraph)
+        except KarstError as error:
+            self.problems[item.key] = str(error)
+            return
+        if (stamp := stamp_of(item.key, field, geometry, options)) != item.get(STAMP):
+            self._making[item.key] = Background(functools.partial(make, stamp, field, name, geometry, options))
+
+    def _collect(self, patience: float | None) -> None:
+        for key, making in list(self._making.items()):
+            if not making.wait(patience):
+                patience = 0
+                continue
+            del self._making[key]
+            self._looked_at = None
+            item = next((item for item in self._state.object.karst.shapes if item.key == key), None)
+            try:
+                if item is not None:
+                    self._state.shapes.put(item, *making.result())
+            except KarstError as error:
+                self.problems[key] = str(error)
