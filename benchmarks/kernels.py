@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from timing import Result, best_of, ms
 
@@ -58,6 +60,16 @@ def workers():
     from karst.core.streaming.view import View
     from karst.core.streaming.whole import mesh_view
 
+    field = karst.World(karst.Landscape.preset("alpine"))._field
+
+    def bare(threads):
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda _: field.grid_columns(0, 0, 1, (150, 150)).low, range(100)))
+
+    two, one = best_of(5, lambda: bare(2), lambda: bare(1))
+    yield Result(
+        "Two threads in one long kernel, which is the most this machine gives: times one", one / two, "", ms(two, one)
+    )
     for preset in "alpine", "caves":
         world = karst.World(karst.Landscape.preset(preset))
         viewer = world.raycast((0, 0, 5000), (0, 0, -1)).position

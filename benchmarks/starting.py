@@ -53,7 +53,7 @@ def idle():
         time.sleep(timer.step())
     bpy.context.view_layer.update()
     before = time.process_time()
-    wall = seconds(lambda: [time.sleep(timer.step()) for _ in range(100)])
+    wall = seconds(lambda: [time.sleep(timer.step()) for _ in range(50)])
     yield Result("An idle terrain: % of a core", (time.process_time() - before) / wall * 100, "<= 1", "")
 
 

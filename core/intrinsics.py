@@ -16,6 +16,8 @@ def operation(kind: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
 
     def define(emit: Callable[..., Any]) -> Callable[..., int]:
         def lower(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            # LLVM leaves 512-bit vectors unused unless asked, and llvmlite's own `add` does not know this request.
+            set.add(builder.function.attributes, '"prefer-vector-width"="512"')
             return emit(builder, *arguments)
 
         arity = emit.__code__.co_argcount - 1
@@ -46,6 +48,16 @@ def _loader(bits: int) -> Callable[..., int]:
 
 # load(address, index): an element of an array that the caller keeps alive.
 load16, load32, load64 = _loader(16), _loader(32), _loader(64)
+
+
+@operation(types.int64)
+def prefetch(builder: Any, address: Any) -> Any:
+    """Ask for a line of memory ahead of its use. Any address will do."""
+    word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    builder.call(hint, [builder.inttoptr(address, pointer), word(0), word(2), word(1)])
+    return address
 
 
 def _lane_test(emit: Callable[[Any, Any, bool], Any]) -> Callable[..., int]:

@@ -36,6 +36,11 @@ def step(function: F) -> F:
     return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
+def pasted(function: F) -> F:
+    """A large `step` with one caller. Numba optimises a callee again in each caller above it; this is compiled once."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def inline(function: F) -> F:
     """A `step` that is copied into its caller, so that the loop around it can vectorise."""
     jit = numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)

@@ -11,6 +11,7 @@ def stages() -> Iterator[str]:
     from .field.edits import Edits
     from .field.landscape import Landscape
     from .field.shapes import Shapes
+    from .formats.records import edit_records
     from .shaping.making import Geometry, make_shape
     from .shaping.options import ShapeOptions
     from .streaming.batch import batch_of
@@ -30,6 +31,8 @@ def stages() -> Iterator[str]:
     for kind in "build", "raise", "roughen":
         world.sculpt(kind, [0, 0, 0], 1, material=0)
         yield ""
+    edit_records(world._field.edits)
+    world._field.edits.changed_boxes(Edits())
     world.raycast([0, 0, 9], [0, 0, -1])
     yield ""
     triangle = Geometry(np.eye(3) * 4, np.array([[0, 1, 2]], np.int32))

@@ -67,8 +67,10 @@ def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
 
 @operation(types.int32)
 def magnitude(builder: Any, value: Any) -> Any:
-    """abs(value). Numba's own checks for overflow, which stops a loop from vectorising."""
-    return builder.select(builder.icmp_signed("<", value, _I32(0)), builder.neg(value), value)
+    """abs(value). Numba's own becomes a subtraction that checks for overflow, which does not vectorise."""
+    flag = llvm.IntType(1)
+    absolute = builder.module.declare_intrinsic("llvm.abs", [_I32], llvm.FunctionType(_I32, [_I32, flag]))
+    return builder.call(absolute, [value, flag(0)])
 
 
 def _instruction(name: str) -> Callable[..., int]:

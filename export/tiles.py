@@ -81,7 +81,7 @@ def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -
     if count == 1 and not options.simplify:
         return [mesh]
     # Where layers change counts as an error too, or flat ground would lose its paint.
-    weights = layer_weights(field.landscape, mesh.biomes.T, mesh._paint)
+    weights = layer_weights(field.landscape, mesh._climate, mesh._paint)
     looks = np.column_stack(list(weights.values())) * np.float32(max(4 * options.simplify, field.voxel_size / 4))
     simplifier = Simplifier(mesh.positions, mesh.triangles, looks, sides_of(mesh, tile, field.voxel_size), skirts)
     finest = simplifier.reduce(error=options.simplify) if options.simplify else mesh.triangles

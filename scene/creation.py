@@ -9,6 +9,7 @@ from ..core.field.resolution import Resolution
 from ..core.formats.version import VERSION
 from ..core.streaming.view import GpuUse, Pace, View
 from . import properties, signals
+from .materials import Materials
 from .palette import add_default_layers, dress_for_preset
 from .settings import Presentation
 from .viewports import fit_clipping, suit_shading
@@ -25,6 +26,8 @@ def new_terrain(preset: str, seed: int) -> Any:
     properties.write(obj.karst.landscape, landscape)
     add_default_layers(obj)
     dress_for_preset(obj, preset)
+    # Building a material takes many ticks' worth of time, so the one that nearly all chunks use is made now.
+    Materials(obj).ground(tuple(range(4)))
     collection = bpy.context.collection
     (collection if collection and not collection.library else scene.collection).objects.link(obj)
     # Renders rebuild the chunks on their own thread, which is safe only with the interface locked.

@@ -39,6 +39,7 @@ class Display:
         self.shown: dict[int, Slot] = {}
         self.look = Look()
         self.clock: Callable[[], float] = time.perf_counter
+        self._arrived = False
         self._staged: dict[int, Slot] = {}
         self._materials: dict[Blend, Any] = {}
 
@@ -53,6 +54,7 @@ class Display:
         if not (leaving or arriving):
             return
         self.shown |= arriving
+        self._arrived = bool(arriving)
         seconds = min(self.look.fade_seconds, _EDIT_FADE_SECONDS if edited else math.inf)
         self.fades.start(changes.keys(), list(arriving.values()), leaving, seconds, self.clock())
         for slot in arriving.values():
@@ -67,7 +69,7 @@ class Display:
         before, self.look = self.look, look
         if not look.fade_seconds:
             self.fades.finish()
-        if look != before:
+        if (look.edge_band and look != before) or look[-2:] != before[-2:]:
             for slot in (*self.shown.values(), *self.fades.ghosts):
                 self._dress(slot)
         if look != before or (look.sea_level is not None) != (_WATER in self.pool.extras):
@@ -76,6 +78,8 @@ class Display:
     def tidy(self, most: int) -> bool:
         """Move fades on and empty retired meshes. True while there is more of either."""
         fading = self.fades.advance(self.clock())
+        # While meshes arrive, the retired are about to be written over anyway.
+        most, self._arrived = 0 if self._arrived else most, False
         return self.pool.clear_retired(most) or fading
 
     def renew_materials(self) -> None:

@@ -164,5 +164,6 @@ class Follower:
             try:
                 if item is not None:
                     self._state.shapes.put(item, *making.result())
+                    self._state.reshaped()
             except KarstError as error:
                 self.problems[key] = str(error)

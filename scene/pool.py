@@ -56,7 +56,7 @@ class Pool:
     def __init__(self, owner: Callable[[], Any]) -> None:
         self._owner = owner
         self._linked_in: list[tuple[int, int]] | None = None
-        self._hidden = False, False
+        self._hidden, self._census = (False, False), b""
         self.slots: list[Slot] = []
         self.extras: dict[str, Slot] = {}
         self._free: list[Slot] = []
@@ -73,8 +73,12 @@ class Pool:
 
     def is_whole(self) -> bool:
         """Whether every object still exists, and is wherever the terrain is."""
-        if self._linked_in is None or not all(transient.is_alive(slot.obj) for slot in self._every()):
+        if self._linked_in is None:
             return False
+        if self._census != (census := transient.census()):
+            if not all(transient.is_alive(slot.obj) for slot in self._every()):
+                return False
+            self._census = census
         homes = self._homes()
         if self._linked_in != (linked_in := [(home.session_uid, len(home.objects)) for home in homes]):
             if [uid for uid, _ in linked_in] != [uid for uid, _ in self._linked_in]:

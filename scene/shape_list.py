@@ -51,7 +51,6 @@ class ShapeList:
         item.pop(RECORDS, None)  # Blender cuts bytes short when they are assigned over older ones
         item[RECORDS], item[STAMP] = records, stamp
         self._by_stamp[stamp] = shape
-        signals.touch(item.id_data)
 
     def adopt(self, obj: Any, shapes: Shapes) -> None:
         """Add shapes that have no source, as those of a .karst file."""

@@ -42,6 +42,7 @@ def add_shape(stream: Stream, source: Any, automatic: bool = True, wire: bool = 
     properties.write(item, options)
     item.automatic = bool(automatic)
     stream.state.shapes.put(item, stamp_of(item.key, field, geometry, options), shape, records)
+    stream.state.reshaped()
     if wire:
         item.wire = True
     return item

@@ -62,9 +62,19 @@ class State:
             properties.write(settings, field.resolution)
         self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
 
+    def reshaped(self) -> None:
+        """Catch up with the shapes alone, which is far quicker than reading every setting."""
+        field = self.field
+        self.shapes.load(self.object.karst)
+        if self._stored:
+            self._stored = self._stored.with_edits(self._stored.edits.with_shapes(self.shapes.shown))
+        if self.unfinished:
+            self.unfinished = field.with_edits(field.edits.with_shapes(self.shapes.shown))
+
     def adopt(self, field: Field) -> None:
         """Take a whole world from a file, with its shapes."""
         self.shapes.adopt(self.object, field.edits.shapes)
+        self.reshaped()
         self.store(field)
 
     def _read(self, obj: Any) -> Field:

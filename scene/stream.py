@@ -51,7 +51,7 @@ class Stream:
         if place is None:
             return False
         streamer = self._prepared(wish, place, final=False)
-        busy = streamer.tick(wish, place, state.pace, patient)
+        busy = streamer.tick(wish, place, state.pace, patient, time.perf_counter() - started)
         tidying = self.display.tidy(state.pace.upload_count)
         if not busy:
             self._update_collider(wish)

@@ -12,7 +12,7 @@ from .creation import CLIP_PER_VIEW_DISTANCE
 from .settings import terrain_objects
 from .viewports import fit_clipping, redraw_sidebars
 
-_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.05, 0.25
+_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.12, 0.25
 
 to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
 
@@ -56,7 +56,7 @@ def step() -> float:
     if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
         _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
         redraw_sidebars()
-    return _BUSY if busy else _IDLE
+    return _BUSY if busy else _IDLE / 4 if time.perf_counter() < _watch.panel_due + _PANEL_SECONDS else _IDLE
 
 
 def _show_status(text: str) -> None:

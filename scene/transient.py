@@ -1,5 +1,6 @@
 """Datablocks that Karst derives while it runs, and that are never saved."""
 
+import array
 from collections.abc import Container
 from typing import Any
 
@@ -25,6 +26,13 @@ def is_alive(block: Any) -> bool:
         return block is not None and block.session_uid > 0
     except ReferenceError:
         return False
+
+
+def census() -> bytes:
+    """Changes whenever an object comes or goes. It is far quicker than asking each."""
+    uids = array.array("i", bytes(4 * len(bpy.data.objects)))
+    bpy.data.objects.foreach_get("session_uid", uids)
+    return uids.tobytes()
 
 
 def by_uid(blocks: Any) -> dict[int, Any]:

@@ -24,7 +24,8 @@ def write_geometry(mesh: Any, batch: Batch, smooth: bool = True) -> None:
     mesh.edges.add(len(batch.edges))
     mesh.loops.add(len(batch.corners))
     mesh.polygons.add(len(batch.corners) // 3)
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(batch.corners), 3, dtype=np.int32))
+    # Any type but the property's own, unsigned one is copied item by item, 100 times as slowly.
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(batch.corners), 3, dtype=np.uint32))
     set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", batch.positions)
     set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", batch.edges)
     set_attribute(mesh, ".corner_vert", "INT", "CORNER", batch.corners)

@@ -16,6 +16,7 @@ from karst.core.field.presets import PRESETS
 from karst.core.meshing import tables
 from karst.core.streaming import octree, whole
 from karst.core.streaming.builder import Caches, ChunkBuilder
+from karst.core.streaming.orders import leaf_masks
 from karst.core.streaming.view import View
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=12)
@@ -88,7 +89,7 @@ def mesh_around(field, fine, caches=None):
     chunks = [
         chunk.mesh
         for column in tree.columns(np.array([16, 16, 0]), 40).tolist()
-        for chunk in builder.leaves(tree, column)
+        for chunk in builder.chunks(column, leaf_masks(field, tree, column))
     ]
     return Welded(mesh for mesh in chunks if mesh.origin[2] > -100)
 

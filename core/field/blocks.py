@@ -13,14 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .lookup import BLOCK, REGION, SLOTS, region_key, region_place, slot_of, slot_place, stamp_boxes
+from .lookup import BLOCK, REGION, SLOTS, compare_regions, region_key, region_place, slot_of, slot_place, stamp_boxes
 
 Place = tuple[int, int, int, int]  # channel and block coordinates
 KINDS_PER_SHEET = 64  # channel = sheet * KINDS_PER_SHEET + kind
+_NO_TABLE = np.zeros((2, SLOTS), np.int64)
 
 
 def digest_of(data: Any) -> int:
-    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "little", signed=True)
+    return int.from_bytes(hashlib.sha256(data).digest()[:8], "little", signed=True)
 
 
 class Block:
@@ -177,14 +178,15 @@ class BlockMap:
                 changed.update(ours[0].tolist())
         return sorted(changed)
 
-    def changed_blocks(self, other: "BlockMap") -> Array:
-        """(n, 4): the channel and block coordinates of each block that differs."""
-        found = [np.zeros((0, 4), np.int64)]
+    def changed_spans(self, other: "BlockMap") -> tuple[Array, Array]:
+        """For each block that differs: its channel, and as (n, 2, 3) the first and last of its samples that do."""
+        found = [np.zeros((0, 7), np.int64)]
         for key in self.changed_regions(other):
-            ours, theirs = (r.table[1] if (r := each.regions.get(key)) else 0 for each in (self, other))
-            slots = np.flatnonzero(ours != theirs)
-            found.append(np.stack([slots * 0, *slot_place(slots)], axis=1) + region_place(key))
-        return np.concatenate(found)
+            ours, theirs = (r.table if (r := each.regions.get(key)) else _NO_TABLE for each in (self, other))
+            found.append(spans := np.empty((np.count_nonzero(ours[1] != theirs[1]), 7), np.int64))
+            compare_regions(key, ours, theirs, self.shape[2], spans)
+        every = np.concatenate(found)
+        return every[:, 0], every[:, 1:].reshape(-1, 2, 3)
 
     def _overlaps(
         self, channel: int, low: Sequence[int], shape: Sequence[int]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..jit import inline, kernel, step
+from ..jit import inline, kernel
 from ..words import clamp, div, hypot, i32, mul, words
 from .elevation import Fit, fit_of, lay_elevation
 from .landscape import Channel, Landscape
@@ -83,9 +83,9 @@ def to_field(position: int, scale: Scale) -> int:
 
 
 @words
-def _find_arches(ground: Ground, columns: Array, centres: Array) -> int:
-    """Place each column in its site's arch, if near one, and list that arch's centre."""
-    octave, side, found = octave_of(ground.arch_sites, 0), ground.arch_size * _ARCH_SPACING, i32(0)
+def _find_arches(ground: Ground, columns: Array, centres: Array, first: int) -> int:
+    """Place each column in its site's arch, if near one, and list that arch's centre after the `first`."""
+    octave, side, found = octave_of(ground.arch_sites, 0), ground.arch_size * _ARCH_SPACING, i32(first)
     rate = hypot(octave[0], octave[1])
     cos, sin = div(octave[0], rate), div(octave[1], rate)
     for i in range(columns.shape[1]):
@@ -105,13 +105,6 @@ def _find_arches(ground: Ground, columns: Array, centres: Array) -> int:
             centres[1, found] = columns[NORTH, i] - mul(u, sin) - mul(v, cos) >> 6 << 6
             found += 1
     return found
-
-
-@step
-def _heights(ground: Ground, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array) -> None:
-    relief_heights(ground.relief, xs, ys, heights, steepness, work)
-    if ground.fit.levels.size:
-        lay_elevation(ground.fit, xs, ys, heights, steepness)
 
 
 @kernel
@@ -143,23 +136,27 @@ def survey(ground: Ground, scale: Scale, grid: tuple[int, int, int, int], column
             x, y = x0 + i // width * stride, y0 + i % width * stride
             columns[X, i], columns[Y, i] = x, y
             columns[EAST, i], columns[NORTH, i] = to_position(x, scale), to_position(y, scale)
-    heights, work = columns[HEIGHT], np.zeros((WORK_ROWS + 1, count), np.int32)
-    steepness, bumps = work[WORK_ROWS], columns[GROUND]
-    _heights(ground, columns[EAST], columns[NORTH], heights, steepness, work)
+    # The centres of arches follow the columns, so that one pass finds the ground under both.
+    places = np.empty((2, 2 * count), np.int32)
+    for i in range(count):
+        places[0, i], places[1, i] = columns[EAST, i], columns[NORTH, i]
+    total = _find_arches(ground, columns, places, count) if ground.arch_share else count
+    work = np.zeros((WORK_ROWS + 2, total), np.int32)
+    xs, ys, bare, steepness = places[0, :total], places[1, :total], work[WORK_ROWS], work[WORK_ROWS + 1]
+    relief_heights(ground.relief, xs, ys, bare, steepness, work)
+    if ground.fit.levels.size:
+        lay_elevation(ground.fit, xs, ys, bare, steepness)
+    heights, bumps = columns[HEIGHT], columns[GROUND]
     if ground.detail:
         fractal_2d(ground.detail_octaves, columns[EAST], columns[NORTH], bumps)
     calm = ONE if ground.fit.levels.size else ONE // 2
     for i in range(count):
-        heights[i] += mul(mul(bumps[i], ground.detail), calm + 2 * steepness[i])
+        heights[i] = bare[i] + mul(mul(bumps[i], ground.detail), calm + 2 * steepness[i])
         columns[BULGE, i] = mul(clamp(4 * steepness[i] - ONE, 0, 3 * ONE), ground.overhang)
         columns[NATURAL, i] = ONE
-    found = _find_arches(ground, columns, work) if ground.arch_share else 0
-    if found:
-        feet = np.zeros((WORK_ROWS + 2, found), np.int32)
-        _heights(ground, work[0, :found], work[1, :found], feet[WORK_ROWS], feet[WORK_ROWS + 1], feet)
-        at = 0
-        for i in range(count):
-            if columns[ARCH_RADIUS, i]:
-                columns[ARCH_FOOT, i] = feet[WORK_ROWS, at] - heights[i] >> _HEIGHT_SHIFT
-                at += 1
+    at = count
+    for i in range(count if total > count else 0):
+        if columns[ARCH_RADIUS, i]:
+            columns[ARCH_FOOT, i] = bare[at] - heights[i] >> _HEIGHT_SHIFT
+            at += 1
     return settle(scale, columns)

@@ -27,6 +27,10 @@ class Edits:
     brick_sizes: tuple[float, ...] = ()  # the voxel size of each sheet of bricks, oldest first
     shapes: Shapes = NO_SHAPES
 
+    @functools.cached_property
+    def is_empty(self) -> bool:
+        return not (self.tiles or self.bricks or self.shapes)
+
     def with_shapes(self, shapes: Shapes) -> "Edits":
         return self if shapes is self.shapes else dataclasses.replace(self, shapes=shapes)
 
@@ -62,13 +66,12 @@ class Edits:
 
     def changed_boxes(self, other: "Edits") -> Array:
         """(n, 2, 3): boxes in metres that hold every difference. Those of tiles have no top or bottom."""
-        bricks, tiles = self.bricks.changed_blocks(other.bricks), self.tiles.changed_blocks(other.tiles)
-        boxes = [self.shapes.changed_boxes(other.shapes)]
+        boxes, (channels, spans) = [self.shapes.changed_boxes(other.shapes)], self.bricks.changed_spans(other.bricks)
         for edits in (self,) if self.brick_sizes == other.brick_sizes else (self, other):
-            known = bricks[bricks[:, 0] // KINDS_PER_SHEET < len(edits.brick_sizes)]
-            sizes = np.take(edits.brick_sizes, known[:, 0] // KINDS_PER_SHEET)
-            boxes.append((known[:, None, 1:] * BLOCK + [[-1], [BLOCK]]) * sizes[:, None, None])
-        steps = spacing(tiles[:, 0] // KINDS_PER_SHEET)
-        boxes.append((tiles[:, None, 1:] * BLOCK + [[-2], [BLOCK + 1]]) * steps[:, None, None])
+            known = channels // KINDS_PER_SHEET < len(edits.brick_sizes)
+            sizes = np.take(edits.brick_sizes, channels[known] // KINDS_PER_SHEET)
+            boxes.append((spans[known] + [[-0.99], [0.99]]) * sizes[:, None, None])
+        channels, spans = self.tiles.changed_spans(other.tiles)
+        boxes.append((spans + [[-1.5], [1.5]]) * spacing(channels // KINDS_PER_SHEET)[:, None, None])
         boxes[-1][:, :, 2] = -np.inf, np.inf
         return np.concatenate(boxes)

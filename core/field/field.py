@@ -117,17 +117,23 @@ class Field:
 
     def stamps(self, low: tuple[int, int, int], high: tuple[int, int, int]) -> Stamps:
         """For a lattice box."""
+        if self.edits.is_empty:
+            return NO_STAMPS
         tiles, bricks = self.tile_stamps(*low[:2], *high[:2]), self.brick_stamps(low, high)
         shapes = self._shapes_near(*low[:2], *high[:2], low[2], high[2])
         return NO_STAMPS if tiles is None and bricks is None and not shapes else Stamps(tiles, bricks, shapes)
 
     def digest(self, stamps: Stamps, kinds: int | None = None) -> tuple[int, ...]:
         """Equal where the edits are, counting only their first `kinds`."""
+        if stamps is NO_STAMPS:
+            return 0, 0
         sums = (0 if each is None else int(each[:, :kinds].sum()) for each in stamps[:2])
         return *sums, *self.edits.shapes.digests(stamps.shapes)
 
     def height_digest(self, x0: int, y0: int, x1: int, y1: int) -> tuple[int, ...]:
         """Equal where the heights in a lattice rectangle are."""
+        if self.edits.is_empty:
+            return 0, 0
         tiles, shapes = self.tile_stamps(x0, y0, x1, y1), self._shapes_near(x0, y0, x1, y1)
         return self.digest(Stamps(tiles, None, shapes), FADE + 1) if tiles is not None or shapes else (0, 0)
 

@@ -8,7 +8,7 @@ from typing import Any
 from numba.extending import register_jitable
 
 from ..arrays import Array
-from ..intrinsics import load64
+from ..intrinsics import load16, load32, load64
 from ..jit import inline, kernel, step
 
 BLOCK, REGION = 16, 8
@@ -38,6 +38,7 @@ def slot_of(x: int, y: int, z: int) -> int:
     return (x & 7) << 6 | (y & 7) << 3 | z & 7
 
 
+@register_jitable
 def slot_place(slot: Any) -> tuple[Any, Any, Any]:
     return slot >> 6, slot >> 3 & 7, slot & 7
 
@@ -101,3 +102,38 @@ def stamp_boxes(index: Array, boxes: Array, stamps: Array) -> None:
                             total += _placed(digest, keys[at] * SLOTS + slot)
         stamps[channel // kinds, channel % kinds] += total
         at += 1
+
+
+@inline
+def _stored(address: int, at: int, depth: int) -> int:
+    """A sample of a brick, or with a depth of 1 of a tile."""
+    if not address:
+        return 0
+    return load32(address, at) if depth == 1 else load16(address, at)
+
+
+@kernel
+def compare_regions(key: int, ours: Array, theirs: Array, depth: int, spans: Array) -> None:
+    """For each block that differs in two regions' tables: its channel, and the first and last samples that do."""
+    channel, x0, y0, z0 = region_place(key)
+    count = 0
+    for slot in range(SLOTS):
+        if ours[1, slot] != theirs[1, slot]:
+            span, (i, j, k) = spans[count], slot_place(slot)
+            corner, count = ((x0 + i) * BLOCK, (y0 + j) * BLOCK, (z0 + k) * BLOCK), count + 1
+            xs = ys = zs = 0
+            for row in range(BLOCK * BLOCK):
+                differing = 0
+                for z in range(depth):
+                    at = row * depth + z
+                    differing |= int(_stored(ours[0, slot], at, depth) != _stored(theirs[0, slot], at, depth)) << z
+                if differing:
+                    xs, ys, zs = xs | 1 << (row >> 4), ys | 1 << (row & 15), zs | differing
+            span[0] = channel
+            for axis in range(3):
+                bits, first, last = (xs, ys, zs)[axis] or 1, 0, BLOCK - 1
+                while not bits >> first & 1:
+                    first += 1
+                while not bits >> last & 1:
+                    last -= 1
+                span[1 + axis], span[4 + axis] = corner[axis] + first, corner[axis] + last

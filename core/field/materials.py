@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from ..jit import kernel
 from .biomes import (
     AT_DEPTH,
     AT_EAST,
     AT_FLOW,
     AT_HEIGHT,
     AT_NORTH,
-    AT_SEDIMENT,
     AT_UPRIGHT,
     CLIMATE_ROWS,
     SHARE,
@@ -35,7 +35,8 @@ Cover = dict[int, Array]  # layer -> its share at each point
 
 # Surface paint soaks this deep, then fades out over half as much, so caves below keep their rock.
 SOAK_DEPTH = 8.0
-_FAINT = 1e-3
+_F = np.float32
+_FAINT = _F(1e-3)
 
 
 class Channel(NamedTuple):
@@ -62,7 +63,7 @@ def painted_channels(stamps: Stamps) -> list[Channel]:
     return [
         Channel(in_bricks, sheet, BARE + kind)
         for in_bricks, each in ((False, stamps.tiles), (True, stamps.bricks))
-        if each is not None
+        if each is not None and each[:, BARE:].any()
         for sheet, kind in np.argwhere(each[:, BARE:]).tolist()
     ]
 
@@ -93,32 +94,50 @@ def paint_at(edits: Edits, sites: Array, stamps: Stamps, stored: Callable[[Chann
     return {layer: values for layer, values in sorted(cover.items()) if layer >= 0 and values.any()}
 
 
-def read_erosion(edits: Edits, sites: Array, tile_stamps: Array | None) -> None:
-    """Fill in the flow and sediment of a table of sites: the greatest on any sheet."""
-    for row, kind in ((AT_FLOW, FLOW), (AT_SEDIMENT, SEDIMENT)) if tile_stamps is not None else ():
-        for sheet in np.flatnonzero(tile_stamps[:, kind]):  # type: ignore[index]
-            values = tile_values(edits.tiles, sheet, kind, sites[AT_EAST], sites[AT_NORTH])
-            sites[row] = np.maximum(sites[row], values * (SHARE // FULL_COVER))
+def read_erosion(edits: Edits, sites: Array, tile_stamps: Array | None) -> bool:
+    """Fill in the flow and sediment of a table of sites: the greatest on any sheet. False if there is none."""
+    found = [] if tile_stamps is None else np.argwhere(tile_stamps[:, FLOW : SEDIMENT + 1]).tolist()
+    for sheet, kind in found:
+        values = tile_values(edits.tiles, sheet, FLOW + kind, sites[AT_EAST], sites[AT_NORTH])
+        sites[AT_FLOW + kind] = np.maximum(sites[AT_FLOW + kind], values * (SHARE // FULL_COVER))
+    return bool(found)
 
 
-def climate_at(field: Field, sites: Array, stamps: Stamps) -> Array:
-    read_erosion(field.edits, sites, stamps.tiles)
-    result = np.empty((CLIMATE_ROWS, sites.shape[1]), np.float32)
-    weigh_biomes(field.climate, sites, result)
-    return result
-
-
-def layer_weights(land: Landscape, biomes: Array, paint: Cover) -> Cover:
-    """Each layer's final share, given (4, n) biome weights. Traces too faint to see become 0."""
-    natural: Cover = {}
-    for rule, weights in zip(rules_of(land), biomes, strict=True):
-        natural[rule.layer] = natural.get(rule.layer, 0) + weights
-    if paint:
+@kernel
+def _share_out(climate: Array, paint: Array, rows: Array, shares: Array) -> int:
+    """Add each biome, then each paint, to its row of `shares`. Returns a bit for each row that is not all 0."""
+    count, present = shares.shape[1], 0
+    painted, keep = np.zeros(count, _F), np.empty(count, _F)
+    for layer in range(len(paint)):
+        for i in range(count):
+            painted[i] += paint[layer, i]
+    for i in range(count):
         # Rounding leaves full paint a hair short of 1; the ground below must not show through it.
-        gain = 1 / np.maximum(sum(paint.values()), np.float32(0.995))
-        natural = _laid_over(natural, [{layer: values * gain for layer, values in paint.items()}])
-    shares = {layer: values * (values > _FAINT) for layer, values in sorted(natural.items())}
-    return {layer: values for layer, values in shares.items() if values.any()}
+        gain = _F(1) / max(painted[i], _F(0.995))
+        painted[i], keep[i] = gain, _F(1) - painted[i] * gain
+    for at in range(len(rows)):
+        target, scale = shares[rows[at]], keep if at <= SNOW else painted
+        source = climate[at] if at <= SNOW else paint[at - SNOW - 1]
+        for i in range(count):
+            target[i] += source[i] * scale[i]
+    for row in range(len(shares)):
+        target, seen = shares[row], False
+        for i in range(count):
+            seen |= target[i] > _FAINT
+            target[i] = target[i] if target[i] > _FAINT else _F(0)
+        present |= int(seen) << row
+    return present
+
+
+def layer_weights(land: Landscape, climate: Array, paint: Cover) -> Cover:
+    """Each layer's final share, given the rows of the climate. Traces too faint to see become 0."""
+    sources, count = [*(rule.layer for rule in rules_of(land)), *paint], climate.shape[1]
+    layers = sorted(set(sources))
+    shares, covers = np.zeros((len(layers), count), _F), np.array(list(paint.values()), _F).reshape(len(paint), count)
+    present = _share_out(
+        np.ascontiguousarray(climate), covers, np.array([layers.index(each) for each in sources]), shares
+    )
+    return {layer: shares[row] for row, layer in enumerate(layers) if present >> row & 1}
 
 
 def sites_at(field: Field, points: Array, normals: Array) -> tuple[Array, Stamps]:
@@ -143,8 +162,9 @@ def weights_at(field: Field, points: Array, normals: Array | None = None) -> Cov
     if normals is None:
         normals = field.with_edits(Edits(field.edits.tiles, shapes=field.edits.shapes)).gradient(points)
     sites, stamps = sites_at(field, points, normals)
-    biomes = climate_at(field, sites, stamps)[: SNOW + 1]
-    return layer_weights(field.landscape, biomes, paint_at(field.edits, sites, stamps))
+    read_erosion(field.edits, sites, stamps.tiles)
+    weigh_biomes(field.climate, sites, climate := np.empty((CLIMATE_ROWS, len(points)), _F))
+    return layer_weights(field.landscape, climate, paint_at(field.edits, sites, stamps))
 
 
 def strongest_layers(field: Field, points: Array, normals: Array | None = None) -> Array:

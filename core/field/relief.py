@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..arrays import Array
-from ..jit import step
+from ..jit import pasted
 from ..words import clamp, div, hypot, magnitude, mul, words
 from .gullies import carve_gullies
 from .landscape import Channel, Landscape
@@ -155,7 +155,7 @@ def _sink_coast(relief: Relief, xs: Array, ys: Array, heights: Array) -> None:
         heights[i] += mul(ease(clamp(2 * away - ONE, 0, ONE)), sea_floor - heights[i])
 
 
-@step
+@pasted
 def relief_heights(relief: Relief, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array) -> None:
     """The height at each position, and about how steep the landform is there.
 

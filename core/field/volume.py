@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..jit import inline, kernel, step
+from ..jit import inline, kernel, pasted
 from ..words import clamp, div, hypot, magnitude, mul, words
 from .columns import (
     ARCH_ACROSS,
@@ -108,7 +108,7 @@ def _tunnel(features: Features, level: int, first: int, second: int, grain: int,
     return min(radius - away, above + features.cave_depth - 2 * METRE)
 
 
-@step
+@pasted
 def _carve(features: Features, scale: Scale, batch: Array, count: int, samples: Array) -> None:
     seed, flat = features.seed, features.cave_flat
     noise_3d(batch[_X], batch[_Y], batch[_Z], flat, flat * _CAVE_SQUASH, seed + 1, batch[_A, :count])
@@ -136,7 +136,7 @@ def _carve(features: Features, scale: Scale, batch: Array, count: int, samples: 
         samples[column, k] = max(samples[column, k], to_field(inside, scale))
 
 
-@step
+@pasted
 def _sculpt(
     feature: int, features: Features, scale: Scale, columns: Array, batch: Array, count: int, samples: Array
 ) -> None:

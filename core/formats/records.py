@@ -22,6 +22,7 @@ from ..field.elevation import Elevation
 from ..field.lookup import SLOTS
 from ..field.resolution import Resolution
 from ..field.tiles import NO_TILES, SHEETS
+from ..jit import kernel
 from ..memory import require_memory
 from .version import VERSION
 
@@ -72,14 +73,33 @@ def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
     return value
 
 
+@kernel
+def _split_differences(values: Array, planes: Array) -> None:
+    """values[n, rows, columns]; planes[byte, n * rows * columns]."""
+    _, rows, columns = values.shape
+    spare, steps = 64 - 8 * len(planes), np.empty(columns, np.int64)
+    for line in range(len(values) * rows):
+        here, above, has_above = (
+            values[line // rows, line % rows],
+            values[line // rows, line % rows - 1],
+            line % rows > 0,
+        )
+        steps[0] = here[0] - above[0] * has_above
+        for column in range(columns - 1):
+            steps[column + 1] = here[column + 1] - here[column] - (above[column + 1] - above[column]) * has_above
+        for byte in range(len(planes)):
+            target = planes[byte, line * columns :]
+            for column in range(columns):
+                wrapped = steps[column] << spare >> spare
+                target[column] = (wrapped << 1 ^ wrapped >> 63) >> 8 * byte
+
+
 def pack_array(array: Array) -> bytes:
     """Differences along the last two axes, zigzagged and split into byte planes, compress well."""
-    deltas = array.reshape([count for count in array.shape if count > 1] or [1, 1]).copy()
-    for axis in range(max(deltas.ndim - 2, 0), deltas.ndim):
-        view = np.moveaxis(deltas, axis, 0)
-        view[1:] = view[1:] - view[:-1]
-    zigzag = (deltas << 1) ^ (deltas >> 8 * array.itemsize - 1)
-    return zstandard.compress(zigzag.reshape(-1, 1).view(np.uint8).T.tobytes(), 3)
+    *_, rows, columns = 1, 1, *(count for count in array.shape if count > 1)
+    planes = np.empty((array.itemsize, array.size), np.uint8)
+    _split_differences(np.ascontiguousarray(array).reshape(-1, rows, columns), planes)
+    return zstandard.compress(planes.data, 3 if array.size < _BAND_SAMPLES else 1)
 
 
 def unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: type) -> Array:

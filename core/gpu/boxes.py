@@ -15,7 +15,7 @@ from ..field.shapes import Stage
 from ..field.tiles import FLOW, SEDIMENT
 from ..meshing.chunk import OWN
 from ..meshing.chunk_mesh import ChunkMesh
-from ..meshing.finishing import snap_grid, to_metres
+from ..meshing.finishing import to_metres
 from ..meshing.regular import sign_shape
 from ..streaming.builder import ChunkBuilder
 from ..streaming.orders import Grid, Order, run_of
@@ -52,7 +52,9 @@ class Boxes:
                 sampled = table, grid.nx, grid.ny, depth, bottom, grid.stride, samples, foreign
                 records.append((*frame[:4], frame.mask, face, *sampled, rows, first_rows, *lists, 0, 0, 0, 0))
                 if foreign:
-                    uploads.append((samples, builder.sampled(grid, bottom, depth, stamps)))
+                    uploads.append(
+                        (samples, builder.sampled(builder.columns(grid), bottom, grid.stride, depth, stamps))
+                    )
                 samples, rows = samples + grid.nx * grid.ny * depth, rows + (own_rows if face == OWN else face_rows)
             self._firsts.append(len(records))
         self._records = np.array(records, np.int32)
@@ -147,7 +149,7 @@ class Boxes:
                 meshes.append(None)
                 continue
             own, origin, paint = slice(first, last), np.empty(3), {}
-            to_metres(order.frame, size, snap_grid(size), regular, steps[own], origin, positions[own])  # in place
+            to_metres(order.frame, size, regular, steps[own], origin, positions[own])  # in place
             if painted and order.stamps is not NO_STAMPS:
                 stored = {each: data[values_at[number, each] :][: last - first] for each in channels[start + number]}
                 paint = paint_at(self._field.edits, sites[:, own].copy(), order.stamps, stored.__getitem__)

@@ -10,7 +10,7 @@ from ..field.tiles import ADD, FADE
 from ..field.units import MAX_HEIGHT_VOXELS
 from ..meshing.chunk import OWN
 from ..meshing.neighbours import FACE_BITS
-from ..streaming.builder import Chunk, ChunkBuilder
+from ..streaming.builder import Chunk, ChunkBuilder, Request
 from ..streaming.orders import Grid, grid_of, orders_of
 from ..streaming.view import GpuUse
 from .boxes import Boxes, Placed
@@ -19,7 +19,6 @@ from .device import GpuError, failure, forget_device, open_device
 from .layouts import Batch, world_words
 from .pool import Pool
 
-Request = tuple[int, dict[int, int]]  # a column, and the masks of its chunks by z
 _HYBRID_SECONDS = 0.06
 _SHARE = 12  # of the memory limit, at most, for each of the samples, the columns and the output
 

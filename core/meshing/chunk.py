@@ -9,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..field.biomes import AT_DEPTH, SITE_ROWS
+from ..field.biomes import AT_DEPTH, AT_FLOW, AT_SEDIMENT, CLIMATE_ROWS, SITE_ROWS, Climate, weigh_biomes
+from ..field.columns import Scale
 from ..field.field import Field
-from .finishing import Frame, find_sites, read_field, snap_grid, to_metres
+from ..jit import kernel
+from .finishing import Frame, find_sites, read_field, to_metres
 from .regular import mesh_regular, pack_signs, sign_shape
-from .tables import tables
+from .tables import Tables, tables
 from .transition import mesh_transition
 
 OWN = -1  # in place of a face's number: the chunk's own samples
 _scratch_sizes: list[int] = []
-_NO_NORMALS = np.zeros((0, 3), np.float32)
 
 
 class Box(NamedTuple):
@@ -34,25 +35,41 @@ class Surface(NamedTuple):
     positions: Array
     normals: Array
     triangles: Array
+    climate: Array  # as if nothing had been eroded
+    sites: Array  # good until this thread's next chunk
+
+
+class _Work(NamedTuple):
+    """Room for the largest mesh that a chunk can have. Pages that are never touched cost nothing."""
+
+    signs: Array
+    ids: Array
+    fine_ids: Array
+    places: Array
+    corners: Array
+    steps: Array
+    gradients: Array
+    depths: Array
     sites: Array
 
 
 class _Scratch(threading.local):
-    """Room for the largest mesh that a chunk can have. Pages that are never touched cost nothing."""
-
     def __init__(self, cells: int) -> None:
-        side, fine = cells + 1, 2 * cells + 1
-        vertices = 3 * side**3 + 12 * fine**2
-        self.shape = (cells + 3,) * 3
-        self.signs = np.empty(sign_shape(self.shape, 1), np.int64)
-        self.ids = np.empty(3 * side**3, np.int32)
-        self.places, self.steps = np.empty((vertices, 3), np.float32), np.empty((vertices, 3), np.int32)
-        self.gradients = np.empty((3, vertices), np.int32)
-        self.corners = np.empty(15 * cells**3 + 6 * 36 * cells**2, np.int32)
-        for array in vars(self).values():
-            if isinstance(array, np.ndarray):
-                weakref.finalize(array, _scratch_sizes.remove, array.nbytes)
-                _scratch_sizes.append(array.nbytes)
+        side = cells + 1
+        vertices = 3 * side**3 + 12 * (2 * cells + 1) ** 2
+        self.work = _Work(
+            signs=np.empty(sign_shape((side,) * 3, 0), np.int64),
+            ids=np.empty(3 * side**3, np.int32),
+            fine_ids=np.empty((2 * cells + 1, 2 * cells + 1, 2), np.int32),
+            places=np.empty((vertices, 3), np.float32),
+            corners=np.empty(15 * cells**3 + 6 * 36 * cells**2, np.int32),
+            steps=np.empty((vertices, 3), np.int32),
+            gradients=np.empty((3, vertices), np.int32),
+            depths=np.empty(vertices, np.int32),
+            sites=np.empty(SITE_ROWS * vertices, np.int32),
+        )
+        _scratch_sizes.append(size := sum(array.nbytes for array in self.work))
+        weakref.finalize(self.work.signs, _scratch_sizes.remove, size)
 
 
 _scratch = functools.cache(_Scratch)
@@ -63,26 +80,56 @@ def scratch_bytes() -> int:
     return sum(_scratch_sizes)
 
 
-def mesh_chunk(field: Field, frame: Frame, own: Box, faces: Iterable[Box]) -> Surface | None:
-    """None where there is no surface."""
-    work = _scratch(frame.cells)
-    regular = pack_signs(own.samples, work.shape, 1, work.signs)[0]
-    vertices, count, made = regular, 0, [(own, 0, regular)]
-    if regular:
-        outputs = work.ids, work.places, _NO_NORMALS, work.corners
-        count = mesh_regular(tables(), own.samples, work.shape, 1, work.signs, *outputs)
-    for box in faces:
-        start = vertices
-        vertices, count = mesh_transition(
-            tables(), box.face, frame.cells, box.samples, work.ids, work.places, work.corners, start, count
+@kernel
+def _mesh_box(
+    cases: Tables, frame: Frame, face: int, samples: Array, soil: Array, work: _Work, start: int, count: int
+) -> tuple[int, int]:
+    """Add a box's cells after `start` vertices and `count` corners, and return the new totals."""
+    if face < 0:
+        shape = (frame.cells + 3, frame.cells + 3, frame.cells + 3)
+        end = pack_signs(samples, shape, np.int64(1), work.signs)[0]
+        if end:
+            outputs = work.ids, work.places, work.places[:0], work.corners
+            count = mesh_regular(cases, samples, shape, np.int64(1), work.signs, *outputs)
+    else:
+        end, count = mesh_transition(
+            cases, face, frame.cells, samples, work.ids, work.fine_ids, work.places, work.corners, start, count
         )
-        made.append((box, start, vertices))
+    read_field(frame, face, samples, soil, work.places, start, end, work.steps, work.gradients, work.depths)
+    return end, count
+
+
+@kernel
+def _finish(
+    frame: Frame, scale: Scale, climate: Climate, size: float, regular: int, work: _Work, surface: Surface
+) -> None:
+    sites, corners = surface.sites, surface.triangles
+    for i in range(sites.shape[1]):
+        sites[AT_DEPTH, i], sites[AT_FLOW, i], sites[AT_SEDIMENT, i] = work.depths[i], 0, 0
+    for i in range(len(corners)):
+        for side in range(3):
+            corners[i, side] = work.corners[3 * i + side]
+    find_sites(frame, scale, regular, work.steps, work.gradients, surface.normals, sites)
+    to_metres(frame, size, regular, work.steps, surface.origin, surface.positions)
+    weigh_biomes(climate, sites, surface.climate)
+
+
+def mesh_chunk(field: Field, frame: Frame, own: Box, faces: Iterable[Box]) -> Surface | None:
+    """None where there is no surface. Few, long kernel calls keep threads from queueing for the GIL."""
+    work, cases = _scratch(frame.cells).work, tables()
+    regular, count = _mesh_box(cases, frame, *own, work, 0, 0)
+    vertices = regular
+    for box in faces:
+        vertices, count = _mesh_box(cases, frame, *box, work, vertices, count)
     if not count:
         return None
-    origin, sites = np.empty(3), np.zeros((SITE_ROWS, vertices), np.int32)
-    positions, normals = np.empty((2, vertices, 3), np.float32)
-    for box, start, end in made:
-        read_field(frame, *box, work.places, start, end, work.steps, work.gradients, sites[AT_DEPTH])
-    find_sites(frame, field.scale, regular, work.steps, work.gradients, normals, sites)
-    to_metres(frame, field.voxel_size, snap_grid(field.voxel_size), regular, work.steps, origin, positions)
-    return Surface(origin, positions, normals, work.corners[:count].reshape(-1, 3).copy(), sites)
+    surface = Surface(
+        np.empty(3),
+        np.empty((vertices, 3), np.float32),
+        np.empty((vertices, 3), np.float32),
+        np.empty((count // 3, 3), np.int32),
+        np.empty((CLIMATE_ROWS, vertices), np.float32),
+        work.sites[: SITE_ROWS * vertices].reshape(SITE_ROWS, vertices),
+    )
+    _finish(frame, field.scale, field.climate, field.voxel_size, regular, work, surface)
+    return surface

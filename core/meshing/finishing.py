@@ -4,16 +4,16 @@ All but the last step is in integers, so that the GPU can do exactly the same. A
 its coordinates in the chunk, in CELL_STEPS.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ..arrays import Array
 from ..field.biomes import AT_DEPTH, AT_EAST, AT_UPRIGHT, SHARE
 from ..field.columns import Scale, to_position
 from ..field.units import ONE, VOXEL
-from ..jit import inline, kernel, step
+from ..jit import inline, kernel, pasted, step
 from ..words import clamp, div, hypot, i32, magnitude, words
 from .transition import CELL_STEPS, make_room
 from .vertices import EDGE_STEPS
@@ -47,7 +47,7 @@ def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) 
     return here * (EDGE_STEPS - t) + there * t
 
 
-@kernel
+@pasted
 def read_field(
     frame: Frame,
     face: int,
@@ -102,7 +102,7 @@ def _locate(corner: int, level: int, scale: Scale, steps: Array, axis: int, posi
         positions[i] = to_position(corner + (fine >> 10), scale) + within
 
 
-@kernel
+@pasted
 def find_sites(
     frame: Frame, scale: Scale, regular: int, steps: Array, gradients: Array, normals: Array, sites: Array
 ) -> None:
@@ -121,9 +121,13 @@ def find_sites(
         _locate((frame.x, frame.y, frame.z)[axis], frame.level, scale, steps, axis, sites[AT_EAST + axis])
 
 
+@register_jitable
 def snap_grid(voxel_size: float) -> float:
     """The metres that the finest chunks' vertices are multiples of."""
-    return math.ldexp(1, math.ceil(math.log2(voxel_size)) - _SNAP_BITS)
+    grid = 2.0**-5
+    while grid < voxel_size:
+        grid *= 2
+    return grid / (1 << _SNAP_BITS)
 
 
 @inline
@@ -132,14 +136,12 @@ def _snapped(metres: float, grid: float) -> float:
 
 
 @kernel
-def to_metres(
-    frame: Frame, voxel_size: float, finest_grid: float, regular: int, steps: Array, origin: Array, positions: Array
-) -> None:
+def to_metres(frame: Frame, voxel_size: float, regular: int, steps: Array, origin: Array, positions: Array) -> None:
     """Metres are snapped to a power-of-two grid that depends on the vertex's own level alone.
 
     So float32 holds them exactly, from any chunk's origin, whatever the voxel size.
     """
-    grid, voxels = finest_grid * (1 << frame.level), (1 << frame.level) / CELL_STEPS
+    grid, voxels = snap_grid(voxel_size) * (1 << frame.level), (1 << frame.level) / CELL_STEPS
     corner = frame.x, frame.y, frame.z
     for axis in range(3):
         origin[axis] = _snapped(corner[axis] * voxel_size, grid * (1 << _SNAP_BITS))

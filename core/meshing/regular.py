@@ -7,8 +7,8 @@ the 64 samples of 63 cells, so no cell straddles two words.
 import numpy as np
 
 from ..arrays import Array
-from ..intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, unfinite_lanes
-from ..jit import inline, kernel, step
+from ..intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
+from ..jit import inline, kernel, pasted
 from .tables import Tables
 from .vertices import EDGE_STEPS, crossing, write_normal
 
@@ -87,7 +87,7 @@ def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int
     return t
 
 
-@step
+@pasted
 def _plane_vertices(
     samples: Array,
     shape: Shape,
@@ -104,6 +104,13 @@ def _plane_vertices(
         for word in range(signs.shape[2]):
             crossed = _crossed_edges(signs, x, y, word, nz - word * WORD_CELLS)
             if crossed[0] | crossed[1] | crossed[2]:
+                # The surface will be about here two planes on, by when a large volume has left the cache.
+                ahead = (
+                    ((x + 2) * shape[1] + y) * shape[2]
+                    + word * WORD_CELLS
+                    + lowest_bit(crossed[0] | crossed[1] | crossed[2])
+                )
+                prefetch(samples.ctypes.data + ahead * samples.itemsize)
                 for axis in range(3):
                     bits = crossed[axis]
                     while bits:
@@ -117,7 +124,7 @@ def _plane_vertices(
     return count
 
 
-@step
+@pasted
 def _slab_triangles(
     cases: Array, signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int
 ) -> int:

@@ -1,10 +1,8 @@
 """Transition cells, which join a chunk to a neighbour of twice its resolution."""
 
-import numpy as np
-
 from ..arrays import Array
 from ..intrinsics import count_bits
-from ..jit import inline, kernel, step
+from ..jit import inline, step
 from ..words import mul, words
 from .neighbours import bit_of
 from .tables import Tables
@@ -33,13 +31,14 @@ def face_shape(face: int, cells: int) -> tuple[int, int, int]:
     return x, y, z
 
 
-@kernel
+@step
 def mesh_transition(
     tables: Tables,
     face: int,
     cells: int,
     samples: Array,
     ids: Array,
+    fine_ids: Array,
     positions: Array,
     corners: Array,
     vertices: int,
@@ -53,7 +52,6 @@ def mesh_transition(
     shape, coarse = _xyz(axis, 3, fine + 2, fine + 2), (cells + 1, cells + 1, cells + 1)
     first = _flat((1, 1, 1), shape)
     steps = _flat(_xyz(axis, 0, 1, 0), shape), _flat(_xyz(axis, 0, 0, 1), shape)
-    fine_ids = np.empty((fine, fine, 2), np.int32)
     for u in range(fine):
         for v in range(fine):
             near = first + u * steps[0] + v * steps[1]

@@ -1,6 +1,7 @@
 """The vertex on a crossed edge. Regular and transition cells place it alike, so their seams agree."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,11 @@ def crossing(near: float, far: float) -> int:
     """Where the field is zero, in EDGE_STEPS. Kept off the corners, so that no two vertices meet."""
     a = np.float64(near)
     return min(max(int(a * EDGE_STEPS / (a - np.float64(far)) + 0.5), 1), EDGE_STEPS - 1)
+
+
+@inline
+def _rise(samples: Array, at: int, step: int) -> Any:
+    return _F(samples[np.uint64(at + step)] - samples[np.uint64(at - step)])
 
 
 @inline
@@ -37,13 +43,22 @@ def write_normal(
     far = near + (i * ny + j) * nz + k
     there = _F(t) * _F(1 / EDGE_STEPS)
     here = _F(1) - there
-    a = here * slope(samples, near, ny * nz, x, nx) + there * slope(samples, far, ny * nz, x + i, nx)
-    b = here * slope(samples, near, nz, y, ny) + there * slope(samples, far, nz, y + j, ny)
-    c = here * slope(samples, near, 1, z, nz) + there * slope(samples, far, 1, z + k, nz)
+    if min(x, y, z) > 0 and x < nx - 2 and y < ny - 2 and z < nz - 2:
+        a = here * _rise(samples, near, ny * nz) + there * _rise(samples, far, ny * nz)
+        b = here * _rise(samples, near, nz) + there * _rise(samples, far, nz)
+        c = here * _rise(samples, near, 1) + there * _rise(samples, far, 1)
+    else:
+        a = here * slope(samples, near, ny * nz, x, nx) + there * slope(samples, far, ny * nz, x + i, nx)
+        b = here * slope(samples, near, nz, y, ny) + there * slope(samples, far, nz, y + j, ny)
+        c = here * slope(samples, near, 1, z, nz) + there * slope(samples, far, 1, z + k, nz)
+    square = a * a + b * b + c * c
+    if _F(1e-30) < square < _F(1e30):
+        gain = _F(1) / np.sqrt(square)
+        normal[0], normal[1], normal[2] = a * gain, b * gain, c * gain
+        return
     length = math.sqrt(np.float64(a) ** 2 + np.float64(b) ** 2 + np.float64(c) ** 2)
     if 0 < length < np.inf:
-        scale = 1 / length
-        normal[0], normal[1], normal[2] = a * scale, b * scale, c * scale
+        normal[0], normal[1], normal[2] = a / length, b / length, c / length
     else:
         outward = 1 if samples[near] < 0 else -1
         normal[0], normal[1], normal[2] = i * outward, j * outward, k * outward

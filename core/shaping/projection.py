@@ -28,55 +28,45 @@ def falling(t: float) -> float:
 
 
 @step
-def _spread(tops: Array, away: Array, offsets: Array, direction: int) -> None:
+def _spread(tops: Array, away: Array, offsets: Array, bare: Array, way: int) -> None:
     """One sweep in which each bare sample takes the nearest covered one that its neighbours know of."""
-    nx, ny = tops.shape
-    for x in range(1, nx - 1) if direction > 0 else range(nx - 2, 0, -1):
-        for along in 1, -1:
-            for y in range(1, ny - 1) if along > 0 else range(ny - 2, 0, -1):
-                for i, j in (0, along), (direction, 0), (direction, along):
-                    if away[x, y] == 0:
-                        break
-                    if away[x - i, y - j] < np.inf:
-                        u, v = offsets[x - i, y - j, 0] + i, offsets[x - i, y - j, 1] + j
-                        if u * u + v * v < away[x, y]:
-                            away[x, y], tops[x, y] = u * u + v * v, tops[x - i, y - j]
-                            offsets[x, y, 0], offsets[x, y, 1] = u, v
+    ny = tops.shape[1]
+    for index in range(len(bare)) if way > 0 else range(len(bare) - 1, -1, -1):
+        x, y = bare[index] // ny, bare[index] % ny
+        for i, j in (0, way), (way, 0), (way, 1), (way, -1):
+            if away[x - i, y - j] < np.inf:
+                u, v = offsets[x - i, y - j, 0] + i, offsets[x - i, y - j, 1] + j
+                if u * u + v * v < away[x, y]:
+                    away[x, y], tops[x, y] = u * u + v * v, tops[x - i, y - j]
+                    offsets[x, y, 0], offsets[x, y, 1] = u, v
 
 
 @step
-def _smooth(values: Array, away: Array) -> None:
+def _smooth(values: Array, away: Array, bare: Array) -> None:
     """Takes the ribs that a stepped outline leaves out of the banks."""
-    for x in range(2, values.shape[0] - 2):
-        for y in range(2, values.shape[1] - 2):
-            if away[x, y] > 1:
-                values[x, y] = (values[x - 1, y] + values[x + 1, y] + values[x, y - 1] + values[x, y + 1]) / 4
+    nx, ny = values.shape
+    for at in bare:
+        x, y = at // ny, at % ny
+        if away[x, y] > 1 and 1 < x < nx - 2 and 1 < y < ny - 2:
+            values[x, y] = (values[x - 1, y] + values[x + 1, y] + values[x, y - 1] + values[x, y + 1]) / 4
 
 
 @kernel
-def _add_banks(tops: Array, sign: float, offset: float, limits: tuple[float, float], margin: float, grid: Array) -> int:
-    """Fill the grid's planes from `tops`, which are -inf where bare. Returns how many are not."""
-    away, offsets = np.empty(tops.shape, np.float32), np.zeros((*tops.shape, 2), np.int16)
-    covered = 0
-    for x in range(tops.shape[0]):
-        for y in range(tops.shape[1]):
-            away[x, y] = 0 if tops[x, y] > -np.inf else np.inf
-            covered += away[x, y] == 0
-    _spread(tops, away, offsets, 1)
-    _spread(tops, away, offsets, -1)
-    for x in range(tops.shape[0]):
-        for y in range(tops.shape[1]):
-            away[x, y] = math.sqrt(away[x, y])
+def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, margin: float, grid: Array) -> None:
+    """Extend `tops` over the `bare` samples, and give those their weight and cover."""
+    ny = tops.shape[1]
+    for way in 1, -1, 1:
+        _spread(tops, away, offsets, bare, way)
+    for at in bare:
+        away[at // ny, at % ny] = math.sqrt(away[at // ny, at % ny])
     for _ in range(_SMOOTHING_PASSES):
-        _smooth(tops, away)
-        _smooth(away, away)
-    for x in range(1, tops.shape[0] - 1 if covered else 0):
-        for y in range(1, tops.shape[1] - 1):
-            grid[LEVEL, x, y] = np.rint(min(max(sign * tops[x, y] + offset, limits[0]), limits[1]) * HEIGHT_METRE)
-            grid[WEIGHT, x, y] = FULL * falling((away[x, y] - 1) / margin) if away[x, y] else FULL
-            if len(grid) > COVER:
-                grid[COVER, x, y] = FULL * falling(away[x, y] / 2)
-    return covered
+        _smooth(tops, away, bare)
+        _smooth(away, away, bare)
+    for at in bare:
+        x, y = at // ny, at % ny
+        grid[WEIGHT, x, y] = FULL * falling((away[x, y] - 1) / margin)
+        if len(grid) > COVER:
+            grid[COVER, x, y] = FULL * falling(away[x, y] / 2)
 
 
 def project_mesh(
@@ -88,7 +78,19 @@ def project_mesh(
         local[:, 2] = points[triangles, 2].min()
     tops, grid = np.full(shape, -np.inf, np.float32), np.zeros((2 + (options.layer >= 0), *shape), np.int32)
     scan_tops(local, triangles, tops)
-    limits = options.min_height, options.max_height
-    if not _add_banks(tops, sign, options.offset, limits, max(options.margin / cell, 0.5), grid):
+    is_bare = tops == -np.inf
+    if is_bare.all():
         raise KarstError(f"seen from above it has no area, or too little for samples {cell:g} m apart.")
+    away = np.zeros(shape, np.float32)
+    away[is_bare] = np.inf
+    is_bare[[0, -1]] = is_bare[:, [0, -1]] = False  # the border stays out of it, and has no weight
+    grid[WEIGHT:, 1:-1, 1:-1] = FULL
+    _add_banks(
+        tops, away, np.zeros((*shape, 2), np.int16), np.flatnonzero(is_bare), max(options.margin / cell, 0.5), grid
+    )
+    inner = tops[1:-1, 1:-1]
+    inner *= sign * HEIGHT_METRE
+    inner += options.offset * HEIGHT_METRE
+    np.clip(inner, options.min_height * HEIGHT_METRE, options.max_height * HEIGHT_METRE, out=inner)
+    np.rint(inner, out=grid[LEVEL, 1:-1, 1:-1], casting="unsafe")
     return Piece((int(low[0]), int(low[1]), 0), grid)

@@ -14,10 +14,9 @@ from ..errors import KarstError
 from ..field.shape_grids import CELL, FAR
 from ..field.shapes import Piece
 from ..jit import inline, kernel, step
-from .scanning import scan_crossings
+from .scanning import Vector, corners_of, scan_crossings
 
 _MOST_LEAKS = 0.4  # a box without a bottom leaks a third of its rays, and a dome half
-Vector = tuple[float, float, float]
 
 
 def solid_rim(blend: float, size: float, cell: float) -> int:
@@ -78,11 +77,6 @@ def _cross(a: Vector, b: Vector) -> Vector:
 
 
 @inline
-def _corner(points: Array, at: int) -> Vector:
-    return points[at, 0], points[at, 1], points[at, 2]
-
-
-@inline
 def _to_side(offset: Vector, side: Vector) -> float:
     t = min(max(_dot(offset, side) / max(_dot(side, side), 1e-30), 0.0), 1.0)
     rest = _minus(offset, (t * side[0], t * side[1], t * side[2]))
@@ -90,9 +84,9 @@ def _to_side(offset: Vector, side: Vector) -> float:
 
 
 @step
-def _to_triangle(points: Array, triangle: Array, place: Vector) -> float:
+def _to_triangle(corners: tuple[Vector, Vector, Vector], place: Vector) -> float:
     """The squared distance."""
-    a, b, c = _corner(points, triangle[0]), _corner(points, triangle[1]), _corner(points, triangle[2])
+    a, b, c = corners
     ab, bc, ca = _minus(b, a), _minus(c, b), _minus(a, c)
     pa, pb, pc, normal = _minus(place, a), _minus(place, b), _minus(place, c), _cross(ab, bc)
     if min(_dot(_cross(ab, pa), normal), _dot(_cross(bc, pb), normal), _dot(_cross(ca, pc), normal)) > 0:
@@ -104,8 +98,7 @@ def _to_triangle(points: Array, triangle: Array, place: Vector) -> float:
 def _seed(points: Array, triangles: Array, skin: Array, squares: Array, owners: Array, reach: Array) -> None:
     """Find the nearest triangle of each sample that has a neighbour across the surface."""
     for number in range(len(triangles)):
-        triangle = triangles[number]
-        a, b, c = _corner(points, triangle[0]), _corner(points, triangle[1]), _corner(points, triangle[2])
+        a, b, c = corners_of(points, triangles, number)
         normal = _cross(_minus(b, a), _minus(c, b))
         w = 0 if abs(normal[0]) > max(abs(normal[1]), abs(normal[2])) else 1 + (abs(normal[2]) >= abs(normal[1]))
         u, v = (w + 1) % 3, (w + 2) % 3
@@ -119,7 +112,7 @@ def _seed(points: Array, triangles: Array, skin: Array, squares: Array, owners: 
                     at = i * reach[u] + j * reach[v] + k * reach[w]
                     if skin[at]:
                         x, y, z = ((k, i, j), (j, k, i), (i, j, k))[w]
-                        square = _to_triangle(points, triangle, (float(x), float(y), float(z)))
+                        square = _to_triangle((a, b, c), (float(x), float(y), float(z)))
                         if square < squares[at]:
                             squares[at], owners[at] = square, number
 
@@ -139,7 +132,7 @@ def _measure(points: Array, triangles: Array, inside: Array, skin: Array, rim: i
                     for axis in range(3):
                         owner = owners[at - way * reach[axis]]
                         if owner >= 0 and owner != owners[at]:
-                            square = _to_triangle(points, triangles[owner], (float(x), float(y), float(z)))
+                            square = _to_triangle(corners_of(points, triangles, owner), (float(x), float(y), float(z)))
                             if square < squares[at]:
                                 squares[at], owners[at] = square, owner
     flat = grid.reshape(-1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..field.biomes import MOISTURE, SNOW, TEMPERATURE, rules_of
+from ..field.biomes import CLIMATE_ROWS, MOISTURE, TEMPERATURE, rules_of
 from ..field.landscape import Landscape
 from ..field.materials import Cover, layer_weights
 from ..jit import kernel
@@ -38,6 +38,14 @@ class Batch(NamedTuple):
         return sum(part.nbytes for part in (*self, *self.weights.values()) if isinstance(part, np.ndarray))
 
 
+class _Arrays(NamedTuple):
+    origin: Array
+    positions: Array
+    normals: Array
+    triangles: Array
+    climate: Array
+
+
 @kernel
 def _find_edges(corners: Array, vertices: int, edges: Array, corner_edges: Array) -> int:
     """List each edge once, chaining those that share their lower vertex. Returns how many there are."""
@@ -59,45 +67,43 @@ def _find_edges(corners: Array, vertices: int, edges: Array, corner_edges: Array
 
 
 @kernel
-def _append(
-    source: Array,
-    triangles: Array,
-    origin: Array,
-    shared: Array,
-    start: int,
-    positions: Array,
-    corners: Array,
-    uvs: Array,
-) -> None:
-    for i in range(len(source)):
+def _append(source: _Arrays, start: int, first_triangle: int, joined: _Arrays, uvs: Array) -> None:
+    origin, count = source.origin, len(source.positions)
+    positions, normals, triangles = joined.positions[start:], joined.normals[start:], joined.triangles[first_triangle:]
+    shift = origin[0] - joined.origin[0], origin[1] - joined.origin[1], origin[2] - joined.origin[2]
+    for i in range(count):
         for axis in range(3):
-            positions[start + i, axis] = source[i, axis] + (origin[axis] - shared[axis])
-    for i in range(len(triangles)):
-        corners[i] = triangles[i] + start
-        for axis in range(2):
-            uvs[i, axis] = source[np.uint32(triangles[i]), axis] + origin[axis]
+            positions[i, axis], normals[i, axis] = source.positions[i, axis] + shift[axis], source.normals[i, axis]
+    for row in range(len(source.climate)):
+        values, target = source.climate[row], joined.climate[row, start:]
+        for i in range(count):
+            target[i] = values[i]
+    east, north, own_uvs = origin[0], origin[1], uvs[3 * first_triangle :]
+    for i in range(len(source.triangles)):
+        for side in range(3):
+            vertex = np.uint32(source.triangles[i, side])
+            triangles[i, side] = vertex + start
+            own_uvs[3 * i + side, 0], own_uvs[3 * i + side, 1] = (
+                source.positions[vertex, 0] + east,
+                source.positions[vertex, 1] + north,
+            )
 
 
 def join_meshes(meshes: Sequence[ChunkMesh], origin: Array) -> tuple[ChunkMesh, Array]:
     """One mesh from `origin`, and its UVs for each corner. Vertices are not welded."""
-    vertices, count = sum(len(mesh.positions) for mesh in meshes), sum(mesh.triangles.size for mesh in meshes)
-    positions, corners, uvs = (
-        np.empty((vertices, 3), np.float32),
-        np.empty(count, np.int32),
-        np.empty((count, 2), np.float32),
-    )
+    vertices, count = sum(len(mesh.positions) for mesh in meshes), sum(len(mesh.triangles) for mesh in meshes)
+    positions, normals = np.empty((2, vertices, 3), np.float32)
+    climate, uvs = np.empty((CLIMATE_ROWS, vertices), np.float32), np.empty((3 * count, 2), np.float32)
+    joined = _Arrays(origin, positions, normals, np.empty((count, 3), np.int32), climate)
     paint = {layer: np.zeros(vertices, np.float32) for mesh in meshes for layer in mesh._paint}
     start = at = 0
     for mesh in meshes:
-        _append(
-            mesh.positions, mesh.triangles.reshape(-1), mesh.origin, origin, start, positions, corners[at:], uvs[at:]
-        )
+        arrays = mesh.origin, mesh.positions, mesh.normals, mesh.triangles, mesh._climate
+        _append(_Arrays(*map(np.ascontiguousarray, arrays)), start, at, joined, uvs)
         for layer, cover in mesh._paint.items():
             paint[layer][start : start + len(cover)] = cover
-        start, at = start + len(mesh.positions), at + mesh.triangles.size
-    normals = np.concatenate([mesh.normals for mesh in meshes])
-    climate = np.concatenate([mesh._climate for mesh in meshes], axis=1)
-    return ChunkMesh(origin, positions, normals, corners.reshape(-1, 3), meshes[0].lod, climate, paint), uvs
+        start, at = start + len(mesh.positions), at + len(mesh.triangles)
+    return ChunkMesh(*joined[:4], meshes[0].lod, climate, paint), uvs
 
 
 def batch_of(meshes: Sequence[ChunkMesh], land: Landscape, style: Style) -> Batch:
@@ -105,19 +111,17 @@ def batch_of(meshes: Sequence[ChunkMesh], land: Landscape, style: Style) -> Batc
 
 
 def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
-    """Add to a mesh all else that Blender and the shaders need."""
-    corners = mesh.triangles.reshape(-1)
+    """Add to a joined mesh all else that Blender and the shaders need."""
+    corners, climate = mesh.triangles.reshape(-1), mesh._climate
     edges, corner_edges = np.empty((len(corners), 2), np.int32), np.empty(len(corners), np.int32)
     edges = edges[: _find_edges(corners, len(mesh.positions), edges, corner_edges)]
-    climate = mesh._climate
-    weights = layer_weights(land, climate[: SNOW + 1], mesh._paint)
-    swatches = np.array([(*style.colours[layer], 1) for layer in weights], np.float32)
+    weights = layer_weights(land, climate, mesh._paint)
+    swatches = np.array([style.colours[layer] for layer in weights], np.float32)
     if style.lod_tint:
-        swatches[:, :3] = swatches[:, :3] * 0.3 + np.multiply(LOD_COLOURS[mesh.lod % len(LOD_COLOURS)], 0.7)
-    colours = np.empty((len(mesh.positions), 4), np.float32)
-    _mix_colours(np.array(list(weights.values())), swatches, colours)
-    places = np.empty_like(mesh.positions)
-    radius = _place(mesh.positions, mesh.origin, places)
+        swatches[:] = swatches * 0.3 + np.multiply(LOD_COLOURS[mesh.lod % len(LOD_COLOURS)], 0.7)
+    places, (biomes, colours) = np.empty_like(mesh.positions), np.empty((2, len(mesh.positions), 4), np.float32)
+    shares = np.array(list(weights.values()))
+    radius = _decorate(mesh.positions, mesh.origin, climate, shares, swatches, places, biomes, colours)
     return Batch(
         mesh.origin,
         mesh.lod,
@@ -129,7 +133,7 @@ def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
         edges,
         corner_edges,
         uvs,
-        np.ascontiguousarray(mesh.biomes),
+        biomes,
         climate[MOISTURE],
         climate[TEMPERATURE],
         colours,
@@ -139,25 +143,34 @@ def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
 
 
 @kernel
-def _place(positions: Array, origin: Array, places: Array) -> float:
-    """Returns the farthest that a position is from the origin, over the map."""
-    farthest = 0.0
+def _decorate(
+    positions: Array,
+    origin: Array,
+    climate: Array,
+    shares: Array,
+    swatches: Array,
+    places: Array,
+    biomes: Array,
+    colours: Array,
+) -> float:
+    """Fill in the last three. Returns the farthest that a position is from the origin, over the map."""
+    farthest = np.float32(0)
     for i in range(len(positions)):
-        farthest = max(farthest, positions[i, 0] ** 2 + positions[i, 1] ** 2)
+        farthest = max(farthest, positions[i, 0] * positions[i, 0] + positions[i, 1] * positions[i, 1])
         for axis in range(3):
             places[i, axis] = positions[i, axis] + origin[axis]
+        for biome in range(4):
+            biomes[i, biome] = climate[biome, i]
+        red = green = blue = np.float32(0)
+        for layer in range(len(shares)):
+            share = shares[layer, i]
+            red, green, blue = (
+                red + share * swatches[layer, 0],
+                green + share * swatches[layer, 1],
+                blue + share * swatches[layer, 2],
+            )
+        colours[i, 0], colours[i, 1], colours[i, 2], colours[i, 3] = red, green, blue, 1
     return float(np.sqrt(farthest))
-
-
-@kernel
-def _mix_colours(weights: Array, swatches: Array, colours: Array) -> None:
-    for i in range(len(colours)):
-        for channel in range(3):
-            total = np.float32(0)
-            for layer in range(len(weights)):
-                total += weights[layer, i] * swatches[layer, channel]
-            colours[i, channel] = total
-        colours[i, 3] = 1
 
 
 def _blends(weights: Cover, triangles: Array, natural: set[int]) -> tuple[list[tuple[int, ...]], Array | None]:

@@ -1,25 +1,31 @@
 """Building the chunks of a column on the CPU, and remembering what can be used again."""
 
+import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..field.biomes import weigh_biomes
 from ..field.columns import SOIL
 from ..field.edits import BARE
-from ..field.field import Columns, Field, Stamps
-from ..field.materials import climate_at, paint_at
+from ..field.field import NO_STAMPS, Columns, Field, Stamps
+from ..field.materials import paint_at, read_erosion
 from ..meshing.chunk import OWN, Box, mesh_chunk
 from ..meshing.chunk_mesh import ChunkMesh
+from ..meshing.finishing import Frame
+from .layout import Touched
 from .lru import Lru
 from .octree import Tree, column_key, column_place
-from .orders import Grid, Order, grid_of, leaf_masks, orders_of, run_of
+from .orders import Grid, Order, grid_of, masks_of, orders_of, run_of
 
+Request = tuple[int, dict[int, int]]  # a column, and the masks of its chunks by z
 _MEGABYTE = 1 << 20
 
 
 class Chunk(NamedTuple):
+    frame: Frame
     recipe: Hashable
     mesh: ChunkMesh | None
 
@@ -27,9 +33,9 @@ class Chunk(NamedTuple):
 class Caches:
     """What was built on one ground. Keys hold the stamps of the edits, so no entry goes stale."""
 
-    def __init__(self, samples: int = 96, meshes: int = 160) -> None:
+    def __init__(self, samples: int = 32, meshes: int = 160) -> None:
         self.identity = object()  # names the ground without keeping these caches alive
-        self.columns: Lru[Columns] = Lru(64 * _MEGABYTE)
+        self.columns: Lru[Columns] = Lru(32 * _MEGABYTE)
         self.samples: Lru[Array] = Lru(samples * _MEGABYTE)
         self.chunks: Lru[Chunk] = Lru(meshes * _MEGABYTE)
 
@@ -37,9 +43,6 @@ class Caches:
 class ChunkBuilder:
     def __init__(self, field: Field, cells: int, caches: Caches) -> None:
         self.field, self.cells, self.caches = field, cells, caches
-
-    def leaves(self, tree: Tree, column: int) -> list[Chunk]:
-        return self.chunks(column, leaf_masks(self.field, tree, column))
 
     def chunks(self, column: int, masks: dict[int, int]) -> list[Chunk]:
         """The chunks that have a surface, among those of a column at these z and with these masks."""
@@ -50,7 +53,7 @@ class ChunkBuilder:
         return [chunk for chunk in chunks if chunk.mesh]
 
     def keep(self, order: Order, mesh: ChunkMesh | None) -> Chunk:
-        chunk = Chunk(order.recipe, mesh)
+        chunk = Chunk(order.frame, order.recipe, mesh)
         self.caches.chunks.put(order.recipe, chunk, mesh.nbytes if mesh else 0)
         return chunk
 
@@ -69,11 +72,8 @@ class ChunkBuilder:
             self.caches.columns.put(key, columns, columns.table.nbytes)
         return columns
 
-    def sampled(self, grid: Grid, bottom: int, depth: int, stamps: Stamps) -> Array:
+    def sampled(self, columns: Columns, bottom: int, stride: int, depth: int, stamps: Stamps) -> Array:
         """Flat [x, y, z]."""
-        return self._filled(self.columns(grid), bottom, grid.stride, depth, stamps)
-
-    def _filled(self, columns: Columns, bottom: int, stride: int, depth: int, stamps: Stamps) -> Array:
         samples = np.empty((columns.table.shape[1], depth), np.int32)
         self.field.fill(columns, np.array([bottom]), stride, samples, stamps)
         return samples.reshape(-1)
@@ -82,9 +82,10 @@ class ChunkBuilder:
         frame, grid = order.frame, grid_of(column, self.cells, face)
         columns, (bottom, depth) = self.columns(grid), run_of(frame, face)
         # Only the samples of a chunk whose mask can change are used again.
-        key = (frame[:4], self.field.digest(order.stamps, BARE)) if face == OWN and frame.level else None
+        reusable = face == OWN and frame.level and self.caches.samples.capacity
+        key = (frame[:4], self.field.digest(order.stamps, BARE)) if reusable else None
         if key is None or (samples := self.caches.samples.get(key)) is None:
-            samples = self._filled(columns, bottom, grid.stride, depth, order.stamps)
+            samples = self.sampled(columns, bottom, grid.stride, depth, order.stamps)
             if key:
                 self.caches.samples.put(key, samples, samples.nbytes)
         return Box(face, samples, columns.table[SOIL].reshape(grid.nx, grid.ny))
@@ -93,18 +94,45 @@ class ChunkBuilder:
         field, (own, *faces) = self.field, (self._box(column, order, face) for face in (OWN, *order.faces))
         if (surface := mesh_chunk(field, order.frame, own, faces)) is None:
             return None
-        climate = climate_at(field, surface.sites, order.stamps)
-        return ChunkMesh(*surface[:4], order.frame.level, climate, paint_at(field.edits, surface.sites, order.stamps))
+        sites, stamps, paint = surface.sites, order.stamps, {}
+        if stamps is not NO_STAMPS:
+            paint = paint_at(field.edits, sites, stamps)
+            if read_erosion(field.edits, sites, stamps.tiles):
+                weigh_biomes(field.climate, sites, surface.climate)
+        return ChunkMesh(*surface[:4], order.frame.level, surface.climate, paint)
 
 
 class Meshing:
-    """The chunks of some columns, which the GPU may have built already."""
+    """The chunks of some columns, which the GPU may have built already.
 
-    def __init__(self, builder: ChunkBuilder, tree: Tree, columns: list[int]) -> None:
-        self.builder, self.tree, self.columns = builder, tree, columns
+    Given what an edit `touched`, the other chunks are kept from those shown `before` it.
+    """
+
+    def __init__(
+        self, builder: ChunkBuilder, tree: Tree, columns: list[int], touched: Touched | None, before: list[Chunk]
+    ) -> None:
+        self.builder, self._tree, self._touched, self._before = builder, tree, touched, before
+        self.columns = columns if touched is None else [column for column in columns if column in touched]
         self.ready: list[Chunk] | None = None
 
+    def requests(self) -> list[Request]:
+        span, requests = self.builder.field.span, []
+        for column in self.columns:
+            low, high = self._touched[column] if self._touched else span
+            leaves = self._tree.leaves(column, max(low, span[0]), min(high, span[1]))
+            requests.append((column, masks_of(self._tree, column, leaves)))
+        return requests
+
     def chunks(self) -> list[Chunk]:
-        if self.ready is not None:
-            return self.ready
-        return [chunk for column in self.columns for chunk in self.builder.leaves(self.tree, column)]
+        fresh = self.ready
+        if fresh is None:
+            fresh = [chunk for request in self.requests() for chunk in self.builder.chunks(*request)]
+        if self._touched is None:
+            return fresh
+        kept = [chunk for chunk in self._before if not self._is_touched(chunk.frame, self._touched)]
+        return sorted(kept + fresh, key=lambda chunk: chunk.frame)
+
+    def _is_touched(self, frame: Frame, touched: Touched) -> bool:
+        size, width = frame.cells << frame.level, self._tree.lattice.width(frame.level)
+        low, high = touched.get(column_key(frame.level, frame.x // size, frame.y // size), (math.inf, -math.inf))
+        return low / width < frame.z // size + 1 and frame.z // size <= high / width

@@ -4,7 +4,6 @@ import threading
 from typing import TYPE_CHECKING
 
 from ..errors import describe
-from .orders import leaf_masks
 from .view import GpuUse
 from .workers import Job, Workers
 
@@ -57,9 +56,7 @@ class Feeder:
         wanted = [job.meshing for job in jobs if job.meshing]
         for builder in {each.builder: None for each in wanted}:
             own = [each for each in wanted if each.builder is builder]
-            requests = [
-                (column, leaf_masks(builder.field, each.tree, column)) for each in own for column in each.columns
-            ]
+            requests = [request for each in own for request in each.requests()]
             results = iter(mesher.chunks(builder, requests))
             for each in own:
                 each.ready = [chunk for _ in each.columns for chunk in next(results)]

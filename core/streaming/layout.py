@@ -4,6 +4,7 @@ Every layout on the way is a balanced tree, so each step can be swapped in witho
 step is so large that a moving viewer outruns it.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,7 +26,10 @@ from .octree import (
 )
 from .view import View
 
+Touched = dict[int, tuple[float, float]]  # columns, and the heights between which each has changed
+
 _GROUP_BUDGET = 340
+_COLUMNS_AT_ONCE = 64
 _AROUND = np.array([column_key(0, x, y) - column_key(0, 0, 0) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
@@ -75,9 +79,15 @@ class Goal(NamedTuple):
     keep: Array = NO_KEYS  # split nodes that may linger
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Step:
     layout: Layout
     columns: Array  # those that may look different in it
+    touched: Touched | None = None  # if nothing else about them has changed
+
+    @functools.cached_property
+    def members(self) -> dict[int, list[int]]:
+        return self.layout.members(self.columns)
 
 
 def step_to(before: Layout, split: Array, shown: Array, refreshed: Array = NO_KEYS) -> Step:
@@ -121,22 +131,26 @@ def advance(layout: Layout, goal: Goal, size: int, crowded: bool) -> Step | None
     return step if len(step.columns) or step.layout.tree is not layout.tree else None
 
 
-def columns_near(layout: Layout, boxes: Array) -> Array:
+def columns_near(layout: Layout, boxes: Array) -> Touched:
     """The shown columns whose chunks could be changed by edits within (n, 2, 3) boxes in metres."""
     lattice = layout.tree.lattice
     level, x, y = column_place(layout.shown)
     width, apron = lattice.width(level), lattice.voxel_size * (1 << level)
-    low = np.column_stack([x * width - apron, y * width - apron])
-    high = low + (width + 2 * apron)[:, None]
-    near = ((high >= boxes[:, 0, :2].min(axis=0)) & (low <= boxes[:, 1, :2].max(axis=0))).all(axis=1)
-    found = []
-    for at in np.flatnonzero(near).tolist():
-        heights = boxes[((boxes[:, 0, :2] <= high[at]) & (boxes[:, 1, :2] >= low[at])).all(axis=1), :, 2]
-        if len(heights):
-            column, bottom, top = int(layout.shown[at]), heights.min() - apron[at], heights.max() + apron[at]
-            if np.isinf(top) or layout.tree.leaves(column, bottom, top):
-                found.append(column)
-    return np.array(found, np.int64)
+    west, south, east, north = x * width - apron, y * width - apron, (x + 1) * width + apron, (y + 1) * width + apron
+    (x0, y0, z0), (x1, y1, z1) = boxes.transpose(1, 2, 0)
+    near = np.flatnonzero((east >= x0.min()) & (west <= x1.max()) & (north >= y0.min()) & (south <= y1.max()))
+    found = {}
+    for start in range(0, len(near), _COLUMNS_AT_ONCE):
+        at = near[start : start + _COLUMNS_AT_ONCE, None]
+        hit = (x0 <= east[at]) & (x1 >= west[at]) & (y0 <= north[at]) & (y1 >= south[at])
+        bottoms, tops = (
+            np.where(hit, z0 - apron[at], np.inf).min(axis=1),
+            np.where(hit, z1 + apron[at], -np.inf).max(axis=1),
+        )
+        for column, bottom, top in zip(layout.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
+            if top == np.inf or (bottom <= top and layout.tree.leaves(column, bottom, top)):
+                found[column] = bottom, top
+    return found
 
 
 def _splittable(split: Array, wanted: Array) -> Array:

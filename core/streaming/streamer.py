@@ -27,6 +27,7 @@ _SWAPS_AHEAD = 3
 _STEP_SIZE = 4
 _CROWDED = 330  # groups; staging needs the rest of the 400 objects
 _URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within its frame
+_STARTING_SHARE = 0.75  # of the budget, in which uploads may start; the rest is for the last to finish
 _PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
 _URGENT, _PLANNING = -2, -1
 
@@ -62,7 +63,7 @@ class Streamer:
         self._swaps: deque[Swap] = deque()
         self._urgent: Swap | None = None
         self._plan: Job[tuple[Aim, list[Step], bool]] | None = None
-        self._settled = False
+        self._settled = self._has_gaps = False
         self._refine_at = 0.0
         self._ranks = itertools.count()
 
@@ -90,16 +91,16 @@ class Streamer:
         check_size(Lattice.of(wish.field.voxel_size, wish.view), wish.view)
         wish.field.check_reach("The view", viewer, wish.view.view_distance)
 
-    def tick(self, wish: Wish, viewer: Array, pace: Pace, patient: bool = False) -> bool:
-        """Do one budget's work. True while there is more. If `patient`, spend the budget waiting."""
-        started = time.perf_counter()
+    def tick(self, wish: Wish, viewer: Array, pace: Pace, patient: bool = False, spent: float = 0.0) -> bool:
+        """Do what is left of a budget after `spent` seconds. True while there is more. If `patient`, wait it out."""
+        started = time.perf_counter() - spent
         self.workers.resize(pace.threads)
         self._aim(wish, viewer, pace)
         if not self._urgent and wish != self._wish:
             self._adopt(wish)
-        seconds = max(pace.upload_budget / 1000, _URGENT_SECONDS if self._urgent else 0)
+        seconds = max(pace.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
         deadline, uploads = started + seconds, pace.upload_count
-        patient = patient or not pace.threads
+        patient, edited = patient or not pace.threads, self._urgent is not None
         for turn in itertools.count():
             self._look_ahead()
             waits = patient or self._urgent is not None
@@ -120,7 +121,7 @@ class Streamer:
             if uploads <= 0 or time.perf_counter() >= deadline:
                 break
         busy = bool(self._swaps or not self._settled or self._goals.current.earlier or wish != self._wish)
-        if busy and patient and not (self._swaps or self._plan):
+        if busy and patient and not (turn or self._swaps or self._plan or edited):
             time.sleep(max(0.0, deadline - time.perf_counter()))
         return busy
 
@@ -194,11 +195,12 @@ class Streamer:
         if not self.shown:
             self._layout = empty
             return
-        if new_ground or wish.style != before.style:
+        if new_ground or wish.style != before.style or self._has_gaps:
+            self._has_gaps = False
             layout = self._layout = layout._replace(stale=layout.shown)
         if new_lattice or dragging:
             step, coarse = step_for_preview(empty, self._goals.current.goal()), True
-        elif not new_ground and (found := step_for_edits(layout, before.field.edits, wish.field.edits)):
+        elif not new_ground and (found := step_for_edits(layout, before.field, wish.field)):
             step, coarse = found
         else:
             return
@@ -247,7 +249,7 @@ class Streamer:
         """Hand one finished job to the display. True if that took an upload."""
         job = swap.jobs.pop(group)
         if job.result is None:
-            self.error = describe(job.error)  # what the group showed before stays
+            self.error, self._has_gaps = describe(job.error), True  # what the group showed before stays
             return False
         content, batch = job.result
         if not content.meshes:
@@ -287,5 +289,6 @@ def _plan(layout: Layout, aim: Aim, count: int, crowded: bool) -> tuple[Aim, lis
     goal = aim.goal()
     while len(steps) < count and (step := advance(layout, goal, _STEP_SIZE, crowded)):
         steps.append(step)
+        _ = step.members, step.layout.tree.split_in  # worked out here, to spare the main thread
         layout = step.layout
     return aim, steps, len(steps) < count

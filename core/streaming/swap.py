@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..arrays import Array
 from ..meshing.chunk_mesh import ChunkMesh
 from .batch import Batch, batch_of
-from .builder import ChunkBuilder, Meshing
+from .builder import Chunk, ChunkBuilder, Meshing
 from .layout import Step
 from .octree import Tree, column_place
 from .style import Style
@@ -19,7 +19,11 @@ class Content(NamedTuple):
     """What one group shows. Equal signatures mean equal meshes."""
 
     signature: Hashable
-    meshes: list[ChunkMesh]
+    chunks: list[Chunk]
+
+    @property
+    def meshes(self) -> list[ChunkMesh]:
+        return [chunk.mesh for chunk in self.chunks if chunk.mesh]
 
 
 class Built(NamedTuple):
@@ -30,7 +34,7 @@ class Built(NamedTuple):
 def _build(meshing: Meshing, style: Style, shown: Content | None) -> Built:
     chunks, builder = meshing.chunks(), meshing.builder
     signature = builder.caches.identity, style, [chunk.recipe for chunk in chunks]
-    content = Content(signature, [chunk.mesh for chunk in chunks if chunk.mesh])
+    content = Content(signature, chunks)
     if not chunks or (shown and shown.signature == signature):
         return Built(content, None)
     return Built(content, batch_of(content.meshes, builder.field.landscape, style))
@@ -50,9 +54,9 @@ class Swap:
         self.changes: dict[int, Content | None] = {}  # staged so far; None removes the group
         self.jobs: dict[int, Job[Built]] = {}
         tree = step.layout.tree
-        for group, columns in step.layout.members(step.columns).items():
+        for group, columns in step.members.items():
             if columns:
-                meshing = Meshing(builder, tree, columns)
+                meshing = Meshing(builder, tree, columns, step.touched, shown[group].chunks if group in shown else [])
                 work = functools.partial(_build, meshing, style, shown.get(group))
                 self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]), meshing)
             else:

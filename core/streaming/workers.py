@@ -1,7 +1,10 @@
 """A nearest-first queue of jobs, and the threads that take from it."""
 
+import contextlib
 import heapq
 import itertools
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -174,6 +177,9 @@ class Workers:
             self._finished.notify_all()
 
     def _serve(self) -> None:
+        if sys.platform == "linux":  # where a thread has a priority of its own; Blender's must come first
+            with contextlib.suppress(OSError):
+                os.nice(5)
         while True:
             with self._queued:
                 while threading.current_thread() in self._threads and not (job := self._take()):
