@@ -32,10 +32,10 @@ def as_point(name: str, point: ArrayLike) -> Array:
     return points.reshape(3)
 
 
-def as_map_point(name: str, point: ArrayLike) -> Array:
+def as_map_point(name: str, point: Any) -> Array:
     """(x, y). A z is ignored."""
     try:
-        x, y, *rest = point  # type: ignore[misc]
+        x, y, *rest = point
     except (TypeError, ValueError):
         raise KarstError(f"{name} is {point!r}; give (x, y).") from None
     return as_point(name, [x, y, *(rest or [0])])[:2]

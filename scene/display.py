@@ -128,4 +128,6 @@ class Display:
             )
             obj.data.materials.append(Materials(self._owner()).water())
             obj.color, obj.visible_shadow = obj.data.materials[0].diffuse_color, False
-        obj.location, obj.scale = (*look.viewer, look.sea_level), (look.view_distance, look.view_distance, 1)
+        # Where the edge does not dissolve, whole chunks reach past the view distance.
+        radius = look.view_distance * (1 if look.edge_band else 1.5)
+        obj.location, obj.scale = (*look.viewer, look.sea_level), (radius, radius, 1)

@@ -7,6 +7,7 @@ from typing import Any
 from ..core.field.edits import BARE
 from ..core.meshing.chunk import scratch_bytes
 from ..core.streaming.streamer import Streamer
+from ..core.streaming.workers import Workers
 from .display import Display
 from .state import State
 
@@ -29,16 +30,17 @@ class Meter:
             self._ticks.popleft()
 
     def figures(self, streamer: Streamer | None) -> dict[str, float]:
-        workers, mesher = streamer and streamer.workers, streamer and streamer.feeder and streamer.feeder.mesher
+        workers = streamer.workers if streamer else Workers()
+        mesher = streamer.feeder.mesher if streamer and streamer.feeder else None
         then, _, busy, builds = self._ticks[0] if self._ticks else (0, 0, 0, 0)
         seconds = time.perf_counter() - then
         return {
             "tick_ms": self._tick_ms,
             "peak_tick_ms": max((tick[1] for tick in self._ticks), default=0.0),
-            "worker_ms_per_second": (workers.busy_seconds - busy) * 1000 / seconds if workers is not None else 0.0,
-            "builds_per_second": (workers.builds - builds) / seconds if workers is not None else 0.0,
-            "mean_build_ms": workers.build_seconds * 1000 / max(workers.builds, 1) if workers is not None else 0.0,
-            "queue": len(workers) if workers is not None else 0,
+            "worker_ms_per_second": (workers.busy_seconds - busy) * 1000 / seconds,
+            "builds_per_second": (workers.builds - builds) / seconds,
+            "mean_build_ms": workers.build_seconds * 1000 / max(workers.builds, 1),
+            "queue": len(workers),
             "gpu_ms": mesher.last_seconds * 1000 if mesher else 0.0,
             "gpu_memory": mesher.buffers.nbytes if mesher else 0,
         }

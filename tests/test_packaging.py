@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -17,7 +18,9 @@ bpy.ops.karst.add_terrain(preset="flat")
 assert "numba" not in sys.modules, "enabling the add-on and adding a terrain load no kernel"
 terrain = importlib.import_module("bl_ext.user_default.karst").terrains()[0]
 terrain.settings.view_distance = 1
+terrain.settings.backend, terrain.settings.software_gpu = "gpu", True
 terrain.build((16, 16, 0))
+assert terrain.stats()["gpu_memory"], terrain.stats()
 print("triangles", sum(len(obj.data.polygons) for obj in terrain.chunk_objects()))
 """
 
@@ -47,7 +50,7 @@ def test_the_zip_installs_into_an_empty_profile_without_numba(tmp_path):
     ).splitlines()[-1]
     (site := tmp_path / "site").mkdir()
     for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if not re.search("numba|llvmlite|tifffile|karst", entry.name):
+        if not re.search("numba|llvmlite|tifffile|wgpu|cffi|pycparser|rendercanvas|karst", entry.name):
             (site / entry.name).symlink_to(entry)
     env = {name: value for name, value in os.environ.items() if name != "KARST_CACHE_DIR"}
     env |= {"PYTHONPATH": str(site), "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
@@ -62,6 +65,15 @@ def test_the_zip_installs_into_an_empty_profile_without_numba(tmp_path):
     )
     validator = next(site.glob("bpy/*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
     subprocess.run([sys.executable, validator, "validate", archive], check=True)
+    subprocess.run([sys.executable, validator, "server-generate", "--repo-dir", tmp_path], check=True)
+    (theirs,) = json.loads((tmp_path / "index.json").read_text())["data"]
+    release = [sys.executable, ROOT / "tools" / "release.py"]
+    assert (
+        subprocess.check_output([*release, f"v{theirs['version']}", "--index", tmp_path, "."]) == b"prerelease=false\n"
+    )
+    (ours,) = json.loads((tmp_path / "index.json").read_text())["data"]
+    assert ours.items() <= theirs.items()
+    assert b"tag it v" in subprocess.run([*release, "v0.0.0"], capture_output=True, check=False).stderr
 
 
 def test_every_property_has_a_tooltip(bpy):

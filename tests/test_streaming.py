@@ -253,6 +253,23 @@ def test_meshes_carry_biomes_climate_and_uvs(terrain):
     assert mesh.color_attributes.active_color.name == "Color" and len(Welded([soup]).points)
 
 
+def test_the_backend_switches_live_and_rebuilds_nothing(hills):
+    hills.settings.view_distance, hills.settings.software_gpu, viewer = 60, True, (0, 0, 0)
+    hills.build(viewer)
+    for hills.settings.backend in "gpu", "hybrid", "cpu":
+        before = {obj.data["karst_stamp"] for obj in hills.chunk_objects()}
+        settle(hills, viewer)
+        assert before == {obj.data["karst_stamp"] for obj in hills.chunk_objects()}
+        hills.world.sculpt("dig", [(0, 0, height_at(hills.world, 0, 0))], 5)
+        settle(hills, viewer)
+        shown(hills).assert_closed(viewer, 60)
+        stats = hills.stats()
+        assert stats["backend"] == hills.settings.backend and (stats["gpu_memory"] > 0) == (stats["backend"] != "cpu")
+    hills.settings.backend, hills.settings.gpu_memory, hills.settings.landscape.seed = "gpu", 1, 5
+    settle(hills, viewer)
+    assert hills.stats()["backend"] == "cpu" and "GPU memory" in hills.stats()["notice"] and not hills.stats()["error"]
+
+
 def test_a_dropped_cube_comes_to_rest(bpy, terrain):
     terrain.world.sculpt("level", [(0, 0, 3)], 60)
     terrain.settings.collision = True

@@ -1,4 +1,6 @@
+import contextlib
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -10,7 +12,10 @@ import pytest
 from meshes import cloud
 
 from karst import KarstError, Landscape, World
-from karst.core.formats import records
+from karst.core.field.shapes import Shapes
+from karst.core.formats import records, world_file
+from karst.core.shaping.making import Geometry, make_shape
+from karst.core.shaping.options import ShapeOptions
 
 VERSION_1 = Path(__file__).with_name("worlds") / "version-1.karst"
 
@@ -31,6 +36,10 @@ def make_world():
     for kind in "dig", "roughen", "raise", "level":
         world.sculpt(kind, [(-9, 3, 5)], 5)
     world.paint([(0, 0, 9)], 70, 5)
+    world.erode((-30, -30), (0, 0), iterations=3)
+    path = Geometry(np.array([[(9, -20, 9, 1, 0), (20, -9, 7, 1, 0.2)]]))
+    shapes = (make_shape(world._field, mode, path, ShapeOptions(mode, width=4, layer=6)) for mode in ("road", "tunnel"))
+    world._field = world._field.with_edits(world._field.edits.with_shapes(Shapes(*shapes)))
     return world
 
 
@@ -60,6 +69,44 @@ def test_every_damaged_byte_is_noticed(tmp_path):
             path.write_bytes(damaged)
             with pytest.raises(KarstError, match=r"w\.karst"):
                 World.load(path)
+
+
+def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch):
+    original = {name: bytes(record[8:]) for name, record in world_file._read_records(VERSION_1).items()}
+    rng, path, loaded = np.random.default_rng(0), tmp_path / "w.karst", 0
+    tokens = (
+        b"-1",
+        b"0",
+        b"1",
+        b"99999999999999999999",
+        b"1e999",
+        b"0.5",
+        b"NaN",
+        b"null",
+        b"[]",
+        b"{}",
+        b'"x"',
+        b"true",
+    )
+    texts = [name for name, payload in original.items() if payload.startswith(b"{")]
+    for turn in range(600):
+        payloads, name = dict(original), rng.choice(texts if turn % 2 else list(original))
+        payload, at = payloads.pop(name), rng.integers(len(original[name]))
+        if turn % 2:
+            values = list(re.finditer(rb'-?\d[\d.]*|\[[^][]*\]|"\w*"(?!:)', payload))
+            start, end = values[rng.integers(len(values))].span()
+            payloads[name] = payload[:start] + tokens[rng.integers(len(tokens))] + payload[end:]
+        elif turn % 4:
+            payloads[name] = payload[:at] + rng.bytes(rng.integers(3)) + payload[at + 1 :]
+        elif turn % 8:
+            payloads[f"{name.partition('/')[0]}/{rng.integers(2**63) >> rng.integers(63):x}"] = payload
+        sealed = [(key, records.seal(key, value)) for key, value in payloads.items()]
+        monkeypatch.setattr(world_file, "_records", lambda _, sealed=sealed: sealed)
+        world_file.save_field(None, path)
+        with contextlib.suppress(KarstError):
+            World.load(path).mesh_region((0, -9, 0), (9, 0, 9))
+            loaded += 1
+    assert 50 < loaded < 500
 
 
 @pytest.mark.parametrize(

@@ -1,111 +1,33 @@
-"""Runs inside a windowed Blender: installs nothing, and drives the add-on with simulated events.
+"""Every tool and panel, in a windowed Blender."""
 
-Arguments after `--`: the add-on's module name, and a folder for the result and any screenshots.
-"""
-
-import importlib
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
-import traceback
 from pathlib import Path
 
 import bpy
 import numpy as np
-
-MODULE, OUT = sys.argv[-2], Path(sys.argv[-1])
-karst = importlib.import_module(MODULE)
-window = bpy.context.window_manager.windows[0]
-
-
-def view():
-    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
-    return area, next(region for region in area.regions if region.type == "WINDOW")
-
-
-def in_view():
-    area, region = view()
-    return bpy.context.temp_override(window=window, area=area, region=region)
-
-
-def send(kind, value="NOTHING", at=(0, 0), **modifiers):
-    region = view()[1]
-    x, y = region.x + region.width // 2 + at[0], region.y + region.height // 2 + at[1]
-    window.event_simulate(kind, value, x=int(x), y=int(y), **modifiers)
-    yield
-
-
-def press(key, **options):
-    yield from send(key, "PRESS", **options)
-    yield from send(key, "RELEASE", **options)
-    yield
-
-
-def drag(start=(-40, 0), end=(40, 10), hold=0.0, then=None, **modifiers):
-    yield from send("MOUSEMOVE", at=start)
-    yield from send("LEFTMOUSE", "PRESS", start, **modifiers)
-    for at in np.linspace(start, end, 4)[1:]:
-        yield from send("MOUSEMOVE", at=at, **modifiers)
-    until = time.time() + hold
-    while time.time() < until:
-        yield
-    if then:
-        yield from then
-    yield from send("LEFTMOUSE", "RELEASE", end, **modifiers)
-    yield
-
-
-def settled():
-    compiling = importlib.import_module(f"{MODULE}.scene.compiling").compiling
-    while compiling.status:
-        assert not compiling.error, compiling.error
-        yield
-    timer = importlib.import_module(f"{MODULE}.scene.timer")
-    yield
-    while timer.step() < 0.01:
-        yield
-    assert not terrain().stats()["error"], terrain().stats()["error"]
-
-
-def screenshot(name):
-    if shutil.which("import"):
-        for _ in range(3):
-            yield
-        subprocess.run(["import", "-window", "root", OUT / f"{name}.png"], check=False)
-
-
-def terrain():
-    return karst.terrains()[0]
-
-
-def state():
-    points = np.random.default_rng(0).uniform((-40, -40, -8), (40, 40, 8), (6000, 3))
-    return terrain().world.sample(points).tobytes() + terrain().world.material_at(points).tobytes()
-
-
-def height(x=0, y=0):
-    return terrain().world.raycast((x, y, 500), (0, 0, -1)).position[2]
-
-
-def use(tool):
-    with in_view():
-        bpy.ops.wm.tool_set_by_id(name=f"karst.{tool}")
-    yield
-
-
-def undoable(action):
-    """The action changes the world, Ctrl+Z takes it back, and Ctrl+Shift+Z does it again."""
-    before = state()
-    yield from action
-    after = state()
-    assert after != before, "nothing changed"
-    yield from press("Z", ctrl=True)
-    assert state() == before, "undo"
-    yield from press("Z", ctrl=True, shift=True)
-    assert state() == after, "redo"
+from window_driver import (
+    OUT,
+    drag,
+    height,
+    in_view,
+    module,
+    press,
+    run,
+    screenshot,
+    send,
+    settled,
+    show_tab,
+    state,
+    terrain,
+    undoable,
+    use,
+    view,
+    window,
+)
 
 
 def adding():
@@ -115,9 +37,7 @@ def adding():
     space.show_region_ui = True
     with in_view():
         bpy.ops.karst.add_terrain("EXEC_DEFAULT", True)
-    yield
-    yield
-    next(region for region in view()[0].regions if region.type == "UI").active_panel_category = "Karst"
+    yield from show_tab("Karst")
     yield from screenshot("compiling")
     yield from settled()
     assert space.clip_end > 4096 and 0.3e6 < terrain().stats()["triangles"] < 3e6
@@ -156,7 +76,9 @@ def every_tool():
     brushes.stamp = str(OUT / "stamp.r32")
     yield from press("FIVE")
     assert terrain().settings.palette.active == 4
-    for tool in "roughen smooth flatten dig build restore raise terrace soften lower ramp stamp level paint".split():  # noqa: SIM905
+    for (
+        tool
+    ) in "roughen smooth flatten dig build restore raise terrace soften lower ramp stamp erode level paint".split():  # noqa: SIM905
         print("Using", tool)
         yield from use(tool)
         yield from undoable(drag())
@@ -199,18 +121,16 @@ def habits():
 
 def panels():
     """Every panel and every folded section draws. A fault in one prints a traceback."""
-    base = importlib.import_module(f"{MODULE}.panels.base")
+    base = module("panels.base")
     terrain().settings.palette.layers[4].source = "images"
-    for name in "landscape", "biomes", "palette", "streaming", "export", "statistics":
+    for name in "landscape", "shapes", "erosion", "biomes", "palette", "streaming", "export", "statistics":
         shown = getattr(bpy.types, f"KARST_PT_{name}")
         sys.modules[shown.__module__].section = lambda layout, _title: layout
         members = {"bl_label": name, "bl_category": name, "bl_options": set(), "show": shown.show}
         bpy.utils.register_class(type(f"TEST_PT_{name}", (base.Panel,), members))
-        view()[0].tag_redraw()
-        yield
-        yield
-        next(region for region in view()[0].regions if region.type == "UI").active_panel_category = name
+        yield from show_tab(name)
         yield from screenshot(f"panel-{name}")
+    terrain().settings.backend = "cpu"
 
 
 def baking():
@@ -219,7 +139,7 @@ def baking():
         bpy.ops.karst.add_region_box()
     settings.box.scale, settings.tiles.tile_size = (400, 400, 9), 16
     settings.folder = str(OUT / "tiles")
-    operator = importlib.import_module(f"{MODULE}.operators.bake").KARST_OT_bake
+    operator = module("operators.bake").KARST_OT_bake
     operator.interactive = True  # as after the file browser
     with in_view():
         assert bpy.ops.karst.bake(directory=settings.folder) == {"RUNNING_MODAL"}
@@ -227,11 +147,11 @@ def baking():
         yield
     yield from screenshot("baking")
     yield from press("ESC")
-    assert not window.modal_operators and len(bpy.data.scenes) == 1 and not (OUT / "tiles" / "manifest.json").exists()
+    assert not window().modal_operators and len(bpy.data.scenes) == 1 and not (OUT / "tiles" / "manifest.json").exists()
     settings.box.scale, settings.tiles.material, settings.tiles.texture_size = (8, 8, 9), "textures", 64
     with in_view():
         bpy.ops.karst.bake(directory=settings.folder)
-    while window.modal_operators:
+    while window().modal_operators:
         yield
     assert (OUT / "tiles" / "manifest.json").exists() and bpy.context.view_layer.objects.active == settings.box
 
@@ -258,8 +178,6 @@ def autosaving():
         bpy.ops.wm.recover_auto_save(filepath=str(OUT / "recovered.blend"))
     yield
     assert state() == expected
-    global window
-    window = bpy.context.window_manager.windows[0]
 
 
 def rendering():
@@ -280,23 +198,75 @@ def rendering():
     yield from settled()
 
 
+def shaping():
+    with in_view():
+        bpy.ops.curve.primitive_bezier_curve_add("EXEC_DEFAULT", True, radius=35, location=(0, 20, 6))
+        bpy.ops.karst.add_shape("EXEC_DEFAULT", True, mode="road")
+        bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True, size=10, location=(-25, -9, 4))
+        bpy.ops.karst.add_shape("EXEC_DEFAULT", True, mode="add")
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+    terrain().settings.shapes[0].layer = 5
+    yield from settled()
+
+    def grab():
+        shown = {obj.data["karst_stamp"] for obj in terrain().chunk_objects()}
+        yield from press("G")
+        yield from send("MOUSEMOVE", at=(60, 0))
+        while shown == {obj.data["karst_stamp"] for obj in terrain().chunk_objects()}:
+            yield  # the ground follows before the move is confirmed
+        yield from press("LEFTMOUSE", at=(60, 0))
+
+    yield from send("MOUSEMOVE")
+    yield from undoable(grab())
+    yield from settled()
+    yield from screenshot("shapes")
+
+
+def eroding():
+    def erode(iterations, then=()):
+        terrain().settings.erosion_size, terrain().settings.erosion.iterations = 200, iterations
+        with in_view():
+            assert bpy.ops.karst.erode("INVOKE_DEFAULT", True) == {"RUNNING_MODAL"}
+        yield from then
+        while window().modal_operators:
+            yield
+
+    before = state()
+    yield from erode(2000, (step for part in (screenshot("eroding"), press("ESC")) for step in part))
+    assert state() == before, "Esc cancels"
+    yield from undoable(erode(20))
+
+
+def on_the_gpu():
+    settings = terrain().settings
+    settings.backend, settings.software_gpu, settings.show_statistics, settings.landscape.relief = "gpu", True, True, 30
+    yield from settled()
+    stats = terrain().stats()
+    assert stats["backend"] == "gpu" and stats["gpu_ms"] > 0 and stats["gpu_memory"] > 0, stats
+    yield from use("dig")
+    yield from undoable(drag())
+    yield from settled()
+    yield from screenshot("gpu")
+
+
 def script():
-    for part in adding, tunnelling, every_tool, habits, panels, baking, rendering, autosaving, previewing:
+    parts = (
+        adding,
+        tunnelling,
+        every_tool,
+        habits,
+        shaping,
+        eroding,
+        on_the_gpu,
+        panels,
+        baking,
+        rendering,
+        autosaving,
+        previewing,
+    )
+    for part in parts:
         print("Part:", part.__name__, flush=True)
         yield from part()
 
 
-def advance(steps=script()):  # noqa: B008
-    try:
-        next(steps)
-    except StopIteration:
-        (OUT / "result").write_text("passed")
-    except BaseException:
-        (OUT / "result").write_text(traceback.format_exc())
-    else:
-        return 0.06
-    sys.stdout.flush()
-    os._exit(0)
-
-
-bpy.app.timers.register(advance, first_interval=1, persistent=True)
+run(script())

@@ -13,6 +13,7 @@ _COMMANDS = {
     "test": "run the tests; other arguments go to pytest",
     "lint": "run ruff, mypy and import-linter",
     "build": "make the extension zips in dist/; other arguments choose platforms",
+    "validate": "run Blender's `extension validate` on each zip in dist/",
     "bench": "run the benchmarks; other arguments choose among them",
     "pictures": "render the manual's pictures and write its settings page",
     "setup": "only install what the tests need",
@@ -34,6 +35,13 @@ def lint() -> None:
         run(python.with_name("lint-imports"), "--no-cache", "--config", config, cwd=Path(folder))
 
 
+def validate() -> None:
+    python = python_with()
+    validator = next(python.parents[1].rglob("blender_ext.py"))
+    for archive in sorted(ROOT.glob("dist/*.zip")) or sys.exit("dist/ holds no zips; run `build` first."):
+        run(python, validator, "validate", archive)
+
+
 def main() -> None:
     listing = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
@@ -44,6 +52,8 @@ def main() -> None:
         lint()
     elif command == "build":
         run(sys.executable, "tools/zips.py", ROOT / "dist", *rest)
+    elif command == "validate":
+        validate()
     elif command == "bench":
         run(python_with("bench"), "benchmarks/run.py", *rest, env=env)
     elif command in ("demo", "pictures"):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 from demo import tunnel_scene
 from mathutils import Vector
@@ -45,7 +46,7 @@ def _extremes(terrain: Any, reach: float) -> tuple[Any, Any]:
 
 
 def _preset(name: str, reach: float) -> tuple[Any, Any, Any]:
-    terrain = new_scene(name, 7, 0)
+    terrain = new_scene(name, 7, 0, sun_height=20 if name == "hills" else 32)
     top, low = _extremes(terrain, reach)
     heading = math.degrees(math.atan2(top.y - low.y, top.x - low.x))
     terrain.object.users_scene[0].objects["Light"].rotation_euler.z = math.radians(heading + 200)
@@ -67,7 +68,7 @@ def presets() -> None:
         for name, reach in ("alpine", 2000), ("canyons", 900), ("islands", 1500), ("caves", 400), ("hills", 900):
             terrain, top, low = _preset(name, reach)
             terrain.settings.render_detail = 2
-            aim(top + Vector((0, 0, reach / 4)), low)
+            aim(top.lerp(low, 0.5 * (name == "canyons")).xy.to_3d() + Vector((0, 0, top.z + reach / 4)), low)
             yield
             aim(low + Vector((0, 0, 1.8)), Vector((top.x, top.y, low.z + (top.z - low.z) / 3)))
             yield
@@ -86,6 +87,48 @@ def close() -> None:
         yield
 
     _sheet("close", 2, 640, 400, shots())
+
+
+def shapes() -> None:
+    def shots() -> Iterator[None]:
+        terrain = new_scene("hills", 7, sun_heading=-130)
+        terrain.settings.render_detail, terrain.settings.view_distance = 2.5, 1500
+        centre = on_ground(terrain, 0, 0)
+
+        def curve(places: list[tuple[float, float]], above: float, **options: Any) -> None:
+            bpy.ops.curve.primitive_nurbs_path_add()
+            for point, place in zip(bpy.context.object.data.splines[0].points, places, strict=True):
+                point.co = *on_ground(terrain, *place, above), 1
+            terrain.add_shape(bpy.context.object, wire=True, **options)
+
+        curve([(-150, -70), (-40, -95), (-5, -20), (-60, 60), (90, 220)], 0, mode="road", layer=4, width=7)
+        curve([(30, -160), (75, -70), (35, -10), (110, 40), (160, 160)], -1.5, mode="river", layer=2, width=10)
+        bpy.ops.mesh.primitive_torus_add(major_radius=24, minor_radius=6, location=on_ground(terrain, -24, 5, 3))
+        bpy.context.object.rotation_euler = math.pi / 2, 0, 0.3
+        terrain.add_shape(bpy.context.object, "add", blend=7, layer=1, wire=True)
+        terrain.world.sculpt("roughen", [centre + Vector((x, 5, 18)) for x in (-30, -20)], 34, 0.25)
+        bpy.ops.mesh.primitive_cube_add(size=30, location=on_ground(terrain, -75, -35, 15), rotation=(0, 0, 0.5))
+        terrain.add_shape(bpy.context.object, side="base", layer=5, wire=True)
+        aim(on_ground(terrain, -10, -150, 65), centre + Vector((-10, -20, 0)))
+        yield
+
+    _sheet("shapes", 1, 960, 460, shots())
+
+
+def erosion() -> None:
+    def shots() -> Iterator[None]:
+        terrain = new_scene("flat", 0, sun_heading=-160, sun_height=26)
+        terrain.settings.render_detail, terrain.settings.view_distance = 6, 2200
+        terrain.settings.voxel_size, terrain.settings.landscape.biomes.rock.slope_min = 2, 34
+        for x, y, radius, dabs in (0, 0, 480, 4), (-230, 120, 300, 3), (220, -90, 260, 3), (0, 40, 200, 3):
+            for _ in range(dabs):
+                terrain.world.sculpt("raise", [(x, y, 0)], radius)
+        aim((150, -820, 430), (0, 0, 60))
+        yield
+        terrain.world.erode((-750, -750), (750, 750), resolution=2)
+        yield
+
+    _sheet("erosion", 2, 560, 340, shots())
 
 
 def white_mountains() -> None:
@@ -111,6 +154,8 @@ if __name__ == "__main__":
         vista,
         presets,
         close,
+        shapes,
+        erosion,
         *[white_mountains] * ("KARST_REFERENCE_DATA" in os.environ),
     ]
     for picture in pictures:

@@ -5,12 +5,14 @@ from pathlib import Path
 from karst.core.field import landscape
 from karst.core.field.resolution import Resolution
 from karst.core.sculpt.brush import Brush
-from karst.core.streaming.view import Pace, View
+from karst.core.sculpt.erosion_options import ErosionOptions
+from karst.core.shaping.options import ShapeOptions
+from karst.core.streaming.view import GpuUse, Pace, View
 from karst.export.options import HeightmapOptions, MeshOptions
 from karst.scene.settings import Presentation
 
 _SECTIONS = (
-    ("Terrain", "`terrain.settings`", (Resolution, View, Pace, Presentation)),
+    ("Terrain", "`terrain.settings`", (Resolution, View, Pace, GpuUse, Presentation)),
     ("Landscape", "`Landscape`, and `terrain.settings.landscape`", (landscape.Landscape,)),
     ("Noise channels", "its `height`, `moisture` and `temperature`", (landscape.Channel,)),
     ("Shaping", "its `shaping`", (landscape.Shaping,)),
@@ -19,6 +21,8 @@ _SECTIONS = (
     ("Biomes", "its `biomes`", (landscape.Biomes,)),
     ("Biome rules", "`biomes.grass`, `rock`, `sand` and `snow`", (landscape.Rule,)),
     ("Brush", "`world.sculpt` and `world.paint`", (Brush,)),
+    ("Shape", "`terrain.add_shape`, and each of `terrain.settings.shapes`", (ShapeOptions,)),
+    ("Erosion", "`world.erode`, and `terrain.settings.erosion`", (ErosionOptions,)),
     ("Mesh tiles", "`karst bake`, and `terrain.object.karst_export.tiles`", (MeshOptions,)),
     ("Heightmap export", "`karst heightmap`, and `terrain.object.karst_export.heightmaps`", (HeightmapOptions,)),
 )

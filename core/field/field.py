@@ -239,7 +239,7 @@ class Field:
 
     def _surveyed(self, table: Array, grid: tuple[int, int, int, int]) -> Columns:
         low, high = survey(self.ground, self.scale, grid, table)
-        edited = self.edits.tiles or self.edits.shapes
+        edited = bool(self.edits.tiles or self.edits.shapes)
         if grid[2] and edited:
             edited = self.height_digest(*map(int, table[[X, Y, X, Y], [0, 0, -1, -1]])) != (0, 0)
         if edited and table.size and self._edit_heights(table):

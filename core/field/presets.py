@@ -5,12 +5,21 @@ from typing import Any
 PRESETS: dict[str, dict[str, Any]] = {
     "flat": {},
     "hills": {
-        "relief": 190.0,
-        "base_height": -90.0,
+        "relief": 230.0,
+        "base_height": -80.0,
         "sea_level": -120.0,
-        "height": {"scale": 720.0, "octaves": 6, "persistence": 0.36},
-        "shaping": {"damping": 3.0, "warp": 120.0, "warp_scale": 700.0, "detail": 0.35},
-        "biomes": {"rock": {"slope_min": 33.0}},
+        "height": {"scale": 620.0, "octaves": 6, "persistence": 0.33},
+        "shaping": {
+            "damping": 3.0,
+            "warp": 120.0,
+            "warp_scale": 700.0,
+            "valleys": 0.3,
+            "gullies": 8.0,
+            "gully_scale": 230.0,
+            "gully_octaves": 3,
+            "detail": 0.35,
+        },
+        "biomes": {"rock": {"slope_min": 31.0}},
     },
     "alpine": {
         "relief": 1500.0,

@@ -1,5 +1,6 @@
 """Sampling and meshing one batch of chunks whose columns are on the GPU."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -123,7 +124,7 @@ class Boxes:
         painted = any(channels[start:end]) or any(order.stamps.shapes for order in orders)
         sites_at = corners_at + corners
         words, covers, values_at = sites_at + painted * _SITE_WORDS * vertices, [], {}
-        for number, ((first, _), (last, _)) in enumerate(zip(spans, spans[1:], strict=False)):
+        for number, ((first, _), (last, _)) in enumerate(itertools.pairwise(spans)):
             for channel in channels[start + number]:
                 rate = brick_rate(self._field.edits.brick_sizes[channel.sheet]) if channel.in_bricks else 0
                 covers.append(

@@ -92,7 +92,7 @@ def world_words(field: Field, tile_regions: Array, brick_regions: Array) -> Arra
     ground = [getattr(field.ground, name) for name in _GROUND]
     values: list[Any] = [*field.ground.relief, *ground, *field.features, *field.climate, *tables()]
     values += np.array([field.scale], np.int64), tile_regions, brick_regions
-    head, tail, size = [], [], 0
+    head, tail, size = [], list[Array](), 0
     for value in values:
         if isinstance(value, np.ndarray):
             words = np.ascontiguousarray(value).view(np.int32) if value.itemsize == 8 else value.astype(np.int32)

@@ -50,7 +50,8 @@ class Pool:
     def _update(self, kind: str, before: BlockMap, after: BlockMap, writes: list[tuple[int, Array]]) -> None:
         words = np.empty(after.shape, after.dtype).nbytes // 4
         for key in after.changed_regions(before):
-            address, table = self._regions.pop((kind, key), None) or (self._allocate(SLOTS), np.zeros(SLOTS, np.int32))
+            known = self._regions.pop((kind, key), None)
+            address, table = known or (self._allocate(SLOTS), np.zeros(SLOTS, np.int32))
             old, new = before.regions.get(key), after.regions.get(key)
             for slot in np.flatnonzero((old.table[1] if old else 0) != (new.table[1] if new else 0)).tolist():
                 if block := new and new.blocks.get(slot):

@@ -4,7 +4,7 @@ import functools
 import threading
 import weakref
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,10 +87,11 @@ def _mesh_box(
     """Add a box's cells after `start` vertices and `count` corners, and return the new totals."""
     if face < 0:
         shape = (frame.cells + 3, frame.cells + 3, frame.cells + 3)
-        end = pack_signs(samples, shape, np.int64(1), work.signs)[0]
+        apron: Any = np.int64(1)  # a literal would be compiled a second time
+        end = pack_signs(samples, shape, apron, work.signs)[0]
         if end:
             outputs = work.ids, work.places, work.places[:0], work.corners
-            count = mesh_regular(cases, samples, shape, np.int64(1), work.signs, *outputs)
+            count = mesh_regular(cases, samples, shape, apron, work.signs, *outputs)
     else:
         end, count = mesh_transition(
             cases, face, frame.cells, samples, work.ids, work.fine_ids, work.places, work.corners, start, count

@@ -7,7 +7,7 @@ the grid's axes. Only + - * / and sqrt are used, so the result is the same on ev
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -119,7 +119,7 @@ def _run_water(
 
 
 @inline
-def _slide(drop: float, talus: float, creep: float) -> float:
+def _slide(drop: Any, talus: Any, creep: Any) -> Any:
     return drop - min(max(drop, -talus), talus) + creep * drop
 
 

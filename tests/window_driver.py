@@ -1,0 +1,139 @@
+"""Driving the add-on with simulated events, from a script inside a windowed Blender.
+
+Arguments after `--`: the add-on's module name, and a folder for the result and any screenshots.
+"""
+
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+MODULE, OUT = sys.argv[-2], Path(sys.argv[-1])
+karst = importlib.import_module(MODULE)
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def module(name):
+    return importlib.import_module(f"{MODULE}.{name}")
+
+
+def view():
+    area = next(area for area in window().screen.areas if area.type == "VIEW_3D")
+    return area, next(region for region in area.regions if region.type == "WINDOW")
+
+
+def in_view():
+    area, region = view()
+    return bpy.context.temp_override(window=window(), area=area, region=region)
+
+
+def send(kind, value="NOTHING", at=(0, 0), **modifiers):
+    region = view()[1]
+    x, y = region.x + region.width // 2 + at[0], region.y + region.height // 2 + at[1]
+    window().event_simulate(kind, value, x=int(x), y=int(y), **modifiers)
+    yield
+
+
+def press(key, **options):
+    yield from send(key, "PRESS", **options)
+    yield from send(key, "RELEASE", **options)
+    yield
+
+
+def drag(start=(-40, 0), end=(40, 10), hold=0.0, then=None, **modifiers):
+    yield from send("MOUSEMOVE", at=start)
+    yield from send("LEFTMOUSE", "PRESS", start, **modifiers)
+    for at in np.linspace(start, end, 4)[1:]:
+        yield from send("MOUSEMOVE", at=at, **modifiers)
+    until = time.time() + hold
+    while time.time() < until:
+        yield
+    if then:
+        yield from then
+    yield from send("LEFTMOUSE", "RELEASE", end, **modifiers)
+    yield
+
+
+def settled():
+    compiling = module("scene.compiling").compiling
+    while compiling.status:
+        assert not compiling.error, compiling.error
+        yield
+    timer = module("scene.timer")
+    yield
+    while timer.step() < 0.01:
+        yield
+    assert not terrain().stats()["error"], terrain().stats()["error"]
+
+
+def screenshot(name):
+    if shutil.which("import"):
+        for _ in range(3):
+            yield
+        subprocess.run(["import", "-window", "root", OUT / f"{name}.png"], check=False)
+
+
+def terrain():
+    return karst.terrains()[0]
+
+
+def state():
+    points = np.random.default_rng(0).uniform((-40, -40, -8), (40, 40, 8), (6000, 3))
+    return terrain().world.sample(points).tobytes() + terrain().world.material_at(points).tobytes()
+
+
+def height(x=0, y=0):
+    return terrain().world.raycast((x, y, 500), (0, 0, -1)).position[2]
+
+
+def use(tool):
+    with in_view():
+        bpy.ops.wm.tool_set_by_id(name=f"karst.{tool}")
+    yield
+
+
+def undoable(action):
+    """The action changes the world, Ctrl+Z takes it back, and Ctrl+Shift+Z does it again."""
+    before = state()
+    yield from action
+    after = state()
+    assert after != before, "nothing changed"
+    yield from press("Z", ctrl=True)
+    assert state() == before, "undo"
+    yield from press("Z", ctrl=True, shift=True)
+    assert state() == after, "redo"
+
+
+def show_tab(name):
+    view()[0].tag_redraw()
+    yield
+    yield
+    next(region for region in view()[0].regions if region.type == "UI").active_panel_category = name
+
+
+def run(steps):
+    """Take one step for each call of a timer, write the result, and quit."""
+
+    def advance():
+        try:
+            next(steps)
+        except StopIteration:
+            (OUT / "result").write_text("passed")
+        except BaseException:
+            (OUT / "result").write_text(traceback.format_exc())
+        else:
+            return 0.06
+        sys.stdout.flush()
+        os._exit(0)
+
+    bpy.app.timers.register(advance, first_interval=1, persistent=True)
