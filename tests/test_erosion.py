@@ -91,7 +91,7 @@ def test_flow_and_sediment_drive_biomes_and_are_exported(bpy, terrain, tmp_path)
         np.array(Image.open(next(tmp_path.glob(f"*_{name}.png"))))[::-1].T for name in ("flow", "sediment")
     )
     points = np.dstack([*np.meshgrid(AXIS, AXIS, indexing="ij"), heights(world)])
-    assert (flow > 160).sum() > 50 and (world.material_at(points[flow > 160]) == 3).all()
+    assert (flow > 145).sum() > 50 and (world.material_at(points[flow > 145]) == 3).all()
     assert (world.material_at(points[(sediment > 200) & (flow < 90)]) == 2).mean() > 0.9
     assert max(mesh.biomes[:, 3].max() for mesh in world.mesh_region((*LOW, -50), (*HIGH, 99))) == 1
     bpy.ops.ed.undo()

@@ -265,7 +265,8 @@ def test_the_backend_switches_live_and_rebuilds_nothing(hills):
         shown(hills).assert_closed(viewer, 60)
         stats = hills.stats()
         assert stats["backend"] == hills.settings.backend and (stats["gpu_memory"] > 0) == (stats["backend"] != "cpu")
-    hills.settings.backend, hills.settings.gpu_memory, hills.settings.landscape.seed = "gpu", 1, 5
+    hills.settings.backend, hills.settings.gpu_memory = "gpu", 1
+    hills.world.sculpt("dig", [(0, 0, height_at(hills.world, 0, 0))], 40)
     settle(hills, viewer)
     assert hills.stats()["backend"] == "cpu" and "GPU memory" in hills.stats()["notice"] and not hills.stats()["error"]
 

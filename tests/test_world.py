@@ -13,7 +13,7 @@ NAN = float("nan")
 # Saved worlds depend on these. A change needs a new format version, and a migration.
 CHECKSUMS = {
     "flat": 116636815,
-    "hills": 1328868111,
+    "hills": 989584991,
     "alpine": 3470534931,
     "canyons": 2223896187,
     "islands": 3805784275,

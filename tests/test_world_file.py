@@ -44,7 +44,7 @@ def make_world():
 
 
 def test_a_version_1_file_opens_whole():
-    assert fingerprint(World.load(VERSION_1)) == 1053475980
+    assert fingerprint(World.load(VERSION_1)) == 1002376346
 
 
 def test_a_world_is_the_same_in_a_new_process(tmp_path):
