@@ -4,8 +4,9 @@ from timing import Result, best_of, empty_scene, ms, seconds
 
 import karst
 from karst.core.field.shapes import Shapes
-from karst.core.shaping.making import Geometry, make_shape
+from karst.core.shaping.making import make_shape
 from karst.core.shaping.options import ShapeOptions
+from karst.core.shaping.parts import Geometry
 from karst.core.streaming.whole import mesh_region
 
 

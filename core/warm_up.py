@@ -12,8 +12,9 @@ def stages() -> Iterator[str]:
     from .field.landscape import Landscape
     from .field.shapes import Shapes
     from .formats.records import edit_records
-    from .shaping.making import Geometry, make_shape
+    from .shaping.making import make_shape
     from .shaping.options import ShapeOptions
+    from .shaping.parts import Geometry
     from .streaming.batch import batch_of
     from .streaming.style import Style
     from .streaming.view import View

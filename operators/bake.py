@@ -70,8 +70,10 @@ class KARST_OT_add_region_box(TerrainOperator):
 
         obj = required_object(context)
         region = region_of(obj)
-        heights = active_stream(context).state.field.heights(
-            np.linspace(region.x0, region.x1, 17)[:, None], np.linspace(region.y0, region.y1, 17)
+        heights = (
+            active_stream(context)
+            .current_field()
+            .heights(np.linspace(region.x0, region.x1, 17)[:, None], np.linspace(region.y0, region.y1, 17))
         )
         low, high = np.array([[region.x0, region.y0, heights.min() - 10], [region.x1, region.y1, heights.max() + 10]])
         box = obj.karst_export.box = bpy.data.objects.new(f"{obj.name} Region", None)

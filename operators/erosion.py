@@ -35,8 +35,8 @@ class KARST_OT_erode(Stepping):
         from ..scene.storage import check_editable
         from ..scene.viewer import inverse, transformed, world_matrix
 
-        state = active_stream(context).state
-        obj, field = state.object, state.field
+        stream = active_stream(context)
+        state, obj, field = stream.state, stream.state.object, stream.current_field()
         check_editable(obj)
         low, high = np.array(self.low), np.array(self.high)
         if not any(map(self.properties.is_property_set, ("low", "high"))):

@@ -85,6 +85,7 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
 
         stream = active_stream(context)
         obj = stream.state.object
+        stream.follower.follow()
         stream.build(stream.last_place(context.scene))
         select_only(context, convert_to_mesh(stream, context.scene))
         obj.hide_viewport = obj.hide_render = True

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -12,12 +13,14 @@ from ..core.errors import KarstError
 from ..core.field.field import Field
 from ..core.field.shapes import Shape
 from ..core.formats.shape_records import shape_records
-from ..core.shaping.making import Geometry, make_shape, natural_shift, refusal
+from ..core.shaping.making import make_shape, natural_shift, refusal
 from ..core.shaping.options import CURVE_MODES, ShapeOptions
+from ..core.shaping.parts import Geometry
 from . import properties, signals
-from .shape_geometry import curve_geometry, mesh_geometry
+from .curve_geometry import curve_geometry
+from .mesh_geometry import mesh_geometry
 from .shape_list import STAMP
-from .shape_settings import ABSENT, members_of
+from .shape_settings import ABSENT, has_keys, members_of
 from .state import State
 from .viewer import inverse
 
@@ -42,6 +45,8 @@ def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, d
         return curve_geometry(objects, into, depsgraph) if options.mode in CURVE_MODES else mesh_geometry(objects, into)
     except KarstError as error:
         raise refusal(name, error) from None
+    except TypeError:  # Blender's word for geometry that this depsgraph has passed over
+        raise refusal(name, KarstError("Blender has not evaluated it; make it visible.")) from None
 
 
 def stamp_of(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
@@ -56,10 +61,12 @@ def make(stamp: str, field: Field, name: str, geometry: Geometry, options: Shape
     return stamp, shape, dict(shape_records(shape))
 
 
-def _has_keys(obj: Any) -> bool:
-    return any(block and block.animation_data for block in (obj, obj.data)) or bool(
-        obj.parent and _has_keys(obj.parent)
-    )
+def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
+    """What changes when these objects do, or the collections that they instance."""
+    for obj in objects:
+        yield obj.session_uid, signals.activity(obj)
+        if obj.instance_type == "COLLECTION" and obj.instance_collection:
+            yield from _watched(obj.instance_collection.all_objects)
 
 
 class Follower:
@@ -67,6 +74,7 @@ class Follower:
         self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
         self.is_watching = False
         self._state = state
+        self._keys: list[str] = []
         self._looked_at: object = None
         self._seen: dict[str, object] = {}
         self._making: dict[str, Background[Made]] = {}
@@ -84,6 +92,11 @@ class Follower:
     def follow(self, patience: float | None = None) -> bool:
         """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
         obj = self._state.object
+        if self._keys != (
+            keys := [item.key for item in obj.karst.shapes]
+        ):  # a script's own changes to the list are silent
+            self._keys = keys
+            signals.touch(obj)
         self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
         if not self.is_watching:
             self._seen.clear()
@@ -99,13 +112,14 @@ class Follower:
 
     def follow_render(self, depsgraph: Any) -> None:
         """Only what is animated: a render's own modifier levels must not change the ground."""
-        for item in self._state.object.karst.shapes:
-            members = members_of(item)
-            if item.automatic and item.enabled and not item.get(ABSENT) and any(map(_has_keys, members)):
-                objects = [obj.evaluated_get(depsgraph) for obj in members if not obj.hide_viewport]
-                if all(obj.is_evaluated for obj in objects):
+        terrain = self._state.object
+        for item, posed in zip(terrain.karst.shapes, terrain.evaluated_get(depsgraph).karst.shapes, strict=False):
+            members = [obj for obj in members_of(item) if not obj.hide_viewport]
+            if item.automatic and item.enabled and not item.get(ABSENT) and any(map(has_keys, [terrain, *members])):
+                objects = [obj.evaluated_get(depsgraph) for obj in members]
+                if objects and all(obj.is_evaluated for obj in objects):
                     self._collect(None)
-                    self._start(item, objects, depsgraph)
+                    self._start(item, objects, depsgraph, posed)
                     self._seen.pop(item.key, None)
         self._collect(None)
         self._looked_at = None
@@ -136,14 +150,14 @@ class Follower:
                 item[ABSENT] = not objects
                 signals.touch(obj)
             if objects and item.automatic and item.enabled:
-                changes = [(each.original.session_uid, signals.activity(each.original)) for each in objects]
+                changes = list(_watched(each.original for each in objects))
                 seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
                 if self._seen.get(item.key) != seen:
                     self._seen[item.key] = seen
                     self._start(item, objects, depsgraph)
 
-    def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
-        field, name, options = self._state.field, name_of(item), properties.read(ShapeOptions, item)
+    def _start(self, item: Any, objects: list[Any], depsgraph: Any, posed: Any = None) -> None:
+        field, name, options = self._state.field, name_of(item), properties.read(ShapeOptions, posed or item)
         self.problems.pop(item.key, None)
         try:
             geometry = gather(self._state.object, name, objects, options, depsgraph)

@@ -6,11 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..core.errors import KarstError, describe
-from . import registry, signals
-from .settings import terrain_objects
-
-_frame_is_due = False
+from ..core.errors import KarstError
+from . import registry, rendering, signals
 
 
 @persistent
@@ -50,50 +47,10 @@ def _on_update(_scene: Any, depsgraph: Any) -> None:
 
 
 @persistent
-def _before_render(*_: Any) -> None:
-    global _frame_is_due
-    _frame_is_due = True
-
-
-@persistent
-def _after_render(*_: Any) -> None:
-    global _frame_is_due
-    _frame_is_due = False
-
-
-@persistent
 def _on_frame(scene: Any, depsgraph: Any) -> None:
-    """Only now is the render camera where this frame has it. Motion blur's later steps change nothing."""
-    global _frame_is_due
-    terrains = terrain_objects(scene)
-    for obj in terrains:
-        if obj.animation_data:
-            signals.touch(obj)
     if depsgraph:
         _on_update(scene, depsgraph)
-    if _frame_is_due and depsgraph and depsgraph.mode == "RENDER":
-        _frame_is_due = False
-        registry.prune()
-        for obj in terrains:
-            _build_for_render(obj, scene.camera, depsgraph)
-
-
-def _build_for_render(obj: Any, camera: Any, depsgraph: Any) -> None:
-    import numpy as np
-
-    from .viewer import camera_viewer, inverse
-
-    stream = registry.stream_of(obj)
-    try:
-        if camera and not obj.hide_render:
-            stream.follower.follow_render(depsgraph)
-            into = inverse(obj.name, np.array(obj.evaluated_get(depsgraph).matrix_world))
-            camera = camera.evaluated_get(depsgraph)
-            stream.build(camera_viewer(stream.state.field, into, camera, np.array(camera.matrix_world)), final=True)
-        stream.follow_visibility()
-    except Exception as error:  # the render goes on, and the panel and console say why without it
-        stream.problem = describe(error)
-        print(f"Karst: {obj.name} was not built for this frame. {stream.problem}")
+    rendering.on_frame(scene, depsgraph)
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {
@@ -103,9 +60,10 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "redo_post": _after_undo,
     "load_pre": _before_load,
     "depsgraph_update_post": _on_update,
-    "render_pre": _before_render,
-    "render_complete": _after_render,
-    "render_cancel": _after_render,
+    "render_init": rendering.on_render_init,
+    "render_pre": rendering.before_frame,
+    "render_complete": rendering.after_render,
+    "render_cancel": rendering.after_render,
     "frame_change_post": _on_frame,
 }
 

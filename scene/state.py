@@ -62,6 +62,12 @@ class State:
             properties.write(settings, field.resolution)
         self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
 
+    def animate(self, evaluated: Any) -> None:
+        """Take the landscape as a render has it for this frame. A render leaves the object's own settings alone."""
+        field = self.field
+        landscape = properties.read(Landscape, evaluated.landscape, elevation=self.storage.elevation)
+        self._stored = field.with_ground(landscape, properties.read(Resolution, evaluated))
+
     def reshaped(self) -> None:
         """Catch up with the shapes alone, which is far quicker than reading every setting."""
         field = self.field

@@ -14,6 +14,7 @@ from .collider import collider_of, fill_collider
 from .display import Display, Look
 from .following import Follower
 from .materials import Materials
+from .shape_settings import ABSENT
 from .state import State
 from .statistics import Meter, counts, memory
 from .viewer import Viewer
@@ -103,6 +104,7 @@ class Stream:
             **self._meter.figures(self.streamer),
             "memory": memory(self.state, self.streamer, self.display),
             "backend": "cpu" if self.notice else self.state.gpu_use.backend,
+            "absent_shapes": [item.name for item in self.state.object.karst.shapes if item.get(ABSENT)],
             "notice": self.notice,
             "error": self.error,
         }

@@ -31,6 +31,25 @@ class _LiveWorld(World):
         self._terrain._stream.state.store(field)
 
 
+class ShapeHandle:
+    """An entry of `settings.shapes`, found anew at each use: Blender moves the entries as the list grows."""
+
+    def __init__(self, terrain: "Terrain", key: str) -> None:
+        self.__dict__.update(_terrain=terrain, _key=key)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._entry(), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._entry(), name, value)
+
+    def _entry(self) -> Any:
+        for item in self._terrain.settings.shapes:
+            if item.key == self._key:
+                return item
+        raise KarstError("This shape has been removed or applied.")
+
+
 class Terrain:
     """Viewers are in Blender's world space. `world` is in the terrain object's own."""
 
@@ -76,9 +95,9 @@ class Terrain:
         bpy.context.view_layer.update()
         return [slot.obj for slot in stream.display.shown.values()]
 
-    def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> Any:
-        """Let an object or a collection shape the ground. Returns its entry in `settings.shapes`."""
-        return add_shape(self._stream, obj, mode=mode, **options)
+    def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
+        """Let an object or a collection shape the ground."""
+        return ShapeHandle(self, add_shape(self._stream, obj, mode=mode, **options).key)
 
     def stats(self) -> dict[str, Any]:
         return self._stream.stats()

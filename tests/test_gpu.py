@@ -17,8 +17,9 @@ from karst.core.field.presets import PRESETS
 from karst.core.field.shapes import Shapes
 from karst.core.gpu import device, layouts
 from karst.core.gpu.mesher import GpuMesher
-from karst.core.shaping.making import Geometry, make_shape
+from karst.core.shaping.making import make_shape
 from karst.core.shaping.options import ShapeOptions
+from karst.core.shaping.parts import Geometry
 from karst.core.streaming import whole
 from karst.core.streaming.builder import Caches, ChunkBuilder
 from karst.core.streaming.octree import column_key

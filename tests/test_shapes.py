@@ -4,10 +4,11 @@ import math
 import numpy as np
 import pytest
 import trimesh
-from meshes import Welded, cloud, height_at, settle, shown
+from meshes import Welded, cloud, height_at, settle, shown, soup_of
 
 import karst
 from karst import KarstError
+from karst.scene.registry import stream_of
 
 
 def mesh_object(bpy, points, faces, **transform):
@@ -313,6 +314,113 @@ def test_an_animated_source_shapes_each_frame(bpy, terrain):
     assert height_at(terrain.world, 0, 0) == 5
     bpy.context.scene.frame_set(9)
     assert height_at(terrain.world, 0, 0) == 25
+
+
+@pytest.mark.parametrize("change", ["move", "keyed source", "keyed option", "keyed landscape"])
+def test_a_render_has_the_ground_of_its_frame(bpy, terrain, tmp_path, change):
+    scene, source, tops = bpy.context.scene, box(bpy), []
+    shape = terrain.add_shape(source, wire=True)
+    terrain.settings.view_distance, terrain.settings.render_detail = 30, 1
+    keyed = {
+        "source": (source, "delta_location"),
+        "option": (shape, "offset"),
+        "landscape": (terrain.settings.landscape, "base_height"),
+    }
+    for frame, value in ((2, 7), (1, 0)) if "keyed" in change else ():
+        owner, name = keyed[change.split()[1]]
+        setattr(owner, name, (0, 0, value) if owner is source else value * (1 if owner is shape else 12 / 7))
+        owner.keyframe_insert(name, frame=frame)
+    source.location.z = 7 * (change == "move")
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_percentage, scene.render.filepath, scene.frame_end = 1, str(tmp_path / "f"), 2
+    display = stream_of(terrain.object).display
+
+    def note(*_):
+        tops.append(Welded(soup_of(slot.obj) for slot in display.shown.values()).points[:, 2].max())
+
+    bpy.app.handlers.render_post.append(note)
+    bpy.ops.render.render(animation=True)
+    bpy.app.handlers.render_post.remove(note)
+    assert tops == pytest.approx([12 if change == "move" else 5, 12], abs=0.01)
+    assert source.hide_render and source.visible_camera and not terrain.stats()["error"]
+
+
+def test_what_add_shape_returns_outlives_changes_to_the_list(bpy, terrain):
+    shapes = [terrain.add_shape(box(bpy, (50 * n, 0, 0))) for n in range(12)]
+    for shape in shapes:
+        shape.offset = 5
+    assert height_at(terrain.world, 0, 0) == 10
+    terrain.settings.shapes.remove(0)
+    assert heights(terrain, (0, 0), (50, 0)) == [0, 10]
+    with pytest.raises(KarstError, match="removed"):
+        shapes[0].offset = 1
+    terrain.settings.shapes.clear()
+    assert height_at(terrain.world, 50, 0) == 0
+
+
+def test_operators_see_a_move_at_once(bpy, terrain):
+    source = box(bpy)
+    terrain.add_shape(source, over_edits=False)
+    source.location.x = 500
+    bpy.ops.karst.erode(low=(-40, -40), high=(40, 40))
+    assert not terrain.world._field.edits.tiles
+    source.location = 0, 0, 9
+    bpy.ops.karst.convert_to_mesh()
+    assert max(obj.location.z + v.co.z for obj in bpy.context.object.children for v in obj.data.vertices) > 13
+
+
+@pytest.mark.parametrize("kind", ["bezier_curve", "nurbs_path"])
+def test_a_road_follows_edit_mode_and_modifiers(bpy, terrain, kind):
+    getattr(bpy.ops.curve, f"primitive_{kind}_add")(radius=40, location=(0, 0, 5))
+    path = bpy.context.object
+    terrain.add_shape(path, width=30)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.curve.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0, 0, 4))
+    editing = state(terrain.world)
+    assert height_at(terrain.world, 39, 0) == pytest.approx(9)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert state(terrain.world) == editing
+    wrap = path.modifiers.new("", "SHRINKWRAP")
+    wrap.target = box(bpy, scale=(200, 200, 2))
+    array = path.modifiers.new("", "ARRAY")
+    array.use_relative_offset, array.use_constant_offset, array.constant_offset_displace = False, True, (0, 90, 0)
+    assert heights(terrain, (39, 0), (39, 90)) == pytest.approx([2, 2], abs=0.01)
+
+
+def test_an_instance_follows_the_members_of_its_collection(bpy, terrain):
+    instance, group = bpy.data.objects.new("Instance", None), bpy.data.collections.new("Group")
+    instance.instance_type, instance.instance_collection = "COLLECTION", group
+    bpy.context.scene.collection.objects.link(instance)
+    first, second = box(bpy), box(bpy, (60, 0, 0))
+    group.objects.link(first)
+    terrain.add_shape(instance)
+    assert heights(terrain, (0, 0), (60, 0)) == [5, 0]
+    group.objects.link(second)
+    group.objects.unlink(first)
+    assert heights(terrain, (0, 0), (60, 0)) == [0, 5]
+
+
+@pytest.mark.parametrize(("options", "expected"), [({"side": "base"}, [5, 30, 9]), ({"mode": "add"}, [23, 36, 15])])
+def test_the_parts_of_a_collection_keep_their_own_base_and_detail(bpy, terrain, options, expected):
+    bpy.context.scene.collection.children.link(village := bpy.data.collections.new("Village"))
+    for location in (0, 0, 8), (0, 0, 20), (20, 0, 33), (3000, 3000, 12):
+        village.objects.link(box(bpy, location, (3, 3, 3)))
+    terrain.add_shape(village, **options)
+    assert heights(terrain, (0, 0), (20, 0), (3000, 3000)) == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(("modes", "blocked"), [(("add", "subtract"), 0), (("project", "project"), 1)])
+def test_apply_is_refused_where_it_would_change_the_order(bpy, terrain, modes, blocked):
+    for z, mode in enumerate(modes):
+        terrain.add_shape(box(bpy, (0, 0, 3 * z)), mode)
+    before, terrain.settings.active_shape = height_at(terrain.world, 0, 0), blocked
+    with pytest.raises(RuntimeError, match="apply or disable that first"):
+        bpy.ops.karst.apply_shape()
+    terrain.settings.active_shape = 1 - blocked
+    bpy.ops.karst.apply_shape()
+    bpy.ops.karst.apply_shape()
+    assert height_at(terrain.world, 0, 0) == pytest.approx(before, abs=0.02)
 
 
 @pytest.mark.parametrize(

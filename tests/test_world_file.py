@@ -14,8 +14,9 @@ from meshes import cloud
 from karst import KarstError, Landscape, World
 from karst.core.field.shapes import Shapes
 from karst.core.formats import records, world_file
-from karst.core.shaping.making import Geometry, make_shape
+from karst.core.shaping.making import make_shape
 from karst.core.shaping.options import ShapeOptions
+from karst.core.shaping.parts import Geometry
 
 VERSION_1 = Path(__file__).with_name("worlds") / "version-1.karst"
 

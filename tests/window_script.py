@@ -205,7 +205,8 @@ def shaping():
         bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True, size=10, location=(-25, -9, 4))
         bpy.ops.karst.add_shape("EXEC_DEFAULT", True, mode="add")
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
-    terrain().settings.shapes[0].layer = 5
+        terrain().settings.shapes[0].layer = 5
+        bpy.ops.ed.undo_push()
     yield from settled()
 
     def grab():
@@ -226,6 +227,7 @@ def eroding():
     def erode(iterations, then=()):
         terrain().settings.erosion_size, terrain().settings.erosion.iterations = 200, iterations
         with in_view():
+            bpy.ops.ed.undo_push()
             assert bpy.ops.karst.erode("INVOKE_DEFAULT", True) == {"RUNNING_MODAL"}
         yield from then
         while window().modal_operators:
@@ -239,11 +241,18 @@ def eroding():
 
 def on_the_gpu():
     settings = terrain().settings
-    settings.backend, settings.software_gpu, settings.show_statistics, settings.landscape.relief = "gpu", True, True, 30
+    settings.backend, settings.software_gpu, settings.show_statistics, settings.landscape.base_height = (
+        "gpu",
+        True,
+        True,
+        -1,
+    )
     yield from settled()
     stats = terrain().stats()
     assert stats["backend"] == "gpu" and stats["gpu_ms"] > 0 and stats["gpu_memory"] > 0, stats
     yield from use("dig")
+    with in_view():
+        bpy.ops.ed.undo_push()
     yield from undoable(drag())
     yield from settled()
     yield from screenshot("gpu")

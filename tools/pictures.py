@@ -93,6 +93,7 @@ def shapes() -> None:
     def shots() -> Iterator[None]:
         terrain = new_scene("hills", 7, sun_heading=-130)
         terrain.settings.render_detail, terrain.settings.view_distance = 2.5, 1500
+        terrain.settings.landscape.relief, terrain.settings.landscape.shaping.gullies = 70, 2
         centre = on_ground(terrain, 0, 0)
 
         def curve(places: list[tuple[float, float]], above: float, **options: Any) -> None:
@@ -109,7 +110,7 @@ def shapes() -> None:
         terrain.world.sculpt("roughen", [centre + Vector((x, 5, 18)) for x in (-30, -20)], 34, 0.25)
         bpy.ops.mesh.primitive_cube_add(size=30, location=on_ground(terrain, -75, -35, 15), rotation=(0, 0, 0.5))
         terrain.add_shape(bpy.context.object, side="base", layer=5, wire=True)
-        aim(on_ground(terrain, -10, -150, 65), centre + Vector((-10, -20, 0)))
+        aim(centre + Vector((0, -185, 62)), centre + Vector((-5, -15, 2)))
         yield
 
     _sheet("shapes", 1, 960, 460, shots())
@@ -117,15 +118,15 @@ def shapes() -> None:
 
 def erosion() -> None:
     def shots() -> Iterator[None]:
-        terrain = new_scene("flat", 0, sun_heading=-160, sun_height=26)
+        terrain = new_scene("flat", 0, sun_heading=-175, sun_height=24)
         terrain.settings.render_detail, terrain.settings.view_distance = 6, 2200
         terrain.settings.voxel_size, terrain.settings.landscape.biomes.rock.slope_min = 2, 34
-        for x, y, radius, dabs in (0, 0, 480, 4), (-230, 120, 300, 3), (220, -90, 260, 3), (0, 40, 200, 3):
+        for x, y, radius, dabs in (0, 0, 620, 3), (-300, 90, 330, 2), (290, -60, 300, 2), (0, 60, 220, 1):
             for _ in range(dabs):
                 terrain.world.sculpt("raise", [(x, y, 0)], radius)
-        aim((150, -820, 430), (0, 0, 60))
+        aim((100, -760, 620), (0, -60, 20))
         yield
-        terrain.world.erode((-750, -750), (750, 750), resolution=2)
+        terrain.world.erode((-750, -750), (750, 750), resolution=2, strength=0.75)
         yield
 
     _sheet("erosion", 2, 560, 340, shots())

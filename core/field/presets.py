@@ -19,7 +19,7 @@ PRESETS: dict[str, dict[str, Any]] = {
             "gully_octaves": 3,
             "detail": 0.35,
         },
-        "biomes": {"rock": {"slope_min": 31.0}},
+        "biomes": {"rock": {"slope_min": 34.0}},
     },
     "alpine": {
         "relief": 1500.0,

@@ -4,11 +4,7 @@ Faces that are finer get transition cells. Edges and corners are in the mask too
 vertices that make room for those cells are shared with the chunks diagonal to the finer one.
 """
 
-import itertools
-
 from numba.extending import register_jitable
-
-OFFSETS = list(itertools.product((-1, 0, 1), repeat=3))  # in the order of their bits
 
 
 @register_jitable

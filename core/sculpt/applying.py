@@ -77,8 +77,21 @@ def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edit
     return edits
 
 
+def _check_order(shapes: tuple[Shape, ...], shape: Shape) -> None:
+    """Edits have one place in the stack. A shape that had to pass another to get there would change the ground."""
+    at = shapes.index(shape)
+    for other in shapes[:at] if shape.form.stage == Stage.OVER else shapes[at + 1 :]:
+        if other.form.stage == shape.form.stage:
+            near = Shapes(other).near
+            if any(near(x0, y0, x1, y1, z0, z1) for x0, y0, z0, x1, y1, z1 in shape.rows[:, :6].tolist()):
+                raise KarstError(
+                    f"Applying {shape.name} would change how it meets {other.name}; apply or disable that first."
+                )
+
+
 def apply_shape(field: Field, shape: Shape) -> Field:
     """The field without the shape, and with edits that do what it did."""
+    _check_order(field.edits.shapes.list, shape)
     others = Shapes(*(each for each in field.edits.shapes.list if each is not shape))
     result = bare = field.with_edits(field.edits.with_shapes(others))
     if shape.form.stage == Stage.VOLUME:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..field.shapes import Form, Piece, Shape, Stage
 from ..field.units import METRE
 from .curves import FLAT_PIECE, RADIUS, SOLID_PIECE, pieces_near, ribbon_pieces, subdivided, tunnel_pieces
 from .options import CURVE_MODES, VOLUME_MODES, ShapeOptions
+from .parts import Geometry, clustered, part_boxes, split
 from .projection import project_mesh, projection_rim
 from .solids import solid_of, solid_rim
 
@@ -21,13 +21,6 @@ MAX_SAMPLES = 1 << 25
 _USUAL_SAMPLES = 5_000_000  # an automatic resolution coarsens to stay under this
 _MOST_COARSENING = 4  # doublings
 _SHIFTS = 4, 20
-
-
-class Geometry(NamedTuple):
-    """In the terrain's space: a mesh, or with no triangles the segments of a curve."""
-
-    points: Array
-    triangles: Array | None = None
 
 
 def check_triangles(count: int) -> None:
@@ -52,22 +45,32 @@ def _chosen_shift(field: Field, options: ShapeOptions, size: Array, samples: Cal
     return shift
 
 
-def _mesh_pieces(
-    field: Field, points: Array, triangles: Array, options: ShapeOptions, low: Array, high: Array
-) -> tuple[int, list[Piece]]:
+def _mesh_pieces(field: Field, mesh: Geometry, options: ShapeOptions, size: Array) -> tuple[int, list[Piece]]:
     solid = options.mode in VOLUME_MODES
-    low, high = (end[: 2 + solid] for end in (low, high))
+    boxes = (part_boxes(mesh) + (0, 0, options.offset))[..., : 2 + solid]
+    largest = (boxes[:, 1] - boxes[:, 0]).max()
 
     def rim(cell: float) -> int:
-        return solid_rim(options.blend, (high - low).max(), cell) if solid else projection_rim(options, cell)
+        return solid_rim(options.blend, largest, cell) if solid else projection_rim(options, cell)
 
-    shift = _chosen_shift(field, options, high - low, lambda cell: np.prod((high - low) / cell + 2 * rim(cell) + 3))
-    cell = (1 << shift) / METRE
-    first = np.floor(low / cell).astype(int) - rim(cell)
-    shape = np.ceil(high / cell).astype(int) + rim(cell) + 1 - first
-    if solid:
-        return shift, [solid_of(points + (0, 0, options.offset), triangles, cell, rim(cell), first, shape)]
-    return shift, [project_mesh(points, triangles, options, cell, first, shape)]
+    def samples(cell: float) -> float:
+        spans = np.diff(clustered(boxes, 2 * rim(cell) * cell)[1], axis=1)
+        return float(np.prod(spans / cell + 2 * rim(cell) + 3, axis=2).sum())
+
+    shift = _chosen_shift(field, options, size[: 2 + solid], samples)
+    cell, pieces = (1 << shift) / METRE, []
+    labels, clusters = clustered(boxes, 2 * rim(cell) * cell)
+    for part, (low, high) in zip(split(mesh, labels), clusters, strict=True):
+        first = np.floor(low / cell).astype(int) - rim(cell)
+        shape = np.ceil(high / cell).astype(int) + rim(cell) + 1 - first
+        if solid:
+            assert part.triangles is not None
+            pieces.append(solid_of(part.points + (0, 0, options.offset), part.triangles, cell, rim(cell), first, shape))
+        elif piece := project_mesh(part, options, cell, first, shape):
+            pieces.append(piece)
+    if not pieces:
+        raise KarstError(f"seen from above it has no area, or too little for samples {cell:g} m apart.")
+    return shift, pieces
 
 
 def _curve_pieces(field: Field, segments: Array, options: ShapeOptions, size: Array) -> tuple[int, list[Piece]]:
@@ -100,7 +103,7 @@ def _curve_pieces(field: Field, segments: Array, options: ShapeOptions, size: Ar
 
 
 def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[int, list[Piece]]:
-    points, triangles = geometry
+    points, triangles, _ = geometry
     if not len(points if triangles is None else triangles):
         raise KarstError(f"it is empty: it has no {'curve' if options.mode in CURVE_MODES else 'faces'}.")
     if not np.isfinite(points).all():
@@ -117,7 +120,7 @@ def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[i
     if triangles is None:
         return _curve_pieces(field, points, options, high - low)
     check_triangles(len(triangles))
-    return _mesh_pieces(field, points, triangles, options, low, high)
+    return _mesh_pieces(field, geometry, options, high - low)
 
 
 def refusal(name: str, error: KarstError) -> KarstError:

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from ..arrays import Array
-from ..errors import KarstError
 from ..field.shape_grids import COVER, FULL, LEVEL, WEIGHT
 from ..field.shapes import Piece
 from ..field.units import HEIGHT_METRE
 from ..jit import inline, kernel, step
 from .options import ShapeOptions
+from .parts import Geometry
 from .scanning import scan_tops
 
 _SMOOTHING_PASSES = 3
@@ -69,18 +69,19 @@ def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, margin: fl
             grid[COVER, x, y] = FULL * falling(away[x, y] / 2)
 
 
-def project_mesh(
-    points: Array, triangles: Array, options: ShapeOptions, cell: float, low: Array, shape: Array
-) -> Piece:
-    sign = -1.0 if options.side == "underside" else 1.0
+def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array, shape: Array) -> Piece | None:
+    """None if it covers no sample."""
+    points, triangles, starts = mesh
+    assert triangles is not None
+    sign = 1.0 if options.side == "top" else -1.0
     local = points * (1 / cell, 1 / cell, sign) - (*low, 0)
-    if options.side == "base":
-        local[:, 2] = points[triangles, 2].min()
+    if options.side == "base":  # each part's own, and where they overlap the lowest
+        local[:, 2] = np.repeat(np.maximum.reduceat(local[:, 2], starts), np.diff(starts, append=len(points)))
     tops, grid = np.full(shape, -np.inf, np.float32), np.zeros((2 + (options.layer >= 0), *shape), np.int32)
     scan_tops(local, triangles, tops)
     is_bare = tops == -np.inf
     if is_bare.all():
-        raise KarstError(f"seen from above it has no area, or too little for samples {cell:g} m apart.")
+        return None
     away = np.zeros(shape, np.float32)
     away[is_bare] = np.inf
     is_bare[[0, -1]] = is_bare[:, [0, -1]] = False  # the border stays out of it, and has no weight
