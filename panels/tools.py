@@ -93,7 +93,8 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
 
 
 def _draw_cursor(kind: str, context: Any, mouse: tuple[int, int]) -> None:
-    if not compiling.status and context.region_data and context.region.type == "WINDOW":
+    enabled = hasattr(context.window_manager, "karst")  # Blender keeps a tool's cursor after its add-on has gone
+    if enabled and not compiling.status and context.region_data and context.region.type == "WINDOW":
         from ..operators.cursor import draw_ring
 
         draw_ring(context, kind, mouse)

@@ -93,7 +93,7 @@ class KarstLayer(bpy.types.PropertyGroup):
     scale: _length("Scale", "Width of one repeat of the maps", 4, 0.01, 10_000)
     roughness: _slider("Roughness", "Roughness, or the multiplier of its map", 1, 0, 2)
     normal_strength: _slider("Normal Strength", "How much the normal map bends the light", 1, 0, 2)
-    occlusion_strength: _slider("Occlusion Strength", "How much the occlusion map darkens", 1, 0, 1)
+    occlusion_strength: _slider("Occlusion", "How much the occlusion map darkens", 1, 0, 1)
     height_strength: _slider("Height Strength", "How much the height map counts where layers meet", 1, 0, 2)
     parallax_depth: _length("Parallax Depth", "Depth from the top of the height map to its bottom", 0.05, 0, 10)
     variation: _slider("Variation", "Large patches of light and hue that hide tiling", 0.5, 0, 2)
@@ -110,7 +110,7 @@ class KarstLayer(bpy.types.PropertyGroup):
 class KarstPalette(bpy.types.PropertyGroup):
     layers: CollectionProperty(type=KarstLayer, name="Layers")
     active: IntProperty(name="Active Layer", description="The layer that is shown below, and that brushes lay down")
-    blend_sharpness: _slider("Blend Sharpness", "How abruptly one layer gives way to the next", 3, 1, 16)
+    blend_sharpness: _slider("Sharpness", "How abruptly one layer gives way to the next", 3, 1, 16)
     height_blend: _slider("Height Blend", "How far the higher layer cuts through the lower", 0.5, 0, 1)
     variation_scale: _length("Variation Scale", "Width of the largest patches of variation", 90, 1, 10_000)
     triplanar: BoolProperty(

@@ -36,7 +36,7 @@ class Meter:
         seconds = time.perf_counter() - then
         return {
             "tick_ms": self._tick_ms,
-            "peak_tick_ms": max((tick[1] for tick in self._ticks), default=0.0),
+            "peak_tick_ms": max([self._tick_ms, *(tick[1] for tick in self._ticks)]),
             "worker_ms_per_second": (workers.busy_seconds - busy) * 1000 / seconds,
             "builds_per_second": (workers.builds - builds) / seconds,
             "mean_build_ms": workers.build_seconds * 1000 / max(workers.builds, 1),

@@ -9,5 +9,5 @@ from ..settings import Settings, setting
 class Resolution(Settings):
     voxel_size: float = setting(1.0, "Voxel Size", "Spacing of the finest samples. Edits are kept", 0.05, 100, "m")
     surface_offset: float = setting(
-        0.0, "Surface Offset", "The iso level: swells or shrinks all ground by this many voxels", -2, 2, "voxels"
+        0.0, "Offset", "The iso level: swells or shrinks all ground by this many voxels", -2, 2, "voxels"
     )

@@ -26,7 +26,7 @@ class Pace(Settings):
         8.0, "Move Threshold", "How far the viewer moves before detail follows", 0, 1000, "m"
     )
     swap_linger: float = setting(0.25, "Swap Linger", "How long detail stays after the viewer leaves it", 0, 10, "s")
-    upload_budget: float = setting(6.0, "Upload Budget", "Time that one tick may spend writing meshes", 0.5, 100, "ms")
+    upload_budget: float = setting(6.0, "Budget", "Time that one tick may spend writing meshes", 0.5, 100, "ms")
     upload_count: int = setting(16, "Upload Count", "Most meshes that one tick writes, and most that it clears", 1, 256)
     workers: int = setting(
         -1, "Workers", "Threads that build chunks. -1 suits this machine; 0 builds within the upload budget", -1, 64
@@ -43,7 +43,7 @@ class GpuUse(Settings):
         "cpu", "Backend", "What builds the chunks: the CPU, the GPU, or both. The meshes are the same", choices=BACKENDS
     )
     gpu_jobs: int = setting(256, "Jobs in Flight", "Most chunks that the GPU works on at once", 1, 2048)
-    gpu_memory: int = setting(1024, "Memory Limit (MB)", "Most GPU memory to take, with the edits", 1, 65_536)
+    gpu_memory: int = setting(1024, "Memory (MB)", "Most GPU memory to take, with the edits", 1, 65_536)
     software_gpu: bool = setting(False, "Software Adapter", "Accept a GPU that the CPU emulates. It is slow; for tests")
 
 
