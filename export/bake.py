@@ -6,6 +6,9 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import bpy
+
+from ..core.errors import KarstError
 from ..core.field.biomes import rules_of
 from ..core.field.blocks import KINDS_PER_SHEET
 from ..core.field.edits import PAINT
@@ -50,6 +53,8 @@ def bake_tiles(
 ) -> Iterator[Progress]:
     """Yields after each tile, and may be abandoned there: a later run goes on from what is on disk."""
     options.check()
+    if options.file_format == "usd" and not bpy.app.build_options.usd:
+        raise KarstError("This Blender was built without USD; choose another format.")
     field, name = source.field, safe_name(source.terrain.name)
     tiles = tiles_of(field, region, options.tile_size)
     floor = floor_of(field, region) if options.is_closed else 0.0

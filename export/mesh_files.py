@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,9 @@ def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
     match options.file_format:
         case "glb":
             colours = {
-                "export_vertex_color": "ACTIVE" if weighted else "MATERIAL",
-                "export_all_vertex_colors": weighted,
+                "export_vertex_color": "NONE" if weighted else "MATERIAL",
+                "export_all_vertex_colors": False,
+                "export_attributes": weighted,
             }
             chosen = {"use_active_scene": True, "use_selection": True, "export_animations": False}
             return bpy.ops.export_scene.gltf, {"export_tangents": textured, **colours, **chosen}
@@ -63,3 +65,17 @@ def write_meshes(stage: Stage, objects: list[Any], path: Path, options: MeshOpti
             stage.run(operator, objects, filepath=str(path), **arguments)
     finally:
         logging.disable(logging.NOTSET)
+    if options.file_format == "glb" and options.material == "weights":
+        _rename_weights(path)
+
+
+def weights_name(options: MeshOptions, number: int) -> str:
+    """Some glTF exporters whiten all colour sets but the last, so weights go out as custom attributes."""
+    return f"_COLOR{number}" if options.file_format == "glb" else f"Weights{number}"
+
+
+def _rename_weights(path: Path) -> None:
+    """The names are equally long, so nothing else in the file moves."""
+    data = path.read_bytes()
+    end = 20 + int.from_bytes(data[12:16], "little")
+    path.write_bytes(data[:20] + re.sub(rb'"_COLOR(\d)":', rb'"COLOR_\1":', data[20:end]) + data[end:])

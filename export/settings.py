@@ -17,7 +17,10 @@ class KarstExport(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Bake",
         description="What to write",
-        items=[("tiles", "Meshes", "Mesh tiles, with caves"), ("heightmaps", "Heights", "Heightmaps of the top surface")],
+        items=[
+            ("tiles", "Meshes", "Mesh tiles, with caves"),
+            ("heightmaps", "Heights", "Heightmaps of the top surface"),
+        ],
     )
     low: FloatVectorProperty(
         name="From",

@@ -32,14 +32,14 @@ def wear_colours(stage: Stage, mesh: Any, batch: Batch, name: str) -> None:
     _wear_plain(stage, mesh, name, coloured=True)
 
 
-def wear_weights(stage: Stage, mesh: Any, batch: Batch, name: str, sets: int) -> None:
+def wear_weights(stage: Stage, mesh: Any, batch: Batch, name: str, sets: list[str]) -> None:
     """Colour set n holds layers 4n to 4n + 3, in every tile."""
     set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
     absent = np.zeros(len(batch.positions), np.float32)
-    for number in range(sets):
+    for number, attribute in enumerate(sets):
         weights = np.column_stack([batch.weights.get(4 * number + channel, absent) for channel in range(4)])
-        set_attribute(mesh, f"Weights{number}", "FLOAT_COLOR", "POINT", np.clip(weights, 0, 1))
-    activate(mesh, "Weights0", "Weights0")
+        set_attribute(mesh, attribute, "FLOAT_COLOR", "POINT", np.clip(weights, 0, 1))
+    activate(mesh, sets[0], sets[0])
     _wear_plain(stage, mesh, name, coloured=False)
 
 

@@ -13,7 +13,7 @@ from ..core.streaming.batch import Batch, dress, join_meshes
 from ..core.streaming.style import Style
 from ..scene.upload import write_geometry
 from .engines import ENGINES, in_engine
-from .mesh_files import SUFFIXES, write_meshes
+from .mesh_files import SUFFIXES, weights_name, write_meshes
 from .options import MeshOptions
 from .sides import skirt, walls
 from .stage import Stage, staging
@@ -68,7 +68,8 @@ def _add_lod(stage: Stage, source: Source, job: TileJob, lod: int, batch: Batch,
     if options.material == "textures":
         wear_textures(stage, obj, source.terrain, batch, max(options.texture_size >> lod, 64), folder, label)
     elif options.material == "weights":
-        wear_weights(stage, obj.data, batch, f"{job.name}_Layers", job.weight_sets)
+        sets = [weights_name(options, number) for number in range(job.weight_sets)]
+        wear_weights(stage, obj.data, batch, f"{job.name}_Layers", sets)
     else:
         wear_colours(stage, obj.data, batch, f"{job.name}_Colours")
     return obj

@@ -1,5 +1,6 @@
 """The terrains that are running. Kernels load only once there is one."""
 
+import gc
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -55,9 +56,11 @@ def stop_all() -> None:
 
 
 def _stop(uids: list[int]) -> None:
-    stopped = [running.pop(uid) for uid in uids]
-    for stream in stopped:
-        stream.close()
+    keys = [running[uid].key for uid in uids]
+    for uid in uids:
+        running.pop(uid).close()
     sweep()
-    for stream in stopped:
-        remove_unused(stream.key)
+    for key in keys:
+        remove_unused(key)
+    if uids:
+        gc.collect()  # a stream's parts refer to each other, and hold hundreds of megabytes until this

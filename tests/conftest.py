@@ -34,6 +34,14 @@ def bpy():
 
 
 @pytest.fixture
+def bpy_wheel():
+    import bpy
+
+    if bpy.app.binary_path:
+        pytest.skip("starts a Python that imports bpy, which only the wheel allows")
+
+
+@pytest.fixture
 def terrain(bpy):
     """A small flat terrain that builds on the main thread."""
     terrain = karst.add_terrain("flat")

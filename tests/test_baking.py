@@ -113,9 +113,9 @@ def test_all_four_weights_reach_a_glb(world, run, tmp_path):
     gltf, sets = json.loads(data[20 : 20 + length]), []
     for name in "COLOR_0", "COLOR_1":
         accessor = gltf["accessors"][gltf["meshes"][0]["primitives"][0]["attributes"][name]]
-        assert (accessor["type"], accessor["componentType"]) == ("VEC4", 5123)
+        assert (accessor["type"], accessor["componentType"]) == ("VEC4", 5126)
         start = 28 + length + gltf["bufferViews"][accessor["bufferView"]]["byteOffset"]
-        sets.append(np.frombuffer(data, "<u2", accessor["count"] * 4, start).reshape(-1, 4) / 65535)
+        sets.append(np.frombuffer(data, "<f4", accessor["count"] * 4, start).reshape(-1, 4))
     weights = np.hstack(sets)
     assert np.abs(weights.sum(axis=1) - 1).max() < 0.005 and (weights.max(axis=0)[[0, 1, 3, 5]] > 0.99).all()
     assert all((tmp_path / "out" / file).is_file() for layer in layers for file in layer["maps"].values())
@@ -125,6 +125,8 @@ def test_all_four_weights_reach_a_glb(world, run, tmp_path):
     ("engine", "kind"), [("unity", "fbx"), ("unreal", "fbx"), ("generic", "obj"), ("generic", "usd")]
 )
 def test_other_formats_come_back_in_place(bpy, world, run, tmp_path, engine, kind):
+    if kind == "usd" and not bpy.app.build_options.usd:
+        pytest.skip("this Blender was built without USD")
     material = "textures" if engine == "generic" else "weights"
     tile = run(
         "--engine",
@@ -245,6 +247,7 @@ def test_an_unwritable_folder_and_a_full_disk_are_named(world, run, tmp_path, ca
     assert "No space left" in capsys.readouterr().err and not contents(tmp_path / "out")
 
 
+@pytest.mark.usefixtures("bpy_wheel")
 def test_a_blend_is_baked_without_running_its_scripts(bpy, terrain, tmp_path):
     terrain.object.name = "../ça: va?"
     script = bpy.data.texts.new("trap.py")
@@ -263,6 +266,7 @@ def test_a_blend_is_baked_without_running_its_scripts(bpy, terrain, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
+@pytest.mark.usefixtures("bpy_wheel")
 def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp_path):
     run("--tile-size", "8", out="plain")
     command = (
@@ -288,6 +292,7 @@ def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
 
 
+@pytest.mark.usefixtures("bpy_wheel")
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(world, run, tmp_path):
     run("--tile-size", "14", out="plain")
     script = shutil.copy(Path(__file__).with_name("cluster_script.py"), tmp_path)

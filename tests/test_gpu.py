@@ -212,8 +212,10 @@ def test_a_lost_device_falls_back_and_can_be_opened_again(flat):
 
             libf.wgpuDeviceDestroy(mesher.device.handle._internal)
 
+    assert flat.mesh_view((0, 0, 0), 9, "gpu")
     assert "The CPU is meshing instead" in streamed(GpuUse("gpu", software_gpu=True), flat, meanwhile=lose)
     assert not streamed(GpuUse("gpu", software_gpu=True), flat)
+    assert flat.mesh_view((0, 0, 0), 9, "gpu")
 
 
 def test_a_software_adapter_is_used_only_when_asked_for(flat):

@@ -44,6 +44,7 @@ def test_the_package_lists_every_folder_and_one_version():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="builds the Linux zip")
+@pytest.mark.usefixtures("bpy_wheel")
 def test_the_zip_installs_into_an_empty_profile_without_numba(tmp_path):
     archive = subprocess.check_output(
         [sys.executable, ROOT / "tools" / "zips.py", tmp_path, "linux-x64"], text=True

@@ -1,5 +1,6 @@
 import itertools
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import karst
 from karst.core.streaming import builder, octree
 from karst.core.streaming.view import View
 from karst.core.streaming.workers import Job, Workers
+from karst.scene.registry import stream_of
 
 
 @pytest.mark.parametrize("split_factor", [0.5, 1, 2.5])
@@ -269,6 +271,13 @@ def test_the_backend_switches_live_and_rebuilds_nothing(hills):
     hills.world.sculpt("dig", [(0, 0, height_at(hills.world, 0, 0))], 40)
     settle(hills, viewer)
     assert hills.stats()["backend"] == "cpu" and "GPU memory" in hills.stats()["notice"] and not hills.stats()["error"]
+
+
+def test_a_stopped_terrain_frees_its_caches_at_once(bpy, terrain):
+    terrain.build((0, 0, 0))
+    caches = weakref.ref(stream_of(terrain.object).streamer.caches)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert caches() is None
 
 
 def test_a_dropped_cube_comes_to_rest(bpy, terrain):

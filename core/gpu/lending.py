@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from ..streaming.view import GpuUse
+from .device import open_device
 from .mesher import GpuMesher
 
 _spare: list[GpuMesher] = []
@@ -14,11 +15,12 @@ def borrowed_mesher() -> Iterator[GpuMesher]:
     try:
         mesher = _spare.pop()
     except IndexError:
+        mesher = None
+    if mesher is None or mesher.device is not open_device(software=True):  # its device may have been lost since
         mesher = GpuMesher(GpuUse(software_gpu=True))
     try:
         yield mesher
     except BaseException:
         mesher.close()
-        _spare.clear()  # they share its device
         raise
     _spare.append(mesher)
