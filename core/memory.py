@@ -1,8 +1,11 @@
-"""Refusing work that cannot fit in memory, before any of it is done."""
+"""Refusing work that cannot fit in memory, and giving back what is no longer needed."""
 
 import contextlib
+import ctypes
 import functools
+import gc
 import os
+import sys
 
 from .errors import KarstError
 
@@ -15,6 +18,14 @@ def allowance() -> int:
     with contextlib.suppress(AttributeError, ValueError, OSError):
         return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     return _ASSUMED // 2
+
+
+def release_memory() -> None:
+    """Free what only cycles hold. glibc keeps what each past thread has freed, until it is asked."""
+    gc.collect()
+    if sys.platform == "linux":
+        with contextlib.suppress(AttributeError, OSError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def require_memory(what: str, size: float, way_out: str = "ask for less at a time") -> None:

@@ -62,10 +62,13 @@ def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | Non
         [round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]]
     )
     mesh = join_meshes(chunks, origin)[0]
-    # No triangle lies in a cell's face, so its centre tells which cell it is from.
-    x, y = (mesh.positions[:, :2].astype(np.float64)[mesh.triangles].mean(axis=1) + origin[:2]).T / size
-    inside = (x > tile.x0) & (x < tile.x1) & (y > tile.y0) & (y < tile.y1)
-    return with_triangles(mesh, welded(mesh.positions, mesh.triangles[inside])) if inside.any() else None
+    lattice, triangles = (mesh.positions + origin) / size, mesh.triangles
+    if any(edge % _CELLS for edge in tile[2:]):
+        # No triangle lies in a cell's face, so its centre tells which cell it is from.
+        x, y = (sum(lattice[:, axis].take(triangles[:, corner]) for corner in range(3)) / 3 for axis in range(2))
+        triangles = triangles[(x > tile.x0) & (x < tile.x1) & (y > tile.y0) & (y < tile.y1)]
+    on_borders = np.flatnonzero((np.abs(lattice - np.rint(lattice / _CELLS) * _CELLS) < 0.01).any(axis=1))
+    return with_triangles(mesh, welded(mesh.positions, triangles, on_borders)) if len(triangles) else None
 
 
 def sides_of(mesh: ChunkMesh, tile: Tile, voxel_size: float) -> Array:

@@ -1,10 +1,10 @@
 """The terrains that are running. Kernels load only once there is one."""
 
-import gc
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ..core.memory import release_memory
 from . import signals, transient
 from .materials import remove_unused
 from .settings import is_terrain
@@ -63,4 +63,4 @@ def _stop(uids: list[int]) -> None:
     for key in keys:
         remove_unused(key)
     if uids:
-        gc.collect()  # a stream's parts refer to each other, and hold hundreds of megabytes until this
+        release_memory()

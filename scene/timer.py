@@ -12,7 +12,7 @@ from .creation import CLIP_PER_VIEW_DISTANCE
 from .settings import terrain_objects
 from .viewports import fit_clipping, redraw_sidebars
 
-_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.12, 0.25
+_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.15, 0.25
 
 to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
 

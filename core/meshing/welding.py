@@ -14,14 +14,22 @@ def with_triangles(mesh: ChunkMesh, triangles: Array) -> ChunkMesh:
     paint = {layer: cover[kept] for layer, cover in mesh._paint.items()}
     climate = mesh._climate.take(kept, axis=1)
     return ChunkMesh(
-        mesh.origin, mesh.positions[kept], mesh.normals[kept], numbers[triangles], mesh.lod, climate, paint
+        mesh.origin,
+        mesh.positions.take(kept, axis=0),
+        mesh.normals.take(kept, axis=0),
+        numbers.take(triangles),
+        mesh.lod,
+        climate,
+        paint,
     )
 
 
-def welded(positions: Array, triangles: Array) -> Array:
-    """Triangles in which vertices at exactly the same position are one."""
-    order = np.lexsort(positions.T)
-    first = np.concatenate([[True], (np.diff(positions[order], axis=0) != 0).any(axis=1)])
-    becomes = np.empty(len(positions), np.int32)
+def welded(positions: Array, triangles: Array, among: Array | None = None) -> Array:
+    """Triangles in which vertices at exactly the same position are one. Only those `among` these are looked at."""
+    becomes = np.arange(len(positions), dtype=np.int32)
+    among = becomes if among is None else among
+    order = among[np.lexsort(positions[among].T)]
+    first = np.ones(len(order), bool)
+    first[1:] = (np.diff(positions[order], axis=0) != 0).any(axis=1)
     becomes[order] = order[first][np.cumsum(first) - 1]
-    return becomes[triangles]
+    return becomes.take(triangles)

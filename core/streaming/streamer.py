@@ -27,7 +27,7 @@ _SWAPS_AHEAD = 3
 _STEP_SIZE = 4
 _CROWDED = 330  # groups; staging needs the rest of the 400 objects
 _URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within its frame
-_STARTING_SHARE = 0.75  # of the budget, in which uploads may start; the rest is for the last to finish
+_STARTING_SHARE = 0.65  # of the budget, in which uploads may start; the rest is for the last to finish
 _PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
 _URGENT, _PLANNING = -2, -1
 
