@@ -128,6 +128,5 @@ class Display:
             )
             obj.data.materials.append(Materials(self._owner()).water())
             obj.color, obj.visible_shadow = obj.data.materials[0].diffuse_color, False
-        # Where the edge does not dissolve, whole chunks reach past the view distance.
-        radius = look.view_distance * (1 if look.edge_band else 1.5)
+        radius = 1.5 * look.view_distance  # whole chunks reach past the view distance
         obj.location, obj.scale = (*look.viewer, look.sea_level), (radius, radius, 1)

@@ -129,5 +129,8 @@ def water_nodes() -> None:
     normal = ripples.scaled((0.3, 0.3, 0), Node("NewGeometry")["Normal"]).unit()
     gloss = Node("BsdfAnisotropic", named={"Color": 1, "Roughness": 0.12, "Normal": normal})
     clear = Node("BsdfTransparent", (0.85, 0.97, 1.0))
+    # The sea bed ends at the view distance, two thirds of the way out, so the water turns opaque before that.
+    rim = ramp(math("LENGTH", Node("TexCoord")["Object"]), 0.4, 0.62)
+    clear = Node("MixShader", rim, clear[0], Node("BsdfDiffuse", _DEEP_WATER)[0])
     reflection = math("MINIMUM", Node("Fresnel", 1.33, normal)[0], 0.5)
     Node("OutputMaterial", Node("MixShader", reflection, clear[0], gloss[0])[0])

@@ -63,8 +63,9 @@ def dig_into_a_hillside(terrain: Any, x: float, y: float, radius: float) -> Any:
     terrain.world.paint(
         [on_ground(terrain, *(mouth + inward * step * t / 9).xy) for t in range(-14, 1)], radius / 3, material=4
     )
+    eye = mouth - inward * step + inward.cross((0, 0, radius))
     aim(
-        on_ground(terrain, *(mouth - inward * step + inward.cross((0, 0, radius))).xy, radius),
+        on_ground(terrain, eye.x, eye.y, radius),
         mouth + Vector((0, 0, radius * 0.7)),
     )
     bpy.data.objects["Light"].rotation_euler.z = turn - 0.7
