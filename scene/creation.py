@@ -30,7 +30,7 @@ def new_terrain(preset: str, seed: int) -> Any:
     Materials(obj).ground(tuple(range(4)))
     collection = bpy.context.collection
     (collection if collection and not collection.library else scene.collection).objects.link(obj)
-    # Renders rebuild the chunks on their own thread, which is safe only with the interface locked.
+    # A render has the chunks rebuilt for its camera, which is safe only with the interface locked.
     scene.render.use_lock_interface = True
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
     suit_shading()

@@ -1,12 +1,13 @@
 """Building each terrain for the camera before a frame is rendered."""
 
-import threading
 from typing import Any
 
+import bpy
 from bpy.app.handlers import persistent
 
 from ..core.errors import describe
 from . import registry, signals, transient
+from .main_thread import on_main_thread
 from .settings import terrain_objects
 from .shape_settings import has_keys, members_of
 
@@ -17,9 +18,14 @@ _revealed: dict[Any, list[bool]] = {}  # with their own ray visibility
 
 @persistent
 def on_render_init(scene: Any, *_: Any) -> None:
+    if any(obj.karst.shapes for obj in terrain_objects(scene)):
+        on_main_thread(lambda: _prepare_shapes(scene))
+
+
+def _prepare_shapes(scene: Any) -> None:
     """A source that is hidden from renders is not evaluated in them, so animated ones hide from every ray instead."""
     for obj in terrain_objects(scene):
-        if obj.karst.shapes and threading.current_thread() is threading.main_thread():
+        if obj.karst.shapes and not bpy.app.is_job_running("RENDER"):
             registry.stream_of(obj).follower.follow()  # a script has no timer to do this
         for item in obj.karst.shapes:
             members = members_of(item)
@@ -40,6 +46,11 @@ def before_frame(*_: Any) -> None:
 def after_render(*_: Any) -> None:
     global _frame_is_due
     _frame_is_due = False
+    if _revealed:
+        on_main_thread(_conceal_sources)
+
+
+def _conceal_sources() -> None:
     while _revealed:
         source, visible = _revealed.popitem()
         if transient.is_alive(source):
@@ -57,9 +68,14 @@ def on_frame(scene: Any, depsgraph: Any) -> None:
             signals.touch(obj)
     if _frame_is_due and depsgraph and depsgraph.mode == "RENDER":
         _frame_is_due = False
-        registry.prune()
-        for obj in terrains:
-            _build_for_render(obj, scene.camera, depsgraph)
+        if terrains or registry.running:
+            on_main_thread(lambda: _build_all(terrains, scene.camera, depsgraph))
+
+
+def _build_all(terrains: list[Any], camera: Any, depsgraph: Any) -> None:
+    registry.prune()
+    for obj in terrains:
+        _build_for_render(obj, camera, depsgraph)
 
 
 def _build_for_render(obj: Any, camera: Any, depsgraph: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import describe
-from . import registry, transient
+from . import main_thread, registry, transient
 from .compiling import compiling
 from .creation import CLIP_PER_VIEW_DISTANCE
 from .settings import terrain_objects
@@ -41,8 +41,9 @@ def stop() -> None:
 
 
 def step() -> float:
+    main_thread.serve()
     if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
-        return _IDLE
+        return _IDLE / 4
     scenes = list({window.scene: None for window in bpy.context.window_manager.windows})
     census = registry.prune_if_changed(), [scene.session_uid for scene in scenes]
     if census != _watch.census or not all(transient.is_alive(obj) for obj, _ in _watch.terrains):

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -190,11 +191,16 @@ def rendering():
     )
     scene.camera.location, scene.camera.rotation_euler, scene.render.film_transparent = (9000, 0, 30), (0, 0, 0), True
     bpy.context.preferences.view.render_display_type = "NONE"
+    stream, threads = module("scene.stream").Stream, []
+    build = stream.build
+    stream.build = lambda *given, **named: (threads.append(threading.current_thread()), build(*given, **named))
     yield from press("F12")
     while bpy.app.is_job_running("RENDER"):
         yield
     bpy.data.images["Render Result"].save_render(str(OUT / "render.png"))
     assert min(bpy.data.images.load(str(OUT / "render.png")).pixels[3::4]) == 1, "F12 builds for the camera"
+    assert threads == [threading.main_thread()]
+    stream.build = build
     yield from settled()
 
 
