@@ -19,7 +19,7 @@ def aim(eye, target, width=None):
 def show_output(name):
     """Have every ground material emit one of the palette's outputs, so that no light is in the picture."""
     for material in bpy.data.materials:
-        nodes = material.node_tree.nodes
+        nodes = material.node_tree.nodes if material.node_tree else ()
         if source := next((node for node in nodes if node.type == "GROUP" and name in node.outputs), None):
             surface = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
             material.node_tree.links.new(source.outputs[name], surface.inputs["Emission Color"])
