@@ -7,7 +7,7 @@ from timing import Result, empty_scene, ms, seconds
 
 import karst
 from karst.core.sculpt.brush import Brush
-from karst.core.sculpt.stroke import stroke_path
+from karst.core.sculpt.stroke import Stroke
 from karst.scene.registry import stream_of
 
 
@@ -23,7 +23,7 @@ def until_updated(bpy, terrain, viewer):
 def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
     """As the tool does it."""
     state = stream_of(terrain.object).state
-    state.unfinished = stroke_path(state.field, Brush(kind, radius), point[None])
+    state.unfinished = Stroke(Brush(kind, radius)).along(state.field, point[None])
     until_updated(bpy, terrain, viewer)
 
 
@@ -67,7 +67,7 @@ def history():
     for seed, count in enumerate((1000, 9000)):
         field = state.field
         for spot in _spots(terrain, count, 1000, seed):
-            field = stroke_path(field, Brush("dig", 5), spot[None])
+            field = Stroke(Brush("dig", 5)).along(field, spot[None])
         state.store(field)
         terrain.build(viewer)
         bpy.ops.ed.undo_push()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import KarstError
+from .errors import KarstError, brief
 
 Array = NDArray[Any]
 
@@ -37,7 +37,7 @@ def as_map_point(name: str, point: Any) -> Array:
     try:
         x, y, *rest = point
     except (TypeError, ValueError):
-        raise KarstError(f"{name} is {point!r}; give (x, y).") from None
+        raise KarstError(f"{name} is {brief(point)}; give (x, y).") from None
     return as_point(name, [x, y, *(rest or [0])])[:2]
 
 

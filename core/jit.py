@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
-from .kernel_cache import folder_name, root
+from .kernel_cache import folder_name, long_path, root
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -15,17 +16,29 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _OptionalCache(FunctionCache):
+    """Numba's cache on disk. Where that cannot be read or written, the kernel is only compiled again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(OSError):
+            return super().load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: F) -> F:
     """Compile on first call, cache on disk, and run without the GIL."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    folder = root() / folder_name(function.__module__, Path(function.__code__.co_filename))
+    folder = long_path(root() / folder_name(function.__module__, Path(function.__code__.co_filename)))
     config: Any = numba.config
     before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        # Without a writable folder the kernel still runs; it is only compiled again next time.
         with contextlib.suppress(OSError, RuntimeError):
             folder.mkdir(parents=True, exist_ok=True)
-            compiled.enable_caching()
+            compiled._cache = _OptionalCache(function)  # as `enable_caching` does with its own class
     finally:
         config.CACHE_DIR = before
     return cast(F, compiled)

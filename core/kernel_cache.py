@@ -30,6 +30,14 @@ def root() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "karst"
 
 
+def long_path(path: Path) -> Path:
+    """The same path, in the form that lifts Windows' limit of 260 characters. Numba's file names are long."""
+    if os.name != "nt" or str(path).startswith("\\\\?\\"):
+        return path
+    full = os.path.abspath(path)
+    return Path(rf"\\?\UNC{full[1:]}" if full.startswith("\\\\") else rf"\\?\{full}")
+
+
 @functools.cache
 def folder_name(module: str, source: Path) -> str:
     """A name that changes with the module's name, its source and all that it imports."""

@@ -4,20 +4,17 @@ import contextlib
 import ctypes
 import functools
 import gc
-import os
 import sys
 
-from .errors import KarstError
+import psutil
 
-_ASSUMED = 16 << 30  # Windows has no sysconf
+from .errors import KarstError
 
 
 @functools.cache
 def allowance() -> int:
     """Bytes that one request may take: half of the machine's memory."""
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    return _ASSUMED // 2
+    return psutil.virtual_memory().total // 2
 
 
 def release_memory() -> None:

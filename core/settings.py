@@ -6,9 +6,10 @@ import numbers
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
 
-from .errors import KarstError
+from .errors import KarstError, brief
 
 T = TypeVar("T")
+_HUGE = 1e38  # no setting goes so far, and a larger integer may not convert to a float
 
 
 class Spec(NamedTuple):
@@ -37,21 +38,21 @@ def checked(name: str, value: Any, default: Any, spec: Spec) -> Any:
     """`value` as the type of `default`, or a refusal that names the setting."""
     if isinstance(default, str):
         if not isinstance(value, str) or value not in spec.choices:
-            raise KarstError(f"{name} is {value!r}; choose one of {', '.join(spec.choices)}.")
+            raise KarstError(f"{name} is {brief(value)}; choose one of {', '.join(spec.choices)}.")
         return value
     if isinstance(default, bool):
-        if value not in (True, False):
-            raise KarstError(f"{name} is {value!r}; it must be True or False.")
+        if getattr(value, "ndim", 0) or value not in (True, False):
+            raise KarstError(f"{name} is {brief(value)}; it must be True or False.")
         return bool(value)
     whole = isinstance(default, int)
-    if isinstance(value, numbers.Integral if whole else numbers.Real):
+    if isinstance(value, numbers.Integral if whole else numbers.Real) and -_HUGE < value < _HUGE:  # type: ignore[operator]
         # Six digits survive Blender's float32 properties, so a .blend and a script agree.
         number = int(value) if whole else float(f"{float(value):.6g}")  # type: ignore[call-overload]
         if spec.low <= number <= spec.high:
             return number
     kind = "a whole number" if whole else "a number"
     limits = f"from {spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".rstrip()
-    raise KarstError(f"{name} is {value!r}; it must be {kind} {limits}.")
+    raise KarstError(f"{name} is {brief(value)}; it must be {kind} {limits}.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Settings:
             if spec is not None:
                 object.__setattr__(self, name, checked(name, value, default, spec))
             elif not isinstance(value, type(default)):
-                raise KarstError(f"{name} is {value!r}; it must be a group of settings.")
+                raise KarstError(f"{name} is {brief(value)}; it must be a group of settings.")
 
     @classmethod
     def declared(cls) -> Iterator[tuple[str, Any, Spec | None]]:
@@ -78,13 +79,13 @@ class Settings:
             name: getattr(self, name) if spec else getattr(self, name).to_dict() for name, _, spec in self.declared()
         }
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, /, **changes: Any) -> Self:
         """A copy with some settings changed. A dict changes part of a nested group."""
         known = [field.name for field in dataclasses.fields(self)]
         for name, value in changes.items():
             if name not in known:
-                raise KarstError(f"There is no setting {name!r}; choose from {', '.join(known)}.")
+                raise KarstError(f"There is no setting {brief(name)}; choose from {', '.join(known)}.")
             group = getattr(self, name)
             if isinstance(group, Settings) and isinstance(value, Mapping):
-                changes[name] = group.replace(**value)
+                changes[name] = group.replace(**{str(key): each for key, each in value.items()})
         return dataclasses.replace(self, **changes)

@@ -1,14 +1,14 @@
 """A world: a landscape, the edits to it, and all that scripts do with them."""
 
-import math
 import numbers
 import os
+import warnings
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from .arrays import Array, as_direction, as_map_point, as_point, as_points
-from .errors import KarstError
+from .errors import KarstError, brief
 from .field.edits import Edits
 from .field.field import Field
 from .field.landscape import Landscape
@@ -16,17 +16,18 @@ from .field.materials import strongest_layers
 from .field.raycast import Hit, raycast
 from .field.resolution import Resolution
 from .formats.stamps import as_stamp
-from .formats.world_file import load_field, save_field
+from .formats.world_file import field_bytes, field_from_bytes, load_field, save_field
 from .meshing.chunk_mesh import ChunkMesh
 from .sculpt.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .sculpt.erosion import region_erosion
 from .sculpt.erosion_options import ErosionOptions
-from .sculpt.stroke import stroke_path
+from .sculpt.stroke import Stroke
 from .settings import Spec, checked
 from .streaming.view import BACKENDS, View, default_threads
 from .streaming.whole import mesh_region, mesh_view
 
 _BACKENDS = Spec("Backend", "", choices=BACKENDS)
+_FARTHEST = 1e300
 _LODS = Spec("LOD", "", 0, 11)
 _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 
@@ -34,6 +35,19 @@ _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 class World:
     def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
         self._field = Field(_as_landscape(landscape), Resolution(voxel_size), Edits())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the world as a .karst file does, so that later releases read it too."""
+        return self.__dict__ | {"_field": b"".join(field_bytes(self._field))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _field=field_from_bytes(state["_field"]))
+
+    def __copy__(self) -> "World":
+        """Fields are immutable, so the copy shares one until either world changes."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
@@ -97,11 +111,10 @@ class World:
         return strongest_layers(self._field, self._within(points))
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1e4) -> Hit | None:
-        if not isinstance(max_distance, numbers.Real) or math.isnan(max_distance) or max_distance < 0:
-            raise KarstError(f"max_distance is {max_distance!r}; it must be a number that is not negative.")
-        return raycast(
-            self._field, as_point("origin", origin), as_direction("direction", direction), float(max_distance)
-        )
+        if not isinstance(max_distance, numbers.Real) or not max_distance >= 0:
+            raise KarstError(f"max_distance is {brief(max_distance)}; it must be a number that is not negative.")
+        reach = float(min(max_distance, _FARTHEST))
+        return raycast(self._field, as_point("origin", origin), as_direction("direction", direction), reach)
 
     def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
@@ -120,7 +133,7 @@ class World:
         self._field.check_reach("A point", array)
         return array
 
-    def _stroke(self, kind: str, path: ArrayLike, **options: Any) -> None:
+    def _stroke(self, kind: str, path: ArrayLike, /, **options: Any) -> None:
         if options.get("material", 0) is None:
             options["material"] = -1
         if options.get("height") is not None:
@@ -129,12 +142,15 @@ class World:
             options["normal"] = tuple(as_direction("normal", options["normal"]))
         if options.get("image") is not None:
             options["image"] = as_stamp(options["image"])
-        self._field = stroke_path(self._field, Brush(kind).replace(**options), as_points("path", path))
+        stroke = Stroke(Brush(kind).replace(**options))
+        self._field = stroke.along(self._field, as_points("path", path))
+        if stroke.notice:
+            warnings.warn(stroke.notice, stacklevel=3)
 
 
 def _as_landscape(landscape: object) -> Landscape:
     if not isinstance(landscape, Landscape):
         raise KarstError(
-            f"{landscape!r} is not a Landscape; make one with Landscape.preset or Landscape.from_heightmap."
+            f"{brief(landscape)} is not a Landscape; make one with Landscape.preset or Landscape.from_heightmap."
         )
     return landscape

@@ -91,6 +91,13 @@ class BlockMap:
         self.regions = regions or {}
         self.index = np.zeros((5, 0), np.int64) if index is None else index
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copy the samples alone. The tables hold addresses, which must be those of the copy."""
+        samples = {
+            key: {slot: block.data for slot, block in region.blocks.items()} for key, region in self.regions.items()
+        }
+        return _map_of, (self.shape, self.dtype, samples)
+
     def __bool__(self) -> bool:
         return bool(self.regions)
 
@@ -201,3 +208,8 @@ class BlockMap:
             axes.append(spans)
         for x, y, z in itertools.product(*axes):
             yield (channel, x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
+
+
+def _map_of(shape: tuple[int, int, int], dtype: type, samples: dict[int, dict[int, Array]]) -> BlockMap:
+    regions = {key: Region({slot: Block(data) for slot, data in blocks.items()}) for key, blocks in samples.items()}
+    return BlockMap(shape, dtype).with_regions(regions)

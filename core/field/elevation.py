@@ -1,7 +1,7 @@
 """Imported elevation data as the base of a landscape."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ class Elevation:
     def __init__(self, levels: Array, top: int, name: str) -> None:
         levels.flags.writeable = False
         self.levels, self.top, self.name = levels, top, name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Elevation, (self.levels, self.top, self.name)
 
     @functools.cached_property
     def digest(self) -> int:

@@ -1,9 +1,8 @@
 """The field: an immutable snapshot that gives the signed distance at any lattice point."""
 
-import copy
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,9 +61,12 @@ class Field:
                 f"reach {self.ceiling:,.0f} m; use larger voxels or less relief."
             )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Field, (self.landscape, self.resolution, self.edits)
+
     def with_edits(self, edits: Edits) -> "Field":
-        field = copy.copy(self)
-        field.edits = edits
+        field = object.__new__(Field)
+        field.__dict__.update(self.__dict__, edits=edits)
         field.__dict__.pop("span", None)
         return field
 
@@ -112,7 +114,7 @@ class Field:
         if not self.edits.bricks:
             return None
         boxes = [[a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self.brick_ratios()]
-        stamps = self.edits.bricks.stamps(np.array(boxes))
+        stamps = self.edits.bricks.stamps(np.array(boxes, np.int64))
         return stamps if stamps.any() else None
 
     def stamps(self, low: tuple[int, int, int], high: tuple[int, int, int]) -> Stamps:
@@ -198,7 +200,7 @@ class Field:
         far = x + (shape[0] - 1) * stride, y + (shape[1] - 1) * stride, z + (shape[2] - 1) * stride
         samples = np.empty((shape[0] * shape[1], shape[2]), np.int32)
         columns = self.grid_columns(x, y, stride, shape[:2])
-        self.fill(columns, np.array([z]), stride, samples, self.stamps(low, far))
+        self.fill(columns, np.array([z], np.int64), stride, samples, self.stamps(low, far))
         return samples.reshape(shape)
 
     def sample(self, points: Array) -> Array:

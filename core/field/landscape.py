@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..errors import KarstError
+from ..errors import KarstError, brief
 from ..settings import Settings, setting
 from .presets import PRESETS
 from .units import PALETTE_SIZE
@@ -131,10 +131,18 @@ class Landscape(Settings):
     placement: Placement = Placement()
     elevation: "Elevation | None" = dataclasses.field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.elevation is not None:
+            from .elevation import Elevation
+
+            if not isinstance(self.elevation, Elevation):
+                raise KarstError(f"elevation is {brief(self.elevation)}; give data to Landscape.from_heightmap.")
+
     @classmethod
     def preset(cls, name: str = "alpine", seed: int = 0) -> "Landscape":
         if not isinstance(name, str) or name not in PRESETS:
-            raise KarstError(f"There is no preset {name!r}; choose one of {', '.join(PRESETS)}.")
+            raise KarstError(f"There is no preset {brief(name)}; choose one of {', '.join(PRESETS)}.")
         return cls(seed=seed).replace(**PRESETS[name])
 
     @classmethod

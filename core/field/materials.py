@@ -134,9 +134,8 @@ def layer_weights(land: Landscape, climate: Array, paint: Cover) -> Cover:
     sources, count = [*(rule.layer for rule in rules_of(land)), *paint], climate.shape[1]
     layers = sorted(set(sources))
     shares, covers = np.zeros((len(layers), count), _F), np.array(list(paint.values()), _F).reshape(len(paint), count)
-    present = _share_out(
-        np.ascontiguousarray(climate), covers, np.array([layers.index(each) for each in sources]), shares
-    )
+    rows = np.array([layers.index(each) for each in sources], np.int64)
+    present = _share_out(np.ascontiguousarray(climate), covers, rows, shares)
     return {layer: shares[row] for row, layer in enumerate(layers) if present >> row & 1}
 
 

@@ -4,7 +4,7 @@ import enum
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,17 @@ from ..arrays import Array
 from ..jit import kernel
 from .blocks import digest_of
 from .columns import Scale
-from .shape_grids import CELL, FULL, LEVEL, WEIGHT, blend_distances, blend_heights, cover_near_surface, cover_on_ground
+from .shape_grids import (
+    CELL,
+    COVER,
+    FULL,
+    LEVEL,
+    WEIGHT,
+    blend_distances,
+    blend_heights,
+    cover_near_surface,
+    cover_on_ground,
+)
 from .units import HEIGHT_METRE, METRE
 
 _TALL = 1 << 40  # the box of a piece of heights has no top or bottom
@@ -34,7 +44,10 @@ class Piece:
     def __init__(self, low: tuple[int, int, int], data: Array) -> None:
         data.flags.writeable = False
         self.low, self.data = low, data
-        self.digest = digest_of(data) ^ digest_of(np.array([*low, *data.shape]))
+        self.digest = digest_of(data) ^ digest_of(np.array([*low, *data.shape], np.int64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Piece, (self.low, self.data)
 
 
 class Form(NamedTuple):
@@ -61,10 +74,11 @@ class Shape:
     def rows(self) -> Array:
         """For each piece: its box in position units, low then high, its digest and its stage."""
         form, rows = self.form, np.empty((len(self.pieces), 8), np.int64)
-        own = digest_of(np.array([OPERATIONS.index(form.operation), *form[1:]]))
+        own = digest_of(np.array([OPERATIONS.index(form.operation), *form[1:]], np.int64))
         for row, piece in zip(rows, self.pieces, strict=True):
             shape = piece.data.shape if form.stage == Stage.VOLUME else (*piece.data.shape[1:], 1)
-            row[:3], row[3:6] = np.left_shift(piece.low, form.shift), np.add(piece.low, shape) - 1 << form.shift
+            low = np.array(piece.low, np.int64)
+            row[:3], row[3:6] = low << form.shift, (low + shape - 1) << form.shift
             row[6:] = piece.digest ^ own, form.stage
         if form.stage != Stage.VOLUME:
             rows[:, 2], rows[:, 5] = -_TALL, _TALL
@@ -73,6 +87,12 @@ class Shape:
     @property
     def digest(self) -> int:
         return digest_of(self.rows)
+
+    def without_layer(self) -> "Shape":
+        pieces = self.pieces
+        if self.form.stage != Stage.VOLUME:
+            pieces = tuple(Piece(piece.low, piece.data[:COVER].copy()) for piece in pieces)
+        return Shape(self.name, self.form._replace(layer=-1), pieces)
 
     @functools.cached_property
     def span(self) -> tuple[float, float]:

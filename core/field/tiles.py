@@ -17,20 +17,20 @@ from .units import METRE, ONE
 ADD, FADE, FLOW, SEDIMENT = range(4)  # kinds; PAINT + layer is that layer's cover
 SHEETS = 14
 FINEST_SHIFT = 7
-_SHIFTS = np.arange(SHEETS)[:, None] + FINEST_SHIFT
-_REACH = np.array([-1, -1, 0, 2, 2, 0])
+_SHIFTS = np.arange(SHEETS, dtype=np.int64)[:, None] + FINEST_SHIFT
+_REACH = np.array([-1, -1, 0, 2, 2, 0], np.int64)
 
 NO_TILES = BlockMap((16, 16, 1), np.int32)
 
 
 def spacing(sheet: int | Array) -> Array:
     """Metres between a sheet's samples."""
-    return np.ldexp(1 / METRE, np.add(sheet, FINEST_SHIFT))
+    return np.left_shift(1 << FINEST_SHIFT, sheet, dtype=np.int64) / METRE
 
 
 def tile_stamps(tiles: BlockMap, x0: int, y0: int, x1: int, y1: int) -> Array:
     """The stamps of what shows in a box of positions."""
-    return tiles.stamps((np.array([x0, y0, 0, x1, y1, 0]) >> _SHIFTS) + _REACH)
+    return tiles.stamps((np.array([x0, y0, 0, x1, y1, 0], np.int64) >> _SHIFTS) + _REACH)
 
 
 def tile_values(tiles: BlockMap, sheet: int, kind: int, xs: Array, ys: Array) -> Array:

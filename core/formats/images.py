@@ -1,6 +1,7 @@
 """Pixels as stored, through OpenImageIO, with no gamma and no colour management."""
 
 import importlib.util
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def read_pixels(path: Path, limited: bool = True) -> Array:
     config = oiio.ImageSpec()
     config.attribute("oiio:UnassociatedAlpha", 1)
     config.attribute("oiio:RawColor", 1)
-    reader = oiio.ImageInput.open(str(path), config)
+    reader = oiio.ImageInput.open(os.fsencode(path), config)
     if reader is None:
         raise KarstError(f"{path.name} is damaged, truncated or not an image: {_reason(oiio)}.")
     try:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..errors import KarstError
+from ..errors import KarstError, brief
 from ..field.elevation import Elevation
 from ..field.landscape import Landscape, Placement
 from .heightmap import Heightmap, check_shape, with_voids
@@ -39,8 +39,8 @@ def as_heightmap(source: Any, **raw_options: Any) -> Heightmap:
 def _pair(name: str, value: Any) -> tuple[float, float]:
     try:
         first, second = map(float, value)
-    except (TypeError, ValueError):
-        raise KarstError(f"{name} is {value!r}; it must be two numbers.") from None
+    except (TypeError, ValueError, OverflowError):
+        raise KarstError(f"{name} is {brief(value)}; it must be two numbers.") from None
     return first, second
 
 
@@ -49,7 +49,8 @@ def _size(data: Heightmap, size: Any) -> tuple[float, float]:
     east, north = data.cell_size or (1.0, 1.0)
     own = (columns - 1) * east, (rows - 1) * north
     if isinstance(size, int | float | np.number):
-        return own[0] * float(size) / max(own), own[1] * float(size) / max(own)
+        longer, _ = _pair("size", (size, size))
+        return own[0] * longer / max(own), own[1] * longer / max(own)
     if size is None and data.cell_size is None and data.name.lower().endswith(".hgt"):
         raise KarstError(
             f"{data.name} gives no latitude, which SRTM keeps in names like N44W072.hgt; rename it, or give its size."
@@ -92,7 +93,7 @@ def import_heightmap(
     **raw_options: Any,
 ) -> Imported:
     if unknown := raw_options.keys() - _RAW_OPTIONS:
-        raise KarstError(f"There is no heightmap option {min(unknown)!r}.")
+        raise KarstError(f"There is no heightmap option {brief(min(unknown))}.")
     data = as_heightmap(source, **raw_options)
     values, (rows, columns) = data.values, data.values.shape
     voids = int(np.count_nonzero(np.isnan(values)))

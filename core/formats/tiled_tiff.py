@@ -5,7 +5,6 @@ file of strips, which it reads well.
 """
 
 import struct
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,13 +12,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import KarstError
+from .files import scratch_folder
 from .geotiff import first_page
 
 _SHORT, _LONG8 = 3, 16
 
 
 def read_as_strips(path: Path, read: Callable[[Path], Array]) -> Array:
-    with first_page(path) as page, path.open("rb") as source, tempfile.TemporaryDirectory() as folder:
+    with first_page(path) as page, path.open("rb") as source, scratch_folder() as folder:
         width, length, sizes, order = page.tilewidth, page.tilelength, page.databytecounts, page.parent.byteorder
         across, down = -(-page.imagewidth // width), -(-page.imagelength // length)
         if page.samplesperpixel != 1 or len(sizes) != across * down or not all(sizes):
@@ -38,14 +38,14 @@ def read_as_strips(path: Path, read: Callable[[Path], Array]) -> Array:
         }
         tags = {code: struct.pack(f"{order}HHQH6x", code, _SHORT, 1, value) for code, value in shorts.items()}
         tags |= {code: struct.pack(f"{order}HHQQ", code, _LONG8, *value) for code, value in longs.items()}
-        with (strips := Path(folder, path.name)).open("wb") as file:
+        with (strips := folder / path.name).open("wb") as file:
             file.write(
                 (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HHHQ", 43, 8, 0, lists_at + 16 * count)
             )
             for offset, size in zip(page.dataoffsets, sizes, strict=True):
                 source.seek(offset)
                 file.write(source.read(size))
-            file.write(np.array([16 + np.cumsum(sizes) - sizes, sizes], f"{order}u8").tobytes())
+            file.write(np.array([16 + np.cumsum(sizes, dtype=np.int64) - sizes, sizes], f"{order}u8").tobytes())
             file.write(struct.pack(f"{order}Q", len(tags)) + b"".join(tags[code] for code in sorted(tags)) + bytes(8))
         tiles = read(strips).reshape(down, across, length, width).swapaxes(1, 2)
         return tiles.reshape(down * length, across * width, 1)[: page.imagelength, : page.imagewidth]

@@ -1,3 +1,3 @@
 """The version of all that Karst stores: records, settings and the noise that they seed."""
 
-VERSION = 1
+VERSION = 2

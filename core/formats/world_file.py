@@ -1,9 +1,11 @@
 """The stand-alone .karst file: a header, then the world's records."""
 
+import io
 import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from ..errors import KarstError
 from ..field.edits import Edits
@@ -12,7 +14,7 @@ from ..field.landscape import Landscape
 from ..field.resolution import Resolution
 from ..field.shapes import Shapes
 from ..memory import require_memory
-from .files import as_path, existing_file, refusing, replacing
+from .files import as_path, existing_file, refusing, remove_leftovers, replacing, with_retries
 from .records import (
     ELEVATION_RECORD,
     DamagedError,
@@ -44,6 +46,15 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
 
 
+def field_bytes(field: Field) -> Iterator[bytes]:
+    """A .karst file's content, in parts."""
+    records = list(_records(field))
+    header = _HEADER.pack(_MAGIC, VERSION, len(records))
+    yield header + _CHECKSUM.pack(zlib.crc32(header))
+    for name, record in records:
+        yield from (_ENTRY.pack(len(name), len(record)), name.encode(), record)
+
+
 def save_field(field: Field, path: object) -> None:
     target = as_path(path)
     with refusing("write", target):
@@ -53,27 +64,33 @@ def save_field(field: Field, path: object) -> None:
             except DamagedError as error:
                 # Someone may yet recover it, or open it with a later Karst.
                 raise KarstError(f"{target.name} {error}. It was left as it is; save under another name.") from None
-    records = list(_records(field))
-    header = _HEADER.pack(_MAGIC, VERSION, len(records))
-    with replacing(target) as temporary, temporary.open("wb") as file:
-        file.write(header + _CHECKSUM.pack(zlib.crc32(header)))
-        for name, record in records:
-            file.writelines([_ENTRY.pack(len(name), len(record)), name.encode(), record])
+    with replacing(target) as temporary, with_retries(open, temporary, "wb") as file:
+        remove_leftovers(temporary.parent)
+        file.writelines(field_bytes(field))
 
 
 def _read_records(path: Path) -> dict[str, memoryview]:
-    with refusing("read", path), path.open("rb") as file:
-        header, checksum = file.read(_HEADER.size), file.read(_CHECKSUM.size)
-        if not header.startswith(_MAGIC[: len(header)]):
-            raise DamagedError("is not a Karst world")
-        if len(checksum) < _CHECKSUM.size:
-            raise DamagedError("is damaged: it is truncated within its header")
-        _, version, count = _HEADER.unpack(header)
-        check_version(version)
-        if checksum != _CHECKSUM.pack(zlib.crc32(header)):
-            raise DamagedError("is damaged: its header fails its checksum")
+    with refusing("read", path), with_retries(open, path, "rb") as file:
+        count = _record_count(file)
         require_memory(path.name, path.stat().st_size, "open it on a larger machine")
-        data = memoryview(file.read())
+        return _split_records(memoryview(file.read()), count)
+
+
+def _record_count(file: IO[bytes]) -> int:
+    """Read the header."""
+    header, checksum = file.read(_HEADER.size), file.read(_CHECKSUM.size)
+    if not header.startswith(_MAGIC[: len(header)]):
+        raise DamagedError("is not a Karst world")
+    if len(checksum) < _CHECKSUM.size:
+        raise DamagedError("is damaged: it is truncated within its header")
+    _, version, count = _HEADER.unpack(header)
+    check_version(version)
+    if checksum != _CHECKSUM.pack(zlib.crc32(header)):
+        raise DamagedError("is damaged: its header fails its checksum")
+    return count
+
+
+def _split_records(data: memoryview, count: int) -> dict[str, memoryview]:
     records, at = dict[str, memoryview](), 0
     for _ in range(count):
         length, size = _ENTRY.unpack_from(data, at) if at + _ENTRY.size <= len(data) else (0, 0)
@@ -110,3 +127,12 @@ def load_field(path: object) -> Field:
         return _field_from(_read_records(source))
     except DamagedError as error:
         raise KarstError(f"{source.name} {error}.") from None
+
+
+def field_from_bytes(data: bytes) -> Field:
+    file = io.BytesIO(data)
+    try:
+        count = _record_count(file)
+        return _field_from(_split_records(memoryview(data)[file.tell() :], count))
+    except DamagedError as error:
+        raise KarstError(f"The pickled world {error}.") from None

@@ -113,7 +113,7 @@ class Boxes:
             counts[boxes],
             np.subtract(self._firsts[start : end + 1], boxes.start),
         )
-        offsets = np.concatenate([[[0, 0]], np.cumsum(counts, axis=0)])
+        offsets = np.concatenate([[[0, 0]], np.cumsum(counts, axis=0, dtype=np.int64)])
         (vertices, corners), spans = offsets[-1].tolist(), offsets[firsts].tolist()
         if not corners:
             return [None] * len(orders)

@@ -2,6 +2,8 @@
 
 import contextlib
 import threading
+import traceback
+from collections.abc import Iterator
 from typing import Any
 
 from ..errors import KarstError
@@ -48,8 +50,11 @@ class Device:
 
 def _adapters() -> list[Any]:
     global _instance_is_set_up
-    import wgpu
-    from wgpu.backends.wgpu_native.extras import set_instance_extras
+    try:
+        import wgpu
+        from wgpu.backends.wgpu_native.extras import set_instance_extras
+    except (ImportError, OSError) as error:
+        raise GpuError(f"The GPU backend needs the package wgpu ({error}).") from error
 
     if not _instance_is_set_up:
         _instance_is_set_up = True
@@ -60,12 +65,24 @@ def _adapters() -> list[Any]:
     return sorted(usable, key=lambda each: _KINDS.index(kind) if (kind := each.info["adapter_type"]) in _KINDS else 2)
 
 
-def failure(error: Exception) -> GpuError:
-    if isinstance(error, GpuError):
-        return error
-    if isinstance(error, ImportError):
-        return GpuError(f"The GPU backend needs the package wgpu ({error}).")
-    return GpuError(f"The GPU failed: {' '.join(str(error).split())[:200].rstrip('.') or type(error).__name__}.")
+def _is_from_wgpu(error: Exception) -> bool:
+    """Whether wgpu raised it, and not about the arguments that Karst gave it."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    misuse = TypeError, ValueError, LookupError, AttributeError, AssertionError, MemoryError
+    return frame.f_globals.get("__name__", "").partition(".")[0] == "wgpu" and not isinstance(error, misuse)
+
+
+@contextlib.contextmanager
+def gpu_failures(device: Device | None = None) -> Iterator[None]:
+    """Turn wgpu's failures into `GpuError`, and drop the device. A fault in Karst's own code passes as it is."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_from_wgpu(error):
+            raise
+        _forget(device)
+        reason = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        raise GpuError(f"The GPU failed: {reason}.") from error
 
 
 def open_device(software: bool) -> Device:
@@ -73,19 +90,18 @@ def open_device(software: bool) -> Device:
     global _opened
     with _lock:
         if _opened is None or (_opened.is_software and not software):
-            try:
+            with gpu_failures():
                 adapters = [each for each in _adapters() if software or each.info["adapter_type"] != "CPU"]
                 if not adapters:
                     raise GpuError("No GPU with Vulkan, Metal or DirectX 12 was found.")
                 _opened = Device(adapters[0])
-            except Exception as error:
-                raise failure(error) from error
         return _opened
 
 
-def forget_device(device: Device) -> None:
+def _forget(device: Device | None) -> None:
     """After a failure, so that the next try starts afresh."""
     global _opened
-    with _lock:
-        if _opened is device:
-            _opened = None
+    if device is not None:
+        with _lock:
+            if _opened is device:
+                _opened = None

@@ -114,7 +114,7 @@ def _record(name: str, fields: tuple[str, ...], start: str) -> str:
 
 @functools.cache
 def wgsl() -> str:
-    code = "\n".join((Path(__file__).with_name("wgsl") / f"{name}.wgsl").read_text() for name in _FILES)
+    code = "\n".join((Path(__file__).with_name("wgsl") / f"{name}.wgsl").read_text(encoding="utf-8") for name in _FILES)
     # Private names come first, so that a public one of the same name wins.
     named = sorted(
         (item for module in _CONSTANTS_FROM for item in vars(module).items()), key=lambda item: item[0][0] != "_"

@@ -15,7 +15,7 @@ from ..streaming.orders import Grid, grid_of, orders_of
 from ..streaming.view import GpuUse
 from .boxes import Boxes, Placed
 from .buffers import Buffers
-from .device import GpuError, failure, forget_device, open_device
+from .device import gpu_failures, open_device
 from .layouts import Batch, world_words
 from .pool import Pool
 
@@ -24,17 +24,15 @@ _SHARE = 12  # of the memory limit, at most, for each of the samples, the column
 
 
 class GpuMesher:
-    """For one thread at a time. Any failure is a `GpuError`, after which it must be closed."""
+    """For one thread at a time. After any failure it must be closed."""
 
     def __init__(self, use: GpuUse) -> None:
         self.use, self.device = use, open_device(use.software_gpu)
         self._words = min(use.gpu_memory * 2**20 // _SHARE, self.device.largest_buffer // 2) // 4
         self.last_seconds = 0.0
         self._field: Field | None = None
-        try:
+        with gpu_failures(self.device):
             self.buffers = Buffers(self.device, use.gpu_memory * 2**20)
-        except Exception as error:
-            raise self._failed(error) from error
         self.pool = Pool(self.buffers)
 
     def appetite(self, backend: str) -> int:
@@ -47,7 +45,7 @@ class GpuMesher:
 
     def chunks(self, builder: ChunkBuilder, requests: Sequence[Request]) -> list[list[Chunk]]:
         """For each request, its chunks that have a surface."""
-        try:
+        with gpu_failures(self.device):
             if builder.field is not self._field:
                 self.buffers.replace("world", world_words(builder.field, *self.pool.hold(builder.field.edits)))
                 self._field = builder.field
@@ -57,13 +55,6 @@ class GpuMesher:
             self.last_seconds = self.buffers.seconds - waited
             self.device.column_seconds = self.last_seconds / max(len(requests), 1)
             return results
-        except Exception as error:
-            raise self._failed(error) from error
-
-    def _failed(self, error: Exception) -> GpuError:
-        if not isinstance(error, GpuError):
-            forget_device(self.device)
-        return failure(error)
 
     def _some_chunks(self, builder: ChunkBuilder, requests: Sequence[Request]) -> list[list[Chunk]]:
         """Those of as many requests as there is room for the columns of."""

@@ -31,5 +31,5 @@ def welded(positions: Array, triangles: Array, among: Array | None = None) -> Ar
     order = among[np.lexsort(positions[among].T)]
     first = np.ones(len(order), bool)
     first[1:] = (np.diff(positions[order], axis=0) != 0).any(axis=1)
-    becomes[order] = order[first][np.cumsum(first) - 1]
+    becomes[order] = order[first][np.cumsum(first, dtype=np.int64) - 1]
     return becomes.take(triangles)

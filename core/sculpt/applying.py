@@ -12,7 +12,7 @@ from ..field.field import Field
 from ..field.shapes import Piece, Shape, Shapes, Stage
 from ..field.units import HEIGHT_METRE, METRE, VOXEL
 from .paint import cover_patches
-from .surface import lay_heights
+from .surface import HeightChange, lay_heights
 from .volume import bound_patches
 from .windows import Window, tile_window, top_window, with_top_sheet, written
 
@@ -51,13 +51,13 @@ def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, piece:
         keep = np.where(before[1] > 0, after[1] / np.maximum(before[1], 1), 1)
         for target, values in (fade, 1 - keep), (add, after[0] - before[0] * keep), (heights, after[0]):
             target[rows] = values.reshape(target[rows].shape)
-    edits = lay_heights(field, window, add / HEIGHT_METRE, fade)
+    edits = lay_heights(field, HeightChange(window, add / HEIGHT_METRE, fade))
     return _painted(edits, shape, window, heights / HEIGHT_METRE)
 
 
 def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edits:
     size, digging = field.voxel_size, shape.form.operation == "subtract"
-    boxes = np.floor(shape.rows[:, :6] / METRE / size).astype(int) // _SLAB
+    boxes = np.floor(shape.rows[:, :6] / METRE / size).astype(np.int64) // _SLAB
     slabs = {place for box in boxes for place in itertools.product(*map(range, box[:3], box[3:] + 1))}
     if len(slabs) * _SLAB**3 > _MAX_VOXELS:
         raise KarstError(f"{shape.name} is too large to apply with {size:g} m voxels; leave it as a shape.")
@@ -67,7 +67,7 @@ def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edit
         window.low, window.shape = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB), (_SLAB,) * 3
         own = np.full((_SLAB**2, _SLAB), -_AIR if digging else _AIR, np.int32)
         columns, every = field.grid_columns(*window.low[:2], 1, (_SLAB, _SLAB)), tuple(range(len(shape.pieces)))
-        alone.lay_volumes(every, field.scale, columns.table, np.array([window.low[2]]), 1, own)
+        alone.lay_volumes(every, field.scale, columns.table, np.array([window.low[2]], np.int64), 1, own)
         own, sign = own.reshape(window.shape), 1 if digging else -1
         after, before = (each.box(window.low, window.shape) + field.scale.offset for each in (shown, bare))
         # Where it changes nothing today, it still has to hold once the landscape changes.

@@ -13,7 +13,7 @@ from ..field.field import Field
 from ..field.tiles import FLOW, SEDIMENT
 from .dab import Dab, falloff, smoothstep
 from .erosion_options import ErosionOptions
-from .surface import dab_window, lay_heights
+from .surface import HeightChange, dab_window, lay_heights
 from .weathering import Rates, Weathering
 from .windows import Window, tile_window, written
 
@@ -21,27 +21,46 @@ MAX_CELLS = 4097**2
 _USUAL_CELLS, _FEWEST_CELLS = 512, 8
 _FULL_FLOW = 8  # the root of the catchment, in cells, at which the flow map is a half
 _FULL_SEDIMENT = 0.5  # the depth in cells at which the sediment map is a half
-_FILL = 0.4  # of the way up to a level, so that the ground keeps the direction of its slopes
 _BRUSH = ErosionOptions(strength=0.25, iterations=6, thermal=0.4)
+_FULL_TALUS = 0.25  # the deposition from which all that crumbles stays at the foot of its slope
+_DELTA_SHARE = 0.7  # of the water's depth, which sediment may fill
+_DELTA_DEPTH = 0.5  # metres of water that always stay over it
+_SHORE_SLOPE = 0.12  # how fast sediment may thicken inland, so that a fan does not end in a cliff
 
 
-def _total(values: Array) -> float:
-    return math.fsum(np.cumsum(values, axis=1)[:, -1])  # in an order that no platform changes
+def _least_around(values: Array) -> Array:
+    """The least of each 3 by 3 cells."""
+    for _ in range(2):
+        padded = np.pad(values, ((1, 1), (0, 0)), "edge")
+        values = np.minimum(np.minimum(padded[:-2], padded[2:]), values).T
+    return values
 
 
-def _fill(heights: Array, mask: Array, volume: float) -> Array:
-    """Lay a volume on the low ground: what the water took out of the region, or the blend left out."""
+def _slope_limited(values: Array, rise: float) -> Array:
+    """The greatest values under these that differ from their neighbours by at most `rise`."""
+    for _ in range(2):
+        ramp = np.arange(len(values))[:, None] * rise
+        for _ in range(2):
+            values = (np.minimum.accumulate(values - ramp) + ramp)[::-1]
+        values = values.T
+    return values
 
-    def depths(level: float, every: int) -> Array:
-        under = np.maximum(level - heights[::every, ::every], 0)
-        return mask[::every, ::every] * (_FILL * under * under / (under + 1) + 1e-6)
 
-    every, low, high = max(min(mask.shape) // 128, 1), heights.min(), heights.max() + 2
-    for _ in range(20):
-        level = (low + high) / 2
-        low, high = (level, high) if _total(depths(level, every)) * every**2 < volume else (low, level)
-    fill = depths(low, 1)
-    return fill * (volume / _total(fill))
+def _headroom(field: Field, heights: Array, step: float) -> Array:
+    """How many metres each cell may rise: under water, only so far that it stays there."""
+    depths = _water_level(field) - heights
+    if depths.max() <= 0:
+        return np.full_like(heights, np.inf)
+    room = np.maximum(np.minimum(depths * _DELTA_SHARE, depths - _DELTA_DEPTH), 0)
+    # The spline that reads the result carries a cell's rise into its neighbours.
+    room = _least_around(np.where(depths > 0, room, np.inf))
+    return np.maximum(_slope_limited(room, _SHORE_SLOPE * step), 0)
+
+
+def _water_level(field: Field) -> float:
+    """As a height of the height stage, which the surface offset is added to."""
+    land = field.landscape
+    return land.sea_level - field.resolution.surface_offset * field.voxel_size if land.water else -math.inf
 
 
 class Erosion:
@@ -59,12 +78,17 @@ class Erosion:
         for row in range(0, len(x), 128):
             before[row : row + 128] = ground.heights(x[row : row + 128], y)[..., 0]
             yield 0.1 * row / len(x)
-        before = ((before - before.min()) / window.step).astype(np.float32)
-        weather = Weathering(before)
+        lowest = before.min()
+        headroom = (_headroom(ground, before, window.step) / window.step).astype(np.float32)
+        before = ((before - lowest) / window.step).astype(np.float32)
+        weather = Weathering(before, (_water_level(ground) - lowest) / window.step, before + headroom)
         # Rounded, because platforms' tangents differ in their last bit.
         talus = round(math.tan(math.radians(options.talus_angle)), 6)
         cutting = options.strength * (0.4 + 1.6 * options.strength)
-        rates = Rates(options.iterations, cutting, 2 * options.deposition, talus, options.thermal, options.seed)
+        heaping = min(options.deposition / _FULL_TALUS, 1.0)
+        rates = Rates(
+            options.iterations, cutting, 2 * options.deposition, talus, options.thermal, heaping, options.seed
+        )
         for done in itertools.accumulate(weather.run(rates)):
             yield min(0.1 + 0.65 * done / (before.size * options.iterations), 1)
         self.edits = self._laid(before, weather)
@@ -74,8 +98,7 @@ class Erosion:
         change = (weather.heights - before) * mask
         if not change.any():
             return self._field.edits
-        change += _fill(before + change, mask, -_total(change))
-        edits = lay_heights(self._field, window, change[..., None] * window.step)
+        edits = lay_heights(self._field, HeightChange(window, change[..., None] * window.step))
         maps = []
         for kind, values, half in (FLOW, weather.flow, _FULL_FLOW), (SEDIMENT, weather.laid, _FULL_SEDIMENT):
             # In steps of 1/256, which is all that a picture holds, and compresses far better.
@@ -105,7 +128,7 @@ def region_erosion(field: Field, low: Array, high: Array, options: ErosionOption
 
 
 def erode_dab(field: Field, dab: Dab) -> Edits:
-    window = dab_window(field, dab, 32)
+    window = dab_window(field, dab)
     mask = falloff(dab.brush, *window.axes(dab.centre)[:2], core=0.4)[..., 0] * dab.strength
     if not mask.any():
         return field.edits

@@ -8,7 +8,9 @@ from ..settings import Settings, setting
 @dataclass(frozen=True)
 class ErosionOptions(Settings):
     strength: float = setting(0.6, "Water", "How deeply water cuts valleys; 0 is none", 0, 1)
-    deposition: float = setting(0.5, "Deposition", "How readily water drops its load on gentle ground", 0, 1)
+    deposition: float = setting(
+        0.5, "Deposition", "How readily sediment settles on gentle ground; at 0, all of it is carried away", 0, 1
+    )
     thermal: float = setting(0.5, "Crumbling", "How fast steep slopes crumble into talus; 0 is not at all", 0, 1)
     talus_angle: float = setting(36.0, "Talus Angle", "The steepest slope that loose rock keeps", 5, 85, "°")
     iterations: int = setting(40, "Iterations", "More steps give finer branches and longer talus slopes", 1, 2000)

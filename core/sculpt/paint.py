@@ -90,7 +90,7 @@ def _painted_bricks(field: Field, dab: Dab, window: Window, alpha: Array) -> Ite
     edits, spread = field.edits, None
     reach = np.array([dab.brush.radius, dab.brush.radius, 2 * field.ceiling])
     for brick in stored_windows(edits.bricks, edits.brick_sizes, _COVERS, dab.centre - reach, dab.centre + reach):
-        spread = spread or Spread(window, alpha, FULL_COVER)
+        spread = spread or Spread([(window, alpha)], FULL_COVER)
         x, y, z = brick.axes()
         yield brick, spread.over(brick) * soaked(field.heights(x, y) - z)
 
@@ -117,7 +117,7 @@ def paint(field: Field, dab: Dab) -> Edits:
     window, alpha = _surface_alpha(field, dab)
     tiles = list(cover_patches(window, layer, alpha))
     if finer := finer_windows(window, _COVERS):
-        spread = Spread(window, alpha, FULL_COVER)
+        spread = Spread([(window, alpha)], FULL_COVER)
         tiles += (patch for fine in finer for patch in cover_patches(fine, layer, spread.over(fine), True))
     soaks = _painted_bricks(field, dab, window, alpha)
     return written(
@@ -160,7 +160,7 @@ def erase(field: Field, dab: Dab) -> Edits:
             for patch in _thinned(brick, layer, soak)
         )
     tiles = list(_thinned(window, layer, alpha))
-    spread = Spread(window, alpha, FULL_COVER)
+    spread = Spread([(window, alpha)], FULL_COVER)
     tiles += (patch for fine in finer_windows(window, _COVERS) for patch in _thinned(fine, layer, spread.over(fine)))
     edits = written(edits, tiles, bricks)
     window.blocks = edits.tiles

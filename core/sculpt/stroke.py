@@ -14,7 +14,8 @@ from .brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .dab import Dab
 from .erosion import erode_dab
 from .paint import erase, paint
-from .surface import shape_heights
+from .shape_mask import keep_shaped_ground
+from .surface import dab_step, level_heights, shape_heights
 from .volume import reshape, restore, sweep
 
 _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
@@ -27,10 +28,13 @@ _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
     "paint": paint,
     "erase": erase,
     **dict.fromkeys(SURFACE_KINDS, shape_heights),
+    "level": level_heights,
+    "ramp": level_heights,
     "erode": erode_dab,
 }
 _MAX_DABS = 100_000
 _MAX_VOXELS = 1e9
+_MAX_RAMP_SAMPLES = 500_000  # along it
 
 
 class Stroke:
@@ -41,6 +45,25 @@ class Stroke:
         self._anchor: Array | None = None
         self._last: Array | None = None
         self._travelled = 0.0
+        self._held_by: set[str] = set()
+
+    @property
+    def notice(self) -> str:
+        """Why the stroke did nothing in some places, if so."""
+        if not self._held_by:
+            return ""
+        names = ", ".join(sorted(self._held_by))
+        return f"The brush left the ground of {names} alone. Turn off Over Edits to sculpt a shape's ground."
+
+    def along(self, field: Field, path: Array) -> Field:
+        """A whole stroke, refused before it starts if any of it cannot be done."""
+        _check_reach(field, self.brush, path)
+        if self.brush.kind == "ramp" and len(path) < 2:
+            raise KarstError("A ramp needs a path of at least two points.")
+        _check_size(field, self.brush, path)
+        for point in path:
+            field = self.to(field, point)
+        return field
 
     def lift(self) -> None:
         """Let the next point start afresh, with nothing between it and the last."""
@@ -57,9 +80,16 @@ class Stroke:
                 if mirrored:
                     dabs += [dab.mirrored(axis) for dab in dabs if dab.start[axis] or dab.centre[axis]]
             for dab in dabs if strength > 0 else ():
-                field = field.with_edits(_ACTIONS[self.brush.kind](field, dab))
+                field = self._dab(field, dab)
         self._last = point
         return field
+
+    def _dab(self, field: Field, dab: Dab) -> Field:
+        after = field.with_edits(_ACTIONS[self.brush.kind](field, dab))
+        if self.brush.kind in SURFACE_KINDS:
+            after, names = keep_shaped_ground(field, after, dab)
+            self._held_by |= names
+        return after
 
     def _places(self, field: Field, point: Array) -> list[tuple[Array, Array]]:
         brush, last = self.brush, self._last
@@ -102,21 +132,15 @@ def _check_reach(field: Field, brush: Brush, path: Array) -> None:
         )
 
 
-def stroke_path(field: Field, brush: Brush, path: Array) -> Field:
-    """A whole stroke, refused before it starts if any of it cannot be done."""
-    _check_reach(field, brush, path)
-    if brush.kind == "ramp" and len(path) < 2:
-        raise KarstError("A ramp needs a path of at least two points.")
-    length = 0.0 if brush.kind in ("ramp", "stamp") else float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
-    voxels = (
-        length * (3 * brush.radius + 8 * field.voxel_size) ** 2 / field.voxel_size**3 * (brush.kind in VOLUME_KINDS)
-    )
-    if length / _step(field, brush) > _MAX_DABS or voxels > _MAX_VOXELS:
+def _check_size(field: Field, brush: Brush, path: Array) -> None:
+    length = 0.0 if brush.kind == "stamp" else float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
+    if brush.kind == "ramp":
+        too_large = length / dab_step(field, brush) > _MAX_RAMP_SAMPLES
+    else:
+        voxels = length * (3 * brush.radius + 8 * field.voxel_size) ** 2 / field.voxel_size**3
+        too_large = length / _step(field, brush) > _MAX_DABS or (brush.kind in VOLUME_KINDS and voxels > _MAX_VOXELS)
+    if too_large:
         raise KarstError(
             f"A {brush.kind} stroke {length:,.0f} m long with a radius of {brush.radius:g} m is too large "
             "for memory; use a shorter path."
         )
-    stroke = Stroke(brush)
-    for point in path:
-        field = stroke.to(field, point)
-    return field

@@ -22,6 +22,7 @@ _CHANNEL_HEAD = _F(1.5)  # the root of the catchment that it takes to cut at all
 _COARSEST = 80  # cells a side, at most
 _BRANCHING = 0.6  # how deeply the finer grids cut, against the coarsest
 _CREEP = 0.02
+_DELTA_SETTLING = _F(0.5)  # still water drops this share of a load in each cell
 _MEANDER = 1.8  # cells
 
 
@@ -64,38 +65,53 @@ def _gather(ways: Array, width: int, donors: Array, order: Array, areas: Array) 
 
 
 @step
-def _cut(heights: Array, width: int, ways: Array, order: Array, areas: Array, rate: float, loads: Array) -> None:
+def _cut(
+    heights: Array, width: int, ways: Array, order: Array, areas: Array, rate: float, sea: float, loads: Array
+) -> None:
+    """A stream cuts towards the cell below it, or towards the surface of the water that covers that."""
     around = _neighbours(width)
     for index in range(len(order) - 1, -1, -1):
         at = _U(order[index])
         way = ways[at]
         if way >= 0:
             power = _F(rate) * max(np.sqrt(areas[at]) - _CHANNEL_HEAD, _F(0)) * (_F(1) if way < 4 else _DIAGONAL)
-            loads[at] = (heights[at] - heights[_U(order[index] + around[way])]) * power / (_F(1) + power)
+            base = max(heights[_U(order[index] + around[way])], _F(sea))
+            loads[at] = max(heights[at] - base, _F(0)) * power / (_F(1) + power)
             heights[at] -= loads[at]
 
 
 @step
 def _drop(
-    heights: Array, width: int, ways: Array, order: Array, areas: Array, share: float, loads: Array, laid: Array
+    heights: Array,
+    width: int,
+    ways: Array,
+    order: Array,
+    areas: Array,
+    share: float,
+    sea: float,
+    tops: Array,
+    loads: Array,
+    laid: Array,
 ) -> None:
-    """Carry the loads down. What is laid down never builds a dam."""
+    """Carry the loads down. What is laid down never builds a dam, and what reaches the border is lost."""
     around = _neighbours(width)
     for index in range(len(order)):
         at = _U(order[index])
-        way = ways[at]
+        way, room = ways[at], max(tops[at] - heights[at], _F(0))
         if way >= 0:
             below = _U(order[index] + around[way])
             slope = (heights[at] - heights[below]) / _FAN_SLOPE
             settling = _F(share) / (np.sqrt(areas[at]) * (_F(1) + slope * slope * slope * slope))
             settling += _F(share) * _F(0.3) / (_F(1) + _F(60) * slope * slope)  # on the level, even a river
-            dropped = min(loads[at] * min(settling, _F(1)), _FAN_SLOPE)
+            if heights[at] < _F(sea):
+                settling = _F(share) * _DELTA_SETTLING
+            dropped = min(loads[at] * min(settling, _F(1)), _FAN_SLOPE, room)
             loads[below] += loads[at] - dropped
         elif width < order[index] < len(heights) - width and 0 < order[index] % width < width - 1:
             rim = _F(np.inf)
             for k in range(8):
                 rim = min(rim, heights[_U(order[index] + around[k])])
-            dropped = min(loads[at], max(rim - heights[at], _F(0)) + _FAN_SLOPE / _F(4))
+            dropped = min(loads[at] * min(_F(share), _F(1)), max(rim - heights[at], _F(0)) + _FAN_SLOPE / _F(4), room)
         else:
             continue
         heights[at] += dropped
@@ -104,15 +120,24 @@ def _drop(
 
 @kernel
 def _run_water(
-    heights: Array, width: int, salt: int, rate: float, share: float, flow: Array, laid: Array, work: Array
+    heights: Array,
+    width: int,
+    salt: int,
+    rate: float,
+    share: float,
+    sea: float,
+    tops: Array,
+    flow: Array,
+    laid: Array,
+    work: Array,
 ) -> None:
     ways, donors = np.full(len(heights), -1, np.int8), np.zeros(len(heights), np.int8)
     areas, loads, order = work[0], work[1], work[2].view(np.int32)
     areas[:], loads[:] = 1, 0
     _route(heights, width, salt, ways, donors)
     _gather(ways, width, donors, order, areas)
-    _cut(heights, width, ways, order, areas, rate, loads)
-    _drop(heights, width, ways, order, areas, share, loads, laid)
+    _cut(heights, width, ways, order, areas, rate, sea, loads)
+    _drop(heights, width, ways, order, areas, share, sea, tops, loads, laid)
     for at in range(len(heights)):
         flow[at] += (np.sqrt(areas[at]) - flow[at]) * _F(0.15)
         laid[at] = max(laid[at] - min(loads[at], _F(0.01)), _F(0))
@@ -124,7 +149,17 @@ def _slide(drop: Any, talus: Any, creep: Any) -> Any:
 
 
 @kernel
-def _slump(heights: Array, width: int, talus: float, rate: float, creep: float, laid: Array, moved: Array) -> None:
+def _slump(
+    heights: Array,
+    width: int,
+    talus: float,
+    rate: float,
+    creep: float,
+    heaping: float,
+    tops: Array,
+    laid: Array,
+    moved: Array,
+) -> None:
     """Slopes over the talus angle shed to their neighbours, and all ground creeps a little."""
     around, straight, diagonal, slow = _neighbours(width), _F(talus), _F(talus) / _DIAGONAL, _F(creep)
     for row in range(width, len(heights) - width, width):
@@ -133,7 +168,8 @@ def _slump(heights: Array, width: int, talus: float, rate: float, creep: float, 
             for k in range(4):
                 total += _slide(heights[_U(at + around[k])] - here, straight, slow)
                 total += _slide(heights[_U(at + around[k + 4])] - here, diagonal, slow) * _F(0.5)
-            moved[_U(at)] = total * _F(rate)
+            total *= _F(rate)
+            moved[_U(at)] = min(total, total * _F(heaping), max(tops[_U(at)] - here, _F(0)))
     for row in range(width, len(heights) - width, width):
         for at in range(row + 1, row + width - 1):
             heights[_U(at)] += moved[_U(at)]
@@ -146,6 +182,7 @@ class Rates(NamedTuple):
     settling: float
     talus: float  # a slope
     slumping: float
+    heaping: float  # the share of what crumbles that stays
     seed: int
 
 
@@ -190,10 +227,14 @@ def _meandering(seed: int, shape: tuple[int, ...], *coarse: Array) -> Iterator[A
 
 
 class Weathering:
-    """`heights`, `flow` (the root of the catchment) and `laid` (sediment) are [x, y], in cells."""
+    """`heights`, `flow` (the root of the catchment) and `laid` (sediment) are [x, y], in cells.
 
-    def __init__(self, heights: Array) -> None:
+    Nothing is cut below the level of the `sea`, and no cell rises above its entry in `tops`.
+    """
+
+    def __init__(self, heights: Array, sea: float, tops: Array) -> None:
         self.heights = np.array(heights, _F, order="C")
+        self._sea, self._tops = sea, np.ascontiguousarray(tops, _F)
         self.flow, self.laid = np.zeros((2, *heights.shape), _F)
 
     def run(self, rates: Rates) -> Iterator[int]:
@@ -201,17 +242,21 @@ class Weathering:
         shape, cutting = self.heights.shape, rates.cutting
         if min(shape) > _COARSEST:
             before = _halved(self.heights) / 2
-            coarse = Weathering(before)
+            coarse = Weathering(before, self._sea / 2, before + _halved(self._tops - self.heights) / 2)
             yield from coarse.run(rates._replace(seed=rates.seed + rates.steps))
             change, self.laid = _meandering(rates.seed, shape, coarse.heights - before, coarse.laid)
-            self.heights += change
+            # Bending moves a little of a valley into the sea, and of a fan out of it.
+            floor = np.where(self.heights > self._sea, _F(self._sea), -np.inf)
+            np.clip(self.heights + change, floor, self._tops, out=self.heights)
             cutting *= _BRANCHING
-        heights, flow, laid = (each.reshape(-1) for each in (self.heights, self.flow, self.laid))
+        heights, tops, flow, laid = (each.reshape(-1) for each in (self.heights, self._tops, self.flow, self.laid))
         work = np.empty((3, len(heights)), _F)
         for done in range(rates.steps):
             if cutting:
                 salt = (rates.seed + done) * 0x9E3779B1 & 0x7FFFFFFF
-                _run_water(heights, shape[1], salt, cutting / rates.steps, rates.settling, flow, laid, work)
+                rate = cutting / rates.steps
+                _run_water(heights, shape[1], salt, rate, rates.settling, self._sea, tops, flow, laid, work)
             if rates.slumping:
-                _slump(heights, shape[1], rates.talus, rates.slumping / 7, _CREEP * bool(cutting), laid, work[0])
+                creep = _CREEP if cutting else 0.0
+                _slump(heights, shape[1], rates.talus, rates.slumping / 7, creep, rates.heaping, tops, laid, work[0])
             yield len(heights)

@@ -1,6 +1,8 @@
 """Dense boxes of samples, through which brushes read and write the sparse edits."""
 
+import copy
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 
@@ -11,6 +13,8 @@ from ..errors import KarstError
 from ..field.blocks import KINDS_PER_SHEET, BlockMap, Patch
 from ..field.edits import MAX_BRICK_SHEETS, Edits
 from ..field.tiles import SHEETS, spacing
+
+SQUARE = 32  # samples along each of `square_windows`
 
 
 class Window:
@@ -30,6 +34,12 @@ class Window:
         ]
         return axes[0][:, None, None], axes[1][:, None], axes[2]
 
+    def moved(self, low: tuple[int, int, int], shape: tuple[int, int, int]) -> "Window":
+        """Another window on the same sheet, from the sample `low`."""
+        window = copy.copy(self)
+        window.low, window.shape = low, shape
+        return window
+
     def channel(self, kind: int) -> int:
         return self.sheet * KINDS_PER_SHEET + kind
 
@@ -47,6 +57,18 @@ class Window:
             limit = np.iinfo(self.blocks.dtype).max
             values = np.clip(np.rint(values), -limit, limit).astype(self.blocks.dtype)
         return Patch(self.channel(kind), self.low, np.broadcast_to(values, self.shape))
+
+
+def square_windows(edits: Edits, finest: float, boxes: Array) -> list[Window]:
+    """Windows that do not overlap, on the sheet that `tile_window` chooses, covering (n, 2, 2) boxes in metres."""
+    first = tile_window(edits, finest, np.zeros(2), np.zeros(2))
+    squares = np.floor((boxes / first.step + [[-1], [1]]) / SQUARE).astype(np.int64)
+    places = {
+        place
+        for (x0, y0), (x1, y1) in squares.tolist()
+        for place in itertools.product(range(x0, x1 + 1), range(y0, y1 + 1))
+    }
+    return [first.moved((x * SQUARE, y * SQUARE, 0), (SQUARE, SQUARE, 1)) for x, y in sorted(places)]
 
 
 def tile_window(edits: Edits, finest: float, low: Array, high: Array) -> Window:
@@ -77,16 +99,16 @@ def stored_windows(
     """A window on each block within a box that stores one of `kinds`, on sheets with these steps."""
     kinds = set(kinds)
     for sheet, step in enumerate(steps):
-        first, last = np.floor(low / step).astype(int), np.ceil(high / step).astype(int)
+        first, last = np.floor(low / step).astype(np.int64), np.ceil(high / step).astype(np.int64)
         if blocks.shape[2] == 1:
             first[2] = last[2] = 0
         channels = [
             each for each in blocks.channels if each // KINDS_PER_SHEET == sheet and each % KINDS_PER_SHEET in kinds
         ]
         for corner in {tuple(patch.low) for each in channels for patch in blocks.blocks_in(each, first, last)}:
-            window = Window(blocks, sheet, step, (0, 0, 0), (0, 0, 0))
-            window.low, window.shape = (corner[0], corner[1], corner[2]), blocks.shape
-            yield window
+            yield Window(blocks, sheet, step, (0, 0, 0), (0, 0, 0)).moved(
+                (corner[0], corner[1], corner[2]), blocks.shape
+            )
 
 
 def written(edits: Edits, tiles: Iterable[Patch] = (), bricks: Iterable[Patch] = ()) -> Edits:

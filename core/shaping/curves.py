@@ -25,15 +25,15 @@ Places = dict[tuple[int, ...], list[int]]
 
 def subdivided(segments: Array, longest: float) -> Array:
     counts = np.maximum(np.ceil(np.linalg.norm(segments[:, 1, :3] - segments[:, 0, :3], axis=1) / longest), 1)
-    whole = np.repeat(np.arange(len(segments)), counts.astype(int))
+    whole = np.repeat(np.arange(len(segments)), counts.astype(np.int64))
     shares = ((np.arange(len(whole)) - np.searchsorted(whole, whole))[:, None] + [0, 1]) / counts[whole, None]
     return segments[whole, :1] * (1 - shares[..., None]) + segments[whole, 1:] * shares[..., None]
 
 
 def pieces_near(segments: Array, reach: Array, side: float, axes: int) -> Places:
     """For each piece `side` metres wide, the segments that come within their `reach` of it."""
-    lows = np.floor((segments[:, :, :axes].min(axis=1) - reach[:, None]) / side).astype(int).tolist()
-    highs = np.floor((segments[:, :, :axes].max(axis=1) + reach[:, None]) / side + 1).astype(int).tolist()
+    lows = np.floor((segments[:, :, :axes].min(axis=1) - reach[:, None]) / side).astype(np.int64).tolist()
+    highs = np.floor((segments[:, :, :axes].max(axis=1) + reach[:, None]) / side + 1).astype(np.int64).tolist()
     found: Places = {}
     for number, (low, high) in enumerate(zip(lows, highs, strict=True)):
         for place in itertools.product(*map(range, low, high)):

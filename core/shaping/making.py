@@ -61,8 +61,8 @@ def _mesh_pieces(field: Field, mesh: Geometry, options: ShapeOptions, size: Arra
     cell, pieces = (1 << shift) / METRE, []
     labels, clusters = clustered(boxes, 2 * rim(cell) * cell)
     for part, (low, high) in zip(split(mesh, labels), clusters, strict=True):
-        first = np.floor(low / cell).astype(int) - rim(cell)
-        shape = np.ceil(high / cell).astype(int) + rim(cell) + 1 - first
+        first = np.floor(low / cell).astype(np.int64) - rim(cell)
+        shape = np.ceil(high / cell).astype(np.int64) + rim(cell) + 1 - first
         if solid:
             assert part.triangles is not None
             pieces.append(solid_of(part.points + (0, 0, options.offset), part.triangles, cell, rim(cell), first, shape))

@@ -75,7 +75,7 @@ class ChunkBuilder:
     def sampled(self, columns: Columns, bottom: int, stride: int, depth: int, stamps: Stamps) -> Array:
         """Flat [x, y, z]."""
         samples = np.empty((columns.table.shape[1], depth), np.int32)
-        self.field.fill(columns, np.array([bottom]), stride, samples, stamps)
+        self.field.fill(columns, np.array([bottom], np.int64), stride, samples, stamps)
         return samples.reshape(-1)
 
     def _box(self, column: int, order: Order, face: int) -> Box:

@@ -57,7 +57,7 @@ def _near_the_surface(touched: Touched, tree: Tree, boxes: Array, *fields: Field
     def span_of(level: int) -> tuple[float, float]:
         fine = 1 << level - 1
         (x0, y0), (x1, y1) = (
-            (np.floor(ends / fine).astype(int) + rim).tolist() for ends, rim in zip(corners, (-5, 6), strict=True)
+            (np.floor(ends / fine).astype(np.int64) + rim).tolist() for ends, rim in zip(corners, (-5, 6), strict=True)
         )
         if (x1 - x0) * (y1 - y0) > _MOST_SURVEYED or max(-x0, -y0, x1, y1) * fine * size > fields[0].reach:
             return -math.inf, math.inf

@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from ..errors import describe
+from ..errors import KarstError, describe
 from .view import GpuUse
 from .workers import Job, Workers
 
@@ -44,7 +44,10 @@ class Feeder:
                 self._workers.hand_back(jobs)
                 jobs = []
         except Exception as error:
-            self.notice = f"{describe(error)} The CPU is meshing instead."
+            cause = describe(error)
+            if not isinstance(error, KarstError):
+                cause = f"Karst has a fault of its own ({cause}); the console has the details."
+            self.notice = f"{cause} The CPU is meshing instead."
         finally:
             self._workers.unshare(self)
             self._workers.hand_back(jobs)

@@ -15,12 +15,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import KarstError
-from .view import View
+from ..memory import allowance
+from .view import LEAST_DETAIL, View
 
 Z_BITS = 15
 _XY_BIAS, _Z_BIAS = 1 << 21, 1 << Z_BITS - 1
 _WIDEST_CHUNK = 32_768.0
-_MAX_COLUMNS = 20_000
+_MAX_COLUMNS, _MAX_TRIANGLES = 20_000, 40e6
+_RENDERED_TRIANGLE_BYTES = 1500  # in Karst, in Blender and in the render engine together
 _OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
 NO_KEYS: Array = np.zeros(0, np.int64)
 
@@ -143,10 +145,29 @@ def columns_by_level(lattice: Lattice, view: View) -> list[float]:
     return counts
 
 
+def _triangles(lattice: Lattice, view: View) -> float:
+    return sum(columns_by_level(lattice, view)) * 3 * lattice.cells**2
+
+
+def _is_within_limits(lattice: Lattice, view: View) -> bool:
+    return sum(columns_by_level(lattice, view)) <= _MAX_COLUMNS and _triangles(lattice, view) <= _MAX_TRIANGLES
+
+
+def largest_view(voxel_size: float, view: View) -> View:
+    """The view, or if it is past the limits, the same with the most detail that this machine can render."""
+    lattice = Lattice.of(voxel_size, view)
+    if _is_within_limits(lattice, view):
+        return view
+    while view.split_factor > LEAST_DETAIL and not (
+        _is_within_limits(lattice, view) and _triangles(lattice, view) * _RENDERED_TRIANGLE_BYTES <= allowance()
+    ):
+        view = view.replace(split_factor=max(round(view.split_factor - 0.1, 1), LEAST_DETAIL))
+    return view
+
+
 def check_size(lattice: Lattice, view: View) -> None:
-    columns = sum(columns_by_level(lattice, view))
-    triangles = columns * 3 * lattice.cells**2
-    if columns > _MAX_COLUMNS or triangles > 40e6:
+    if not _is_within_limits(lattice, view):
+        triangles = _triangles(lattice, view)
         raise KarstError(
             f"A view distance of {view.view_distance:,.0f} m with {lattice.top + 1} LOD levels of "
             f"{lattice.voxel_size:g} m voxels is too large for memory: about {triangles / 1e6:,.0f} million "

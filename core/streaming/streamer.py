@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from ..arrays import Array
-from ..errors import describe
+from ..errors import KarstError, describe, summary
 from ..field.field import Field
 from .batch import Batch, batch_of
 from .builder import Caches, ChunkBuilder
@@ -29,6 +29,7 @@ _CROWDED = 330  # groups; staging needs the rest of the 400 objects
 _URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within its frame
 _STARTING_SHARE = 0.65  # of the budget, in which uploads may start; the rest is for the last to finish
 _PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
 _URGENT, _PLANNING = -2, -1
 
 
@@ -63,7 +64,9 @@ class Streamer:
         self._swaps: deque[Swap] = deque()
         self._urgent: Swap | None = None
         self._plan: Job[tuple[Aim, list[Step], bool]] | None = None
-        self._settled = self._has_gaps = False
+        self._settled = False
+        self._failure: Exception | None = None
+        self._retry_at, self._retry_seconds = math.inf, _FIRST_RETRY_SECONDS
         self._refine_at = 0.0
         self._ranks = itertools.count()
 
@@ -98,6 +101,8 @@ class Streamer:
         self._aim(wish, viewer, pace)
         if not self._urgent and wish != self._wish:
             self._adopt(wish)
+        elif self._settled and not self._swaps and time.perf_counter() >= self._retry_at:
+            self._mend_gaps()
         seconds = max(pace.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
         deadline, uploads = started + seconds, pace.upload_count
         patient, edited = patient or not pace.threads, self._urgent is not None
@@ -120,13 +125,15 @@ class Streamer:
                 break
             if uploads <= 0 or time.perf_counter() >= deadline:
                 break
+        if self._settled and not self._swaps and self._retry_at == math.inf:
+            self._forget_failure()
         busy = bool(self._swaps or not self._settled or self._goals.current.earlier or wish != self._wish)
         if busy and patient and not (turn or self._swaps or self._plan or edited):
             time.sleep(max(0.0, deadline - time.perf_counter()))
         return busy
 
     def build(self, wish: Wish, viewer: Array, pace: Pace) -> None:
-        """Go straight to the settled state, showing each group as it comes."""
+        """Go straight to the settled state, showing each group as it comes. Raises if any cannot be built."""
         self.workers.resize(pace.threads)
         self._aim(wish, viewer, pace.replace(move_threshold=0))
         self._goals.expire(math.inf)
@@ -137,9 +144,11 @@ class Streamer:
         if (layout.tree.lattice, layout.grouping) != (self._layout.tree.lattice, self._layout.grouping):
             self._show(dict.fromkeys(self.shown))
             self._layout = layout
-        elif wish != self._wish:
+        elif wish != self._wish or self._has_gaps:
             self._layout = self._layout._replace(stale=self._layout.shown)
         self._take(wish)
+        self._retry_at = math.inf
+        self._forget_failure()
         swap = self._swap(jump(self._layout, self._goals.current.goal()), _URGENT)
         # Should this be interrupted, ticks will rebuild everything.
         self._layout = swap.layout._replace(stale=swap.layout.shown)
@@ -150,6 +159,9 @@ class Streamer:
                 group = next(iter(swap.jobs))
                 self.workers.wait(swap.jobs[group], None)
                 self._stage(swap, group)
+            if self._failure:
+                swap.cancel()
+                raise KarstError(f"Part of the terrain could not be built. {self.error}") from self._failure
         self._layout, self._settled, self._refine_at = swap.layout, True, 0.0
 
     def restore(self, groups: list[int]) -> None:
@@ -168,6 +180,26 @@ class Streamer:
             if self.workers.wait(job, None) and job.result:
                 self.display.stage(group, job.result)
                 self._show({group: self.shown[group]})
+            else:
+                self._show({group: None})
+                self._fail(job.error)
+
+    @property
+    def _has_gaps(self) -> bool:
+        return self._retry_at < math.inf
+
+    def _fail(self, error: Exception | None) -> None:
+        """Report what has had all its tries, and try the whole view again after a while."""
+        self.error = self.error if summary(error) == self.error else describe(error)
+        self._failure, self._retry_at = error, time.perf_counter() + self._retry_seconds
+
+    def _mend_gaps(self) -> None:
+        """Groups that are as they should be are not written again."""
+        self._layout, self._settled = self._layout._replace(stale=self._layout.shown), False
+        self._retry_at, self._retry_seconds = math.inf, min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+
+    def _forget_failure(self) -> None:
+        self.error, self._failure, self._retry_seconds = "", None, _FIRST_RETRY_SECONDS
 
     def _aim(self, wish: Wish, viewer: Array, pace: Pace) -> None:
         lattice = Lattice.of(wish.field.voxel_size, wish.view)
@@ -181,7 +213,7 @@ class Streamer:
     def _take(self, wish: Wish) -> None:
         same = wish.field.same_ground(self._wish.field) and wish.view.chunk_cells == self._builder.cells
         self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, self.caches if same else Caches())
-        self._wish, self.error = wish, ""
+        self._wish = wish
 
     def _adopt(self, wish: Wish) -> None:
         """Start showing a changed field, view or style, ahead of all else."""
@@ -193,10 +225,10 @@ class Streamer:
         new_ground = not wish.field.same_ground(before.field)
         dragging = new_ground and (len(layout.stale) > 0 or now < self._refine_at)
         if not self.shown:
-            self._layout = empty
+            self._layout, self._retry_at = empty, math.inf
             return
         if new_ground or wish.style != before.style or self._has_gaps:
-            self._has_gaps = False
+            self._retry_at = math.inf
             layout = self._layout = layout._replace(stale=layout.shown)
         if new_lattice or dragging:
             step, coarse = step_for_preview(empty, self._goals.current.goal()), True
@@ -230,7 +262,11 @@ class Streamer:
         if self._plan and self._plan.done:
             plan, self._plan = self._plan, None
             if plan.result is None:
-                self.error, self._settled = describe(plan.error), True
+                if self.workers.retry(plan):
+                    self._plan = plan
+                else:
+                    self._fail(plan.error)
+                    self._settled = True
                 return
             aim, steps, arrived = plan.result
             self._swaps.extend(self._swap(step, next(self._ranks)) for step in steps)
@@ -249,7 +285,10 @@ class Streamer:
         """Hand one finished job to the display. True if that took an upload."""
         job = swap.jobs.pop(group)
         if job.result is None:
-            self.error, self._has_gaps = describe(job.error), True  # what the group showed before stays
+            if self.workers.retry(job):
+                swap.jobs[group] = job
+            else:
+                self._fail(job.error)  # what the group showed before stays
             return False
         content, batch = job.result
         if not content.meshes:

@@ -1,11 +1,14 @@
 """The settings that say how much terrain is shown, and how it arrives."""
 
-import os
+import functools
 from dataclasses import dataclass
+
+import psutil
 
 from ..settings import Settings, setting
 
 BACKENDS = "cpu", "gpu", "hybrid"
+LEAST_DETAIL = 0.5
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,11 @@ class View(Settings):
         4096.0, "View Distance", "How far the ground reaches from the viewer", 1, 500_000, "m"
     )
     split_factor: float = setting(
-        2.5, "Detail", "The split factor: a chunk is split while the viewer is within this many of its widths", 0.5, 12
+        2.5,
+        "Detail",
+        "The split factor: a chunk is split while the viewer is within this many of its widths",
+        LEAST_DETAIL,
+        12,
     )
     lod_levels: int = setting(10, "LOD Levels", "How many resolutions there are, each half the last", 1, 12)
     chunk_cells: int = setting(32, "Chunk Cells", "Cells along the side of a chunk", 16, 64)
@@ -47,7 +54,14 @@ class GpuUse(Settings):
     software_gpu: bool = setting(False, "Software Adapter", "Accept a GPU that the CPU emulates. It is slow; for tests")
 
 
+@functools.cache
+def _usable_cores() -> int:
+    """A farm's scheduler may give a process fewer than the machine has. macOS has no such limit."""
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+
+
 def default_threads() -> int:
     """A core is left for Blender where there are enough. Past eight, threads queue for the GIL."""
-    cores = os.cpu_count() or 1
+    cores = _usable_cores()
     return cores if cores <= 2 else min(cores - 1, 8)

@@ -14,6 +14,7 @@ from ..arrays import Array
 from .builder import Meshing
 
 T = TypeVar("T")
+_TRIES = 3
 
 
 class Job(Generic[T]):
@@ -31,6 +32,7 @@ class Job(Generic[T]):
         self.done = self.cancelled = False
         self.result: T | None = None
         self.error: Exception | None = None
+        self.tries = 1
 
 
 _Entry = tuple[int, float, int, Job[Any]]
@@ -73,6 +75,14 @@ class Workers:
 
     def submit(self, job: Job[T]) -> Job[T]:
         return self.submit_all({0: job})[0]
+
+    def retry(self, job: Job[T]) -> bool:
+        """Queue a job that has failed again, unless it has had its tries."""
+        if job.tries == _TRIES:
+            return False
+        job.tries, job.done, job.error = job.tries + 1, False, None
+        self.hand_back([job])
+        return True
 
     def submit_all(self, jobs: Mapping[int, Job[T]]) -> dict[int, Job[T]]:
         """Queue jobs together, and return them in the order that they will run."""
