@@ -8,7 +8,7 @@ import bpy
 
 from .core import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brushes, erosion, files, stroke
+from .operators import bake, brush_storage, brushes, erosion, files, stroke
 from .operators import palette as palette_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
@@ -65,6 +65,7 @@ def register() -> None:
     tools.register_tools()
     statistics.register_overlay()
     handlers.register()
+    brush_storage.register()
     timer.start()
     _registered = True
     if not bpy.app.binary_path:
@@ -79,6 +80,7 @@ def unregister() -> None:
     _registered = False
     timer.stop()
     handlers.unregister()
+    brush_storage.unregister()
     compiling.stop()
     registry.stop_all()
     statistics.unregister_overlay()

@@ -1,5 +1,6 @@
 """Baking from the interface, with progress and Esc."""
 
+import contextlib
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from ..core.errors import KarstError
-from ..export.folder import ForeignFileError
+from ..core.errors import KarstError, printable
+from ..export.folder import ForeignFileError, RegionClashError
 from ..export.options import HeightmapOptions, MeshOptions
 from ..export.settings import region_box, region_of
 from ..scene import properties
@@ -25,7 +26,9 @@ class KARST_OT_bake(Stepping):
     bl_options: set[str] = set()
     directory: path_property("DIR_PATH")
     overwrite: BoolProperty(
-        name="Overwrite", description="Replace files that Karst did not write", options={"SKIP_SAVE"}
+        name="Overwrite",
+        description="Replace tiles of another region or terrain, and files that Karst did not write",
+        options={"SKIP_SAVE"},
     )
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
@@ -53,10 +56,15 @@ class KARST_OT_bake(Stepping):
                 source, region, properties.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
             )
         try:
-            yield from (progress.done / progress.total for progress in work)
+            with contextlib.closing(work):
+                yield from (progress.done / progress.total for progress in work)
+        except RegionClashError as error:
+            raise KarstError(
+                f"{error} Use another folder, bake each region with World Grid, or tick Overwrite."
+            ) from None
         except ForeignFileError as error:
             raise KarstError(f"{error} Use another folder, or tick Overwrite.") from None
-        return f"Baked to {folder}"
+        return printable(f"Baked to {folder}")
 
 
 class KARST_OT_add_region_box(TerrainOperator):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.errors import KarstError
+from ..core.errors import KarstError, printable
 from ..scene import registry
 from ..scene.active import active_object, required_object
 
@@ -28,7 +28,7 @@ class Operator(bpy.types.Operator):
         try:
             return action() or {"FINISHED"}
         except KarstError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, printable(str(error)))
             return {"CANCELLED"}
 
 

@@ -1,6 +1,7 @@
 """The brush settings, and the operators that change them from the keyboard.
 
 They live on the window manager, so that undoing a stroke does not undo a change of radius.
+`brush_storage` keeps them with the file.
 """
 
 from typing import Any
@@ -57,7 +58,12 @@ class KarstBrushes(bpy.types.PropertyGroup):
             ("level", "Level", "A horizontal plane"),
         ],
     )
-    stamp: StringProperty(name="Image", description="The height image to stamp", subtype="FILE_PATH")
+    stamp: StringProperty(
+        name="Image",
+        description="The height image to stamp",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
 
 
 def brush_settings(context: Any, kind: str) -> Any:

@@ -47,9 +47,9 @@ class Drag:
                 self._stroke = Stroke(brush.replace(normal=tuple(self._before.gradient(spot.position[None])[0])))
         if brush.kind in ("ramp", "stamp"):
             # These are placed, not dragged out: each move replaces the last.
-            stroke = Stroke(brush)
-            field = stroke.to(self._before, self._first.position) if brush.kind == "ramp" else self._before
-            self._state.unfinished = stroke.to(field, spot.position)
+            self._stroke = Stroke(brush)
+            path = [self._first.position, spot.position] if brush.kind == "ramp" else [spot.position]
+            self._state.unfinished = self._stroke.along(self._state.stored, np.array(path))
         else:
             for each in self._between(aim, pixel, spot):
                 self._dab(*each, pressure)
@@ -69,10 +69,14 @@ class Drag:
 
     def finish(self) -> bool:
         """Store the stroke. False if it changed nothing."""
-        field = self._state.unfinished
-        if field is not None:
-            self._state.store(field)
-        return field is not None
+        changed = self._state.unfinished is not None
+        if changed:
+            self._state.store(self._state.field)
+        return changed
+
+    @property
+    def notice(self) -> str:
+        return self._stroke.notice
 
     def abandon(self) -> None:
         self._state.unfinished = None

@@ -29,8 +29,7 @@ class KARST_OT_erode(Stepping):
     high: _corner("To", "north-east")
 
     def steps(self, context: Any) -> Generator[float, None, str]:
-        import numpy as np
-
+        from ..core.arrays import as_map_point
         from ..core.sculpt.erosion import region_erosion
         from ..scene.storage import check_editable
         from ..scene.viewer import inverse, transformed, world_matrix
@@ -38,7 +37,7 @@ class KARST_OT_erode(Stepping):
         stream = active_stream(context)
         state, obj, field = stream.state, stream.state.object, stream.current_field()
         check_editable(obj)
-        low, high = np.array(self.low), np.array(self.high)
+        low, high = as_map_point("low", self.low), as_map_point("high", self.high)
         if not any(map(self.properties.is_property_set, ("low", "high"))):
             centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
             low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
@@ -59,7 +58,8 @@ class KARST_OT_erode(Stepping):
             running.wait()
         running.result()
         now = state.field
-        if now.edits.tiles is not field.edits.tiles or now.edits.bricks is not field.edits.bricks:
+        same_edits = now.edits.tiles is field.edits.tiles and now.edits.bricks is field.edits.bricks
+        if not (same_edits and now.same_ground(field)):
             raise KarstError("The terrain was edited while it eroded, so the erosion was left out; run it again.")
         state.store(now.with_edits(erosion.edits))
         return f"Eroded {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m"

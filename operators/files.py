@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.errors import KarstError
+from ..core.errors import KarstError, brief, printable
 from ..core.formats.suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
 from ..scene import registry, timer
 from ..scene.active import active_object
@@ -38,7 +38,10 @@ class KARST_OT_import_heightmap(Operator):
     edge: EnumProperty(
         name="Beyond the Edge",
         description="What the data blends out to",
-        items=[("land", "Land", "Procedural hills"), ("level", "Level", "A plain")],
+        items=[
+            ("land", "Land", "The terrain's own landscape, or for a new terrain hills"),
+            ("level", "Level", "A plain"),
+        ],
     )
     width: IntProperty(name="Width", description="Samples in a row of a RAW file; 0 if it is square", min=0)
     height: IntProperty(name="Height", description="Rows in a RAW file; 0 if it is square", min=0)
@@ -84,11 +87,17 @@ class KARST_OT_import_heightmap(Operator):
             detail=self.detail,
             edge=self.edge,
         )
-        obj = active_object(context) or add_and_frame(context, "flat")
+        existing = active_object(context)
+        obj = existing or add_and_frame(context, "flat")
         state = registry.stream_of(obj).state
+        if existing:
+            asked = {"placement": landscape.placement, "shaping": {"detail": self.detail}}
+            landscape = state.field.landscape.replace(elevation=landscape.elevation, **asked)
         state.store(state.field.with_ground(landscape, state.field.resolution))
         timer.to_frame.add(obj.session_uid)
-        self.report({"INFO"}, report)
+        self.report({"INFO"}, printable(report))
+        if landscape.water and landscape.sea_level > max(landscape.placement.low, landscape.placement.high):
+            self.report({"WARNING"}, "All of the heightmap lies under water; lower the Sea Level to see it")
 
     def _read(self) -> Any:
         from ..core.formats.reading import read_heightmap
@@ -98,7 +107,7 @@ class KARST_OT_import_heightmap(Operator):
             shape = {"width": self.width, "height": self.height} if self.width or self.height else {}
             return read_heightmap(bpy.path.abspath(self.filepath), byte_order=self.byte_order, **shape)
         if self.image not in bpy.data.images:
-            raise KarstError(f"This file has no image named {self.image!r}.")
+            raise KarstError(f"This file has no image named {brief(self.image)}.")
         return heightmap_of(bpy.data.images[self.image])
 
 
@@ -130,7 +139,7 @@ class KARST_OT_import_world(Operator):
 
         field = load_field(bpy.path.abspath(self.filepath))
         obj = add_and_frame(context, "flat")
-        obj.name = Path(self.filepath).stem
+        obj.name = printable(Path(self.filepath).stem)
         registry.stream_of(obj).state.adopt(field)
 
 
@@ -156,7 +165,7 @@ class KARST_OT_export_world(TerrainOperator):
         from ..core.formats.world_file import save_field
 
         save_field(active_stream(context).current_field(), bpy.path.abspath(self.filepath))
-        self.report({"INFO"}, f"Saved {self.filepath}")
+        self.report({"INFO"}, printable(f"Saved {self.filepath}"))
 
 
 class _Dropped(bpy.types.FileHandler):

@@ -57,11 +57,15 @@ class KARST_OT_remove_layer(TerrainOperator):
 
     def run(self, context: Any) -> None:
         from ..core.sculpt.paint import without_layer
+        from ..scene.storage import check_editable
 
         state = active_stream(context).state
+        check_editable(state.object)
         field, layer = state.field, palette.active_layer(state.object)
         number = layer.number
         palette.remove_layer(state.object, layer)
+        state.shapes.remove_layer(state.object.karst, number)
+        state.reshaped()
         state.store(state.field.with_edits(without_layer(field.edits, number)))
 
 

@@ -8,6 +8,7 @@ from ..core.errors import KarstError
 from ..core.sculpt.brush import KINDS
 from ..scene.compiling import compiling
 from .base import TerrainOperator, active_stream
+from .brush_storage import store_brushes
 from .brushes import INVERSES, brush_for, family_of
 
 _SMOOTHERS = {"volume": "smooth", "surface": "soften"}
@@ -97,6 +98,9 @@ class KARST_OT_stroke(TerrainOperator):
         if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
             return {"CANCELLED"}
         if event.type in ("LEFTMOUSE", "WINDOW_DEACTIVATE") and event.value != "PRESS":
+            if self._drag.notice:
+                self.report({"WARNING"}, self._drag.notice)
+            store_brushes()  # for autosave, which calls no handler
             return {"FINISHED" if self._drag.finish() else "CANCELLED"}
         if event.type.startswith(_NAVIGATION):
             self._drag.lift()

@@ -74,6 +74,18 @@ class KARST_OT_frame(TerrainOperator):
         timer.to_frame.add(required_object(context).session_uid)
 
 
+class KARST_OT_dismiss_message(TerrainOperator):
+    """Hide this message"""
+
+    bl_idname = "karst.dismiss_message"
+    bl_label = "Dismiss"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Any) -> None:
+        stream = active_stream(context)
+        stream.warning = stream.render_error = ""
+
+
 class KARST_OT_convert_to_mesh(TerrainOperator):
     """Make ordinary objects of the terrain as it is shown, for machines without Karst, and hide the terrain"""
 
@@ -85,6 +97,7 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
 
         stream = active_stream(context)
         obj = stream.state.object
+        stream.show_by_instancing(False)
         stream.follower.follow()
         stream.build(stream.last_place(context.scene))
         select_only(context, convert_to_mesh(stream, context.scene))
@@ -92,4 +105,11 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
         stream.follow_visibility()
 
 
-CLASSES = KARST_OT_add_terrain, KARST_OT_apply_preset, KARST_OT_save_preset, KARST_OT_frame, KARST_OT_convert_to_mesh
+CLASSES = (
+    KARST_OT_add_terrain,
+    KARST_OT_apply_preset,
+    KARST_OT_save_preset,
+    KARST_OT_frame,
+    KARST_OT_dismiss_message,
+    KARST_OT_convert_to_mesh,
+)

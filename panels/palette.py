@@ -27,7 +27,7 @@ class KARST_PT_palette(Panel):
     bl_label = "Palette"
 
     def show(self, layout: Any, obj: Any) -> None:
-        palette, layer = obj.karst.palette, active_layer(obj)
+        palette = obj.karst.palette
         row = layout.row()
         row.template_list("KARST_UL_layers", "", palette, "layers", palette, "active", rows=6)
         buttons = row.column(align=True)
@@ -42,6 +42,9 @@ class KARST_PT_palette(Panel):
             buttons.operator("karst.move_layer", text="", icon=f"TRIA_{direction}").direction = direction
         if missing := [name for each in palette.layers for name in missing_images(each)]:
             draw_message(layout, f"Cannot find {', '.join(missing)}.", "ERROR")
+        if not palette.layers:
+            return
+        layer = active_layer(obj)
         draw_properties(layout, layer, "source", "tint", "scale", "roughness")
         if layer.source == "images":
             for name in MAPS:

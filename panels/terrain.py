@@ -32,6 +32,8 @@ class KARST_PT_terrain(Panel):
             draw_message(layout, f"{compiling.status}... This is slow only the first time.", "TIME")
         if stream and stream.notice:
             draw_message(layout, stream.notice)
+        if stream and (stream.warning or stream.render_error):
+            layout.operator("karst.dismiss_message", icon="X")
         draw_properties(layout, obj.karst, "voxel_size", "view_distance", "split_factor")
 
 

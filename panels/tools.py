@@ -68,7 +68,8 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
     shared, brush = context.window_manager.karst, brush_settings(context, kind)
     if kind in ("build", "erase"):
         layout.prop(shared, "build_with_layer" if kind == "build" else "erase_all")
-    if {"paint": True, "pick": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
+    uses_layer = {"paint": True, "pick": True, "build": shared.build_with_layer, "erase": not shared.erase_all}
+    if uses_layer.get(kind) and obj.karst.palette.layers:
         layout.menu("KARST_MT_layers", text=active_layer(obj).name, icon="MATERIAL")
     if kind == "pick":
         return

@@ -86,6 +86,8 @@ class Display:
         self._materials.clear()
         for slot in self.pool.slots:
             set_materials(slot.obj.data, [self._material(blend) for blend in slot.blends])
+        if _WATER in self.pool.extras:
+            self._place_water()
 
     def reattach(self) -> list[int]:
         """Take stock after an undo or a deletion. Returns the groups that need their meshes again."""
@@ -98,6 +100,7 @@ class Display:
         for slot in self.shown.values():
             slot.set(WINDOW, (0, 0, 0))
             self._dress(slot)
+        self._place_water()
         return groups
 
     def _material(self, blend: Blend) -> Any:
@@ -126,7 +129,8 @@ class Display:
             obj.data.from_pydata(
                 [*rim, (0, 0, 0)], [], [(side, (side + 1) % len(rim), len(rim)) for side in range(len(rim))]
             )
-            obj.data.materials.append(Materials(self._owner()).water())
-            obj.color, obj.visible_shadow = obj.data.materials[0].diffuse_color, False
+        if not any(obj.data.materials):
+            set_materials(obj.data, [Materials(self._owner()).water()])
+            obj.color = obj.data.materials[0].diffuse_color
         radius = 1.5 * look.view_distance  # whole chunks reach past the view distance
         obj.location, obj.scale = (*look.viewer, look.sea_level), (radius, radius, 1)

@@ -20,7 +20,7 @@ from . import properties, signals
 from .curve_geometry import curve_geometry
 from .mesh_geometry import mesh_geometry
 from .shape_list import STAMP
-from .shape_settings import ABSENT, has_keys, members_of
+from .shape_settings import ABSENT, members_of
 from .state import State
 from .viewer import inverse
 
@@ -37,6 +37,12 @@ def present(objects: list[Any], depsgraph: Any) -> list[Any]:
     in_layer = depsgraph.view_layer.objects
     found = (obj.evaluated_get(depsgraph) for obj in objects if not obj.hide_viewport and obj.name in in_layer)
     return [obj for obj in found if obj.is_evaluated]
+
+
+def _lies_in_another_scene(source: Any, terrain: Any, scene: Any) -> bool:
+    """Whether a source that this scene lacks is beside the terrain in another. Its shape then stays as it is."""
+    scenes = source.users_scene
+    return not source.hide_viewport and scene not in scenes and any(each in scenes for each in terrain.users_scene)
 
 
 def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, depsgraph: Any) -> Geometry:
@@ -104,23 +110,29 @@ class Follower:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self._collect(None if patience is None else 0)
         if self._looked_at != (now := (signals.revision(obj), signals.activity())):
-            if obj.name in depsgraph.scene.objects:
+            if obj.name in depsgraph.view_layer.objects:
                 self._look(depsgraph)
             self._looked_at = now
         self._collect(patience)
         return bool(self._making)
 
-    def follow_render(self, depsgraph: Any) -> None:
-        """Only what is animated: a render's own modifier levels must not change the ground."""
+    def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
+        """Only what is `moving`: a render's own modifier levels must not change the ground."""
         terrain = self._state.object
-        for item, posed in zip(terrain.karst.shapes, terrain.evaluated_get(depsgraph).karst.shapes, strict=False):
-            members = [obj for obj in members_of(item) if not obj.hide_viewport]
-            if item.automatic and item.enabled and not item.get(ABSENT) and any(map(has_keys, [terrain, *members])):
-                objects = [obj.evaluated_get(depsgraph) for obj in members]
-                if objects and all(obj.is_evaluated for obj in objects):
-                    self._collect(None)
-                    self._start(item, objects, depsgraph, posed)
-                    self._seen.pop(item.key, None)
+        for item in terrain.karst.shapes:
+            members = members_of(item)
+            if item.frozen or not any(each.session_uid in moving for each in (terrain, *members)):
+                continue
+            objects = [obj.evaluated_get(depsgraph) for obj in members if obj.users_collection]
+            enabled = [obj for obj in objects if not obj.hide_viewport]
+            keyed = (each.animation_data and each.name in depsgraph.view_layer.objects for each in members)
+            if any(keyed):  # a keyframe may disable it
+                self._set_absent(item, not enabled)
+            follows = item.automatic and item.enabled and not item.get(ABSENT)
+            if follows and enabled and all(obj.is_evaluated for obj in enabled):
+                self._collect(None)
+                self._start(item, enabled, depsgraph)
+                self._seen.pop(item.key, None)
         self._collect(None)
         self._looked_at = None
 
@@ -145,10 +157,13 @@ class Follower:
         for item in obj.karst.shapes:
             if item.frozen or item.key in self._making:
                 continue
-            objects = present(members_of(item), depsgraph)
-            if bool(item.get(ABSENT)) == bool(objects):
-                item[ABSENT] = not objects
-                signals.touch(obj)
+            members = members_of(item)
+            objects = present(members, depsgraph)
+            if len(objects) < len(members) and any(
+                _lies_in_another_scene(each, obj, depsgraph.scene) for each in members
+            ):
+                continue
+            self._set_absent(item, not objects)
             if objects and item.automatic and item.enabled:
                 changes = list(_watched(each.original for each in objects))
                 seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
@@ -156,8 +171,13 @@ class Follower:
                     self._seen[item.key] = seen
                     self._start(item, objects, depsgraph)
 
-    def _start(self, item: Any, objects: list[Any], depsgraph: Any, posed: Any = None) -> None:
-        field, name, options = self._state.field, name_of(item), properties.read(ShapeOptions, posed or item)
+    def _set_absent(self, item: Any, absent: bool) -> None:
+        if bool(item.get(ABSENT)) != absent:
+            item[ABSENT] = absent
+            signals.touch(self._state.object)
+
+    def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
+        field, name, options = self._state.field, name_of(item), properties.read(ShapeOptions, item)
         self.problems.pop(item.key, None)
         try:
             geometry = gather(self._state.object, name, objects, options, depsgraph)
@@ -181,3 +201,6 @@ class Follower:
                     self._state.reshaped()
             except KarstError as error:
                 self.problems[key] = str(error)
+            except Exception:
+                self._seen.pop(key, None)  # so that it is tried again
+                raise

@@ -1,4 +1,4 @@
-"""What happens around undo, loading, animation and rendering."""
+"""What happens around undo, loading, saving, animation and rendering."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,12 +6,15 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..core.errors import KarstError
-from . import registry, rendering, signals
+from ..core.errors import describe
+from . import collider, registry, rendering, signals
+from .holders import remove_holder_objects
 
 
 @persistent
 def _before_undo(*_: Any) -> None:
+    registry.release_terrains()
+    collider.before_undo()
     for stream in registry.running.values():
         stream.display.pool.detach()
         stream.state.let_go()
@@ -25,18 +28,37 @@ def _after_undo(*_: Any) -> None:
         try:
             stream.mend()
             stream.tick()
-        except KarstError as error:
-            stream.problem = str(error)
+        except Exception as error:  # the other terrains still need their chunks back
+            stream.problem = describe(error)
 
 
 @persistent
 def _before_load(*_: Any) -> None:
+    rendering.forget()
     registry.stop_all()
     signals.touch()
 
 
 @persistent
-def _on_update(_scene: Any, depsgraph: Any) -> None:
+def _before_save(*_: Any) -> None:
+    registry.prune_if_changed()
+    registry.release_terrains()
+
+
+@persistent
+def _after_import(*_: Any) -> None:
+    remove_holder_objects()
+
+
+@persistent
+def _after_update(_scene: Any, depsgraph: Any) -> None:
+    _note_changes(depsgraph)
+    if depsgraph.id_type_updated("OBJECT") and not rendering.is_rendering():
+        for stream in list(registry.running.values()):
+            stream.follow_object(depsgraph)
+
+
+def _note_changes(depsgraph: Any) -> None:
     if not any(stream.follower.is_watching for stream in registry.running.values()):
         return
     for update in depsgraph.updates:
@@ -49,8 +71,10 @@ def _on_update(_scene: Any, depsgraph: Any) -> None:
 @persistent
 def _on_frame(scene: Any, depsgraph: Any) -> None:
     if depsgraph:
-        _on_update(scene, depsgraph)
-    rendering.on_frame(scene, depsgraph)
+        _note_changes(depsgraph)
+        rendering.on_frame(scene, depsgraph)
+    for stream in list(registry.running.values()):
+        stream.state.note_animation()
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {
@@ -59,7 +83,9 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_pre": _before_load,
-    "depsgraph_update_post": _on_update,
+    "save_pre": _before_save,
+    "blend_import_post": _after_import,
+    "depsgraph_update_post": _after_update,
     "render_init": rendering.on_render_init,
     "render_pre": rendering.before_frame,
     "render_complete": rendering.after_render,

@@ -1,7 +1,6 @@
 """Images in the .blend, read as data."""
 
 import dataclasses
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import KarstError
+from ..core.formats.files import scratch_folder
 from ..core.formats.heightmap import Heightmap, check_shape, with_voids
 from ..core.formats.images import grey_of
 from ..core.formats.reading import read_heightmap
@@ -24,7 +24,7 @@ def heightmap_of(image: Any) -> Heightmap:
         file = Path(bpy.path.abspath(image.filepath, library=image.library))
         data = image.packed_file.data if image.packed_file else file.read_bytes() if file.is_file() else b""
     if suffix := _SIGNATURES.get(data[:2]):
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             copy = Path(folder, bpy.path.clean_name(Path(image.name).stem) + suffix)
             copy.write_bytes(data)
             return dataclasses.replace(read_heightmap(copy), name=image.name)

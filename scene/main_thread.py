@@ -14,7 +14,7 @@ _waiting: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.Sim
 
 
 def on_main_thread(work: Callable[[], None]) -> None:
-    """Returns once it is done."""
+    """Returns once it is done. Raises `TimeoutError`, and drops the work, if the main thread does not answer."""
     if threading.current_thread() is threading.main_thread():
         work()
         return
@@ -22,9 +22,18 @@ def on_main_thread(work: Callable[[], None]) -> None:
     _waiting.put((work, done))
     wait([done], _PATIENCE_SECONDS)
     if done.cancel():
-        print("Karst: Blender's main thread did not answer, so the terrain is rendered as it stands.")
+        raise TimeoutError
+    done.result()
+
+
+def later_on_main_thread(work: Callable[[], None]) -> None:
+    """At once on the main thread, and from another without waiting."""
+    if threading.current_thread() is threading.main_thread():
+        work()
     else:
-        done.result()
+        done: Future[None] = Future()
+        done.add_done_callback(Future.result)  # which logs a failure
+        _waiting.put((work, done))
 
 
 def serve() -> None:

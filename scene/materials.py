@@ -4,6 +4,7 @@ There is one material for each set of layers that occurs on the ground. Everythi
 never held, and is rebuilt only when its recipe changes; sliders just set values.
 """
 
+import ast
 import functools
 import secrets
 import warnings
@@ -12,12 +13,15 @@ from typing import Any
 
 import bpy
 
+from ..core.errors import KarstError
 from ..shaders import layers as layer_shaders
 from ..shaders import palette as palette_shaders
+from ..shaders.library import has_lost_a_group, repair_shared_groups
 from ..shaders.nodes import building, new_group, set_knobs
 
 Blend = tuple[int, ...]
 _OWNER, _ROLE, _RECIPE, _BLEND = "karst_palette", "karst_role", "karst_recipe", "karst_blend"
+_GROUND, _BROKEN = "ground ", "broken"
 _NO_SEA = -1e9
 
 
@@ -33,12 +37,18 @@ def remove_unused(key: str) -> None:
             (bpy.data.materials if isinstance(each, bpy.types.Material) else bpy.data.node_groups).remove(each)
 
 
-def _ensure_own_key(obj: Any) -> None:
-    """A duplicate starts with its original's key."""
+def own_key(obj: Any) -> str:
+    """The key that no other terrain has. A duplicate starts with its original's key."""
     key = obj.karst.key
     older = (each for each in bpy.data.objects if each.type == "EMPTY" and each.session_uid < obj.session_uid)
     if not key or any(each.karst.key == key for each in older):
         obj.karst.key = secrets.token_hex(8)
+    return obj.karst.key
+
+
+def check_has_layers(palette: Any) -> None:
+    if not palette.layers:
+        raise KarstError(f"The palette of {palette.id_data.name} has no layers; add one.")
 
 
 def new_material(name: str) -> Any:
@@ -55,14 +65,24 @@ class Materials:
     """Short-lived: make one for each piece of work."""
 
     def __init__(self, obj: Any) -> None:
-        _ensure_own_key(obj)
         self._settings, self._palette = obj.karst, obj.karst.palette
-        self._existing = {each[_ROLE]: each for each in owned(self._settings.key)}
+        self._existing = {each[_ROLE]: each for each in owned(own_key(obj))}
         self._layers = {layer.number: layer for layer in self._palette.layers}
         self._done: dict[int, palette_shaders.Layer] = {}
 
+    def repair(self) -> None:
+        """Build again, in place, each tree that has lost a group."""
+        repair_shared_groups()
+        for block in self._existing.values():
+            if has_lost_a_group(block if isinstance(block, bpy.types.NodeTree) else block.node_tree):
+                block[_RECIPE] = _BROKEN
+        self.update()
+        for role, block in list(self._existing.items()):
+            if role.startswith(_GROUND) and block.get(_RECIPE) == _BROKEN:
+                self._ground(ast.literal_eval(role.removeprefix(_GROUND)))
+
     def update(self) -> None:
-        for each in list(self._existing.values()):
+        for each in list(self._existing.values()) if self._layers else ():
             if _BLEND in each:
                 self.palette_group(tuple(each[_BLEND]))
 
@@ -71,12 +91,12 @@ class Materials:
             self._knobs()
 
     def ground(self, blend: Blend) -> Any:
-        if self._settings.material:
-            return self._settings.material
+        return self._settings.material or self._ground(blend)
+
+    def _ground(self, blend: Blend) -> Any:
         group = self.palette_group(blend)
-        return self._material(
-            f"ground {blend}", "Karst Ground", functools.partial(palette_shaders.material_nodes, group)
-        )
+        make_nodes = functools.partial(palette_shaders.material_nodes, group)
+        return self._material(f"{_GROUND}{blend}", "Karst Ground", make_nodes)
 
     def starter(self, blend: Blend) -> Any:
         """A material for the user to keep and change."""
@@ -126,6 +146,7 @@ class Materials:
         return group
 
     def _layer(self, number: int) -> palette_shaders.Layer:
+        check_has_layers(self._palette)
         if number not in self._done:
             # Paint with a number that the palette lacks looks like the first layer, never magenta.
             self._done[number] = self._layer_groups(number, self._layers.get(number) or self._palette.layers[0])
@@ -177,7 +198,9 @@ class Materials:
         return group
 
     def _material(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
-        if role not in self._existing:
-            with building(self._claim(role, new_material(name)).node_tree):
+        material = self._existing.get(role)
+        if material is None or material.pop(_RECIPE, None) == _BROKEN:
+            material = material or self._claim(role, new_material(name))
+            with building(material.node_tree):
                 make_nodes()
-        return self._existing[role]
+        return material

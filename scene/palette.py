@@ -11,8 +11,8 @@ from ..core.errors import KarstError
 from ..core.field.units import PALETTE_SIZE
 from ..core.formats.files import as_path, refusing
 from ..core.streaming.style import Colour
-from ..shaders.packing import MAPS, built_in, pack, stored_map, thumbnail
-from .materials import Materials
+from ..shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
+from .materials import Materials, check_has_layers
 from .signals import quietly, touch
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -94,7 +94,36 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
 
 def active_layer(obj: Any) -> Any:
     palette = obj.karst.palette
+    check_has_layers(palette)
     return palette.layers[min(max(palette.active, 0), len(palette.layers) - 1)]
+
+
+def _has_its_images(layer: Any) -> bool:
+    packed = layer.packed_colour, layer.packed_surface
+    if layer.source != "images":
+        return all(built_in_name(image) == layer.source for image in packed)
+    has_maps = any((image := getattr(layer, f"{name}_map")) and image.size[0] for name in MAPS if not any(packed))
+    return not has_maps and not any(map(built_in_name, packed))
+
+
+def _repack_stale(obj: Any) -> None:
+    check_has_layers(obj.karst.palette)
+    with quietly():
+        for layer in obj.karst.palette.layers:
+            if not _has_its_images(layer):
+                repack(layer)
+
+
+def update_palette(obj: Any) -> None:
+    """Bring the shaders in line with values that have changed without an update, as keyframed ones do."""
+    _repack_stale(obj)
+    Materials(obj).update()
+
+
+def repair_palette(obj: Any) -> None:
+    """As `update_palette`, and make again the images and node groups that have been deleted."""
+    _repack_stale(obj)
+    Materials(obj).repair()
 
 
 def reload_layer(layer: Any) -> None:

@@ -7,21 +7,26 @@ so `detach` takes them all out before an undo, and `attach` puts them back.
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
 from ..core.streaming.batch import Batch
 from ..core.streaming.style import LOD_COLOURS
 from . import transient
+from .homes import Homes
 from .materials import Blend
+from .render_sources import RAY_VISIBILITY
 from .upload import set_materials, write_batch
 
 CAPACITY = 399  # and one for water
 _GROWTH = 57
+ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
 _STAMP = "karst_stamp"
+_VISIBILITY = dict.fromkeys(RAY_VISIBILITY, True) | {"is_holdout": False, "is_shadow_catcher": False, "pass_index": 0}
 _stamps = itertools.count(1)
 
 
@@ -40,7 +45,17 @@ class Slot:
     properties: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     def show(self, sink: float = 0) -> None:
-        self.obj.location, self.obj.scale = (*self.origin[:2], self.origin[2] - sink), (1, 1, 1)
+        self.obj.location = self.obj[ORIGIN] = (*self.origin[:2], self.origin[2] - sink)
+        self.obj.scale = 1, 1, 1
+
+    def is_in_place(self) -> bool:
+        wanted = Matrix.Translation(self.obj[ORIGIN])
+        return bool(self.obj.matrix_basis == wanted and self.obj.matrix_parent_inverse == Matrix())
+
+    def is_intact(self) -> bool:
+        """Whether its mesh is the one that was written."""
+        mesh = self.obj.data
+        return mesh.get(_STAMP) == self.stamp and len(mesh.polygons) == self.triangles
 
     def hide(self) -> None:
         self.obj.scale = 0, 0, 0
@@ -54,9 +69,10 @@ class Slot:
 
 class Pool:
     def __init__(self, owner: Callable[[], Any]) -> None:
-        self._owner = owner
+        self.homes = Homes(owner)
         self._linked_in: list[tuple[int, int]] | None = None
         self._hidden, self._census = (False, False), b""
+        self._visibility = _VISIBILITY
         self.slots: list[Slot] = []
         self.extras: dict[str, Slot] = {}
         self._free: list[Slot] = []
@@ -68,6 +84,7 @@ class Pool:
         return max(CAPACITY - len(self.slots), 0) + len(self._free) + len(self._retired)
 
     def claims(self) -> Iterator[int]:
+        yield self.homes.collection_uid
         for slot in self._every():
             yield from (slot.uid, slot.mesh_uid)
 
@@ -79,7 +96,7 @@ class Pool:
             if not all(transient.is_alive(slot.obj) for slot in self._every()):
                 return False
             self._census = census
-        homes = self._homes()
+        homes = self.homes.collections()
         if self._linked_in != (linked_in := [(home.session_uid, len(home.objects)) for home in homes]):
             if [uid for uid, _ in linked_in] != [uid for uid, _ in self._linked_in]:
                 return False
@@ -88,11 +105,32 @@ class Pool:
             self._linked_in = linked_in
         return True
 
-    def hide(self, in_views: bool, in_renders: bool) -> None:
-        if self._hidden != (in_views, in_renders):
-            self._hidden = in_views, in_renders
+    def is_untouched(self, in_use: Iterable[Slot]) -> bool:
+        """Whether no script has changed a whole pool's objects. This looks at each, so it is not for every tick."""
+        parent = self.homes.parent
+        return all(
+            slot.obj.parent == parent and (slot.obj.hide_viewport, slot.obj.hide_render) == self._hidden
+            for slot in self._every()
+        ) and all(slot.is_in_place() and slot.is_intact() for slot in in_use)
+
+    def hide(self, in_views: bool | None = None, in_renders: bool | None = None) -> None:
+        """None leaves one as it is."""
+        hidden = (
+            self._hidden[0] if in_views is None else in_views,
+            self._hidden[1] if in_renders is None else in_renders,
+        )
+        if self._hidden != hidden:
+            self._hidden = hidden
             for slot in self._every():
-                slot.obj.hide_viewport, slot.obj.hide_render = self._hidden
+                if transient.is_alive(slot.obj):
+                    slot.obj.hide_viewport, slot.obj.hide_render = hidden
+
+    def copy_visibility(self, terrain: Any) -> None:
+        """Give the chunks the terrain's ray visibility, holdout, shadow catcher and pass index."""
+        if self._visibility != (visibility := {name: getattr(terrain, name) for name in _VISIBILITY}):
+            self._visibility = visibility
+            for slot in self._every():
+                self._set_visibility(slot)
 
     def take(self, batch: Batch, materials: list[Any], smooth: bool, tinted: bool) -> Slot:
         """A hidden slot that holds the batch."""
@@ -127,6 +165,7 @@ class Pool:
         """An object that is not for chunks."""
         if name not in self.extras:
             self.extras[name] = self._new_slot(name)
+            self._set_visibility(self.extras[name])
         return self.extras[name]
 
     def detach(self) -> None:
@@ -136,26 +175,28 @@ class Pool:
                 for index in range(len(materials)):
                     materials[index] = None
         self._unlink()
+        self.homes.forget()
 
     def attach(self, in_use: set[Slot]) -> set[Slot]:
         """Find the objects again. Returns the slots in use whose meshes are no longer what they were."""
         objects = transient.by_uid(bpy.data.objects)
         self._unlink()
-        homes = self._homes()
+        homes = self.homes.collections()
         self._linked_in = [(home.session_uid, -1) for home in homes]
         lost, slots, self.slots, self.extras, self._free = set(), self.slots, [], {}, []
         self._retired.clear()
-        owner = self._owner()
+        parent = self.homes.parent
         for slot in slots:
             slot.obj = objects.get(slot.uid)
-            kept = slot in in_use and slot.obj is not None and slot.obj.data.get(_STAMP) == slot.stamp
+            kept = slot in in_use and slot.obj is not None and slot.is_intact()
             if slot in in_use and not kept:
                 lost.add(slot)
             if slot.obj is not None:
                 self.slots.append(slot)
-                self._link(slot.obj, homes)
-                if slot.obj.parent != owner:
-                    slot.obj.parent = owner
+                self._link(slot, homes)
+                if slot.obj.parent != parent:
+                    slot.obj.parent = parent
+                slot.obj.matrix_parent_inverse = slot.obj.matrix_basis = Matrix()
                 # Undo may have put back any earlier state of the object.
                 slot.properties = {name: tuple(value) for name, value in slot.obj.items() if hasattr(value, "to_list")}
                 if kept:
@@ -169,17 +210,19 @@ class Pool:
     def _every(self) -> list[Slot]:
         return [*self.slots, *self.extras.values()]
 
-    def _homes(self) -> list[Any]:
-        """The terrain's own collections, where the outliner folds its children away under it."""
-        owner = self._owner()
-        editable = [each for each in owner.users_collection if not (each.library or each.override_library)]
-        return editable or [scene.collection for scene in owner.users_scene if not scene.library]
-
-    def _link(self, obj: Any, homes: list[Any]) -> None:
+    def _link(self, slot: Slot, homes: list[Any]) -> None:
+        obj = slot.obj
         for home in homes:
             home.objects.link(obj)
         if (obj.hide_viewport, obj.hide_render) != self._hidden:
             obj.hide_viewport, obj.hide_render = self._hidden
+        self._set_visibility(slot)
+
+    def _set_visibility(self, slot: Slot) -> None:
+        is_water = slot in self.extras.values()
+        for name, value in (self._visibility | {"visible_shadow": False} if is_water else self._visibility).items():
+            if getattr(slot.obj, name) != value:
+                setattr(slot.obj, name, value)
 
     def _unlink(self) -> None:
         ours, self._linked_in = {slot.uid for slot in self._every()}, None
@@ -195,9 +238,9 @@ class Pool:
 
     def _new_slot(self, name: str) -> Slot:
         obj = transient.new_object(name)
-        obj.parent = self._owner()
-        self._link(obj, self._homes())
-        return Slot(obj, obj.session_uid, obj.data.session_uid)
+        obj.parent = self.homes.parent
+        self._link(slot := Slot(obj, obj.session_uid, obj.data.session_uid), self.homes.collections())
+        return slot
 
     def _grow(self, material: Any) -> None:
         room = CAPACITY - len(self.slots)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..core.memory import release_memory
-from . import signals, transient
+from . import collider, homes, signals, transient
 from .materials import remove_unused
-from .settings import is_terrain
+from .settings import all_terrains
 
 if TYPE_CHECKING:
     from .stream import Stream
@@ -29,9 +29,15 @@ def sweep() -> None:
 
 
 def prune() -> None:
-    """Stop the terrains that are no longer in any scene, and remove what they leave."""
-    present = {obj.session_uid for obj in bpy.data.objects if is_terrain(obj) and obj.users_scene}
+    """Stop the terrains that are no longer in any scene, as themselves or as instances, and remove what they leave."""
+    terrains = all_terrains()
+    instanced = {uid for uid, stream in running.items() if stream.display.pool.homes.instanced}
+    present = {obj.session_uid for obj in terrains if obj.session_uid in instanced or obj.users_scene}
+    for obj in terrains:
+        if obj.session_uid not in instanced:
+            homes.release(obj)
     _stop([uid for uid in running if uid not in present])
+    collider.match_terrains(terrains)
 
 
 def prune_if_changed() -> object:
@@ -51,7 +57,14 @@ def _count() -> object:
     )
 
 
+def release_terrains() -> None:
+    """Leave no terrain pointing to data that is not saved. The next tick puts that right again."""
+    for obj in all_terrains():
+        homes.release(obj)
+
+
 def stop_all() -> None:
+    release_terrains()
     _stop(list(running))
 
 

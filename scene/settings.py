@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ..core.errors import KarstError
 from ..core.field.landscape import Landscape
 from ..core.field.resolution import Resolution
 from ..core.sculpt.erosion_options import ErosionOptions
@@ -70,7 +71,10 @@ class KarstSettings(bpy.types.PropertyGroup):
         type=bpy.types.Object, name="Object", description="The object that detail gathers around"
     )
     collision: BoolProperty(
-        name="Collision", description="Let rigid bodies land on the ground near the viewer", update=on_collision
+        name="Collision",
+        description="Let rigid bodies land on the ground near the viewer",
+        options=set(),
+        update=on_collision,
     )
     show_statistics: BoolProperty(name="In Viewport", description="Show the statistics over the 3-D viewport")
     collider: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
@@ -85,8 +89,18 @@ class KarstSettings(bpy.types.PropertyGroup):
 CLASSES += [KarstHolder, KarstSettings]
 
 
+def check_registered() -> None:
+    if not hasattr(bpy.types.Object, "karst"):
+        raise KarstError("Karst is not registered; call karst.register(), or enable the add-on.")
+
+
 def is_terrain(obj: Any) -> bool:
     return obj is not None and obj.type == "EMPTY" and obj.karst.version > 0
+
+
+def all_terrains() -> list[Any]:
+    """Those of every scene, and those that are in none."""
+    return [obj for obj in bpy.data.objects if is_terrain(obj)]
 
 
 def terrain_objects(scene: Any) -> list[Any]:

@@ -52,6 +52,13 @@ class ShapeList:
         item[RECORDS], item[STAMP] = records, stamp
         self._by_stamp[stamp] = shape
 
+    def remove_layer(self, settings: Any, number: int) -> None:
+        """Take a layer out of the stored samples, which a shape that does not follow its source would keep."""
+        for item in settings.shapes:
+            if (shape := self.shape_of(item)) and shape.form.layer == number:
+                bare = shape.without_layer()
+                self.put(item, secrets.token_hex(12), bare, dict(shape_records(bare)))
+
     def adopt(self, obj: Any, shapes: Shapes) -> None:
         """Add shapes that have no source, as those of a .karst file."""
         for shape in shapes.list:

@@ -28,11 +28,6 @@ def members_of(item: Any) -> list[Any]:
     return shaping_objects([item.object] if item.object else item.collection.all_objects if item.collection else [])
 
 
-def has_keys(obj: Any) -> bool:
-    own = any(block and block.animation_data for block in (obj, obj.data, getattr(obj.data, "shape_keys", None)))
-    return own or bool(obj.parent and has_keys(obj.parent))
-
-
 def active_shape(obj: Any) -> Any:
     shapes = obj.karst.shapes
     return shapes[min(obj.karst.active_shape, len(shapes) - 1)] if shapes else None
@@ -69,6 +64,7 @@ class KarstShape(bpy.types.PropertyGroup):
     wire: BoolProperty(
         name="Show as Wire",
         description="Draw the source as wire, and hide it from renders",
+        options=set(),
         get=_is_wire,
         set=_set_wire,
     )

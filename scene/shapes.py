@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import KarstError
+from ..core.errors import KarstError, brief
 from ..core.sculpt.applying import apply_shape
 from ..core.shaping.options import ShapeOptions
-from . import properties
+from . import properties, transient
 from .following import gather, make, name_of, present, stamp_of
 from .shape_list import new_item, remove_item
 from .shape_settings import shaping_objects
@@ -25,9 +25,11 @@ def add_shape(stream: Stream, source: Any, automatic: bool = True, wire: bool = 
     """The list's new entry. Nothing is added if the source cannot be used."""
     terrain, options = stream.state.object, ShapeOptions().replace(**values)
     check_editable(terrain)
+    if isinstance(source, bpy.types.ID) and not transient.is_alive(source):
+        raise KarstError("The shape's source has been deleted.")
     is_object = isinstance(source, bpy.types.Object)
     if not (is_object or isinstance(source, bpy.types.Collection)) or source.is_embedded_data:
-        raise KarstError(f"{source!r} is not an object, or a collection other than the scene's own.")
+        raise KarstError(f"{brief(source)} is not an object, or a collection other than the scene's own.")
     source, depsgraph = source.original, bpy.context.evaluated_depsgraph_get()
     if is_object and not shaping_objects([source]):
         raise KarstError(f"{source.name} cannot shape the ground: it is not a mesh or a curve.")

@@ -10,6 +10,7 @@ from ..core.field.landscape import Landscape
 from ..core.field.resolution import Resolution
 from ..core.field.units import PALETTE_SIZE
 from ..core.formats.records import DamagedError
+from ..core.formats.version import VERSION
 from ..core.streaming.style import Style
 from ..core.streaming.view import GpuUse, Pace, View
 from . import properties, signals, transient
@@ -39,16 +40,30 @@ class State:
             )
         return self._object
 
+    def note_animation(self, depsgraph: Any = None) -> None:
+        """Keyframes and drivers call no update. Given a depsgraph, they count only if it has evaluated the terrain."""
+        obj = self._object
+        if not (transient.is_alive(obj) and obj.animation_data):
+            return
+        if depsgraph is None or any(update.id.original == obj for update in depsgraph.updates):
+            signals.touch(obj)
+
     def let_go(self) -> None:
         """Hold no datablock through an undo."""
         self._object = self.unfinished = None
 
     @property
-    def field(self) -> Field:
-        """Reading this also brings the other values up to date."""
+    def stored(self) -> Field:
+        """The field without a stroke under way. Reading this also brings the other values up to date."""
         if self._stored is None or self.revision != signals.revision(self.object):
             self._stored = self._read(self.object)
-        return self.unfinished or self._stored
+            self._rebase_stroke(self._stored)
+        return self._stored
+
+    @property
+    def field(self) -> Field:
+        stored = self.stored
+        return self.unfinished or stored
 
     def store(self, field: Field) -> None:
         """Its shapes are left out: those are the list's."""
@@ -56,26 +71,26 @@ class State:
         check_editable(obj)
         before, settings = self.field, obj.karst
         self.storage.save_edits(settings, field.edits)
+        settings.version = VERSION
         if not field.same_ground(before):
             self.storage.save_elevation(settings, field.landscape.elevation)
             properties.write(settings.landscape, field.landscape)
             properties.write(settings, field.resolution)
         self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
 
-    def animate(self, evaluated: Any) -> None:
-        """Take the landscape as a render has it for this frame. A render leaves the object's own settings alone."""
-        field = self.field
-        landscape = properties.read(Landscape, evaluated.landscape, elevation=self.storage.elevation)
-        self._stored = field.with_ground(landscape, properties.read(Resolution, evaluated))
+    def _rebase_stroke(self, stored: Field) -> None:
+        """A stroke owns its edits alone. The ground and the shapes may change under it."""
+        if stroke := self.unfinished:
+            edits = stroke.edits.with_shapes(self.shapes.shown)
+            if edits is not stroke.edits or not stroke.same_ground(stored):
+                self.unfinished = stored.with_edits(edits)
 
     def reshaped(self) -> None:
         """Catch up with the shapes alone, which is far quicker than reading every setting."""
-        field = self.field
+        stored = self.stored
         self.shapes.load(self.object.karst)
-        if self._stored:
-            self._stored = self._stored.with_edits(self._stored.edits.with_shapes(self.shapes.shown))
-        if self.unfinished:
-            self.unfinished = field.with_edits(field.edits.with_shapes(self.shapes.shown))
+        self._stored = stored.with_edits(stored.edits.with_shapes(self.shapes.shown))
+        self._rebase_stroke(self._stored)
 
     def adopt(self, field: Field) -> None:
         """Take a whole world from a file, with its shapes."""
@@ -97,7 +112,7 @@ class State:
         self.gpu_use = properties.read(GpuUse, settings)
         self.presentation = shown = properties.read(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
-        first = next(iter(colours.values()))
+        first = next(iter(colours.values()), Style().colours[0])
         self.style = Style(
             tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
         )

@@ -24,6 +24,7 @@ from ..core.formats.records import (
     elevation_records,
     is_edit_record,
 )
+from .holders import new_holder
 
 # Many small holders keep an undo step from reading back more than a little of the world.
 _HOLDERS = 64
@@ -32,10 +33,6 @@ _REVISION = "revision"
 
 def _fingerprint(record: Any) -> object:
     return (record[:8], len(record)) if isinstance(record, bytes) else None
-
-
-def _new_holder(name: str) -> Any:
-    return bpy.data.meshes.new(f".Karst {name}")
 
 
 def check_editable(obj: Any) -> None:
@@ -84,7 +81,7 @@ class Storage:
         for name, records in by_holder.items():
             if (item := settings.holders.get(name)) is None:
                 item = settings.holders.add()
-                item.name, item.mesh = name, _new_holder("Edits")
+                item.name, item.mesh = name, new_holder("Edits")
             elif item.mesh.users > 1 or item.mesh.library:
                 item.mesh = item.mesh.copy()  # it is shared with a duplicate
             fingerprints = self._seen.get(name, (None, {}))[1]
@@ -104,7 +101,7 @@ class Storage:
             return
         holder = None
         if elevation is not None:
-            holder = _new_holder("Heightmap")
+            holder = new_holder("Heightmap")
             for key, record in elevation_records(elevation):
                 holder[key] = record
         before, settings.elevation = settings.elevation, holder

@@ -1,19 +1,26 @@
 """A terrain while it runs: its streamer, and the objects that show it."""
 
+import itertools
 import time
 from collections.abc import Callable
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.errors import KarstError, log
 from ..core.field.field import Field
+from ..core.streaming.octree import largest_view
 from ..core.streaming.streamer import Streamer, Wish
+from ..core.streaming.view import LEAST_DETAIL, View
 from ..shaders.dither import can_fade
+from . import applied_transform, signals, transient
 from .collider import collider_of, fill_collider
 from .display import Display, Look
 from .following import Follower
 from .materials import Materials
+from .palette import repair_palette, update_palette
 from .shape_settings import ABSENT
 from .state import State
 from .statistics import Meter, counts, memory
@@ -30,12 +37,14 @@ class Stream:
         self.viewer, self.follower = Viewer(), Follower(self.state)
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
+        self.warning = self.render_error = ""  # these stay until the next render, or until they are dismissed
         self.key: str = obj.karst.key
         self._sweep = sweep
         self._place: Array | None = None
         self._dressed_at, self._can_fade = -1, True
         self._materials_for: object = None
         self._colliding: object = None
+        self._counts = 0, 0, 0
         self._meter = Meter()
 
     def current_field(self) -> Field:
@@ -59,43 +68,95 @@ class Stream:
         self._meter.note(started, streamer)
         return busy or tidying
 
-    def build(self, place: Array, final: bool = False) -> None:
-        """For a `final` render, at the render detail and with nothing dissolved."""
+    def build(self, place: Array) -> None:
+        """Block until the ground has settled, with whatever a script has changed."""
+        self._build(place, None)
+        self._update_collider(Wish(self.state.field, self.state.view, self.state.style))
+
+    def build_for_render(self, place: Array) -> None:
+        """At the render detail, or else the most that fits in memory, and with nothing dissolved."""
+        state = self.state
+        signals.touch(state.object)
+        voxel_size, wanted = state.field.voxel_size, state.presentation.render_detail
+        view = largest_view(voxel_size, state.view.replace(split_factor=wanted))
+        while True:
+            try:
+                self._build(place, view)
+                break
+            except KarstError as error:
+                if not isinstance(error.__cause__, MemoryError) or view.split_factor == LEAST_DETAIL:
+                    raise
+            view = view.replace(split_factor=max(view.split_factor / 2, LEAST_DETAIL))
+        if view.split_factor < wanted:
+            self.warning = f"Render Detail {wanted:g} is too large for memory, so {view.split_factor:.2g} was rendered."
+        elif self.follower.problem:
+            self.warning = f"A shape was rendered as it last was. {self.follower.problem}"
+
+    def _build(self, place: Array, final_view: View | None) -> None:
         state, display = self.state, self.display
-        wish = Wish(state.field, state.view, state.style)
-        if final:
-            wish = wish._replace(view=state.view.replace(split_factor=state.presentation.render_detail))
+        signals.touch(state.object)  # some changes, such as those to a list, call no update
+        wish = Wish(state.field, final_view or state.view, state.style)
         self._place = None
-        streamer = self._prepared(wish, place, final)
+        streamer = self._prepared(wish, place, final_view is not None, thorough=True)
         display.wear(display.look._replace(fade_seconds=0))
         streamer.build(wish, place, state.pace)
         display.pool.clear_retired(len(display.pool.slots))
-        if not final:
-            self._update_collider(wish)
 
     def last_place(self, scene: Any) -> Array:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
 
-    def mend(self) -> None:
-        """Put back whatever an undo or a user has taken out of the pool."""
-        if self.streamer and not self.display.pool.is_whole():
-            self.streamer.restore(self.display.reattach())
-            self._colliding = None
-            self._sweep()
+    def mend(self, thorough: bool = False) -> None:
+        """Put back whatever an undo or a user has taken out of the pool. If `thorough`, look at every object."""
+        display = self.display
+        if not self.streamer:
+            return
+        shown = display.shown.values()
+        # What moves the terrain's children moves them all, so one tells.
+        is_whole = display.pool.is_whole() and all(slot.is_in_place() for slot in itertools.islice(shown, 1))
+        if is_whole and (not thorough or display.pool.is_untouched(shown)):
+            return
+        if applied_transform.restore_transform(obj := self.state.object):
+            self.warning = applied_transform.NOTICE
+            log.warning("Karst: %s: %s", obj.name, self.warning)
+        self.streamer.restore(display.reattach())
+        self._colliding = None
+        self._sweep()
+
+    def follow_object(self, depsgraph: Any) -> None:
+        """Catch up with what Blender has just done to objects, before a script can save it."""
+        self.state.note_animation(depsgraph)
+        slot = next(iter(self.display.shown.values()), None)
+        if slot and transient.is_alive(slot.obj) and slot.obj.parent and slot.obj.users and not slot.is_in_place():
+            self.mend()
+
+    def show_by_instancing(self, instanced: bool) -> None:
+        """Choose how the chunks reach the scene: see `homes`."""
+        if self.display.pool.homes.instanced != instanced:
+            self.display.pool.homes.instanced = instanced
+            self.mend()
 
     def follow_visibility(self) -> None:
         """The chunks are hidden, in views and in renders, whenever the terrain is."""
-        obj = self.state.object
+        obj, pool = self.state.object, self.display.pool
         self.mend()
-        self.display.pool.hide(not obj.visible_get(), obj.hide_render)
+        if pool.homes.instanced:
+            pool.hide(False, False)  # they are wherever an instance is
+        else:
+            pool.hide(not obj.visible_get(), obj.hide_render)
+        pool.copy_visibility(obj)
 
     @property
     def error(self) -> str:
-        return self.problem or (self.streamer and self.streamer.error) or self.follower.problem
+        failure = self.streamer.error if self.streamer else ""
+        return self.problem or failure or self.follower.problem or self.render_error
 
     @property
     def notice(self) -> str:
-        """Why the CPU is meshing in place of the GPU."""
+        """What was done otherwise than asked."""
+        return " ".join(filter(None, (self._gpu_notice, self.warning)))
+
+    @property
+    def _gpu_notice(self) -> str:
         return self.streamer.feeder.notice if self.streamer and self.streamer.feeder else ""
 
     def stats(self) -> dict[str, Any]:
@@ -103,7 +164,7 @@ class Stream:
             **counts(self.streamer, self.display),
             **self._meter.figures(self.streamer),
             "memory": memory(self.state, self.streamer, self.display),
-            "backend": "cpu" if self.notice else self.state.gpu_use.backend,
+            "backend": "cpu" if self._gpu_notice else self.state.gpu_use.backend,
             "absent_shapes": [item.name for item in self.state.object.karst.shapes if item.get(ABSENT)],
             "notice": self.notice,
             "error": self.error,
@@ -114,11 +175,12 @@ class Stream:
         if self.streamer:
             self.streamer.close()
 
-    def _prepared(self, wish: Wish, place: Array, final: bool) -> Streamer:
+    def _prepared(self, wish: Wish, place: Array, final: bool, thorough: bool = False) -> Streamer:
         self.streamer = streamer = self.streamer or Streamer(self.display, wish)
         streamer.check(wish, place)
         streamer.use_gpu(self.state.gpu_use)
-        self.mend()
+        self._follow_palette(thorough)
+        self.mend(thorough)
         if self._dressed_at != self.state.revision:
             obj = self.state.object
             Materials(obj).update_sea()
@@ -131,6 +193,16 @@ class Stream:
             self._place = place
         self.display.wear(self._look(wish, self._place, final))
         return streamer
+
+    def _follow_palette(self, thorough: bool) -> None:
+        """Catch up with what calls no update: keyframes, drivers, and deleted materials, node groups or images."""
+        obj = self.state.object
+        before, self._counts = self._counts, (len(bpy.data.materials), len(bpy.data.node_groups), len(bpy.data.images))
+        if thorough or any(now < then for now, then in zip(self._counts, before, strict=True)):
+            repair_palette(obj)
+            self._dressed_at, self._materials_for = -1, None
+        elif obj.animation_data and self._dressed_at != self.state.revision:
+            update_palette(obj)
 
     def _update_collider(self, wish: Wish) -> None:
         if self.streamer and (collider := collider_of(self.state.object)):

@@ -1,19 +1,21 @@
 """The terrain as scripts see it."""
 
+import os
 from typing import Any
 
 import bpy
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, as_point
-from ..core.errors import KarstError
+from ..core.errors import KarstError, brief
 from ..core.field.field import Field
+from ..core.field.landscape import Landscape
 from ..core.world import World
-from . import registry
-from .settings import is_terrain
+from . import registry, transient
+from .settings import check_registered, is_terrain
 from .shapes import add_shape
 from .stream import Stream
-from .viewer import inverse, transformed, world_matrix
+from .viewer import inverse, is_plain, transformed, world_matrix
 
 
 class _LiveWorld(World):
@@ -21,6 +23,19 @@ class _LiveWorld(World):
 
     def __init__(self, terrain: "Terrain") -> None:
         self._terrain = terrain
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> World:
+        return World.load(path)
+
+    def __copy__(self) -> World:
+        """A copy belongs to no terrain."""
+        world = World(self.landscape, self.voxel_size)
+        world._field = self._field
+        return world
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World, (Landscape(),), self.__copy__().__getstate__()
 
     @property
     def _field(self) -> Field:
@@ -38,10 +53,19 @@ class ShapeHandle:
         self.__dict__.update(_terrain=terrain, _key=key)
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as when it is being copied, and has no terrain yet
+            raise AttributeError(name)
         return getattr(self._entry(), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self._entry(), name, value)
+        entry = self._entry()
+        known = [each.identifier for each in entry.bl_rna.properties if not (each.is_hidden or each.is_readonly)]
+        if name not in entry.bl_rna.properties:
+            raise KarstError(f"A shape has no setting {brief(name)}; choose from {', '.join(known)}.")
+        try:
+            setattr(entry, name, value)
+        except (TypeError, ValueError, OverflowError, ReferenceError) as error:
+            raise KarstError(f"A shape's {name} cannot be {brief(value)}: {error}") from None
 
     def _entry(self) -> Any:
         for item in self._terrain.settings.shapes:
@@ -56,6 +80,10 @@ class Terrain:
     def __init__(self, obj: Any) -> None:
         self._uid = obj.session_uid
         self._world = _LiveWorld(self)
+
+    def __deepcopy__(self, _memo: dict[int, Any]) -> "Terrain":
+        """A handle names a terrain; it holds none."""
+        return self
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Terrain) and self._uid == other._uid
@@ -77,15 +105,26 @@ class Terrain:
 
     def tick(self, viewer: ArrayLike | None = None) -> bool:
         """One step of the timer. True while work is left."""
+        check_registered()
         registry.prune_if_changed()
-        shaping = self._stream.follower.tick()
-        return self._stream.tick(self._place(viewer), patient=True) or shaping
+        stream = self._stream
+        if any(
+            isinstance(each, bpy.types.Object) and transient.is_alive(each) and not is_plain(each)
+            for each in (self.object, viewer)
+        ):
+            bpy.context.view_layer.update()
+        shaping = stream.follower.tick()
+        return stream.tick(self._place(viewer), patient=True) or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
         """Block until the terrain has settled for this viewer."""
+        check_registered()
         registry.prune_if_changed()
-        self._stream.follower.follow()
-        self._stream.build(self._place(viewer))
+        stream = self._stream
+        bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
+        stream.mend(thorough=True)
+        stream.follower.follow()
+        stream.build(self._place(viewer))
         bpy.context.view_layer.update()
 
     def chunk_objects(self) -> list[Any]:
@@ -104,6 +143,7 @@ class Terrain:
 
     @property
     def _stream(self) -> Stream:
+        check_registered()
         if self._uid in registry.running:
             return registry.running[self._uid]
         obj = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
@@ -117,5 +157,7 @@ class Terrain:
         obj, stream = self.object, self._stream
         if viewer is None:
             return stream.viewer.find(obj, bpy.context.scene, stream.state.field)
+        if isinstance(viewer, bpy.types.Object) and not transient.is_alive(viewer):
+            raise KarstError("The viewer object has been deleted.")
         point = world_matrix(viewer)[:3, 3] if isinstance(viewer, bpy.types.Object) else as_point("viewer", viewer)
         return transformed(inverse(obj.name, world_matrix(obj)), point)

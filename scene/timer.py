@@ -5,12 +5,13 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import describe
-from . import main_thread, registry, transient
+from ..core.errors import describe, summary
+from . import main_thread, registry, render_stop, signals, transient
 from .compiling import compiling
 from .creation import CLIP_PER_VIEW_DISTANCE
-from .settings import terrain_objects
-from .viewports import fit_clipping, redraw_sidebars
+from .instances import nearest, viewport_instances
+from .settings import all_terrains, terrain_objects
+from .viewports import fit_clipping, leading_viewport, redraw_sidebars
 
 _BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.15, 0.25
 
@@ -19,8 +20,9 @@ to_frame: set[int] = set()  # new terrains that the views should be pointed at, 
 
 class _Watch:
     def __init__(self) -> None:
-        self.terrains: list[tuple[Any, Any]] = []  # objects and their scenes
+        self.terrains: list[tuple[Any, Any]] = []  # objects, and the scenes on screen that hold them
         self.census: object = None
+        self.failure = ""
         self.reach: dict[int, float] = {}
         self.panel_due, self.was_busy, self.status = 0.0, False, ""
 
@@ -38,26 +40,62 @@ def stop() -> None:
     if bpy.app.timers.is_registered(step):
         bpy.app.timers.unregister(step)
     _show_status("")
+    render_stop.remove_engine()
 
 
 def step() -> float:
+    try:
+        interval = _step()
+    except Exception as error:  # a timer that raises is never called again
+        if summary(error) != _watch.failure:
+            _watch.failure = describe(error)
+        for stream in registry.running.values():
+            stream.problem = _watch.failure
+        return _IDLE
+    _watch.failure = ""
+    return interval
+
+
+def _step() -> float:
     main_thread.serve()
     if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
         return _IDLE / 4
+    render_stop.remove_engine()
     scenes = list({window.scene: None for window in bpy.context.window_manager.windows})
     census = registry.prune_if_changed(), [scene.session_uid for scene in scenes]
     if census != _watch.census or not all(transient.is_alive(obj) for obj, _ in _watch.terrains):
         _watch.census = census
-        _watch.terrains = list({obj: (obj, scene) for scene in scenes for obj in terrain_objects(scene)}.values())
-    if _watch.terrains:
+        homes = {obj: scene for scene in scenes for obj in terrain_objects(scene)}
+        _watch.terrains = [(obj, homes.get(obj)) for obj in all_terrains()]
+    shown = _shown_terrains(scenes)
+    if shown:
         compiling.start()
-    waiting = bool(_watch.terrains and compiling.status and not compiling.error)
+    waiting = bool(shown and compiling.status and not compiling.error)
     _show_status(f"Karst: {compiling.status}... (slow only the first time)" if waiting else "")
-    busy = not compiling.status and any([_tick(obj, scene) for obj, scene in _watch.terrains])  # noqa: C419 - all must run
+    busy = not compiling.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
     if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
         _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
         redraw_sidebars()
     return _BUSY if busy else _IDLE / 4 if time.perf_counter() < _watch.panel_due + _PANEL_SECONDS else _IDLE
+
+
+def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
+    """Each terrain to run, its scene, and where only instances of it show, the matrix of the nearest."""
+    shown, instances = [], None
+    for obj, home in _watch.terrains:
+        scene, matrix = home, None
+        if not (home and obj.visible_get()):
+            instances = instances or {each: viewport_instances(each) for each in scenes}
+            scene = next((each for each in scenes if obj in instances[each]), home)
+            if scene and obj in instances[scene]:
+                viewport = leading_viewport()
+                matrix = nearest(instances[scene][obj], viewport.view.view_location if viewport else (0, 0, 0))
+        if home or matrix is not None:
+            shown.append((obj, scene, matrix))
+        elif (stream := registry.running.get(obj.session_uid)) and stream.display.pool.homes.instanced:
+            stream.show_by_instancing(False)
+            signals.touch()  # so that it is stopped, unless another scene has it
+    return shown
 
 
 def _show_status(text: str) -> None:
@@ -68,7 +106,7 @@ def _show_status(text: str) -> None:
                 window.workspace.status_text_set(text or None)
 
 
-def _tick(obj: Any, scene: Any) -> bool:
+def _tick(obj: Any, scene: Any, instance: Any) -> bool:
     from .viewer import frame
 
     stream = registry.stream_of(obj)
@@ -83,10 +121,12 @@ def _tick(obj: Any, scene: Any) -> bool:
             fit_clipping(scene, reach)
         if not scene.render.use_lock_interface and not scene.library:
             scene.render.use_lock_interface = True
-        busy = obj.visible_get() and stream.tick(stream.viewer.find(obj, scene, field))
+        stream.show_by_instancing(instance is not None)
+        is_shown = instance is not None or obj.visible_get()
+        busy = is_shown and stream.tick(stream.viewer.find(obj, scene, field, instance))
         stream.follow_visibility()
-    except Exception as error:  # a timer that raises is never called again
-        if str(error) not in stream.problem:
+    except Exception as error:  # the other terrains go on
+        if summary(error) != stream.problem:
             stream.problem = describe(error)
             redraw_sidebars()
         return False

@@ -21,6 +21,14 @@ def new_object(name: str) -> Any:
     return obj
 
 
+def new_collection(name: str) -> Any:
+    return _marked(bpy.data.collections.new(name))
+
+
+def is_transient(block: Any) -> bool:
+    return _TAG in block
+
+
 def is_alive(block: Any) -> bool:
     try:
         return block is not None and block.session_uid > 0
@@ -41,6 +49,6 @@ def by_uid(blocks: Any) -> dict[int, Any]:
 
 def remove_all_but(claimed: Container[int]) -> None:
     """Undo, and copies of a scene, bring back transient data that no terrain has a use for."""
-    kinds = bpy.data.objects, bpy.data.meshes
+    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections
     if strays := [block for blocks in kinds for uid, block in by_uid(blocks).items() if uid not in claimed]:
         bpy.data.batch_remove(strays)

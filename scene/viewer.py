@@ -13,10 +13,14 @@ from ..core.field.raycast import crossing
 from .viewports import leading_viewport, look_at
 
 
+def is_plain(obj: Any) -> bool:
+    """Whether nothing but its own location, rotation and scale place it."""
+    return obj.parent is None and not obj.constraints and obj.animation_data is None and obj.rigid_body is None
+
+
 def world_matrix(obj: Any) -> Array:
     """Up to date even before the depsgraph has seen a script's move, where that can be known."""
-    plain = obj.parent is None and not obj.constraints and obj.animation_data is None
-    return np.array(obj.matrix_basis if plain else obj.matrix_world, np.float64)
+    return np.array(obj.matrix_basis if is_plain(obj) else obj.matrix_world, np.float64)
 
 
 def inverse(name: str, matrix: Array) -> Array:
@@ -49,9 +53,9 @@ class Viewer:
     def __init__(self) -> None:
         self._ortho: tuple[object, Array] | None = None  # its ray cast is not repeated while idle
 
-    def find(self, obj: Any, scene: Any, field: Field) -> Array:
-        """The chosen viewer, or where that is missing the next best."""
-        into, settings = inverse(obj.name, world_matrix(obj)), obj.karst
+    def find(self, obj: Any, scene: Any, field: Field, matrix: Array | None = None) -> Array:
+        """The chosen viewer, or where that is missing the next best. `matrix` places an instance of the terrain."""
+        into, settings = inverse(obj.name, world_matrix(obj) if matrix is None else matrix), obj.karst
         followed = {"object": settings.viewer_object, "camera": scene.camera}.get(settings.viewer)
         viewport = None if followed else leading_viewport()
         if not followed and (viewport is None or viewport.view.view_perspective == "CAMERA"):

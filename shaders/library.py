@@ -9,12 +9,15 @@ import bpy
 from .nodes import building, new_group
 
 _TAG = "karst_group"
+_builders: dict[str, Callable[[], None]] = {}
 
 
 def shared_group(name: str) -> Callable[[Callable[[], None]], Callable[[], Any]]:
     """Turn a function that makes nodes into one that finds its group, or else builds it."""
 
     def define(make_nodes: Callable[[], None]) -> Callable[[], Any]:
+        _builders[name] = make_nodes
+
         @functools.wraps(make_nodes)
         def group() -> Any:
             tree = find_group(name)
@@ -28,6 +31,17 @@ def shared_group(name: str) -> Callable[[Callable[[], None]], Callable[[], Any]]
         return group
 
     return define
+
+
+def has_lost_a_group(tree: Any) -> bool:
+    return any(node.type == "GROUP" and node.node_tree is None for node in tree.nodes)
+
+
+def repair_shared_groups() -> None:
+    for name, make_nodes in _builders.items():
+        if (tree := find_group(name)) and has_lost_a_group(tree):
+            with building(tree):
+                make_nodes()
 
 
 def is_group(tree: Any, name: str) -> bool:

@@ -51,7 +51,7 @@ def _resized(values: Array, shape: tuple[int, int]) -> Array:
     for axis, count in enumerate(shape):
         if values.shape[axis] != count:
             places = (np.arange(count) + 0.5) * values.shape[axis] / count - 0.5
-            first = np.floor(places).astype(int)
+            first = np.floor(places).astype(np.int64)
             t = (places - first).astype(np.float32).reshape(-1, *[1] * (2 - axis))
             values = values.take(first, axis, mode="wrap") * (1 - t) + values.take(first + 1, axis, mode="wrap") * t
     return values
@@ -82,6 +82,11 @@ def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
 def _cached_file(name: str, role: str) -> Path:
     recipes = hashlib.sha256(Path(textures.__file__).read_bytes()).hexdigest()[:12]
     return root() / f"maps-{recipes}" / f"{name}-{role}.png"
+
+
+def built_in_name(image: Any) -> str:
+    """Which built-in layer an image belongs to, if any."""
+    return str(image.get(_TAG, "") if image else "").partition(" ")[0]
 
 
 def built_in(name: str) -> list[Any]:

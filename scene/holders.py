@@ -1,0 +1,26 @@
+"""The hidden, empty meshes whose properties hold a world's records."""
+
+from typing import Any
+
+import bpy
+
+_PREFIX = ".Karst "
+_LOOSE_DATA = "Appended Data", "Linked Data"  # the collections that Blender makes for such objects
+
+
+def new_holder(name: str) -> Any:
+    return bpy.data.meshes.new(f"{_PREFIX}{name}")
+
+
+def remove_holder_objects() -> None:
+    """Append and Link give an object to every mesh that has none, and so to each holder."""
+    strays = [
+        obj
+        for obj in bpy.data.objects
+        if obj.type == "MESH" and obj.data.name.startswith(_PREFIX) and not obj.data.vertices and not obj.library
+    ]
+    if not strays:
+        return
+    made_for_them = {each for obj in strays for each in obj.users_collection if each.name.startswith(_LOOSE_DATA)}
+    bpy.data.batch_remove(strays)
+    bpy.data.batch_remove([each for each in made_for_them if not (each.objects or each.children)])
