@@ -1,22 +1,28 @@
 """The `karst` command."""
 
 import argparse
+import contextlib
 import functools
 import importlib.util
+import io
+import re
+import signal
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
 from . import register
-from .core.errors import KarstError
+from .core.errors import KarstError, printable
 from .core.formats.files import existing_file
 from .core.settings import Settings, Spec, checked
-from .export.folder import ForeignFileError
+from .export.folder import ForeignFileError, RegionClashError
 from .export.options import HeightmapOptions, MeshOptions, Region
 
 _OPTIONS: dict[str, type[Settings]] = {"bake": MeshOptions, "heightmap": HeightmapOptions}
 _INTERRUPTED = 130
+_NEGATIVE_NUMBER = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,13 +30,18 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in ("bake", "write mesh tiles"), ("heightmap", "write heightmaps"):
         command = commands.add_parser(name, help=summary, description=summary)
+        command._negative_number_matcher = _NEGATIVE_NUMBER  # before Python 3.14, -1e3 is taken for an option
         command.add_argument("world", type=Path, help="a .blend or .karst file")
         command.add_argument(
             "--region", type=float, nargs=4, required=True, metavar=("X0", "Y0", "X1", "Y1"), help="in metres"
         )
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
         command.add_argument("--terrain", metavar="NAME", help="which terrain, in a .blend that has several")
-        command.add_argument("--overwrite", action="store_true", help="replace files that Karst did not write")
+        command.add_argument(
+            "--overwrite",
+            action="store_true",
+            help="replace tiles of another region or terrain, and files that Karst did not write",
+        )
         for key, default, spec in _OPTIONS[name].declared():
             assert spec is not None
             kind: dict[str, Any] = (
@@ -47,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _steps(arguments: argparse.Namespace) -> Iterator[Any]:
+def _steps(arguments: argparse.Namespace) -> Generator[Any, None, None]:
     kind = _OPTIONS[arguments.command]
     options: Any = kind(**{key: getattr(arguments, key) for key, _, _ in kind.declared()})
     region = Region(*arguments.region)
@@ -69,21 +80,61 @@ def _steps(arguments: argparse.Namespace) -> Iterator[Any]:
     return bake.bake_tiles(source, region, options, arguments.out, arguments.overwrite, runner)
 
 
-def main(argv: list[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+@contextlib.contextmanager
+def _interruptions() -> Iterator[threading.Event]:
+    """Ctrl+C sets the event, and only a second one raises: Blender and Numba turn that into other errors."""
+    interrupted = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        interrupted.set()
+
+    names = ("SIGINT", "SIGBREAK") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = {each: signal.signal(each, interrupt) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}
     try:
-        for done, total, reused in _steps(arguments):
-            note = f" ({reused} up to date)" if reused else ""
-            print(f"{done} of {total}{note}", end="\r" if sys.stdout.isatty() else "\n", flush=True)
-    except KarstError as error:
-        hint = " Use another folder, or pass --overwrite." if isinstance(error, ForeignFileError) else ""
-        print(f"karst: {error}{hint}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("karst: cancelled. Run the same command to go on.", file=sys.stderr)
-        return _INTERRUPTED
-    print(f"Baked to {arguments.out}")
-    return 0
+        yield interrupted
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _run(arguments: argparse.Namespace, interrupted: threading.Event) -> None:
+    last = None
+    with contextlib.closing(_steps(arguments)) as steps:
+        for progress in steps:
+            if progress != last:
+                done, total, reused = last = progress
+                note = f" ({reused} up to date)" if reused else ""
+                print(f"{done} of {total}{note}", end="\r" if sys.stdout.isatty() else "\n", flush=True)
+            if interrupted.is_set():
+                raise KeyboardInterrupt
+
+
+def _way_out(error: KarstError) -> str:
+    if isinstance(error, RegionClashError):
+        return " Use another folder, bake each region with --world-grid, or pass --overwrite."
+    return " Use another folder, or pass --overwrite." if isinstance(error, ForeignFileError) else ""
+
+
+def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has a code page that lacks most letters
+    with _interruptions() as interrupted:
+        arguments = _parser().parse_args(argv)
+        try:
+            _run(arguments, interrupted)
+        except BaseException as error:
+            if interrupted.is_set() or isinstance(error, KeyboardInterrupt):
+                print("karst: cancelled. Run the same command to go on.", file=sys.stderr)
+                return _INTERRUPTED
+            if not isinstance(error, KarstError):
+                raise
+            print(printable(f"karst: {error}{_way_out(error)}"), file=sys.stderr)
+            return 1
+        print(f"Baked to {arguments.out}")
+        return 0
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Baking a region to mesh tiles: the one path behind the panel, the menu, scripts and the command."""
 
-import json
+import contextlib
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +13,20 @@ from ..core.field.biomes import rules_of
 from ..core.field.blocks import KINDS_PER_SHEET
 from ..core.field.edits import PAINT
 from ..core.field.field import Field
+from ..scene.materials import own_key
+from .claims import Area, Claim, Owner, relative_name
 from .engines import ENGINES
 from .folder import Folder, safe_name
 from .options import MeshOptions, Region
-from .recipes import palette_recipe, shared_recipe, tile_recipe
+from .recipes import digest, palette_recipe, shared_recipe, tile_recipe
 from .sides import floor_of
 from .surfaces import layer_files
 from .tile_job import Baked, Source, TileJob, bake_tile
-from .tiles import tiles_of
+from .tiles import tile_voxels, tiles_of
 
 MANIFEST = "manifest.json"
-Runner = Callable[[Source, list[TileJob]], Generator[tuple[TileJob, Baked], None, None]]
+# It yields None now and then while it waits, so that the bake can be cancelled.
+Runner = Callable[[Source, list[TileJob]], Generator[tuple[TileJob, Baked] | None, None, None]]
 
 
 class Progress(NamedTuple):
@@ -35,6 +38,11 @@ class Progress(NamedTuple):
 def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, Baked], None, None]:
     for job in jobs:
         yield job, bake_tile(source, job)
+
+
+def owner_of(source: Source, folder: Path) -> Owner:
+    terrain = source.terrain
+    return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), relative_name(source.file, folder))
 
 
 def layers_in(field: Field) -> list[int]:
@@ -50,68 +58,107 @@ def layers_in(field: Field) -> list[int]:
 
 def bake_tiles(
     source: Source, region: Region, options: MeshOptions, path: Path, overwrite: bool = False, runner: Runner = run_here
-) -> Iterator[Progress]:
+) -> Generator[Progress, None, None]:
     """Yields after each tile, and may be abandoned there: a later run goes on from what is on disk."""
     options.check()
     if options.file_format == "usd" and not bpy.app.build_options.usd:
         raise KarstError("This Blender was built without USD; choose another format.")
-    field, name = source.field, safe_name(source.terrain.name)
-    tiles = tiles_of(field, region, options.tile_size)
-    floor = floor_of(field, region) if options.is_closed else 0.0
-    sets = layers_in(field)[-1] // 4 + 1 if options.material == "weights" else 0
-    jobs = {
-        (label := f"{name}_{tile.column}_{tile.row}"): TileJob(label, name, tile, options, floor, sets)
-        for tile in tiles
-    }
-    folder = Folder(path, "tiles", overwrite)
-    output = re.compile(
-        rf"({re.escape(name)}_\d+_\d+)(_LOD\d|_Collision)?(_albedo|_normal|_orm)?\.({options.file_format}c?|mtl|png)"
-    )
-    folder.check_free(lambda file: file == MANIFEST or bool((found := output.fullmatch(file)) and found[1] in jobs))
+    owner, size = owner_of(source, path), source.field.voxel_size
+    jobs = _jobs(source.field, region, options, owner.prefix)
+    areas = {label: job.tile.area(size) for label, job in jobs.items()}
+    first = next(iter(jobs.values())).tile
+    tile_size = tile_voxels(source.field, options.tile_size) * size
+    numbered_from = None if options.world_grid else (first.x0 * size, first.y0 * size)
+    layout = digest(options.engine, options.file_format, options.material, tile_size, size, numbered_from)
+    bake = Claim(owner, _around(areas.values()), layout)
+    claims = {label: bake._replace(area=area).within(region.area) for label, area in areas.items()}
     shared = shared_recipe(source, options)
-    recipes = {label: tile_recipe(field, shared, job) for label, job in jobs.items()}
-    entries = {label: entry for label, recipe in recipes.items() if (entry := folder.current(label, recipe))}
-    reused = len(entries)
-    yield Progress(reused, len(jobs), reused)
-    results = runner(source, [job for label, job in jobs.items() if label not in entries])
-    try:
-        for job, baked in results:
-            entries[job.label] = folder.put(job.label, recipes[job.label], *baked)
-            yield Progress(len(entries), len(jobs), reused)
-    finally:
-        results.close()
-    layers, keys = _layers(source, folder, name, options), [*jobs, MANIFEST]
-    engine, size = ENGINES[options.engine], field.voxel_size
-    manifest = {
-        "name": name,
-        "engine": {"name": options.engine, "unit": engine.unit, "advice": engine.advice},
-        "format": options.file_format,
-        "material": options.material,
-        "region": [tiles[0].x0 * size, tiles[0].y0 * size, tiles[-1].x1 * size, tiles[-1].y1 * size],
-        "tile_size": (tiles[0].x1 - tiles[0].x0) * size,
-        "voxel_size": size,
-        "layers": layers,
-        "tiles": [entries[label]["info"] for label in jobs if entries[label]["info"]],
-    }
-    folder.put(MANIFEST, "", {MANIFEST: json.dumps(manifest, indent=1).encode()})
-    folder.finish(keys + [f"layer {layer['number']}" for layer in layers if "maps" in layer], name)
+    recipes = {label: tile_recipe(source.field, shared, job) for label, job in jobs.items()}
+    with Folder(path, "tiles", MANIFEST, bake, overwrite) as folder:
+        yield from (Progress(0, len(jobs)) for _ in folder.open())
+        kept = folder.make_way(recipes)
+        entries = {label: entry for label, recipe in recipes.items() if (entry := folder.current(label, recipe))}
+        waiting = {label: job for label, job in jobs.items() if label not in entries}
+        layers = _Layers(source, options, folder, Claim(owner, None))
+        folder.check_free(lambda file: file in layers.files or _tile_of(file, options) in waiting)
+        reused = len(entries)
+        yield Progress(reused, len(jobs), reused)
+        with contextlib.closing(runner(source, list(waiting.values()))) as results:
+            for result in results:
+                if result:
+                    label = result[0].label
+                    entries[label] = folder.put(label, recipes[label], *result[1], claims[label])
+                yield Progress(len(entries), len(jobs), reused)
+        tiles = [entry.info for entry in (*entries.values(), *kept) if entry.info]
+        engine = ENGINES[options.engine]
+        manifest = {
+            "name": owner.prefix,
+            "engine": {"name": options.engine, "unit": engine.unit, "advice": engine.advice},
+            "format": options.file_format,
+            "material": options.material,
+            "region": _around([*areas.values(), *map(_area_of, (entry.info for entry in kept))]),
+            "tile_size": tile_size if kept else (first.x1 - first.x0) * size,
+            "voxel_size": size,
+            "layers": layers.write(),
+            "tiles": sorted(tiles, key=lambda tile: (tile["row"], tile["column"])),
+        }
+        folder.finish(claims | layers.claims, manifest)
 
 
-def _layers(source: Source, folder: Folder, name: str, options: MeshOptions) -> list[dict[str, Any]]:
-    used, layers = layers_in(source.field), []
-    recipe = name + palette_recipe(source.terrain) if options.material == "weights" else ""
-    for layer in source.terrain.karst.palette.layers:
-        if layer.number in used:
-            layers.append({"number": layer.number, "name": layer.name, "scale": layer.scale, "tint": list(layer.tint)})
-            if options.material == "weights":
-                if not (entry := folder.current(key := f"layer {layer.number}", recipe)):
-                    files = layer_files(layer, name)
-                    entry = folder.put(
-                        key, recipe, dict(files.values()), {kind: file for kind, (file, _) in files.items()}
-                    )
-                layers[-1] |= {
-                    "colour_set": layer.number // 4,
-                    "channel": "RGBA"[layer.number % 4],
-                    "maps": entry["info"],
-                }
-    return layers
+def _jobs(field: Field, region: Region, options: MeshOptions, name: str) -> dict[str, TileJob]:
+    tiles = tiles_of(field, region, options.tile_size, options.world_grid)
+    sets = layers_in(field)[-1] // 4 + 1 if options.material == "weights" else 0
+    floor = floor_of(field, region) if options.is_closed else 0.0
+    labels = (f"{name}_{tile.label(options.world_grid)}" for tile in tiles)
+    return {label: TileJob(label, name, tile, options, floor, sets) for label, tile in zip(labels, tiles, strict=True)}
+
+
+def _tile_of(file: str, options: MeshOptions) -> str | None:
+    """The label of the tile that would write a file of this name."""
+    ending = rf"(_LOD\d|_Collision)?(_albedo|_normal|_orm)?\.({options.file_format}c?|mtl|png)"
+    found = re.fullmatch(rf"(.+_[EW]?\d+_[NS]?\d+){ending}", file)
+    return found[1] if found else None
+
+
+def _area_of(tile: dict[str, Any]) -> Area:
+    (x0, y0, _), (x1, y1, _) = tile["bounds"]
+    return x0, y0, x1, y1
+
+
+def _around(areas: Iterable[Area]) -> Area:
+    x0, y0, x1, y1 = zip(*areas, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
+class _Layers:
+    """The manifest's list of layers, and for weights their maps."""
+
+    def __init__(self, source: Source, options: MeshOptions, folder: Folder, claim: Claim) -> None:
+        used, name = layers_in(source.field), claim.owner.prefix
+        self._folder, self._recipe = folder, palette_recipe(source.terrain) if options.material == "weights" else ""
+        layers = [layer for layer in source.terrain.karst.palette.layers if layer.number in used]
+        self._listed = {
+            f"{name} layer {each.number}": {
+                "number": each.number,
+                "name": each.name,
+                "scale": each.scale,
+                "tint": list(each.tint),
+            }
+            for each in layers
+        }
+        self.claims = dict.fromkeys(self._listed, claim) if self._recipe else {}
+        self._stale = {
+            key: layer_files(layer, name)
+            for key, layer in zip(self.claims, layers, strict=False)
+            if not folder.current(key, self._recipe)
+        }
+        self.files = {file for maps in self._stale.values() for file, _ in maps.values()}
+
+    def write(self) -> list[dict[str, Any]]:
+        for key, claim in self.claims.items():
+            if (maps := self._stale.get(key)) is not None:
+                names = {kind: file for kind, (file, _) in maps.items()}
+                self._folder.put(key, self._recipe, dict(maps.values()), names, claim)
+            layer, number = self._listed[key], self._listed[key]["number"]
+            layer |= {"colour_set": number // 4, "channel": "RGBA"[number % 4], "maps": self._folder.info(key)}
+        return list(self._listed.values())

@@ -1,4 +1,4 @@
-"""An output folder: which of its files are Karst's, and which are up to date.
+"""An output folder: which of its files are Karst's, which are up to date, and which a bake may replace.
 
 A journal records each file's checksum before the file appears. So a bake that is killed can go on,
 and a file that Karst did not write, or that someone has changed since, is never lost.
@@ -8,24 +8,32 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from ..core.errors import KarstError
-from ..core.formats.files import refusing, replacing
+import filelock
 
-Entry = dict[str, Any]  # "recipe", "files" with their checksums, and "info" for the manifest
-_LEFTOVER = re.compile(r"\.karst-[0-9a-f]{12}(\.\w+)?")
+from ..core.errors import KarstError, log, printable
+from ..core.formats.files import check_writable, refusing, remove_leftovers, replacing, with_retries
+from .claims import Claim, Owner, clash
+from .journal import Entry, append_to_journal, read_journal, rewrite_journal
+
+_UNCLAIMED = ""  # the key of files that version 1 kept without saying what they hold
+_TILE_OF_VERSION_1 = re.compile(r"(.+)_\d+_\d+")
 
 
 class ForeignFileError(KarstError):
-    """The interface catches this to ask; the command line says how to allow it."""
+    """A refusal that Overwrite lifts. The interface and the command line each say how."""
+
+
+class RegionClashError(ForeignFileError):
+    """Mesh tiles of two regions would have the same names."""
 
 
 def safe_name(name: str) -> str:
     """Letters, digits and underscores. Every file adds a suffix, so none is a name that Windows reserves."""
-    return re.sub(r"\W+", "_", name).strip("_").encode()[:40].decode(errors="ignore") or "Terrain"
+    return re.sub(r"\W+", "_", printable(name)).strip("_").encode()[:40].decode(errors="ignore") or "Terrain"
 
 
 def _checksum(data: bytes) -> str:
@@ -33,81 +41,165 @@ def _checksum(data: bytes) -> str:
 
 
 class Folder:
-    def __init__(self, path: Path, journal: str, overwrite: bool) -> None:
-        self.path, self._overwrite = path, overwrite
+    """Use it in a `with` block, and run `open`, `make_way`, `check_free`, `put` and `finish` in that order."""
+
+    def __init__(self, path: Path, journal: str, manifest: str, bake: Claim, overwrite: bool) -> None:
+        self.path, self._manifest, self._bake, self._overwrite = path, manifest, bake, overwrite
         self._journal = path / f".{journal}.karst-journal"
+        self._lock = filelock.FileLock(path / f".{journal}.karst-lock", thread_local=False)
         self._entries: dict[str, Entry] = {}
         self._written: dict[str, set[str]] = {}  # every checksum that each file has had
-        with refusing("write to", path):
-            path.mkdir(parents=True, exist_ok=True)
-            for file in path.iterdir():
-                if _LEFTOVER.fullmatch(file.name):
-                    file.unlink()
-            with self._journal.open("a+b") as journal_file:
-                journal_file.seek(0)
-                lines = journal_file.read().splitlines()
-        for line in lines:
-            with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):  # a kill can cut a line short
-                self._note(*json.loads(line))
+        self._keys: dict[str, str] = {}  # the entry that last listed each file
+        self._superseded: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def open(self) -> Iterator[None]:
+        """Yields for as long as another bake is writing to the folder."""
+        with refusing("write to", self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self._try_lock():
+                log.warning("Karst: waiting for another bake into %s to end.", self.path)
+                while not self._try_lock():
+                    yield
+            remove_leftovers(self.path)
+        for key, entry in read_journal(self._journal):
+            self._note(key, entry)
+        self._claim_tiles_of_version_1()
+
+    def make_way(self, recipes: Mapping[str, str]) -> list[Entry]:
+        """Given this bake's tiles, refuse to lose other work. Returns the earlier tiles that stay beside them."""
+        kept = []
+        for key, entry in self._entries.items():
+            claim = entry.claim
+            if claim is None or claim.owner.prefix.casefold() != self._bake.owner.prefix.casefold():
+                continue
+            lost = clash(self._bake, claim)
+            exists = any((self.path / name).exists() for name in entry.files)
+            is_unchanged = bool(entry.recipe) and recipes.get(key) == entry.recipe
+            is_ours = self._bake.owner.is_same(claim.owner)
+            fits = is_ours and claim.layout and claim.layout == self._bake.layout and key not in recipes
+            if lost and exists and fits:
+                kept.append(entry)
+            elif lost and exists and claim.area and not (is_unchanged or self._overwrite):
+                kind = RegionClashError if is_ours and self._bake.layout else ForeignFileError
+                raise kind(f"{self.path / next(iter(entry.files))} holds {lost}, which this bake would replace.")
+            else:
+                self._superseded.add(key)
+        return kept
 
     def check_free(self, is_output: Callable[[str], bool]) -> None:
-        """Refuse now, rather than part of the way through, to replace what is not Karst's."""
+        """Refuse now, rather than part of the way through, to replace what is not Karst's or is protected."""
+        manifests = {self._manifest, *self._manifest_copies()}
         with refusing("read", self.path):
-            self._check(sorted(file.name for file in self.path.iterdir() if is_output(file.name)))
+            self._check(
+                sorted(file.name for file in self.path.iterdir() if file.name in manifests or is_output(file.name))
+            )
 
     def current(self, key: str, recipe: str) -> Entry | None:
         entry = self._entries.get(key)
-        if (
-            entry
-            and entry["recipe"] == recipe
-            and all(self._on_disk(name) == each for name, each in entry["files"].items())
-        ):
+        if entry and entry.recipe == recipe and all(self._on_disk(name) == each for name, each in entry.files.items()):
             return entry
         return None
 
-    def put(self, key: str, recipe: str, files: Mapping[str, bytes], info: Any = None) -> Entry:
+    def info(self, key: str) -> Any:
+        return self._entries[key].info
+
+    def put(self, key: str, recipe: str, files: Mapping[str, bytes], info: Any, claim: Claim | None) -> Entry:
         self._check(files)
-        entry = {"recipe": recipe, "files": {name: _checksum(data) for name, data in files.items()}, "info": info}
-        with refusing("write to", self.path), self._journal.open("a", encoding="utf-8") as journal:
-            journal.write("\n" + json.dumps([key, entry]))
+        entry = Entry(recipe, {name: _checksum(data) for name, data in files.items()}, info, claim)
+        append_to_journal(self._journal, key, entry)
         self._note(key, entry)
         for name, data in files.items():
             with replacing(self.path / name) as temporary:
-                temporary.write_bytes(data)
+                with_retries(temporary.write_bytes, data)
         return entry
 
-    def finish(self, keys: Collection[str], prefix: str) -> None:
-        """Remove Karst's own files of this name that the bake no longer makes, and shorten the journal."""
-        wanted = {name for key in keys for name in self._entries[key]["files"]}
-        with refusing("write to", self.path):
-            for name in self._written.keys() - wanted:
-                if re.fullmatch(rf"{re.escape(prefix)}_\d+_\d+([._].*)?", name) and self._is_ours(name):
-                    (self.path / name).unlink()
-        left = {
-            name: each for name in self._written.keys() - wanted if (each := self._on_disk(name)) in self._written[name]
-        }
-        entries = [(key, self._entries[key]) for key in keys] + [("", {"recipe": "", "files": left, "info": None})]
-        with replacing(self._journal) as temporary:
-            temporary.write_text("\n".join(map(json.dumps, entries)), encoding="utf-8")
+    def finish(self, claims: Mapping[str, Claim], manifest: dict[str, Any]) -> None:
+        """Write the manifest, remove what this bake's entries have superseded, and shorten the journal."""
+        data = json.dumps(manifest, indent=1).encode()
+        for name, content in self._manifest_copies().items():
+            self.put(name, "", {name: content or data}, None, None)
+        self.put(self._manifest, "", {self._manifest: data}, None, None)
+        entries = {key: entry for key, entry in self._entries.items() if key not in self._superseded}
+        entries |= {key: self._entries[key]._replace(claim=claim) for key, claim in claims.items()}
+        entries.pop(_UNCLAIMED, None)
+        wanted = {name for entry in entries.values() for name in entry.files}
+        namesakes, left = {name.casefold(): name for name in wanted}, {}
+        for name in self._written.keys() - wanted:
+            if (checksum := self._on_disk(name)) and checksum in self._written[name]:
+                if self._keys[name] in self._superseded or self._keys[name] in claims:
+                    self._remove(name, namesakes.get(name.casefold()))
+                else:
+                    left[name] = checksum
+        rewrite_journal(self._journal, [(_UNCLAIMED, Entry("", left)), *entries.items()])
+
+    def _try_lock(self) -> bool:
+        with contextlib.suppress(filelock.Timeout):
+            self._lock.acquire(timeout=0.1)
+        return self._lock.is_locked
+
+    def _last_manifest(self) -> tuple[bytes, dict[str, Any]]:
+        """That of the last bake, unless someone has changed it."""
+        if not self._is_ours(self._manifest):
+            return b"", {}
+        data = self._read(self._manifest)
+        return data, json.loads(data)
+
+    def _manifest_copies(self) -> dict[str, bytes]:
+        """Where terrains share a folder, each has a manifest of its own too. This bake's has no content yet."""
+        prefix, (data, last) = self._bake.owner.prefix, self._last_manifest()
+        own = f"{prefix}_{self._manifest}"
+        if last and last["name"].casefold() != prefix.casefold():
+            return {f"{last['name']}_{self._manifest}": data, own: b""}
+        return {own: b""} if own in self._entries else {}
+
+    def _claim_tiles_of_version_1(self) -> None:
+        """Its journal does not say where a tile lies, but the manifest gives the region."""
+        unclaimed = [
+            found
+            for key, entry in self._entries.items()
+            if not entry.claim and (found := _TILE_OF_VERSION_1.fullmatch(key))
+        ]
+        last = self._last_manifest()[1] if unclaimed else {}
+        for found in unclaimed:
+            area = None
+            if last.get("name") == found[1]:
+                x0, y0, x1, y1 = last.get("region") or (*last["tiles"][0]["bounds"][0], *last["tiles"][-1]["bounds"][1])
+                area = x0, y0, x1, y1
+            self._entries[found[0]] = self._entries[found[0]]._replace(claim=Claim(Owner(found[1]), area))
 
     def _note(self, key: str, entry: Entry) -> None:
-        for name, checksum in entry["files"].items():
-            if name == Path(name).name:
-                self._written.setdefault(name, set()).add(checksum)
-        self._entries[key] = {"recipe": entry["recipe"], "files": entry["files"], "info": entry["info"]}
+        for name, checksum in entry.files.items():
+            self._written.setdefault(name, set()).add(checksum)
+            self._keys[name] = key
+        self._entries[key] = entry
+
+    def _read(self, name: str) -> bytes:
+        with refusing("read", self.path / name):
+            return with_retries((self.path / name).read_bytes)
 
     def _on_disk(self, name: str) -> str | None:
-        try:
-            return _checksum((self.path / name).read_bytes())
-        except OSError:
-            return None
+        return _checksum(self._read(name)) if (self.path / name).is_file() else None
 
     def _is_ours(self, name: str) -> bool:
         return name in self._written and self._on_disk(name) in self._written[name]
 
+    def _remove(self, name: str, namesake: str | None) -> None:
+        """Where names ignore case, the file may be its `namesake`, which this bake has written."""
+        file = self.path / name
+        with refusing("remove", file):
+            if not (namesake and file.samefile(self.path / namesake)):
+                with_retries(file.unlink)
+
     def _check(self, names: Collection[str]) -> None:
-        for name in () if self._overwrite else names:
-            if (self.path / name).exists() and not self._is_ours(name):
+        for name in names:
+            check_writable(self.path / name)
+            if not self._overwrite and (self.path / name).exists() and not self._is_ours(name):
                 raise ForeignFileError(
                     f"{self.path / name} exists, and Karst did not write it or it has been changed since."
                 )

@@ -1,8 +1,7 @@
 """Baking a region to an engine's heightmaps."""
 
-import json
-import tempfile
-from collections.abc import Iterator
+import re
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,12 @@ from ..core.field.blocks import KINDS_PER_SHEET
 from ..core.field.field import Field
 from ..core.field.materials import read_erosion, sites_at, weights_at
 from ..core.field.tiles import FLOW, SEDIMENT
-from ..core.formats.files import refusing
-from .bake import Progress, layers_in
+from ..core.field.units import METRE
+from ..core.formats.files import scratch_folder, with_retries
+from .bake import Progress, layers_in, owner_of
+from .claims import Claim
 from .engines import ENGINES, in_engine
-from .folder import Folder, safe_name
+from .folder import Folder
 from .options import HeightmapOptions, Region
 from .pictures import encoded, to_bytes
 from .tile_job import Source
@@ -143,17 +144,51 @@ def _engine_numbers(
     return {}
 
 
+def _tile_of(file: str, kind: str, with_maps: bool) -> str | None:
+    """The label of the tile that would write a file of this name."""
+    maps = r"|(normal|holes|flow|sediment|layer\d+|weights\d+)\.png|control\.exr" if with_maps else ""
+    found = re.fullmatch(rf"(.+_\d+_\d+)_(height\.{kind}{maps})", file)
+    return found[1] if found else None
+
+
 def bake_heightmaps(
     source: Source, region: Region, options: HeightmapOptions, path: Path, overwrite: bool = False
+) -> Generator[Progress, None, None]:
+    kind, columns, rows = _checked(region, options)
+    source.field.check_reach(
+        "The region", np.reshape(region.area, (2, 2)), max(_spacing(region, options, columns, rows))
+    )
+    claim, count = Claim(owner_of(source, path), region.area), options.tiles
+    places = {f"{claim.owner.prefix}_{i}_{j}": (i, j) for j in range(count) for i in range(count)}
+    with Folder(path, "heightmaps", MANIFEST, claim, overwrite) as folder:
+        yield from (Progress(0, 2 * len(places)) for _ in folder.open())
+        folder.make_way(dict.fromkeys(places, ""))
+        folder.check_free(lambda file: _tile_of(file, kind, options.maps) in places)
+        yield from _write(source, region, options, places, folder, claim)
+
+
+def _spacing(region: Region, options: HeightmapOptions, columns: int, rows: int) -> list[float]:
+    width, length = (region.x1 - region.x0) / options.tiles, (region.y1 - region.y0) / options.tiles
+    spacing = [width / (columns - 1), length / (rows - 1)]
+    if min(spacing) < 1 / METRE:
+        raise KarstError(
+            f"The region is too small: its samples would be {min(spacing):.2g} m apart, under a millimetre."
+        )
+    return spacing
+
+
+def _write(
+    source: Source,
+    region: Region,
+    options: HeightmapOptions,
+    places: dict[str, tuple[int, int]],
+    folder: Folder,
+    claim: Claim,
 ) -> Iterator[Progress]:
     """Heights for every tile come first, since all tiles share the range that they span."""
-    field, name, engine, count = source.field, safe_name(source.terrain.name), ENGINES[options.engine], options.tiles
+    field, name, engine = source.field, claim.owner.prefix, ENGINES[options.engine]
     kind, columns, rows = _checked(region, options)
-    spacing = [(region.x1 - region.x0) / count / (columns - 1), (region.y1 - region.y0) / count / (rows - 1)]
-    field.check_reach("The region", np.array([[region.x0, region.y0], [region.x1, region.y1]]), max(spacing))
-    places = {f"{name}_{i}_{j}": (i, j) for j in range(count) for i in range(count)}
-    folder = Folder(path, "heightmaps", overwrite)
-    folder.check_free(lambda file: file == MANIFEST or file.removesuffix(f"_height.{kind}") in places)
+    spacing = _spacing(region, options, columns, rows)
 
     def axes(i: int, j: int) -> tuple[Array, Array]:
         return region.x0 + (np.arange(-1, columns + 1) + i * (columns - 1)) * spacing[0], region.y0 + (
@@ -161,15 +196,15 @@ def bake_heightmaps(
         ) * spacing[1]
 
     low, high, tiles = np.inf, -np.inf, []
-    with refusing("write to", Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for done, (label, place) in enumerate(places.items()):
             yield Progress(done, 2 * len(places))
             top = top_surface(field, *axes(*place))
-            np.savez(Path(scratch, label), *top)
+            np.savez(scratch / label, *top)
             low, high = min(low, float(top.heights[1:-1, 1:-1].min())), max(high, float(top.heights[1:-1, 1:-1].max()))
         step = max(high - low, 1) / 65535
         for done, (label, place) in enumerate(places.items(), len(places) + 1):
-            with np.load(Path(scratch, f"{label}.npz")) as saved:
+            with with_retries(np.load, scratch / f"{label}.npz") as saved:
                 heights, holes = saved.values()
             xs, ys = axes(*place)
             files = {
@@ -179,7 +214,7 @@ def bake_heightmaps(
             }
             maps = _maps(field, options.engine, xs, ys, heights, holes) if options.maps else {}
             files |= {f"{label}_{ending}": encoded(pixels, Path(ending).suffix) for ending, pixels in maps.items()}
-            folder.put(label, "", files)
+            folder.put(label, "", files, None, claim)
             # Unity and Unreal divide by 65,536; the others by 65,535.
             span = step * (65536 if options.engine in ("unity", "unreal") else 65535)
             numbers = _engine_numbers(options.engine, [xs[1], ys[-2]], spacing, (columns, rows), low, span)
@@ -210,5 +245,4 @@ def bake_heightmaps(
         "layers": [{"number": layer, "name": names.get(layer, "")} for layer in layers_in(field)],
         "tiles": tiles,
     }
-    folder.put(MANIFEST, "", {MANIFEST: json.dumps(manifest, indent=1).encode()})
-    folder.finish([*places, MANIFEST], name)
+    folder.finish(dict.fromkeys(places, claim), manifest)

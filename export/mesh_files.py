@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from ..core.formats.files import with_retries
 from .options import MeshOptions
 from .stage import Stage
 
@@ -76,6 +77,6 @@ def weights_name(options: MeshOptions, number: int) -> str:
 
 def _rename_weights(path: Path) -> None:
     """The names are equally long, so nothing else in the file moves."""
-    data = path.read_bytes()
+    data = with_retries(path.read_bytes)
     end = 20 + int.from_bytes(data[12:16], "little")
-    path.write_bytes(data[:20] + re.sub(rb'"_COLOR(\d)":', rb'"COLOR_\1":', data[20:end]) + data[end:])
+    with_retries(path.write_bytes, data[:20] + re.sub(rb'"_COLOR(\d)":', rb'"COLOR_\1":', data[20:end]) + data[end:])

@@ -26,6 +26,10 @@ class Region:
         if self.x1 <= self.x0 or self.y1 <= self.y0:
             raise KarstError(f"The region from {corners} is empty; give X0 Y0 X1 Y1 with the low corner first.")
 
+    @property
+    def area(self) -> tuple[float, float, float, float]:
+        return self.x0, self.y0, self.x1, self.y1
+
 
 @dataclass(frozen=True)
 class MeshOptions(Settings):
@@ -37,6 +41,9 @@ class MeshOptions(Settings):
         choices=("auto", "glb", "fbx", "obj", "usd", "stl"),
     )
     tile_size: float = setting(128.0, "Tile Size", "Width of a tile, rounded to whole voxels", 1, 100_000, "m")
+    world_grid: bool = setting(
+        False, "World Grid", "Lay whole tiles from the terrain's origin and name them by place, so that regions add up"
+    )
     lods: int = setting(1, "LODs", "Levels of detail for each tile, each with a quarter of the triangles", 1, 8)
     borders: str = setting(
         "locked",

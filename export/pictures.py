@@ -1,12 +1,10 @@
 """Arrays as image files, with their values untouched."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import KarstError
+from ..core.formats.files import scratch_folder, with_retries
 from ..core.formats.images import open_image_io
 
 
@@ -22,9 +20,9 @@ def encoded(pixels: Array, suffix: str) -> bytes:
     )
     spec.attribute("oiio:UnassociatedAlpha", 1)
     spec.attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"image{suffix}")
+    with scratch_folder() as folder:
+        path = folder / f"image{suffix}"
         writer = oiio.ImageOutput.create(str(path))
         if not (writer.open(str(path), spec) and writer.write_image(pixels) and writer.close()):
             raise KarstError(f"Cannot encode a {suffix} image: {writer.geterror()}.")
-        return path.read_bytes()
+        return with_retries(path.read_bytes)

@@ -7,24 +7,27 @@ given the terrain as a .blend once, and then one job a line, as JSON.
 import atexit
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import KarstError
+from ..core.errors import KarstError, log
+from ..core.formats.files import refusing, scratch_folder, with_retries
 
 if TYPE_CHECKING:
     from .tile_job import Baked, Source, TileJob
 
 Result = tuple[dict[str, bytes], Any]
 REPLY = "karst-reply "
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _WAIT_SECONDS = 10, 0.05
 _PACKAGE = __name__.removesuffix(".export.processes")
 
 
@@ -33,14 +36,16 @@ class Child:
         self.blend, self._folder = blend, Path(tempfile.mkdtemp(prefix="karst-"))
         (self._folder / "terrain.blend").write_bytes(blend)
         command = [sys.executable, "-m", f"{_PACKAGE}.export.child", str(self._folder)]
-        # In a session of its own, Ctrl+C reaches the parent alone, which then ends it.
+        # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone, which then ends it.
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         atexit.register(self.close)
 
@@ -58,9 +63,11 @@ class Child:
         reply = json.loads(line.partition(REPLY)[2])
         if "error" in reply:
             raise KarstError(reply["error"])
-        files = {name: (self._folder / name).read_bytes() for name in reply["files"]}
+        with refusing("read", self._folder):
+            files = {name: with_retries((self._folder / name).read_bytes) for name in reply["files"]}
         for name in files:
-            (self._folder / name).unlink()
+            with contextlib.suppress(OSError):  # it goes with the folder
+                (self._folder / name).unlink()
         return files, reply["info"]
 
     def close(self) -> None:
@@ -86,10 +93,10 @@ def bake_in_child(blend: bytes, job: str) -> Result:
 def _snapshot(source: "Source") -> bytes:
     import bpy
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "terrain.blend")
-        bpy.data.libraries.write(str(path), {source.terrain}, fake_user=True)
-        return path.read_bytes()
+    with scratch_folder() as folder:
+        path = folder / "terrain.blend"
+        bpy.data.libraries.write(str(path), {source.terrain}, path_remap="ABSOLUTE", fake_user=True)
+        return with_retries(path.read_bytes)
 
 
 def _request(source: "Source", job: "TileJob") -> str:
@@ -98,7 +105,7 @@ def _request(source: "Source", job: "TileJob") -> str:
 
 def run_in_processes(
     count: int, source: "Source", jobs: list["TileJob"]
-) -> Generator[tuple["TileJob", "Baked"], None, None]:
+) -> Generator[tuple["TileJob", "Baked"] | None, None, None]:
     from .tile_job import Baked
 
     blend, waiting, pool = _snapshot(source), jobs[::-1], ThreadPoolExecutor(count)
@@ -108,8 +115,11 @@ def run_in_processes(
             while waiting and len(running) < count:
                 running[pool.submit(bake_in_child, blend, _request(source, waiting[-1]))] = waiting[-1]
                 waiting.pop()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            finished = wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done
+            for future in finished:
                 yield running.pop(future), Baked(*future.result())
+            if not finished:
+                yield None
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         while _children:
@@ -118,7 +128,7 @@ def run_in_processes(
 
 def run_on_cluster(
     address: str, source: "Source", jobs: list["TileJob"]
-) -> Generator[tuple["TileJob", "Baked"], None, None]:
+) -> Generator[tuple["TileJob", "Baked"] | None, None, None]:
     """Dask runs a tile again elsewhere if its worker dies."""
     from .tile_job import Baked
 
@@ -134,11 +144,20 @@ def run_on_cluster(
         # As a task, unlike scattered data, the terrain can be made again when a worker is lost with it.
         blend, waiting, running = client.submit(bytes, _snapshot(source)), jobs[::-1], dict[Any, "TileJob"]()
         finished = distributed.as_completed(loop=client.loop)
+        had_workers = True
         while waiting or running:
-            while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
+            threads = sum(client.nthreads().values())
+            if had_workers and not threads:
+                log.warning("Karst: the scheduler at %s has no workers; waiting for one to join.", address)
+            had_workers = threads > 0
+            while waiting and len(running) < 2 * max(threads, 1):
                 future = client.submit(bake_in_child, blend, _request(source, waiting[-1]), pure=False, retries=1)
                 running[future] = waiting.pop()
                 finished.add(future)
+            if not finished.has_ready():
+                time.sleep(_WAIT_SECONDS)
+                yield None
+                continue
             future = next(finished)
             try:
                 yield running.pop(future), Baked(*future.result())

@@ -5,34 +5,40 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import KarstError
+from ..core.errors import KarstError, log, printable
 from ..core.formats.files import existing_file
 from ..core.formats.world_file import load_field
-from ..scene import registry
+from ..scene import registry, signals
 from ..scene.creation import new_terrain
-from ..scene.settings import is_terrain
+from ..scene.settings import all_terrains
 from .tile_job import Source
 
 
 def source_of(obj: Any) -> Source:
     stream = registry.stream_of(obj)
-    return Source(obj, stream.current_field(), stream.state.style._replace(lod_tint=False))
+    signals.touch(obj)  # some changes, such as a keyframe's, call no update
+    field, file = stream.current_field(), Path(bpy.data.filepath) if bpy.data.filepath else None
+    if stream.follower.problem:
+        log.warning("Karst: a shape is baked as it last was. %s", stream.follower.problem)
+    return Source(obj, field, stream.state.style._replace(lod_tint=False), file)
 
 
 def open_source(path: Path, name: str | None = None) -> Source:
     """Replaces the open file. No script or driver in a .blend is run."""
     file = existing_file(path)
     if file.suffix.lower() != ".blend":
+        if name not in (None, file.stem):
+            raise KarstError(f"{file.name} holds one terrain, {file.stem}, and none named {name}; leave out --terrain.")
         field = load_field(file)
         obj = new_terrain("flat", 0)
-        obj.name = file.stem
+        obj.name = printable(file.stem)
         registry.stream_of(obj).state.adopt(field)
-        return source_of(obj)
+        return source_of(obj)._replace(file=file)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(file.resolve()), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise KarstError(f"Cannot open {file.name}: {str(error).strip().removeprefix('Error: ')}") from None
-    terrains = [obj for obj in bpy.data.objects if is_terrain(obj)]
+    terrains = all_terrains()
     chosen = [obj for obj in terrains if name in (None, obj.name)]
     if len(chosen) != 1:
         names = ", ".join(obj.name for obj in terrains)

@@ -8,9 +8,12 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.errors import KarstError
 from ..core.streaming.batch import Batch
 from ..scene.materials import Materials, new_material
+from ..scene.palette import update_palette
 from ..scene.upload import COLOUR, UV_MAP, activate, set_attribute, set_materials, write_batch
+from ..shaders.library import trees_within
 from ..shaders.nodes import Node, building, call, inputs, new_group
 from ..shaders.packing import pixels_of, to_srgb
 from ..shaders.triplanar import POSITION
@@ -65,27 +68,59 @@ def _unwrap(stage: Stage, obj: Any, size: int) -> None:
 def _bake_maps(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int) -> dict[str, Array]:
     """Top row first."""
     target = stage.keep(bpy.data.images.new("Karst Bake", size, size, float_buffer=True, is_data=True))
-    materials = [stage.keep(Materials(terrain).starter(blend)) for blend in batch.blends]
-    for material in materials:
+    if custom := terrain.karst.material:
+        materials = [stage.keep(_copy_to_bake(custom))] * len(batch.blends)
+    else:
+        update_palette(terrain)
+        materials = [stage.keep(Materials(terrain).starter(blend)) for blend in batch.blends]
+    for material in set(materials):
         nodes = material.node_tree.nodes
         nodes.active = nodes.new("ShaderNodeTexImage")
         nodes.active.image, nodes.active.select = target, True
     set_materials(obj.data, materials)
     stage.scene.render.engine, stage.scene.cycles.samples, stage.scene.cycles.use_denoising = "CYCLES", 2, False
-    maps = {}
-    for kind, extra in ("DIFFUSE", {"pass_filter": {"COLOR"}}), ("NORMAL", {}), ("ROUGHNESS", {}):
+
+    def baked(kind: str, **extra: Any) -> Array:
         stage.run(bpy.ops.object.bake, [obj], type=kind, margin=4 * _MARGIN_PIXELS, margin_type="EXTEND", **extra)
-        maps[kind] = pixels_of(target)[::-1, :, :3]
-    # The palette's occlusion is in the albedo already.
-    return {
-        "albedo": to_srgb(maps["DIFFUSE"]),
-        "normal": maps["NORMAL"],
-        "orm": maps["ROUGHNESS"] * (0, 1, 0) + (1, 0, 0),
-    }
+        return pixels_of(target)[::-1, :, :3]
+
+    normal, orm = baked("NORMAL"), baked("ROUGHNESS") * (0, 1, 0) + (1, 0, 0)  # occlusion is in the albedo already
+    if custom and _show_metal_as_roughness(materials[0].node_tree):
+        orm += baked("ROUGHNESS") * (0, 0, 1)
+    return {"albedo": to_srgb(baked("DIFFUSE", pass_filter={"COLOR"})), "normal": normal, "orm": orm}
+
+
+def _copy_to_bake(material: Any) -> Any:
+    """A copy with nodes. One whose images are missing would bake magenta."""
+    if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
+        copy = new_material(material.name)
+        copy.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = material.diffuse_color
+        return copy
+    for node in (node for tree in trees_within(material.node_tree) for node in tree.nodes):
+        image = getattr(node, "image", None)
+        if image and any(socket.is_linked for socket in node.outputs) and not image.size[0]:
+            raise KarstError(f"The material {material.name} cannot be baked: its image {image.name} cannot be read.")
+    return material.copy()
+
+
+def _show_metal_as_roughness(tree: Any) -> bool:
+    """Cycles has no pass for Metallic, and finds no diffuse colour in metal. False if there is none."""
+    shaders = [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]
+    pairs = [(node.inputs["Metallic"], node.inputs["Roughness"]) for node in shaders]
+    if not any(metallic.is_linked or metallic.default_value for metallic, _ in pairs):
+        return False
+    for metallic, roughness in pairs:
+        sources = [link.from_socket for link in metallic.links]
+        for link in (*metallic.links, *roughness.links):
+            tree.links.remove(link)
+        for source in sources:
+            tree.links.new(source, roughness)
+        roughness.default_value, metallic.default_value = metallic.default_value, 0
+    return True
 
 
 def wear_textures(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int, folder: Path, label: str) -> None:
-    """Bake the palette into three images in `folder`, and leave the object with a material that shows them."""
+    """Bake the terrain's material into three images in `folder`, and give the object a material that shows them."""
     mesh = obj.data
     write_batch(mesh, batch)
     _unwrap(stage, obj, size)

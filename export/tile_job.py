@@ -1,13 +1,12 @@
 """Baking one tile to the bytes of its files. Every way of running a bake comes down to this."""
 
-import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..core.field.field import Field
-from ..core.formats.files import refusing
+from ..core.formats.files import scratch_folder, with_retries
 from ..core.meshing.chunk_mesh import ChunkMesh
 from ..core.streaming.batch import Batch, dress, join_meshes
 from ..core.streaming.style import Style
@@ -25,6 +24,7 @@ class Source(NamedTuple):
     terrain: Any  # the object, for its palette
     field: Field
     style: Style
+    file: Path | None  # that the terrain came from
 
 
 class TileJob(NamedTuple):
@@ -90,12 +90,7 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
         return Baked({}, None)
     options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
     batches = _batches(source, job, mesh)
-    with (
-        refusing("write to", Path(tempfile.gettempdir())),
-        tempfile.TemporaryDirectory() as scratch,
-        staging() as stage,
-    ):
-        folder = Path(scratch)
+    with scratch_folder() as folder, staging() as stage:
         lods = [_add_lod(stage, source, job, lod, batch, folder) for lod, batch in enumerate(batches[: options.lods])]
         together = engine.lods_in_one_file and options.file_format not in ("obj", "stl")
         names = [f"{job.label}{'' if together else f'_LOD{lod}'}{suffix}" for lod in range(options.lods)]
@@ -118,7 +113,7 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
         embedded = (".png",) if options.file_format == "glb" else ()
         return Baked(
             {
-                file.name: file.read_bytes()
+                file.name: with_retries(file.read_bytes)
                 for file in sorted(folder.iterdir())
                 if file.is_file() and file.suffix not in embedded
             },

@@ -28,14 +28,31 @@ class Tile(NamedTuple):
     x1: int
     y1: int
 
+    def area(self, voxel_size: float) -> tuple[float, float, float, float]:
+        return self.x0 * voxel_size, self.y0 * voxel_size, self.x1 * voxel_size, self.y1 * voxel_size
 
-def tiles_of(field: Field, region: Region, tile_size: float) -> list[Tile]:
-    """The region grows to whole voxels. The last tiles of a row or column may be narrow."""
-    size = field.voxel_size
-    field.check_reach("The region", np.array([[region.x0, region.y0], [region.x1, region.y1]]))
+    def label(self, world_grid: bool) -> str:
+        """Letters stand for signs, since engines and USD change a hyphen in a name."""
+        if not world_grid:
+            return f"{self.column}_{self.row}"
+        return f"{'W' if self.column < 0 else 'E'}{abs(self.column)}_{'S' if self.row < 0 else 'N'}{abs(self.row)}"
+
+
+def tile_voxels(field: Field, tile_size: float) -> int:
+    return max(round(tile_size / field.voxel_size), 1)
+
+
+def tiles_of(field: Field, region: Region, tile_size: float, world_grid: bool = False) -> list[Tile]:
+    """The region grows to whole voxels, so its last tiles may be narrow; or on the world's grid to whole tiles."""
+    size, step = field.voxel_size, tile_voxels(field, tile_size)
+    field.check_reach("The region", np.reshape(region.area, (2, 2)), step * size if world_grid else 0)
     x0, y0 = (math.floor(each / size + 1e-6) for each in (region.x0, region.y0))
-    x1, y1 = (math.ceil(each / size - 1e-6) for each in (region.x1, region.y1))
-    step = max(round(tile_size / size), 1)
+    x1, y1 = (max(math.ceil(each / size - 1e-6), low + 1) for each, low in ((region.x1, x0), (region.y1, y0)))
+    first_column = first_row = 0
+    if world_grid:
+        first_column, first_row = x0 // step, y0 // step
+        x0, y0 = first_column * step, first_row * step
+        x1, y1 = math.ceil(x1 / step) * step, math.ceil(y1 / step) * step
     xs, ys = range(x0, x1, step), range(y0, y1, step)
     if min(step, max(x1 - x0, y1 - y0)) > MAX_TILE_VOXELS:
         raise KarstError(
@@ -46,7 +63,11 @@ def tiles_of(field: Field, region: Region, tile_size: float) -> list[Tile]:
         raise KarstError(
             f"The region is too large: it makes {len(xs) * len(ys):,} tiles, and the limit is {MAX_TILES:,}."
         )
-    return [Tile(i, j, x, y, min(x + step, x1), min(y + step, y1)) for j, y in enumerate(ys) for i, x in enumerate(xs)]
+    return [
+        Tile(i, j, x, y, min(x + step, x1), min(y + step, y1))
+        for j, y in enumerate(ys, first_row)
+        for i, x in enumerate(xs, first_column)
+    ]
 
 
 def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | None:

@@ -33,7 +33,7 @@ def _march(field: Field, metres: Array) -> tuple[Array, Array]:
         slabs = [z for z in range(bottom, top, 64) if field.brick_stamps((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)
-    field.fill(columns, np.array([low]), 1, samples, stamps)
+    field.fill(columns, np.array([low], np.int64), 1, samples, stamps)
     solid, rows = samples[:, ::-1] < 0, np.arange(len(samples))
     under = samples.shape[1] - 1 - np.maximum(solid.argmax(axis=1), 1)
     below, above = samples[rows, under].astype(np.float64), samples[rows, under + 1]
