@@ -6,18 +6,22 @@ import sys
 import tempfile
 from pathlib import Path
 
+import wine
 from environment import ROOT, WORK, install_validator, python_with, run
 
 _COMMANDS = {
     "demo": "build a terrain, dig a tunnel, and write a PNG, a .blend and a GLB into demo/",
     "test": "run the tests; other arguments go to pytest",
+    "windows": "run the Windows tests under Wine; other arguments are test files, or go to pytest",
     "lint": "run ruff, mypy and import-linter",
     "build": "make the extension zips in dist/; other arguments choose platforms",
     "validate": "run Blender's `extension validate` on each zip in dist/",
+    "release": "check a tag, and with --index write the repository's index; see tools/release.py",
     "bench": "run the benchmarks; other arguments choose among them",
     "pictures": "render the manual's pictures and write its settings page",
     "setup": "only install what the tests need",
 }
+_WINDOWS_TESTS = [ROOT / "tests" / name for name in ("test_portability.py", "test_zip.py")]
 _CACHES = {"KARST_CACHE_DIR": str(WORK / "cache"), "MESA_SHADER_CACHE_DIR": str(WORK / "shaders")}
 
 
@@ -35,6 +39,14 @@ def lint() -> None:
         run(python.with_name("lint-imports"), "--no-cache", "--config", config, cwd=Path(folder))
 
 
+def windows(arguments: list[str]) -> None:
+    wine.set_up()
+    files = [Path(each).resolve() for each in arguments if each.endswith(".py")]
+    options = [each for each in arguments if not each.endswith(".py")]
+    if failed := wine.run_tests(files or _WINDOWS_TESTS, options):
+        sys.exit(f"Failed on Windows: {', '.join(file.name for file in failed)}")
+
+
 def validate() -> None:
     python = python_with()
     validator = next(python.parents[1].rglob("blender_ext.py"))
@@ -50,13 +62,15 @@ def main() -> None:
     env = {name: os.environ.get(name, value) for name, value in _CACHES.items()}
     if command == "lint":
         lint()
+    elif command == "windows":
+        windows(rest)
     elif command == "build":
         run(sys.executable, "tools/zips.py", ROOT / "dist", *rest)
     elif command == "validate":
         validate()
     elif command == "bench":
         run(python_with("bench"), "benchmarks/run.py", *rest, env=env)
-    elif command in ("demo", "pictures"):
+    elif command in ("demo", "pictures", "release"):
         run(python_with(), f"tools/{command}.py", *rest, env=env)
     else:
         python = python_with("test")

@@ -27,6 +27,7 @@ _LIBRARIES = {
     "libvulkan.so.1": "libvulkan1",
     "libvulkan_lvp.so": "mesa-vulkan-drivers",
 }
+_PIP_INSTALL = "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"
 _VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
 
@@ -43,14 +44,20 @@ def _loads(library: str) -> bool:
     return True
 
 
-def install_system_libraries() -> None:
-    missing = [library for library in _LIBRARIES if sys.platform == "linux" and not _loads(library)]
-    packages = " ".join(_LIBRARIES[library] for library in missing)
-    if missing and shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+def install_packages(*packages: str) -> None:
+    """From Debian or Ubuntu, if that needs no password. The caller looks whether they came."""
+    if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
         apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
         apt = apt if os.geteuid() == 0 else ["sudo", "-n", *apt]
         subprocess.call([*apt, "update"])
-        subprocess.call([*apt, "install", "-y", "--no-install-recommends", *packages.split()])
+        subprocess.call([*apt, "install", "-y", "--no-install-recommends", *packages])
+
+
+def install_system_libraries() -> None:
+    missing = [library for library in _LIBRARIES if sys.platform == "linux" and not _loads(library)]
+    packages = " ".join(_LIBRARIES[library] for library in missing)
+    if missing:
+        install_packages(*packages.split())
     if missing := [library for library in missing if not _loads(library)]:
         sys.exit(f"Blender needs {', '.join(missing)}. On Debian or Ubuntu: sudo apt-get install {packages}")
 
@@ -61,24 +68,34 @@ def install_validator() -> None:
         run(npm, "install", "--silent", "--no-package-lock", "--no-save", "--prefix", WORK, _VALIDATOR)
 
 
-def python_with(*groups: str) -> Path:
-    """This interpreter's environment, with Karst and the pinned packages of each group."""
+def check_python() -> None:
     if sys.version_info[:2] not in _PYTHONS:
         sys.exit(f"This is Python {sys.version.split()[0]}, but bpy needs 3.11 (Blender 4.5) or 3.13 (Blender 5.2).")
+
+
+def install_once(python: Path, folder: Path, groups: tuple[str, ...], *options: str) -> bool:
+    """Install the pinned packages and those of each group, unless `folder` records that they are there."""
+    pins = ROOT / "tools" / "requirements.txt"
+    files = [pins, *(pins.with_stem(f"requirements-{group}") for group in groups)]
+    done = folder / "-".join(("requirements", *groups, "done"))
+    content = b"".join(file.read_bytes() for file in (*files, ROOT / "pyproject.toml"))
+    state = hashlib.sha256(content + bytes(ROOT)).digest()
+    if done.exists() and done.read_bytes() == state:
+        return False
+    print(f"Installing {', '.join(file.name for file in files)}", flush=True)
+    run(python, *_PIP_INSTALL, *options, *(f"--requirement={file}" for file in files))
+    done.write_bytes(state)
+    return True
+
+
+def python_with(*groups: str) -> Path:
+    """This interpreter's environment, with Karst and the pinned packages of each group."""
+    check_python()
     install_system_libraries()
     folder = WORK / f"python{sys.version_info[0]}.{sys.version_info[1]}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-    pins = ROOT / "tools" / "requirements.txt"
-    install = python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"
-    for file in pins, *(pins.with_stem(f"requirements-{group}") for group in groups):
-        done = folder / f"{file.stem}.done"
-        state = hashlib.sha256(file.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-        if not done.exists() or done.read_text() != state:
-            print(f"Installing {file.name}", flush=True)
-            run(*install, "-r", file, "-c", pins)
-            if file == pins:
-                run(*install, "--no-deps", "--editable", ROOT)
-            done.write_text(state)
+    if install_once(python, folder, groups):
+        run(python, *_PIP_INSTALL, "--no-deps", "--editable", ROOT)  # bpy brings its own OpenImageIO
     return python

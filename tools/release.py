@@ -1,43 +1,41 @@
 """Checks a release's tag against the manifest, and writes the index of an extension repository."""
 
 import argparse
-import hashlib
+import importlib.util
 import json
+import subprocess
 import sys
 import tomllib
-import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-_LISTED = "schema_version", "id", "name", "tagline", "version", "type", "maintainer", "license", "blender_version_min"
 
 
 def check_tag(tag: str) -> bool:
     """Whether it names a pre-release, as v1.2.0-beta.1 does."""
-    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
+    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
     if tag != f"v{version}":
         sys.exit(f"The tag is {tag}, but blender_manifest.toml has version {version}; tag it v{version}.")
     return "-" in version
 
 
+def extension_command() -> list[str]:
+    """Blender's `extension` command, which is a script in the bpy wheel."""
+    bpy = importlib.util.find_spec("bpy")
+    if not (bpy and bpy.origin):
+        sys.exit("This needs bpy; run it through `python3 tools/dev.py release`.")
+    return [sys.executable, str(next(Path(bpy.origin).parent.rglob("blender_ext.py")))]
+
+
 def write_index(folder: Path, base_url: str) -> None:
-    """Blender's `extension server-generate` writes the same, but with addresses beside the index."""
-    entries = []
-    for archive in sorted(folder.glob("karst-*.zip")):
-        with zipfile.ZipFile(archive) as opened:
-            manifest = tomllib.loads(opened.read("blender_manifest.toml").decode())
-        data = archive.read_bytes()
-        entries.append(
-            {name: manifest[name] for name in (*_LISTED, "platforms", "tags", "permissions")}
-            | {
-                "archive_url": f"{base_url}/{archive.name}",
-                "archive_size": len(data),
-                "archive_hash": f"sha256:{hashlib.sha256(data).hexdigest()}",
-            }
-        )
-    if not entries:
+    """Blender lists the zips, with the Pythons that their wheels suit, as lying beside the index."""
+    if not list(folder.glob("karst-*.zip")):
         sys.exit(f"{folder} holds no zips; run `python3 tools/dev.py build` first.")
-    (folder / "index.json").write_text(json.dumps({"version": "v1", "blocklist": [], "data": entries}, indent=1))
+    subprocess.run([*extension_command(), "server-generate", f"--repo-dir={folder}"], stdout=sys.stderr, check=True)
+    index = json.loads((folder / "index.json").read_bytes())
+    for entry in index["data"]:
+        entry["archive_url"] = f"{base_url}/{entry['archive_url'].removeprefix('./')}"
+    (folder / "index.json").write_text(json.dumps(index, indent=1), encoding="utf-8")
 
 
 if __name__ == "__main__":

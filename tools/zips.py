@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,11 +18,11 @@ _PYTHONS = "3.11", "3.13"
 _LINUX_PYTHONS = *_PYTHONS, "3.14"  # distributions build Blender against their own
 
 
-def _wheels(platform: str) -> list[Path]:
-    lines = (ROOT / "tools" / "requirements.txt").read_text().splitlines()
+def wheels_for(platform: str) -> list[Path]:
+    lines = (ROOT / "tools" / "requirements.txt").read_text(encoding="utf-8").splitlines()
     bundled = [line for line in lines if line.endswith("# bundled") and ("darwin" not in line or "macos" in platform)]
     pins = [line.split()[0].rstrip(";") for line in bundled]
-    folder = ROOT / ".dev" / "wheels" / platform / "+".join(pins)
+    folder = ROOT / ".dev" / "wheels" / platform / f"{zlib.crc32(' '.join(pins).encode()):08x}"
     if not (done := folder / "done").exists():
         tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
         for python in _LINUX_PYTHONS if platform.startswith("linux") else _PYTHONS:
@@ -33,13 +34,13 @@ def _wheels(platform: str) -> list[Path]:
 
 
 def _sources() -> list[Path]:
-    packages = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    packages = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
     modules = [file for package in packages for file in ROOT.joinpath(*package.split(".")[1:]).glob("*.py")]
     return sorted([*modules, *ROOT.glob("panels/icons/*.dat"), *ROOT.glob("core/gpu/wgsl/*.wgsl"), ROOT / "LICENSE"])
 
 
 def build_zip(platform: str, folder: Path) -> Path:
-    manifest, wheels = (ROOT / "blender_manifest.toml").read_text(), _wheels(platform)
+    manifest, wheels = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8"), wheels_for(platform)
     path = folder / f"karst-{tomllib.loads(manifest)['version']}-{platform}.zip"
     listed = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps([f'./wheels/{w.name}' for w in wheels])}\n"
     folder.mkdir(parents=True, exist_ok=True)

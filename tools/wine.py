@@ -1,0 +1,74 @@
+"""The Windows builds of Python and bpy, run on Linux under Wine. All of it lives in .dev."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import zips
+from environment import ROOT, WORK, check_python, install_once, install_packages, run
+
+_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+_RELEASES = {"3.11": "3.11.11", "3.13": "3.13.9"}
+_FOLDER = WORK / f"windows{_VERSION}"
+_PYTHON = _FOLDER / "python"
+_SITE = _PYTHON / "Lib" / "site-packages"
+_SECONDS_PER_FILE = 1500
+_ENVIRONMENT = {
+    "WINEPREFIX": str(_FOLDER / "prefix"),
+    "WINEDEBUG": "-all",
+    # No prompts for Mono, Gecko or a debugger. Microsoft's C library comes with Python; Wine's own lacks cexp.
+    "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=;ucrtbase=n,b",
+    "WINEPATH": f"Z:{_PYTHON};Z:{_PYTHON}/Library/bin",
+    "LC_ALL": "C.UTF-8",  # for file names
+    "KARST_CACHE_DIR": f"Z:{_FOLDER}/cache",
+    "KARST_BLENDER": "",
+}
+
+
+def set_up() -> None:
+    check_python()
+    if not shutil.which("wine"):
+        install_packages("wine", "wine64")
+    for program in "wine", "micromamba":
+        if not shutil.which(program):
+            sys.exit(f"The Windows tests need {program} on PATH.")
+    _FOLDER.mkdir(parents=True, exist_ok=True)
+    if not (ready := _FOLDER / "ready").exists():
+        print(f"Installing Python {_VERSION} for Windows", flush=True)
+        run("wineboot", "--init", env=_ENVIRONMENT)
+        run("wine", "winecfg", "-v", "win10", env=_ENVIRONMENT)
+        create = "micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", "--platform", "win-64"
+        run(*create, "--prefix", _PYTHON, f"python={_RELEASES[_VERSION]}")
+        _SITE.mkdir(parents=True, exist_ok=True)
+        ready.touch()
+    # This Python's pip fetches the wheels, which is why both have the same version.
+    target = "--upgrade", f"--target={_SITE}", "--platform=win_amd64", "--only-binary=:all:"
+    install_once(Path(sys.executable), _FOLDER, ("test", "wine"), *target)
+    zips.wheels_for("windows-x64")  # so that a test can build the zip without Wine's pip
+    (_SITE / "karst").unlink(missing_ok=True)
+    (_SITE / "karst").symlink_to(ROOT, target_is_directory=True)
+
+
+def run_tests(files: list[Path], options: list[str]) -> list[Path]:
+    """Each file has a process of its own, since Wine now and then crashes in a long one. Returns those that failed."""
+    command = ["wine", str(_PYTHON / "python.exe"), "-m", "pytest", "-p", "no:cacheprovider", *options]
+    failed = []
+    for file in files:
+        print(f"== {file.name} on Windows", flush=True)
+        # Wine's console cannot be a file, so the output is passed on through a pipe.
+        with subprocess.Popen(
+            ["timeout", str(_SECONDS_PER_FILE), *command, str(file.relative_to(ROOT))],
+            cwd=ROOT,
+            env=os.environ | _ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ) as process:
+            assert process.stdout
+            for line in process.stdout:
+                print(line.decode(errors="replace").rstrip(), flush=True)
+        if process.returncode:
+            failed.append(file)
+    return failed
