@@ -15,11 +15,14 @@ def empty_profile(tmp_path_factory):
 
 @pytest.fixture
 def reference():
-    """Third-party files that are not in the repository."""
+    """Third-party files that are not in the repository. CI must not pass over them unnoticed."""
     folder = Path(os.environ.get("KARST_REFERENCE_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip("KARST_REFERENCE_DATA does not name a folder of reference files")
-    return folder
+    if folder.is_dir():
+        return folder
+    reason = "KARST_REFERENCE_DATA does not name a folder of reference files"
+    if os.environ.get("CI") and not os.environ.get("KARST_NO_REFERENCE_DATA"):
+        pytest.fail(f"{reason}; set KARST_NO_REFERENCE_DATA=1 if that is meant")
+    pytest.skip(reason)
 
 
 @pytest.fixture

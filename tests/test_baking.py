@@ -38,7 +38,7 @@ def run(tmp_path, bpy):
         bpy.ops.wm.read_homefile(use_factory_startup=True)
         assert main([command, str(tmp_path / "w.karst"), *REGION, "--out", str(tmp_path / out), *options]) == status
         manifest = tmp_path / out / ("manifest.json" if command == "bake" else "heightmap.json")
-        return json.loads(manifest.read_text()) if status == 0 else None
+        return json.loads(manifest.read_bytes()) if status == 0 else None
 
     return run
 
@@ -195,19 +195,18 @@ def test_a_textured_tile_renders_like_the_live_terrain(bpy, world, tmp_path):
 
 def test_a_rerun_rebuilds_only_what_is_missing_or_changed(world, run, tmp_path):
     def rebuilt():
-        before = {file.name: file.stat().st_ino for file in (tmp_path / "out").glob("*.glb")}
-        links = [os.link(tmp_path / "out" / name, tmp_path / f"{name}{os.urandom(4).hex()}") for name in before]
+        """The tiles that a run writes. Those that it keeps still have the date that this gives them."""
+        for file in (tmp_path / "out").glob("*.glb"):
+            os.utime(file, (1e9, 1e9))
         run("--tile-size", "20")
-        return sorted(
-            file.name for file in (tmp_path / "out").glob("*.glb") if before.get(file.name) != file.stat().st_ino
-        ), len(links)
+        return sorted(file.name for file in (tmp_path / "out").glob("*.glb") if file.stat().st_mtime != 1e9)
 
     run("--tile-size", "20", "--lods", "2")
-    assert rebuilt()[1] == 8 and rebuilt() == ([], 4)
+    assert len(rebuilt()) == len(list((tmp_path / "out").glob("*.glb"))) == 4 and rebuilt() == []
     world.sculpt("build", [(-23, -23, height_at(world, -20, -20))], 1)
     world.save(tmp_path / "w.karst")
     (tmp_path / "out" / "w_1_1_LOD0.glb").unlink()
-    assert rebuilt()[0] == ["w_0_0_LOD0.glb", "w_1_1_LOD0.glb"]
+    assert rebuilt() == ["w_0_0_LOD0.glb", "w_1_1_LOD0.glb"]
 
 
 def test_files_that_karst_did_not_write_are_kept(world, run, tmp_path, capsys):

@@ -28,10 +28,10 @@ def change(world, **options):
 
 
 @pytest.mark.parametrize("preset", ["hills", "alpine"])
-def test_it_conserves_material_blends_out_and_repeats(preset):
+def test_it_adds_no_material_blends_out_and_repeats(preset):
     first, again, other = (change(World(Landscape.preset(preset, 2)), seed=seed) for seed in (0, 0, 1))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
-    assert np.abs(first).mean() > 0.1 and abs(first.sum()) < 0.001 * np.abs(first).sum()
+    assert np.abs(first).mean() > 0.1 and first.sum() < 0
     beyond = np.maximum(np.abs(AXIS[:, None]), np.abs(AXIS))
     assert not first[beyond >= 128].any() and np.abs(first[beyond > 124]).max() < 0.02 * np.abs(first).max()
 
@@ -46,6 +46,29 @@ def test_water_cuts_valleys_and_leaves_its_load_below(flat):
     valleys = (ring(55) < np.roll(ring(55), 1)) & (ring(55) < np.roll(ring(55), -1))
     assert ring(55).std() > 1 and valleys.sum() > 15, "a blur would leave the ring even"
     assert ring(55).mean() < -1 and ring(105).mean() > 1
+
+
+@pytest.mark.parametrize("preset", ["hills", "alpine"])
+def test_deposition_0_lays_nothing_down(preset):
+    moved = change(World(Landscape.preset(preset, 2)), deposition=0)
+    assert moved.max() < 0.01 and moved.min() < -1
+
+
+@pytest.mark.parametrize("deposition", [0.5, 1])
+def test_load_that_reaches_water_stops_under_its_surface(flat, deposition):
+    flat.landscape = flat.landscape.replace(water=True, sea_level=3)
+    before = heights(mountain(flat))
+    after = before + change(flat, deposition=deposition)
+    lake, radius = before < 3, np.hypot(AXIS[:, None], AXIS)
+    delta, open_water = lake & (radius < 112), lake & (radius > 150)
+    assert after[lake].max() < 3.01 and (after - before)[delta].mean() > 0.3
+    assert (after - before)[open_water].mean() < 0.1 * (after - before)[delta].mean()
+
+
+def test_what_runs_off_the_region_is_lost(flat):
+    flat.sculpt("ramp", [(-400, 0, -160), (400, 0, 160)], 400)
+    moved = change(flat)
+    assert moved.sum() < -0.8 * np.abs(moved).sum() < -1000, "an even slope has nowhere to keep its load"
 
 
 def test_a_cliff_crumbles_to_the_talus_angle(flat):
@@ -68,7 +91,7 @@ def test_the_brush_erodes_under_itself_and_restore_takes_it_back():
     before, centre = heights(world), (0, 0, height_at(world, 0, 0))
     world.sculpt("erode", [centre], 60)
     moved = heights(world) - before
-    assert np.abs(moved).max() > 0.2 and abs(moved.sum()) < 0.01 * np.abs(moved).sum()
+    assert np.abs(moved).max() > 0.2 and moved.sum() < 0
     assert not moved[np.hypot(AXIS[:, None], AXIS) > 64].any()
     world.voxel_size = 4
     world.sculpt("restore", [centre], 250)

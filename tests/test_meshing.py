@@ -27,7 +27,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
     [("regular", tables.REGULAR, range(8)), ("transition", tables.TRANSITION, (0, 1, 2, 7, 8, 3, 6, 5, 4))],
 )
 def test_contours_are_lengyels(reference, name, cell, bits):
-    cases = json.loads((reference / "transvoxel-cases.json").read_text())[name]
+    cases = json.loads((reference / "transvoxel-cases.json").read_bytes())[name]
     assert len(cases) == 2 ** len(bits)
     for number, expected in enumerate(cases):
         row = tables.case_table(cell)[sum((number >> bit & 1) << corner for corner, bit in enumerate(bits))]

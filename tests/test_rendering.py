@@ -6,6 +6,8 @@ from meshes import settle, shown
 
 from karst.scene import palette, registry
 
+pytestmark = pytest.mark.opengl
+
 
 @pytest.fixture
 def pictures(terrain):

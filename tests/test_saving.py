@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from meshes import cloud, settle, shown
 from PIL import Image
+from test_world_file import WORLDS, fingerprint
 
 import karst
 
@@ -56,6 +57,38 @@ def test_the_world_survives_being_saved_without_the_add_on(bpy, sculpted, tmp_pa
     bpy.ops.wm.save_mainfile()
     karst.register()
     assert state(reopened(bpy, path)) == expected
+
+
+@pytest.mark.parametrize(("version", "expected", "radius"), [(1, 2937962844, 6), (2, 3171088971, 14)])
+def test_a_blend_of_each_version_opens_whole_and_is_saved_again(bpy, tmp_path, version, expected, radius):
+    terrain = reopened(bpy, WORLDS / f"version-{version}.blend")
+    for _ in range(2):
+        terrain.build((0, 0, 0))
+        assert fingerprint(terrain.world) == expected and len(terrain.settings.shapes) == 1
+        assert tuple(terrain.settings.palette.layers[4].tint) == (0.5, 0.25, 0.125)
+        assert [obj.parent for obj in bpy.data.objects if obj.rigid_body] == [terrain.object]
+        assert bpy.context.window_manager.karst.volume.radius == radius
+        assert terrain.object.karst_export.tiles.world_grid == (version > 1)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
+        terrain = reopened(bpy, tmp_path / "again.blend")
+
+
+def test_brush_settings_are_kept_with_the_file_and_left_alone_by_undo(bpy, terrain, tmp_path):
+    def settings():
+        brushes = bpy.context.window_manager.karst
+        return brushes.volume.radius, brushes.surface.falloff, brushes.paint.mirror_x, brushes.stamp
+
+    defaults, chosen, brushes = settings(), (14, "linear", True, "//岩.png"), bpy.context.window_manager.karst
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"))
+    bpy.ops.ed.undo_push()
+    brushes.volume.radius, brushes.surface.falloff, brushes.paint.mirror_x, brushes.stamp = chosen
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "after.blend"))
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert settings() == chosen
+    for name, expected in ("before", defaults), ("after", chosen):
+        reopened(bpy, tmp_path / f"{name}.blend")
+        assert settings() == expected
 
 
 def test_an_appended_terrain_is_whole(bpy, sculpted, tmp_path):

@@ -133,6 +133,16 @@ def test_ramp_terrace_and_soften(flat):
     assert 16.3 < height_at(flat, 44, 0) < 17.7
 
 
+@pytest.mark.parametrize("length", [400, 4000, 20_000])
+def test_a_narrow_ramp_is_laid_in_full_at_any_length(flat, length):
+    flat.sculpt("ramp", [(0, 0, 20), (length, length, 40)], 4)
+    shares = np.linspace(0, 1, 23)
+    assert [height_at(flat, each * length, each * length) for each in shares] == pytest.approx(
+        20 + 20 * shares, abs=0.1
+    )
+    assert height_at(flat, length / 2 + 9, length / 2) == 0
+
+
 def test_a_stamp_keeps_north_up(flat):
     image = np.zeros((9, 9))
     image[2, 6] = 7

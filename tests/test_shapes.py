@@ -5,34 +5,11 @@ import numpy as np
 import pytest
 import trimesh
 from meshes import Welded, cloud, height_at, settle, shown, soup_of
+from objects import box, curve, mesh_object
 
 import karst
 from karst import KarstError
 from karst.scene.registry import stream_of
-
-
-def mesh_object(bpy, points, faces, **transform):
-    obj = bpy.data.objects.new("Source", bpy.data.meshes.new("Source"))
-    obj.data.from_pydata(np.asarray(points).tolist(), [], np.asarray(faces).tolist())
-    bpy.context.scene.collection.objects.link(obj)
-    for name, value in transform.items():
-        setattr(obj, name, value)
-    return obj
-
-
-def box(bpy, location=(0, 0, 0), scale=(10, 10, 5)):
-    solid = trimesh.creation.box((2, 2, 2))
-    return mesh_object(bpy, solid.vertices, solid.faces, location=location, scale=scale)
-
-
-def curve(bpy, points, kind="POLY", radii=None, tilt=0.0):
-    obj = bpy.data.objects.new("Curve", bpy.data.curves.new("Curve", "CURVE"))
-    obj.data.dimensions, spline = "3D", obj.data.splines.new(kind)
-    spline.points.add(len(points) - 1)
-    for point, place, radius in zip(spline.points, points, radii or [1] * len(points), strict=True):
-        point.co, point.radius, point.tilt = (*place, 1), radius, tilt
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
 
 
 def heights(terrain, *places):
@@ -216,15 +193,34 @@ def test_a_manual_shape_waits_for_update(bpy, terrain):
 
 
 def test_order_and_surface_edits(bpy, terrain):
+    terrain.world.sculpt("raise", [(0, 0, 0)], 100)
     terrain.add_shape(box(bpy))
     terrain.add_shape(box(bpy, (0, 0, 3)))
-    terrain.world.sculpt("raise", [(0, 0, 0)], 100)
     assert height_at(terrain.world, 0, 0) == 8
     bpy.ops.karst.move_shape(direction="UP")
     assert height_at(terrain.world, 0, 0) == 5
     for shape in terrain.settings.shapes:
         shape.over_edits = False
     assert height_at(terrain.world, 0, 0) == pytest.approx(15, abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["raise", "lower", "level", "ramp"])
+def test_a_surface_brush_stores_nothing_hidden_under_a_road_and_says_so(bpy, terrain, kind):
+    road, places = terrain.add_shape(curve(bpy, [(-99, 0, 0), (99, 0, 0)]), mode="road"), [(0, 0), (5, 1), (0, 22)]
+    path, options = [(0, -30, 5), (0, 30, 5)], {"height": 5} if kind == "level" else {}
+    with pytest.warns(UserWarning, match="ground of Curve alone.*Over Edits"):
+        terrain.world.sculpt(kind, path, 20, **options)
+    with_road = heights(terrain, *places)
+    road.enabled = False
+    assert with_road[:2] == [0, 0] and abs(with_road[2]) > 1
+    assert heights(terrain, *places) == pytest.approx(with_road, abs=0.1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_surface_brush_shows_on_a_road_that_is_not_over_edits(bpy, terrain):
+    terrain.add_shape(curve(bpy, [(-99, 0, 0), (99, 0, 0)]), mode="road", over_edits=False)
+    terrain.world.sculpt("raise", [(0, 0, 0)], 20)
+    assert height_at(terrain.world, 0, 0) == pytest.approx(2, abs=0.05)
 
 
 def test_shapes_are_in_the_terrains_own_space(bpy, terrain):
@@ -300,7 +296,7 @@ def test_a_bake_has_the_shapes_and_redoes_only_their_tiles(bpy, terrain, tmp_pat
         bpy.ops.karst.bake(directory=str(tmp_path))
         times.append([file.stat().st_mtime_ns for file in sorted(tmp_path.glob("*.glb"))])
     assert [a != b for a, b in zip(*times, strict=True)] == [True, False, False, False]
-    assert json.loads((tmp_path / "manifest.json").read_text())["tiles"][0]["bounds"][1][2] == pytest.approx(
+    assert json.loads((tmp_path / "manifest.json").read_bytes())["tiles"][0]["bounds"][1][2] == pytest.approx(
         45, abs=0.1
     )
 

@@ -27,11 +27,11 @@ def run_in_a_window(script, tmp_path, seconds):
     subprocess.run([*BLENDER, *install], env=env, check=True)
     start = f"import sys; sys.path.append({str(ROOT / 'tests')!r}); import {script}"
     arguments = "--enable-event-simulate", "--python-expr", start, "--", "bl_ext.user_default.karst", out
-    with (out / "log").open("w") as log:
+    with (out / "log").open("wb") as log:
         subprocess.run([*BLENDER, *arguments], stdout=log, stderr=log, env=env, timeout=seconds, check=False)
-    printed = (out / "log").read_text()
+    printed = (out / "log").read_text(encoding="utf-8")
     assert (out / "result").exists(), printed
-    assert (out / "result").read_text() == "passed"
+    assert (out / "result").read_text(encoding="utf-8") == "passed"
     assert "Traceback" not in printed
 
 

@@ -79,6 +79,7 @@ def test_the_landscape_is_the_same_at_any_voxel_size():
         (lambda w: w.sculpt("dig", [(0, 0, 0), (NAN, 0, 0)]), "NaN"),
         (lambda w: w.sculpt("dig", [(0, 0, 0)], 65), "use the lower brush"),
         (lambda w: w.sculpt("dig", [(0, 0, 0), (1e6, 0, 0)], 60), "too large"),
+        (lambda w: w.sculpt("ramp", [(0, 0, 0), (1e6, 0, 0)], 2), "too large"),
         (lambda w: w.sculpt("dig", [(0, 0, 0)], colour=1), "colour"),
         (lambda w: w.sculpt("raise", [(0, 0, 0)], 2001), "2,000"),
         (lambda w: w.paint([(0, 0, 0)], material=32), "material"),

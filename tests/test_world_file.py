@@ -14,11 +14,13 @@ from meshes import cloud
 from karst import KarstError, Landscape, World
 from karst.core.field.shapes import Shapes
 from karst.core.formats import records, world_file
+from karst.core.formats.version import VERSION
 from karst.core.shaping.making import make_shape
 from karst.core.shaping.options import ShapeOptions
 from karst.core.shaping.parts import Geometry
 
-VERSION_1 = Path(__file__).with_name("worlds") / "version-1.karst"
+WORLDS = Path(__file__).with_name("worlds")
+VERSION_1, VERSION_2 = WORLDS / "version-1.karst", WORLDS / "version-2.karst"
 
 
 def fingerprint(world):
@@ -44,8 +46,9 @@ def make_world():
     return world
 
 
-def test_a_version_1_file_opens_whole():
-    assert fingerprint(World.load(VERSION_1)) == 1002376346
+@pytest.mark.parametrize(("path", "expected"), [(VERSION_1, 1002376346), (VERSION_2, 3408852241)], ids=["1", "2"])
+def test_a_file_of_each_version_opens_whole(path, expected):
+    assert fingerprint(World.load(path)) == expected
 
 
 def test_a_world_is_the_same_in_a_new_process(tmp_path):
@@ -113,7 +116,7 @@ def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monke
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "newer"),
+        (lambda data: data[:8] + struct.pack("<I", VERSION + 1) + data[12:], "newer"),
         (lambda data: data[:-9], "truncated"),
         (lambda _: b"my thesis, all of it", "not a Karst"),
     ],

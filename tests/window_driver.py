@@ -130,7 +130,7 @@ def run(steps):
         except StopIteration:
             (OUT / "result").write_text("passed")
         except BaseException:
-            (OUT / "result").write_text(traceback.format_exc())
+            (OUT / "result").write_text(traceback.format_exc(), encoding="utf-8")
         else:
             return 0.06
         sys.stdout.flush()
