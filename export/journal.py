@@ -1,4 +1,4 @@
-"""The hidden file in which an output folder records what Karst wrote there. docs/export.md has its format."""
+"""The hidden file in which an output folder records what Karst wrote there. docs/file-format.md has its format."""
 
 import contextlib
 import json

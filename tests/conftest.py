@@ -1,3 +1,4 @@
+import ctypes
 import os
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def bpy_wheel():
 
     if bpy.app.binary_path:
         pytest.skip("starts a Python that imports bpy, which only the wheel allows")
+
+
+@pytest.fixture
+def dask(bpy_wheel):
+    if os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("Dask waits for a coarse tick of Windows' clock, which Wine's never makes")
 
 
 @pytest.fixture

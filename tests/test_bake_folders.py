@@ -180,11 +180,12 @@ def test_a_custom_material_is_what_gets_baked(bpy, terrain, out):
     assert len(material.node_tree.nodes) == 2 and karst.terrains() == [terrain]
 
 
-@pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.usefixtures("dask")
 def test_a_scheduler_without_workers_is_named(bake, caplog):
     import distributed
 
-    with distributed.LocalCluster(n_workers=0, processes=False, protocol="tcp", dashboard_address=None) as cluster:
+    options = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster:
 
         def join_once_warned():
             for _ in range(600):

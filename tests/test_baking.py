@@ -91,7 +91,7 @@ def test_an_stl_is_printable(world, run, tmp_path):
         assert solid.is_watertight and solid.is_winding_consistent and solid.volume > 40 * 40 * 15
 
 
-@pytest.mark.skipif(not (VALIDATOR.is_dir() or os.environ.get("CI")), reason="gltf-validator needs npm")
+@pytest.mark.skipif(not ((VALIDATOR.is_dir() and shutil.which("node")) or os.environ.get("CI")), reason="gltf-validator needs npm")
 @pytest.mark.parametrize("material", ["colours", "weights", "textures"])
 def test_khronos_finds_no_error_or_warning(world, run, tmp_path, material):
     run("--material", material, "--texture-size", "128", "--engine", "godot", "--collision", "1", "--closed")
@@ -291,7 +291,7 @@ def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
 
 
-@pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.usefixtures("dask")
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(world, run, tmp_path):
     run("--tile-size", "14", out="plain")
     script = shutil.copy(Path(__file__).with_name("cluster_script.py"), tmp_path)

@@ -88,6 +88,7 @@ def test_the_timer_shows_an_error_that_has_no_words_and_goes_on(terrain, monkeyp
     assert not terrain.stats()["error"]
 
 
+@pytest.mark.graphics
 def test_a_fault_in_karst_is_not_blamed_on_the_gpu(terrain, monkeypatch):
     from karst.core.gpu import mesher
 
@@ -98,8 +99,6 @@ def test_a_fault_in_karst_is_not_blamed_on_the_gpu(terrain, monkeypatch):
     terrain.settings.backend, terrain.settings.software_gpu = "gpu", True
     terrain.build(HERE)
     notice = terrain.stats()["notice"]
-    if "No GPU" in notice:
-        pytest.skip("there is no adapter, not even a software one")
     assert "Karst has a fault" in notice and "GPU failed" not in notice
     shown(terrain).assert_closed(HERE, 150)
 

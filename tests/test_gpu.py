@@ -27,6 +27,7 @@ from karst.core.streaming.streamer import Streamer, Wish
 from karst.core.streaming.style import Style
 from karst.core.streaming.view import GpuUse, Pace, View
 
+pytestmark = pytest.mark.graphics
 ARRAYS = "origin", "positions", "normals", "triangles", "biomes", "moisture", "temperature"
 
 

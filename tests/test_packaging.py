@@ -66,10 +66,13 @@ def test_every_property_has_a_tooltip(bpy):
         assert not list(untold(owner.bl_rna.properties[name].fixed_type))
 
 
-@pytest.mark.parametrize(
-    "page",
-    sorted(page.name for page in (ROOT / "docs").glob("*.md") if "```python" in page.read_text(encoding="utf-8")),
-)
+def pages_with_examples():
+    for page in sorted((ROOT / "docs").glob("*.md")):
+        if b"```python" in page.read_bytes():
+            yield pytest.param(page.name, marks=[pytest.mark.graphics] if page.name == "gpu.md" else [])
+
+
+@pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_the_manuals_examples_run(bpy, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -147,7 +147,7 @@ def test_a_linked_scene_renders(bpy, land, pictures, tmp_path):
     assert quarters(pictures.read(tmp_path / "shot.exr")) == [1, 0, 1, 1]
 
 
-@pytest.mark.opengl
+@pytest.mark.graphics
 def test_an_instance_renders_turned_in_eevee(bpy, land, pictures):
     instance(bpy, land, rotation_euler=(0, 0, np.pi))
     assert quarters(pictures.render(size=16)) == [1, 1, 0, 1]
@@ -312,7 +312,7 @@ def test_too_much_detail_renders_what_fits_and_warns(terrain, pictures, monkeypa
     assert "Render Detail 12" in terrain.stats()["notice"] and "Render Detail 12" in caplog.text
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", pytest.param("BLENDER_WORKBENCH", marks=pytest.mark.opengl)])
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param("BLENDER_WORKBENCH", marks=pytest.mark.graphics)])
 def test_a_frame_whose_ground_fails_is_never_written(bpy, terrain, pictures, tmp_path, monkeypatch, engine):
     scene = bpy.context.scene
     keyed(scene.camera, "location", (0, 0, 30), (5000, 0, 30), (0, 0, 30))

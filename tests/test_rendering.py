@@ -6,7 +6,7 @@ from meshes import settle, shown
 
 from karst.scene import palette, registry
 
-pytestmark = pytest.mark.opengl
+pytestmark = pytest.mark.graphics
 
 
 @pytest.fixture

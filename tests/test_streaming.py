@@ -255,6 +255,7 @@ def test_meshes_carry_biomes_climate_and_uvs(terrain):
     assert mesh.color_attributes.active_color.name == "Color" and len(Welded([soup]).points)
 
 
+@pytest.mark.graphics
 def test_the_backend_switches_live_and_rebuilds_nothing(hills):
     hills.settings.view_distance, hills.settings.software_gpu, viewer = 60, True, (0, 0, 0)
     hills.build(viewer)

@@ -34,9 +34,10 @@ bpy.ops.karst.add_terrain(preset="flat")
 assert "numba" not in sys.modules, "enabling the add-on and adding a terrain load no kernel"
 terrain = importlib.import_module("bl_ext.user_default.karst").terrains()[0]
 terrain.settings.view_distance = 1
-terrain.settings.backend, terrain.settings.software_gpu = "gpu", True
+on_gpu = sys.platform == "linux"  # which alone is sure to have an adapter
+terrain.settings.backend, terrain.settings.software_gpu = "gpu" if on_gpu else "cpu", True
 terrain.build((16, 16, 0))
-assert "wgpu" in sys.modules and (terrain.stats()["gpu_memory"] or sys.platform != "linux"), terrain.stats()
+assert bool(terrain.stats()["gpu_memory"]) == on_gpu and importlib.util.find_spec("wgpu"), terrain.stats()
 print("triangles", sum(len(obj.data.polygons) for obj in terrain.chunk_objects()))
 terrain.object.karst_export.high = 4, 4
 terrain.object.karst_export.low = 0, 0

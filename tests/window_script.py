@@ -15,6 +15,7 @@ from window_driver import (
     drag,
     height,
     in_view,
+    karst,
     module,
     press,
     run,
@@ -151,7 +152,7 @@ def baking():
     assert not window().modal_operators and len(bpy.data.scenes) == 1 and not (OUT / "tiles" / "manifest.json").exists()
     settings.box.scale, settings.tiles.material, settings.tiles.texture_size = (8, 8, 9), "textures", 64
     with in_view():
-        bpy.ops.karst.bake(directory=settings.folder)
+        bpy.ops.karst.bake(directory=settings.folder, overwrite=True)
     while window().modal_operators:
         yield
     assert (OUT / "tiles" / "manifest.json").exists() and bpy.context.view_layer.objects.active == settings.box
@@ -192,16 +193,88 @@ def rendering():
     scene.camera.location, scene.camera.rotation_euler, scene.render.film_transparent = (9000, 0, 30), (0, 0, 0), True
     bpy.context.preferences.view.render_display_type = "NONE"
     stream, threads = module("scene.stream").Stream, []
-    build = stream.build
-    stream.build = lambda *given, **named: (threads.append(threading.current_thread()), build(*given, **named))
-    yield from press("F12")
+    build = stream.build_for_render
+    stream.build_for_render = lambda *given, **named: (threads.append(threading.current_thread()), build(*given, **named))
+    yield from render()
+    assert rendered_cover() == 1, "F12 builds for the camera"
+    assert threads == [threading.main_thread()]
+
+    def fail_at_frame_2(self, place):
+        if scene.frame_current == 2:
+            raise karst.KarstError("There is no memory left.")
+        build(self, place)
+
+    stream.build_for_render, scene.frame_end, scene.render.filepath = fail_at_frame_2, 3, str(OUT / "frames" / "f")
+    yield from render(ctrl=True)
+    assert [file.name for file in OUT.glob("frames/*")] == ["f0001.png"], "a frame without ground is not written"
+    assert "no memory" in terrain().stats()["error"] and len(bpy.data.scenes) == 1
+    yield from show_tab("Karst")
+    yield from screenshot("render-stopped")
+    stream.build_for_render = build
+    yield from render()
+    assert rendered_cover() == 1
+    yield from settled()
+
+
+def render(**modifiers):
+    yield from press("F12", **modifiers)
     while bpy.app.is_job_running("RENDER"):
         yield
+    yield
+
+
+def rendered_cover():
     bpy.data.images["Render Result"].save_render(str(OUT / "render.png"))
-    assert min(bpy.data.images.load(str(OUT / "render.png")).pixels[3::4]) == 1, "F12 builds for the camera"
-    assert threads == [threading.main_thread()]
-    stream.build = build
+    return min(bpy.data.images.load(str(OUT / "render.png")).pixels[3::4])
+
+
+def instancing():
+    """The terrain's collection is excluded, and shown only as an instance."""
+    scene, handle = bpy.context.scene, terrain()
+    land, instance = handle.object.users_collection[0], bpy.data.objects.new("Instance", None)
+    instance.instance_type, instance.instance_collection, instance.location = "COLLECTION", land, (30, 0, 0)
+    with in_view():
+        bpy.ops.ed.undo_push()
+        scene.collection.objects.link(instance)
+        bpy.context.view_layer.layer_collection.children[land.name].exclude = True
+        bpy.ops.ed.undo_push()
+
+    def triangles(instanced):
+        found = bpy.context.evaluated_depsgraph_get().object_instances
+        chunks = (each.object for each in found if each.is_instance == instanced and "karst_origin" in each.object)
+        return sum(len(obj.data.polygons) for obj in chunks)
+
+    for keys, instanced in ({}, True), ({"ctrl": True}, False), ({"ctrl": True, "shift": True}, True):
+        if keys:
+            yield from press("Z", **keys)
+        yield from settled()
+        assert triangles(instanced) == handle.stats()["triangles"] > 0 and not triangles(not instanced)
+    yield from screenshot("instanced")
+    yield from render()
+    assert rendered_cover() == 1
+    yield from press("Z", ctrl=True)
     yield from settled()
+
+
+def applying():
+    obj = terrain().object
+    obj.location.z = 5
+    with in_view():
+        bpy.ops.object.select_all(action="DESELECT")
+        obj.select_set(True)
+        bpy.context.view_layer.objects.active = obj
+        bpy.ops.ed.undo_push()
+        bpy.ops.object.transform_apply("EXEC_DEFAULT", True)
+    yield from settled()
+    yield from screenshot("applied")
+    for keys in {"ctrl": True}, {"ctrl": True, "shift": True}:
+        yield from press("Z", **keys)
+        yield from settled()
+        assert terrain().object.location.z == 5
+        assert all(each.matrix_world.translation.z == each.location.z + 5 for each in terrain().chunk_objects())
+    terrain().object.location.z = 0
+    with in_view():
+        bpy.ops.karst.dismiss_message()
 
 
 def shaping():
@@ -227,6 +300,23 @@ def shaping():
     yield from undoable(grab())
     yield from settled()
     yield from screenshot("shapes")
+    yield from use("raise")
+    with in_view():
+        bpy.ops.ed.undo_push()
+    yield from undoable(drag((0, 30), (0, 130)))
+    yield from drag((0, 30), (0, 130))
+    yield from screenshot("brush-over-road")
+    assert "left the ground of" in reports(), "the brush says why the road stays"
+
+
+def reports():
+    area = view()[0]
+    area.type = "INFO"
+    with bpy.context.temp_override(window=window(), area=area, region=area.regions[-1]):
+        bpy.ops.info.select_all(action="SELECT")
+        bpy.ops.info.report_copy()
+    area.type = "VIEW_3D"
+    return bpy.context.window_manager.clipboard
 
 
 def eroding():
@@ -276,6 +366,8 @@ def script():
         panels,
         baking,
         rendering,
+        applying,
+        instancing,
         autosaving,
         previewing,
     )

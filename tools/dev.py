@@ -12,6 +12,7 @@ from environment import ROOT, WORK, install_validator, python_with, run
 _COMMANDS = {
     "demo": "build a terrain, dig a tunnel, and write a PNG, a .blend and a GLB into demo/",
     "test": "run the tests; other arguments go to pytest",
+    "quick": "run the tests that are not slow and need no graphics driver",
     "windows": "run the Windows tests under Wine; other arguments are test files, or go to pytest",
     "lint": "run ruff, mypy and import-linter",
     "build": "make the extension zips in dist/; other arguments choose platforms",
@@ -60,6 +61,7 @@ def main() -> None:
     parser.add_argument("command", choices=_COMMANDS)
     command, rest = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
     env = {name: os.environ.get(name, value) for name, value in _CACHES.items()}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each process that a test starts would take seconds longer
     if command == "lint":
         lint()
     elif command == "windows":
@@ -77,6 +79,8 @@ def main() -> None:
         install_validator()
         if command == "test":
             run(python, "-m", "pytest", *rest, env=env)
+        elif command == "quick":
+            run(python, "-m", "pytest", "-m", "not slow and not graphics", *rest, env=env)
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ jobs:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 75
     env:
-      # Only the Linux runners have a driver that EEVEE and Workbench can draw with.
-      TESTS: ${{ matrix.system != 'ubuntu-latest' && 'not opengl' || '' }}
+      # Only the Linux runners have a graphics driver: Mesa's software one.
+      TESTS: ${{ matrix.system != 'ubuntu-latest' && 'not graphics' || '' }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
