@@ -104,8 +104,10 @@ def _run(arguments: argparse.Namespace, interrupted: threading.Event) -> None:
     last = None
     with contextlib.closing(_steps(arguments)) as steps:
         for progress in steps:
-            if progress != last:
-                done, total, reused = last = progress
+            if progress.notice:
+                print(f"karst: {progress.notice}", file=sys.stderr)
+            elif progress != last:
+                done, total, reused, _ = last = progress
                 note = f" ({reused} up to date)" if reused else ""
                 print(f"{done} of {total}{note}", end="\r" if sys.stdout.isatty() else "\n", flush=True)
             if interrupted.is_set():

@@ -14,7 +14,7 @@ from ..core.field.blocks import KINDS_PER_SHEET
 from ..core.field.edits import PAINT
 from ..core.field.field import Field
 from ..scene.materials import own_key
-from .claims import Area, Claim, Owner, relative_name
+from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .engines import ENGINES
 from .folder import Folder, safe_name
 from .options import MeshOptions, Region
@@ -22,7 +22,7 @@ from .recipes import digest, palette_recipe, shared_recipe, tile_recipe
 from .sides import floor_of
 from .surfaces import layer_files
 from .tile_job import Baked, Source, TileJob, bake_tile
-from .tiles import tile_voxels, tiles_of
+from .tiles import Tile, tile_voxels, tiles_of
 
 MANIFEST = "manifest.json"
 # It yields None now and then while it waits, so that the bake can be cancelled.
@@ -33,6 +33,7 @@ class Progress(NamedTuple):
     done: int
     total: int
     reused: int = 0
+    notice: str = ""
 
 
 def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, Baked], None, None]:
@@ -42,7 +43,8 @@ def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, Ba
 
 def owner_of(source: Source, folder: Path) -> Owner:
     terrain = source.terrain
-    return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), relative_name(source.file, folder))
+    file = relative_name(source.file, folder) if source.file or bpy.app.background else UNSAVED
+    return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), file)
 
 
 def layers_in(field: Field) -> list[int]:
@@ -71,7 +73,9 @@ def bake_tiles(
     numbered_from = None if options.world_grid else (first.x0 * size, first.y0 * size)
     layout = digest(options.engine, options.file_format, options.material, tile_size, size, numbered_from)
     bake = Claim(owner, _around(areas.values()), layout)
-    claims = {label: bake._replace(area=area).within(region.area) for label, area in areas.items()}
+    claims = {label: bake._replace(area=area) for label, area in areas.items()}
+    if not options.world_grid:  # another voxel size rounds the same region differently
+        claims = {label: claim.within(region.area) for label, claim in claims.items()}
     shared = shared_recipe(source, options)
     recipes = {label: tile_recipe(source.field, shared, job) for label, job in jobs.items()}
     with Folder(path, "tiles", MANIFEST, bake, overwrite) as folder:
@@ -103,6 +107,12 @@ def bake_tiles(
             "tiles": sorted(tiles, key=lambda tile: (tile["row"], tile["column"])),
         }
         folder.finish(claims | layers.claims, manifest)
+    template = next(iter(jobs.values()))
+    if stale := sum(
+        each.recipe != tile_recipe(source.field, shared, _job_of(each.info, template, size)) for each in kept
+    ):
+        notice = f"Tiles outside this region are out of date, and may not meet the new ones: {stale} of {len(kept)}."
+        yield Progress(len(jobs), len(jobs), reused, notice)
 
 
 def _jobs(field: Field, region: Region, options: MeshOptions, name: str) -> dict[str, TileJob]:
@@ -111,6 +121,12 @@ def _jobs(field: Field, region: Region, options: MeshOptions, name: str) -> dict
     floor = floor_of(field, region) if options.is_closed else 0.0
     labels = (f"{name}_{tile.label(options.world_grid)}" for tile in tiles)
     return {label: TileJob(label, name, tile, options, floor, sets) for label, tile in zip(labels, tiles, strict=True)}
+
+
+def _job_of(tile: dict[str, Any], like: TileJob, voxel_size: float) -> TileJob:
+    """The job that would bake a tile of the manifest today."""
+    corners = (round(each / voxel_size) for each in _area_of(tile))
+    return like._replace(label=tile["name"], tile=Tile(tile["column"], tile["row"], *corners))
 
 
 def _tile_of(file: str, options: MeshOptions) -> str | None:

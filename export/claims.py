@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..core.errors import printable
 
 Area = tuple[float, float, float, float]  # x0, y0, x1, y1 in metres
+UNSAVED = "an unsaved file"  # for `Owner.file`: no name tells one such file from the next
 _SLACK = 1e-3
 
 
@@ -17,13 +18,14 @@ class Owner(NamedTuple):
     prefix: str  # of its files' names
     name: str = ""  # empty for tiles of version 1, which recorded no owner
     key: str = ""
-    file: str = ""  # that holds it, from the output folder; empty if unsaved
+    file: str = ""  # that holds it, from the output folder; empty for a script that saves none
 
     def is_same(self, other: "Owner") -> bool:
         """Its key lasts through Save As. A terrain that a script or a .karst file makes anew has a new one."""
         if self.prefix != other.prefix:
             return False
-        return not other.name or self.key == other.key or (self.name, self.file) == (other.name, other.file)
+        is_remade = (self.name, self.file) == (other.name, other.file) and self.file != UNSAVED
+        return not other.name or self.key == other.key or is_remade
 
 
 def relative_name(file: Path | None, folder: Path) -> str:

@@ -84,7 +84,8 @@ class Folder:
             is_ours = self._bake.owner.is_same(claim.owner)
             fits = is_ours and claim.layout and claim.layout == self._bake.layout and key not in recipes
             if lost and exists and fits:
-                kept.append(entry)
+                if all((self.path / name).exists() for name in entry.files):
+                    kept.append(entry)
             elif lost and exists and claim.area and not (is_unchanged or self._overwrite):
                 kind = RegionClashError if is_ours and self._bake.layout else ForeignFileError
                 raise kind(f"{self.path / next(iter(entry.files))} holds {lost}, which this bake would replace.")

@@ -55,16 +55,19 @@ class KARST_OT_bake(Stepping):
             work = bake_heightmaps(
                 source, region, properties.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
             )
+        notice = ""
         try:
             with contextlib.closing(work):
-                yield from (progress.done / progress.total for progress in work)
+                for progress in work:
+                    notice = progress.notice
+                    yield progress.done / progress.total
         except RegionClashError as error:
             raise KarstError(
                 f"{error} Use another folder, bake each region with World Grid, or tick Overwrite."
             ) from None
         except ForeignFileError as error:
             raise KarstError(f"{error} Use another folder, or tick Overwrite.") from None
-        return printable(f"Baked to {folder}")
+        return printable(f"Baked to {folder}. {notice}" if notice else f"Baked to {folder}")
 
 
 class KARST_OT_add_region_box(TerrainOperator):

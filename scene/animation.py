@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
 from . import transient
 from .settings import is_terrain
@@ -41,6 +42,8 @@ def _is_timed(block: Any) -> bool:
 def moving_blocks() -> set[int]:
     """The session_uid of each datablock that changes with the frame, or uses one that does."""
     users = bpy.data.user_map()
+    if bpy.app.handlers.frame_change_pre:  # a script may move anything
+        return {block.session_uid for block in users}
     waiting = [block for block in users if _is_timed(block)]
     moving = {block.session_uid for block in waiting}
     while waiting:
@@ -56,6 +59,14 @@ def _is_moved_by(user: Any, block: Any) -> bool:
     if isinstance(user, bpy.types.Object) and is_terrain(user):  # it also points to its shapes and its viewer
         return user.parent == block or bool(user.constraints)
     return not isinstance(user, bpy.types.Scene)
+
+
+def has_keyed_visibility(obj: Any) -> bool:
+    """Whether a keyframe or a driver decides if it renders."""
+    if not (animation := obj.animation_data):
+        return False
+    channels = action_get_channelbag_for_slot(animation.action, animation.action_slot)
+    return bool(animation.drivers.find("hide_render") or (channels and channels.fcurves.find("hide_render")))
 
 
 class Pose:

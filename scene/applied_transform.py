@@ -40,14 +40,20 @@ def _is_close(first: Matrix, second: Matrix) -> bool:
 
 def _was_cleared(now: Matrix, before: Matrix) -> bool:
     """Whether location, rotation and scale are each as they were, or cleared. Affect Only Parents leaves others."""
-    parts = (_parts(each) for each in (now, before, Matrix()))
-    return all(_is_close(part, old) or _is_close(part, cleared) for part, old, cleared in zip(*parts, strict=True))
+    if now.translation.length > 1e-6 and (now.translation - before.translation).length > 0.05:
+        return False
+    new, old = (np.array(each.to_3x3()) for each in (now, before))
+    if np.allclose(new, old, 1e-4, 1e-4) or np.allclose(new, np.eye(3), atol=1e-4):
+        return True
+    inverse = np.linalg.pinv(new)
+    only_scale = _is_rotation(new) and _is_scale(inverse @ old)
+    only_rotation = _is_scale(new) and _is_rotation(old @ inverse)
+    return only_scale or only_rotation
 
 
-def _parts(matrix: Matrix) -> list[Matrix]:
-    location, rotation, scale = matrix.decompose()
-    return [
-        Matrix.LocRotScale(location, None, None),
-        Matrix.LocRotScale(None, rotation, None),
-        Matrix.LocRotScale(None, None, scale),
-    ]
+def _is_rotation(matrix: Any) -> bool:
+    return bool(np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3))
+
+
+def _is_scale(matrix: Any) -> bool:
+    return bool(np.allclose(matrix, np.diag(np.diag(matrix)), atol=1e-3))

@@ -45,7 +45,7 @@ def match_terrains(terrains: list[Any]) -> None:
                     collider = _new_collider(obj)
                     _outside_undo.add(collider.session_uid)
                 _set_up(obj, collider)
-    _remove(list(spare))
+    _remove([each for each in spare if each.hide_select])  # one that can be selected may be the user's own copy
 
 
 def before_undo() -> None:

@@ -110,7 +110,7 @@ class Follower:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self._collect(None if patience is None else 0)
         if self._looked_at != (now := (signals.revision(obj), signals.activity())):
-            if obj.name in depsgraph.view_layer.objects:
+            if obj.evaluated_get(depsgraph).is_evaluated:  # else its place is not known
                 self._look(depsgraph)
             self._looked_at = now
         self._collect(patience)

@@ -13,6 +13,7 @@ from .settings import is_terrain
 class Instance(NamedTuple):
     matrix: Any  # from the terrain's space to the scene's
     is_original: bool
+    is_particle: bool = False
 
 
 def rendered_instances(depsgraph: Any) -> dict[Any, list[Instance]]:
@@ -20,7 +21,8 @@ def rendered_instances(depsgraph: Any) -> dict[Any, list[Instance]]:
     found: dict[Any, list[Instance]] = {}
     for each in depsgraph.object_instances:
         if each.object.type == "EMPTY" and is_terrain(obj := each.object.original):
-            found.setdefault(obj, []).append(Instance(each.matrix_world.copy(), not each.is_instance))
+            instance = Instance(each.matrix_world.copy(), not each.is_instance, each.particle_system is not None)
+            found.setdefault(obj, []).append(instance)
     return found
 
 

@@ -1,12 +1,13 @@
 """The terrains that are running. Kernels load only once there is one."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from ..core.memory import release_memory
 from . import collider, homes, signals, transient
-from .materials import remove_unused
+from .materials import own_key, remove_unused
 from .settings import all_terrains
 
 if TYPE_CHECKING:
@@ -36,6 +37,10 @@ def prune() -> None:
     for obj in terrains:
         if obj.session_uid not in instanced:
             homes.release(obj)
+    keys = Counter(obj.karst.key for obj in terrains)
+    for obj in terrains:
+        if keys[obj.karst.key] > 1 and not obj.library:
+            own_key(obj)  # while it is still known which is the duplicate
     _stop([uid for uid in running if uid not in present])
     collider.match_terrains(terrains)
 

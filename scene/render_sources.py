@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import transient
+from .animation import has_keyed_visibility
 
 RAY_VISIBILITY = tuple(
     f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
@@ -25,9 +26,12 @@ class RevealedSources:
         self._links: list[tuple[Any, Any]] = []
 
     def reveal(self, sources: list[Any], scene: Any) -> None:
+        if scene.render.engine == "BLENDER_WORKBENCH":  # which has no rays, and would show them
+            return
         hidden = set(scene.objects) - set(_rendered_objects(scene.collection)) if sources else set()
         for source in sources:
-            if source not in self._flags and (source.hide_render or source in hidden):
+            is_hidden = source.hide_render or source in hidden
+            if is_hidden and source not in self._flags and not has_keyed_visibility(source):
                 self._flags[source] = {name: getattr(source, name) for name in ("hide_render", *RAY_VISIBILITY)}
                 for name in self._flags[source]:
                     setattr(source, name, False)

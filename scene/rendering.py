@@ -29,14 +29,15 @@ class _Render:
         self.read_by_nodes: set[Any] = set()
 
     def begin(self) -> None:
+        registry.prune()
         terrains = all_terrains()
         self.read_by_nodes = used_by_nodes(terrains)
         shaped = [obj for obj in terrains if obj.karst.shapes]
         self.moving = moving_blocks() if shaped else set()
         for obj in shaped:
-            if obj.name not in bpy.context.view_layer.objects:
-                self.moving.add(obj.session_uid)  # nothing else has kept its shapes up to date
-            elif not bpy.app.is_job_running("RENDER"):
+            if not obj.visible_get():
+                self.moving.add(obj.session_uid)  # nothing else may have kept its shapes up to date
+            if obj.name in bpy.context.view_layer.objects and not bpy.app.is_job_running("RENDER"):
                 registry.stream_of(obj).follower.follow()  # a script has no timer to do this
             for members in map(members_of, obj.karst.shapes):
                 if any(each.session_uid in self.moving for each in (obj, *members)):
@@ -47,8 +48,7 @@ class _Render:
         self.sources.conceal()
         registry.prune_if_changed()
         for stream in registry.running.values():
-            if stream.state.object.users_scene:
-                stream.show_by_instancing(False)
+            stream.leave_render()
 
 
 _renders: list[_Render] = []  # a scene strip's render runs within that of its edit
@@ -76,13 +76,22 @@ def _stopping_on_failure(work: Callable[[], None]) -> None:
         reason = f"Karst stopped the render. {describe(error)}"
         log.error(reason)
         stop_render(reason)
+    finally:
+        _sync_view_layers()
+
+
+def _sync_view_layers() -> None:
+    """A render crashes on a view layer that has not caught up with objects being linked or hidden."""
+    for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            _ = layer.objects.active
 
 
 @persistent
 def on_render_init(scene: Any, *_: Any) -> None:
     if not is_stopping():
         _renders.append(render := _Render(scene))
-        if all_terrains():
+        if registry.running or all_terrains():
             _run_or_stop(render.begin)
 
 
@@ -123,7 +132,6 @@ def _camera(depsgraph: Any) -> Any:
 
 
 def _build_all(render: _Render, depsgraph: Any) -> None:
-    registry.prune()
     present = {obj for obj in all_terrains() if obj.evaluated_get(depsgraph).is_evaluated}
     instances, camera = rendered_instances(depsgraph) if present else {}, _camera(depsgraph)
     for obj in all_terrains():
@@ -135,6 +143,8 @@ def _build_all(render: _Render, depsgraph: Any) -> None:
             stream = registry.stream_of(obj)
             stream.warning = stream.render_error = ""
             try:
+                if any(each.is_particle for each in found):
+                    raise KarstError("Particles cannot instance a terrain; use Geometry Nodes.")
                 _build(render, obj, depsgraph, camera, matrix, all(each.is_original for each in found))
             except Exception as error:
                 cause = describe(error)
@@ -144,6 +154,7 @@ def _build_all(render: _Render, depsgraph: Any) -> None:
                 log.warning("Karst: %s: %s", obj.name, stream.warning)
         elif obj.session_uid in registry.running:
             registry.stream_of(obj).display.pool.hide(in_renders=True)
+    registry.prune_if_changed()  # last, since the depsgraph still points to what this removes
 
 
 def _build(render: _Render, obj: Any, depsgraph: Any, camera: Any, matrix: Any, is_alone: bool) -> None:

@@ -135,6 +135,13 @@ class Stream:
             self.display.pool.homes.instanced = instanced
             self.mend()
 
+    def leave_render(self) -> None:
+        """Undo what a render has done to bring the chunks into it, or to keep them out."""
+        obj, pool = self.state.object, self.display.pool
+        if obj.users_scene:
+            self.show_by_instancing(False)
+        pool.hide(in_renders=obj.hide_render and not pool.homes.instanced)
+
     def follow_visibility(self) -> None:
         """The chunks are hidden, in views and in renders, whenever the terrain is."""
         obj, pool = self.state.object, self.display.pool

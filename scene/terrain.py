@@ -123,6 +123,7 @@ class Terrain:
         stream = self._stream
         bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
         stream.mend(thorough=True)
+        stream.leave_render()
         stream.follower.follow()
         stream.build(self._place(viewer))
         bpy.context.view_layer.update()

@@ -13,6 +13,7 @@ from PIL import Image
 
 import karst
 from karst.__main__ import main
+from karst.export.claims import UNSAVED, Owner
 
 VERSION_1 = Path(__file__).with_name("worlds") / "version-1-bake"
 
@@ -64,6 +65,16 @@ def test_baking_some_of_the_same_tiles_keeps_the_rest(bake, out):
     assert bake("0 0 4 4") == 0 and contents(out) == before
 
 
+def test_kept_tiles_are_named_when_they_are_out_of_date(bake, flat, out, tmp_path, capsys):
+    assert bake("0 0 12 4", "--lods", "2") == bake("0 0 4 4", "--lods", "2") == 0
+    assert "out of date" not in capsys.readouterr().err
+    flat.landscape = flat.landscape.replace(base_height=30)
+    flat.save(tmp_path / "w.karst")
+    (out / "w_2_0_LOD0.glb").unlink()
+    assert bake("0 0 4 4", "--lods", "2") == 0 and "out of date" in capsys.readouterr().err
+    assert listed(out) == ["w_0_0_LOD0.glb", "w_1_0_LOD0.glb"]
+
+
 def test_a_region_may_grow_or_change_its_tiles(bake, out):
     assert bake("0 0 8 4") == bake("-4 0 8 4") == 0
     assert listed(out) == [f"w_{column}_0_LOD0.glb" for column in range(3)]
@@ -86,6 +97,8 @@ def test_a_grid_of_another_size_is_refused(bake, out):
     assert bake("0 0 16 4", "--world-grid") == 0
     before = contents(out)
     assert bake("0 0 8 8", "--world-grid", "--tile-size", "8") == 1 and contents(out) == before
+    assert bake("1 1 2 2", "--world-grid", "--tile-size", "16") == 0
+    assert bake("1 1 2 2", "--world-grid") == 1, "the large tile holds more than the small one would"
 
 
 @pytest.mark.parametrize("command", ["bake", "heightmap"])
@@ -120,6 +133,24 @@ def test_a_terrain_saved_under_a_new_name_is_the_same_terrain(bpy, terrain, tmp_
     export.low, export.high = (9, 9), (12, 12)
     with pytest.raises(RuntimeError, match="World Grid, or tick Overwrite"):
         bpy.ops.karst.bake(directory=str(out))
+
+
+def test_a_duplicate_does_not_take_its_originals_tiles(bpy, terrain, tmp_path, out):
+    terrain.object.karst_export.low, terrain.object.karst_export.high = (0, 0), (4, 4)
+    bpy.ops.karst.bake(directory=str(out))
+    backup = terrain.object.copy()
+    backup.name = "Backup"
+    bpy.context.scene.collection.objects.link(backup)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.context.view_layer.objects.active = bpy.data.objects["Terrain"]
+    bpy.ops.karst.apply_preset(preset="hills")
+    assert bpy.ops.karst.bake(directory=str(out)) == {"FINISHED"}
+
+
+def test_terrains_of_two_unsaved_files_are_the_same_only_for_a_script():
+    for file, is_same in ("", True), (UNSAVED, False):
+        assert Owner("T", "T", "one key", file).is_same(Owner("T", "T", "another", file)) == is_same
 
 
 def test_meshes_and_heightmaps_share_a_folder(bake, out):

@@ -91,7 +91,9 @@ def test_an_stl_is_printable(world, run, tmp_path):
         assert solid.is_watertight and solid.is_winding_consistent and solid.volume > 40 * 40 * 15
 
 
-@pytest.mark.skipif(not ((VALIDATOR.is_dir() and shutil.which("node")) or os.environ.get("CI")), reason="gltf-validator needs npm")
+@pytest.mark.skipif(
+    not ((VALIDATOR.is_dir() and shutil.which("node")) or os.environ.get("CI")), reason="gltf-validator needs npm"
+)
 @pytest.mark.parametrize("material", ["colours", "weights", "textures"])
 def test_khronos_finds_no_error_or_warning(world, run, tmp_path, material):
     run("--material", material, "--texture-size", "128", "--engine", "godot", "--collision", "1", "--closed")

@@ -31,9 +31,10 @@ def farthest_off_the_ground(terrain):
 @pytest.mark.parametrize(
     "applied", ["location", "rotation", "scale", "location rotation scale", "rotation scale"], ids=str
 )
-def test_apply_leaves_the_ground_where_it_was(bpy, hills, applied, tmp_path):
+@pytest.mark.parametrize("scale", [(2, 2, 2), (-1, 2, 1)], ids=["even", "mirrored"])
+def test_apply_leaves_the_ground_where_it_was(bpy, hills, applied, scale, tmp_path):
     obj = hills.object
-    obj.location, obj.rotation_euler, obj.scale = (10, 0, 30), (0, 0, 0.5), (2, 2, 2)
+    obj.location, obj.rotation_euler, obj.scale = (10, 0, 30), (0, 0, 0.5), scale
     hills.build(HERE)
     before = np.array(obj.matrix_world)
     select_only(bpy, obj)
@@ -155,6 +156,15 @@ def test_a_collider_comes_and_goes_with_its_terrain(bpy, terrain, linked):
     bpy.ops.ed.undo()
     karst.terrains()[0].build(HERE)
     assert colliders(bpy) == [("Terrain", True)]
+
+
+def test_the_users_own_copy_of_a_collider_is_kept(bpy, terrain):
+    terrain.settings.collision = True
+    mine = terrain.settings.collider.copy()
+    mine.name, mine.parent, mine.hide_select = "Mine", None, False
+    bpy.context.scene.collection.objects.link(mine)
+    bpy.data.objects.remove(terrain.object)
+    assert not karst.terrains() and [obj.name for obj in bpy.data.objects] == ["Camera", "Mine"]
 
 
 def test_a_terrain_deleted_just_before_a_save_leaves_no_collider(bpy, terrain, tmp_path):

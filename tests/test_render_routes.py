@@ -175,6 +175,57 @@ def test_a_view_layer_without_the_terrain_does_not_hide_it_from_the_next(bpy, la
     assert first == scene.view_layers[0] and quarters(pictures.render("CYCLES", 16)) == [1, 0, 1, 1]
 
 
+@pytest.mark.parametrize("excluded_from", [0, 1])
+def test_an_animation_with_a_view_layer_that_lacks_the_terrain(bpy, land, pictures, tmp_path, excluded_from):
+    as_child(bpy, land)
+    scene = bpy.context.scene
+    scene.view_layers.new("Second")
+    scene.view_layers[excluded_from].layer_collection.children["Land"].exclude = True
+    assert len(frames(bpy, pictures, tmp_path)) == 2
+
+
+@pytest.mark.parametrize("command", ["delete another", "copy the scene"])
+def test_a_render_straight_after_a_command_that_leaves_chunks_behind(bpy, terrain, pictures, command):
+    other = karst.add_terrain("flat")
+    other.settings.view_distance, other.object.location.z = 30, 9
+    other.build((0, 0, 0))
+    if command == "copy the scene":
+        bpy.ops.scene.new(type="FULL_COPY")
+    else:
+        bpy.data.objects.remove(other.object)
+    assert pictures.render("CYCLES", 16)[..., 3].min() == 1
+
+
+def test_rendering_another_scene_leaves_the_chunks_fit_for_exporters(bpy, terrain, pictures):
+    terrain.build((0, 0, 0))
+    other = bpy.context.scene.copy()
+    for collection in other.collection.children:
+        other.collection.children.unlink(collection)
+    for obj in other.collection.objects:
+        other.collection.objects.unlink(obj)
+    other.collection.objects.link(other.camera)
+    other.render.engine, other.render.resolution_percentage, other.cycles.use_denoising = "CYCLES", 1, False
+    bpy.ops.render.render(scene=other.name)
+    assert not any(obj.hide_render for obj in terrain.chunk_objects())
+
+
+def test_a_terrain_that_is_disabled_in_viewports_keeps_its_shapes_in_place(bpy, terrain, pictures, tmp_path):
+    bpy.context.scene.camera.data.clip_end, terrain.object.location = 35, (16, 16, 0)
+    terrain.add_shape(box(bpy, (8, 8, 0), (4, 4, 12)), mode="subtract", wire=True)
+    terrain.object.hide_viewport = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert karst.terrains()[0].world.sample([(-8, -8, -3)]) > 0
+    assert quarters(pictures.render("CYCLES", 16)) == [1, 0, 1, 1]
+
+
+def test_particles_which_cannot_show_a_terrain_stop_the_render(bpy, terrain, pictures, caplog):
+    pictures.render("CYCLES", 16)
+    settings = box(bpy).modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
+    settings.type, settings.count, settings.render_type, settings.instance_object = "HAIR", 2, "OBJECT", terrain.object
+    assert bpy.ops.render.render() == {"CANCELLED"} and "use Geometry Nodes" in caplog.text
+
+
 def test_an_instanced_terrain_is_left_as_the_user_had_it(bpy, terrain, land, pictures):
     as_instance_beside_the_original(bpy, land)
     pictures.render("CYCLES", 16)
@@ -284,7 +335,16 @@ def by_the_scene_time(bpy, source):
     source.modifiers.new("Nodes", "NODES").node_group, source.location = tree, (24, 24, 0)
 
 
-@pytest.mark.parametrize("mover", [by_keys, by_a_parent, by_a_constraint, by_a_shape_key, by_the_scene_time])
+def by_a_handler(bpy, source):
+    def move(scene, _):
+        source.location.xy = [24 - 16 * scene.frame_current] * 2
+
+    bpy.app.handlers.frame_change_pre.append(move)  # it goes with the file
+
+
+@pytest.mark.parametrize(
+    "mover", [by_keys, by_a_parent, by_a_constraint, by_a_shape_key, by_the_scene_time, by_a_handler]
+)
 def test_a_shape_follows_whatever_moves_its_source(bpy, terrain, pictures, tmp_path, mover):
     bpy.context.scene.camera.data.clip_end = 35
     source = box(bpy, scale=(4, 4, 12))
@@ -293,6 +353,28 @@ def test_a_shape_follows_whatever_moves_its_source(bpy, terrain, pictures, tmp_p
     source.hide_render = True
     assert list(map(quarters, frames(bpy, pictures, tmp_path))) == [[1, 0, 1, 1], [1, 1, 0, 1]]
     assert source.hide_render and source.visible_camera
+
+
+@pytest.mark.graphics
+@pytest.mark.parametrize("engine", [None, "BLENDER_WORKBENCH"])
+def test_a_moving_source_stays_hidden_in_every_engine(bpy, terrain, pictures, engine):
+    bpy.context.scene.camera.data.clip_end = 35
+    by_keys(bpy, source := box(bpy, scale=(4, 4, 12)))
+    terrain.add_shape(source, mode="subtract")
+    source.hide_render = True
+    assert quarters(pictures.render(engine or pictures.EEVEE, 16)) == [1, 0, 1, 1]
+    assert ("as it last was" in terrain.stats()["notice"]) == bool(engine)
+
+
+def test_a_source_is_seen_and_followed_as_its_own_keyframes_say(bpy, terrain, pictures, tmp_path, caplog):
+    terrain.settings.landscape.base_height, bpy.context.scene.camera.data.clip_end = -20, 35
+    source = box(bpy, scale=(4, 4, 1))
+    by_keys(bpy, source)
+    terrain.add_shape(source, mode="subtract")
+    keyed(source, "hide_render", True, False)
+    bpy.context.scene.frame_set(1)
+    assert list(map(quarters, frames(bpy, pictures, tmp_path))) == [[0, 0, 0, 0], [0, 0, 1, 0]]
+    assert "rendered as it last was" in caplog.text
 
 
 def test_a_keyed_shape_setting_is_followed(bpy, terrain, pictures, tmp_path):

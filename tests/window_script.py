@@ -194,7 +194,10 @@ def rendering():
     bpy.context.preferences.view.render_display_type = "NONE"
     stream, threads = module("scene.stream").Stream, []
     build = stream.build_for_render
-    stream.build_for_render = lambda *given, **named: (threads.append(threading.current_thread()), build(*given, **named))
+    stream.build_for_render = lambda *given, **named: (
+        threads.append(threading.current_thread()),
+        build(*given, **named),
+    )
     yield from render()
     assert rendered_cover() == 1, "F12 builds for the camera"
     assert threads == [threading.main_thread()]

@@ -18,8 +18,9 @@ _SECONDS_PER_FILE = 1500
 _ENVIRONMENT = {
     "WINEPREFIX": str(_FOLDER / "prefix"),
     "WINEDEBUG": "-all",
-    # No prompts for Mono, Gecko or a debugger. Microsoft's C library comes with Python; Wine's own lacks cexp.
-    "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=;ucrtbase=n,b",
+    # No prompts for Mono, Gecko or a debugger, and no DirectX 12 adapter, which could not compile a shader.
+    # Microsoft's C library comes with Python; Wine's own lacks cexp.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,d3d12=;ucrtbase=n,b",
     "WINEPATH": f"Z:{_PYTHON};Z:{_PYTHON}/Library/bin",
     "LC_ALL": "C.UTF-8",  # for file names
     "KARST_CACHE_DIR": f"Z:{_FOLDER}/cache",
