@@ -49,6 +49,7 @@ def listed(folder, manifest="manifest.json"):
 
 @pytest.mark.parametrize("command", ["bake", "heightmap"])
 @pytest.mark.parametrize("second", ["100 0 104 4", "0 0 3 4", "4 0 12 8", "0 0 8 6"])
+@pytest.mark.slow
 def test_another_region_is_refused_before_anything_is_written(bake, out, capsys, command, second):
     assert bake("0 0 8 8", command=command) == 0
     before = contents(out)
@@ -103,6 +104,7 @@ def test_a_grid_of_another_size_is_refused(bake, out):
 
 @pytest.mark.parametrize("command", ["bake", "heightmap"])
 @pytest.mark.parametrize("names", [("T", "T.001"), ("T.001", "T"), ("T_0", "T")])
+@pytest.mark.slow
 def test_terrains_share_a_folder(bake, out, command, names):
     manifest = "manifest.json" if command == "bake" else "heightmap.json"
     assert bake("0 0 8 4", name=names[0], command=command) == 0
@@ -212,6 +214,7 @@ def test_a_custom_material_is_what_gets_baked(bpy, terrain, out):
 
 
 @pytest.mark.usefixtures("dask")
+@pytest.mark.slow
 def test_a_scheduler_without_workers_is_named(bake, caplog):
     import distributed
 

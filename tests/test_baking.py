@@ -95,6 +95,7 @@ def test_an_stl_is_printable(world, run, tmp_path):
     not ((VALIDATOR.is_dir() and shutil.which("node")) or os.environ.get("CI")), reason="gltf-validator needs npm"
 )
 @pytest.mark.parametrize("material", ["colours", "weights", "textures"])
+@pytest.mark.slow
 def test_khronos_finds_no_error_or_warning(world, run, tmp_path, material):
     run("--material", material, "--texture-size", "128", "--engine", "godot", "--collision", "1", "--closed")
     script = "require(process.argv[1]).validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[2])))"
@@ -126,6 +127,7 @@ def test_all_four_weights_reach_a_glb(world, run, tmp_path):
 @pytest.mark.parametrize(
     ("engine", "kind"), [("unity", "fbx"), ("unreal", "fbx"), ("generic", "obj"), ("generic", "usd")]
 )
+@pytest.mark.slow
 def test_other_formats_come_back_in_place(bpy, world, run, tmp_path, engine, kind):
     if kind == "usd" and not bpy.app.build_options.usd:
         pytest.skip("this Blender was built without USD")
@@ -160,6 +162,7 @@ def test_other_formats_come_back_in_place(bpy, world, run, tmp_path, engine, kin
         assert bpy.data.images and all(image.size[0] == 64 for image in bpy.data.images)
 
 
+@pytest.mark.slow
 def test_a_textured_tile_renders_like_the_live_terrain(bpy, world, tmp_path):
     import pictures
 
@@ -249,6 +252,7 @@ def test_an_unwritable_folder_and_a_full_disk_are_named(world, run, tmp_path, ca
 
 
 @pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.slow
 def test_a_blend_is_baked_without_running_its_scripts(bpy, terrain, tmp_path):
     terrain.object.name = "../ça: va?"
     script = bpy.data.texts.new("trap.py")
@@ -268,6 +272,7 @@ def test_a_blend_is_baked_without_running_its_scripts(bpy, terrain, tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
 @pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.slow
 def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp_path):
     run("--tile-size", "8", out="plain")
     command = (
@@ -294,6 +299,7 @@ def test_a_cancelled_bake_goes_on_in_processes_to_the_same_files(world, run, tmp
 
 
 @pytest.mark.usefixtures("dask")
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(world, run, tmp_path):
     run("--tile-size", "14", out="plain")
     script = shutil.copy(Path(__file__).with_name("cluster_script.py"), tmp_path)

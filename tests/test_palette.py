@@ -52,6 +52,7 @@ def test_sliders_neither_remesh_nor_rebuild(terrain):
     assert not terrain.tick((0, 0, 0)) and identity() == before
 
 
+@pytest.mark.slow
 def test_32_layers_need_at_most_12_images_a_material(bpy, terrain):
     for number in range(6, 32):
         palette.add_layer(terrain.object, source="rock")

@@ -90,6 +90,7 @@ def test_a_heightmap_is_imported(bpy, terrain, tmp_path):
 
 
 @pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.slow
 def test_a_bake_in_two_processes_writes_the_same_files_and_prints_to_any_pipe(bpy, tmp_path):
     arguments = ["bake", str(VERSION_2), *REGION, "--tile-size", "8", "--out"]
     assert main([*arguments, str(tmp_path / "one")]) == 0
@@ -103,6 +104,7 @@ def test_a_bake_in_two_processes_writes_the_same_files_and_prints_to_any_pipe(bp
 
 
 @pytest.mark.usefixtures("bpy_wheel")
+@pytest.mark.slow
 def test_ctrl_c_cancels_a_bake(tmp_path):
     """The key is pressed from within, in the middle of the third tile's export, where Blender would swallow it."""
     script = """if True:
@@ -129,6 +131,7 @@ def held_for_a_moment(*paths):
     release.join()
 
 
+@pytest.mark.slow
 def test_a_file_that_is_held_for_a_moment_stops_no_save_or_bake(bpy, flat, tmp_path):
     flat.save(path := tmp_path / "w.karst")
     bake = ["bake", str(path), *REGION, "--out", str(tmp_path / "out")]
@@ -163,6 +166,7 @@ def test_memory_and_cores_are_the_machines():
     assert memory.allowance() == pytest.approx(total / 2, rel=0.01) and 1 <= default_threads() <= os.cpu_count()
 
 
+@pytest.mark.slow
 def test_no_kernel_compiles_twice():
     """In a new process, since tests call kernels with types of their own."""
     printed = subprocess.check_output([sys.executable, "kernels_script.py"], cwd=Path(__file__).parent, timeout=900)

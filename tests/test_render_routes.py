@@ -8,6 +8,7 @@ import karst
 from karst.core.streaming import octree
 from karst.core.streaming.builder import ChunkBuilder
 
+pytestmark = pytest.mark.slow
 FAR = 5000, 0, 0  # beyond the view distance, so that only a build for the right place passes
 
 
@@ -360,6 +361,7 @@ def test_a_shape_follows_whatever_moves_its_source(bpy, terrain, pictures, tmp_p
 def test_a_moving_source_stays_hidden_in_every_engine(bpy, terrain, pictures, engine):
     bpy.context.scene.camera.data.clip_end = 35
     by_keys(bpy, source := box(bpy, scale=(4, 4, 12)))
+    bpy.context.scene.frame_set(1)
     terrain.add_shape(source, mode="subtract")
     source.hide_render = True
     assert quarters(pictures.render(engine or pictures.EEVEE, 16)) == [1, 0, 1, 1]

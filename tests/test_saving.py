@@ -169,6 +169,7 @@ def test_a_saved_preset_comes_back(bpy, terrain):
     assert terrain.world.landscape == expected
 
 
+@pytest.mark.slow
 def test_a_thousand_mixed_steps_agree_with_a_list_of_snapshots(bpy, terrain, tmp_path):
     rng, points = random.Random(4), cloud(spread=25, count=200)
     terrain.settings.view_distance, terrain.settings.chunk_cells, terrain.settings.workers = 40, 16, 2

@@ -10,9 +10,12 @@ ROOT = Path(__file__).resolve().parents[1]
 BLENDER = shlex.split(os.environ.get("KARST_BLENDER", ""))
 SOAK_MINUTES = float(os.environ.get("KARST_SOAK_MINUTES", 0))
 
-pytestmark = pytest.mark.skipif(
-    not BLENDER, reason="THE WINDOWED TEST DID NOT RUN: set KARST_BLENDER to a command that starts Blender"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not BLENDER, reason="THE WINDOWED TEST DID NOT RUN: set KARST_BLENDER to a command that starts Blender"
+    ),
+]
 
 
 def run_in_a_window(script, tmp_path, seconds):

@@ -75,6 +75,7 @@ def test_every_damaged_byte_is_noticed(tmp_path):
                 World.load(path)
 
 
+@pytest.mark.slow
 def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch):
     original = {name: bytes(record[8:]) for name, record in world_file._read_records(VERSION_1).items()}
     rng, path, loaded = np.random.default_rng(0), tmp_path / "w.karst", 0

@@ -45,6 +45,7 @@ bpy.ops.karst.bake(directory="baked")
 """
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not PLATFORM, reason="there is no zip for this system"),
     pytest.mark.usefixtures("bpy_wheel"),
 ]

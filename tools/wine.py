@@ -19,8 +19,9 @@ _ENVIRONMENT = {
     "WINEPREFIX": str(_FOLDER / "prefix"),
     "WINEDEBUG": "-all",
     # No prompts for Mono, Gecko or a debugger, and no DirectX 12 adapter, which could not compile a shader.
-    # Microsoft's C library comes with Python; Wine's own lacks cexp.
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,d3d12=;ucrtbase=n,b",
+    # Microsoft's C and C++ libraries come with Python. Wine's C library lacks cexp, and its C++ library crashes when
+    # it prints through Microsoft's C library.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,d3d12=;ucrtbase,msvcp140,vcruntime140,vcruntime140_1,concrt140=n,b",
     "WINEPATH": f"Z:{_PYTHON};Z:{_PYTHON}/Library/bin",
     "LC_ALL": "C.UTF-8",  # for file names
     "KARST_CACHE_DIR": f"Z:{_FOLDER}/cache",
@@ -53,7 +54,7 @@ def set_up() -> None:
 
 
 def run_tests(files: list[Path], options: list[str]) -> list[Path]:
-    """Each file has a process of its own, since Wine now and then crashes in a long one. Returns those that failed."""
+    """Each file has a process of its own, so that a crash in Wine costs only that file. Returns those that failed."""
     command = ["wine", str(_PYTHON / "python.exe"), "-m", "pytest", "-p", "no:cacheprovider", *options]
     failed = []
     for file in files:
