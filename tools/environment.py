@@ -68,11 +68,6 @@ def install_validator() -> None:
         run(npm, "install", "--silent", "--no-package-lock", "--no-save", "--prefix", WORK, _VALIDATOR)
 
 
-def check_python() -> None:
-    if sys.version_info[:2] not in _PYTHONS:
-        sys.exit(f"This is Python {sys.version.split()[0]}, but bpy needs 3.11 (Blender 4.5) or 3.13 (Blender 5.2).")
-
-
 def install_once(python: Path, folder: Path, groups: tuple[str, ...], *options: str) -> bool:
     """Install the pinned packages and those of each group, unless `folder` records that they are there."""
     pins = ROOT / "tools" / "requirements.txt"
@@ -90,7 +85,8 @@ def install_once(python: Path, folder: Path, groups: tuple[str, ...], *options: 
 
 def python_with(*groups: str) -> Path:
     """This interpreter's environment, with Karst and the pinned packages of each group."""
-    check_python()
+    if sys.version_info[:2] not in _PYTHONS:
+        sys.exit(f"This is Python {sys.version.split()[0]}, but bpy needs 3.11 (Blender 4.5) or 3.13 (Blender 5.2).")
     install_system_libraries()
     folder = WORK / f"python{sys.version_info[0]}.{sys.version_info[1]}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

@@ -7,11 +7,9 @@ import sys
 from pathlib import Path
 
 import zips
-from environment import ROOT, WORK, check_python, install_once, install_packages, run
+from environment import ROOT, WORK, install_once, install_packages, run
 
-_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
-_RELEASES = {"3.11": "3.11.11", "3.13": "3.13.9"}
-_FOLDER = WORK / f"windows{_VERSION}"
+_FOLDER = WORK / "windows3.11"
 _PYTHON = _FOLDER / "python"
 _SITE = _PYTHON / "Lib" / "site-packages"
 _SECONDS_PER_FILE = 1500
@@ -30,7 +28,8 @@ _ENVIRONMENT = {
 
 
 def set_up() -> None:
-    check_python()
+    if sys.version_info[:2] != (3, 11):  # its pip fetches the wheels, and Wine 8 lacks a function that 3.13 calls
+        sys.exit("The Windows tests need Python 3.11.")
     if not shutil.which("wine"):
         install_packages("wine", "wine64")
     for program in "wine", "micromamba":
@@ -38,14 +37,13 @@ def set_up() -> None:
             sys.exit(f"The Windows tests need {program} on PATH.")
     _FOLDER.mkdir(parents=True, exist_ok=True)
     if not (ready := _FOLDER / "ready").exists():
-        print(f"Installing Python {_VERSION} for Windows", flush=True)
+        print("Installing Python for Windows", flush=True)
         run("wineboot", "--init", env=_ENVIRONMENT)
         run("wine", "winecfg", "-v", "win10", env=_ENVIRONMENT)
         create = "micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", "--platform", "win-64"
-        run(*create, "--prefix", _PYTHON, f"python={_RELEASES[_VERSION]}")
+        run(*create, "--prefix", _PYTHON, "python=3.11.11")
         _SITE.mkdir(parents=True, exist_ok=True)
         ready.touch()
-    # This Python's pip fetches the wheels, which is why both have the same version.
     target = "--upgrade", f"--target={_SITE}", "--platform=win_amd64", "--only-binary=:all:"
     install_once(Path(sys.executable), _FOLDER, ("test", "wine"), *target)
     zips.wheels_for("windows-x64")  # so that a test can build the zip without Wine's pip
