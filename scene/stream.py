@@ -145,7 +145,6 @@ class Stream:
     def follow_visibility(self) -> None:
         """The chunks are hidden, in views and in renders, whenever the terrain is."""
         obj, pool = self.state.object, self.display.pool
-        self.mend()
         if pool.homes.instanced:
             pool.hide(False, False)  # they are wherever an instance is
         else:

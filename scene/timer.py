@@ -122,8 +122,11 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
         if not scene.render.use_lock_interface and not scene.library:
             scene.render.use_lock_interface = True
         stream.show_by_instancing(instance is not None)
-        is_shown = instance is not None or obj.visible_get()
-        busy = is_shown and stream.tick(stream.viewer.find(obj, scene, field, instance))
+        busy = False
+        if instance is not None or obj.visible_get():
+            busy = stream.tick(stream.viewer.find(obj, scene, field, instance))
+        else:
+            stream.mend()
         stream.follow_visibility()
     except Exception as error:  # the other terrains go on
         if summary(error) != stream.problem:

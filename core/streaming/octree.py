@@ -149,6 +149,7 @@ def _triangles(lattice: Lattice, view: View) -> float:
     return sum(columns_by_level(lattice, view)) * 3 * lattice.cells**2
 
 
+@functools.lru_cache(maxsize=64)  # every tick asks
 def _is_within_limits(lattice: Lattice, view: View) -> bool:
     return sum(columns_by_level(lattice, view)) <= _MAX_COLUMNS and _triangles(lattice, view) <= _MAX_TRIANGLES
 
