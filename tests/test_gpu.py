@@ -8,18 +8,13 @@ import threading
 import numpy as np
 import pytest
 from meshes import Welded, height_at
-from scipy.spatial import ConvexHull
+from scenery import imported, with_every_feature, worked_on
 
-import karst
 from karst import Landscape, World
 from karst.core.field.edits import Edits
 from karst.core.field.presets import PRESETS
-from karst.core.field.shapes import Shapes
 from karst.core.gpu import device, layouts
 from karst.core.gpu.mesher import GpuMesher
-from karst.core.shaping.making import make_shape
-from karst.core.shaping.options import ShapeOptions
-from karst.core.shaping.parts import Geometry
 from karst.core.streaming import whole
 from karst.core.streaming.builder import Caches, ChunkBuilder
 from karst.core.streaming.octree import column_key
@@ -51,50 +46,20 @@ def compare(world, x=0.0, y=0.0, cells=16):
     return gpu
 
 
-def worked_on(world, x, y):
-    def spot(east, north, up=0):
-        return x + east, y + north, height_at(world, x + east, y + north) + up
-
-    world.erode((x - 90, y - 90), (x + 90, y + 90), iterations=5, resolution=2)
-    world.paint([spot(30, 0)], 90, 4)
-    for kind, radius in ("raise", 200), ("level", 14), ("dig", 7), ("build", 5), ("roughen", 9):
-        world.sculpt(kind, [spot(-9, radius % 30), spot(9, 3)], radius, material=6)
-    world.paint([spot(40, 9)], 9, None, erase=True)
-    world.voxel_size *= 1.3
-    world.sculpt("dig", [spot(20, -20, -3)], 6)
-    world.paint([spot(20, -20)], 6, 31)
-    corners = np.random.default_rng(0).normal(0, 7, (30, 3))
-    faces = ConvexHull(corners).simplices.astype(np.int32)
-    path = np.array([[(*spot(-60, -35), 1, 0), (*spot(60, -45), 1.5, 0.1)]])
-    sources = {
-        "project": Geometry(corners + spot(-40, 30), faces),
-        "add": Geometry(corners + spot(0, 45, 9), faces),
-        "road": Geometry(path),
-        "tunnel": Geometry(path - (0, 0, 9, 0, 0)),
-    }
-    shapes = (make_shape(world._field, "", each, ShapeOptions(mode, layer=7)) for mode, each in sources.items())
-    world._field = world._field.with_edits(world._field.edits.with_shapes(Shapes(*shapes)))
-    return world
-
-
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(("x", "seed"), [(0, 3), (1e6, 2**31 - 1)])
 def test_every_preset_with_edits_paint_and_shapes(preset, x, seed):
     meshes = compare(worked_on(World(Landscape.preset(preset, seed)), x, -x), x, -x)
-    assert {layer for mesh in meshes for layer in mesh._paint} == {4, 6, 7, 31}
+    assert {layer for mesh in meshes for layer in mesh._paint} == {1, 4, 6, 7, 8, 9, 31}
 
 
 @pytest.mark.parametrize(("cells", "size", "offset"), [(32, 1, 0), (21, 0.3, 0.7), (63, 7.7, -2), (64, 2, 0)])
 def test_every_feature_at_any_resolution(cells, size, offset):
-    features = {"cave_radius": 5, "arches": 1, "arch_size": 9}
-    world = World(Landscape.preset("canyons", 5).replace(volume=features, shaping={"damping": 2}), size)
-    world._field = world._field.with_ground(world.landscape, world._field.resolution.replace(surface_offset=offset))
-    compare(world, 300, -100, cells)
+    compare(with_every_feature(size, offset), 300, -100, cells)
 
 
 def test_a_heightmap_is_uploaded():
-    values = np.random.default_rng(0).uniform(0, 30, (20, 30)).astype(np.float32)
-    compare(World(Landscape.from_heightmap(karst.Heightmap(values, (9, 9)))))
+    compare(imported())
 
 
 def test_white_noise_gives_every_case():

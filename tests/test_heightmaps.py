@@ -228,7 +228,11 @@ def test_mangled_files_load_or_are_refused(tmp_path, suffix):
             data[at : at + 1] = [b"", b"\n", b"9", b"-", b",", b"e", b"\xff", b"nan", b"1e999"][rng.integers(9)]
         path.write_bytes(data)
         with contextlib.suppress(KarstError):
-            Landscape.from_heightmap(path, size=100, height_range=(0, 9))
+            land = Landscape.from_heightmap(path, size=100, height_range=(0, 9))
+            levels = land.elevation.levels
+            assert 0 <= land.placement.low <= land.placement.high <= 9
+            # The top is up to 2^24, where float32 rounds to whole numbers.
+            assert levels.min() == 0 and levels.max() == pytest.approx(land.elevation.top, abs=2)
             loaded += 1
     assert 0 < loaded < 300
 

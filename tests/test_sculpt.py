@@ -186,12 +186,10 @@ def test_paint_and_erase_at_any_size(flat, radius):
 
 def test_the_last_paint_wins_whatever_its_size(flat):
     flat.sculpt("build", [(40, 0, 0)], 5, material=6)
-    for radius, layer in (500, 2), (4, 3), (900, 4), (9, 5):
+    assert flat.material_at([(40, 0, 5)]).tolist() == [6]
+    for radius, layer, on_the_rock in (500, 2, 2), (4, 3, 2), (900, 4, 4), (9, 5, 4):
         flat.paint([(0, 0, 0)], radius, layer)
-        assert flat.material_at([(0, 0, 0), (40, 0, 5)]).tolist() == [
-            layer,
-            6 if layer == 6 else {2: 2, 3: 2, 4: 4, 5: 4}[layer],
-        ]
+        assert flat.material_at([(0, 0, 0), (40, 0, 5)]).tolist() == [layer, on_the_rock]
 
 
 def test_paint_has_a_soft_edge_and_follows_raised_ground(flat):

@@ -244,9 +244,8 @@ def test_a_move_remeshes_only_near_the_shape_and_no_tick_shows_a_crack(bpy, terr
         settle(terrain, viewer, lambda: shown(terrain).assert_closed(viewer, 150))
         assert 0 < len(before - {obj.data["karst_stamp"] for obj in terrain.chunk_objects()}) < len(before) / 2
     streamed = shown(terrain)
-    terrain.settings.chunk_cells = 16
-    terrain.settings.chunk_cells, terrain.settings.landscape.seed = 32, 1
-    terrain.build(viewer)
+    for terrain.settings.chunk_cells in 16, 32:  # another size drops every chunk and cache
+        terrain.build(viewer)
     assert np.array_equal(streamed.points, shown(terrain).points)
 
 

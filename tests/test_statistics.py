@@ -1,21 +1,40 @@
 import gc
+import time
 import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from meshes import settle
 
+from karst.core.streaming.workers import Workers
+from karst.scene import statistics
 from karst.scene.registry import stream_of
 
 
 def test_counts_and_rates(terrain):
     terrain.settings.workers = 1
+    started = time.perf_counter()
     settle(terrain, (0, 0, 0))
+    elapsed = time.perf_counter() - started
     stats, objects = terrain.stats(), terrain.chunk_objects()
     meshes = [mesh for content in stream_of(terrain.object).streamer.shown.values() for mesh in content.meshes]
     assert sum(stats["triangles_per_lod"].values()) == sum(len(obj.data.polygons) for obj in objects)
     assert stats["chunks_per_lod"] == {lod: sum(mesh.lod == lod for mesh in meshes) for lod in (0, 1, 2)}
-    assert stats["tick_ms"] > 0 and stats["peak_tick_ms"] > 0 and stats["queue"] == stats["gpu_memory"] == 0
-    assert stats["worker_ms_per_second"] > 0 and stats["builds_per_second"] > 0 and stats["mean_build_ms"] > 0
+    assert stats["queue"] == stats["gpu_memory"] == 0
+    assert 0 < stats["tick_ms"] <= stats["peak_tick_ms"] < elapsed * 1000
+    assert 0 < stats["mean_build_ms"] * len(objects) < elapsed * 1000
+
+
+def test_rates_are_over_the_last_two_seconds(monkeypatch):
+    meter, now = statistics.Meter(), 0.0
+    streamer = SimpleNamespace(workers=Workers(), feeder=None)
+    monkeypatch.setattr(statistics, "time", SimpleNamespace(perf_counter=lambda: now))
+    for now, busy_seconds, builds, tick_seconds in (1, 0, 0, 0.9), (8, 5, 40, 0.02), (10, 6, 50, 0.01):
+        streamer.workers.busy_seconds = streamer.workers.build_seconds = busy_seconds
+        streamer.workers.builds = builds
+        meter.note(now - tick_seconds, streamer)
+    figures = meter.figures(streamer)
+    assert (figures["worker_ms_per_second"], figures["builds_per_second"], figures["mean_build_ms"]) == (500, 5, 120)
 
 
 def test_edits_paint_and_undo_are_their_arrays(terrain):

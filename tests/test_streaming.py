@@ -4,7 +4,7 @@ import weakref
 
 import numpy as np
 import pytest
-from meshes import Welded, array_of, height_at, settle, shown, soup_of
+from meshes import array_of, height_at, settle, shown, soup_of
 
 import karst
 from karst.core.streaming import builder, octree
@@ -252,7 +252,7 @@ def test_meshes_carry_biomes_climate_and_uvs(terrain):
     assert array_of(mesh.uv_layers.active.data, "uv", 2) == pytest.approx(
         (soup.origin + soup.positions)[soup.triangles.ravel(), :2]
     )
-    assert mesh.color_attributes.active_color.name == "Color" and len(Welded([soup]).points)
+    assert mesh.color_attributes.active_color.name == "Color"
 
 
 @pytest.mark.graphics

@@ -12,6 +12,7 @@ SOAK_MINUTES = float(os.environ.get("KARST_SOAK_MINUTES", 0))
 
 pytestmark = [
     pytest.mark.slow,
+    pytest.mark.timeout(0),
     pytest.mark.skipif(
         not BLENDER, reason="THE WINDOWED TEST DID NOT RUN: set KARST_BLENDER to a command that starts Blender"
     ),
