@@ -7,15 +7,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .core.errors import KarstError
-    from .core.field.landscape import Landscape
+    from .core.base.errors import KarstError
     from .core.field.raycast import Hit
-    from .core.formats.heightmap import Heightmap
-    from .core.formats.reading import read_heightmap
+    from .core.heightmaps.heightmap import Heightmap
+    from .core.heightmaps.read import read_heightmap
     from .core.meshing.chunk_mesh import ChunkMesh
-    from .core.meshing.volume import mesh_volume
+    from .core.meshing.mesh_volume import mesh_volume
+    from .core.settings.landscape import Landscape
     from .core.world import World
-    from .scene.api import add_terrain, terrains
+    from .scene.api.functions import add_terrain, terrains
 
 __all__ = [
     "ChunkMesh",
@@ -34,15 +34,15 @@ __all__ = [
 
 _HOMES = {
     "ChunkMesh": "core.meshing.chunk_mesh",
-    "Heightmap": "core.formats.heightmap",
+    "Heightmap": "core.heightmaps.heightmap",
     "Hit": "core.field.raycast",
-    "KarstError": "core.errors",
-    "Landscape": "core.field.landscape",
+    "KarstError": "core.base.errors",
+    "Landscape": "core.settings.landscape",
     "World": "core.world",
-    "add_terrain": "scene.api",
-    "mesh_volume": "core.meshing.volume",
-    "read_heightmap": "core.formats.reading",
-    "terrains": "scene.api",
+    "add_terrain": "scene.api.functions",
+    "mesh_volume": "core.meshing.mesh_volume",
+    "read_heightmap": "core.heightmaps.read",
+    "terrains": "scene.api.functions",
 }
 
 

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from . import register
-from .core.errors import KarstError, printable
-from .core.formats.files import existing_file
-from .core.settings import Settings, Spec, checked
+from .core.base.checks import Spec, checked
+from .core.base.errors import KarstError, printable
+from .core.base.files import existing_file
+from .core.settings.declaration import Settings
 from .export.folder import ForeignFileError, RegionClashError
 from .export.options import HeightmapOptions, MeshOptions, Region
 

@@ -6,19 +6,20 @@ from pathlib import Path
 
 import bpy
 
-from .core import kernel_cache
+from .core.jit import kernel_cache
 from .export import settings as export_settings
 from .operators import bake, brush_storage, brushes, erosion, files, stroke
 from .operators import palette as palette_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
 from .panels import export, landscape, menus, palette, shapes, statistics, terrain, tools
-from .scene import handlers, registry, settings, timer
-from .scene.active import active_object
-from .scene.compiling import compiling
+from .scene.properties import terrain as terrain_properties
+from .scene.properties.active import active_object
+from .scene.runtime import handlers, registry, timer
+from .scene.runtime.warm_up import compiling
 
 _CLASSES = (
-    *settings.CLASSES,
+    *terrain_properties.CLASSES,
     *brushes.CLASSES,
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
@@ -55,7 +56,7 @@ def register() -> None:
         kernel_cache.use_root(Path(bpy.utils.extension_path_user(__package__, path="cache")))
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Object.karst = bpy.props.PointerProperty(type=settings.KarstSettings)
+    bpy.types.Object.karst = bpy.props.PointerProperty(type=terrain_properties.KarstSettings)
     bpy.types.Object.karst_export = bpy.props.PointerProperty(type=export_settings.KarstExport)
     bpy.types.WindowManager.karst = bpy.props.PointerProperty(type=brushes.KarstBrushes)
     # Saved presets reach the terrain through this.

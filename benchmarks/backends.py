@@ -7,8 +7,8 @@ import karst
 
 def gpu():
     from karst.core.gpu.device import GpuError, open_device
-    from karst.core.streaming.view import View, default_threads
-    from karst.core.streaming.whole import mesh_view
+    from karst.core.settings.streaming import View, default_threads
+    from karst.core.streaming.blocking import mesh_view
 
     try:
         card = open_device(software=False).name

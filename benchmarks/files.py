@@ -23,7 +23,7 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru
 def heightmap():
     from PIL import Image
 
-    from karst.core.formats.images import read_pixels
+    from karst.core.heightmaps.images import read_pixels
 
     bpy = empty_scene()
     karst.add_terrain("flat").world.sample([0, 0, 0])

@@ -34,8 +34,8 @@ def mesher():
 def noise():
     import pyfastnoiselite.pyfastnoiselite as lite
 
-    from karst.core.field.landscape import Channel
     from karst.core.field.noise import fractal_2d, octave_table
+    from karst.core.settings.landscape import Channel
 
     points = np.mgrid[:512, :512].reshape(2, -1).astype(np.float32)
     table, positions, values = (
@@ -57,8 +57,8 @@ def noise():
 
 
 def workers():
-    from karst.core.streaming.view import View
-    from karst.core.streaming.whole import mesh_view
+    from karst.core.settings.streaming import View
+    from karst.core.streaming.blocking import mesh_view
 
     field = karst.World(karst.Landscape.preset("alpine"))._field
 

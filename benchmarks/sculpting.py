@@ -6,9 +6,9 @@ from streaming import on_ground
 from timing import Result, empty_scene, ms, seconds
 
 import karst
-from karst.core.sculpt.brush import Brush
 from karst.core.sculpt.stroke import Stroke
-from karst.scene.registry import stream_of
+from karst.core.settings.brush import Brush
+from karst.scene.runtime.registry import stream_of
 
 
 def until_updated(bpy, terrain, viewer):

@@ -3,11 +3,11 @@ from sculpting import ready, until_updated
 from timing import Result, best_of, empty_scene, ms, seconds
 
 import karst
-from karst.core.field.shapes import Shapes
-from karst.core.shaping.making import make_shape
-from karst.core.shaping.options import ShapeOptions
-from karst.core.shaping.parts import Geometry
-from karst.core.streaming.whole import mesh_region
+from karst.core.field.edits.shape_stack import Shapes
+from karst.core.settings.shapes import ShapeOptions
+from karst.core.shapes.build import make_shape
+from karst.core.shapes.geometry import Geometry
+from karst.core.streaming.blocking import mesh_region
 
 
 def _hillock(side, width):
@@ -74,7 +74,7 @@ def erosion():
     from landlab import RasterModelGrid
     from landlab.components import FastscapeEroder, FlowAccumulator, LinearDiffuser
 
-    from karst.core.sculpt.erosion_options import ErosionOptions
+    from karst.core.settings.erosion import ErosionOptions
 
     land = karst.Landscape.preset("hills")
 

@@ -13,7 +13,7 @@ import karst
 
 def _first_ground():
     """As Blender runs it: the timer is called when it asks to be."""
-    from karst.scene import timer
+    from karst.scene.runtime import timer
 
     bpy = empty_scene()
     started, longest = time.perf_counter(), 0
@@ -41,7 +41,7 @@ def first_ground():
 
 
 def idle():
-    from karst.scene import timer
+    from karst.scene.runtime import timer
 
     bpy = empty_scene()
     karst.add_terrain()

@@ -48,9 +48,9 @@ def _volume_to_mesh(bpy):
 
 
 def geometry_nodes():
-    from karst.core.streaming.batch import batch_of
-    from karst.core.streaming.style import Style
-    from karst.scene.upload import write_batch
+    from karst.core.chunks.mesh_buffers import batch_of
+    from karst.core.chunks.style import Style
+    from karst.scene.display.upload import write_batch
 
     bpy = empty_scene()
     world = karst.World(karst.Landscape(relief=128, height=karst.Landscape().height.replace(scale=200, octaves=6)))
@@ -96,9 +96,9 @@ def _built(**settings):
 
 
 def cold_view():
-    from karst.core.streaming.batch import batch_of
-    from karst.scene.registry import stream_of
-    from karst.scene.upload import write_batch
+    from karst.core.chunks.mesh_buffers import batch_of
+    from karst.scene.display.upload import write_batch
+    from karst.scene.runtime.registry import stream_of
 
     def receive(batches):
         for batch in batches:

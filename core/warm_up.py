@@ -8,18 +8,18 @@ def stages() -> Iterator[str]:
     yield "Loading Numba"
     import numpy as np
 
-    from .field.edits import Edits
-    from .field.landscape import Landscape
-    from .field.shapes import Shapes
-    from .formats.records import edit_records
-    from .shaping.making import make_shape
-    from .shaping.options import ShapeOptions
-    from .shaping.parts import Geometry
-    from .streaming.batch import batch_of
-    from .streaming.style import Style
-    from .streaming.view import View
-    from .streaming.whole import mesh_view
+    from .chunks.mesh_buffers import batch_of
+    from .chunks.style import Style
+    from .field.edits.edits import Edits
+    from .field.edits.shape_stack import Shapes
+    from .settings.landscape import Landscape
+    from .settings.shapes import ShapeOptions
+    from .settings.streaming import View
+    from .shapes.build import make_shape
+    from .shapes.geometry import Geometry
+    from .streaming.blocking import mesh_view
     from .world import World
+    from .worldfile.records import edit_records
 
     world = World(Landscape())
     yield "Compiling the landscape"

@@ -7,24 +7,24 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .arrays import Array, as_direction, as_map_point, as_point, as_points
-from .errors import KarstError, brief
-from .field.edits import Edits
-from .field.field import Field
-from .field.landscape import Landscape
-from .field.materials import strongest_layers
+from .base.arrays import Array, as_direction, as_map_point, as_point, as_points
+from .base.checks import Spec, checked
+from .base.errors import KarstError, brief
+from .field.edits.edits import Edits
+from .field.material.paint import strongest_layers
 from .field.raycast import Hit, raycast
-from .field.resolution import Resolution
-from .formats.stamps import as_stamp
-from .formats.world_file import field_bytes, field_from_bytes, load_field, save_field
+from .field.snapshot import Field
+from .heightmaps.brush_image import as_stamp
 from .meshing.chunk_mesh import ChunkMesh
-from .sculpt.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .sculpt.erosion import region_erosion
-from .sculpt.erosion_options import ErosionOptions
 from .sculpt.stroke import Stroke
-from .settings import Spec, checked
-from .streaming.view import BACKENDS, View, default_threads
-from .streaming.whole import mesh_region, mesh_view
+from .settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from .settings.erosion import ErosionOptions
+from .settings.landscape import Landscape
+from .settings.resolution import Resolution
+from .settings.streaming import BACKENDS, View, default_threads
+from .streaming.blocking import mesh_region, mesh_view
+from .worldfile.world_file import field_bytes, field_from_bytes, load_field, save_field
 
 _BACKENDS = Spec("Backend", "", choices=BACKENDS)
 _FARTHEST = 1e300

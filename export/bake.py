@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..core.errors import KarstError
-from ..core.field.biomes import rules_of
-from ..core.field.blocks import KINDS_PER_SHEET
-from ..core.field.edits import PAINT
-from ..core.field.field import Field
-from ..scene.materials import own_key
+from ..core.base.errors import KarstError
+from ..core.field.edits.edits import PAINT
+from ..core.field.material.biomes import rules_of
+from ..core.field.snapshot import Field
+from ..core.sparse.block_map import KINDS_PER_SHEET
+from ..scene.materials.materials import own_key
+from .cache_keys import digest, palette_recipe, shared_recipe, tile_recipe
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .engines import ENGINES
 from .folder import Folder, safe_name
+from .materials import layer_files
 from .options import MeshOptions, Region
-from .recipes import digest, palette_recipe, shared_recipe, tile_recipe
-from .sides import floor_of
-from .surfaces import layer_files
+from .skirts import floor_of
 from .tile_job import Baked, Source, TileJob, bake_tile
 from .tiles import Tile, tile_voxels, tiles_of
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import printable
+from ..core.base.errors import printable
 
 Area = tuple[float, float, float, float]  # x0, y0, x1, y1 in metres
 UNSAVED = "an unsaved file"  # for `Owner.file`: no name tells one such file from the next

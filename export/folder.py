@@ -14,8 +14,8 @@ from typing import Any, Self
 
 import filelock
 
-from ..core.errors import KarstError, log, printable
-from ..core.formats.files import check_writable, refusing, remove_leftovers, replacing, with_retries
+from ..core.base.errors import KarstError, log, printable
+from ..core.base.files import check_writable, refusing, remove_leftovers, replacing, with_retries
 from .claims import Claim, Owner, clash
 from .journal import Entry, append_to_journal, read_journal, rewrite_journal
 

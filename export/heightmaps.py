@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.errors import KarstError
-from ..core.field.biomes import AT_FLOW, AT_SEDIMENT, SHARE
-from ..core.field.blocks import KINDS_PER_SHEET
-from ..core.field.field import Field
-from ..core.field.materials import read_erosion, sites_at, weights_at
-from ..core.field.tiles import FLOW, SEDIMENT
-from ..core.field.units import METRE
-from ..core.formats.files import scratch_folder, with_retries
+from ..core.base.arrays import Array
+from ..core.base.errors import KarstError
+from ..core.base.files import scratch_folder, with_retries
+from ..core.base.units import METRE
+from ..core.field.edits.surface_tiles import FLOW, SEDIMENT
+from ..core.field.material.biomes import AT_FLOW, AT_SEDIMENT, SHARE
+from ..core.field.material.paint import read_erosion, sites_at, weights_at
+from ..core.field.snapshot import Field
+from ..core.sparse.block_map import KINDS_PER_SHEET
 from .bake import Progress, layers_in, owner_of
 from .claims import Claim
 from .engines import ENGINES, in_engine
 from .folder import Folder
+from .image_files import encoded, to_bytes
 from .options import HeightmapOptions, Region
-from .pictures import encoded, to_bytes
 from .tile_job import Source
 from .top_surface import top_surface
 

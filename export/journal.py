@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.formats.files import refusing, replacing, with_retries
+from ..core.base.files import refusing, replacing, with_retries
 from .claims import Claim, Owner
 
 

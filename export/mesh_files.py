@@ -9,9 +9,9 @@ from typing import Any
 
 import bpy
 
-from ..core.formats.files import with_retries
+from ..core.base.files import with_retries
 from .options import MeshOptions
-from .stage import Stage
+from .temp_scene import Stage
 
 SUFFIXES = {"glb": ".glb", "fbx": ".fbx", "obj": ".obj", "usd": ".usdc", "stl": ".stl"}
 

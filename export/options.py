@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..core.errors import KarstError
-from ..core.settings import Settings, setting
-from ..core.streaming.view import BACKENDS
+from ..core.base.errors import KarstError
+from ..core.settings.declaration import Settings, setting
+from ..core.settings.streaming import BACKENDS
 from .engines import ENGINES
 
 _ENGINE_TIP = "Sets axes, units, names and sizes"

@@ -19,8 +19,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import KarstError, log
-from ..core.formats.files import refusing, scratch_folder, with_retries
+from ..core.base.errors import KarstError, log
+from ..core.base.files import refusing, scratch_folder, with_retries
 
 if TYPE_CHECKING:
     from .tile_job import Baked, Source, TileJob
@@ -35,7 +35,7 @@ class Child:
     def __init__(self, blend: bytes) -> None:
         self.blend, self._folder = blend, Path(tempfile.mkdtemp(prefix="karst-"))
         (self._folder / "terrain.blend").write_bytes(blend)
-        command = [sys.executable, "-m", f"{_PACKAGE}.export.child", str(self._folder)]
+        command = [sys.executable, "-m", f"{_PACKAGE}.export.worker_main", str(self._folder)]
         # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone, which then ends it.
         self._process = subprocess.Popen(
             command,

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, PointerProperty, StringProperty
 
-from ..scene.properties import group_of
+from ..scene.properties.generate import group_of
 from .options import HeightmapOptions, MeshOptions, Region
 
 CLASSES: list[type] = []

@@ -5,18 +5,19 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import KarstError, log, printable
-from ..core.formats.files import existing_file
-from ..core.formats.world_file import load_field
-from ..scene import registry, signals
-from ..scene.creation import new_terrain
-from ..scene.settings import all_terrains
+from ..core.base.errors import KarstError, log, printable
+from ..core.base.files import existing_file
+from ..core.worldfile.world_file import load_field
+from ..scene.api.creation import new_terrain
+from ..scene.common import change_tracking
+from ..scene.properties.terrain import all_terrains
+from ..scene.runtime import registry
 from .tile_job import Source
 
 
 def source_of(obj: Any) -> Source:
     stream = registry.stream_of(obj)
-    signals.touch(obj)  # some changes, such as a keyframe's, call no update
+    change_tracking.touch(obj)  # some changes, such as a keyframe's, call no update
     field, file = stream.current_field(), Path(bpy.data.filepath) if bpy.data.filepath else None
     if stream.follower.problem:
         log.warning("Karst: a shape is baked as it last was. %s", stream.follower.problem)

@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..core.field.field import Field
-from ..core.formats.files import scratch_folder, with_retries
+from ..core.base.files import scratch_folder, with_retries
+from ..core.chunks.mesh_buffers import Batch, dress, join_meshes
+from ..core.chunks.style import Style
+from ..core.field.snapshot import Field
 from ..core.meshing.chunk_mesh import ChunkMesh
-from ..core.streaming.batch import Batch, dress, join_meshes
-from ..core.streaming.style import Style
-from ..scene.upload import write_geometry
+from ..scene.display.upload import write_geometry
 from .engines import ENGINES, in_engine
+from .materials import wear_colours, wear_textures, wear_weights
 from .mesh_files import SUFFIXES, weights_name, write_meshes
 from .options import MeshOptions
-from .sides import skirt, walls
-from .stage import Stage, staging
-from .surfaces import wear_colours, wear_textures, wear_weights
+from .skirts import skirt, walls
+from .temp_scene import Stage, staging
 from .tiles import Tile, lod_chain, tile_mesh
 
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.errors import KarstError
-from ..core.field.field import Field
-from ..core.field.materials import layer_weights
+from ..core.base.arrays import Array
+from ..core.base.errors import KarstError
+from ..core.chunks.mesh_buffers import join_meshes
+from ..core.field.material.paint import layer_weights
+from ..core.field.snapshot import Field
 from ..core.meshing.chunk_mesh import ChunkMesh
 from ..core.meshing.simplify import Simplifier
 from ..core.meshing.welding import welded, with_triangles
-from ..core.streaming.batch import join_meshes
-from ..core.streaming.whole import mesh_region
+from ..core.streaming.blocking import mesh_region
 from .options import MeshOptions, Region
 
 MAX_TILES, MAX_TILE_VOXELS = 65_536, 1024

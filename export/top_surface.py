@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.field.columns import X, Y
-from ..core.field.field import Field
-from ..core.field.shapes import Stage
+from ..core.base.arrays import Array
+from ..core.field.edits.shape_stack import Stage
+from ..core.field.height.stage import X, Y
+from ..core.field.snapshot import Field
 
 _BLOCK = 32
 

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from ..core.errors import KarstError, printable
+from ..core.base.errors import KarstError, printable
 from ..export.folder import ForeignFileError, RegionClashError
 from ..export.options import HeightmapOptions, MeshOptions
 from ..export.settings import region_box, region_of
-from ..scene import properties
-from ..scene.active import required_object, select_only
+from ..scene.properties import generate
+from ..scene.properties.active import required_object, select_only
 from .base import TerrainOperator, active_stream, choose_file, path_property
 from .progress import Stepping
 
@@ -50,10 +50,10 @@ class KARST_OT_bake(Stepping):
         settings, folder = obj.karst_export, Path(bpy.path.abspath(self.directory))
         source, region, settings.folder = source_of(obj), region_of(obj), self.directory
         if settings.kind == "tiles":
-            work = bake_tiles(source, region, properties.read(MeshOptions, settings.tiles), folder, self.overwrite)
+            work = bake_tiles(source, region, generate.read(MeshOptions, settings.tiles), folder, self.overwrite)
         else:
             work = bake_heightmaps(
-                source, region, properties.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
+                source, region, generate.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
             )
         notice = ""
         try:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.errors import KarstError, printable
-from ..scene import registry
-from ..scene.active import active_object, required_object
+from ..core.base.errors import KarstError, printable
+from ..scene.properties.active import active_object, required_object
+from ..scene.runtime import registry
 
 if TYPE_CHECKING:
-    from ..scene.stream import Stream
+    from ..scene.runtime.live_terrain import Stream
 
 
 class Operator(bpy.types.Operator):

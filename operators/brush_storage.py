@@ -11,8 +11,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..core.errors import log
-from ..scene.settings import all_terrains
+from ..core.base.errors import log
+from ..scene.properties.terrain import all_terrains
 
 
 def _values(group: Any) -> dict[str, Any]:

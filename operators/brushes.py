@@ -9,10 +9,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ..core.sculpt.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, VOLUME_KINDS, Brush
-from ..scene import properties
-from ..scene.active import required_object
-from ..scene.palette import active_layer
+from ..core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, VOLUME_KINDS, Brush
+from ..scene.materials.palette import active_layer
+from ..scene.properties import generate
+from ..scene.properties.active import required_object
 from .base import TerrainOperator
 
 FAMILIES = "volume", "surface", "paint"
@@ -25,10 +25,10 @@ def family_of(kind: str) -> str:
 
 
 def _family_group(name: str, defaults: Brush, soft_radius: float) -> type:
-    annotations = properties.properties_of(defaults, None, [])
+    annotations = generate.properties_of(defaults, None, [])
     del annotations["kind"], annotations["material"]
     spec = next(spec for key, _, spec in Brush.declared() if key == "radius" and spec)
-    annotations["radius"] = properties.property_of(defaults.radius, spec, soft_max=soft_radius)
+    annotations["radius"] = generate.property_of(defaults.radius, spec, soft_max=soft_radius)
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
 
 
@@ -75,7 +75,7 @@ def brush_for(context: Any, tool: str, kind: str) -> Brush:
     shared, material = context.window_manager.karst, -1
     if {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
         material = active_layer(required_object(context)).number
-    brush = properties.read(Brush, brush_settings(context, tool), kind=kind, material=material)
+    brush = generate.read(Brush, brush_settings(context, tool), kind=kind, material=material)
     return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
 
 

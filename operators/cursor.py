@@ -6,13 +6,13 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..core.arrays import Array
-from ..core.errors import KarstError
-from ..core.field.field import Field
-from ..core.sculpt.brush import VOLUME_KINDS
-from .aim import Aim
+from ..core.base.arrays import Array
+from ..core.base.errors import KarstError
+from ..core.field.snapshot import Field
+from ..core.settings.brush import VOLUME_KINDS
 from .base import active_stream
 from .brushes import KARST_OT_adjust_brush, brush_settings, family_of
+from .picking import Aim
 
 _COLOURS = {"volume": (1.0, 0.45, 0.3), "surface": (0.4, 0.8, 1.0), "paint": (1.0, 0.9, 0.3)}
 _TURNS = np.linspace(0, 2 * np.pi, 65)

@@ -6,10 +6,10 @@ from typing import Any
 
 from bpy.props import FloatVectorProperty
 
-from ..core.background import Background
-from ..core.errors import KarstError
-from ..core.sculpt.erosion_options import ErosionOptions
-from ..scene import properties
+from ..core.base.background import Background
+from ..core.base.errors import KarstError
+from ..core.settings.erosion import ErosionOptions
+from ..scene.properties import generate
 from .base import active_stream
 from .progress import Stepping
 
@@ -29,10 +29,10 @@ class KARST_OT_erode(Stepping):
     high: _corner("To", "north-east")
 
     def steps(self, context: Any) -> Generator[float, None, str]:
-        from ..core.arrays import as_map_point
+        from ..core.base.arrays import as_map_point
         from ..core.sculpt.erosion import region_erosion
-        from ..scene.storage import check_editable
-        from ..scene.viewer import inverse, transformed, world_matrix
+        from ..scene.common.viewer import inverse, transformed, world_matrix
+        from ..scene.storage.world_records import check_editable
 
         stream = active_stream(context)
         state, obj, field = stream.state, stream.state.object, stream.current_field()
@@ -41,7 +41,7 @@ class KARST_OT_erode(Stepping):
         if not any(map(self.properties.is_property_set, ("low", "high"))):
             centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
             low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
-        erosion = region_erosion(field, low, high, properties.read(ErosionOptions, obj.karst.erosion))
+        erosion = region_erosion(field, low, high, generate.read(ErosionOptions, obj.karst.erosion))
         done, cancelled = [0.0], threading.Event()
 
         def run() -> None:

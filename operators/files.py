@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.errors import KarstError, brief, printable
-from ..core.formats.suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
-from ..scene import registry, timer
-from ..scene.active import active_object
+from ..core.base.errors import KarstError, brief, printable
+from ..core.heightmaps.suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
+from ..scene.properties.active import active_object
+from ..scene.runtime import registry, timer
 from .base import Operator, TerrainOperator, active_stream, choose_file, file_filter, path_property
 from .terrain import add_and_frame
 
@@ -74,7 +74,7 @@ class KARST_OT_import_heightmap(Operator):
             layout.prop(self, name)
 
     def run(self, context: Any) -> None:
-        from ..core.formats.importing import import_heightmap
+        from ..core.settings.heightmap_import import import_heightmap
 
         data = self._read()
         own_size = data.cell_size and not self.set_scale
@@ -100,8 +100,8 @@ class KARST_OT_import_heightmap(Operator):
             self.report({"WARNING"}, "All of the heightmap lies under water; lower the Sea Level to see it")
 
     def _read(self) -> Any:
-        from ..core.formats.reading import read_heightmap
-        from ..scene.images import heightmap_of
+        from ..core.heightmaps.read import read_heightmap
+        from ..scene.common.images import heightmap_of
 
         if not self.image:
             shape = {"width": self.width, "height": self.height} if self.width or self.height else {}
@@ -135,7 +135,7 @@ class KARST_OT_import_world(Operator):
         return self.execute(context) if self.filepath else choose_file(self, context)
 
     def run(self, context: Any) -> None:
-        from ..core.formats.world_file import load_field
+        from ..core.worldfile.world_file import load_field
 
         field = load_field(bpy.path.abspath(self.filepath))
         obj = add_and_frame(context, "flat")
@@ -162,7 +162,7 @@ class KARST_OT_export_world(TerrainOperator):
         return bool(before != self.filepath)
 
     def run(self, context: Any) -> None:
-        from ..core.formats.world_file import save_field
+        from ..core.worldfile.world_file import save_field
 
         save_field(active_stream(context).current_field(), bpy.path.abspath(self.filepath))
         self.report({"INFO"}, printable(f"Saved {self.filepath}"))

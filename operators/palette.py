@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from ..core.streaming.style import MAX_BLENDED
-from ..scene import palette
-from ..scene.active import required_object
-from ..scene.materials import Materials
+from ..core.chunks.style import MAX_BLENDED
+from ..scene.materials import palette
+from ..scene.materials.materials import Materials
+from ..scene.properties.active import required_object
 from .base import TerrainOperator, active_stream, choose_file, path_property
 
 
@@ -57,7 +57,7 @@ class KARST_OT_remove_layer(TerrainOperator):
 
     def run(self, context: Any) -> None:
         from ..core.sculpt.paint import without_layer
-        from ..scene.storage import check_editable
+        from ..scene.storage.world_records import check_editable
 
         state = active_stream(context).state
         check_editable(state.object)

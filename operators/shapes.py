@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty
 
-from ..core.errors import KarstError
-from ..core.shaping.options import CURVE_MODES
-from ..scene import signals
-from ..scene.active import active_object, required_object
-from ..scene.shape_settings import active_shape, shaping_objects
+from ..core.base.errors import KarstError
+from ..core.settings.shapes import CURVE_MODES
+from ..scene.common import change_tracking
+from ..scene.properties.active import active_object, required_object
+from ..scene.properties.shapes import active_shape, shaping_objects
 from .base import TerrainOperator, active_stream
 
 MODE_ITEMS = [
@@ -34,8 +34,8 @@ class KARST_OT_add_shape(TerrainOperator):
     wire: BoolProperty(name="Show as Wire", description="Draw them as wire, and hide them from renders", default=True)
 
     def run(self, context: Any) -> None:
-        from ..scene.shape_list import remove_item
-        from ..scene.shapes import add_shape
+        from ..scene.api.shapes import add_shape
+        from ..scene.storage.shape_list import remove_item
 
         stream, added = active_stream(context), []
         sources = [context.collection] if self.use_collection else shaping_objects(context.selected_objects)
@@ -71,7 +71,7 @@ class KARST_OT_remove_shape(_ShapeOperator):
     bl_label = "Remove Shape"
 
     def run(self, context: Any) -> None:
-        from ..scene.shape_list import remove_item
+        from ..scene.storage.shape_list import remove_item
 
         obj = required_object(context)
         remove_item(obj, active_shape(obj))
@@ -90,7 +90,7 @@ class KARST_OT_move_shape(_ShapeOperator):
         to = min(max(settings.active_shape + (1 if self.direction == "DOWN" else -1), 0), len(settings.shapes) - 1)
         settings.shapes.move(settings.active_shape, to)
         settings.active_shape = to
-        signals.touch(obj)
+        change_tracking.touch(obj)
 
 
 class KARST_OT_update_shape(_ShapeOperator):
@@ -110,7 +110,7 @@ class KARST_OT_apply_shape(_ShapeOperator):
     bl_label = "Apply"
 
     def run(self, context: Any) -> None:
-        from ..scene.shapes import apply_item
+        from ..scene.api.shapes import apply_item
 
         apply_item(active_stream(context), active_shape(required_object(context)))
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ..core.errors import KarstError
-from ..core.sculpt.brush import KINDS
-from ..scene.compiling import compiling
+from ..core.base.errors import KarstError
+from ..core.settings.brush import KINDS
+from ..scene.runtime.warm_up import compiling
 from .base import TerrainOperator, active_stream
 from .brush_storage import store_brushes
 from .brushes import INVERSES, brush_for, family_of
@@ -73,7 +73,7 @@ class KARST_OT_stroke(TerrainOperator):
 
     def _begin(self, context: Any, event: Any) -> set[str]:
         _check_compiled()
-        from .dragging import Drag
+        from .stroke_input import Drag
 
         changed = {"invert": INVERSES.get(self.kind), "smooth": _SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
         brush = brush_for(context, self.kind, changed or self.kind)
@@ -127,8 +127,8 @@ class KARST_OT_pick(TerrainOperator):
 
     def _pick(self, context: Any, event: Any) -> None:
         _check_compiled()
-        from ..core.field.materials import strongest_layers
-        from .aim import Aim
+        from ..core.field.material.paint import strongest_layers
+        from .picking import Aim
 
         state, brushes = active_stream(context).state, context.window_manager.karst
         if (spot := Aim(context, state.object).spot(state.field, _pixel(event))) is None:

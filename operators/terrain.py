@@ -6,11 +6,11 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.props import EnumProperty, IntProperty
 
-from ..core.field.landscape import Landscape
-from ..core.field.presets import PRESETS
-from ..scene import timer
-from ..scene.active import required_object, select_only
-from ..scene.creation import apply_preset, new_terrain
+from ..core.settings.landscape import Landscape
+from ..core.settings.presets import PRESETS
+from ..scene.api.creation import apply_preset, new_terrain
+from ..scene.properties.active import required_object, select_only
+from ..scene.runtime import timer
 from .base import Operator, TerrainOperator, active_stream
 
 PRESET_FOLDER = "karst/landscape"
@@ -93,7 +93,7 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
     bl_label = "Convert to Mesh"
 
     def run(self, context: Any) -> None:
-        from ..scene.convert import convert_to_mesh
+        from ..scene.api.convert import convert_to_mesh
 
         stream = active_stream(context)
         obj = stream.state.object

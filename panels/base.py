@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.active import active_object
+from ..scene.properties.active import active_object
 
 
 class Panel(bpy.types.Panel):

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..core.field.presets import PRESETS
+from ..core.settings.presets import PRESETS
 from ..operators.terrain import PRESET_FOLDER
 from .base import Panel, draw_layer_number, draw_properties, section
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.palette import active_layer, missing_images
+from ..scene.materials.palette import active_layer, missing_images
 from ..shaders.dither import can_fade
 from ..shaders.packing import MAPS
 from .base import Panel, draw_message, draw_properties, section

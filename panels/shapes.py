@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..core.shaping.options import VOLUME_MODES
+from ..core.settings.shapes import VOLUME_MODES
 from ..operators.shapes import MODE_ITEMS
-from ..scene import registry
-from ..scene.shape_settings import ABSENT, active_shape
+from ..scene.properties.shapes import ABSENT, active_shape
+from ..scene.runtime import registry
 from .base import Panel, draw_layer_number, draw_message, draw_properties, section
 
 _ICONS = {mode: icon for mode, _, _, icon, _ in MODE_ITEMS}

@@ -5,8 +5,8 @@ from typing import Any
 import blf
 import bpy
 
-from ..scene import registry
-from ..scene.active import active_object
+from ..scene.properties.active import active_object
+from ..scene.runtime import registry
 from .base import Panel, section
 
 Rows = dict[str, str]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..scene import registry
-from ..scene.compiling import compiling
+from ..scene.runtime import registry
+from ..scene.runtime.warm_up import compiling
 from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
 from .base import Panel, draw_message, draw_properties, section
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import bpy
 
-from ..core.sculpt.brush import PAINT_KINDS, SURFACE_KINDS, VOLUME_KINDS
+from ..core.settings.brush import PAINT_KINDS, SURFACE_KINDS, VOLUME_KINDS
 from ..operators.brushes import brush_settings, family_of
-from ..scene.active import active_object
-from ..scene.compiling import compiling
-from ..scene.palette import active_layer
+from ..scene.materials.palette import active_layer
+from ..scene.properties.active import active_object
+from ..scene.runtime.warm_up import compiling
 
 _ICONS = Path(__file__).with_name("icons")
 _DIGITS = "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO"

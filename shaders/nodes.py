@@ -6,7 +6,7 @@ from typing import Any, Union
 
 import bpy
 
-from .layout import lay_out
+from .node_layout import lay_out
 
 Value = Union["Socket", float, Sequence[float]]
 _SOCKET_TYPES = {float: "NodeSocketFloat", tuple: "NodeSocketVector", list: "NodeSocketColor"}

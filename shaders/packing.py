@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.errors import KarstError
-from ..core.formats.files import replacing
-from ..core.kernel_cache import root
+from ..core.base.arrays import Array
+from ..core.base.errors import KarstError
+from ..core.base.files import replacing
+from ..core.jit.kernel_cache import root
 from . import textures
 
 MAPS = ("albedo", "normal", "roughness", "occlusion", "height")

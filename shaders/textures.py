@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.base.arrays import Array
 
 SIZE = 512
 _Y, _X = np.mgrid[:SIZE, :SIZE].astype(np.float32) / SIZE

@@ -22,7 +22,7 @@ _COMMANDS = {
     "pictures": "render the manual's pictures and write its settings page",
     "setup": "only install what the tests need",
 }
-_WINDOWS_TESTS = [ROOT / "tests" / name for name in ("test_portability.py", "test_zip.py")]
+_WINDOWS_TESTS = [ROOT / "tests" / "addon" / name for name in ("test_portability.py", "test_zip.py")]
 _CACHES = {"KARST_CACHE_DIR": str(WORK / "cache"), "MESA_SHADER_CACHE_DIR": str(WORK / "shaders")}
 
 

@@ -16,8 +16,8 @@ from settings_page import write_settings_page
 from staging import aim, dig_into_a_hillside, new_scene, on_ground, render
 
 import karst
-from karst.core.formats.images import read_pixels
-from karst.export.pictures import encoded
+from karst.core.heightmaps.images import read_pixels
+from karst.export.image_files import encoded
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from karst.core.field import landscape
-from karst.core.field.resolution import Resolution
-from karst.core.sculpt.brush import Brush
-from karst.core.sculpt.erosion_options import ErosionOptions
-from karst.core.shaping.options import ShapeOptions
-from karst.core.streaming.view import GpuUse, Pace, View
+from karst.core.settings import landscape
+from karst.core.settings.brush import Brush
+from karst.core.settings.erosion import ErosionOptions
+from karst.core.settings.resolution import Resolution
+from karst.core.settings.shapes import ShapeOptions
+from karst.core.settings.streaming import GpuUse, Pace, View
 from karst.export.options import HeightmapOptions, MeshOptions
-from karst.scene.settings import Presentation
+from karst.scene.properties.terrain import Presentation
 
 _SECTIONS = (
     ("Terrain", "`terrain.settings`", (Resolution, View, Pace, GpuUse, Presentation)),

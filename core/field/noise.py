@@ -5,11 +5,11 @@ Saved worlds depend on every bit of it: tests/test_world.py pins it with checksu
 
 import numpy as np
 
-from ..arrays import Array
-from ..jit import inline, kernel
-from ..words import i32, mul, shift_down, words
-from .landscape import Channel
-from .units import METRE, ONE, fixed
+from ..base.arrays import Array
+from ..base.units import METRE, ONE, fixed
+from ..jit.decorators import inline, kernel
+from ..jit.int32 import i32, mul, shift_down, words
+from ..settings.landscape import Channel
 
 # Columns of an octave table. A position times a frequency is a phase with 40 fraction bits.
 COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from .field import Field
-from .materials import strongest_layers
+from ..base.arrays import Array
+from .material.paint import strongest_layers
+from .snapshot import Field
 
 _STEP_VOXELS = 0.5
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from .device import BUFFERS, Device, GpuError
-from .layouts import WORKGROUP
+from .shader_source import WORKGROUP
 
 _READBACK = "readback"
 _SMALLEST = 1 << 14

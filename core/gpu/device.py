@@ -6,8 +6,8 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import KarstError
-from .layouts import wgsl
+from ..base.errors import KarstError
+from .shader_source import wgsl
 
 BUFFERS = "world", "batch", "pool", "columns", "samples", "rows", "totals", "output"  # in the order of their bindings
 _READ_ONLY = 3

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..field.columns import ROWS
-from ..field.field import Field
-from ..field.tiles import ADD, FADE
-from ..field.units import MAX_HEIGHT_VOXELS
-from ..meshing.chunk import OWN
-from ..meshing.neighbours import FACE_BITS
-from ..streaming.builder import Chunk, ChunkBuilder, Request
-from ..streaming.orders import Grid, grid_of, orders_of
-from ..streaming.view import GpuUse
-from .boxes import Boxes, Placed
+from ..base.units import MAX_HEIGHT_VOXELS
+from ..chunks.cpu_builder import Chunk, ChunkBuilder, Request
+from ..chunks.extract import OWN
+from ..chunks.plan import Grid, grid_of, orders_of
+from ..field.edits.surface_tiles import ADD, FADE
+from ..field.height.stage import ROWS
+from ..field.snapshot import Field
+from ..meshing.transition_mask import FACE_BITS
+from ..settings.streaming import GpuUse
 from .buffers import Buffers
 from .device import gpu_failures, open_device
-from .layouts import Batch, world_words
-from .pool import Pool
+from .dispatch import Boxes, Placed
+from .resident_edits import Pool
+from .shader_source import Batch, world_words
 
 _HYBRID_SECONDS = 0.06
 _SHARE = 12  # of the memory limit, at most, for each of the samples, the columns and the output

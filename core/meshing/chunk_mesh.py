@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

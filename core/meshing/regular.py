@@ -6,9 +6,9 @@ the 64 samples of 63 cells, so no cell straddles two words.
 
 import numpy as np
 
-from ..arrays import Array
-from ..intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
-from ..jit import inline, kernel, pasted
+from ..base.arrays import Array
+from ..jit.decorators import inline, kernel, pasted
+from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
 from .tables import Tables
 from .vertices import EDGE_STEPS, crossing, write_normal
 

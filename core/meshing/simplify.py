@@ -6,8 +6,8 @@ normals and weights, and a border is the same at every level.
 
 import numpy as np
 
-from ..arrays import Array
-from ..jit import inline, kernel, step
+from ..base.arrays import Array
+from ..jit.decorators import inline, kernel, step
 
 _MAX_VALENCE = 18
 _MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse

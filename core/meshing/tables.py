@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 Edge = tuple[int, int]
 

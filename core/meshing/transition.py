@@ -1,11 +1,11 @@
 """Transition cells, which join a chunk to a neighbour of twice its resolution."""
 
-from ..arrays import Array
-from ..intrinsics import count_bits
-from ..jit import inline, step
-from ..words import mul, words
-from .neighbours import bit_of
+from ..base.arrays import Array
+from ..jit.decorators import inline, step
+from ..jit.int32 import mul, words
+from ..jit.intrinsics import count_bits
 from .tables import Tables
+from .transition_mask import bit_of
 from .vertices import EDGE_STEPS, crossing
 
 CELL_STEPS = 4 * EDGE_STEPS  # every vertex that stays put lies at an even one of these

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..jit import inline
+from ..base.arrays import Array
+from ..jit.decorators import inline
 
 EDGE_STEPS = 256
 _F = np.float32

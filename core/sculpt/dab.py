@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from .brush import Brush
+from ..base.arrays import Array
+from ..settings.brush import Brush
 
 
 class Dab(NamedTuple):

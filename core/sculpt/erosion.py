@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KarstError
-from ..field.edits import FULL_COVER, Edits
-from ..field.field import Field
-from ..field.tiles import FLOW, SEDIMENT
+from ..base.arrays import Array
+from ..base.errors import KarstError
+from ..field.edits.edits import FULL_COVER, Edits
+from ..field.edits.surface_tiles import FLOW, SEDIMENT
+from ..field.snapshot import Field
+from ..settings.erosion import ErosionOptions
 from .dab import Dab, falloff, smoothstep
-from .erosion_options import ErosionOptions
-from .surface import HeightChange, dab_window, lay_heights
-from .weathering import Rates, Weathering
-from .windows import Window, tile_window, written
+from .edit_region import Window, tile_window, written
+from .erosion_solver import Rates, Weathering
+from .height_brushes import HeightChange, dab_window, lay_heights
 
 MAX_CELLS = 4097**2
 _USUAL_CELLS, _FEWEST_CELLS = 512, 8

@@ -10,19 +10,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array
-from ..field.biomes import AT_EAST, AT_NORTH, SITE_ROWS
-from ..field.blocks import KINDS_PER_SHEET, Patch
-from ..field.bricks import FILL
-from ..field.edits import BARE, FULL_COVER, PAINT, Edits
-from ..field.field import Field, Stamps
-from ..field.materials import SOAK_DEPTH, paint_at, soaked
-from ..field.shapes import Stage
-from ..field.tiles import tile_stamps
-from .brush import MAX_VOLUME_VOXELS, Brush
+from ..base.arrays import Array
+from ..field.edits.edits import BARE, FULL_COVER, PAINT, Edits
+from ..field.edits.shape_stack import Stage
+from ..field.edits.surface_tiles import tile_stamps
+from ..field.edits.voxel_bricks import FILL
+from ..field.material.biomes import AT_EAST, AT_NORTH, SITE_ROWS
+from ..field.material.paint import SOAK_DEPTH, paint_at, soaked
+from ..field.snapshot import Field, Stamps
+from ..settings.brush import MAX_VOLUME_VOXELS, Brush
+from ..sparse.block_map import KINDS_PER_SHEET, Patch
 from .dab import Dab, falloff, smoothstep
-from .surface import Spread, coarser_tiles, dab_window, finer_windows, positions_of
-from .windows import Window, stored_windows, top_window, with_top_sheet, written
+from .edit_region import Window, stored_windows, top_window, with_top_sheet, written
+from .height_brushes import Spread, coarser_tiles, dab_window, finer_windows, positions_of
 
 _CORE = 0.6
 _COVERS = range(BARE, KINDS_PER_SHEET)

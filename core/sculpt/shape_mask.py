@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
-from ..field.columns import HEIGHT
-from ..field.field import Field
-from ..field.shapes import Shapes, Stage
-from ..field.units import HEIGHT_METRE, METRE
+from ..base.arrays import Array
+from ..base.units import HEIGHT_METRE, METRE
+from ..field.edits.shape_stack import Shapes, Stage
+from ..field.height.stage import HEIGHT
+from ..field.snapshot import Field
 from .dab import Dab
-from .surface import HeightChange, dab_boxes, dab_step, lay_heights
-from .windows import SQUARE, Window, square_windows
+from .edit_region import SQUARE, Window, square_windows
+from .height_brushes import HeightChange, dab_boxes, dab_step, lay_heights
 
 _MOST_SAMPLES = 100_000  # a very wide dab over very many shapes is taken back more coarsely
 _NOTICEABLE = 0.01  # metres

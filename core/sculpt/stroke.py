@@ -6,17 +6,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KarstError
-from ..field.edits import Edits
-from ..field.field import Field
-from .brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from ..base.arrays import Array
+from ..base.errors import KarstError
+from ..field.edits.edits import Edits
+from ..field.snapshot import Field
+from ..settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .dab import Dab
 from .erosion import erode_dab
+from .height_brushes import dab_step, level_heights, shape_heights
 from .paint import erase, paint
 from .shape_mask import keep_shaped_ground
-from .surface import dab_step, level_heights, shape_heights
-from .volume import reshape, restore, sweep
+from .voxel_brushes import reshape, restore, sweep
 
 _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
     "dig": sweep,

@@ -1,46 +1,30 @@
 """The octree, as the sorted keys of its split nodes.
 
-A key packs a node's level (4 bits), x and y (22 bits each) and z (15 bits), so a neighbour is an
-addition away. Without its z, a key names a column: the nodes of one level over one square.
 Balance is across edges and corners too: a node is split only if its neighbours' parents are.
 """
 
 import functools
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KarstError
-from ..memory import allowance
-from .view import LEAST_DETAIL, View
+from ..base.arrays import Array
+from ..base.errors import KarstError
+from ..base.memory import allowance
+from ..chunks.keys import Z_BIAS, Z_BITS, column_key, column_place, node_key, node_place
+from ..field.snapshot import Field
+from ..meshing.transition_mask import bit_of
+from ..settings.streaming import LEAST_DETAIL, View
 
-Z_BITS = 15
-_XY_BIAS, _Z_BIAS = 1 << 21, 1 << Z_BITS - 1
 _WIDEST_CHUNK = 32_768.0
 _MAX_COLUMNS, _MAX_TRIANGLES = 20_000, 40e6
 _RENDERED_TRIANGLE_BYTES = 1500  # in Karst, in Blender and in the render engine together
 _OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
 NO_KEYS: Array = np.zeros(0, np.int64)
-
-
-def column_key(level: Any, x: Any, y: Any) -> Any:
-    return level << 44 | x + _XY_BIAS << 22 | y + _XY_BIAS
-
-
-def column_place(column: Any) -> tuple[Any, Any, Any]:
-    return column >> 44, (column >> 22 & 2 * _XY_BIAS - 1) - _XY_BIAS, (column & 2 * _XY_BIAS - 1) - _XY_BIAS
-
-
-def node_key(level: Any, x: Any, y: Any, z: Any) -> Any:
-    return column_key(level, x, y) << Z_BITS | z + _Z_BIAS
-
-
-def node_place(key: Any) -> tuple[Any, Any, Any, Any]:
-    return *column_place(key >> Z_BITS), (key & 2 * _Z_BIAS - 1) - _Z_BIAS
 
 
 def among(keys: Array, sorted_keys: Array) -> Array:
@@ -183,10 +167,27 @@ def tree_for(lattice: Lattice, view: View, viewer: Array) -> Tree:
         radius = view.split_factor * lattice.width(level)
         xs, ys = (lattice.span(level, centre, min(radius, view.view_distance)) for centre in viewer[:2])
         zs = lattice.span(level, min(max(viewer[2], -1e9), 1e9), radius)
-        zs = zs[np.abs(zs) < (_Z_BIAS >> level) - 2]
+        zs = zs[np.abs(zs) < (Z_BIAS >> level) - 2]
         keys = node_key(level, xs[:, None, None], ys[:, None], zs).ravel()
         near = lattice.node_distances(keys, viewer) < radius
         in_view = lattice.distances(keys >> Z_BITS, viewer) <= view.view_distance
         levels.append(merged(keys[near & in_view], required))
         required = supports(levels[-1])
     return Tree(lattice, np.concatenate(levels))
+
+
+_AROUND = [(column_key(0, x, y) - column_key(0, 0, 0), bit_of(x, y, 0)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+
+
+def masks_of(tree: Tree, column: int, leaves: Iterable[int]) -> dict[int, int]:
+    masks = dict.fromkeys(leaves, 0)
+    for step, bit in _AROUND if masks else ():
+        for z in tree.split_in.get(column + step, ()):
+            for leaf, its_bit in (z - 1, bit << 1), (z, bit), (z + 1, bit >> 1):
+                if leaf in masks:
+                    masks[leaf] |= its_bit
+    return masks
+
+
+def leaf_masks(field: Field, tree: Tree, column: int) -> dict[int, int]:
+    return masks_of(tree, column, tree.leaves(column, *field.span))

@@ -8,19 +8,19 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from ..arrays import Array
-from ..errors import KarstError, describe, summary
-from ..field.field import Field
-from .batch import Batch, batch_of
-from .builder import Caches, ChunkBuilder
-from .changes import step_for_edits, step_for_preview
-from .feeder import Feeder
-from .goals import Aim, Goals
-from .layout import Grouping, Layout, Step, advance, jump
+from ..base.arrays import Array
+from ..base.errors import KarstError, describe, summary
+from ..chunks.cpu_builder import Caches, ChunkBuilder
+from ..chunks.mesh_buffers import Batch, batch_of
+from ..chunks.style import Style
+from ..field.snapshot import Field
+from ..settings.streaming import GpuUse, Pace, View
+from .gpu_worker import Feeder
+from .invalidation import step_for_edits, step_for_preview
+from .lod_steps import Grouping, Layout, Step, advance, jump
 from .octree import Lattice, Tree, check_size
-from .style import Style
 from .swap import Content, Swap
-from .view import GpuUse, Pace, View
+from .viewer_history import Aim, Goals
 from .workers import Job, Workers
 
 _SWAPS_AHEAD = 3

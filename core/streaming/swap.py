@@ -5,13 +5,15 @@ import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from ..arrays import Array
+from ..base.arrays import Array
+from ..chunks.cpu_builder import Chunk, ChunkBuilder
+from ..chunks.keys import column_place
+from ..chunks.mesh_buffers import Batch, batch_of
+from ..chunks.style import Style
 from ..meshing.chunk_mesh import ChunkMesh
-from .batch import Batch, batch_of
-from .builder import Chunk, ChunkBuilder, Meshing
-from .layout import Step
-from .octree import Tree, column_place
-from .style import Style
+from .group_build import Meshing
+from .lod_steps import Step
+from .octree import Tree
 from .workers import Job, Workers
 
 

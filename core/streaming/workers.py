@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
-from ..arrays import Array
-from .builder import Meshing
+from ..base.arrays import Array
+from .group_build import Meshing
 
 T = TypeVar("T")
 _TRIES = 3

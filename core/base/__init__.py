@@ -1,0 +1,1 @@
+"""Errors, argument checks, units, files and memory. Nothing here loads Numba."""

@@ -1,0 +1,39 @@
+"""Checking a value against its declared range."""
+
+import math
+import numbers
+from typing import Any, NamedTuple
+
+from .errors import KarstError, brief
+
+_HUGE = 1e38  # no setting goes so far, and a larger integer may not convert to a float
+
+
+class Spec(NamedTuple):
+    label: str
+    tip: str
+    low: float = -math.inf
+    high: float = math.inf
+    unit: str = ""
+    choices: tuple[str, ...] = ()
+
+
+def checked(name: str, value: Any, default: Any, spec: Spec) -> Any:
+    """`value` as the type of `default`, or a refusal that names the setting."""
+    if isinstance(default, str):
+        if not isinstance(value, str) or value not in spec.choices:
+            raise KarstError(f"{name} is {brief(value)}; choose one of {', '.join(spec.choices)}.")
+        return value
+    if isinstance(default, bool):
+        if getattr(value, "ndim", 0) or value not in (True, False):
+            raise KarstError(f"{name} is {brief(value)}; it must be True or False.")
+        return bool(value)
+    whole = isinstance(default, int)
+    if isinstance(value, numbers.Integral if whole else numbers.Real) and -_HUGE < value < _HUGE:  # type: ignore[operator]
+        # Six digits survive Blender's float32 properties, so a .blend and a script agree.
+        number = int(value) if whole else float(f"{float(value):.6g}")  # type: ignore[call-overload]
+        if spec.low <= number <= spec.high:
+            return number
+    kind = "a whole number" if whole else "a number"
+    limits = f"from {spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".rstrip()
+    raise KarstError(f"{name} is {brief(value)}; it must be {kind} {limits}.")

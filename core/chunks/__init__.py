@@ -1,0 +1,1 @@
+"""Planning and building chunks on the CPU, and joining them for Blender."""

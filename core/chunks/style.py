@@ -1,0 +1,24 @@
+"""How chunks are dressed. A change of style rewrites meshes but builds none."""
+
+from typing import NamedTuple
+
+from ..base.units import PALETTE_SIZE
+
+Colour = tuple[float, float, float]
+
+MAX_BLENDED = 6  # layers in one material: each takes two of its twelve images
+LOD_COLOURS: tuple[Colour, ...] = (
+    (0.9, 0.1, 0.1),
+    (0.9, 0.5, 0.05),
+    (0.8, 0.8, 0.1),
+    (0.1, 0.7, 0.15),
+    (0.05, 0.6, 0.8),
+    (0.15, 0.15, 0.9),
+    (0.7, 0.1, 0.8),
+)
+
+
+class Style(NamedTuple):
+    colours: tuple[Colour, ...] = ((0.5, 0.5, 0.5),) * PALETTE_SIZE  # of each layer, in Solid view
+    lod_tint: bool = False
+    smooth: bool = True

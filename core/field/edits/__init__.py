@@ -1,0 +1,1 @@
+"""What brushes and shapes have done to the ground."""

@@ -1,0 +1,1 @@
+"""The 2-D stage of the field: the height of the ground."""

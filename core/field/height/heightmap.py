@@ -1,0 +1,98 @@
+"""Imported elevation data as the base of a landscape."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
+from ...heightmaps.elevation import Elevation
+from ...jit.decorators import inline, step
+from ...jit.int32 import clamp, div, hypot, mul, words
+from ...settings.landscape import Placement
+from ..noise import ease
+
+
+class Fit(NamedTuple):
+    """An elevation and its placement in fixed point. Without data, `levels` is empty."""
+
+    levels: Array
+    half_x: int
+    half_y: int
+    columns_per_unit: int  # 36 fraction bits
+    rows_per_unit: int
+    low: int
+    height_per_level: int  # 24 fraction bits
+    edge_width: int
+    edge_level: int
+    edge_is_level: bool
+
+
+_NO_DATA = Elevation(np.zeros((0, 0), np.int32), 1, "")
+
+
+def fit_of(elevation: Elevation | None, placement: Placement) -> Fit:
+    elevation = elevation or _NO_DATA
+    rows, columns = elevation.levels.shape
+    half_x, half_y = fixed(placement.size_x / 2, METRE), fixed(placement.size_y / 2, METRE)
+    return Fit(
+        levels=elevation.levels,
+        half_x=half_x,
+        half_y=half_y,
+        columns_per_unit=(columns - 1 << 35) // half_x,
+        rows_per_unit=(rows - 1 << 35) // half_y,
+        low=fixed(placement.low, HEIGHT_METRE),
+        height_per_level=round((placement.high - placement.low) * HEIGHT_METRE * ONE / elevation.top),
+        edge_width=fixed(placement.edge_width, METRE),
+        edge_level=fixed(placement.edge_level, HEIGHT_METRE),
+        edge_is_level=placement.edge == "level",
+    )
+
+
+@words
+def _cubic(a: int, b: int, c: int, d: int, t: int, first: bool, last: bool) -> int:
+    """Catmull-Rom between b and c. At the data's ends, the slope carries straight on."""
+    a, d = 2 * b - c if first else a, 2 * c - b if last else d
+    bend = 2 * a - 5 * b + 4 * c - d + mul(t, 3 * (b - c) + d - a)
+    return b + (mul(t, c - a + mul(t, bend)) >> 1)
+
+
+@inline
+def _cell(place: int, count: int) -> tuple[int, int]:
+    cell = min(place >> 36, count - 2)
+    return cell, place - (cell << 36) >> 12
+
+
+@inline
+def _along_row(row: Array, column: int, t: int) -> int:
+    end = len(row) - 1
+    before, after = row[max(column - 1, 0)], row[min(column + 2, end)]
+    return _cubic(before, row[column], row[column + 1], after, t, column == 0, column + 1 == end)
+
+
+@step
+def lay_elevation(fit: Fit, xs: Array, ys: Array, heights: Array, steepness: Array) -> None:
+    """Replace the procedural `heights` by the data, blending back to them outside it."""
+    levels = fit.levels
+    rows, columns = levels.shape
+    for i in range(len(heights)):
+        x, y = clamp(xs[i], -fit.half_x, fit.half_x), clamp(ys[i], -fit.half_y, fit.half_y)
+        away = hypot(min(abs(xs[i] - x), fit.edge_width), min(abs(ys[i] - y), fit.edge_width))
+        outside = ease(div(min(away, fit.edge_width), fit.edge_width))
+        around = fit.edge_level if fit.edge_is_level else heights[i]
+        steepness[i] = 0 if fit.edge_is_level else mul(steepness[i], outside)
+        heights[i] = around
+        if outside < ONE:
+            column, u = _cell((x + fit.half_x) * fit.columns_per_unit, columns)
+            row, v = _cell((fit.half_y - y) * fit.rows_per_unit, rows)
+            level = _cubic(
+                _along_row(levels[max(row - 1, 0)], column, u),
+                _along_row(levels[row], column, u),
+                _along_row(levels[row + 1], column, u),
+                _along_row(levels[min(row + 2, rows - 1)], column, u),
+                v,
+                row == 0,
+                row + 2 == rows,
+            )
+            height = fit.low + (level * fit.height_per_level >> 24)
+            heights[i] = height + mul(outside, around - height)

@@ -1,0 +1,1 @@
+"""Which layers the ground is made of."""

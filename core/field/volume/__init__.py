@@ -1,0 +1,1 @@
+"""The 3-D stage of the field: the distance to the surface."""

@@ -1,1 +1,0 @@
-"""The world file, and heightmaps."""

@@ -1,0 +1,26 @@
+"""Meshers for scripts and bakes, kept between calls so that their buffers and edits stay on the GPU."""
+
+import contextlib
+from collections.abc import Iterator
+
+from ..settings.streaming import GpuUse
+from .device import open_device
+from .mesher import GpuMesher
+
+_spare: list[GpuMesher] = []
+
+
+@contextlib.contextmanager
+def borrowed_mesher() -> Iterator[GpuMesher]:
+    try:
+        mesher = _spare.pop()
+    except IndexError:
+        mesher = None
+    if mesher is None or mesher.device is not open_device(software=True):  # its device may have been lost since
+        mesher = GpuMesher(GpuUse(software_gpu=True))
+    try:
+        yield mesher
+    except BaseException:
+        mesher.close()
+        raise
+    _spare.append(mesher)

@@ -1,0 +1,1 @@
+"""Elevation files, read into arrays."""

@@ -1,0 +1,1 @@
+"""What turns Python into kernels: decorators, integer arithmetic and the cache on disk."""

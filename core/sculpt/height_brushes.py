@@ -1,0 +1,191 @@
+"""Brushes that act on the height.
+
+Each dab writes to the sheet that has a few dozen samples across its radius, so its cost does not
+depend on the radius.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.units import HEIGHT_METRE, METRE, ONE
+from ..field.edits.edits import Edits
+from ..field.edits.surface_tiles import ADD, FADE, FLOW, NO_TILES, SEDIMENT, spacing, tile_values
+from ..field.snapshot import Field
+from ..settings.brush import Brush
+from ..sparse.block_map import KINDS_PER_SHEET, BlockMap, Patch
+from .dab import Dab, falloff, smoothstep
+from .edit_region import Window, square_windows, stored_windows, tile_window, written
+
+_SAMPLES_PER_RADIUS = {"terrace": 64, "soften": 48, "stamp": 96, "erode": 32}
+_HEIGHT_KINDS = ADD, FADE, FLOW, SEDIMENT
+_RISE_PER_RADIUS = 0.1
+_MOST_RAMP_SAMPLES = 600  # along one window; a longer ramp is laid in squares
+
+
+class HeightChange(NamedTuple):
+    """Makes the height `height * (1 - fade) + add` metres in a window."""
+
+    window: Window
+    add: Array
+    fade: Array | None = None
+
+
+def dab_step(field: Field, brush: Brush, per_radius: int | None = None) -> float:
+    """The widest spacing of samples that holds a dab's shape."""
+    return max(brush.radius / (per_radius or _SAMPLES_PER_RADIUS.get(brush.kind, 16)), field.voxel_size / 2)
+
+
+def dab_boxes(dab: Dab, longest: float = math.inf) -> Array:
+    """(n, 2, 2): boxes over the map that hold a dab, one for each stretch of a ramp."""
+    reach = dab.brush.radius * (math.sqrt(2) if dab.brush.kind == "stamp" else 1)
+    count = max(math.ceil(math.dist(dab.start[:2], dab.centre[:2]) / longest), 1)
+    ends = np.linspace(dab.start[:2], dab.centre[:2], count + 1)
+    return np.stack([np.minimum(ends[:-1], ends[1:]) - reach, np.maximum(ends[:-1], ends[1:]) + reach], axis=1)
+
+
+def dab_window(field: Field, dab: Dab, per_radius: int | None = None) -> Window:
+    return tile_window(field.edits, dab_step(field, dab.brush, per_radius), *dab_boxes(dab)[0])
+
+
+def positions_of(window: Window) -> tuple[Array, Array]:
+    """The window's samples over the map, flat, in position units."""
+    x, y = np.broadcast_arrays(*window.axes()[:2])
+    return np.rint(x.ravel() * METRE).astype(np.int32), np.rint(y.ravel() * METRE).astype(np.int32)
+
+
+class Spread:
+    """The values of windows on one sheet as the spline that the field will see, for use on finer sheets."""
+
+    def __init__(self, parts: Sequence[tuple[Window, Array]], unit: int) -> None:
+        self._sheet, self._unit = parts[0][0].sheet, unit
+        self._tiles = NO_TILES.written(window.patch(ADD, values * unit) for window, values in parts)
+
+    def over(self, window: Window) -> Array:
+        values = tile_values(self._tiles, self._sheet, ADD, *positions_of(window))
+        return values.reshape(*window.shape[:2], 1) / self._unit
+
+
+def finer_windows(window: Window, kinds: range | tuple[int, ...]) -> list[Window]:
+    low = (np.array(window.low) - 2) * window.step
+    high = low + (np.array(window.shape) + 4) * window.step
+    return list(stored_windows(window.blocks, spacing(np.arange(window.sheet)), kinds, low, high))
+
+
+def coarser_tiles(window: Window) -> BlockMap:
+    tiles = window.blocks
+    others = tiles.index[0, tiles.region_places[:, 0] < window.channel(KINDS_PER_SHEET)]
+    return tiles.with_regions(dict.fromkeys(others.tolist()))
+
+
+def lay_heights(field: Field, *changes: HeightChange) -> Edits:
+    """Apply changes, in windows on one sheet that do not overlap, over all that has been done so far."""
+    limit = field.ceiling * HEIGHT_METRE
+    patches, finer = [], {}
+    for window, add, fade in changes:
+        keep = 1 if fade is None else 1 - fade
+        patches.append(window.patch(ADD, np.clip(window.read(ADD) * keep + add * HEIGHT_METRE, -limit, limit)))
+        if fade is not None:
+            patches.append(window.patch(FADE, ONE - (ONE - window.read(FADE)) * keep))
+        for fine in finer_windows(window, (FADE,) if fade is None else (ADD, FADE)):
+            finer[fine.sheet, fine.low] = fine
+    # Finer sheets apply later, so they must be brought in line for this dab to come last.
+    if finer:
+        adds = Spread([(window, add) for window, add, _ in changes], HEIGHT_METRE)
+        fading = [(window, fade) for window, _, fade in changes if fade is not None]
+        fades = Spread(fading, ONE) if fading else None
+        for fine in finer.values():
+            kept = fine.read(ADD) * (1 - fades.over(fine) if fades else 1)
+            patches.append(fine.patch(ADD, kept + adds.over(fine) * (fine.read(FADE) * (HEIGHT_METRE / ONE))))
+    return written(field.edits, patches)
+
+
+def _blurred(values: Array, passes: int) -> Array:
+    """Binomial blur. Each pass loses one sample at every border."""
+    for _ in range(passes):
+        values = (values[:-2] + 2 * values[1:-1] + values[2:]) / 4
+        values = (values[:, :-2] + 2 * values[:, 1:-1] + values[:, 2:]) / 4
+    return values
+
+
+def _softening(field: Field, window: Window) -> Array:
+    rim = 12
+    (x, y, _), (nx, ny, _) = window.low, window.shape
+    xs, ys = np.arange(x - rim, x + nx + rim) * window.step, np.arange(y - rim, y + ny + rim) * window.step
+    heights = field.under_shapes().heights(xs[:, None], ys)
+    return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]
+
+
+def _stamped(dab: Dab, x: Array, y: Array) -> Array:
+    """The image over the square around the brush's ring, faded out at its border."""
+    brush, image = dab.brush, dab.brush.image
+    assert image is not None
+    x, y, angle = x * dab.flip[0], y * dab.flip[1], math.radians(brush.angle)
+    u, v = x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
+    rows, columns = image.shape
+    pixel = 2 * brush.radius / (max(rows, columns) - 1)
+    u, v = u / (pixel * (columns - 1) / 2), v / (pixel * (rows - 1) / 2)
+    column, row = np.clip((1 + u) / 2, 0, 1) * (columns - 1), np.clip((1 - v) / 2, 0, 1) * (rows - 1)
+    left, top = np.minimum(column.astype(np.int64), columns - 2), np.minimum(row.astype(np.int64), rows - 2)
+    s, t = column - left, row - top
+    upper, lower = (image[each, left] * (1 - s) + image[each, left + 1] * s for each in (top, top + 1))
+    border = smoothstep(8 * (1 - np.abs(u))) * smoothstep(8 * (1 - np.abs(v)))
+    return (upper * (1 - t) + lower * t) * border * (brush.radius / 2 if brush.height is None else brush.height)
+
+
+def _levelled(field: Field, dab: Dab, window: Window) -> HeightChange:
+    brush, run = dab.brush, dab.centre - dab.start
+    x, y, _ = window.axes(dab.start)
+    along = np.clip((x * run[0] + y * run[1]) / max(run[0] ** 2 + run[1] ** 2, 1e-12), 0, 1)
+    fade = falloff(brush, x - along * run[0], y - along * run[1], core=0.6) * dab.strength
+    level = dab.anchor[2] if brush.height is None else brush.height
+    target = dab.start[2] + along * run[2] if brush.kind == "ramp" else level
+    return HeightChange(window, fade * (target - field.resolution.surface_offset * field.voxel_size), fade)
+
+
+def level_heights(field: Field, dab: Dab) -> Edits:
+    """Level, or lay a ramp. A ramp's cost follows its length, not the area of the box around it."""
+    windows, step = [dab_window(field, dab)], dab_step(field, dab.brush)
+    if np.ptp(dab_boxes(dab), axis=1).max() > _MOST_RAMP_SAMPLES * step:
+        windows = square_windows(field.edits, step, dab_boxes(dab, 4 * step))
+    return lay_heights(field, *(_levelled(field, dab, window) for window in windows))
+
+
+def shape_heights(field: Field, dab: Dab) -> Edits:
+    brush, window = dab.brush, dab_window(field, dab)
+    x, y, _ = window.axes(dab.start)
+    if brush.kind == "stamp":
+        change = _stamped(dab, x, y)
+    elif brush.kind == "soften":
+        change = _softening(field, window) * falloff(brush, x, y, core=0.4)
+    elif brush.kind == "terrace":
+        within = field.under_shapes().heights(*window.axes()[:2]) / brush.step % 1
+        change = (smoothstep(3 * within - 1) - within) * brush.step * falloff(brush, x, y, core=0.6)
+    else:
+        change = falloff(brush, x, y) * brush.radius * _RISE_PER_RADIUS * (1 if brush.kind == "raise" else -1)
+    return lay_heights(field, HeightChange(window, change * dab.strength))
+
+
+def restore_heights(field: Field, dab: Dab) -> Iterator[Patch]:
+    """Take surface edits back under a dab, unless it is deep in the ground or high above it."""
+    edits, radius = field.edits, dab.brush.radius
+    if not edits.tiles:
+        return
+    field = field.under_shapes()
+    bare = field.with_edits(Edits(shapes=field.edits.shapes))
+    heights = [float(each.heights(*dab.centre[:2])) for each in (field, bare)]
+    if not min(heights) - radius <= dab.centre[2] <= max(heights) + radius:
+        return
+    window = dab_window(field, dab)
+    fade = falloff(dab.brush, *window.axes(dab.centre)[:2], core=0.7) * dab.strength
+    # A coarser sheet cannot hold so small a hole, so what it adds is cancelled on this one.
+    coarse = field.with_edits(Edits(coarser_tiles(window), shapes=field.edits.shapes))
+    excess = coarse.heights(*window.axes()[:2]) - bare.heights(*window.axes()[:2]) if coarse.edits.tiles else 0
+    yield window.patch(ADD, np.trunc(window.read(ADD) * (1 - fade) - excess * fade * HEIGHT_METRE))
+    yield from (window.patch(kind, np.trunc(window.read(kind) * (1 - fade))) for kind in (FADE, FLOW, SEDIMENT))
+    for fine in finer_windows(window, _HEIGHT_KINDS):
+        keep = 1 - falloff(dab.brush, *fine.axes(dab.centre)[:2], core=0.7) * dab.strength
+        yield from (fine.patch(kind, np.trunc(fine.read(kind) * keep)) for kind in _HEIGHT_KINDS)

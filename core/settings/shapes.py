@@ -1,0 +1,45 @@
+"""What a shape does. This module loads no kernel, so the interface can be drawn from it."""
+
+from dataclasses import dataclass
+
+from ..base.errors import KarstError
+from ..base.units import PALETTE_SIZE
+from .declaration import Settings, setting
+
+MESH_MODES = "project", "add", "subtract"
+CURVE_MODES = "road", "river", "tunnel"
+VOLUME_MODES = "add", "subtract", "tunnel"
+_HEIGHTS = -60_000, 60_000, "m"
+
+
+@dataclass(frozen=True)
+class ShapeOptions(Settings):
+    mode: str = setting("project", "Mode", "What the source does to the ground", choices=MESH_MODES + CURVE_MODES)
+    effect: str = setting(
+        "set", "Effect", "Set the height, or only raise or only lower it", choices=("set", "raise", "lower")
+    )
+    side: str = setting(
+        "top",
+        "Side",
+        "Follow the mesh's top or its underside, or make a level pad at its base",
+        choices=("top", "underside", "base"),
+    )
+    margin: float = setting(8.0, "Margin", "Width of the banks that blend out to the ground", 0, 2000, "m")
+    blend: float = setting(1.0, "Blend", "Width of the fillet where it meets the ground", 0, 100, "m")
+    offset: float = setting(0.0, "Height Offset", "Moves the result up or down", *_HEIGHTS)
+    min_height: float = setting(-60_000.0, "Lowest", "The shape's heights are cut off below this", *_HEIGHTS)
+    max_height: float = setting(60_000.0, "Highest", "The shape's heights are cut off above this", *_HEIGHTS)
+    width: float = setting(8.0, "Width", "Where the curve's radius is 1", 0.1, 1000, "m")
+    depth: float = setting(2.0, "Depth", "Of the bed under the curve, where its radius is 1", 0, 500, "m")
+    flat_floor: bool = setting(True, "Flat Floor", "Give the tunnel a floor, which follows the curve's tilt")
+    resolution: float = setting(
+        0.0, "Resolution", "Spacing of the shape's samples, rounded to a power of two; 0 suits the voxels", 0, 1000, "m"
+    )
+    layer: int = setting(-1, "Layer", "The palette layer that it paints; -1 is none", -1, PALETTE_SIZE - 1)
+    over_edits: bool = setting(
+        True, "Over Edits", "Keep its height whatever surface brushes do. Off, they sculpt it further"
+    )
+
+    def check(self) -> None:
+        if self.min_height > self.max_height:
+            raise KarstError(f"min_height ({self.min_height:g} m) is above max_height ({self.max_height:g} m).")

@@ -1,0 +1,135 @@
+"""Roads, river beds and tunnels, as pieces along a curve.
+
+A curve is given as segments[n, end] = x, y, z, radius and tilt. A positive tilt lifts the left side.
+"""
+
+import itertools
+import math
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.units import HEIGHT_METRE
+from ..field.edits.shape_sampling import CELL, COVER, FAR, FULL, LEVEL, WEIGHT
+from ..field.edits.shape_stack import Piece
+from ..jit.decorators import inline, kernel
+from ..settings.shapes import ShapeOptions
+from .mesh_to_heights import falling
+
+RADIUS, TILT = 3, 4
+FLAT_PIECE, SOLID_PIECE = 48, 20  # cells along a piece
+_FLOOR = 0.6  # under a tunnel's centre, as a share of its radius
+_STEEPEST_TILT = math.radians(75)
+Places = dict[tuple[int, ...], list[int]]
+
+
+def subdivided(segments: Array, longest: float) -> Array:
+    counts = np.maximum(np.ceil(np.linalg.norm(segments[:, 1, :3] - segments[:, 0, :3], axis=1) / longest), 1)
+    whole = np.repeat(np.arange(len(segments)), counts.astype(np.int64))
+    shares = ((np.arange(len(whole)) - np.searchsorted(whole, whole))[:, None] + [0, 1]) / counts[whole, None]
+    return segments[whole, :1] * (1 - shares[..., None]) + segments[whole, 1:] * shares[..., None]
+
+
+def pieces_near(segments: Array, reach: Array, side: float, axes: int) -> Places:
+    """For each piece `side` metres wide, the segments that come within their `reach` of it."""
+    lows = np.floor((segments[:, :, :axes].min(axis=1) - reach[:, None]) / side).astype(np.int64).tolist()
+    highs = np.floor((segments[:, :, :axes].max(axis=1) + reach[:, None]) / side + 1).astype(np.int64).tolist()
+    found: Places = {}
+    for number, (low, high) in enumerate(zip(lows, highs, strict=True)):
+        for place in itertools.product(*map(range, low, high)):
+            found.setdefault(place, []).append(number)
+    return found
+
+
+@inline
+def _along(segment: Array, column: int, t: float) -> float:
+    return segment[0, column] + t * (segment[1, column] - segment[0, column])
+
+
+@kernel
+def _lay_ribbon(
+    segments: Array, low: tuple[int, int, int], cell: float, sizes: tuple[float, ...], limits: Array, grid: Array
+) -> None:
+    half, depth, margin = sizes
+    for i in range(grid.shape[1]):
+        for j in range(grid.shape[2]):
+            x, y = (low[0] + i) * cell, (low[1] + j) * cell
+            nearest, level, total, shares = np.inf, 0.0, 0.0, 0.0
+            for segment in segments:
+                dx, dy = segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
+                px, py, length = x - segment[0, 0], y - segment[0, 1], max(math.sqrt(dx * dx + dy * dy), 1e-9)
+                t = min(max((px * dx + py * dy) / (length * length), 0.0), 1.0)
+                away, radius = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2), _along(segment, RADIUS, t)
+                outside, width = away - half * radius, max(half * radius, 1e-6)
+                if outside > margin + 3 * cell:
+                    continue
+                left = min(max((py * dx - px * dy) / length, -width - cell), width + cell)
+                height = _along(segment, 2, t) + left * _along(segment, TILT, t)
+                height -= depth * radius * max(1 - (away / width) ** 2, 0.0)
+                if outside < nearest:
+                    nearest, level = outside, height
+                # Banks blend all the segments near, or those of a hairpin would meet in a wall.
+                share = length * (margin + 3 * cell - outside) / max(outside - cell, 1e-4) ** 4
+                total, shares = total + share * height, shares + share
+            if shares > 0:
+                level = level if nearest <= cell else total / shares
+                grid[LEVEL, i, j] = np.rint(min(max(level, limits[0]), limits[1]) * HEIGHT_METRE)
+                grid[WEIGHT, i, j] = FULL * falling((nearest - cell) / max(margin, cell / 2))
+                if len(grid) > COVER:
+                    grid[COVER, i, j] = FULL * falling(nearest / (2 * cell) + 0.25)
+
+
+def ribbon_pieces(segments: Array, places: Places, options: ShapeOptions, cell: float) -> list[Piece]:
+    segments = segments.copy()
+    segments[..., TILT] = np.tan(np.clip(segments[..., TILT], -_STEEPEST_TILT, _STEEPEST_TILT))
+    sizes = options.width / 2, options.depth * (options.mode == "river"), options.margin
+    limits, pieces = np.array([options.min_height, options.max_height]), []
+    for (x, y), near in sorted(places.items()):
+        low = x * FLAT_PIECE, y * FLAT_PIECE, 0
+        grid = np.zeros((2 + (options.layer >= 0), FLAT_PIECE + 1, FLAT_PIECE + 1), np.int32)
+        _lay_ribbon(segments[near], low, cell, sizes, limits, grid)
+        if grid[WEIGHT].any():
+            pieces.append(Piece(low, grid))
+    return pieces
+
+
+@kernel
+def _bore(segments: Array, low: tuple[int, int, int], cell: float, half: float, floor: bool, away: Array) -> None:
+    """`away` comes in as the metres beyond which the tunnel has no effect, and leaves as the distance in cells."""
+    nearest, floors = np.full(away.shape, np.inf, np.float32), np.full(away.shape, -np.inf, np.float32)
+    for segment in segments:
+        dx, dy, dz = segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1], segment[1, 2] - segment[0, 2]
+        length, flat = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9), max(math.sqrt(dx * dx + dy * dy), 1e-9)
+        cos0, cos1 = math.cos(segment[0, TILT]), math.cos(segment[1, TILT])
+        sin0, sin1 = math.sin(segment[0, TILT]), math.sin(segment[1, TILT])
+        for i in range(away.shape[0]):
+            for j in range(away.shape[1]):
+                px, py = (low[0] + i) * cell - segment[0, 0], (low[1] + j) * cell - segment[0, 1]
+                left, ahead = (py * dx - px * dy) / flat, (px * dx + py * dy) / flat
+                for k in range(away.shape[2]):
+                    pz = (low[2] + k) * cell - segment[0, 2]
+                    t = min(max((px * dx + py * dy + pz * dz) / (length * length), 0.0), 1.0)
+                    radius = half * _along(segment, RADIUS, t)
+                    wall = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2 + (pz - t * dz) ** 2) - radius
+                    # Only the nearest segment's floor counts, or each joint of a slope would be a step.
+                    if wall < nearest[i, j, k]:
+                        above = (pz * flat - ahead * dz) / length
+                        below = left * (sin0 + t * (sin1 - sin0)) - above * (cos0 + t * (cos1 - cos0))
+                        nearest[i, j, k], floors[i, j, k] = wall, below - _FLOOR * radius if floor else -np.inf
+    for i in range(away.shape[0]):
+        for j in range(away.shape[1]):
+            for k in range(away.shape[2]):
+                away[i, j, k] = (
+                    max(nearest[i, j, k], floors[i, j, k]) / cell if nearest[i, j, k] < away[i, j, k] else np.inf
+                )
+
+
+def tunnel_pieces(segments: Array, places: Places, options: ShapeOptions, cell: float, rim: int) -> list[Piece]:
+    pieces = []
+    for (x, y, z), near in sorted(places.items()):
+        low = x * SOLID_PIECE, y * SOLID_PIECE, z * SOLID_PIECE
+        away = np.full((SOLID_PIECE + 1,) * 3, rim * cell, np.float32)
+        _bore(segments[near], low, cell, options.width / 2, options.flat_floor, away)
+        if np.isfinite(away).any():
+            pieces.append(Piece(low, np.rint(np.clip(away * CELL, -FAR, FAR)).astype(np.int16)))
+    return pieces

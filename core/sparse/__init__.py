@@ -1,0 +1,1 @@
+"""Sparse grids of immutable blocks, and finding them from kernels."""

@@ -1,0 +1,178 @@
+"""What is shown, and the small steps that take it to what should be.
+
+Every layout on the way is a balanced tree, so each step can be swapped in without a crack, and no
+step is so large that a moving viewer outruns it.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..chunks.keys import Z_BITS, column_key, column_place
+from ..settings.streaming import View
+from .octree import NO_KEYS, Lattice, Tree, among, child_columns, columns_by_level, merged, supports
+
+Touched = dict[int, tuple[float, float]]  # columns, and the heights between which each has changed
+
+_GROUP_BUDGET = 340
+_COLUMNS_AT_ONCE = 64
+_AROUND = np.array([column_key(0, x, y) - column_key(0, 0, 0) for x in (-1, 0, 1) for y in (-1, 0, 1)])
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Columns share a Blender object in squares of 2^shift. A group is named by its first column.
+
+    The finest level has smaller groups, since that is where brushes rewrite them.
+    """
+
+    finest_shift: int
+    shift: int
+
+    @classmethod
+    def of(cls, lattice: Lattice, view: View) -> "Grouping":
+        finest, *others = columns_by_level(lattice, view)
+        step = 1
+        while finest / 4 ** (step // 2) + 1.3 * sum(others) / 4 ** (step - step // 2) > _GROUP_BUDGET:
+            step += 1
+        return cls(step // 2, step - step // 2)
+
+    def groups_of(self, columns: Array) -> Array:
+        low_bits = (1 << np.where(column_place(columns)[0] > 0, self.shift, self.finest_shift).astype(np.int64)) - 1
+        return columns & ~(low_bits << 22 | low_bits)
+
+
+class Layout(NamedTuple):
+    tree: Tree
+    grouping: Grouping
+    shown: Array = NO_KEYS  # sorted columns
+    stale: Array = NO_KEYS  # those of them that still show an earlier landscape
+
+    def members(self, columns: Array) -> dict[int, list[int]]:
+        """The shown columns of each group that one of `columns` is in, or was in."""
+        groups, owners = merged(self.grouping.groups_of(columns)), self.grouping.groups_of(self.shown)
+        members: dict[int, list[int]] = {group: [] for group in groups.tolist()}
+        inside = among(owners, groups)
+        for owner, column in zip(owners[inside].tolist(), self.shown[inside].tolist(), strict=True):
+            members[owner].append(column)
+        return members
+
+
+class Goal(NamedTuple):
+    viewer: Array
+    view_distance: float
+    tree: Tree
+    keep: Array = NO_KEYS  # split nodes that may linger
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    layout: Layout
+    columns: Array  # those that may look different in it
+    touched: Touched | None = None  # if nothing else about them has changed
+
+    @functools.cached_property
+    def members(self) -> dict[int, list[int]]:
+        return self.layout.members(self.columns)
+
+
+def step_to(before: Layout, split: Array, shown: Array, refreshed: Array = NO_KEYS) -> Step:
+    old = before.tree.split
+    changed = merged(old[~among(old, split)] >> Z_BITS, split[~among(split, old)] >> Z_BITS)
+    touched = merged(changed[:, None] + _AROUND, child_columns(changed), refreshed)
+    columns = merged(touched[among(touched, shown)], np.setxor1d(before.shown, shown, assume_unique=True))
+    groups_of = before.grouping.groups_of
+    stale = before.stale[~among(groups_of(before.stale), merged(groups_of(columns)))]
+    tree = Tree(before.tree.lattice, split) if len(changed) else before.tree
+    return Step(Layout(tree, before.grouping, shown, stale), columns)
+
+
+def jump(layout: Layout, goal: Goal, floor: int = 0, refreshed: Array = NO_KEYS) -> Step:
+    """Straight to the goal, without the levels under `floor`."""
+    split = goal.tree.split[column_place(goal.tree.split >> Z_BITS)[0] > floor]
+    shown = Tree(goal.tree.lattice, split).columns(goal.viewer, goal.view_distance)
+    return step_to(layout, split, shown, merged(layout.stale, refreshed))
+
+
+def advance(layout: Layout, goal: Goal, size: int, crowded: bool) -> Step | None:
+    """The next step of about `size` changes of each sort, or None at the goal.
+
+    While objects are `crowded`, detail is given up before any is added.
+    """
+    lattice = layout.tree.lattice
+    shown = layout.shown[lattice.distances(layout.shown, goal.viewer) <= goal.view_distance]
+    keep = goal.tree.split if crowded else merged(goal.tree.split, goal.keep)
+    split = _change_unseen(layout.tree.split if len(shown) else goal.tree.split, goal.tree.split, keep, shown)
+
+    merges = _first_columns(_mergeable(split, keep), lattice, goal.viewer, 2 * size, nearest=False)
+    splits = NO_KEYS
+    if not (crowded and len(merges)):
+        splits = _first_columns(_splittable(split, goal.tree.split), lattice, goal.viewer, size)
+    split = merged(split[~among(split, merges)], splits)
+    wanted = Tree(lattice, split).columns(goal.viewer, goal.view_distance)
+    shown = merged(shown, merges >> Z_BITS, child_columns(splits >> Z_BITS))
+    missing = wanted[~among(wanted, shown)]
+    shown = merged(shown[among(shown, wanted)], _nearest_groups(missing, layout, goal.viewer, 3 * size))
+    step = step_to(layout, split, shown, _nearest_groups(layout.stale, layout, goal.viewer, 3 * size))
+    return step if len(step.columns) or step.layout.tree is not layout.tree else None
+
+
+def columns_near(layout: Layout, boxes: Array) -> Touched:
+    """The shown columns whose chunks could be changed by edits within (n, 2, 3) boxes in metres."""
+    lattice = layout.tree.lattice
+    level, x, y = column_place(layout.shown)
+    width, apron = lattice.width(level), lattice.voxel_size * (1 << level)
+    west, south, east, north = x * width - apron, y * width - apron, (x + 1) * width + apron, (y + 1) * width + apron
+    (x0, y0, z0), (x1, y1, z1) = boxes.transpose(1, 2, 0)
+    near = np.flatnonzero((east >= x0.min()) & (west <= x1.max()) & (north >= y0.min()) & (south <= y1.max()))
+    found = {}
+    for start in range(0, len(near), _COLUMNS_AT_ONCE):
+        at = near[start : start + _COLUMNS_AT_ONCE, None]
+        hit = (x0 <= east[at]) & (x1 >= west[at]) & (y0 <= north[at]) & (y1 >= south[at])
+        bottoms, tops = (
+            np.where(hit, z0 - apron[at], np.inf).min(axis=1),
+            np.where(hit, z1 + apron[at], -np.inf).max(axis=1),
+        )
+        for column, bottom, top in zip(layout.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
+            if top == np.inf or (bottom <= top and layout.tree.leaves(column, bottom, top)):
+                found[column] = bottom, top
+    return found
+
+
+def _splittable(split: Array, wanted: Array) -> Array:
+    missing = wanted[~among(wanted, split)]
+    roots = column_place(missing >> Z_BITS)[0] == column_place(wanted[-1:] >> Z_BITS)[0]
+    return missing[roots | among(supports(missing), split).all(axis=1)]
+
+
+def _mergeable(split: Array, keep: Array) -> Array:
+    surplus = split[~among(split, keep)]
+    return surplus[~among(surplus, merged(supports(split)))] if len(surplus) else surplus
+
+
+def _change_unseen(split: Array, wanted: Array, keep: Array, shown: Array) -> Array:
+    """Make at once the changes where nothing is shown yet."""
+    while True:
+        splits, merges = _splittable(split, wanted), _mergeable(split, keep)
+        splits = splits[~among(splits >> Z_BITS, shown)]
+        merges = merges[~among(child_columns(merges >> Z_BITS), shown).any(axis=1)]
+        if not len(splits) + len(merges):
+            return split
+        split = merged(split[~among(split, merges)], splits)
+
+
+def _first_columns(keys: Array, lattice: Lattice, viewer: Array, count: int, nearest: bool = True) -> Array:
+    """The nodes in the nearest columns. Otherwise in the first by key, which keeps neighbours together."""
+    columns = merged(keys >> Z_BITS)
+    if nearest:
+        columns = columns[np.argsort(lattice.distances(columns, viewer), kind="stable")]
+    return keys[among(keys >> Z_BITS, np.sort(columns[:count]))]
+
+
+def _nearest_groups(columns: Array, layout: Layout, viewer: Array, count: int) -> Array:
+    groups = layout.grouping.groups_of(columns)
+    by_distance = groups[np.argsort(layout.tree.lattice.distances(columns, viewer), kind="stable")]
+    return columns[np.isin(groups, list(dict.fromkeys(by_distance.tolist()))[:count])]

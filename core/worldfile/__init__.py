@@ -1,0 +1,1 @@
+"""A world as records, and the .karst file that holds them."""

@@ -1,0 +1,230 @@
+"""A world as named, checksummed records. The .blend and the .karst file hold the same ones.
+
+docs/file-format.md is the specification.
+"""
+
+import json
+import math
+import struct
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from ..base.arrays import Array
+from ..base.errors import KarstError
+from ..base.memory import require_memory
+from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
+from ..field.edits.surface_tiles import NO_TILES, SHEETS
+from ..field.edits.voxel_bricks import NO_BRICKS
+from ..heightmaps.elevation import MAX_ELEVATION_SAMPLES, Elevation
+from ..jit.decorators import kernel
+from ..settings.resolution import Resolution
+from ..sparse.block_index import SLOTS
+from ..sparse.block_map import KINDS_PER_SHEET, Block, BlockMap, Region
+from .version import VERSION
+
+SHEETS_RECORD, ELEVATION_RECORD = "sheets", "elevation"
+_SEAL, _BLOCK = struct.Struct("<II"), struct.Struct("<HI")
+_MAPS = {"bricks": NO_BRICKS, "tiles": NO_TILES}
+_BAND_SAMPLES = 1 << 21
+MAX_EXPANSION = 40_000  # zstd cannot do better
+
+
+class DamagedError(KarstError):
+    """Says what is wrong with stored data. The caller says where it was stored."""
+
+
+def seal(name: str, payload: bytes) -> bytes:
+    return _SEAL.pack(VERSION, zlib.crc32(payload, zlib.crc32(name.encode()))) + payload
+
+
+def check_version(version: int) -> None:
+    if version > VERSION:
+        raise DamagedError(f"has format version {version}, which is newer than this Karst's {VERSION}; update Karst")
+
+
+def unseal(name: str, record: object) -> memoryview:
+    if not isinstance(record, bytes | memoryview) or len(record) < _SEAL.size:
+        raise DamagedError(f"is damaged: its record {name!r} is cut short")
+    (version, checksum), payload = _SEAL.unpack_from(record), memoryview(record)[_SEAL.size :]
+    if not version or checksum != zlib.crc32(payload, zlib.crc32(name.encode())):
+        raise DamagedError(f"is damaged: its record {name!r} fails its checksum")
+    check_version(version)
+    return payload
+
+
+def pack_json(name: str, value: Any) -> bytes:
+    return seal(name, json.dumps(value, sort_keys=True).encode())
+
+
+def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
+    if name not in records:
+        raise DamagedError(f"is damaged: its record {name!r} is missing")
+    try:
+        value = json.loads(bytes(unseal(name, records[name])))
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise DamagedError(f"is damaged: its record {name!r} is not a JSON object")
+    return value
+
+
+@kernel
+def _split_differences(values: Array, planes: Array) -> None:
+    """values[n, rows, columns]; planes[byte, n * rows * columns]."""
+    _, rows, columns = values.shape
+    spare, steps = 64 - 8 * len(planes), np.empty(columns, np.int64)
+    for line in range(len(values) * rows):
+        here, above, has_above = (
+            values[line // rows, line % rows],
+            values[line // rows, line % rows - 1],
+            line % rows > 0,
+        )
+        steps[0] = here[0] - above[0] * has_above
+        for column in range(columns - 1):
+            steps[column + 1] = here[column + 1] - here[column] - (above[column + 1] - above[column]) * has_above
+        for byte in range(len(planes)):
+            target = planes[byte, line * columns :]
+            for column in range(columns):
+                wrapped = steps[column] << spare >> spare
+                target[column] = (wrapped << 1 ^ wrapped >> 63) >> 8 * byte
+
+
+def pack_array(array: Array) -> bytes:
+    """Differences along the last two axes, zigzagged and split into byte planes, compress well."""
+    *_, rows, columns = 1, 1, *(count for count in array.shape if count > 1)
+    planes = np.empty((array.itemsize, array.size), np.uint8)
+    _split_differences(np.ascontiguousarray(array).reshape(-1, rows, columns), planes)
+    return zstandard.compress(planes.data, 3 if array.size < _BAND_SAMPLES else 1)
+
+
+def unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: type) -> Array:
+    width = np.dtype(dtype).itemsize
+    try:
+        if zstandard.frame_content_size(packed) != math.prod(shape) * width:
+            raise zstandard.ZstdError("wrong size")
+        planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(width, -1)
+    except (zstandard.ZstdError, ValueError):
+        raise DamagedError(f"is damaged: its record {name!r} does not unpack to the size it declares") from None
+    zigzag = np.ascontiguousarray(planes.T).view(f"u{width}").reshape([count for count in shape if count > 1] or [1, 1])
+    values = (zigzag >> 1).view(dtype) ^ -(zigzag & 1).view(dtype)
+    for axis in range(max(values.ndim - 2, 0), values.ndim):
+        np.cumsum(values, axis, dtype, values)
+    return values.reshape(shape)
+
+
+def _pack_region(name: str, region: Region) -> bytes:
+    parts: list[bytes] = []
+    for slot, block in sorted(region.blocks.items()):
+        block.packed = block.packed or pack_array(block.data)
+        parts += _BLOCK.pack(slot, len(block.packed)), block.packed
+    return seal(name, b"".join(parts))
+
+
+def _packed_blocks(name: str, record: object) -> dict[int, memoryview]:
+    payload, at, blocks = unseal(name, record), 0, {}
+    while at < len(payload):
+        slot, size = _BLOCK.unpack_from(payload, at) if at + _BLOCK.size <= len(payload) else (SLOTS, 0)
+        at += _BLOCK.size + size
+        if slot >= SLOTS or slot in blocks or at > len(payload):
+            raise DamagedError(f"is damaged: its record {name!r} has a block that does not fit")
+        blocks[slot] = payload[at - size : at]
+    return blocks
+
+
+def edit_records(edits: Edits, since: Edits | None = None) -> dict[str, bytes | None]:
+    """The records that differ from those of `since`, with None for one that is gone."""
+    since, records = since or Edits(), dict[str, bytes | None]()
+    for kind in _MAPS:
+        blocks: BlockMap = getattr(edits, kind)
+        for key in blocks.changed_regions(getattr(since, kind)):
+            name, region = f"{kind}/{key:x}", blocks.regions.get(key)
+            records[name] = _pack_region(name, region) if region else None
+    if edits.brick_sizes != since.brick_sizes:
+        records[SHEETS_RECORD] = pack_json(SHEETS_RECORD, {"voxel_sizes": edits.brick_sizes})
+    return records
+
+
+def is_edit_record(name: str) -> bool:
+    return name == SHEETS_RECORD or name.partition("/")[0] in _MAPS
+
+
+def _brick_sizes(records: Mapping[str, Any]) -> tuple[float, ...]:
+    try:
+        sizes = unpack_json(SHEETS_RECORD, records)["voxel_sizes"] if records[SHEETS_RECORD] else ()
+        if len(sizes) <= MAX_BRICK_SHEETS:
+            return tuple(Resolution(size).voxel_size for size in sizes)
+    except DamagedError:
+        raise
+    except (KeyError, TypeError, KarstError):
+        pass
+    raise DamagedError("is damaged: its list of voxel sizes is not valid")
+
+
+def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
+    """`edits` with these records in place of its own. Blocks that are the same are not unpacked again."""
+    sizes = _brick_sizes(records) if SHEETS_RECORD in records else edits.brick_sizes
+    regions = {
+        name: {} if record is None else _packed_blocks(name, record)
+        for name, record in records.items()
+        if name != SHEETS_RECORD
+    }
+    require_memory("The world", sum(map(len, regions.values())) * 8192, "open it on a larger machine")
+    changes: dict[str, dict[int, Region | None]] = {kind: {} for kind in _MAPS}
+    for name, packed_blocks in regions.items():
+        kind, _, digits = name.partition("/")
+        blocks: BlockMap = getattr(edits, kind)
+        try:
+            key = int(digits, 16)
+        except ValueError:
+            key = -1
+        if not 0 <= key < 2**63:
+            raise DamagedError(f"is damaged: {name!r} names no region")
+        known = blocks.regions[key].blocks if key in blocks.regions else {}
+        changes[kind][key] = Region(
+            {
+                slot: known[slot]
+                if slot in known and known[slot].packed == bytes(packed)
+                else Block(unpack_array(name, packed, blocks.shape, blocks.dtype), bytes(packed))
+                for slot, packed in packed_blocks.items()
+            }
+        )
+    result = Edits(edits.tiles.with_regions(changes["tiles"]), edits.bricks.with_regions(changes["bricks"]), sizes)
+    for blocks, sheets in (result.tiles, SHEETS), (result.bricks, len(sizes)):
+        if blocks and blocks.channels[-1] // KINDS_PER_SHEET >= sheets:
+            raise DamagedError("is damaged: it has edits on a sheet that it does not list")
+    return result
+
+
+def _bands(rows: int, columns: int) -> Iterator[tuple[str, slice]]:
+    step = max(_BAND_SAMPLES // columns, 1)
+    for number, start in enumerate(range(0, rows, step)):
+        yield f"{ELEVATION_RECORD}/{number}", slice(start, start + step)
+
+
+def elevation_records(elevation: Elevation) -> Iterator[tuple[str, bytes]]:
+    rows, columns = elevation.levels.shape
+    checksum = 0
+    for name, band in _bands(rows, columns):
+        record = seal(name, pack_array(elevation.levels[band]))
+        checksum = zlib.crc32(record[: _SEAL.size], checksum)
+        yield name, record
+    header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
+    yield ELEVATION_RECORD, pack_json(ELEVATION_RECORD, header)
+
+
+def elevation_from(records: Mapping[str, Any]) -> Elevation:
+    header = unpack_json(ELEVATION_RECORD, records)
+    rows, columns, top = (value if type(value := header.get(key)) is int else 0 for key in ("rows", "columns", "top"))
+    if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= 1 << 24:
+        raise DamagedError(f"is damaged: it declares a heightmap of {columns:,} by {rows:,} samples")
+    bands = [(name, band, unseal(name, records.get(name))) for name, band in _bands(rows, columns)]
+    if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:
+        raise DamagedError("is damaged: it holds less of its heightmap than it declares")
+    levels = np.empty((rows, columns), np.int32)
+    for name, band, packed in bands:
+        levels[band] = unpack_array(name, packed, levels[band].shape, np.int32)
+    return Elevation(levels, top, str(header.get("name", "")))

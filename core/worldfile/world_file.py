@@ -1,0 +1,138 @@
+"""The stand-alone .karst file: a header, then the world's records."""
+
+import io
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from ..base.errors import KarstError
+from ..base.files import as_path, existing_file, refusing, remove_leftovers, replacing, with_retries
+from ..base.memory import require_memory
+from ..field.edits.edits import Edits
+from ..field.edits.shape_stack import Shapes
+from ..field.snapshot import Field
+from ..settings.landscape import Landscape
+from ..settings.resolution import Resolution
+from .records import (
+    ELEVATION_RECORD,
+    DamagedError,
+    check_version,
+    edit_records,
+    edits_after,
+    elevation_from,
+    elevation_records,
+    is_edit_record,
+    pack_json,
+    unpack_json,
+    unseal,
+)
+from .shape_records import SHAPE_RECORD, shape_from, shape_records
+from .version import VERSION
+
+_MAGIC = b"\x89KARST\r\n"
+_HEADER, _CHECKSUM, _ENTRY = struct.Struct("<8sII"), struct.Struct("<I"), struct.Struct("<BI")
+_SETTINGS = "settings"
+
+
+def _records(field: Field) -> Iterator[tuple[str, bytes]]:
+    settings = {"landscape": field.landscape.to_dict(), "resolution": field.resolution.to_dict()}
+    yield _SETTINGS, pack_json(_SETTINGS, settings)
+    if field.landscape.elevation is not None:
+        yield from elevation_records(field.landscape.elevation)
+    for number, shape in enumerate(field.edits.shapes.list):
+        yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
+    yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
+
+
+def field_bytes(field: Field) -> Iterator[bytes]:
+    """A .karst file's content, in parts."""
+    records = list(_records(field))
+    header = _HEADER.pack(_MAGIC, VERSION, len(records))
+    yield header + _CHECKSUM.pack(zlib.crc32(header))
+    for name, record in records:
+        yield from (_ENTRY.pack(len(name), len(record)), name.encode(), record)
+
+
+def save_field(field: Field, path: object) -> None:
+    target = as_path(path)
+    with refusing("write", target):
+        if target.is_file() and target.stat().st_size:
+            try:
+                _read_records(target)
+            except DamagedError as error:
+                # Someone may yet recover it, or open it with a later Karst.
+                raise KarstError(f"{target.name} {error}. It was left as it is; save under another name.") from None
+    with replacing(target) as temporary, with_retries(open, temporary, "wb") as file:
+        remove_leftovers(temporary.parent)
+        file.writelines(field_bytes(field))
+
+
+def _read_records(path: Path) -> dict[str, memoryview]:
+    with refusing("read", path), with_retries(open, path, "rb") as file:
+        count = _record_count(file)
+        require_memory(path.name, path.stat().st_size, "open it on a larger machine")
+        return _split_records(memoryview(file.read()), count)
+
+
+def _record_count(file: IO[bytes]) -> int:
+    """Read the header."""
+    header, checksum = file.read(_HEADER.size), file.read(_CHECKSUM.size)
+    if not header.startswith(_MAGIC[: len(header)]):
+        raise DamagedError("is not a Karst world")
+    if len(checksum) < _CHECKSUM.size:
+        raise DamagedError("is damaged: it is truncated within its header")
+    _, version, count = _HEADER.unpack(header)
+    check_version(version)
+    if checksum != _CHECKSUM.pack(zlib.crc32(header)):
+        raise DamagedError("is damaged: its header fails its checksum")
+    return count
+
+
+def _split_records(data: memoryview, count: int) -> dict[str, memoryview]:
+    records, at = dict[str, memoryview](), 0
+    for _ in range(count):
+        length, size = _ENTRY.unpack_from(data, at) if at + _ENTRY.size <= len(data) else (0, 0)
+        start = at + _ENTRY.size + length
+        if (at := start + size) > len(data):
+            raise DamagedError(f"is damaged: it is truncated after {len(records)} of its {count:,} records")
+        name = bytes(data[start - length : start]).decode("ascii", "replace")
+        unseal(name, data[start:at])
+        records[name] = data[start:at]
+    if at < len(data) or len(records) < count:
+        raise DamagedError("is damaged: it holds more than its header declares")
+    return records
+
+
+def _field_from(records: dict[str, memoryview]) -> Field:
+    settings = unpack_json(_SETTINGS, records)
+    for name in records:
+        if not is_edit_record(name) and name.partition("/")[0] not in (_SETTINGS, ELEVATION_RECORD, SHAPE_RECORD):
+            raise DamagedError(f"has a record {name!r} that this Karst does not know; it may be newer")
+    elevation = elevation_from(records) if ELEVATION_RECORD in records else None
+    edits = edits_after(Edits(), {name: record for name, record in records.items() if is_edit_record(name)})
+    count = sum(name.rpartition("/")[0] == SHAPE_RECORD for name in records)
+    edits = edits.with_shapes(Shapes(*(shape_from(records, f"{SHAPE_RECORD}/{number}") for number in range(count))))
+    try:
+        landscape = Landscape().replace(**{**settings["landscape"], "elevation": elevation})
+        return Field(landscape, Resolution().replace(**settings["resolution"]), edits)
+    except (KeyError, TypeError, KarstError) as error:
+        raise DamagedError(f"is damaged: its settings are not valid ({str(error).rstrip('.')})") from None
+
+
+def load_field(path: object) -> Field:
+    source = existing_file(path)
+    try:
+        return _field_from(_read_records(source))
+    except DamagedError as error:
+        raise KarstError(f"{source.name} {error}.") from None
+
+
+def field_from_bytes(data: bytes) -> Field:
+    file = io.BytesIO(data)
+    try:
+        count = _record_count(file)
+        return _field_from(_split_records(memoryview(data)[file.tell() :], count))
+    except DamagedError as error:
+        raise KarstError(f"The pickled world {error}.") from None

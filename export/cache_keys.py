@@ -1,0 +1,106 @@
+"""Digests of all that a tile's files depend on, so that a rerun can skip what has not changed."""
+
+import hashlib
+import json
+from typing import Any
+
+import bpy
+
+from ..core.field.snapshot import Field
+from ..core.worldfile.version import VERSION
+from ..shaders.library import trees_within
+from ..shaders.packing import pixels_of
+from .options import MeshOptions
+from .tile_job import Source, TileJob
+
+_BAKER = 1  # raise this when the same world should give different files
+_NODE_LAYOUT = {"rna_type", "node", "parent", "internal_links", "select", "location", "location_absolute", "dimensions"}
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:24]
+
+
+def _values(group: Any) -> list[Any]:
+    """A palette's properties, with images by their content."""
+    values: list[Any] = []
+    for each in group.bl_rna.properties:
+        value = getattr(group, each.identifier)
+        if each.type == "COLLECTION":
+            values.append([_values(item) for item in value])
+        elif each.identifier.startswith("packed"):
+            values.append(value and value.packed_file and hashlib.sha256(value.packed_file.data).hexdigest())
+        elif each.type != "POINTER" and each.identifier != "active":
+            values.append(list(value) if getattr(each, "is_array", False) else value)
+    return values
+
+
+def palette_recipe(terrain: Any) -> str:
+    return digest(_values(terrain.karst.palette))
+
+
+def _image_values(image: Any) -> list[Any]:
+    if image.packed_file and not image.is_dirty:
+        return [hashlib.sha256(image.packed_file.data).hexdigest(), image.colorspace_settings.name]
+    return [hashlib.sha256(pixels_of(image).data).hexdigest(), image.colorspace_settings.name]
+
+
+def _node_values(struct: Any, depth: int = 4) -> list[Any]:
+    """What a node, a socket, a ramp or a curve is set to."""
+    values: list[Any] = []
+    for each in struct.bl_rna.properties if depth else ():
+        value = getattr(struct, each.identifier)
+        if each.identifier in _NODE_LAYOUT or value is None:
+            continue
+        if isinstance(value, bpy.types.Image):
+            values.append(_image_values(value))
+        elif isinstance(value, bpy.types.ID):
+            values.append([value.name, [list(row) for row in getattr(value, "matrix_world", ())]])
+        elif each.type == "POINTER":
+            values.append(_node_values(value, depth - 1))
+        elif each.type == "COLLECTION":
+            values.append([_node_values(item, depth - 1) for item in value])
+        else:
+            values.append(list(value) if getattr(each, "is_array", False) else value)
+    return values
+
+
+def material_recipe(material: Any) -> str:
+    trees = trees_within(material.node_tree) if material.node_tree else []
+    nodes = [_node_values(node) for tree in trees for node in tree.nodes]
+    links = [
+        (link.from_socket.path_from_id(), link.to_socket.path_from_id(), link.is_muted)
+        for tree in trees
+        for link in tree.links
+    ]
+    return digest(list(material.diffuse_color), nodes, links)
+
+
+def _look(source: Source, options: MeshOptions) -> Any:
+    if options.material == "colours":
+        return source.style.colours
+    if options.material == "weights":
+        return None
+    custom = source.terrain.karst.material
+    return palette_recipe(source.terrain), custom and material_recipe(custom)
+
+
+def shared_recipe(source: Source, options: MeshOptions) -> str:
+    land = source.field.landscape
+    elevation = land.elevation and land.elevation.digest
+    return digest(
+        _BAKER,
+        VERSION,
+        land.to_dict(),
+        elevation,
+        source.field.resolution.to_dict(),
+        options.replace(backend="cpu").to_dict(),
+        _look(source, options),
+    )
+
+
+def tile_recipe(field: Field, shared: str, job: TileJob) -> str:
+    x0, y0, x1, y1 = job.tile.x0 - 1, job.tile.y0 - 1, job.tile.x1 + 1, job.tile.y1 + 1
+    reach = round(field.ceiling / field.voxel_size)
+    edits = field.digest(field.stamps((x0, y0, -reach), (x1, y1, reach)))
+    return digest(shared, job.label, job.tile, job.floor, job.weight_sets, edits)

@@ -1,0 +1,1 @@
+"""What scripts and operators call."""

@@ -1,0 +1,28 @@
+"""Turning the chunks that are shown into ordinary objects."""
+
+from typing import Any
+
+import bpy
+
+from ..common.viewer import world_matrix
+from ..runtime.live_terrain import Stream
+
+
+def convert_to_mesh(stream: Stream, scene: Any) -> Any:
+    """Copies in a new collection, under an Empty that stands in for the terrain. Returns that Empty."""
+    terrain, display = stream.state.object, stream.display
+    collection = bpy.data.collections.new(f"{terrain.name} Mesh")
+    scene.collection.children.link(collection)
+    root = bpy.data.objects.new(collection.name, None)
+    root.matrix_world = world_matrix(terrain).T.tolist()
+    collection.objects.link(root)
+    for slot in (*display.shown.values(), *display.pool.extras.values()):
+        name = f"{terrain.name} LOD{slot.lod}" if slot.stamp else f"{terrain.name} Water"
+        mesh = slot.obj.data.copy()
+        mesh.name, mesh.is_runtime_data = name, False
+        mesh.id_properties_clear()
+        obj = bpy.data.objects.new(name, mesh)
+        obj.parent, obj.location, obj.scale = root, slot.obj.location, slot.obj.scale
+        obj.color, obj.visible_shadow = slot.obj.color, slot.obj.visible_shadow
+        collection.objects.link(obj)
+    return root

@@ -1,0 +1,63 @@
+"""Adding a shape, and applying one."""
+
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import KarstError, brief
+from ...core.sculpt.apply_shape import apply_shape
+from ...core.settings.shapes import ShapeOptions
+from ..common import runtime_data
+from ..properties import generate
+from ..properties.shapes import shaping_objects
+from ..runtime.live_terrain import Stream
+from ..sources.tracker import gather, make, name_of, present, stamp_of
+from ..storage.shape_list import new_item, remove_item
+from ..storage.world_records import check_editable
+
+_FOR_CURVES = {"project": "road", "subtract": "tunnel"}
+
+
+def _is_bare_curve(obj: Any) -> bool:
+    return obj.type == "CURVE" and not ((geometry := obj.evaluated_geometry()).mesh and geometry.mesh.polygons)
+
+
+def add_shape(stream: Stream, source: Any, automatic: bool = True, wire: bool = False, **values: Any) -> Any:
+    """The list's new entry. Nothing is added if the source cannot be used."""
+    terrain, options = stream.state.object, ShapeOptions().replace(**values)
+    check_editable(terrain)
+    if isinstance(source, bpy.types.ID) and not runtime_data.is_alive(source):
+        raise KarstError("The shape's source has been deleted.")
+    is_object = isinstance(source, bpy.types.Object)
+    if not (is_object or isinstance(source, bpy.types.Collection)) or source.is_embedded_data:
+        raise KarstError(f"{brief(source)} is not an object, or a collection other than the scene's own.")
+    source, depsgraph = source.original, bpy.context.evaluated_depsgraph_get()
+    if is_object and not shaping_objects([source]):
+        raise KarstError(f"{source.name} cannot shape the ground: it is not a mesh or a curve.")
+    if not (objects := present(shaping_objects([source] if is_object else source.all_objects), depsgraph)):
+        raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
+    if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
+        options = options.replace(mode=_FOR_CURVES[options.mode])
+    field, geometry = stream.state.field, gather(terrain, source.name, objects, options, depsgraph)
+    _, shape, records = make("", field, source.name, geometry, options)
+    item = new_item(terrain, source.name)
+    setattr(item, "object" if is_object else "collection", source)
+    generate.write(item, options)
+    item.automatic = bool(automatic)
+    stream.state.shapes.put(item, stamp_of(item.key, field, geometry, options), shape, records)
+    stream.state.reshaped()
+    if wire:
+        item.wire = True
+    return item
+
+
+def apply_item(stream: Stream, item: Any) -> None:
+    state = stream.state
+    check_editable(state.object)
+    stream.follower.follow()
+    field, shape = state.field, state.shapes.shape_of(item)
+    if shape is None or shape not in field.edits.shapes.list:
+        raise KarstError(f"{name_of(item)} is not shaping the ground, so there is nothing to apply.")
+    applied = apply_shape(field, shape)
+    remove_item(state.object, item)
+    state.store(applied)

@@ -1,0 +1,165 @@
+"""The terrain as scripts see it."""
+
+import os
+from typing import Any
+
+import bpy
+from numpy.typing import ArrayLike
+
+from ...core.base.arrays import Array, as_point
+from ...core.base.errors import KarstError, brief
+from ...core.field.snapshot import Field
+from ...core.settings.landscape import Landscape
+from ...core.world import World
+from ..common import runtime_data
+from ..common.viewer import inverse, is_plain, transformed, world_matrix
+from ..properties.terrain import check_registered, is_terrain
+from ..runtime import registry
+from ..runtime.live_terrain import Stream
+from .shapes import add_shape
+
+
+class _LiveWorld(World):
+    """A world whose field is its terrain's, so that it follows undo and its changes are saved."""
+
+    def __init__(self, terrain: "Terrain") -> None:
+        self._terrain = terrain
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> World:
+        return World.load(path)
+
+    def __copy__(self) -> World:
+        """A copy belongs to no terrain."""
+        world = World(self.landscape, self.voxel_size)
+        world._field = self._field
+        return world
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World, (Landscape(),), self.__copy__().__getstate__()
+
+    @property
+    def _field(self) -> Field:
+        return self._terrain._stream.current_field()
+
+    @_field.setter
+    def _field(self, field: Field) -> None:
+        self._terrain._stream.state.store(field)
+
+
+class ShapeHandle:
+    """An entry of `settings.shapes`, found anew at each use: Blender moves the entries as the list grows."""
+
+    def __init__(self, terrain: "Terrain", key: str) -> None:
+        self.__dict__.update(_terrain=terrain, _key=key)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as when it is being copied, and has no terrain yet
+            raise AttributeError(name)
+        return getattr(self._entry(), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        entry = self._entry()
+        known = [each.identifier for each in entry.bl_rna.properties if not (each.is_hidden or each.is_readonly)]
+        if name not in entry.bl_rna.properties:
+            raise KarstError(f"A shape has no setting {brief(name)}; choose from {', '.join(known)}.")
+        try:
+            setattr(entry, name, value)
+        except (TypeError, ValueError, OverflowError, ReferenceError) as error:
+            raise KarstError(f"A shape's {name} cannot be {brief(value)}: {error}") from None
+
+    def _entry(self) -> Any:
+        for item in self._terrain.settings.shapes:
+            if item.key == self._key:
+                return item
+        raise KarstError("This shape has been removed or applied.")
+
+
+class Terrain:
+    """Viewers are in Blender's world space. `world` is in the terrain object's own."""
+
+    def __init__(self, obj: Any) -> None:
+        self._uid = obj.session_uid
+        self._world = _LiveWorld(self)
+
+    def __deepcopy__(self, _memo: dict[int, Any]) -> "Terrain":
+        """A handle names a terrain; it holds none."""
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Terrain) and self._uid == other._uid
+
+    def __hash__(self) -> int:
+        return hash(self._uid)
+
+    @property
+    def object(self) -> Any:
+        return self._stream.state.object
+
+    @property
+    def settings(self) -> Any:
+        return self.object.karst
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    def tick(self, viewer: ArrayLike | None = None) -> bool:
+        """One step of the timer. True while work is left."""
+        check_registered()
+        registry.prune_if_changed()
+        stream = self._stream
+        if any(
+            isinstance(each, bpy.types.Object) and runtime_data.is_alive(each) and not is_plain(each)
+            for each in (self.object, viewer)
+        ):
+            bpy.context.view_layer.update()
+        shaping = stream.follower.tick()
+        return stream.tick(self._place(viewer), patient=True) or shaping
+
+    def build(self, viewer: ArrayLike | None = None) -> None:
+        """Block until the terrain has settled for this viewer."""
+        check_registered()
+        registry.prune_if_changed()
+        stream = self._stream
+        bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
+        stream.mend(thorough=True)
+        stream.leave_render()
+        stream.follower.follow()
+        stream.build(self._place(viewer))
+        bpy.context.view_layer.update()
+
+    def chunk_objects(self) -> list[Any]:
+        """The objects that show ground now. Those that are fading out are not among them."""
+        stream = self._stream
+        stream.mend()
+        bpy.context.view_layer.update()
+        return [slot.obj for slot in stream.display.shown.values()]
+
+    def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
+        """Let an object or a collection shape the ground."""
+        return ShapeHandle(self, add_shape(self._stream, obj, mode=mode, **options).key)
+
+    def stats(self) -> dict[str, Any]:
+        return self._stream.stats()
+
+    @property
+    def _stream(self) -> Stream:
+        check_registered()
+        if self._uid in registry.running:
+            return registry.running[self._uid]
+        obj = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
+        if not is_terrain(obj):
+            raise KarstError(
+                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
+            )
+        return registry.stream_of(obj)
+
+    def _place(self, viewer: ArrayLike | None) -> Array:
+        obj, stream = self.object, self._stream
+        if viewer is None:
+            return stream.viewer.find(obj, bpy.context.scene, stream.state.field)
+        if isinstance(viewer, bpy.types.Object) and not runtime_data.is_alive(viewer):
+            raise KarstError("The viewer object has been deleted.")
+        point = world_matrix(viewer)[:3, 3] if isinstance(viewer, bpy.types.Object) else as_point("viewer", viewer)
+        return transformed(inverse(obj.name, world_matrix(obj)), point)

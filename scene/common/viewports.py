@@ -1,0 +1,88 @@
+"""The 3-D viewports: which one is the viewer, and setting them up for a terrain."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+from mathutils import Euler, Vector
+
+_last_moved: int = 0
+_matrices: dict[int, Any] = {}
+
+CLIP_PER_VIEW_DISTANCE = 2.5
+
+
+class Viewport(NamedTuple):
+    space: Any
+    region: Any
+    view: Any  # its RegionView3D
+
+    @property
+    def shows_materials(self) -> bool:
+        return self.space.shading.type in ("MATERIAL", "RENDERED")
+
+
+def viewports() -> Iterator[Viewport]:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                for region in area.regions:
+                    if region.type == "WINDOW" and (view := region.data or area.spaces.active.region_3d):
+                        yield Viewport(area.spaces.active, region, view)
+
+
+def leading_viewport() -> Viewport | None:
+    """The one that moved last, or else the largest."""
+    global _last_moved, _matrices
+    found = {each.view.as_pointer(): each for each in viewports()}
+    matrices = {key: (each.view.view_matrix.copy(), each.view.view_distance) for key, each in found.items()}
+    _last_moved = next((key for key in found if matrices[key] != _matrices.get(key, matrices[key])), _last_moved)
+    _matrices = matrices
+    return found.get(_last_moved) or max(
+        found.values(), key=lambda each: each.region.width * each.region.height, default=None
+    )
+
+
+def redraw_sidebars() -> None:
+    """Only the panels: redrawing a view would restart EEVEE's sampling."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                for region in area.regions:
+                    if region.type == "UI":
+                        region.tag_redraw()
+
+
+def fit_clipping(scene: Any, distance: float) -> None:
+    """Raise the clip distance of every view, and the camera's, to see this far."""
+    spaces = [
+        space
+        for screen in bpy.data.screens
+        for area in screen.areas
+        for space in area.spaces
+        if space.type == "VIEW_3D"
+    ]
+    cameras = (
+        [scene.camera.data] if scene.camera and scene.camera.type == "CAMERA" and not scene.camera.data.library else []
+    )
+    for each in spaces + cameras:
+        if each.clip_end < distance:
+            # The depth buffer spans about five powers of ten before distant ground flickers.
+            each.clip_end, each.clip_start = distance, max(each.clip_start, min(distance / 1e5, 0.1))
+
+
+def suit_shading() -> None:
+    """Solid view shows the biome colours. Outlines and parent lines would draw every chunk's border."""
+    for each in viewports():
+        each.space.shading.show_object_outline = each.space.overlay.show_relationship_lines = False
+        if each.space.shading.color_type == "MATERIAL":
+            each.space.shading.color_type = "VERTEX"
+
+
+def look_at(target: Any, distance: float, heading: float, pitch: float) -> None:
+    for each in viewports():
+        if not each.view.lock_rotation:
+            each.view.view_perspective, each.view.view_distance = "PERSP", distance
+            each.view.view_rotation = Euler((math.pi / 2 - pitch, 0, heading)).to_quaternion()
+            each.view.view_location = Vector(target)

@@ -1,0 +1,1 @@
+"""The objects that show a terrain."""

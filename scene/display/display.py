@@ -1,0 +1,136 @@
+"""Shows a streamer's groups in Blender."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...core.chunks.mesh_buffers import Batch
+from ...core.streaming.swap import Content
+from ...shaders.dither import EDGE, SCREEN, WINDOW
+from ..common import runtime_data
+from ..materials.materials import Blend, Materials
+from .fades import Fades
+from .object_pool import Pool, Slot
+from .upload import set_materials
+
+_EDIT_FADE_SECONDS = 0.1
+_WATER, _WATER_SIDES = "Karst Water", 96
+
+
+class Look(NamedTuple):
+    smooth: bool = True
+    lod_tint: bool = False
+    viewer: tuple[float, float] = (0, 0)
+    view_distance: float = 0.0
+    sea_level: float | None = None
+    fade_seconds: float = 0.0
+    screen: tuple[int, int] = (0, 0)
+    edge_band: float = 0.0  # metres; 0 for no dissolve
+
+
+class Display:
+    def __init__(self, owner: Callable[[], Any]) -> None:
+        self._owner = owner
+        self.pool = Pool(owner)
+        self.fades = Fades(self.pool)
+        self.shown: dict[int, Slot] = {}
+        self.look = Look()
+        self.clock: Callable[[], float] = time.perf_counter
+        self._arrived = False
+        self._staged: dict[int, Slot] = {}
+        self._materials: dict[Blend, Any] = {}
+
+    def stage(self, group: int, batch: Batch) -> None:
+        self.fades.make_room()
+        materials = [self._material(blend) for blend in batch.blends]
+        self._staged[group] = self.pool.take(batch, materials, self.look.smooth, self.look.lod_tint)
+
+    def commit(self, changes: Mapping[int, Content | None], edited: bool) -> None:
+        leaving = [self.shown.pop(group) for group in changes if group in self.shown]
+        arriving = {group: self._staged.pop(group) for group, content in changes.items() if content}
+        if not (leaving or arriving):
+            return
+        self.shown |= arriving
+        self._arrived = bool(arriving)
+        seconds = min(self.look.fade_seconds, _EDIT_FADE_SECONDS if edited else math.inf)
+        self.fades.start(changes.keys(), list(arriving.values()), leaving, seconds, self.clock())
+        for slot in arriving.values():
+            slot.show()
+            self._dress(slot)
+
+    def discard(self) -> None:
+        while self._staged:
+            self.pool.retire(self._staged.popitem()[1])
+
+    def wear(self, look: Look) -> None:
+        before, self.look = self.look, look
+        if not look.fade_seconds:
+            self.fades.finish()
+        if (look.edge_band and look != before) or look[-2:] != before[-2:]:
+            for slot in (*self.shown.values(), *self.fades.ghosts):
+                self._dress(slot)
+        if look != before or (look.sea_level is not None) != (_WATER in self.pool.extras):
+            self._place_water()
+
+    def tidy(self, most: int) -> bool:
+        """Move fades on and empty retired meshes. True while there is more of either."""
+        fading = self.fades.advance(self.clock())
+        # While meshes arrive, the retired are about to be written over anyway.
+        most, self._arrived = 0 if self._arrived else most, False
+        return self.pool.clear_retired(most) or fading
+
+    def renew_materials(self) -> None:
+        self._materials.clear()
+        for slot in self.pool.slots:
+            set_materials(slot.obj.data, [self._material(blend) for blend in slot.blends])
+        if _WATER in self.pool.extras:
+            self._place_water()
+
+    def reattach(self) -> list[int]:
+        """Take stock after an undo or a deletion. Returns the groups that need their meshes again."""
+        self.fades.forget()
+        self._staged.clear()
+        lost = self.pool.attach(set(self.shown.values()))
+        groups = [group for group, slot in self.shown.items() if slot in lost]
+        self.shown = {group: slot for group, slot in self.shown.items() if slot not in lost}
+        self.renew_materials()
+        for slot in self.shown.values():
+            slot.set(WINDOW, (0, 0, 0))
+            self._dress(slot)
+        self._place_water()
+        return groups
+
+    def _material(self, blend: Blend) -> Any:
+        if not runtime_data.is_alive(self._materials.get(blend)):
+            self._materials[blend] = Materials(self._owner()).ground(blend)
+        return self._materials[blend]
+
+    def _dress(self, slot: Slot) -> None:
+        """Only chunks that reach the dissolving band are told where the viewer is."""
+        look = self.look
+        x, y = look.viewer[0] - slot.origin[0], look.viewer[1] - slot.origin[1]
+        dissolves = look.edge_band > 0 and math.hypot(x, y) + slot.radius > look.view_distance - look.edge_band
+        slot.set(EDGE, (x, y, look.view_distance) if dissolves else (0, 0, 0))
+        slot.set(SCREEN, (*look.screen, look.edge_band if dissolves else 0))
+
+    def _place_water(self) -> None:
+        look = self.look
+        if look.sea_level is None:
+            if water := self.pool.extras.pop(_WATER, None):
+                bpy.data.batch_remove([water.obj, water.obj.data])
+            return
+        obj = self.pool.extra(_WATER).obj
+        if not obj.data.vertices:
+            turns = [2 * math.pi * side / _WATER_SIDES for side in range(_WATER_SIDES)]
+            rim = [(math.cos(turn), math.sin(turn), 0) for turn in turns]
+            obj.data.from_pydata(
+                [*rim, (0, 0, 0)], [], [(side, (side + 1) % len(rim), len(rim)) for side in range(len(rim))]
+            )
+        if not any(obj.data.materials):
+            set_materials(obj.data, [Materials(self._owner()).water()])
+            obj.color = obj.data.materials[0].diffuse_color
+        radius = 1.5 * look.view_distance  # whole chunks reach past the view distance
+        obj.location, obj.scale = (*look.viewer, look.sea_level), (radius, radius, 1)

@@ -1,0 +1,254 @@
+"""The pooled objects that chunks are shown in.
+
+Linking or hiding an object rebuilds the whole depsgraph, so the pool grows in rare batches, and an
+object is hidden by scaling it to nothing. Timers must not leave pointers that undo does not know of,
+so `detach` takes them all out before an undo, and `attach` puts them back.
+"""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...core.chunks.mesh_buffers import Batch
+from ...core.chunks.style import LOD_COLOURS
+from ..common import runtime_data
+from ..materials.materials import Blend
+from .homes import Homes
+from .upload import set_materials, write_batch
+
+CAPACITY = 399  # and one for water
+_GROWTH = 57
+ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
+_STAMP = "karst_stamp"
+RAY_VISIBILITY = tuple(
+    f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+)
+_VISIBILITY = dict.fromkeys(RAY_VISIBILITY, True) | {"is_holdout": False, "is_shadow_catcher": False, "pass_index": 0}
+_stamps = itertools.count(1)
+
+
+@dataclass(eq=False)
+class Slot:
+    obj: Any
+    uid: int
+    mesh_uid: int
+    stamp: int = 0  # of what its mesh should hold; 0 for nothing
+    origin: tuple[float, ...] = (0, 0, 0)
+    lod: int = 0
+    radius: float = 0
+    triangles: int = 0
+    nbytes: int = 0
+    blends: list[Blend] = field(default_factory=list)
+    properties: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    def show(self, sink: float = 0) -> None:
+        self.obj.location = self.obj[ORIGIN] = (*self.origin[:2], self.origin[2] - sink)
+        self.obj.scale = 1, 1, 1
+
+    def is_in_place(self) -> bool:
+        wanted = Matrix.Translation(self.obj[ORIGIN])
+        return bool(self.obj.matrix_basis == wanted and self.obj.matrix_parent_inverse == Matrix())
+
+    def is_intact(self) -> bool:
+        """Whether its mesh is the one that was written."""
+        mesh = self.obj.data
+        return mesh.get(_STAMP) == self.stamp and len(mesh.polygons) == self.triangles
+
+    def hide(self) -> None:
+        self.obj.scale = 0, 0, 0
+
+    def set(self, name: str, value: tuple[float, ...]) -> None:
+        """Give the shaders a value. One that is not tagged never arrives."""
+        if self.properties.get(name, (0, 0, 0)) != value:
+            self.obj[name] = self.properties[name] = tuple(map(float, value))
+            self.obj.update_tag(refresh={"OBJECT"})
+
+
+class Pool:
+    def __init__(self, owner: Callable[[], Any]) -> None:
+        self.homes = Homes(owner)
+        self._linked_in: list[tuple[int, int]] | None = None
+        self._hidden, self._census = (False, False), b""
+        self._visibility = _VISIBILITY
+        self.slots: list[Slot] = []
+        self.extras: dict[str, Slot] = {}
+        self._free: list[Slot] = []
+        self._retired: deque[Slot] = deque()
+
+    @property
+    def spare(self) -> int:
+        """How many more slots can be taken within the capacity."""
+        return max(CAPACITY - len(self.slots), 0) + len(self._free) + len(self._retired)
+
+    def claims(self) -> Iterator[int]:
+        yield self.homes.collection_uid
+        for slot in self._every():
+            yield from (slot.uid, slot.mesh_uid)
+
+    def is_whole(self) -> bool:
+        """Whether every object still exists, and is wherever the terrain is."""
+        if self._linked_in is None:
+            return False
+        if self._census != (census := runtime_data.census()):
+            if not all(runtime_data.is_alive(slot.obj) for slot in self._every()):
+                return False
+            self._census = census
+        homes = self.homes.collections()
+        if self._linked_in != (linked_in := [(home.session_uid, len(home.objects)) for home in homes]):
+            if [uid for uid, _ in linked_in] != [uid for uid, _ in self._linked_in]:
+                return False
+            if not all({slot.obj for slot in self._every()} <= set(home.objects) for home in homes):
+                return False
+            self._linked_in = linked_in
+        return True
+
+    def is_untouched(self, in_use: Iterable[Slot]) -> bool:
+        """Whether no script has changed a whole pool's objects. This looks at each, so it is not for every tick."""
+        parent = self.homes.parent
+        return all(
+            slot.obj.parent == parent and (slot.obj.hide_viewport, slot.obj.hide_render) == self._hidden
+            for slot in self._every()
+        ) and all(slot.is_in_place() and slot.is_intact() for slot in in_use)
+
+    def hide(self, in_views: bool | None = None, in_renders: bool | None = None) -> None:
+        """None leaves one as it is."""
+        hidden = (
+            self._hidden[0] if in_views is None else in_views,
+            self._hidden[1] if in_renders is None else in_renders,
+        )
+        if self._hidden != hidden:
+            self._hidden = hidden
+            for slot in self._every():
+                if runtime_data.is_alive(slot.obj):
+                    slot.obj.hide_viewport, slot.obj.hide_render = hidden
+
+    def copy_visibility(self, terrain: Any) -> None:
+        """Give the chunks the terrain's ray visibility, holdout, shadow catcher and pass index."""
+        if self._visibility != (visibility := {name: getattr(terrain, name) for name in _VISIBILITY}):
+            self._visibility = visibility
+            for slot in self._every():
+                self._set_visibility(slot)
+
+    def take(self, batch: Batch, materials: list[Any], smooth: bool, tinted: bool) -> Slot:
+        """A hidden slot that holds the batch."""
+        if not (self._retired or self._free):
+            self._grow(materials[0])
+        # The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild.
+        waiting = [*self._retired, *reversed(self._free)]
+        slot = next((each for each in waiting if each.blends[: len(batch.blends)] == batch.blends), waiting[0])
+        (self._retired if slot.stamp else self._free).remove(slot)
+        mesh = slot.obj.data
+        write_batch(mesh, batch, smooth)
+        set_materials(mesh, materials)
+        mesh[_STAMP] = slot.stamp = next(_stamps)
+        slot.origin, slot.lod, slot.blends = tuple(batch.origin), batch.lod, batch.blends
+        slot.triangles, slot.nbytes, slot.radius = len(batch.corners) // 3, batch.nbytes, batch.radius
+        colour = (*LOD_COLOURS[batch.lod % len(LOD_COLOURS)], 0.3) if tinted else (1, 1, 1, 1)
+        if tinted or slot.obj.color[3] != 1:
+            slot.obj.color = colour
+        return slot
+
+    def retire(self, slot: Slot) -> None:
+        slot.hide()
+        self._retired.append(slot)
+
+    def clear_retired(self, most: int) -> bool:
+        """Empty some retired meshes. True if more are waiting."""
+        for _ in range(min(most, len(self._retired))):
+            self._empty(self._retired.popleft())
+        return bool(self._retired)
+
+    def extra(self, name: str) -> Slot:
+        """An object that is not for chunks."""
+        if name not in self.extras:
+            self.extras[name] = self._new_slot(name)
+            self._set_visibility(self.extras[name])
+        return self.extras[name]
+
+    def detach(self) -> None:
+        for slot in self._every():
+            if runtime_data.is_alive(slot.obj):
+                materials = slot.obj.data.materials
+                for index in range(len(materials)):
+                    materials[index] = None
+        self._unlink()
+        self.homes.forget()
+
+    def attach(self, in_use: set[Slot]) -> set[Slot]:
+        """Find the objects again. Returns the slots in use whose meshes are no longer what they were."""
+        objects = runtime_data.by_uid(bpy.data.objects)
+        self._unlink()
+        homes = self.homes.collections()
+        self._linked_in = [(home.session_uid, -1) for home in homes]
+        lost, slots, self.slots, self.extras, self._free = set(), self.slots, [], {}, []
+        self._retired.clear()
+        parent = self.homes.parent
+        for slot in slots:
+            slot.obj = objects.get(slot.uid)
+            kept = slot in in_use and slot.obj is not None and slot.is_intact()
+            if slot in in_use and not kept:
+                lost.add(slot)
+            if slot.obj is not None:
+                self.slots.append(slot)
+                self._link(slot, homes)
+                if slot.obj.parent != parent:
+                    slot.obj.parent = parent
+                slot.obj.matrix_parent_inverse = slot.obj.matrix_basis = Matrix()
+                # Undo may have put back any earlier state of the object.
+                slot.properties = {name: tuple(value) for name, value in slot.obj.items() if hasattr(value, "to_list")}
+                if kept:
+                    slot.show()
+                else:
+                    slot.hide()
+                    slot.blends = []
+                    self._empty(slot)
+        return lost
+
+    def _every(self) -> list[Slot]:
+        return [*self.slots, *self.extras.values()]
+
+    def _link(self, slot: Slot, homes: list[Any]) -> None:
+        obj = slot.obj
+        for home in homes:
+            home.objects.link(obj)
+        if (obj.hide_viewport, obj.hide_render) != self._hidden:
+            obj.hide_viewport, obj.hide_render = self._hidden
+        self._set_visibility(slot)
+
+    def _set_visibility(self, slot: Slot) -> None:
+        is_water = slot in self.extras.values()
+        for name, value in (self._visibility | {"visible_shadow": False} if is_water else self._visibility).items():
+            if getattr(slot.obj, name) != value:
+                setattr(slot.obj, name, value)
+
+    def _unlink(self) -> None:
+        ours, self._linked_in = {slot.uid for slot in self._every()}, None
+        for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+            for obj in [obj for obj in collection.objects if obj.session_uid in ours]:
+                collection.objects.unlink(obj)
+
+    def _empty(self, slot: Slot) -> None:
+        if slot.obj.data.vertices:
+            slot.obj.data.clear_geometry()
+        slot.obj.data[_STAMP] = slot.stamp = slot.triangles = slot.nbytes = 0
+        self._free.append(slot)
+
+    def _new_slot(self, name: str) -> Slot:
+        obj = runtime_data.new_object(name)
+        obj.parent = self.homes.parent
+        self._link(slot := Slot(obj, obj.session_uid, obj.data.session_uid), self.homes.collections())
+        return slot
+
+    def _grow(self, material: Any) -> None:
+        room = CAPACITY - len(self.slots)
+        for _ in range(min(_GROWTH, room) if room > 0 else 8):
+            slot = self._new_slot(f"Karst Chunk {next(_stamps)}")
+            slot.hide()
+            slot.obj.data.materials.append(material)
+            self.slots.append(slot)
+            self._free.append(slot)

@@ -1,0 +1,69 @@
+"""Writing a batch into a Blender mesh, by the fastest route: whole attributes at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.chunks.mesh_buffers import Batch
+from ...shaders.palette import weight_attribute
+from ...shaders.triplanar import POSITION
+
+BIOMES, COLOUR, UV_MAP = "biome", "Color", "UVMap"
+_FIELDS = {"FLOAT": "value", "INT": "value", "INT32_2D": "value", "FLOAT_COLOR": "color"}
+
+
+def set_attribute(mesh: Any, name: str, kind: str, domain: str, values: Array) -> None:
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
+    attribute.data.foreach_set(_FIELDS.get(kind, "vector"), values.reshape(-1))
+
+
+def write_geometry(mesh: Any, batch: Batch, smooth: bool = True) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(len(batch.positions))
+    mesh.edges.add(len(batch.edges))
+    mesh.loops.add(len(batch.corners))
+    mesh.polygons.add(len(batch.corners) // 3)
+    # Any type but the property's own, unsigned one is copied item by item, 100 times as slowly.
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(batch.corners), 3, dtype=np.uint32))
+    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", batch.positions)
+    set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", batch.edges)
+    set_attribute(mesh, ".corner_vert", "INT", "CORNER", batch.corners)
+    set_attribute(mesh, ".corner_edge", "INT", "CORNER", batch.corner_edges)
+    if smooth:
+        set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", batch.normals)
+    else:
+        mesh.shade_flat()
+
+
+def write_batch(mesh: Any, batch: Batch, smooth: bool = True) -> None:
+    write_geometry(mesh, batch, smooth)
+    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
+    set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", batch.places)
+    set_attribute(mesh, BIOMES, "FLOAT_COLOR", "POINT", batch.biomes)
+    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", batch.colours)
+    set_attribute(mesh, "moisture", "FLOAT", "POINT", batch.moisture)
+    set_attribute(mesh, "temperature", "FLOAT", "POINT", batch.temperature)
+    for layer, weights in batch.weights.items():
+        set_attribute(mesh, weight_attribute(layer), "FLOAT", "POINT", weights)
+    if batch.face_blends is not None:
+        set_attribute(mesh, "material_index", "INT", "FACE", batch.face_blends)
+    activate(mesh, COLOUR, BIOMES)
+
+
+def activate(mesh: Any, shown: str, rendered: str) -> None:
+    """Choose the colours that Solid view shows and those that shaders get by default, and the UV map."""
+    mesh.attributes.active_color_name, mesh.attributes.default_color_name = shown, rendered
+    if mesh.uv_layers.active_index < 0:
+        mesh.uv_layers.active_index = 0
+        mesh.uv_layers[0].active_render = True
+    mesh.update()
+
+
+def set_materials(mesh: Any, materials: list[Any]) -> None:
+    """Slots are only added and replaced, and only when they must be: each change rebuilds the depsgraph."""
+    for index, material in enumerate(materials):
+        if index == len(mesh.materials):
+            mesh.materials.append(material)
+        elif mesh.materials[index] != material:
+            mesh.materials[index] = material

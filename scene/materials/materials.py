@@ -1,0 +1,206 @@
+"""A terrain's materials and node groups, kept in step with its palette.
+
+There is one material for each set of layers that occurs on the ground. Everything is found by a tag,
+never held, and is rebuilt only when its recipe changes; sliders just set values.
+"""
+
+import ast
+import functools
+import secrets
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import KarstError
+from ...shaders import layers as layer_shaders
+from ...shaders import palette as palette_shaders
+from ...shaders.library import has_lost_a_group, repair_shared_groups
+from ...shaders.nodes import building, new_group, set_knobs
+
+Blend = tuple[int, ...]
+_OWNER, _ROLE, _RECIPE, _BLEND = "karst_palette", "karst_role", "karst_recipe", "karst_blend"
+_GROUND, _BROKEN = "ground ", "broken"
+_NO_SEA = -1e9
+
+
+def owned(key: str) -> Iterator[Any]:
+    """Materials first, then groups."""
+    for blocks in bpy.data.materials, bpy.data.node_groups:
+        yield from (each for each in blocks if each.get(_OWNER) == key and not each.library)
+
+
+def remove_unused(key: str) -> None:
+    while unused := [each for each in owned(key) if not each.users]:
+        for each in unused:
+            (bpy.data.materials if isinstance(each, bpy.types.Material) else bpy.data.node_groups).remove(each)
+
+
+def own_key(obj: Any) -> str:
+    """The key that no other terrain has. A duplicate starts with its original's key."""
+    key = obj.karst.key
+    older = (each for each in bpy.data.objects if each.type == "EMPTY" and each.session_uid < obj.session_uid)
+    if not key or any(each.karst.key == key for each in older):
+        obj.karst.key = secrets.token_hex(8)
+    return obj.karst.key
+
+
+def check_has_layers(palette: Any) -> None:
+    if not palette.layers:
+        raise KarstError(f"The palette of {palette.id_data.name} has no layers; add one.")
+
+
+def new_material(name: str) -> Any:
+    material = bpy.data.materials.new(name)
+    if material.node_tree is None:
+        with warnings.catch_warnings(action="ignore"):
+            material.use_nodes = True
+    material.surface_render_method, material.use_transparent_shadow = "DITHERED", False
+    material.roughness, material.specular_intensity = 1, 0  # for Solid view
+    return material
+
+
+class Materials:
+    """Short-lived: make one for each piece of work."""
+
+    def __init__(self, obj: Any) -> None:
+        self._settings, self._palette = obj.karst, obj.karst.palette
+        self._existing = {each[_ROLE]: each for each in owned(own_key(obj))}
+        self._layers = {layer.number: layer for layer in self._palette.layers}
+        self._done: dict[int, palette_shaders.Layer] = {}
+
+    def repair(self) -> None:
+        """Build again, in place, each tree that has lost a group."""
+        repair_shared_groups()
+        for block in self._existing.values():
+            if has_lost_a_group(block if isinstance(block, bpy.types.NodeTree) else block.node_tree):
+                block[_RECIPE] = _BROKEN
+        self.update()
+        for role, block in list(self._existing.items()):
+            if role.startswith(_GROUND) and block.get(_RECIPE) == _BROKEN:
+                self._ground(ast.literal_eval(role.removeprefix(_GROUND)))
+
+    def update(self) -> None:
+        for each in list(self._existing.values()) if self._layers else ():
+            if _BLEND in each:
+                self.palette_group(tuple(each[_BLEND]))
+
+    def update_sea(self) -> None:
+        if "knobs" in self._existing:
+            self._knobs()
+
+    def ground(self, blend: Blend) -> Any:
+        return self._settings.material or self._ground(blend)
+
+    def _ground(self, blend: Blend) -> Any:
+        group = self.palette_group(blend)
+        make_nodes = functools.partial(palette_shaders.material_nodes, group)
+        return self._material(f"{_GROUND}{blend}", "Karst Ground", make_nodes)
+
+    def starter(self, blend: Blend) -> Any:
+        """A material for the user to keep and change."""
+        material, group = new_material("Terrain"), self.palette_group(blend)
+        with building(material.node_tree):
+            palette_shaders.material_nodes(group)
+        return material
+
+    def water(self) -> Any:
+        known = "water" in self._existing
+        material = self._material("water", "Karst Water", palette_shaders.water_nodes)
+        if not known:
+            material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
+            material.diffuse_color, material.roughness = (0.05, 0.22, 0.4, 1), 0.4
+        return material
+
+    def palette_group(self, blend: Blend) -> Any:
+        palette, layers = self._palette, [self._layer(number) for number in blend]
+        deep = [layer for layer in layers if layer.heights]
+        sunk, steps = None, int(palette.parallax_max_steps)
+        if deep:
+            numbers = [layer.number for layer in deep]
+            sunk = self._group(f"heights {numbers}", ".Karst Heights", None, palette_shaders.sunk_nodes, deep)
+        recipe = [(layer.bumpy, bool(layer.heights)) for layer in layers], deep and steps, palette.triplanar
+        arguments = layers, self._knobs(), sunk, steps, palette.triplanar
+        group = self._group(f"palette {blend}", "Karst Palette", recipe, palette_shaders.palette_nodes, *arguments)
+        if _BLEND not in group:
+            group[_BLEND] = blend
+            group.description = "The blend of " + ", ".join(
+                self._layers[n].name if n in self._layers else str(n) for n in blend
+            )
+        return group
+
+    def _knobs(self) -> Any:
+        palette, land = self._palette, self._settings.landscape
+        group = self._group("knobs", ".Karst Palette Settings", None, palette_shaders.knob_nodes)
+        values = (
+            palette.blend_sharpness,
+            palette.height_blend * 4,
+            palette.triplanar_sharpness,
+            palette.parallax_min_steps,
+            palette.parallax_distance,
+            palette.variation_scale,
+            land.sea_level if land.water else _NO_SEA,
+        )
+        set_knobs(group, dict(zip(palette_shaders.KNOBS, values, strict=True)))
+        return group
+
+    def _layer(self, number: int) -> palette_shaders.Layer:
+        check_has_layers(self._palette)
+        if number not in self._done:
+            # Paint with a number that the palette lacks looks like the first layer, never magenta.
+            self._done[number] = self._layer_groups(number, self._layers.get(number) or self._palette.layers[0])
+        return self._done[number]
+
+    def _layer_groups(self, number: int, layer: Any) -> palette_shaders.Layer:
+        groups = []
+        for role, image in ("colour", layer.packed_colour), ("surface", layer.packed_surface):
+            groups.append(image and self._group(f"{role} {number}", ".Karst Map", None, layer_shaders.map_nodes, image))
+            if group := groups[-1]:
+                texture = next(node for node in group.nodes if node.type == "TEX_IMAGE")
+                if texture.image != image:
+                    texture.image = image
+                set_knobs(group, {"Repeat": 1 / layer.scale})
+        maps, triplanar = layer_shaders.Maps(*groups), self._palette.triplanar
+        recipe = list(map(bool, maps)), triplanar, layer.two_scales
+        group = self._group(f"layer {number}", ".Karst Layer", recipe, layer_shaders.layer_nodes, maps, *recipe[1:])
+        bend = 2 * layer.normal_strength
+        flipped = layer.source == "images" and layer.normal_format == "directx"
+        set_knobs(
+            group,
+            {
+                "Tint": layer.tint,
+                "Roughness": layer.roughness,
+                "Variation": layer.variation,
+                "Height Strength": layer.height_strength,
+                "Occlusion Strength": layer.occlusion_strength,
+                "Normal X": bend,
+                "Normal Y": -bend if flipped else bend,
+            },
+        )
+        heights = maps.colour if layer.has_heights and self._palette.parallax else None
+        depth = heights and self._group(f"depth {number}", ".Karst Depth", None, layer_shaders.depth_nodes)
+        if depth:
+            set_knobs(depth, {"Depth": layer.parallax_depth, "Variation": layer.variation})
+        return palette_shaders.Layer(number, group, bool(maps.surface), heights, depth)
+
+    def _claim(self, role: str, block: Any) -> Any:
+        block[_OWNER], block[_ROLE] = self._settings.key, role
+        self._existing[role] = block
+        return block
+
+    def _group(self, role: str, name: str, recipe: object, make_nodes: Callable[..., None], *arguments: Any) -> Any:
+        group = self._existing.get(role) or self._claim(role, new_group(name))
+        if group.get(_RECIPE) != repr(recipe):
+            with building(group):
+                make_nodes(*arguments)
+            group[_RECIPE] = repr(recipe)
+        return group
+
+    def _material(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
+        material = self._existing.get(role)
+        if material is None or material.pop(_RECIPE, None) == _BROKEN:
+            material = material or self._claim(role, new_material(name))
+            with building(material.node_tree):
+                make_nodes()
+        return material

@@ -1,0 +1,224 @@
+"""Adding, removing and loading the layers of a palette."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import KarstError
+from ...core.base.files import as_path, refusing
+from ...core.base.units import PALETTE_SIZE
+from ...core.chunks.style import Colour
+from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
+from ..common.change_tracking import quietly, touch
+from .materials import Materials, check_has_layers
+
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "grass": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.75, "colour": (0.16, 0.27, 0.07)},
+    "rock": {
+        "scale": 11.0,
+        "two_scales": True,
+        "normal_strength": 1.7,
+        "parallax_depth": 0.3,
+        "variation": 1.0,
+        "colour": (0.27, 0.25, 0.23),
+    },
+    "sand": {"scale": 4.0, "parallax_depth": 0.05, "variation": 0.35, "colour": (0.62, 0.5, 0.3)},
+    "snow": {"scale": 9.0, "parallax_depth": 0.1, "variation": 0.08, "colour": (0.9, 0.92, 0.95)},
+    "dirt": {"scale": 3.0, "parallax_depth": 0.05, "variation": 0.5, "colour": (0.22, 0.14, 0.08)},
+    "cobbles": {"scale": 2.5, "parallax_depth": 0.07, "variation": 0.3, "colour": (0.33, 0.31, 0.3)},
+}
+# The tint and Solid colour of built-in layers in presets that are not in a temperate climate.
+_PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
+    "canyons": {
+        "rock": ((1.75, 0.88, 0.52), (0.45, 0.2, 0.1)),
+        "sand": ((0.95, 0.68, 0.5), (0.6, 0.36, 0.18)),
+        "grass": ((1.9, 1.15, 1.6), (0.28, 0.26, 0.1)),
+    },
+    "islands": {"sand": ((1.3, 1.38, 1.5), (0.78, 0.68, 0.47)), "grass": ((0.75, 1.0, 0.8), (0.11, 0.28, 0.06))},
+    "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
+}
+_MAP_WORDS = {
+    "albedo": ("albedo", "basecolor", "basecolour", "color", "colour", "diffuse", "diff", "col", "alb"),
+    "normal": ("normalgl", "normaldx", "normal", "nor", "nrm", "norm"),
+    "roughness": ("roughness", "rough", "rgh"),
+    "occlusion": ("ambientocclusion", "occlusion", "ao"),
+    "height": ("height", "displacement", "disp", "bump"),
+}
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".exr", ".tga", ".bmp", ".webp")
+
+
+def add_default_layers(obj: Any) -> None:
+    with quietly():
+        for name, values in _DEFAULTS.items():
+            layer = _new_layer(obj.karst.palette, name.title())
+            for key, value in {"source": name, **values}.items():
+                setattr(layer, key, value)
+            repack(layer)
+    obj.karst.palette.active = 0
+
+
+def dress_for_preset(obj: Any, preset: str) -> None:
+    """Recolour the built-in layers, but not those that the user has recoloured."""
+    with quietly():
+        for layer in obj.karst.palette.layers:
+            if layer.source in _DEFAULTS:
+                plain = (1, 1, 1), _DEFAULTS[layer.source]["colour"]
+                known = [plain, *(looks[layer.source] for looks in _PRESET_LOOKS.values() if layer.source in looks)]
+                if any(all(abs(a - b) < 1e-4 for a, b in zip(layer.tint, tint, strict=True)) for tint, _ in known):
+                    layer.tint, layer.colour = _PRESET_LOOKS.get(preset, {}).get(layer.source, plain)
+    Materials(obj).update()
+
+
+def _new_layer(palette: Any, name: str) -> Any:
+    free = set(range(PALETTE_SIZE)) - {layer.number for layer in palette.layers}
+    if not free:
+        raise KarstError(f"The palette has {PALETTE_SIZE} layers, which is the limit; remove one first.")
+    layer = palette.layers.add()
+    layer.name, layer.number, palette.active = name, min(free), len(palette.layers) - 1
+    return layer
+
+
+def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
+    with quietly():
+        layer = _new_layer(obj.karst.palette, name)
+        for key, value in values.items():
+            setattr(layer, key, value)
+        repack(layer)
+    Materials(obj).update()
+    touch(obj)
+    return layer
+
+
+def active_layer(obj: Any) -> Any:
+    palette = obj.karst.palette
+    check_has_layers(palette)
+    return palette.layers[min(max(palette.active, 0), len(palette.layers) - 1)]
+
+
+def _has_its_images(layer: Any) -> bool:
+    packed = layer.packed_colour, layer.packed_surface
+    if layer.source != "images":
+        return all(built_in_name(image) == layer.source for image in packed)
+    has_maps = any((image := getattr(layer, f"{name}_map")) and image.size[0] for name in MAPS if not any(packed))
+    return not has_maps and not any(map(built_in_name, packed))
+
+
+def _repack_stale(obj: Any) -> None:
+    check_has_layers(obj.karst.palette)
+    with quietly():
+        for layer in obj.karst.palette.layers:
+            if not _has_its_images(layer):
+                repack(layer)
+
+
+def update_palette(obj: Any) -> None:
+    """Bring the shaders in line with values that have changed without an update, as keyframed ones do."""
+    _repack_stale(obj)
+    Materials(obj).update()
+
+
+def repair_palette(obj: Any) -> None:
+    """As `update_palette`, and make again the images and node groups that have been deleted."""
+    _repack_stale(obj)
+    Materials(obj).repair()
+
+
+def reload_layer(layer: Any) -> None:
+    if missing := missing_images(layer):
+        raise KarstError(f"Cannot read {', '.join(missing)}; the layer keeps the maps that it had.")
+    for name in MAPS:
+        if (image := getattr(layer, f"{name}_map")) and image.source == "FILE" and not image.is_dirty:
+            image.reload()
+    repack(layer)
+    Materials(layer.id_data).update()
+
+
+def remove_layer(obj: Any, layer: Any) -> None:
+    """The caller takes its paint off. Biome rules that showed it move to the first layer, and shapes to none."""
+    palette = obj.karst.palette
+    if len(palette.layers) == 1:
+        raise KarstError("A palette needs one layer at least.")
+    number, index = layer.number, palette.layers[:].index(layer)
+    for shape in obj.karst.shapes:
+        if shape.layer == number:
+            shape.layer = -1
+    palette.layers.remove(index)
+    palette.active = min(index, len(palette.layers) - 1)
+    for name in "grass", "rock", "sand", "snow":
+        if (rule := getattr(obj.karst.landscape.biomes, name)).layer == number:
+            rule.layer = palette.layers[0].number
+    Materials(obj).update()
+    touch(obj)
+
+
+def missing_images(layer: Any) -> list[str]:
+    images = [getattr(layer, f"{name}_map") for name in MAPS] if layer.source == "images" else []
+    return [
+        image.name
+        for image in images
+        if image
+        and image.source == "FILE"
+        and not image.packed_file
+        and not (os.path.isfile(bpy.path.abspath(image.filepath, library=image.library)) and image.size[0])
+    ]
+
+
+def repack(layer: Any) -> None:
+    """Make the layer's two images from its maps. A map that cannot be read counts as empty."""
+    before = layer.packed_colour, layer.packed_surface
+    if layer.source == "images":
+        images = {name: getattr(layer, f"{name}_map") for name in MAPS}
+        maps = {name: stored_map(image, name) for name, image in images.items() if image and image.size[0]}
+        layer.packed_colour, layer.packed_surface = (pack(layer.name, role, maps) for role in ("colour", "surface"))
+        layer.has_heights = "height" in maps
+        if "albedo" in maps:
+            layer.colour = thumbnail(layer.packed_colour) * tuple(layer.tint)
+    else:
+        layer.packed_colour, layer.packed_surface = built_in(layer.source)
+        layer.has_heights = True
+        if not (layer.packed_colour.preview and layer.packed_colour.preview.is_icon_custom):
+            thumbnail(layer.packed_colour)
+    for image in before:
+        if image and image not in (layer.packed_colour, layer.packed_surface):
+            image.buffers_free()
+
+
+def _classify(file: Path) -> tuple[str, bool] | None:
+    """A file's map, and whether it is DirectX. The last telling word counts: `rough_wood_diff` is albedo."""
+    words = re.findall(r"[a-z]+", file.stem.lower())
+    for word in reversed(words):
+        if word in ("arm", "orm", "preview", "spec", "metal", "metalness", "opacity", "mask"):
+            return None
+        for name, known in _MAP_WORDS.items():
+            if word in known:
+                return name, word == "normaldx" or "dx" in words or "directx" in words
+    return None
+
+
+def add_layer_from_folder(obj: Any, path: object) -> Any:
+    folder = as_path(path)
+    with refusing("read", folder):
+        files = sorted(folder.iterdir())
+        files += sorted(
+            file for inner in files if inner.name.lower() == "textures" and inner.is_dir() for file in inner.iterdir()
+        )
+    found: dict[str, tuple[bool, Path]] = {}
+    for file in files:
+        if file.suffix.lower() in _IMAGE_SUFFIXES and not file.name.startswith(".") and (kind := _classify(file)):
+            found[kind[0]] = min(found.get(kind[0], (kind[1], file)), (kind[1], file))
+    if not found:
+        raise KarstError(
+            f"{folder} has no image named like a map: albedo, color, normal, roughness, ao, height and so on."
+        )
+    if len(obj.karst.palette.layers) == PALETTE_SIZE:
+        _new_layer(obj.karst.palette, "")  # refuses, before any image is loaded
+    maps = {}
+    for name, (_, file) in found.items():
+        maps[f"{name}_map"] = image = bpy.data.images.load(str(file))
+        if name != "albedo":
+            image.colorspace_settings.name = "Non-Color"
+    directx = found.get("normal", (False,))[0]
+    return add_layer(obj, folder.resolve().name, normal_format="directx" if directx else "opengl", **maps)

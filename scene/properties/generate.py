@@ -1,0 +1,73 @@
+"""Blender properties, made from the core's declared settings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import bpy
+
+from ...core.base.checks import Spec
+from ...core.settings.declaration import Settings
+
+S = TypeVar("S", bound=Settings)
+_INITIALS = {"cpu", "gpu", "glb", "fbx", "obj", "usd", "stl", "png", "raw", "exr"}
+Update = Callable[[Any, Any], None] | None
+
+
+def property_of(default: Any, spec: Spec, update: Update = None, **overrides: Any) -> Any:
+    options: dict[str, Any] = {"name": spec.label, "description": spec.tip, "default": default} | overrides
+    if update:
+        options["update"] = update
+    if isinstance(default, bool):
+        return bpy.props.BoolProperty(**options)
+    if isinstance(default, str):
+        return bpy.props.EnumProperty(
+            items=[(each, each.upper() if each in _INITIALS else each.title(), spec.tip) for each in spec.choices],
+            **options,
+        )
+    if isinstance(default, int):
+        return bpy.props.IntProperty(min=int(spec.low), max=int(spec.high), **options)
+    if spec.unit == "m":
+        options = {"subtype": "DISTANCE", "unit": "LENGTH", "step": min(max(abs(default), 10), 100)} | options
+    elif spec.unit:
+        options["name"] += f" ({spec.unit})"
+    elif spec.high == 1:
+        options["subtype"] = "FACTOR"
+    return bpy.props.FloatProperty(min=spec.low, max=spec.high, **options)
+
+
+def properties_of(defaults: Settings, update: Update, classes: list[type], prefix: str = "Karst") -> dict[str, Any]:
+    """Annotations for a property group. Classes for the nested groups are added to `classes`."""
+    annotations = {}
+    for name, _, spec in defaults.declared():
+        default = getattr(defaults, name)
+        if spec:
+            annotations[name] = property_of(default, spec, update)
+        else:
+            group = group_of(prefix + name.title(), default, update, classes)
+            annotations[name] = bpy.props.PointerProperty(type=group, name=name.title())
+    return annotations
+
+
+def group_of(name: str, defaults: Settings, update: Update, classes: list[type]) -> type:
+    annotations = properties_of(defaults, update, classes, name)
+    classes.append(type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations}))
+    return classes[-1]
+
+
+def read(kind: type[S], group: Any, /, **extra: Any) -> S:
+    values = {
+        name: getattr(group, name) if spec else read(type(default), getattr(group, name))
+        for name, default, spec in kind.declared()
+        if name not in extra
+    }
+    return kind(**values, **extra)
+
+
+def write(group: Any, settings: Settings, names: Iterable[str] | None = None) -> None:
+    """Store every value, defaults too, so that a later change of default cannot change a saved world."""
+    for name, _, spec in settings.declared():
+        if names is None or name in names:
+            if spec:
+                setattr(group, name, getattr(settings, name))
+            else:
+                write(getattr(group, name), getattr(settings, name))

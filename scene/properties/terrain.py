@@ -1,0 +1,107 @@
+"""What a terrain object stores: `Object.karst`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+
+from ...core.base.errors import KarstError
+from ...core.settings.declaration import Settings, setting
+from ...core.settings.erosion import ErosionOptions
+from ...core.settings.landscape import Landscape
+from ...core.settings.resolution import Resolution
+from ...core.settings.streaming import GpuUse, Pace, View
+from ..common.change_tracking import on_setting
+from .collider import on_collision
+from .generate import group_of, properties_of
+from .palette import KarstLayer, KarstPalette, on_look
+from .shapes import KarstShape
+
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape]
+
+
+@dataclass(frozen=True)
+class Presentation(Settings):
+    viewer: str = setting(
+        "viewport", "Viewer", "What the detail gathers around", choices=("viewport", "camera", "object")
+    )
+    smooth_shading: bool = setting(True, "Smooth Shading", "Shade by the field's normals instead of by faces")
+    lod_tint: bool = setting(False, "LOD Tint", "Colour chunks by their level of detail")
+    paused: bool = setting(False, "Pause", "Stop following the viewer. Edits and settings still show")
+    fade_time: float = setting(0.35, "Fade Time", "How long chunks take to dither in and out; 0 is at once", 0, 5, "s")
+    edge_fade: float = setting(0.12, "Edge Fade", "Share of the view distance over which the ground dissolves", 0, 1)
+    collision_lod: int = setting(1, "Up to LOD", "The coarsest chunks that rigid bodies collide with", 0, 11)
+    render_detail: float = setting(4.0, "Render Detail", "The split factor for final renders", 0.5, 12)
+
+
+class KarstHolder(bpy.types.PropertyGroup):
+    mesh: PointerProperty(type=bpy.types.Mesh)
+
+
+def _with_declared(cls: type) -> type:
+    declared: dict[str, Any] = {}
+    for defaults in Resolution(), View(), Pace(), GpuUse(), Presentation():
+        declared |= properties_of(defaults, on_setting, CLASSES)
+    cls.__annotations__ = {**cls.__annotations__, **declared}
+    return cls
+
+
+_LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES)
+_ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
+
+
+@_with_declared
+class KarstSettings(bpy.types.PropertyGroup):
+    # 0 on an object that is not a terrain.
+    version: IntProperty(options={"HIDDEN"})
+    # Names this terrain's materials and node groups.
+    key: StringProperty(options={"HIDDEN"})
+    holders: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
+    elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
+    landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
+    palette: PointerProperty(type=KarstPalette, name="Palette")
+    shapes: CollectionProperty(type=KarstShape, name="Shapes")
+    active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)
+    erosion: PointerProperty(type=_ErosionGroup, name="Erosion")
+    erosion_size: FloatProperty(
+        name="Size", description="Width of the square to erode", default=1000, min=1, max=1e6, step=1000, unit="LENGTH"
+    )
+    viewer_object: PointerProperty(
+        type=bpy.types.Object, name="Object", description="The object that detail gathers around"
+    )
+    collision: BoolProperty(
+        name="Collision",
+        description="Let rigid bodies land on the ground near the viewer",
+        options=set(),
+        update=on_collision,
+    )
+    show_statistics: BoolProperty(name="In Viewport", description="Show the statistics over the 3-D viewport")
+    collider: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    material: PointerProperty(
+        type=bpy.types.Material,
+        name="Custom Material",
+        description="Use this material in place of the palette's",
+        update=on_look,
+    )
+
+
+CLASSES += [KarstHolder, KarstSettings]
+
+
+def check_registered() -> None:
+    if not hasattr(bpy.types.Object, "karst"):
+        raise KarstError("Karst is not registered; call karst.register(), or enable the add-on.")
+
+
+def is_terrain(obj: Any) -> bool:
+    return obj is not None and obj.type == "EMPTY" and obj.karst.version > 0
+
+
+def all_terrains() -> list[Any]:
+    """Those of every scene, and those that are in none."""
+    return [obj for obj in bpy.data.objects if is_terrain(obj)]
+
+
+def terrain_objects(scene: Any) -> list[Any]:
+    return [obj for obj in scene.objects if is_terrain(obj)]

@@ -1,0 +1,1 @@
+"""Running terrains: the timer, the handlers and renders."""

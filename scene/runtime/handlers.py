@@ -1,0 +1,107 @@
+"""What happens around undo, loading, saving, animation and rendering."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...core.base.errors import describe
+from ..common import change_tracking
+from ..properties import collider
+from ..storage.holders import remove_holder_objects
+from . import registry, rendering
+
+
+@persistent
+def _before_undo(*_: Any) -> None:
+    registry.release_terrains()
+    collider.before_undo()
+    for stream in registry.running.values():
+        stream.display.pool.detach()
+        stream.state.let_go()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    change_tracking.touch()
+    registry.prune()
+    for stream in list(registry.running.values()):
+        try:
+            stream.mend()
+            stream.tick()
+        except Exception as error:  # the other terrains still need their chunks back
+            stream.problem = describe(error)
+
+
+@persistent
+def _before_load(*_: Any) -> None:
+    rendering.forget()
+    registry.stop_all()
+    change_tracking.touch()
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    registry.prune_if_changed()
+    registry.release_terrains()
+
+
+@persistent
+def _after_import(*_: Any) -> None:
+    remove_holder_objects()
+
+
+@persistent
+def _after_update(_scene: Any, depsgraph: Any) -> None:
+    _note_changes(depsgraph)
+    if depsgraph.id_type_updated("OBJECT") and not rendering.is_rendering():
+        for stream in list(registry.running.values()):
+            stream.follow_object(depsgraph)
+
+
+def _note_changes(depsgraph: Any) -> None:
+    if not any(stream.follower.is_watching for stream in registry.running.values()):
+        return
+    for update in depsgraph.updates:
+        block = update.id.original
+        moved = update.is_updated_transform or update.is_updated_geometry
+        if not block.is_runtime_data and (moved or block.id_type in ("SCENE", "COLLECTION")):
+            change_tracking.stir(block)
+
+
+@persistent
+def _on_frame(scene: Any, depsgraph: Any) -> None:
+    if depsgraph:
+        _note_changes(depsgraph)
+        rendering.on_frame(scene, depsgraph)
+    for stream in list(registry.running.values()):
+        stream.state.note_animation()
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_pre": _before_load,
+    "save_pre": _before_save,
+    "blend_import_post": _after_import,
+    "depsgraph_update_post": _after_update,
+    "render_init": rendering.on_render_init,
+    "render_pre": rendering.before_frame,
+    "render_complete": rendering.after_render,
+    "render_cancel": rendering.after_render,
+    "frame_change_post": _on_frame,
+}
+
+
+def register() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS.items():
+        if handler in (handlers := getattr(bpy.app.handlers, event)):
+            handlers.remove(handler)

@@ -1,0 +1,86 @@
+"""The terrains that are running. Kernels load only once there is one."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...core.base.memory import release_memory
+from ..common import change_tracking, runtime_data
+from ..display import homes
+from ..materials.materials import own_key, remove_unused
+from ..properties import collider
+from ..properties.terrain import all_terrains
+
+if TYPE_CHECKING:
+    from .live_terrain import Stream
+
+running: dict[int, "Stream"] = {}  # by the object's session_uid, which undo and renaming keep
+_census: object = None
+
+
+def stream_of(obj: Any) -> "Stream":
+    if obj.session_uid not in running:
+        from .live_terrain import Stream
+
+        running[obj.session_uid] = Stream(obj, sweep)
+    return running[obj.session_uid]
+
+
+def sweep() -> None:
+    runtime_data.remove_all_but({uid for stream in running.values() for uid in stream.display.pool.claims()})
+
+
+def prune() -> None:
+    """Stop the terrains that are no longer in any scene, as themselves or as instances, and remove what they leave."""
+    terrains = all_terrains()
+    instanced = {uid for uid, stream in running.items() if stream.display.pool.homes.instanced}
+    present = {obj.session_uid for obj in terrains if obj.session_uid in instanced or obj.users_scene}
+    for obj in terrains:
+        if obj.session_uid not in instanced:
+            homes.release(obj)
+    keys = Counter(obj.karst.key for obj in terrains)
+    for obj in terrains:
+        if keys[obj.karst.key] > 1 and not obj.library:
+            own_key(obj)  # while it is still known which is the duplicate
+    _stop([uid for uid in running if uid not in present])
+    collider.match_terrains(terrains)
+
+
+def prune_if_changed() -> object:
+    """Counting is far cheaper than looking at every object. Returns what was counted."""
+    global _census
+    if _census != _count():
+        prune()
+        _census = _count()
+    return _census
+
+
+def _count() -> object:
+    return (
+        len(bpy.data.objects),
+        [(scene.session_uid, len(scene.objects)) for scene in bpy.data.scenes],
+        change_tracking.revision(),
+    )
+
+
+def release_terrains() -> None:
+    """Leave no terrain pointing to data that is not saved. The next tick puts that right again."""
+    for obj in all_terrains():
+        homes.release(obj)
+
+
+def stop_all() -> None:
+    release_terrains()
+    _stop(list(running))
+
+
+def _stop(uids: list[int]) -> None:
+    keys = [running[uid].key for uid in uids]
+    for uid in uids:
+        running.pop(uid).close()
+    sweep()
+    for key in keys:
+        remove_unused(key)
+    if uids:
+        release_memory()

@@ -1,0 +1,80 @@
+"""What a running terrain costs."""
+
+import time
+from collections import Counter, deque
+from typing import Any
+
+from ...core.chunks.extract import scratch_bytes
+from ...core.field.edits.edits import BARE
+from ...core.streaming.streamer import Streamer
+from ...core.streaming.workers import Workers
+from ..display.display import Display
+from ..storage.snapshot import State
+
+_WINDOW_SECONDS = 2.0
+
+
+class Meter:
+    """Rates and the peak are over the last two seconds."""
+
+    def __init__(self) -> None:
+        self._tick_ms = 0.0
+        self._ticks: deque[tuple[float, float, float, int]] = deque()  # when, how long, and the workers' totals
+
+    def note(self, started: float, streamer: Streamer) -> None:
+        now = time.perf_counter()
+        spent = (now - started) * 1000
+        self._tick_ms += (spent - self._tick_ms) / 10 if self._ticks else spent
+        self._ticks.append((now, spent, streamer.workers.busy_seconds, streamer.workers.builds))
+        while self._ticks[0][0] < now - _WINDOW_SECONDS:
+            self._ticks.popleft()
+
+    def figures(self, streamer: Streamer | None) -> dict[str, float]:
+        workers = streamer.workers if streamer else Workers()
+        mesher = streamer.feeder.mesher if streamer and streamer.feeder else None
+        then, _, busy, builds = self._ticks[0] if self._ticks else (0, 0, 0, 0)
+        seconds = time.perf_counter() - then
+        return {
+            "tick_ms": self._tick_ms,
+            "peak_tick_ms": max([self._tick_ms, *(tick[1] for tick in self._ticks)]),
+            "worker_ms_per_second": (workers.busy_seconds - busy) * 1000 / seconds,
+            "builds_per_second": (workers.builds - builds) / seconds,
+            "mean_build_ms": workers.build_seconds * 1000 / max(workers.builds, 1),
+            "queue": len(workers),
+            "gpu_ms": mesher.last_seconds * 1000 if mesher else 0.0,
+            "gpu_memory": mesher.buffers.nbytes if mesher else 0,
+        }
+
+
+def counts(streamer: Streamer | None, display: Display) -> dict[str, Any]:
+    chunks, triangles = Counter[int](), Counter[int]()
+    for content in streamer.shown.values() if streamer else ():
+        chunks[content.meshes[0].lod] += len(content.meshes)
+    for slot in display.shown.values():
+        triangles[slot.lod] += slot.triangles
+    return {
+        "objects": len(display.shown),
+        "chunks": chunks.total(),
+        "triangles": triangles.total(),
+        "chunks_per_lod": dict(sorted(chunks.items())),
+        "triangles_per_lod": dict(sorted(triangles.items())),
+    }
+
+
+def memory(state: State, streamer: Streamer | None, display: Display) -> dict[str, int]:
+    """Bytes by owner."""
+    edits, elevation, meshes = state.storage.edits, state.storage.elevation, set()
+    paint = sum(blocks.nbytes_from(BARE) for blocks in (edits.tiles, edits.bricks))
+    if streamer:
+        meshes = {mesh for content in streamer.shown.values() for mesh in content.meshes}
+        meshes |= {chunk.mesh for chunk in streamer.caches.chunks.values() if chunk.mesh}
+    return {
+        "sample_cache": streamer.caches.samples.nbytes + streamer.caches.columns.nbytes if streamer else 0,
+        "edits": edits.tiles.nbytes_from(0) + edits.bricks.nbytes_from(0) - paint,
+        "paint": paint,
+        "shapes": state.shapes.shown.nbytes,
+        "heightmap": elevation.levels.nbytes if elevation else 0,
+        "undo": sum(state.storage.superseded),
+        "buffers": scratch_bytes(),
+        "meshes": sum(mesh.nbytes for mesh in meshes) + sum(slot.nbytes for slot in display.pool.slots),
+    }

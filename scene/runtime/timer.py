@@ -1,0 +1,139 @@
+"""The one timer that runs every terrain on screen."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import describe, summary
+from ..common import change_tracking, main_thread, runtime_data
+from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, leading_viewport, redraw_sidebars
+from ..properties.terrain import all_terrains, terrain_objects
+from . import registry, render_stop
+from .instances import nearest, viewport_instances
+from .warm_up import compiling
+
+_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.15, 0.25
+
+to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
+
+
+class _Watch:
+    def __init__(self) -> None:
+        self.terrains: list[tuple[Any, Any]] = []  # objects, and the scenes on screen that hold them
+        self.census: object = None
+        self.failure = ""
+        self.reach: dict[int, float] = {}
+        self.panel_due, self.was_busy, self.status = 0.0, False, ""
+
+
+_watch = _Watch()
+
+
+def start() -> None:
+    global _watch
+    _watch = _Watch()
+    bpy.app.timers.register(step, persistent=True)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(step):
+        bpy.app.timers.unregister(step)
+    _show_status("")
+    render_stop.remove_engine()
+
+
+def step() -> float:
+    try:
+        interval = _step()
+    except Exception as error:  # a timer that raises is never called again
+        if summary(error) != _watch.failure:
+            _watch.failure = describe(error)
+        for stream in registry.running.values():
+            stream.problem = _watch.failure
+        return _IDLE
+    _watch.failure = ""
+    return interval
+
+
+def _step() -> float:
+    main_thread.serve()
+    if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
+        return _IDLE / 4
+    render_stop.remove_engine()
+    scenes = list({window.scene: None for window in bpy.context.window_manager.windows})
+    census = registry.prune_if_changed(), [scene.session_uid for scene in scenes]
+    if census != _watch.census or not all(runtime_data.is_alive(obj) for obj, _ in _watch.terrains):
+        _watch.census = census
+        homes = {obj: scene for scene in scenes for obj in terrain_objects(scene)}
+        _watch.terrains = [(obj, homes.get(obj)) for obj in all_terrains()]
+    shown = _shown_terrains(scenes)
+    if shown:
+        compiling.start()
+    waiting = bool(shown and compiling.status and not compiling.error)
+    _show_status(f"Karst: {compiling.status}... (slow only the first time)" if waiting else "")
+    busy = not compiling.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
+    if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
+        _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
+        redraw_sidebars()
+    return _BUSY if busy else _IDLE / 4 if time.perf_counter() < _watch.panel_due + _PANEL_SECONDS else _IDLE
+
+
+def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
+    """Each terrain to run, its scene, and where only instances of it show, the matrix of the nearest."""
+    shown, instances = [], None
+    for obj, home in _watch.terrains:
+        scene, matrix = home, None
+        if not (home and obj.visible_get()):
+            instances = instances or {each: viewport_instances(each) for each in scenes}
+            scene = next((each for each in scenes if obj in instances[each]), home)
+            if scene and obj in instances[scene]:
+                viewport = leading_viewport()
+                matrix = nearest(instances[scene][obj], viewport.view.view_location if viewport else (0, 0, 0))
+        if home or matrix is not None:
+            shown.append((obj, scene, matrix))
+        elif (stream := registry.running.get(obj.session_uid)) and stream.display.pool.homes.instanced:
+            stream.show_by_instancing(False)
+            change_tracking.touch()  # so that it is stopped, unless another scene has it
+    return shown
+
+
+def _show_status(text: str) -> None:
+    if text != _watch.status:
+        _watch.status = text
+        for window in bpy.context.window_manager.windows:
+            with bpy.context.temp_override(window=window):
+                window.workspace.status_text_set(text or None)
+
+
+def _tick(obj: Any, scene: Any, instance: Any) -> bool:
+    from ..common.viewer import frame
+
+    stream = registry.stream_of(obj)
+    try:
+        shaping, field = stream.follower.tick(), stream.state.field
+        if obj.session_uid in to_frame:
+            to_frame.remove(obj.session_uid)
+            frame(obj, field, stream.state.view.view_distance)
+        reach = stream.state.view.view_distance * max(map(abs, obj.scale)) * CLIP_PER_VIEW_DISTANCE
+        if reach > _watch.reach.setdefault(obj.session_uid, reach):
+            _watch.reach[obj.session_uid] = reach
+            fit_clipping(scene, reach)
+        if not scene.render.use_lock_interface and not scene.library:
+            scene.render.use_lock_interface = True
+        stream.show_by_instancing(instance is not None)
+        busy = False
+        if instance is not None or obj.visible_get():
+            busy = stream.tick(stream.viewer.find(obj, scene, field, instance))
+        else:
+            stream.mend()
+        stream.follow_visibility()
+    except Exception as error:  # the other terrains go on
+        if summary(error) != stream.problem:
+            stream.problem = describe(error)
+            redraw_sidebars()
+        return False
+    if stream.problem:
+        stream.problem = ""
+        redraw_sidebars()
+    return bool(busy or shaping)

@@ -1,0 +1,1 @@
+"""The objects that shapes are made from."""

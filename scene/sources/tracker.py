@@ -1,0 +1,207 @@
+"""Keeping shapes in step with their source objects."""
+
+import functools
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.background import Background
+from ...core.base.errors import KarstError
+from ...core.field.edits.shape_stack import Shape
+from ...core.field.snapshot import Field
+from ...core.settings.shapes import CURVE_MODES, ShapeOptions
+from ...core.shapes.build import make_shape, natural_shift, refusal
+from ...core.shapes.geometry import Geometry
+from ...core.worldfile.shape_records import shape_records
+from ..common import change_tracking
+from ..common.viewer import inverse
+from ..properties import generate
+from ..properties.shapes import ABSENT, members_of
+from ..storage.shape_list import STAMP
+from ..storage.snapshot import State
+from .curve_geometry import curve_geometry
+from .mesh_geometry import mesh_geometry
+
+_FRAME_SECONDS = 0.012
+Made = tuple[str, Shape, dict[str, bytes]]
+
+
+def name_of(item: Any) -> str:
+    return str((item.object or item.collection or item).name)
+
+
+def present(objects: list[Any], depsgraph: Any) -> list[Any]:
+    """The evaluated objects. One that is deleted, disabled or excluded shapes nothing; one that is hidden does."""
+    in_layer = depsgraph.view_layer.objects
+    found = (obj.evaluated_get(depsgraph) for obj in objects if not obj.hide_viewport and obj.name in in_layer)
+    return [obj for obj in found if obj.is_evaluated]
+
+
+def _lies_in_another_scene(source: Any, terrain: Any, scene: Any) -> bool:
+    """Whether a source that this scene lacks is beside the terrain in another. Its shape then stays as it is."""
+    scenes = source.users_scene
+    return not source.hide_viewport and scene not in scenes and any(each in scenes for each in terrain.users_scene)
+
+
+def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, depsgraph: Any) -> Geometry:
+    into = inverse(terrain.name, np.array(terrain.evaluated_get(depsgraph).matrix_world))
+    try:
+        return curve_geometry(objects, into, depsgraph) if options.mode in CURVE_MODES else mesh_geometry(objects, into)
+    except KarstError as error:
+        raise refusal(name, error) from None
+    except TypeError:  # Blender's word for geometry that this depsgraph has passed over
+        raise refusal(name, KarstError("Blender has not evaluated it; make it visible.")) from None
+
+
+def stamp_of(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
+    digest = hashlib.sha256(repr((key, options, natural_shift(options.resolution or field.voxel_size))).encode())
+    for array in geometry:
+        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:24]
+
+
+def make(stamp: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
+    shape = make_shape(field, name, geometry, options)
+    return stamp, shape, dict(shape_records(shape))
+
+
+def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
+    """What changes when these objects do, or the collections that they instance."""
+    for obj in objects:
+        yield obj.session_uid, change_tracking.activity(obj)
+        if obj.instance_type == "COLLECTION" and obj.instance_collection:
+            yield from _watched(obj.instance_collection.all_objects)
+
+
+class Follower:
+    def __init__(self, state: State) -> None:
+        self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
+        self.is_watching = False
+        self._state = state
+        self._keys: list[str] = []
+        self._looked_at: object = None
+        self._seen: dict[str, object] = {}
+        self._making: dict[str, Background[Made]] = {}
+
+    @property
+    def problem(self) -> str:
+        in_use = (item for item in self._state.object.karst.shapes if item.enabled and not item.get(ABSENT))
+        return (
+            next((self.problems[item.key] for item in in_use if item.key in self.problems), "") if self.problems else ""
+        )
+
+    def tick(self) -> bool:
+        return self.follow(_FRAME_SECONDS if self._state.pace.threads else None)
+
+    def follow(self, patience: float | None = None) -> bool:
+        """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
+        obj = self._state.object
+        if self._keys != (
+            keys := [item.key for item in obj.karst.shapes]
+        ):  # a script's own changes to the list are silent
+            self._keys = keys
+            change_tracking.touch(obj)
+        self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
+        if not self.is_watching:
+            self._seen.clear()
+            return False
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._collect(None if patience is None else 0)
+        if self._looked_at != (now := (change_tracking.revision(obj), change_tracking.activity())):
+            if obj.evaluated_get(depsgraph).is_evaluated:  # else its place is not known
+                self._look(depsgraph)
+            self._looked_at = now
+        self._collect(patience)
+        return bool(self._making)
+
+    def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
+        """Only what is `moving`: a render's own modifier levels must not change the ground."""
+        terrain = self._state.object
+        for item in terrain.karst.shapes:
+            members = members_of(item)
+            if item.frozen or not any(each.session_uid in moving for each in (terrain, *members)):
+                continue
+            objects = [obj.evaluated_get(depsgraph) for obj in members if obj.users_collection]
+            enabled = [obj for obj in objects if not obj.hide_viewport]
+            keyed = (each.animation_data and each.name in depsgraph.view_layer.objects for each in members)
+            if any(keyed):  # a keyframe may disable it
+                self._set_absent(item, not enabled)
+            follows = item.automatic and item.enabled and not item.get(ABSENT)
+            if follows and enabled and all(obj.is_evaluated for obj in enabled):
+                self._collect(None)
+                self._start(item, enabled, depsgraph)
+                self._seen.pop(item.key, None)
+        self._collect(None)
+        self._looked_at = None
+
+    def update(self, item: Any) -> None:
+        """Make one shape now, automatic or not."""
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._collect(None)
+        if not (objects := present(members_of(item), depsgraph)):
+            raise KarstError(f"{name_of(item)} has no source in this view layer to update from.")
+        self._start(item, objects, depsgraph)
+        self._collect(None)
+        if problem := self.problems.get(item.key):
+            raise KarstError(problem)
+
+    def close(self) -> None:
+        for making in self._making.values():
+            making.wait()
+
+    def _look(self, depsgraph: Any) -> None:
+        obj, field = self._state.object, self._state.field
+        shared = change_tracking.revision(), obj.matrix_world.copy(), field.voxel_size
+        for item in obj.karst.shapes:
+            if item.frozen or item.key in self._making:
+                continue
+            members = members_of(item)
+            objects = present(members, depsgraph)
+            if len(objects) < len(members) and any(
+                _lies_in_another_scene(each, obj, depsgraph.scene) for each in members
+            ):
+                continue
+            self._set_absent(item, not objects)
+            if objects and item.automatic and item.enabled:
+                changes = list(_watched(each.original for each in objects))
+                seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
+                if self._seen.get(item.key) != seen:
+                    self._seen[item.key] = seen
+                    self._start(item, objects, depsgraph)
+
+    def _set_absent(self, item: Any, absent: bool) -> None:
+        if bool(item.get(ABSENT)) != absent:
+            item[ABSENT] = absent
+            change_tracking.touch(self._state.object)
+
+    def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
+        field, name, options = self._state.field, name_of(item), generate.read(ShapeOptions, item)
+        self.problems.pop(item.key, None)
+        try:
+            geometry = gather(self._state.object, name, objects, options, depsgraph)
+        except KarstError as error:
+            self.problems[item.key] = str(error)
+            return
+        if (stamp := stamp_of(item.key, field, geometry, options)) != item.get(STAMP):
+            self._making[item.key] = Background(functools.partial(make, stamp, field, name, geometry, options))
+
+    def _collect(self, patience: float | None) -> None:
+        for key, making in list(self._making.items()):
+            if not making.wait(patience):
+                patience = 0
+                continue
+            del self._making[key]
+            self._looked_at = None
+            item = next((item for item in self._state.object.karst.shapes if item.key == key), None)
+            try:
+                if item is not None:
+                    self._state.shapes.put(item, *making.result())
+                    self._state.reshaped()
+            except KarstError as error:
+                self.problems[key] = str(error)
+            except Exception:
+                self._seen.pop(key, None)  # so that it is tried again
+                raise

@@ -1,0 +1,68 @@
+"""A terrain's shapes, as they are stored.
+
+A shape's samples are custom properties of its entry in the list, so that the timer can rewrite them
+without making a datablock, and a file opens as it was whether or not its sources can be evaluated.
+"""
+
+import secrets
+from typing import Any
+
+from ...core.field.edits.shape_stack import NO_SHAPES, Shape, Shapes, Stage
+from ...core.worldfile.shape_records import shape_from, shape_records
+from ..common import change_tracking
+from ..properties.shapes import ABSENT
+
+STAMP, RECORDS = "stamp", "records"
+
+
+def new_item(obj: Any, name: str) -> Any:
+    item = obj.karst.shapes.add()
+    item.name, item.key = name, secrets.token_hex(8)
+    obj.karst.active_shape = len(obj.karst.shapes) - 1
+    return item
+
+
+def remove_item(obj: Any, item: Any) -> None:
+    settings = obj.karst
+    settings.shapes.remove(settings.shapes[:].index(item))
+    settings.active_shape = max(min(settings.active_shape, len(settings.shapes) - 1), 0)
+    change_tracking.touch(obj)
+
+
+class ShapeList:
+    def __init__(self) -> None:
+        self.shown = NO_SHAPES
+        self._by_stamp: dict[str, Shape] = {}
+
+    def load(self, settings: Any) -> None:
+        """Catch up with the .blend. Raises `DamagedError`."""
+        stored = [item for item in settings.shapes if STAMP in item]
+        self._by_stamp = {
+            item[STAMP]: self._by_stamp.get(item[STAMP]) or shape_from(dict(item.get(RECORDS, {}))) for item in stored
+        }
+        shapes = tuple(self._by_stamp[item[STAMP]] for item in stored if item.enabled and not item.get(ABSENT))
+        if shapes != self.shown.list:
+            self.shown = Shapes(*shapes)
+
+    def shape_of(self, item: Any) -> Shape | None:
+        return self._by_stamp.get(item.get(STAMP))
+
+    def put(self, item: Any, stamp: str, shape: Shape, records: dict[str, bytes]) -> None:
+        item.pop(RECORDS, None)  # Blender cuts bytes short when they are assigned over older ones
+        item[RECORDS], item[STAMP] = records, stamp
+        self._by_stamp[stamp] = shape
+
+    def remove_layer(self, settings: Any, number: int) -> None:
+        """Take a layer out of the stored samples, which a shape that does not follow its source would keep."""
+        for item in settings.shapes:
+            if (shape := self.shape_of(item)) and shape.form.layer == number:
+                bare = shape.without_layer()
+                self.put(item, secrets.token_hex(12), bare, dict(shape_records(bare)))
+
+    def adopt(self, obj: Any, shapes: Shapes) -> None:
+        """Add shapes that have no source, as those of a .karst file."""
+        for shape in shapes.list:
+            item = new_item(obj, shape.name)
+            item.frozen = True
+            item.mode = shape.form.operation if shape.form.stage == Stage.VOLUME else "project"
+            self.put(item, item.key, shape, dict(shape_records(shape)))

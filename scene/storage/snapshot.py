@@ -1,0 +1,123 @@
+"""A terrain object's settings and stored world, as the core's immutable values."""
+
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import KarstError
+from ...core.base.units import PALETTE_SIZE
+from ...core.chunks.style import Style
+from ...core.field.snapshot import Field
+from ...core.settings.landscape import Landscape
+from ...core.settings.resolution import Resolution
+from ...core.settings.streaming import GpuUse, Pace, View
+from ...core.worldfile.records import DamagedError
+from ...core.worldfile.version import VERSION
+from ..common import change_tracking, runtime_data
+from ..properties import generate
+from ..properties.terrain import Presentation, is_terrain
+from .shape_list import ShapeList
+from .world_records import Storage, check_editable
+
+
+class State:
+    def __init__(self, obj: Any) -> None:
+        self._uid, self._object = obj.session_uid, obj
+        self.storage = Storage()
+        self.shapes = ShapeList()
+        self._stored: Field | None = None
+        self.revision = -1
+        self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
+        self.view, self.pace, self.presentation, self.style = View(), Pace(), Presentation(), Style()
+        self.gpu_use = GpuUse()
+
+    @property
+    def object(self) -> Any:
+        if not runtime_data.is_alive(self._object):
+            self._object = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
+        if not is_terrain(self._object):
+            raise KarstError(
+                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
+            )
+        return self._object
+
+    def note_animation(self, depsgraph: Any = None) -> None:
+        """Keyframes and drivers call no update. Given a depsgraph, they count only if it has evaluated the terrain."""
+        obj = self._object
+        if not (runtime_data.is_alive(obj) and obj.animation_data):
+            return
+        if depsgraph is None or any(update.id.original == obj for update in depsgraph.updates):
+            change_tracking.touch(obj)
+
+    def let_go(self) -> None:
+        """Hold no datablock through an undo."""
+        self._object = self.unfinished = None
+
+    @property
+    def stored(self) -> Field:
+        """The field without a stroke under way. Reading this also brings the other values up to date."""
+        if self._stored is None or self.revision != change_tracking.revision(self.object):
+            self._stored = self._read(self.object)
+            self._rebase_stroke(self._stored)
+        return self._stored
+
+    @property
+    def field(self) -> Field:
+        stored = self.stored
+        return self.unfinished or stored
+
+    def store(self, field: Field) -> None:
+        """Its shapes are left out: those are the list's."""
+        obj, self.unfinished = self.object, None
+        check_editable(obj)
+        before, settings = self.field, obj.karst
+        self.storage.save_edits(settings, field.edits)
+        settings.version = VERSION
+        if not field.same_ground(before):
+            self.storage.save_elevation(settings, field.landscape.elevation)
+            generate.write(settings.landscape, field.landscape)
+            generate.write(settings, field.resolution)
+        self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
+
+    def _rebase_stroke(self, stored: Field) -> None:
+        """A stroke owns its edits alone. The ground and the shapes may change under it."""
+        if stroke := self.unfinished:
+            edits = stroke.edits.with_shapes(self.shapes.shown)
+            if edits is not stroke.edits or not stroke.same_ground(stored):
+                self.unfinished = stored.with_edits(edits)
+
+    def reshaped(self) -> None:
+        """Catch up with the shapes alone, which is far quicker than reading every setting."""
+        stored = self.stored
+        self.shapes.load(self.object.karst)
+        self._stored = stored.with_edits(stored.edits.with_shapes(self.shapes.shown))
+        self._rebase_stroke(self._stored)
+
+    def adopt(self, field: Field) -> None:
+        """Take a whole world from a file, with its shapes."""
+        self.shapes.adopt(self.object, field.edits.shapes)
+        self.reshaped()
+        self.store(field)
+
+    def _read(self, obj: Any) -> Field:
+        settings, storage, before = obj.karst, self.storage, self._stored
+        try:
+            storage.load(settings)
+            self.shapes.load(settings)
+        except DamagedError as error:
+            raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
+        landscape = generate.read(Landscape, settings.landscape, elevation=storage.elevation)
+        resolution = generate.read(Resolution, settings)
+        field = before.with_ground(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
+        self.view, self.pace = generate.read(View, settings), generate.read(Pace, settings)
+        self.gpu_use = generate.read(GpuUse, settings)
+        self.presentation = shown = generate.read(Presentation, settings)
+        colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
+        first = next(iter(colours.values()), Style().colours[0])
+        self.style = Style(
+            tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
+        )
+        self.revision = change_tracking.revision(obj)
+        edits, old = storage.edits.with_shapes(self.shapes.shown), field.edits
+        same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes"))
+        return field if same and edits.brick_sizes == old.brick_sizes else field.with_edits(edits)

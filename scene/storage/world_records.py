@@ -1,0 +1,110 @@
+"""A world's edits and heightmap, stored in the .blend.
+
+Records are byte properties of empty holder meshes, which autosave, Append and undo all carry, with or
+without the add-on. What is stored is the truth: after an undo, the world is read back from it.
+"""
+
+import secrets
+import zlib
+from collections import deque
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import KarstError
+from ...core.field.edits.edits import Edits
+from ...core.heightmaps.elevation import Elevation
+from ...core.worldfile.records import (
+    ELEVATION_RECORD,
+    DamagedError,
+    check_version,
+    edit_records,
+    edits_after,
+    elevation_from,
+    elevation_records,
+    is_edit_record,
+)
+from .holders import new_holder
+
+# Many small holders keep an undo step from reading back more than a little of the world.
+_HOLDERS = 64
+_REVISION = "revision"
+
+
+def _fingerprint(record: Any) -> object:
+    return (record[:8], len(record)) if isinstance(record, bytes) else None
+
+
+def check_editable(obj: Any) -> None:
+    if obj.library or obj.override_library:
+        raise KarstError(f"{obj.name} is linked from another file; edit it there, or append it.")
+
+
+class Storage:
+    def __init__(self) -> None:
+        self.edits = Edits()
+        self.elevation: Elevation | None = None
+        # The bytes of records that each recent stroke replaced, which Blender's undo steps still hold.
+        self.superseded: deque[int] = deque(maxlen=bpy.context.preferences.edit.undo_steps)
+        self._elevation_header: object = None
+        self._seen: dict[str, tuple[object, dict[str, object]]] = {}  # by holder: revision and fingerprints
+
+    def load(self, settings: Any) -> None:
+        """Catch up with the .blend, reading only what differs. Raises `DamagedError`."""
+        check_version(settings.version)
+        holders = {item.name: item.mesh for item in settings.holders}
+        seen, changes = dict(self._seen), dict[str, Any]()
+        for name in holders.keys() | seen.keys():
+            mesh = holders.get(name)
+            if name in holders and mesh is None:
+                raise DamagedError("is damaged: one of the hidden meshes that hold its edits has been deleted")
+            revision, before = seen.get(name, (None, {}))
+            if mesh is None or mesh.get(_REVISION, "") != revision:
+                records = {key: value for key, value in mesh.items() if is_edit_record(key)} if mesh else {}
+                seen[name] = (
+                    mesh and mesh.get(_REVISION, ""),
+                    {key: _fingerprint(value) for key, value in records.items()},
+                )
+                changes |= dict.fromkeys(before.keys() - records.keys())
+                changes |= {key: value for key, value in records.items() if before.get(key, ()) != _fingerprint(value)}
+        edits = edits_after(self.edits, changes) if changes else self.edits
+        header = settings.elevation and settings.elevation.get(ELEVATION_RECORD, b"")
+        if header != self._elevation_header:
+            self.elevation = elevation_from(dict(settings.elevation.items())) if settings.elevation else None
+        self.edits, self._seen, self._elevation_header = edits, seen, header
+
+    def save_edits(self, settings: Any, edits: Edits) -> None:
+        by_holder: dict[str, dict[str, bytes | None]] = {}
+        for key, record in edit_records(edits, self.edits).items():
+            by_holder.setdefault(str(zlib.crc32(key.encode()) % _HOLDERS), {})[key] = record
+        replaced = 0
+        for name, records in by_holder.items():
+            if (item := settings.holders.get(name)) is None:
+                item = settings.holders.add()
+                item.name, item.mesh = name, new_holder("Edits")
+            elif item.mesh.users > 1 or item.mesh.library:
+                item.mesh = item.mesh.copy()  # it is shared with a duplicate
+            fingerprints = self._seen.get(name, (None, {}))[1]
+            for key, record in records.items():
+                # Blender cuts bytes short at their first zero when they are assigned over older ones.
+                replaced += len(item.mesh.pop(key, b""))
+                fingerprints.pop(key, None)
+                if record is not None:
+                    item.mesh[key], fingerprints[key] = record, _fingerprint(record)
+            item.mesh[_REVISION] = revision = secrets.token_hex(8)
+            self._seen[name] = revision, fingerprints
+        self.edits = edits
+        self.superseded.append(replaced)
+
+    def save_elevation(self, settings: Any, elevation: Elevation | None) -> None:
+        if elevation is self.elevation:
+            return
+        holder = None
+        if elevation is not None:
+            holder = new_holder("Heightmap")
+            for key, record in elevation_records(elevation):
+                holder[key] = record
+        before, settings.elevation = settings.elevation, holder
+        if before and not before.users:
+            bpy.data.meshes.remove(before)
+        self.elevation, self._elevation_header = elevation, holder and holder[ELEVATION_RECORD]

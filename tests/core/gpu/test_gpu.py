@@ -1,0 +1,200 @@
+"""Runs on whatever adapter there is. A software one hides float differences, so run it on a real GPU too."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from meshes import Welded, height_at
+from scenery import imported, with_every_feature, worked_on
+
+from karst import Landscape, World
+from karst.core.chunks.cpu_builder import Caches, ChunkBuilder
+from karst.core.chunks.keys import column_key
+from karst.core.chunks.style import Style
+from karst.core.field.edits.edits import Edits
+from karst.core.gpu import device, shader_source
+from karst.core.gpu.mesher import GpuMesher
+from karst.core.settings.presets import PRESETS
+from karst.core.settings.streaming import GpuUse, Pace, View
+from karst.core.streaming import blocking
+from karst.core.streaming.streamer import Streamer, Wish
+
+pytestmark = pytest.mark.graphics
+ARRAYS = "origin", "positions", "normals", "triangles", "biomes", "moisture", "temperature"
+
+
+def assert_same(ours, theirs):
+    assert len(ours) == len(theirs) > 0
+    for a, b in zip(ours, theirs, strict=True):
+        assert a.lod == b.lod and list(a._paint) == list(b._paint)
+        for name in ARRAYS:
+            assert np.array_equal(getattr(a, name), getattr(b, name)), name
+        assert all(np.array_equal(a._paint[layer], b._paint[layer]) for layer in a._paint)
+
+
+def compare(world, x=0.0, y=0.0, cells=16):
+    """A real GPU is given a whole default view as well."""
+    viewer, reach = np.array([x, y, height_at(world, x, y) + 2]), min(9 * cells, 200) * world.voxel_size
+    for view in View(reach, 0.8, 4, cells), *[View()] * (not device.open_device(True).is_software):
+        cpu, gpu = (blocking.mesh_view(world._field, view, viewer, 2, backend) for backend in ("cpu", "gpu"))
+        assert_same(cpu, gpu)
+        assert len({mesh.lod for mesh in gpu}) > 1
+    Welded([*cpu[::2], *gpu[1::2]]).assert_closed(viewer, reach)
+    return gpu
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(("x", "seed"), [(0, 3), (1e6, 2**31 - 1)])
+def test_every_preset_with_edits_paint_and_shapes(preset, x, seed):
+    meshes = compare(worked_on(World(Landscape.preset(preset, seed)), x, -x), x, -x)
+    assert {layer for mesh in meshes for layer in mesh._paint} == {1, 4, 6, 7, 8, 9, 31}
+
+
+@pytest.mark.parametrize(("cells", "size", "offset"), [(32, 1, 0), (21, 0.3, 0.7), (63, 7.7, -2), (64, 2, 0)])
+def test_every_feature_at_any_resolution(cells, size, offset):
+    compare(with_every_feature(size, offset), 300, -100, cells)
+
+
+def test_a_heightmap_is_uploaded():
+    compare(imported())
+
+
+def test_white_noise_gives_every_case():
+    from scenery import random_field
+
+    field, view = random_field(1, (-40, -40, -40), 80), View(50, 0.5, 2, 16)
+    assert_same(*(blocking.mesh_view(field, view, np.full(3, 15.0), 1, backend) for backend in ("cpu", "gpu")))
+
+
+def test_division_and_square_roots_are_exact():
+    import math
+
+    from wgpu.utils.compute import compute_with_buffers
+
+    from karst.core.jit.decorators import kernel
+    from karst.core.jit.int32 import div, hypot
+
+    rng = np.random.default_rng(0)
+    a, b = (rng.integers(-(2**29), 2**29, 2**16) >> rng.integers(0, 30, 2**16) for _ in range(2))
+    a[:999], b[:999] = np.outer((3, 4), rng.integers(1, 2**27, 999)) + rng.integers(-1, 2, (2, 999))
+    divisors = np.where(np.abs(a) < 100 * np.abs(b), b, a | 1)
+    expected = [
+        (math.isqrt(x * x + y * y), (abs(x) << 24) // abs(d) * (1 if x * d > 0 else -1))
+        for x, y, d in zip(a.tolist(), b.tolist(), divisors.tolist(), strict=True)
+    ]
+    inputs = np.column_stack([a, b, divisors, a]).astype(np.int32)
+    code = shader_source.wgsl()
+    code = code[code.index("alias Wide") : code.index("// What every kernel")] + (
+        "@group(0) @binding(0) var<storage, read> given: array<vec4<i32>>;"
+        "@group(0) @binding(1) var<storage, read_write> found: array<vec2<i32>>;"
+        "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3<u32>) {"
+        "let v = given[id.x]; found[id.x] = vec2(hypot(v.x, v.y), div(v.x, v.z)); }"
+    )
+    device.open_device(True)
+    found = compute_with_buffers({0: inputs}, {1: (2**17, "i")}, code, n=1024)[1]
+    assert np.array_equal(np.frombuffer(found, np.int32).reshape(-1, 2), expected)
+    assert kernel(lambda rows: [(hypot(v[0], v[1]), div(v[0], v[2])) for v in rows])(inputs) == expected
+
+
+def test_the_public_calls_and_hybrid():
+    world = World(Landscape.preset("hills"))
+    for backend in "gpu", "hybrid":
+        assert_same(world.mesh_view((0, 0, 300), 60), world.mesh_view((0, 0, 300), 60, backend))
+        assert_same(*(world.mesh_region((0, 0, -99), (99, 64, 99), 1, each) for each in ("cpu", backend)))
+
+
+def test_a_stroke_uploads_only_its_bricks_and_memory_stays_within_the_limit(flat):
+    mesher, requests = GpuMesher(GpuUse("gpu", 3, 8, True)), [(column_key(0, x, 0), {-1: 0, 0: 0}) for x in range(5)]
+
+    def check():
+        before, builders = mesher.pool.uploaded_blocks, [ChunkBuilder(flat._field, 32, Caches()) for _ in range(2)]
+        ours = [chunk.mesh for each in mesher.chunks(builders[0], requests) for chunk in each]
+        assert_same(ours, [chunk.mesh for request in requests for chunk in builders[1].chunks(*request)])
+        assert mesher.buffers.nbytes <= 8 * 2**20
+        return mesher.pool.uploaded_blocks - before
+
+    flat.sculpt("dig", [(0, 16, 0), (150, 16, 0)], 9)
+    assert check() > 40
+    undone = flat._field
+    flat.sculpt("build", [(40, 8, -8)], 2)
+    assert (check(), check()) == (1, 0)
+    flat._field = undone
+    assert check() == 0
+    flat._field = undone.with_edits(Edits())
+    flat.sculpt("build", [(90, 9, 0)], 7)
+    assert check() > 0
+
+
+class Screen:
+    def stage(self, group, batch):
+        pass
+
+    commit = stage
+
+    def discard(self):
+        pass
+
+
+def streamed(use, world, workers=1, meanwhile=None):
+    wish = Wish(world._field, View(60, 0.8, 3, 16), Style())
+    streamer = Streamer(Screen(), wish)
+    streamer.use_gpu(use)
+    for viewer in (0, 0, 0), (64, 0, 0):
+        while streamer.tick(wish, np.array(viewer, float), Pace(workers=workers, swap_linger=0), patient=True):
+            pass
+        if meanwhile:
+            meanwhile(streamer)
+    meshes = [mesh for content in streamer.shown.values() for mesh in content.meshes]
+    expected = blocking.mesh_view(wish.field, wish.view, np.array(viewer, float), 1)
+    assert_same(*(sorted(each, key=lambda mesh: (mesh.lod, *mesh.origin)) for each in (meshes, expected)))
+    notice = streamer.feeder.notice
+    streamer.close()
+    assert not streamer.error and not [each for each in threading.enumerate() if each.name == "karst-gpu"]
+    return notice
+
+
+@pytest.mark.parametrize(("backend", "workers"), [("gpu", 0), ("gpu", 2), ("hybrid", 1)])
+def test_streaming(backend, workers, monkeypatch):
+    mesh, threads = ChunkBuilder._mesh, set()
+    monkeypatch.setattr(ChunkBuilder, "_mesh", lambda self, *rest: threads.add(self.caches) or mesh(self, *rest))
+    used = []
+    world, use = World(Landscape.preset("hills")), GpuUse(backend, software_gpu=True)
+    assert not streamed(use, world, workers, lambda streamer: used.append(streamer.caches in threads))
+    assert any(used) == (backend == "hybrid")
+
+
+def test_too_little_memory_falls_back(flat):
+    flat.sculpt("dig", [(0, 0, 0)], 50)
+    assert "too little GPU memory" in streamed(GpuUse("gpu", gpu_memory=1, software_gpu=True), flat)
+
+
+def test_a_lost_device_falls_back_and_can_be_opened_again(flat):
+    def lose(streamer):
+        if mesher := streamer.feeder.mesher:
+            from wgpu.backends.wgpu_native._api import libf
+
+            libf.wgpuDeviceDestroy(mesher.device.handle._internal)
+
+    assert flat.mesh_view((0, 0, 0), 9, "gpu")
+    assert "The CPU is meshing instead" in streamed(GpuUse("gpu", software_gpu=True), flat, meanwhile=lose)
+    assert not streamed(GpuUse("gpu", software_gpu=True), flat)
+    assert flat.mesh_view((0, 0, 0), 9, "gpu")
+
+
+def test_a_software_adapter_is_used_only_when_asked_for(flat):
+    assert ("No GPU" in streamed(GpuUse("gpu"), flat)) == device.open_device(True).is_software
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the Vulkan drivers")
+def test_wgpu_loads_only_when_chosen_and_a_script_is_told_when_there_is_no_adapter():
+    script = (
+        "import sys, karst; world = karst.World(karst.Landscape()); world.mesh_view((0, 0, 0), 9);"
+        "assert 'wgpu' not in sys.modules; world.mesh_view((0, 0, 0), 9, 'gpu')"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"VK_DRIVER_FILES": "none"}, capture_output=True, text=True
+    )
+    assert "GpuError: No GPU" in done.stderr

@@ -1,0 +1,119 @@
+import contextlib
+import os
+import re
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from meshes import cloud
+from paths import HELPERS
+from stored import VERSION_1, VERSION_2, fingerprint, make_world
+
+from karst import KarstError, World
+from karst.core.worldfile import records, world_file
+from karst.core.worldfile.version import VERSION
+
+
+@pytest.mark.parametrize(("path", "expected"), [(VERSION_1, 1002376346), (VERSION_2, 3408852241)], ids=["1", "2"])
+def test_a_file_of_each_version_opens_whole(path, expected):
+    assert fingerprint(World.load(path)) == expected
+
+
+def test_a_world_is_the_same_in_a_new_process(tmp_path):
+    world, path = make_world(), tmp_path / "île ñ 1.karst"
+    world.save(path)
+    script = "import sys, karst, stored as t; print(t.fingerprint(karst.World.load(sys.argv[1])))"
+    printed = subprocess.check_output([sys.executable, "-c", script, path], cwd=HELPERS)
+    assert int(printed) == fingerprint(world)
+    assert np.array_equal(World.load(path).sample(cloud()), world.sample(cloud()))
+
+
+def test_a_tunnel_takes_under_8_bytes_a_voxel(flat, tmp_path):
+    flat.sculpt("dig", [(0, 0, -20), (150, 70, -45)], 6)
+    flat.save(tmp_path / "w.karst")
+    assert (tmp_path / "w.karst").stat().st_size < 8 * np.pi * 6**2 * 167
+
+
+def test_every_damaged_byte_is_noticed(tmp_path):
+    data, path, rng = VERSION_1.read_bytes(), tmp_path / "w.karst", np.random.default_rng(0)
+    for at in [*range(60), *rng.integers(len(data), size=150)]:
+        for damaged in data[:at], data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]:
+            path.write_bytes(damaged)
+            with pytest.raises(KarstError, match=r"w\.karst"):
+                World.load(path)
+
+
+@pytest.mark.slow
+def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch):
+    original = {name: bytes(record[8:]) for name, record in world_file._read_records(VERSION_1).items()}
+    rng, path, loaded = np.random.default_rng(0), tmp_path / "w.karst", 0
+    tokens = (
+        b"-1",
+        b"0",
+        b"1",
+        b"99999999999999999999",
+        b"1e999",
+        b"0.5",
+        b"NaN",
+        b"null",
+        b"[]",
+        b"{}",
+        b'"x"',
+        b"true",
+    )
+    texts = [name for name, payload in original.items() if payload.startswith(b"{")]
+    for turn in range(600):
+        payloads, name = dict(original), rng.choice(texts if turn % 2 else list(original))
+        payload, at = payloads.pop(name), rng.integers(len(original[name]))
+        if turn % 2:
+            values = list(re.finditer(rb'-?\d[\d.]*|\[[^][]*\]|"\w*"(?!:)', payload))
+            start, end = values[rng.integers(len(values))].span()
+            payloads[name] = payload[:start] + tokens[rng.integers(len(tokens))] + payload[end:]
+        elif turn % 4:
+            payloads[name] = payload[:at] + rng.bytes(rng.integers(3)) + payload[at + 1 :]
+        elif turn % 8:
+            payloads[f"{name.partition('/')[0]}/{rng.integers(2**63) >> rng.integers(63):x}"] = payload
+        sealed = [(key, records.seal(key, value)) for key, value in payloads.items()]
+        monkeypatch.setattr(world_file, "_records", lambda _, sealed=sealed: sealed)
+        world_file.save_field(None, path)
+        with contextlib.suppress(KarstError):
+            World.load(path).mesh_region((0, -9, 0), (9, 0, 9))
+            loaded += 1
+    assert 50 < loaded < 500
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda data: data[:8] + struct.pack("<I", VERSION + 1) + data[12:], "newer"),
+        (lambda data: data[:-9], "truncated"),
+        (lambda _: b"my thesis, all of it", "not a Karst"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_never_overwritten(flat, tmp_path, change, cause):
+    (path := tmp_path / "w.karst").write_bytes(data := change(VERSION_1.read_bytes()))
+    for action in World.load, flat.save:
+        with pytest.raises(KarstError, match=cause):
+            action(path)
+    assert path.read_bytes() == data
+
+
+def test_a_declared_size_is_checked_before_it_is_allocated():
+    header = {"rows": 16_000, "columns": 16_000, "top": 9}
+    bands = {f"elevation/{n}": records.seal(f"elevation/{n}", b"") for n in range(200)}
+    with pytest.raises(KarstError, match="less of its heightmap"):
+        records.elevation_from({"elevation": records.pack_json("elevation", header), **bands})
+
+
+def test_a_failed_save_leaves_the_old_file(flat, tmp_path, monkeypatch):
+    (path := tmp_path / "w.karst").write_bytes(VERSION_1.read_bytes())
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(KarstError, match="No space"):
+        flat.save(path)
+    assert path.read_bytes() == VERSION_1.read_bytes() and os.listdir(tmp_path) == ["w.karst"]

@@ -1,0 +1,247 @@
+import random
+import shutil
+
+import numpy as np
+import pytest
+from meshes import cloud, settle, shown
+from paths import WORLDS
+from PIL import Image
+from stored import fingerprint
+
+import karst
+
+
+def state(terrain):
+    points = cloud(spread=25, count=600)
+    return terrain.world.sample(points).tobytes() + terrain.world.material_at(points).tobytes()
+
+
+@pytest.fixture
+def sculpted(terrain):
+    terrain.world.landscape = karst.Landscape.from_heightmap(np.eye(5), size=50)
+    terrain.world.sculpt("dig", [(-9, 0, 0), (9, 0, -9)], 5)
+    terrain.world.sculpt("raise", [(0, 9, 0)], 30)
+    terrain.world.paint([(9, 9, 0)], 70, 5)
+    terrain.build((0, 0, 0))
+    return terrain
+
+
+def reopened(bpy, path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    (terrain,) = karst.terrains()
+    return terrain
+
+
+def test_the_world_survives_saves_renaming_and_a_moved_folder(bpy, sculpted, tmp_path):
+    (tmp_path / "a").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a" / "one.blend"))
+    sculpted.world.sculpt("dig", [(0, 0, -3)], 7)  # over records that exist already
+    sculpted.object.name, expected = "Île / 2", state(sculpted)
+    bpy.ops.wm.save_mainfile()
+    shutil.move(tmp_path / "a", tmp_path / "b")
+    assert state(reopened(bpy, tmp_path / "b" / "one.blend")) == expected
+    assert len(bpy.data.objects) == 2 and not any(mesh.vertices for mesh in bpy.data.meshes)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "two.blend"))
+    terrain = reopened(bpy, tmp_path / "two.blend")
+    terrain.build((0, 0, 0))
+    assert state(terrain) == expected and terrain.chunk_objects()
+    with pytest.raises(karst.KarstError, match="deleted"):
+        sculpted.tick((0, 0, 0))
+
+
+def test_the_world_survives_being_saved_without_the_add_on(bpy, sculpted, tmp_path):
+    expected, path = state(sculpted), str(tmp_path / "a.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    karst.unregister()
+    bpy.ops.wm.open_mainfile(filepath=path)
+    bpy.ops.outliner.orphans_purge(do_recursive=True)
+    bpy.ops.wm.save_mainfile()
+    karst.register()
+    assert state(reopened(bpy, path)) == expected
+
+
+@pytest.mark.parametrize(("version", "expected", "radius"), [(1, 2937962844, 6), (2, 3171088971, 14)])
+def test_a_blend_of_each_version_opens_whole_and_is_saved_again(bpy, tmp_path, version, expected, radius):
+    terrain = reopened(bpy, WORLDS / f"version-{version}.blend")
+    for _ in range(2):
+        terrain.build((0, 0, 0))
+        assert fingerprint(terrain.world) == expected and len(terrain.settings.shapes) == 1
+        assert tuple(terrain.settings.palette.layers[4].tint) == (0.5, 0.25, 0.125)
+        assert [obj.parent for obj in bpy.data.objects if obj.rigid_body] == [terrain.object]
+        assert bpy.context.window_manager.karst.volume.radius == radius
+        assert terrain.object.karst_export.tiles.world_grid == (version > 1)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
+        terrain = reopened(bpy, tmp_path / "again.blend")
+
+
+def test_brush_settings_are_kept_with_the_file_and_left_alone_by_undo(bpy, terrain, tmp_path):
+    def settings():
+        brushes = bpy.context.window_manager.karst
+        return brushes.volume.radius, brushes.surface.falloff, brushes.paint.mirror_x, brushes.stamp
+
+    defaults, chosen, brushes = settings(), (14, "linear", True, "//岩.png"), bpy.context.window_manager.karst
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"))
+    bpy.ops.ed.undo_push()
+    brushes.volume.radius, brushes.surface.falloff, brushes.paint.mirror_x, brushes.stamp = chosen
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "after.blend"))
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert settings() == chosen
+    for name, expected in ("before", defaults), ("after", chosen):
+        reopened(bpy, tmp_path / f"{name}.blend")
+        assert settings() == expected
+
+
+def test_an_appended_terrain_is_whole(bpy, sculpted, tmp_path):
+    expected, path = state(sculpted), tmp_path / "a.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Terrain")
+    assert [state(each) for each in karst.terrains()] == [expected] * 2
+
+
+def test_a_duplicate_is_independent(bpy, sculpted):
+    expected = state(sculpted)
+    sculpted.object.select_set(True)
+    bpy.ops.object.duplicate()
+    copy = karst.terrains()[1]
+    assert state(copy) == expected
+    copy.world.sculpt("dig", [(0, 0, -9)], 12)
+    copy.settings.palette.layers[0].tint = 1, 0, 0
+    copy.build((0, 0, 0))
+    karst.unregister()
+    karst.register()
+    assert state(sculpted) == expected != state(copy)
+    assert sculpted.settings.key != copy.settings.key
+
+
+@pytest.mark.parametrize(("damage", "cause"), [("bytes", "checksum"), ("version", "newer"), ("holder", "deleted")])
+def test_a_damaged_world_is_named_and_left_alone(bpy, sculpted, tmp_path, damage, cause):
+    mesh = sculpted.settings.holders[0].mesh
+    key = next(key for key in mesh.keys() if key != "revision")  # noqa: SIM118
+    if damage == "bytes":
+        record = mesh.pop(key)
+        mesh[key] = record[:-1] + bytes([record[-1] ^ 1])
+    elif damage == "version":
+        sculpted.settings.version = 99
+    else:
+        bpy.data.meshes.remove(mesh)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    terrain = reopened(bpy, tmp_path / "a.blend")
+    before = [dict(each.items()) for each in bpy.data.meshes]
+    with pytest.raises(karst.KarstError, match=cause):
+        terrain.world.sculpt("dig", [(0, 0, 0)])
+    assert [dict(each.items()) for each in bpy.data.meshes] == before
+
+
+def storeds_go_out_and_in(bpy, sculpted, tmp_path):
+    bpy.ops.karst.export_world(filepath=str(tmp_path / "isle.karst"))
+    bpy.ops.karst.import_world(filepath=str(tmp_path / "isle.karst"))
+    assert [state(each) for each in karst.terrains()] == [state(sculpted)] * 2
+
+
+@pytest.mark.parametrize("source", ["file", "packed", "generated"])
+def test_an_imported_heightmap_outlives_its_file(bpy, tmp_path, source):
+    Image.fromarray(np.array([[0, 65535], [0, 13107]], np.uint16)).save(path := tmp_path / "h.png")
+    arguments = {"filepath": str(path)}
+    if source == "packed":
+        bpy.data.images.load(str(path)).pack()
+    elif source == "generated":
+        bpy.data.images.new("h.png", 2, 2).pixels = np.repeat([0, 0.2, 0, 1], 4)
+    bpy.ops.karst.import_heightmap(**arguments if source == "file" else {"image": "h.png"}, size=100, high=50, detail=0)
+    path.unlink()
+    with pytest.raises(RuntimeError, match="no such file"):
+        bpy.ops.karst.import_heightmap(**arguments)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert reopened(bpy, tmp_path / "a.blend").world.sample([(50, 50, 0), (50, -50, 0)]) == pytest.approx(
+        [-50, -10], abs=0.01
+    )
+
+
+def test_a_saved_preset_comes_back(bpy, terrain):
+    bpy.ops.karst.apply_preset(preset="canyons")
+    terrain.settings.landscape.shaping.warp = 33
+    expected = terrain.world.landscape
+    assert expected == karst.Landscape.preset("canyons").replace(shaping={"warp": 33})
+    bpy.ops.karst.save_preset(name="mine")
+    bpy.ops.karst.apply_preset(preset="flat")
+    bpy.ops.script.execute_preset(
+        filepath=bpy.utils.preset_find("mine", "karst/landscape"), menu_idname="KARST_MT_presets"
+    )
+    assert terrain.world.landscape == expected
+
+
+@pytest.mark.slow
+def test_a_thousand_mixed_steps_agree_with_a_list_of_snapshots(bpy, terrain, tmp_path):
+    rng, points = random.Random(4), cloud(spread=25, count=200)
+    terrain.settings.view_distance, terrain.settings.chunk_cells, terrain.settings.workers = 40, 16, 2
+    terrain.settings.palette.parallax = terrain.settings.palette.triplanar = False
+    bpy.context.preferences.edit.undo_steps = 256
+    # The same calls go to a plain world, which knows nothing of Blender.
+    model, history, at = karst.World(terrain.world.landscape), [], -1
+
+    def push(field):
+        nonlocal at
+        history[at + 1 :], at = [field], at + 1
+        bpy.ops.ed.undo_push()
+
+    def place():
+        return [rng.uniform(-20, 20), rng.uniform(-20, 20), rng.uniform(-5, 5)]
+
+    push(model._field)
+    kinds = {
+        "stroke": 24,
+        "paint": 5,
+        "setting": 6,
+        "other": 4,
+        "tick": 26,
+        "undo": 18,
+        "redo": 12,
+        "reopen": 1,
+        "delete": 2,
+        "check": 2,
+    }
+    for kind in rng.choices(list(kinds), list(kinds.values()), k=1000):
+        terrain = next(iter(karst.terrains()), None)
+        if kind == "undo" or terrain is None:
+            if at > 0:
+                at -= 1
+                bpy.ops.ed.undo()
+        elif kind == "redo" and at + 1 < len(history):
+            at += 1
+            bpy.ops.ed.redo()
+        elif kind in ("stroke", "paint"):
+            brush, path, layer = rng.choice(["dig", "build", "raise", "smooth", "level"]), [place()], rng.randrange(6)
+            for world in terrain.world, model:
+                world.sculpt(brush, path, 5) if kind == "stroke" else world.paint(path, 5, layer)
+            push(model._field)
+        elif kind == "setting":
+            terrain.settings.voxel_size = model.voxel_size = rng.choice([1, 1, 2])
+            terrain.settings.landscape.base_height = rng.uniform(-3, 3)
+            model.landscape = model.landscape.replace(base_height=terrain.settings.landscape.base_height)
+            push(model._field)
+        elif kind == "other":
+            bpy.context.scene.collection.objects.link(bpy.data.objects.new("Other", None))
+            terrain.settings.palette.layers[5].source = rng.choice(["cobbles", "rock"])
+            push(model._field)
+        elif kind == "tick":
+            terrain.tick(np.multiply(place(), 5))
+        elif kind == "delete":
+            terrain.tick(np.multiply(place(), 50))
+            bpy.data.objects.remove(terrain.object)
+            push(None)
+        elif kind == "reopen":
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+            bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+            at = -1
+            push(model._field)
+        elif kind == "check":
+            settle(terrain, (0, 0, 0))
+            union = shown(terrain)
+            union.assert_closed((0, 0, 0), 30)
+            assert np.quantile(np.abs(model.sample(union.points[np.abs(union.points).max(axis=1) < 12])), 0.95) < 0.1
+        bpy.context.view_layer.update()
+        assert len(karst.terrains()) == (history[at] is not None)
+        if history[at] is not None:
+            model._field, world = history[at], karst.terrains()[0].world
+            assert np.array_equal(world.sample(points), model.sample(points))
+            assert np.array_equal(world.material_at(points), model.material_at(points))
