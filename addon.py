@@ -16,7 +16,7 @@ from .panels import export, landscape, menus, palette, shapes, statistics, terra
 from .scene.properties import terrain as terrain_properties
 from .scene.properties.active import active_object
 from .scene.runtime import handlers, registry, timer
-from .scene.runtime.warm_up import compiling
+from .scene.runtime.warm_up import warm_up
 
 _CLASSES = (
     *terrain_properties.CLASSES,
@@ -82,7 +82,7 @@ def unregister() -> None:
     timer.stop()
     handlers.unregister()
     brush_storage.unregister()
-    compiling.stop()
+    warm_up.stop()
     registry.stop_all()
     statistics.unregister_overlay()
     tools.unregister_tools()

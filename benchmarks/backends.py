@@ -7,7 +7,7 @@ import karst
 
 def gpu():
     from karst.core.gpu.device import GpuError, open_device
-    from karst.core.settings.streaming import View, default_threads
+    from karst.core.settings.streaming import LodSettings, default_threads
     from karst.core.streaming.blocking import mesh_view
 
     try:
@@ -18,7 +18,7 @@ def gpu():
     threads = default_threads()
     for preset, target in ("caves", ">= 10"), ("alpine", ">= 5"):
         world = karst.World(karst.Landscape.preset(preset))
-        view = world._field, View(), world.raycast((0, 0, 5000), (0, 0, -1)).position
+        view = world._field, LodSettings(), world.raycast((0, 0, 5000), (0, 0, -1)).position
         ways = (1, "cpu"), (threads, "cpu"), (0, "gpu"), (threads, "hybrid")
         one, every, alone, hybrid = best_of(7, *(lambda way=way, view=view: mesh_view(*view, *way) for way in ways))
         yield Result(f"The GPU on `{preset}`: times one CPU thread", one / alone, target, f"{ms(alone, one)}, {card}")

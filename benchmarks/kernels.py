@@ -35,11 +35,11 @@ def noise():
     import pyfastnoiselite.pyfastnoiselite as lite
 
     from karst.core.field.noise import fractal_2d, octave_table
-    from karst.core.settings.landscape import Channel
+    from karst.core.settings.landscape import NoiseSettings
 
     points = np.mgrid[:512, :512].reshape(2, -1).astype(np.float32)
     table, positions, values = (
-        octave_table(Channel(scale=100, octaves=6), 1),
+        octave_table(NoiseSettings(scale=100, octaves=6), 1),
         (points * 1024).astype(np.int32),
         np.empty(512**2, np.int32),
     )
@@ -57,7 +57,7 @@ def noise():
 
 
 def workers():
-    from karst.core.settings.streaming import View
+    from karst.core.settings.streaming import LodSettings
     from karst.core.streaming.blocking import mesh_view
 
     field = karst.World(karst.Landscape.preset("alpine"))._field
@@ -74,6 +74,10 @@ def workers():
         world = karst.World(karst.Landscape.preset(preset))
         viewer = world.raycast((0, 0, 5000), (0, 0, -1)).position
         two, one = best_of(
-            5, *(lambda n=n, world=world, viewer=viewer: mesh_view(world._field, View(), viewer, n) for n in (2, 1))
+            5,
+            *(
+                lambda n=n, world=world, viewer=viewer: mesh_view(world._field, LodSettings(), viewer, n)
+                for n in (2, 1)
+            ),
         )
         yield Result(f"Two workers on the default view of `{preset}`: times one", one / two, ">= 1.7", ms(two, one))

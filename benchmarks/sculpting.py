@@ -8,12 +8,12 @@ from timing import Result, empty_scene, ms, seconds
 import karst
 from karst.core.sculpt.stroke import Stroke
 from karst.core.settings.brush import Brush
-from karst.scene.runtime.registry import stream_of
+from karst.scene.runtime.registry import live_terrain_of
 
 
 def until_updated(bpy, terrain, viewer):
     """Tick until changed meshes have been swapped in, and evaluate them."""
-    shown = stream_of(terrain.object).streamer.shown
+    shown = live_terrain_of(terrain.object).streamer.shown
     before = dict(shown)
     while terrain.tick(viewer) and all(before.get(group) is content for group, content in shown.items()):
         pass
@@ -22,7 +22,7 @@ def until_updated(bpy, terrain, viewer):
 
 def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
     """As the tool does it."""
-    state = stream_of(terrain.object).state
+    state = live_terrain_of(terrain.object).state
     state.unfinished = Stroke(Brush(kind, radius)).along(state.field, point[None])
     until_updated(bpy, terrain, viewer)
 
@@ -63,7 +63,7 @@ def dabs():
 
 def history():
     bpy, terrain, viewer = ready()
-    state, figures = stream_of(terrain.object).state, []
+    state, figures = live_terrain_of(terrain.object).state, []
     for seed, count in enumerate((1000, 9000)):
         field = state.field
         for spot in _spots(terrain, count, 1000, seed):

@@ -46,7 +46,7 @@ def idle():
     bpy = empty_scene()
     karst.add_terrain()
     while (
-        timer.compiling.status
+        timer.warm_up.status
         or timer.step() < 0.01
         or any(each.name == "karst-compile" for each in threading.enumerate())
     ):

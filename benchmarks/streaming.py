@@ -48,9 +48,9 @@ def _volume_to_mesh(bpy):
 
 
 def geometry_nodes():
-    from karst.core.chunks.mesh_buffers import batch_of
-    from karst.core.chunks.style import Style
-    from karst.scene.display.upload import write_batch
+    from karst.core.chunks.mesh_buffers import buffers_of
+    from karst.core.chunks.style import VertexStyle
+    from karst.scene.display.upload import write_mesh
 
     bpy = empty_scene()
     world = karst.World(karst.Landscape(relief=128, height=karst.Landscape().height.replace(scale=200, octaves=6)))
@@ -64,7 +64,7 @@ def geometry_nodes():
     def ours():
         meshes = world.mesh_region((0, 0, 0), (512, 512, 128))
         for start in range(0, len(meshes), 16):
-            write_batch(add().data, batch_of(meshes[start : start + 16], world.landscape, Style()))
+            write_mesh(add().data, buffers_of(meshes[start : start + 16], world.landscape, VertexStyle()))
 
     def evaluated(make):
         make()
@@ -96,27 +96,26 @@ def _built(**settings):
 
 
 def cold_view():
-    from karst.core.chunks.mesh_buffers import batch_of
-    from karst.scene.display.upload import write_batch
-    from karst.scene.runtime.registry import stream_of
+    from karst.core.chunks.mesh_buffers import buffers_of
+    from karst.scene.display.upload import write_mesh
+    from karst.scene.runtime.registry import live_terrain_of
 
-    def receive(batches):
-        for batch in batches:
+    def receive(all_buffers):
+        for buffers in all_buffers:
             obj = bpy.data.objects.new("Ground", bpy.data.meshes.new("Ground"))
             bpy.context.scene.collection.objects.link(obj)
-            write_batch(obj.data, batch)
+            write_mesh(obj.data, buffers)
         bpy.context.view_layer.update()
 
     times = []
     for _ in range(5):
         bpy, terrain, building = _built()
-        stream, stats = stream_of(terrain.object), terrain.stats()
-        batches = [
-            batch_of(each.meshes, terrain.world.landscape, stream.state.style)
-            for each in stream.streamer.shown.values()
+        live, stats = live_terrain_of(terrain.object), terrain.stats()
+        all_buffers = [
+            buffers_of(each.meshes, terrain.world.landscape, live.state.style) for each in live.streamer.shown.values()
         ]
         empty_scene()
-        times.append((building, seconds(lambda batches=batches: receive(batches))))
+        times.append((building, seconds(lambda all_buffers=all_buffers: receive(all_buffers))))
     ours, theirs = np.min(times, axis=0)
     detail = f"{ms(ours, theirs)}; {stats['triangles']:,} triangles in {stats['objects']} objects"
     yield Result(

@@ -8,13 +8,13 @@ def stages() -> Iterator[str]:
     yield "Loading Numba"
     import numpy as np
 
-    from .chunks.mesh_buffers import batch_of
-    from .chunks.style import Style
+    from .chunks.mesh_buffers import buffers_of
+    from .chunks.style import VertexStyle
     from .field.edits.edits import Edits
     from .field.edits.shape_stack import Shapes
     from .settings.landscape import Landscape
     from .settings.shapes import ShapeOptions
-    from .settings.streaming import View
+    from .settings.streaming import LodSettings
     from .shapes.build import make_shape
     from .shapes.geometry import Geometry
     from .streaming.blocking import mesh_view
@@ -27,7 +27,7 @@ def stages() -> Iterator[str]:
     yield "Compiling caves"
     world.sample([0, 0, 0])
     yield "Compiling the mesher"
-    batch_of(mesh_view(world._field, View(40, 0.5, 2, 16), np.zeros(3), 1), world.landscape, Style())
+    buffers_of(mesh_view(world._field, LodSettings(40, 0.5, 2, 16), np.zeros(3), 1), world.landscape, VertexStyle())
     yield ""
     for kind in "build", "raise", "roughen":
         world.sculpt(kind, [0, 0, 0], 1, material=0)

@@ -22,7 +22,7 @@ from .settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
 from .settings.resolution import Resolution
-from .settings.streaming import BACKENDS, View, default_threads
+from .settings.streaming import BACKENDS, LodSettings, default_threads
 from .streaming.blocking import mesh_region, mesh_view
 from .worldfile.world_file import field_bytes, field_from_bytes, load_field, save_field
 
@@ -65,7 +65,7 @@ class World:
 
     @landscape.setter
     def landscape(self, landscape: Landscape) -> None:
-        self._field = self._field.with_ground(_as_landscape(landscape), self._field.resolution)
+        self._field = self._field.with_landscape(_as_landscape(landscape), self._field.resolution)
 
     @property
     def voxel_size(self) -> float:
@@ -73,7 +73,7 @@ class World:
 
     @voxel_size.setter
     def voxel_size(self, size: float) -> None:
-        self._field = self._field.with_ground(self.landscape, self._field.resolution.replace(voxel_size=size))
+        self._field = self._field.with_landscape(self.landscape, self._field.resolution.replace(voxel_size=size))
 
     def sculpt(self, kind: str, path: ArrayLike, radius: float = 6.0, strength: float = 1.0, **options: Any) -> None:
         """Drag a brush along a path. docs/brushes.md lists the kinds and their options."""
@@ -119,14 +119,16 @@ class World:
     def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
         checked("backend", backend, "", _BACKENDS)
-        return mesh_view(self._field, View(view_distance), as_point("viewer", viewer), default_threads(), backend)
+        return mesh_view(
+            self._field, LodSettings(view_distance), as_point("viewer", viewer), default_threads(), backend
+        )
 
     def mesh_region(self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu") -> list[ChunkMesh]:
         """The chunks of one LOD that cover a box."""
         checked("backend", backend, "", _BACKENDS)
         corners = as_point("low", low), as_point("high", high)
         lod = checked("lod", lod, 0, _LODS)
-        return mesh_region(self._field, *corners, lod, View().chunk_cells, default_threads(), backend)
+        return mesh_region(self._field, *corners, lod, LodSettings().chunk_cells, default_threads(), backend)
 
     def _within(self, points: ArrayLike) -> Array:
         array = as_points("points", points)

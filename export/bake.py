@@ -14,7 +14,7 @@ from ..core.field.material.biomes import rules_of
 from ..core.field.snapshot import Field
 from ..core.sparse.block_map import KINDS_PER_SHEET
 from ..scene.materials.materials import own_key
-from .cache_keys import digest, palette_recipe, shared_recipe, tile_recipe
+from .cache_keys import hash_parts, palette_key, shared_key, tile_key
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .engines import ENGINES
 from .folder import Folder, safe_name
@@ -71,13 +71,13 @@ def bake_tiles(
     first = next(iter(jobs.values())).tile
     tile_size = tile_voxels(source.field, options.tile_size) * size
     numbered_from = None if options.world_grid else (first.x0 * size, first.y0 * size)
-    layout = digest(options.engine, options.file_format, options.material, tile_size, size, numbered_from)
+    layout = hash_parts(options.engine, options.file_format, options.material, tile_size, size, numbered_from)
     bake = Claim(owner, _around(areas.values()), layout)
     claims = {label: bake._replace(area=area) for label, area in areas.items()}
     if not options.world_grid:  # another voxel size rounds the same region differently
         claims = {label: claim.within(region.area) for label, claim in claims.items()}
-    shared = shared_recipe(source, options)
-    recipes = {label: tile_recipe(source.field, shared, job) for label, job in jobs.items()}
+    shared = shared_key(source, options)
+    recipes = {label: tile_key(source.field, shared, job) for label, job in jobs.items()}
     with Folder(path, "tiles", MANIFEST, bake, overwrite) as folder:
         yield from (Progress(0, len(jobs)) for _ in folder.open())
         kept = folder.make_way(recipes)
@@ -108,9 +108,7 @@ def bake_tiles(
         }
         folder.finish(claims | layers.claims, manifest)
     template = next(iter(jobs.values()))
-    if stale := sum(
-        each.recipe != tile_recipe(source.field, shared, _job_of(each.info, template, size)) for each in kept
-    ):
+    if stale := sum(each.recipe != tile_key(source.field, shared, _job_of(each.info, template, size)) for each in kept):
         notice = f"Tiles outside this region are out of date, and may not meet the new ones: {stale} of {len(kept)}."
         yield Progress(len(jobs), len(jobs), reused, notice)
 
@@ -151,7 +149,7 @@ class _Layers:
 
     def __init__(self, source: Source, options: MeshOptions, folder: Folder, claim: Claim) -> None:
         used, name = layers_in(source.field), claim.owner.prefix
-        self._folder, self._recipe = folder, palette_recipe(source.terrain) if options.material == "weights" else ""
+        self._folder, self._recipe = folder, palette_key(source.terrain) if options.material == "weights" else ""
         layers = [layer for layer in source.terrain.karst.palette.layers if layer.number in used]
         self._listed = {
             f"{name} layer {each.number}": {

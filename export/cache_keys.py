@@ -1,4 +1,4 @@
-"""Digests of all that a tile's files depend on, so that a rerun can skip what has not changed."""
+"""Hashes of all that a tile's files depend on, so that a rerun can skip what has not changed."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ _BAKER = 1  # raise this when the same world should give different files
 _NODE_LAYOUT = {"rna_type", "node", "parent", "internal_links", "select", "location", "location_absolute", "dimensions"}
 
 
-def digest(*parts: Any) -> str:
+def hash_parts(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:24]
 
 
@@ -35,8 +35,8 @@ def _values(group: Any) -> list[Any]:
     return values
 
 
-def palette_recipe(terrain: Any) -> str:
-    return digest(_values(terrain.karst.palette))
+def palette_key(terrain: Any) -> str:
+    return hash_parts(_values(terrain.karst.palette))
 
 
 def _image_values(image: Any) -> list[Any]:
@@ -65,7 +65,7 @@ def _node_values(struct: Any, depth: int = 4) -> list[Any]:
     return values
 
 
-def material_recipe(material: Any) -> str:
+def material_key(material: Any) -> str:
     trees = trees_within(material.node_tree) if material.node_tree else []
     nodes = [_node_values(node) for tree in trees for node in tree.nodes]
     links = [
@@ -73,7 +73,7 @@ def material_recipe(material: Any) -> str:
         for tree in trees
         for link in tree.links
     ]
-    return digest(list(material.diffuse_color), nodes, links)
+    return hash_parts(list(material.diffuse_color), nodes, links)
 
 
 def _look(source: Source, options: MeshOptions) -> Any:
@@ -82,13 +82,13 @@ def _look(source: Source, options: MeshOptions) -> Any:
     if options.material == "weights":
         return None
     custom = source.terrain.karst.material
-    return palette_recipe(source.terrain), custom and material_recipe(custom)
+    return palette_key(source.terrain), custom and material_key(custom)
 
 
-def shared_recipe(source: Source, options: MeshOptions) -> str:
+def shared_key(source: Source, options: MeshOptions) -> str:
     land = source.field.landscape
-    elevation = land.elevation and land.elevation.digest
-    return digest(
+    elevation = land.elevation and land.elevation.hash
+    return hash_parts(
         _BAKER,
         VERSION,
         land.to_dict(),
@@ -99,8 +99,8 @@ def shared_recipe(source: Source, options: MeshOptions) -> str:
     )
 
 
-def tile_recipe(field: Field, shared: str, job: TileJob) -> str:
+def tile_key(field: Field, shared: str, job: TileJob) -> str:
     x0, y0, x1, y1 = job.tile.x0 - 1, job.tile.y0 - 1, job.tile.x1 + 1, job.tile.y1 + 1
-    reach = round(field.ceiling / field.voxel_size)
-    edits = field.digest(field.stamps((x0, y0, -reach), (x1, y1, reach)))
-    return digest(shared, job.label, job.tile, job.floor, job.weight_sets, edits)
+    reach = round(field.max_z / field.voxel_size)
+    edits = field.content_hash(field.hashes((x0, y0, -reach), (x1, y1, reach)))
+    return hash_parts(shared, job.label, job.tile, job.floor, job.weight_sets, edits)

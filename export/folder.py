@@ -15,7 +15,7 @@ from typing import Any, Self
 import filelock
 
 from ..core.base.errors import KarstError, log, printable
-from ..core.base.files import check_writable, refusing, remove_leftovers, replacing, with_retries
+from ..core.base.files import atomic_write, check_writable, os_errors_as_karst, remove_leftovers, with_retries
 from .claims import Claim, Owner, clash
 from .journal import Entry, append_to_journal, read_journal, rewrite_journal
 
@@ -60,7 +60,7 @@ class Folder:
 
     def open(self) -> Iterator[None]:
         """Yields for as long as another bake is writing to the folder."""
-        with refusing("write to", self.path):
+        with os_errors_as_karst("write to", self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             if not self._try_lock():
                 log.warning("Karst: waiting for another bake into %s to end.", self.path)
@@ -96,7 +96,7 @@ class Folder:
     def check_free(self, is_output: Callable[[str], bool]) -> None:
         """Refuse now, rather than part of the way through, to replace what is not Karst's or is protected."""
         manifests = {self._manifest, *self._manifest_copies()}
-        with refusing("read", self.path):
+        with os_errors_as_karst("read", self.path):
             self._check(
                 sorted(file.name for file in self.path.iterdir() if file.name in manifests or is_output(file.name))
             )
@@ -116,7 +116,7 @@ class Folder:
         append_to_journal(self._journal, key, entry)
         self._note(key, entry)
         for name, data in files.items():
-            with replacing(self.path / name) as temporary:
+            with atomic_write(self.path / name) as temporary:
                 with_retries(temporary.write_bytes, data)
         return entry
 
@@ -181,7 +181,7 @@ class Folder:
         self._entries[key] = entry
 
     def _read(self, name: str) -> bytes:
-        with refusing("read", self.path / name):
+        with os_errors_as_karst("read", self.path / name):
             return with_retries((self.path / name).read_bytes)
 
     def _on_disk(self, name: str) -> str | None:
@@ -193,7 +193,7 @@ class Folder:
     def _remove(self, name: str, namesake: str | None) -> None:
         """Where names ignore case, the file may be its `namesake`, which this bake has written."""
         file = self.path / name
-        with refusing("remove", file):
+        with os_errors_as_karst("remove", file):
             if not (namesake and file.samefile(self.path / namesake)):
                 with_retries(file.unlink)
 

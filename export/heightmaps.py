@@ -12,8 +12,8 @@ from ..core.base.errors import KarstError
 from ..core.base.files import scratch_folder, with_retries
 from ..core.base.units import METRE
 from ..core.field.edits.surface_tiles import FLOW, SEDIMENT
-from ..core.field.material.biomes import AT_FLOW, AT_SEDIMENT, SHARE
-from ..core.field.material.paint import read_erosion, sites_at, weights_at
+from ..core.field.material.biomes import POINT_FLOW, POINT_SEDIMENT, SHARE
+from ..core.field.material.paint import read_erosion, surface_points, weights_at
 from ..core.field.snapshot import Field
 from ..core.sparse.block_map import KINDS_PER_SHEET
 from .bake import Progress, layers_in, owner_of
@@ -76,9 +76,9 @@ def _weights(
         for layer, values in weights_at(field, points, normals[rows].reshape(-1, 3)).items():
             weights[rows, :, layers.index(layer)] = to_bytes(values).reshape(-1, len(xs))
         if eroded:
-            sites, stamps = sites_at(field, points, normals[rows].reshape(-1, 3))
-            read_erosion(field.edits, sites, stamps.tiles)
-            erosion[:, rows] = to_bytes(sites[[AT_FLOW, AT_SEDIMENT]] / SHARE).reshape(2, -1, len(xs))
+            surface, hashes = surface_points(field, points, normals[rows].reshape(-1, 3))
+            read_erosion(field.edits, surface, hashes.tiles)
+            erosion[:, rows] = to_bytes(surface[[POINT_FLOW, POINT_SEDIMENT]] / SHARE).reshape(2, -1, len(xs))
     return weights, {"flow.png": erosion[0], "sediment.png": erosion[1]} if eroded else {}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.base.files import refusing, replacing, with_retries
+from ..core.base.files import atomic_write, os_errors_as_karst, with_retries
 from .claims import Claim, Owner
 
 
@@ -35,7 +35,7 @@ def _parsed(line: bytes) -> tuple[str, Entry]:
 
 def read_journal(path: Path) -> list[tuple[str, Entry]]:
     """Oldest first. It is made if it is missing, which shows at once whether the folder can be written to."""
-    with refusing("write to", path.parent), with_retries(open, path, "a+b") as file:
+    with os_errors_as_karst("write to", path.parent), with_retries(open, path, "a+b") as file:
         file.seek(0)
         lines = file.read().splitlines()
     entries = []
@@ -46,10 +46,10 @@ def read_journal(path: Path) -> list[tuple[str, Entry]]:
 
 
 def append_to_journal(path: Path, key: str, entry: Entry) -> None:
-    with refusing("write to", path.parent), with_retries(open, path, "ab") as file:
+    with os_errors_as_karst("write to", path.parent), with_retries(open, path, "ab") as file:
         file.write(f"\n{_line(key, entry)}".encode())
 
 
 def rewrite_journal(path: Path, entries: Iterable[tuple[str, Entry]]) -> None:
-    with replacing(path) as temporary:
+    with atomic_write(path) as temporary:
         with_retries(temporary.write_bytes, "\n".join(_line(*each) for each in entries).encode())

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
-from ..core.chunks.mesh_buffers import Batch
-from ..scene.display.upload import COLOUR, UV_MAP, activate, set_attribute, set_materials, write_batch
+from ..core.chunks.mesh_buffers import MeshBuffers
+from ..scene.display.upload import COLOUR, UV_MAP, activate, set_attribute, set_materials, write_mesh
 from ..scene.materials.materials import Materials, new_material
 from ..scene.materials.palette import update_palette
 from ..shaders.library import trees_within
@@ -19,34 +19,34 @@ from ..shaders.packing import pixels_of, to_srgb
 from ..shaders.triplanar import POSITION
 from .folder import safe_name
 from .image_files import encoded, to_bytes
-from .temp_scene import Stage
+from .temp_scene import TempScene
 
 _MARGIN_PIXELS = 4
 
 
-def _material(stage: Stage, name: str) -> Any:
+def _material(stage: TempScene, name: str) -> Any:
     return stage.keep(new_material(name))
 
 
-def wear_colours(stage: Stage, mesh: Any, batch: Batch, name: str) -> None:
-    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
-    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", batch.colours)
+def assign_colours(stage: TempScene, mesh: Any, buffers: MeshBuffers, name: str) -> None:
+    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", buffers.uvs)
+    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", buffers.colours)
     activate(mesh, COLOUR, COLOUR)
-    _wear_plain(stage, mesh, name, coloured=True)
+    _assign_plain(stage, mesh, name, coloured=True)
 
 
-def wear_weights(stage: Stage, mesh: Any, batch: Batch, name: str, sets: list[str]) -> None:
+def assign_weights(stage: TempScene, mesh: Any, buffers: MeshBuffers, name: str, sets: list[str]) -> None:
     """Colour set n holds layers 4n to 4n + 3, in every tile."""
-    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
-    absent = np.zeros(len(batch.positions), np.float32)
+    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", buffers.uvs)
+    absent = np.zeros(len(buffers.positions), np.float32)
     for number, attribute in enumerate(sets):
-        weights = np.column_stack([batch.weights.get(4 * number + channel, absent) for channel in range(4)])
+        weights = np.column_stack([buffers.weights.get(4 * number + channel, absent) for channel in range(4)])
         set_attribute(mesh, attribute, "FLOAT_COLOR", "POINT", np.clip(weights, 0, 1))
     activate(mesh, sets[0], sets[0])
-    _wear_plain(stage, mesh, name, coloured=False)
+    _assign_plain(stage, mesh, name, coloured=False)
 
 
-def _wear_plain(stage: Stage, mesh: Any, name: str, coloured: bool) -> None:
+def _assign_plain(stage: TempScene, mesh: Any, name: str, coloured: bool) -> None:
     if name not in stage.materials:
         stage.materials[name] = material = _material(stage, name)
         with building(material.node_tree):
@@ -55,7 +55,7 @@ def _wear_plain(stage: Stage, mesh: Any, name: str, coloured: bool) -> None:
     mesh.materials.append(stage.materials[name])
 
 
-def _unwrap(stage: Stage, obj: Any, size: int) -> None:
+def _unwrap(stage: TempScene, obj: Any, size: int) -> None:
     stage.run(bpy.ops.object.mode_set, [obj], mode="EDIT")
     try:
         stage.run(bpy.ops.mesh.select_all, [obj], action="SELECT")
@@ -65,14 +65,14 @@ def _unwrap(stage: Stage, obj: Any, size: int) -> None:
         stage.run(bpy.ops.object.mode_set, [obj], mode="OBJECT")
 
 
-def _bake_maps(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int) -> dict[str, Array]:
+def _bake_maps(stage: TempScene, obj: Any, terrain: Any, buffers: MeshBuffers, size: int) -> dict[str, Array]:
     """Top row first."""
     target = stage.keep(bpy.data.images.new("Karst Bake", size, size, float_buffer=True, is_data=True))
     if custom := terrain.karst.material:
-        materials = [stage.keep(_copy_to_bake(custom))] * len(batch.blends)
+        materials = [stage.keep(_copy_to_bake(custom))] * len(buffers.blends)
     else:
         update_palette(terrain)
-        materials = [stage.keep(Materials(terrain).starter(blend)) for blend in batch.blends]
+        materials = [stage.keep(Materials(terrain).starter(blend)) for blend in buffers.blends]
     for material in set(materials):
         nodes = material.node_tree.nodes
         nodes.active = nodes.new("ShaderNodeTexImage")
@@ -119,13 +119,15 @@ def _show_metal_as_roughness(tree: Any) -> bool:
     return True
 
 
-def wear_textures(stage: Stage, obj: Any, terrain: Any, batch: Batch, size: int, folder: Path, label: str) -> None:
+def assign_textures(
+    stage: TempScene, obj: Any, terrain: Any, buffers: MeshBuffers, size: int, folder: Path, label: str
+) -> None:
     """Bake the terrain's material into three images in `folder`, and give the object a material that shows them."""
     mesh = obj.data
-    write_batch(mesh, batch)
+    write_mesh(mesh, buffers)
     _unwrap(stage, obj, size)
     images = {}
-    for name, pixels in _bake_maps(stage, obj, terrain, batch, size).items():
+    for name, pixels in _bake_maps(stage, obj, terrain, buffers, size).items():
         (path := folder / f"{label}_{name}.png").write_bytes(encoded(to_bytes(pixels), ".png"))
         images[name] = stage.keep(bpy.data.images.load(str(path)))
         images[name].colorspace_settings.name = "sRGB" if name == "albedo" else "Non-Color"

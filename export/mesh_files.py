@@ -11,7 +11,7 @@ import bpy
 
 from ..core.base.files import with_retries
 from .options import MeshOptions
-from .temp_scene import Stage
+from .temp_scene import TempScene
 
 SUFFIXES = {"glb": ".glb", "fbx": ".fbx", "obj": ".obj", "usd": ".usdc", "stl": ".stl"}
 
@@ -58,7 +58,7 @@ def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
     return bpy.ops.wm.stl_export, {"export_selected_objects": True}
 
 
-def write_meshes(stage: Stage, objects: list[Any], path: Path, options: MeshOptions) -> None:
+def write_meshes(stage: TempScene, objects: list[Any], path: Path, options: MeshOptions) -> None:
     operator, arguments = _arguments(options)
     logging.disable(logging.WARNING)
     try:

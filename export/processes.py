@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.base.errors import KarstError, log
-from ..core.base.files import refusing, scratch_folder, with_retries
+from ..core.base.files import os_errors_as_karst, scratch_folder, with_retries
 
 if TYPE_CHECKING:
     from .tile_job import Baked, Source, TileJob
@@ -63,7 +63,7 @@ class Child:
         reply = json.loads(line.partition(REPLY)[2])
         if "error" in reply:
             raise KarstError(reply["error"])
-        with refusing("read", self._folder):
+        with os_errors_as_karst("read", self._folder):
             files = {name: with_retries((self._folder / name).read_bytes) for name in reply["files"]}
         for name in files:
             with contextlib.suppress(OSError):  # it goes with the folder

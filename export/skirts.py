@@ -61,7 +61,7 @@ def _cap(field: Field, low: Array, high: Array, axis: int, side: int, origin: Ar
     """The solid part of one face of the box: its samples are meshed against air, and pressed flat."""
     corner, shape = low.copy(), high - low + 1
     corner[axis], shape[axis] = (high if side else low)[axis], 1
-    samples = field.box(tuple(corner.tolist()), tuple(shape.tolist()))
+    samples = field.sample_grid(tuple(corner.tolist()), tuple(shape.tolist()))
     layers = [samples, np.full_like(samples, _AIR)]
     flat = mesh_volume(np.concatenate(layers if side else layers[::-1], axis))
     lattice, grid = flat.positions + corner, snap_grid(field.voxel_size)

@@ -16,12 +16,12 @@ from .tile_job import Source
 
 
 def source_of(obj: Any) -> Source:
-    stream = registry.stream_of(obj)
-    change_tracking.touch(obj)  # some changes, such as a keyframe's, call no update
-    field, file = stream.current_field(), Path(bpy.data.filepath) if bpy.data.filepath else None
-    if stream.follower.problem:
-        log.warning("Karst: a shape is baked as it last was. %s", stream.follower.problem)
-    return Source(obj, field, stream.state.style._replace(lod_tint=False), file)
+    live = registry.live_terrain_of(obj)
+    change_tracking.settings_changed(obj)  # some changes, such as a keyframe's, call no update
+    field, file = live.current_field(), Path(bpy.data.filepath) if bpy.data.filepath else None
+    if live.tracker.problem:
+        log.warning("Karst: a shape is baked as it last was. %s", live.tracker.problem)
+    return Source(obj, field, live.state.style._replace(lod_tint=False), file)
 
 
 def open_source(path: Path, name: str | None = None) -> Source:
@@ -33,7 +33,7 @@ def open_source(path: Path, name: str | None = None) -> Source:
         field = load_field(file)
         obj = new_terrain("flat", 0)
         obj.name = printable(file.stem)
-        registry.stream_of(obj).state.adopt(field)
+        registry.live_terrain_of(obj).state.adopt(field)
         return source_of(obj)._replace(file=file)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(file.resolve()), load_ui=False, use_scripts=False)

@@ -9,7 +9,7 @@ import bpy
 from ..core.base.errors import KarstError
 
 
-class Stage:
+class TempScene:
     def __init__(self) -> None:
         self.scene = bpy.data.scenes.new("Karst Export")
         self.materials: dict[str, Any] = {}
@@ -53,8 +53,8 @@ class Stage:
 
 
 @contextlib.contextmanager
-def staging() -> Iterator[Stage]:
-    stage = Stage()
+def temp_scene() -> Iterator[TempScene]:
+    stage = TempScene()
     try:
         yield stage
     finally:

@@ -6,24 +6,24 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.base.files import scratch_folder, with_retries
-from ..core.chunks.mesh_buffers import Batch, dress, join_meshes
-from ..core.chunks.style import Style
+from ..core.chunks.mesh_buffers import MeshBuffers, add_attributes, join_meshes
+from ..core.chunks.style import VertexStyle
 from ..core.field.snapshot import Field
 from ..core.meshing.chunk_mesh import ChunkMesh
 from ..scene.display.upload import write_geometry
 from .engines import ENGINES, in_engine
-from .materials import wear_colours, wear_textures, wear_weights
+from .materials import assign_colours, assign_textures, assign_weights
 from .mesh_files import SUFFIXES, weights_name, write_meshes
 from .options import MeshOptions
 from .skirts import skirt, walls
-from .temp_scene import Stage, staging
+from .temp_scene import TempScene, temp_scene
 from .tiles import Tile, lod_chain, tile_mesh
 
 
 class Source(NamedTuple):
     terrain: Any  # the object, for its palette
     field: Field
-    style: Style
+    style: VertexStyle
     file: Path | None  # that the terrain came from
 
 
@@ -41,41 +41,41 @@ class Baked(NamedTuple):
     info: dict[str, Any] | None  # for the manifest; None where the tile has no ground
 
 
-def _batches(source: Source, job: TileJob, mesh: ChunkMesh) -> list[Batch]:
+def _batches(source: Source, job: TileJob, mesh: ChunkMesh) -> list[MeshBuffers]:
     field, options = source.field, job.options
     closing = walls(field, job.tile, mesh, job.floor) if options.is_closed else []
-    batches = []
+    all_buffers = []
     for lod, level in enumerate(lod_chain(field, job.tile, mesh, options)):
         hanging = (
             [skirt(level, job.tile, field.voxel_size, max(lod, options.lods - 1))]
             if options.borders == "skirts"
             else closing
         )
-        batches.append(dress(*join_meshes([level, *hanging], mesh.origin), field.landscape, source.style))
-    return batches
+        all_buffers.append(add_attributes(*join_meshes([level, *hanging], mesh.origin), field.landscape, source.style))
+    return all_buffers
 
 
-def _add(stage: Stage, name: str, batch: Batch) -> Any:
+def _add(stage: TempScene, name: str, buffers: MeshBuffers) -> Any:
     obj = stage.add(name, stage.keep(bpy.data.meshes.new(name)))
-    write_geometry(obj.data, batch)
-    obj.location = batch.origin
+    write_geometry(obj.data, buffers)
+    obj.location = buffers.origin
     return obj
 
 
-def _add_lod(stage: Stage, source: Source, job: TileJob, lod: int, batch: Batch, folder: Path) -> Any:
+def _add_lod(stage: TempScene, source: Source, job: TileJob, lod: int, buffers: MeshBuffers, folder: Path) -> Any:
     label, options = f"{job.label}_LOD{lod}", job.options
-    obj = _add(stage, label, batch)
+    obj = _add(stage, label, buffers)
     if options.material == "textures":
-        wear_textures(stage, obj, source.terrain, batch, max(options.texture_size >> lod, 64), folder, label)
+        assign_textures(stage, obj, source.terrain, buffers, max(options.texture_size >> lod, 64), folder, label)
     elif options.material == "weights":
         sets = [weights_name(options, number) for number in range(job.weight_sets)]
-        wear_weights(stage, obj.data, batch, f"{job.name}_Layers", sets)
+        assign_weights(stage, obj.data, buffers, f"{job.name}_Layers", sets)
     else:
-        wear_colours(stage, obj.data, batch, f"{job.name}_Colours")
+        assign_colours(stage, obj.data, buffers, f"{job.name}_Colours")
     return obj
 
 
-def _group_lods(stage: Stage, job: TileJob, lods: list[Any]) -> list[Any]:
+def _group_lods(stage: TempScene, job: TileJob, lods: list[Any]) -> list[Any]:
     group = stage.add(job.label)
     group.location = lods[0].location
     if job.options.engine == "unreal":
@@ -89,9 +89,12 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
     if (mesh := tile_mesh(source.field, job.tile, job.options.backend)) is None:
         return Baked({}, None)
     options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
-    batches = _batches(source, job, mesh)
-    with scratch_folder() as folder, staging() as stage:
-        lods = [_add_lod(stage, source, job, lod, batch, folder) for lod, batch in enumerate(batches[: options.lods])]
+    all_buffers = _batches(source, job, mesh)
+    with scratch_folder() as folder, temp_scene() as stage:
+        lods = [
+            _add_lod(stage, source, job, lod, buffers, folder)
+            for lod, buffers in enumerate(all_buffers[: options.lods])
+        ]
         together = engine.lods_in_one_file and options.file_format not in ("obj", "stl")
         names = [f"{job.label}{'' if together else f'_LOD{lod}'}{suffix}" for lod in range(options.lods)]
         contents = (
@@ -99,9 +102,9 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
             if together
             else {name: [obj] for name, obj in zip(names, lods, strict=True)}
         )
-        info = _described(job, mesh, batches, names)
+        info = _described(job, mesh, all_buffers, names)
         if options.collision >= 0:
-            collider = _add(stage, job.label + engine.collision_suffix, batches[options.collision])
+            collider = _add(stage, job.label + engine.collision_suffix, all_buffers[options.collision])
             # A suffix that the engine reads from the node's name belongs in the tile's own file.
             file = (
                 names[0] if engine.collision_suffix.startswith("-") else f"{job.label}{engine.collision_suffix}{suffix}"
@@ -121,8 +124,8 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
         )
 
 
-def _described(job: TileJob, mesh: ChunkMesh, batches: list[Batch], files: list[str]) -> dict[str, Any]:
-    positions, origin = batches[0].positions, mesh.origin.tolist()
+def _described(job: TileJob, mesh: ChunkMesh, all_buffers: list[MeshBuffers], files: list[str]) -> dict[str, Any]:
+    positions, origin = all_buffers[0].positions, mesh.origin.tolist()
     return {
         "name": job.label,
         "column": job.tile.column,
@@ -131,7 +134,7 @@ def _described(job: TileJob, mesh: ChunkMesh, batches: list[Batch], files: list[
         "engine_position": in_engine(ENGINES[job.options.engine], origin),
         "bounds": [(mesh.origin + end).tolist() for end in (positions.min(axis=0), positions.max(axis=0))],
         "lods": [
-            {"file": file, "node": f"{job.label}_LOD{lod}", "triangles": len(batch.corners) // 3}
-            for lod, (file, batch) in enumerate(zip(files, batches, strict=False))
+            {"file": file, "node": f"{job.label}_LOD{lod}", "triangles": len(buffers.corners) // 3}
+            for lod, (file, buffers) in enumerate(zip(files, all_buffers, strict=False))
         ],
     }

@@ -73,8 +73,8 @@ def tiles_of(field: Field, region: Region, tile_size: float, world_grid: bool = 
 def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | None:
     """All the ground over a tile at full detail, welded, from an origin at its south-west corner."""
     size = field.voxel_size
-    low = np.array([(tile.x0 + 0.5) * size, (tile.y0 + 0.5) * size, -field.ceiling])
-    high = np.array([(tile.x1 - 0.25) * size, (tile.y1 - 0.25) * size, field.ceiling])
+    low = np.array([(tile.x0 + 0.5) * size, (tile.y0 + 0.5) * size, -field.max_z])
+    high = np.array([(tile.x1 - 0.25) * size, (tile.y1 - 0.25) * size, field.max_z])
     chunks = mesh_region(field, low, high, 0, _CELLS, 1, backend)
     if not chunks:
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.base.arrays import Array
-from ..core.field.edits.shape_stack import Stage
+from ..core.field.edits.shape_stack import ShapeStage
 from ..core.field.height.stage import X, Y
 from ..core.field.snapshot import Field
 
@@ -25,15 +25,15 @@ def _march(field: Field, metres: Array) -> tuple[Array, Array]:
         ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1))
     )
     low, high = columns.low, columns.high
-    bottom, top = (round(each / size) for each in field.span)
-    stamps = field.stamps((x0, y0, bottom), (x1, y1, top))
-    for shape, _ in field.edits.shapes.at(Stage.VOLUME, stamps.shapes):
+    bottom, top = (round(each / size) for each in field.z_bounds)
+    hashes = field.hashes((x0, y0, bottom), (x1, y1, top))
+    for shape, _ in field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes):
         low, high = min(low, math.floor(shape.span[0] / size) - 1), max(high, math.ceil(shape.span[1] / size) + 1)
-    if stamps.bricks is not None:
-        slabs = [z for z in range(bottom, top, 64) if field.brick_stamps((x0, y0, z), (x1, y1, z + 64)) is not None]
+    if hashes.bricks is not None:
+        slabs = [z for z in range(bottom, top, 64) if field.brick_hashes((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)
-    field.fill(columns, np.array([low], np.int64), 1, samples, stamps)
+    field.sample_volume(columns, np.array([low], np.int64), 1, samples, hashes)
     solid, rows = samples[:, ::-1] < 0, np.arange(len(samples))
     under = samples.shape[1] - 1 - np.maximum(solid.argmax(axis=1), 1)
     below, above = samples[rows, under].astype(np.float64), samples[rows, under + 1]

@@ -15,10 +15,10 @@ from ..export.settings import region_box, region_of
 from ..scene.properties import generate
 from ..scene.properties.active import required_object, select_only
 from .base import TerrainOperator, active_stream, choose_file, path_property
-from .progress import Stepping
+from .progress import ProgressOperator
 
 
-class KARST_OT_bake(Stepping):
+class KARST_OT_bake(ProgressOperator):
     """Write a region of the terrain as mesh tiles or heightmaps"""
 
     bl_idname = "karst.bake"
@@ -50,10 +50,12 @@ class KARST_OT_bake(Stepping):
         settings, folder = obj.karst_export, Path(bpy.path.abspath(self.directory))
         source, region, settings.folder = source_of(obj), region_of(obj), self.directory
         if settings.kind == "tiles":
-            work = bake_tiles(source, region, generate.read(MeshOptions, settings.tiles), folder, self.overwrite)
+            work = bake_tiles(
+                source, region, generate.read_settings(MeshOptions, settings.tiles), folder, self.overwrite
+            )
         else:
             work = bake_heightmaps(
-                source, region, generate.read(HeightmapOptions, settings.heightmaps), folder, self.overwrite
+                source, region, generate.read_settings(HeightmapOptions, settings.heightmaps), folder, self.overwrite
             )
         notice = ""
         try:

@@ -10,7 +10,7 @@ from ..scene.properties.active import active_object, required_object
 from ..scene.runtime import registry
 
 if TYPE_CHECKING:
-    from ..scene.runtime.live_terrain import Stream
+    from ..scene.runtime.live_terrain import LiveTerrain
 
 
 class Operator(bpy.types.Operator):
@@ -41,8 +41,8 @@ class TerrainOperator(Operator):
         return True
 
 
-def active_stream(context: Any) -> "Stream":
-    return registry.stream_of(required_object(context))
+def active_stream(context: Any) -> "LiveTerrain":
+    return registry.live_terrain_of(required_object(context))
 
 
 def choose_file(operator: Any, context: Any) -> set[str]:

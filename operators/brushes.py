@@ -75,7 +75,7 @@ def brush_for(context: Any, tool: str, kind: str) -> Brush:
     shared, material = context.window_manager.karst, -1
     if {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
         material = active_layer(required_object(context)).number
-    brush = generate.read(Brush, brush_settings(context, tool), kind=kind, material=material)
+    brush = generate.read_settings(Brush, brush_settings(context, tool), kind=kind, material=material)
     return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
 
 

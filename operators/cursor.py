@@ -12,7 +12,7 @@ from ..core.field.snapshot import Field
 from ..core.settings.brush import VOLUME_KINDS
 from .base import active_stream
 from .brushes import KARST_OT_adjust_brush, brush_settings, family_of
-from .picking import Aim
+from .picking import Picker
 
 _COLOURS = {"volume": (1.0, 0.45, 0.3), "surface": (0.4, 0.8, 1.0), "paint": (1.0, 0.9, 0.3)}
 _TURNS = np.linspace(0, 2 * np.pi, 65)
@@ -45,7 +45,7 @@ def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     corner, settings = np.array([context.region.x, context.region.y]), brush_settings(context, kind)
     try:
         state = active_stream(context).state
-        field, aim = state.field, Aim(context, state.object)
+        field, aim = state.field, Picker(context, state.object)
         spot = aim.spot(field, (KARST_OT_adjust_brush.pinned or mouse) - corner)
     except KarstError:
         return  # the panel says why there is no ground

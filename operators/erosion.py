@@ -11,7 +11,7 @@ from ..core.base.errors import KarstError
 from ..core.settings.erosion import ErosionOptions
 from ..scene.properties import generate
 from .base import active_stream
-from .progress import Stepping
+from .progress import ProgressOperator
 
 
 def _corner(name: str, which: str) -> Any:
@@ -19,7 +19,7 @@ def _corner(name: str, which: str) -> Any:
     return FloatVectorProperty(name=name, description=tip, size=2, unit="LENGTH", options={"SKIP_SAVE"})
 
 
-class KARST_OT_erode(Stepping):
+class KARST_OT_erode(ProgressOperator):
     """Let water and weather work on the square of ground around the 3D cursor"""
 
     bl_idname = "karst.erode"
@@ -34,14 +34,14 @@ class KARST_OT_erode(Stepping):
         from ..scene.common.viewer import inverse, transformed, world_matrix
         from ..scene.storage.world_records import check_editable
 
-        stream = active_stream(context)
-        state, obj, field = stream.state, stream.state.object, stream.current_field()
+        live = active_stream(context)
+        state, obj, field = live.state, live.state.object, live.current_field()
         check_editable(obj)
         low, high = as_map_point("low", self.low), as_map_point("high", self.high)
         if not any(map(self.properties.is_property_set, ("low", "high"))):
             centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
             low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
-        erosion = region_erosion(field, low, high, generate.read(ErosionOptions, obj.karst.erosion))
+        erosion = region_erosion(field, low, high, generate.read_settings(ErosionOptions, obj.karst.erosion))
         done, cancelled = [0.0], threading.Event()
 
         def run() -> None:
@@ -59,7 +59,7 @@ class KARST_OT_erode(Stepping):
         running.result()
         now = state.field
         same_edits = now.edits.tiles is field.edits.tiles and now.edits.bricks is field.edits.bricks
-        if not (same_edits and now.same_ground(field)):
+        if not (same_edits and now.same_landscape(field)):
             raise KarstError("The terrain was edited while it eroded, so the erosion was left out; run it again.")
         state.store(now.with_edits(erosion.edits))
         return f"Eroded {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m"

@@ -89,11 +89,11 @@ class KARST_OT_import_heightmap(Operator):
         )
         existing = active_object(context)
         obj = existing or add_and_frame(context, "flat")
-        state = registry.stream_of(obj).state
+        state = registry.live_terrain_of(obj).state
         if existing:
             asked = {"placement": landscape.placement, "shaping": {"detail": self.detail}}
             landscape = state.field.landscape.replace(elevation=landscape.elevation, **asked)
-        state.store(state.field.with_ground(landscape, state.field.resolution))
+        state.store(state.field.with_landscape(landscape, state.field.resolution))
         timer.to_frame.add(obj.session_uid)
         self.report({"INFO"}, printable(report))
         if landscape.water and landscape.sea_level > max(landscape.placement.low, landscape.placement.high):
@@ -119,7 +119,7 @@ class KARST_OT_remove_heightmap(TerrainOperator):
 
     def run(self, context: Any) -> None:
         state = active_stream(context).state
-        state.store(state.field.with_ground(state.field.landscape.replace(elevation=None), state.field.resolution))
+        state.store(state.field.with_landscape(state.field.landscape.replace(elevation=None), state.field.resolution))
 
 
 class KARST_OT_import_world(Operator):
@@ -140,7 +140,7 @@ class KARST_OT_import_world(Operator):
         field = load_field(bpy.path.abspath(self.filepath))
         obj = add_and_frame(context, "flat")
         obj.name = printable(Path(self.filepath).stem)
-        registry.stream_of(obj).state.adopt(field)
+        registry.live_terrain_of(obj).state.adopt(field)
 
 
 class KARST_OT_export_world(TerrainOperator):

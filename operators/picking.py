@@ -11,25 +11,25 @@ from ..core.field.snapshot import Field
 from ..scene.common.viewer import inverse, transformed, world_matrix
 
 
-class Spot(NamedTuple):
+class PickHit(NamedTuple):
     position: Array  # in the terrain's space
     distance: float
 
 
-class Aim:
+class Picker:
     def __init__(self, context: Any, obj: Any) -> None:
         self._region, self._view = context.region, context.region_data
         self._out = world_matrix(obj)
         self._into = inverse(obj.name, self._out)
         self._reach = max(3 * obj.karst.view_distance, context.space_data.clip_end / max(map(abs, obj.scale)))
 
-    def spot(self, field: Field, pixel: Any) -> Spot | None:
+    def spot(self, field: Field, pixel: Any) -> PickHit | None:
         origin = transformed(self._into, view3d_utils.region_2d_to_origin_3d(self._region, self._view, pixel))
         direction = self._into[:3, :3] @ view3d_utils.region_2d_to_vector_3d(self._region, self._view, pixel)
         direction /= np.linalg.norm(direction)
         # An orthographic ray starts far behind the view, so its steps must grow more slowly.
         distance = crossing(field, origin, direction, self._reach, 0.003 if self._view.is_perspective else 0.0005)
-        return None if distance is None else Spot(origin + direction * distance, distance)
+        return None if distance is None else PickHit(origin + direction * distance, distance)
 
     def pixels(self, points: Array) -> Array:
         """Region coordinates of points in the terrain's space; NaN behind the eye."""

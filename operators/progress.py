@@ -8,7 +8,7 @@ from .base import TerrainOperator
 _PASSING = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE", "TIMER")
 
 
-class Stepping(TerrainOperator):
+class ProgressOperator(TerrainOperator):
     """Subclasses write `steps`, which yields the share done and returns a report. Closing it must undo nothing."""
 
     interactive = False

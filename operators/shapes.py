@@ -37,19 +37,19 @@ class KARST_OT_add_shape(TerrainOperator):
         from ..scene.api.shapes import add_shape
         from ..scene.storage.shape_list import remove_item
 
-        stream, added = active_stream(context), []
+        live, added = active_stream(context), []
         sources = [context.collection] if self.use_collection else shaping_objects(context.selected_objects)
         if not sources:
             raise KarstError(f"Select a {'curve' if self.mode in CURVE_MODES else 'mesh'} to shape the ground with.")
         # A building is still wanted in renders.
         options = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
-        shapes = stream.state.object.karst.shapes
+        shapes = live.state.object.karst.shapes
         try:
             for source in sources:
-                added.append(add_shape(stream, source, **options).key)
+                added.append(add_shape(live, source, **options).key)
         except KarstError:
             for _ in added:
-                remove_item(stream.state.object, shapes[-1])
+                remove_item(live.state.object, shapes[-1])
             raise
         for item in shapes[-len(added) :] if self.wire and self.mode != "pad" else ():
             item.wire = True
@@ -90,7 +90,7 @@ class KARST_OT_move_shape(_ShapeOperator):
         to = min(max(settings.active_shape + (1 if self.direction == "DOWN" else -1), 0), len(settings.shapes) - 1)
         settings.shapes.move(settings.active_shape, to)
         settings.active_shape = to
-        change_tracking.touch(obj)
+        change_tracking.settings_changed(obj)
 
 
 class KARST_OT_update_shape(_ShapeOperator):
@@ -100,7 +100,7 @@ class KARST_OT_update_shape(_ShapeOperator):
     bl_label = "Update"
 
     def run(self, context: Any) -> None:
-        active_stream(context).follower.update(active_shape(required_object(context)))
+        active_stream(context).tracker.update(active_shape(required_object(context)))
 
 
 class KARST_OT_apply_shape(_ShapeOperator):

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty
 
 from ..core.base.errors import KarstError
 from ..core.settings.brush import KINDS
-from ..scene.runtime.warm_up import compiling
+from ..scene.runtime.warm_up import warm_up
 from .base import TerrainOperator, active_stream
 from .brush_storage import store_brushes
 from .brushes import INVERSES, brush_for, family_of
@@ -20,8 +20,8 @@ def _pixel(event: Any) -> tuple[int, int]:
 
 
 def _check_compiled() -> None:
-    if compiling.status:
-        raise KarstError(compiling.error or "Karst is still compiling; this is slow only the first time.")
+    if warm_up.status:
+        raise KarstError(warm_up.error or "Karst is still compiling; this is slow only the first time.")
 
 
 def _draw_hints(header: Any, _context: Any) -> None:
@@ -128,10 +128,10 @@ class KARST_OT_pick(TerrainOperator):
     def _pick(self, context: Any, event: Any) -> None:
         _check_compiled()
         from ..core.field.material.paint import strongest_layers
-        from .picking import Aim
+        from .picking import Picker
 
         state, brushes = active_stream(context).state, context.window_manager.karst
-        if (spot := Aim(context, state.object).spot(state.field, _pixel(event))) is None:
+        if (spot := Picker(context, state.object).spot(state.field, _pixel(event))) is None:
             raise KarstError("There is no ground under the mouse.")
         if self.what == "height":
             brushes.height, brushes.fixed_height = spot.position[2], True

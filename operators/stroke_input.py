@@ -10,9 +10,9 @@ import numpy as np
 from ..core.heightmaps.brush_image import as_stamp
 from ..core.sculpt.stroke import Stroke
 from ..core.settings.brush import Brush
-from ..scene.runtime.live_terrain import Stream
+from ..scene.runtime.live_terrain import LiveTerrain
 from ..scene.storage.world_records import check_editable
-from .picking import Aim, Spot
+from .picking import Picker, PickHit
 
 _MOST_RAYS = 24  # between two mouse events
 _STILL_PIXELS, _HOLD_SECONDS, _BORE_SECONDS = 3, 0.4, 0.15
@@ -21,8 +21,8 @@ _STILL_PIXELS, _HOLD_SECONDS, _BORE_SECONDS = 3, 0.4, 0.15
 class Drag:
     """Rays are cast at the ground as it was when the drag began, so a brush never chases its own work."""
 
-    def __init__(self, context: Any, stream: Stream, brush: Brush, inverted: bool) -> None:
-        self._stream, self._state = stream, stream.state
+    def __init__(self, context: Any, live: LiveTerrain, brush: Brush, inverted: bool) -> None:
+        self._stream, self._state = live, live.state
         check_editable(self._state.object)
         self._before = self._state.field
         self._to_surface = context.window_manager.karst.plane == "surface"
@@ -30,12 +30,12 @@ class Drag:
             brush = brush.replace(image=as_stamp(bpy.path.abspath(path)) * (-1 if inverted else 1))
         brush.check(self._before.voxel_size)
         self._stroke = Stroke(brush)
-        self._first: Spot | None = None
-        self._last: tuple[Any, Spot] | None = None
+        self._first: PickHit | None = None
+        self._last: tuple[Any, PickHit] | None = None
         self._rested, self._bore_at = (0, 0), math.inf
 
     def move(self, context: Any, pixel: tuple[int, int], pressure: float) -> None:
-        aim, brush = Aim(context, self._state.object), self._stroke.brush
+        aim, brush = Picker(context, self._state.object), self._stroke.brush
         if self._bore_at == math.inf or math.dist(pixel, self._rested) > _STILL_PIXELS:
             self._rested, self._bore_at = pixel, time.perf_counter() + _HOLD_SECONDS
         if (spot := aim.spot(self._before, pixel)) is None:
@@ -59,7 +59,7 @@ class Drag:
         """A dig that is held still bores on along the view."""
         if self._stroke.brush.kind == "dig" and time.perf_counter() >= self._bore_at:
             self._bore_at = time.perf_counter() + _BORE_SECONDS
-            if spot := Aim(context, self._state.object).spot(self._state.field, self._rested):
+            if spot := Picker(context, self._state.object).spot(self._state.field, self._rested):
                 self._dab(self._rested, spot, pressure)
                 self._stream.tick()
 
@@ -81,7 +81,7 @@ class Drag:
     def abandon(self) -> None:
         self._state.unfinished = None
 
-    def _between(self, aim: Aim, pixel: tuple[int, int], spot: Spot) -> list[tuple[Any, Spot]]:
+    def _between(self, aim: Picker, pixel: tuple[int, int], spot: PickHit) -> list[tuple[Any, PickHit]]:
         """A fast mouse skips pixels. Rays through those keep the path on the ground."""
         if self._last is None:
             return [(pixel, spot)]
@@ -89,7 +89,7 @@ class Drag:
         skipped = ((each, aim.spot(self._before, each)) for each in np.linspace(self._last[0], pixel, count + 2)[1:-1])
         return [*((each, found) for each, found in skipped if found), (pixel, spot)]
 
-    def _dab(self, pixel: Any, spot: Spot, pressure: float) -> None:
+    def _dab(self, pixel: Any, spot: PickHit, pressure: float) -> None:
         radius = self._stroke.brush.radius
         if self._last and abs(spot.distance - self._last[1].distance) > max(4 * radius, spot.distance / 20):
             self._stroke.lift()  # the mouse has crossed a ridge, onto ground far behind it

@@ -82,8 +82,8 @@ class KARST_OT_dismiss_message(TerrainOperator):
     bl_options = {"INTERNAL"}
 
     def run(self, context: Any) -> None:
-        stream = active_stream(context)
-        stream.warning = stream.render_error = ""
+        live = active_stream(context)
+        live.warning = live.render_error = ""
 
 
 class KARST_OT_convert_to_mesh(TerrainOperator):
@@ -95,14 +95,14 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.convert import convert_to_mesh
 
-        stream = active_stream(context)
-        obj = stream.state.object
-        stream.show_by_instancing(False)
-        stream.follower.follow()
-        stream.build(stream.last_place(context.scene))
-        select_only(context, convert_to_mesh(stream, context.scene))
+        live = active_stream(context)
+        obj = live.state.object
+        live.show_by_instancing(False)
+        live.tracker.follow()
+        live.build(live.last_place(context.scene))
+        select_only(context, convert_to_mesh(live, context.scene))
         obj.hide_viewport = obj.hide_render = True
-        stream.follow_visibility()
+        live.follow_visibility()
 
 
 CLASSES = (

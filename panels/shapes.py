@@ -44,13 +44,13 @@ class KARST_PT_shapes(Panel):
         buttons.operator("karst.remove_shape", text="", icon="REMOVE")
         for direction in "UP", "DOWN":
             buttons.operator("karst.move_shape", text="", icon=f"TRIA_{direction}").direction = direction
-        stream = registry.running.get(obj.session_uid)
+        live = registry.running.get(obj.session_uid)
         if item.frozen:
             draw_message(layout, "It came from a .karst file, and has no source to follow.")
         else:
             if item.get(ABSENT):
                 draw_message(layout, "Its source is deleted, disabled or excluded.")
-            elif problem := stream and stream.follower.problems.get(item.key):
+            elif problem := live and live.tracker.problems.get(item.key):
                 draw_message(layout, problem, "ERROR")
             _draw_options(layout, obj, item)
         row = layout.row(align=True)

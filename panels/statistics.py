@@ -45,8 +45,8 @@ class KARST_PT_statistics(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         layout.prop(obj.karst, "show_statistics")
-        if stream := registry.running.get(obj.session_uid):
-            stats = stream.stats()
+        if live := registry.running.get(obj.session_uid):
+            stats = live.stats()
             _draw_rows(layout, _summary(stats))
             if body := section(layout, "Chunks and Triangles"):
                 triangles = stats["triangles_per_lod"]
@@ -63,14 +63,14 @@ class KARST_PT_statistics(Panel):
 def _draw_overlay() -> None:
     context = bpy.context
     obj = active_object(context) if registry.running and context.space_data.overlay.show_overlays else None
-    if obj and obj.karst.show_statistics and (stream := registry.running.get(obj.session_uid)):
+    if obj and obj.karst.show_statistics and (live := registry.running.get(obj.session_uid)):
         scale = context.preferences.system.ui_scale
         left = 12 * scale + sum(region.width for region in context.area.regions if region.type == "TOOLS")
         blf.size(0, 11 * scale)
         blf.color(0, 1, 1, 1, 1)
         blf.enable(0, blf.SHADOW)
         blf.shadow(0, 6, 0, 0, 0, 1)
-        for line, row in enumerate(reversed(_summary(stream.stats()).items())):
+        for line, row in enumerate(reversed(_summary(live.stats()).items())):
             for column, text in enumerate(row):
                 blf.position(0, left + 70 * scale * column, (50 + 17 * line) * scale, 0)
                 blf.draw(0, text)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..scene.runtime import registry
-from ..scene.runtime.warm_up import compiling
+from ..scene.runtime.warm_up import warm_up
 from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
 from .base import Panel, draw_message, draw_properties, section
 
@@ -25,14 +25,14 @@ class KARST_PT_terrain(Panel):
         row.label(text=obj.name, icon="RNDCURVE", translate=False)
         row.operator("karst.frame", text="", icon="VIEWZOOM")
         row.prop(obj.karst, "paused", text="", icon="PAUSE")
-        stream = registry.running.get(obj.session_uid)
-        if error := compiling.error or (stream and stream.error):
+        live = registry.running.get(obj.session_uid)
+        if error := warm_up.error or (live and live.error):
             draw_message(layout, error, "ERROR")
-        elif compiling.status and stream is None:
-            draw_message(layout, f"{compiling.status}... This is slow only the first time.", "TIME")
-        if stream and stream.notice:
-            draw_message(layout, stream.notice)
-        if stream and (stream.warning or stream.render_error):
+        elif warm_up.status and live is None:
+            draw_message(layout, f"{warm_up.status}... This is slow only the first time.", "TIME")
+        if live and live.notice:
+            draw_message(layout, live.notice)
+        if live and (live.warning or live.render_error):
             layout.operator("karst.dismiss_message", icon="X")
         draw_properties(layout, obj.karst, "voxel_size", "view_distance", "split_factor")
 

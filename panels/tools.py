@@ -10,7 +10,7 @@ from ..core.settings.brush import PAINT_KINDS, SURFACE_KINDS, VOLUME_KINDS
 from ..operators.brushes import brush_settings, family_of
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
-from ..scene.runtime.warm_up import compiling
+from ..scene.runtime.warm_up import warm_up
 
 _ICONS = Path(__file__).with_name("icons")
 _DIGITS = "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO"
@@ -95,7 +95,7 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
 
 def _draw_cursor(kind: str, context: Any, mouse: tuple[int, int]) -> None:
     enabled = hasattr(context.window_manager, "karst")  # Blender keeps a tool's cursor after its add-on has gone
-    if enabled and not compiling.status and context.region_data and context.region.type == "WINDOW":
+    if enabled and not warm_up.status and context.region_data and context.region.type == "WINDOW":
         from ..operators.cursor import draw_ring
 
         draw_ring(context, kind, mouse)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
-from ..core.base.files import replacing
+from ..core.base.files import atomic_write
 from ..core.jit.kernel_cache import root
 from . import textures
 
@@ -115,7 +115,7 @@ def built_in(name: str) -> list[Any]:
 def _try_to_cache(file: Path, data: bytes) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as temporary:
+        with atomic_write(file) as temporary:
             temporary.write_bytes(data)
     except (OSError, KarstError):
         pass  # they are only generated again

@@ -7,19 +7,19 @@ from karst.core.settings.brush import Brush
 from karst.core.settings.erosion import ErosionOptions
 from karst.core.settings.resolution import Resolution
 from karst.core.settings.shapes import ShapeOptions
-from karst.core.settings.streaming import GpuUse, Pace, View
+from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.export.options import HeightmapOptions, MeshOptions
 from karst.scene.properties.terrain import Presentation
 
 _SECTIONS = (
-    ("Terrain", "`terrain.settings`", (Resolution, View, Pace, GpuUse, Presentation)),
+    ("Terrain", "`terrain.settings`", (Resolution, LodSettings, StreamingSettings, GpuSettings, Presentation)),
     ("Landscape", "`Landscape`, and `terrain.settings.landscape`", (landscape.Landscape,)),
-    ("Noise channels", "its `height`, `moisture` and `temperature`", (landscape.Channel,)),
-    ("Shaping", "its `shaping`", (landscape.Shaping,)),
+    ("Noise channels", "its `height`, `moisture` and `temperature`", (landscape.NoiseSettings,)),
+    ("Shaping", "its `shaping`", (landscape.LandformSettings,)),
     ("Volume", "its `volume`", (landscape.Volume,)),
     ("Heightmap placement", "its `placement`", (landscape.Placement,)),
     ("Biomes", "its `biomes`", (landscape.Biomes,)),
-    ("Biome rules", "`biomes.grass`, `rock`, `sand` and `snow`", (landscape.Rule,)),
+    ("Biome rules", "`biomes.grass`, `rock`, `sand` and `snow`", (landscape.BiomeRule,)),
     ("Brush", "`world.sculpt` and `world.paint`", (Brush,)),
     ("Shape", "`terrain.add_shape`, and each of `terrain.settings.shapes`", (ShapeOptions,)),
     ("Erosion", "`world.erode`, and `terrain.settings.erosion`", (ErosionOptions,)),

@@ -38,7 +38,7 @@ def as_path(path: object) -> Path:
 
 
 @contextlib.contextmanager
-def refusing(verb: str, path: Path) -> Iterator[None]:
+def os_errors_as_karst(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -61,7 +61,7 @@ def with_retries(action: Callable[P, T], *arguments: P.args, **options: P.kwargs
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder. A file in it that another program still holds is left to the system."""
     with (
-        refusing("write to", Path(tempfile.gettempdir())),
+        os_errors_as_karst("write to", Path(tempfile.gettempdir())),
         tempfile.TemporaryDirectory(prefix="karst-", ignore_cleanup_errors=True) as folder,
     ):
         yield Path(folder)
@@ -69,7 +69,7 @@ def scratch_folder() -> Iterator[Path]:
 
 def existing_file(path: object) -> Path:
     file = as_path(path)
-    with refusing("read", file):
+    with os_errors_as_karst("read", file):
         if not file.is_file():
             raise KarstError(f"Cannot read {file}: {'it is not a file' if file.exists() else 'there is no such file'}.")
         if not file.stat().st_size:
@@ -84,9 +84,9 @@ def check_writable(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path`, and its permissions, only once it is whole and on disk."""
-    with refusing("write", path):
+    with os_errors_as_karst("write", path):
         target = Path(os.path.realpath(path))
         check_writable(target)
         temporary = target.parent / f".karst-{_HOST}-{os.getpid()}-{secrets.token_hex(6)}"

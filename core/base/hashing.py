@@ -4,5 +4,5 @@ import hashlib
 from typing import Any
 
 
-def digest_of(data: Any) -> int:
+def hash_of(data: Any) -> int:
     return int.from_bytes(hashlib.sha256(data).digest()[:8], "little", signed=True)

@@ -10,19 +10,27 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.height.stage import Scale
-from ..field.material.biomes import AT_DEPTH, AT_FLOW, AT_SEDIMENT, CLIMATE_ROWS, SITE_ROWS, Climate, weigh_biomes
+from ..field.material.biomes import (
+    CLIMATE_ROWS,
+    DEPTH,
+    POINT_FLOW,
+    POINT_ROWS,
+    POINT_SEDIMENT,
+    BiomeParams,
+    weigh_biomes,
+)
 from ..field.snapshot import Field
 from ..jit.decorators import kernel
 from ..meshing.regular import mesh_regular, pack_signs, sign_shape
 from ..meshing.tables import Tables, tables
 from ..meshing.transition import mesh_transition
-from .vertex_attributes import Frame, find_sites, read_field, to_metres
+from .vertex_attributes import ChunkCoords, find_surface_points, read_field, to_metres
 
 OWN = -1  # in place of a face's number: the chunk's own samples
 _scratch_sizes: list[int] = []
 
 
-class Box(NamedTuple):
+class SampleGrid(NamedTuple):
     """A chunk's own samples, or the fine ones of a face that has transition cells. Each has an apron of one."""
 
     face: int
@@ -36,7 +44,7 @@ class Surface(NamedTuple):
     normals: Array
     triangles: Array
     climate: Array  # as if nothing had been eroded
-    sites: Array  # good until this thread's next chunk
+    surface: Array  # good until this thread's next chunk
 
 
 class _Work(NamedTuple):
@@ -50,7 +58,7 @@ class _Work(NamedTuple):
     steps: Array
     gradients: Array
     depths: Array
-    sites: Array
+    surface: Array
 
 
 class _Scratch(threading.local):
@@ -66,7 +74,7 @@ class _Scratch(threading.local):
             steps=np.empty((vertices, 3), np.int32),
             gradients=np.empty((3, vertices), np.int32),
             depths=np.empty(vertices, np.int32),
-            sites=np.empty(SITE_ROWS * vertices, np.int32),
+            surface=np.empty(POINT_ROWS * vertices, np.int32),
         )
         _scratch_sizes.append(size := sum(array.nbytes for array in self.work))
         weakref.finalize(self.work.signs, _scratch_sizes.remove, size)
@@ -82,11 +90,11 @@ def scratch_bytes() -> int:
 
 @kernel
 def _mesh_box(
-    cases: Tables, frame: Frame, face: int, samples: Array, soil: Array, work: _Work, start: int, count: int
+    cases: Tables, coords: ChunkCoords, face: int, samples: Array, soil: Array, work: _Work, start: int, count: int
 ) -> tuple[int, int]:
     """Add a box's cells after `start` vertices and `count` corners, and return the new totals."""
     if face < 0:
-        shape = (frame.cells + 3, frame.cells + 3, frame.cells + 3)
+        shape = (coords.cells + 3, coords.cells + 3, coords.cells + 3)
         apron: Any = np.int64(1)  # a literal would be compiled a second time
         end = pack_signs(samples, shape, apron, work.signs)[0]
         if end:
@@ -94,34 +102,34 @@ def _mesh_box(
             count = mesh_regular(cases, samples, shape, apron, work.signs, *outputs)
     else:
         end, count = mesh_transition(
-            cases, face, frame.cells, samples, work.ids, work.fine_ids, work.places, work.corners, start, count
+            cases, face, coords.cells, samples, work.ids, work.fine_ids, work.places, work.corners, start, count
         )
-    read_field(frame, face, samples, soil, work.places, start, end, work.steps, work.gradients, work.depths)
+    read_field(coords, face, samples, soil, work.places, start, end, work.steps, work.gradients, work.depths)
     return end, count
 
 
 @kernel
 def _finish(
-    frame: Frame, scale: Scale, climate: Climate, size: float, regular: int, work: _Work, surface: Surface
+    coords: ChunkCoords, scale: Scale, climate: BiomeParams, size: float, regular: int, work: _Work, surface: Surface
 ) -> None:
-    sites, corners = surface.sites, surface.triangles
-    for i in range(sites.shape[1]):
-        sites[AT_DEPTH, i], sites[AT_FLOW, i], sites[AT_SEDIMENT, i] = work.depths[i], 0, 0
+    points, corners = surface.surface, surface.triangles
+    for i in range(points.shape[1]):
+        points[DEPTH, i], points[POINT_FLOW, i], points[POINT_SEDIMENT, i] = work.depths[i], 0, 0
     for i in range(len(corners)):
         for side in range(3):
             corners[i, side] = work.corners[3 * i + side]
-    find_sites(frame, scale, regular, work.steps, work.gradients, surface.normals, sites)
-    to_metres(frame, size, regular, work.steps, surface.origin, surface.positions)
-    weigh_biomes(climate, sites, surface.climate)
+    find_surface_points(coords, scale, regular, work.steps, work.gradients, surface.normals, points)
+    to_metres(coords, size, regular, work.steps, surface.origin, surface.positions)
+    weigh_biomes(climate, points, surface.climate)
 
 
-def mesh_chunk(field: Field, frame: Frame, own: Box, faces: Iterable[Box]) -> Surface | None:
+def mesh_chunk(field: Field, coords: ChunkCoords, own: SampleGrid, faces: Iterable[SampleGrid]) -> Surface | None:
     """None where there is no surface. Few, long kernel calls keep threads from queueing for the GIL."""
-    work, cases = _scratch(frame.cells).work, tables()
-    regular, count = _mesh_box(cases, frame, *own, work, 0, 0)
+    work, cases = _scratch(coords.cells).work, tables()
+    regular, count = _mesh_box(cases, coords, *own, work, 0, 0)
     vertices = regular
     for box in faces:
-        vertices, count = _mesh_box(cases, frame, *box, work, vertices, count)
+        vertices, count = _mesh_box(cases, coords, *box, work, vertices, count)
     if not count:
         return None
     surface = Surface(
@@ -130,7 +138,7 @@ def mesh_chunk(field: Field, frame: Frame, own: Box, faces: Iterable[Box]) -> Su
         np.empty((vertices, 3), np.float32),
         np.empty((count // 3, 3), np.int32),
         np.empty((CLIMATE_ROWS, vertices), np.float32),
-        work.sites[: SITE_ROWS * vertices].reshape(SITE_ROWS, vertices),
+        work.surface[: POINT_ROWS * vertices].reshape(POINT_ROWS, vertices),
     )
-    _finish(frame, field.scale, field.climate, field.voxel_size, regular, work, surface)
+    _finish(coords, field.scale, field.climate, field.voxel_size, regular, work, surface)
     return surface

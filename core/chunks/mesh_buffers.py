@@ -7,14 +7,14 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.material.biomes import CLIMATE_ROWS, MOISTURE, TEMPERATURE, rules_of
-from ..field.material.paint import Cover, layer_weights
+from ..field.material.paint import LayerWeights, layer_weights
 from ..jit.decorators import kernel
 from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.landscape import Landscape
-from .style import LOD_COLOURS, MAX_BLENDED, Style
+from .style import LOD_COLOURS, MAX_BLENDED, VertexStyle
 
 
-class Batch(NamedTuple):
+class MeshBuffers(NamedTuple):
     origin: Array
     lod: int
     radius: float  # around the origin, over the map
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
     moisture: Array
     temperature: Array
     colours: Array
-    weights: Cover
+    weights: LayerWeights
     blends: list[tuple[int, ...]]  # the sets of layers that its triangles need
     face_blends: Array | None  # each triangle's index into them, where there is more than one
 
@@ -106,11 +106,11 @@ def join_meshes(meshes: Sequence[ChunkMesh], origin: Array) -> tuple[ChunkMesh, 
     return ChunkMesh(*joined[:4], meshes[0].lod, climate, paint), uvs
 
 
-def batch_of(meshes: Sequence[ChunkMesh], land: Landscape, style: Style) -> Batch:
-    return dress(*join_meshes(meshes, meshes[len(meshes) // 2].origin), land, style)
+def buffers_of(meshes: Sequence[ChunkMesh], land: Landscape, style: VertexStyle) -> MeshBuffers:
+    return add_attributes(*join_meshes(meshes, meshes[len(meshes) // 2].origin), land, style)
 
 
-def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
+def add_attributes(mesh: ChunkMesh, uvs: Array, land: Landscape, style: VertexStyle) -> MeshBuffers:
     """Add to a joined mesh all else that Blender and the shaders need."""
     corners, climate = mesh.triangles.reshape(-1), mesh._climate
     edges, corner_edges = np.empty((len(corners), 2), np.int32), np.empty(len(corners), np.int32)
@@ -122,7 +122,7 @@ def dress(mesh: ChunkMesh, uvs: Array, land: Landscape, style: Style) -> Batch:
     places, (biomes, colours) = np.empty_like(mesh.positions), np.empty((2, len(mesh.positions), 4), np.float32)
     shares = np.array(list(weights.values()))
     radius = _decorate(mesh.positions, mesh.origin, climate, shares, swatches, places, biomes, colours)
-    return Batch(
+    return MeshBuffers(
         mesh.origin,
         mesh.lod,
         radius,
@@ -173,7 +173,7 @@ def _decorate(
     return float(np.sqrt(farthest))
 
 
-def _blends(weights: Cover, triangles: Array, natural: set[int]) -> tuple[list[tuple[int, ...]], Array | None]:
+def _blends(weights: LayerWeights, triangles: Array, natural: set[int]) -> tuple[list[tuple[int, ...]], Array | None]:
     """A set of layers for each triangle that holds all at its corners, from as few sets as is easy."""
     if len(natural | weights.keys()) <= MAX_BLENDED:
         return [tuple(sorted(natural | weights.keys()))], None

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from ..field.edits.shape_stack import Stage
-from ..field.snapshot import NO_STAMPS, Field, Stamps
+from ..field.edits.shape_stack import ShapeStage
+from ..field.snapshot import NO_EDITS, EditHashes, Field
 from ..meshing.transition import face_shape
 from ..meshing.transition_mask import ANY_FACE, FACE_BITS
 from .extract import OWN
 from .keys import column_place
-from .vertex_attributes import Frame
+from .vertex_attributes import ChunkCoords
 
 
 class Grid(NamedTuple):
@@ -26,11 +26,11 @@ class Grid(NamedTuple):
         return self.x, self.y, self.x + (self.nx - 1) * self.stride, self.y + (self.ny - 1) * self.stride
 
 
-class Order(NamedTuple):
-    frame: Frame
+class ChunkTask(NamedTuple):
+    coords: ChunkCoords
     faces: list[int]  # those that need transition cells
-    stamps: Stamps
-    recipe: Hashable  # equal recipes on the same ground give equal meshes
+    hashes: EditHashes
+    cache_key: Hashable  # equal recipes on the same ground give equal meshes
 
 
 # The lattice heights between which a column's surface stays, over its own grid or that of a face.
@@ -46,29 +46,31 @@ def grid_of(column: int, cells: int, face: int) -> Grid:
     return Grid((x + (face == 1)) * size - fine, (y + (face == 3)) * size - fine, fine, nx, ny)
 
 
-def run_of(frame: Frame, face: int) -> tuple[int, int]:
+def run_of(coords: ChunkCoords, face: int) -> tuple[int, int]:
     """The z of a box's lowest samples, and how many it has up each column."""
     if face == OWN:
-        return frame.z - frame.stride, frame.cells + 3
-    return frame.z + (face == 5) * (frame.cells << frame.level) - frame.stride // 2, face_shape(face, frame.cells)[2]
+        return coords.z - coords.stride, coords.cells + 3
+    return coords.z + (face == 5) * (coords.cells << coords.level) - coords.stride // 2, face_shape(face, coords.cells)[
+        2
+    ]
 
 
-def orders_of(field: Field, cells: int, column: int, masks: dict[int, int], bounds: Bounds) -> list[Order]:
+def tasks_of(field: Field, cells: int, column: int, masks: dict[int, int], bounds: Bounds) -> list[ChunkTask]:
     """The chunks to build, among those of a column at these z and with these masks."""
     if not masks:
         return []
     level, x, y = column_place(column)
     stride, size = 1 << level, cells << level
     x0, y0, x1, y1 = x * size - stride, y * size - stride, (x + 1) * size + stride, (y + 1) * size + stride
-    whole = field.stamps((x0, y0, min(masks) * size - stride), (x1, y1, (max(masks) + 1) * size + stride))
+    whole = field.hashes((x0, y0, min(masks) * size - stride), (x1, y1, (max(masks) + 1) * size + stride))
     layered = whole.bricks is not None or bool(whole.shapes)
     low, high = bounds(column, OWN)
-    orders = []
+    tasks = []
     for z, mask in masks.items():
-        bottom, stamps, certain = z * size, whole, False
+        bottom, hashes, certain = z * size, whole, False
         if layered:
-            stamps = field.stamps((x0, y0, bottom - stride), (x1, y1, bottom + size + stride))
-            certain = stamps.bricks is not None or bool(field.edits.shapes.at(Stage.VOLUME, stamps.shapes))
+            hashes = field.hashes((x0, y0, bottom - stride), (x1, y1, bottom + size + stride))
+            certain = hashes.bricks is not None or bool(field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes))
         faces = []
         for face, bit in enumerate(FACE_BITS) if mask & ANY_FACE else ():
             if mask & bit:
@@ -77,6 +79,8 @@ def orders_of(field: Field, cells: int, column: int, masks: dict[int, int], boun
                 if certain or (least <= bottom + size * (face != 4) and bottom + size * (face == 5) <= most):
                     faces.append(face)
         if certain or faces or (low <= bottom + size and bottom <= high):
-            frame = Frame(x * size, y * size, bottom, level, cells, mask)
-            orders.append(Order(frame, faces, stamps, frame if stamps is NO_STAMPS else (frame, field.digest(stamps))))
-    return orders
+            coords = ChunkCoords(x * size, y * size, bottom, level, cells, mask)
+            tasks.append(
+                ChunkTask(coords, faces, hashes, coords if hashes is NO_EDITS else (coords, field.content_hash(hashes)))
+            )
+    return tasks

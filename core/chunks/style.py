@@ -18,7 +18,7 @@ LOD_COLOURS: tuple[Colour, ...] = (
 )
 
 
-class Style(NamedTuple):
+class VertexStyle(NamedTuple):
     colours: tuple[Colour, ...] = ((0.5, 0.5, 0.5),) * PALETTE_SIZE  # of each layer, in Solid view
     lod_tint: bool = False
     smooth: bool = True

@@ -12,9 +12,9 @@ from numba.extending import register_jitable
 from ..base.arrays import Array
 from ..base.units import ONE, VOXEL
 from ..field.height.stage import Scale, to_position
-from ..field.material.biomes import AT_DEPTH, AT_EAST, AT_UPRIGHT, SHARE
-from ..jit.decorators import inline, kernel, pasted, step
-from ..jit.int32 import clamp, div, hypot, i32, magnitude, words
+from ..field.material.biomes import DEPTH, NORMAL_Z, POINT_X, SHARE
+from ..jit.decorators import inline_llvm, inline_numba, kernel, subroutine
+from ..jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math
 from ..meshing.transition import CELL_STEPS, make_room
 from ..meshing.vertices import EDGE_STEPS
 
@@ -24,7 +24,7 @@ _SNAP_BITS = 12
 _U = np.uint64
 
 
-class Frame(NamedTuple):
+class ChunkCoords(NamedTuple):
     """Where a chunk lies."""
 
     x: int  # its first lattice point
@@ -39,7 +39,7 @@ class Frame(NamedTuple):
         return 1 << self.level
 
 
-@inline
+@inline_llvm
 def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) -> int:
     """Along one axis, blended between the ends of an edge."""
     here = clamp(samples[_U(near + reach)] - samples[_U(near - reach)] >> level, -STEEPEST, STEEPEST)
@@ -47,9 +47,9 @@ def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) 
     return here * (EDGE_STEPS - t) + there * t
 
 
-@pasted
+@inline_numba
 def read_field(
-    frame: Frame,
+    coords: ChunkCoords,
     face: int,
     samples: Array,
     soil: Array,
@@ -62,7 +62,7 @@ def read_field(
 ) -> None:
     """Find the steps, gradient and depth of the vertices that one box of samples made. Face -1 is the chunk's own."""
     fine, ny = int(face >= 0), soil.shape[1]
-    nz, level, width = len(samples) // soil.size, frame.level - fine, frame.cells * CELL_STEPS
+    nz, level, width = len(samples) // soil.size, coords.level - fine, coords.cells * CELL_STEPS
     for i in range(start, end):
         for axis in range(3):
             steps[i, axis] = int(places[i, axis] * CELL_STEPS)
@@ -81,20 +81,20 @@ def read_field(
         gradients[0, i], gradients[1, i], gradients[2, i] = east, north, up
         top = soil[a, b] + ((soil[a + u, b + v] - soil[a, b]) * t >> 8)
         # A vertex may lie up to one step of its edge under the true surface.
-        depths[i] = top - frame.z * VOXEL - (steps[i, 2] << frame.level) - (8 << level)
+        depths[i] = top - coords.z * VOXEL - (steps[i, 2] << coords.level) - (8 << level)
 
 
-@words
+@int32_math
 def _normalise(xs: Array, ys: Array, zs: Array) -> None:
     for i in range(len(xs)):
         x, y, z = xs[i], ys[i], zs[i]
-        shift = i32(12) if magnitude(x) | magnitude(y) | magnitude(z) < FAINT_GRADIENT else i32(0)
+        shift = i32(12) if abs_i32(x) | abs_i32(y) | abs_i32(z) < FAINT_GRADIENT else i32(0)
         x, y, z = x << shift, y << shift, z << shift
         length = hypot(hypot(x, y), z)
-        xs[i], ys[i], zs[i] = div(x, length), div(y, length), div(z, length)
+        xs[i], ys[i], zs[i] = div_q24(x, length), div_q24(y, length), div_q24(z, length)
 
 
-@step
+@subroutine
 def _locate(corner: int, level: int, scale: Scale, steps: Array, axis: int, positions: Array) -> None:
     for i in range(len(positions)):
         fine = steps[i, axis] << level
@@ -102,23 +102,23 @@ def _locate(corner: int, level: int, scale: Scale, steps: Array, axis: int, posi
         positions[i] = to_position(corner + (fine >> 10), scale) + within
 
 
-@pasted
-def find_sites(
-    frame: Frame, scale: Scale, regular: int, steps: Array, gradients: Array, normals: Array, sites: Array
+@inline_numba
+def find_surface_points(
+    coords: ChunkCoords, scale: Scale, regular: int, steps: Array, gradients: Array, normals: Array, surface: Array
 ) -> None:
     """Move the first `regular` vertices out of the transition cells' way, and fill in normals and sites."""
     count = len(normals)
     xs, ys, zs = gradients[0, :count], gradients[1, :count], gradients[2, :count]
     _normalise(xs, ys, zs)
-    for i in range(regular if frame.mask else 0):
-        make_room(frame.mask, frame.cells, steps[i], xs[i], ys[i], zs[i])
+    for i in range(regular if coords.mask else 0):
+        make_room(coords.mask, coords.cells, steps[i], xs[i], ys[i], zs[i])
     for i in range(count):
         for axis in range(3):
             normals[i, axis] = np.float32(gradients[axis, i]) * np.float32(1 / ONE)
-        sites[AT_UPRIGHT, i] = zs[i] // (ONE // SHARE)
-        sites[AT_DEPTH, i] = to_position(sites[AT_DEPTH, i], scale) >> 10
+        surface[NORMAL_Z, i] = zs[i] // (ONE // SHARE)
+        surface[DEPTH, i] = to_position(surface[DEPTH, i], scale) >> 10
     for axis in range(3):
-        _locate((frame.x, frame.y, frame.z)[axis], frame.level, scale, steps, axis, sites[AT_EAST + axis])
+        _locate((coords.x, coords.y, coords.z)[axis], coords.level, scale, steps, axis, surface[POINT_X + axis])
 
 
 @register_jitable
@@ -130,19 +130,21 @@ def snap_grid(voxel_size: float) -> float:
     return grid / (1 << _SNAP_BITS)
 
 
-@inline
+@inline_llvm
 def _snapped(metres: float, grid: float) -> float:
     return np.floor(metres * (1 / grid) + 0.5) * grid
 
 
 @kernel
-def to_metres(frame: Frame, voxel_size: float, regular: int, steps: Array, origin: Array, positions: Array) -> None:
+def to_metres(
+    coords: ChunkCoords, voxel_size: float, regular: int, steps: Array, origin: Array, positions: Array
+) -> None:
     """Metres are snapped to a power-of-two grid that depends on the vertex's own level alone.
 
     So float32 holds them exactly, from any chunk's origin, whatever the voxel size.
     """
-    grid, voxels = snap_grid(voxel_size) * (1 << frame.level), (1 << frame.level) / CELL_STEPS
-    corner = frame.x, frame.y, frame.z
+    grid, voxels = snap_grid(voxel_size) * (1 << coords.level), (1 << coords.level) / CELL_STEPS
+    corner = coords.x, coords.y, coords.z
     for axis in range(3):
         origin[axis] = _snapped(corner[axis] * voxel_size, grid * (1 << _SNAP_BITS))
     starts = origin[0], origin[1], origin[2]

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import METRE, ONE, fixed
-from ..jit.decorators import inline, kernel
-from ..jit.int32 import i32, mul, shift_down, words
-from ..settings.landscape import Channel
+from ..jit.decorators import inline_llvm, kernel
+from ..jit.int32 import i32, int32_math, mul_q24, shift_down
+from ..settings.landscape import NoiseSettings
 
 # Columns of an octave table. A position times a frequency is a phase with 40 fraction bits.
 COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)
@@ -35,7 +35,7 @@ def frequency(wavelength: float) -> int:
     return fixed(1 / wavelength, (1 << _PHASE_BITS) // METRE)
 
 
-def octave_table(channel: Channel, seed: int, height: float = 1.0) -> Array:
+def octave_table(channel: NoiseSettings, seed: int, height: float = 1.0) -> Array:
     """One row an octave, with amplitudes that sum to 1 and wavelengths down to 1 m.
 
     `height` is the metres that a value of 1 stands for, which makes slopes metres per metre.
@@ -70,26 +70,26 @@ def octave_table(channel: Channel, seed: int, height: float = 1.0) -> Array:
 Octave = tuple[int, int, int, int, int]
 
 
-@inline
+@inline_llvm
 def octave_of(table: Array, row: int) -> Octave:
     cos, sin, seed = i32(table[row, COS]), i32(table[row, SIN]), i32(table[row, SEED])
     return cos, sin, table[row, PHASE_U], table[row, PHASE_V], seed
 
 
-@inline
+@inline_llvm
 def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
     """The noise cell along one axis, and the place within it."""
     phase = x * cos + y * sin + start
     return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 24 & ONE - 1)
 
 
-@words
+@int32_math
 def scramble(bits: int) -> int:
     bits *= _SCRAMBLE_FIRST
     return (bits ^ shift_down(bits, 15)) * _SCRAMBLE_SECOND
 
 
-@words
+@int32_math
 def corner_hashes(x: int, y: int, octave: Octave) -> tuple[int, int, int, int, int, int]:
     """Hashes of the four corners of the noise cell at (x, y), and the place within it."""
     cos, sin, phase_u, phase_v, seed = octave
@@ -100,20 +100,20 @@ def corner_hashes(x: int, y: int, octave: Octave) -> tuple[int, int, int, int, i
     return scramble(west ^ south), scramble(east ^ south), scramble(west ^ north), scramble(east ^ north), u, v
 
 
-@words
-def ease(t: int) -> int:
+@int32_math
+def smoothstep(t: int) -> int:
     """The smoothstep curve on 0..1."""
-    return mul(mul(t, t), 3 * ONE - 2 * t)
+    return mul_q24(mul_q24(t, t), 3 * ONE - 2 * t)
 
 
-@words
+@int32_math
 def _ramp(hashed: int, u: int, v: int) -> tuple[int, int, int]:
     """A corner's value and gradient. Six-bit gradients keep the products inside 32 bits."""
     along, across = hashed >> 26 | 1, hashed << 6 >> 26 | 1
     return along * u + across * v >> 4, along << 20, across << 20
 
 
-@words
+@int32_math
 def noise_2d(x: int, y: int, octave: Octave) -> tuple[int, int, int]:
     """The value, within ±2 and mostly within ±1, and its slope along the octave's own axes."""
     h00, h10, h01, h11, u, v = corner_hashes(x, y, octave)
@@ -121,17 +121,17 @@ def noise_2d(x: int, y: int, octave: Octave) -> tuple[int, int, int]:
     b, b_u, b_v = _ramp(h10, u - ONE, v)
     c, c_u, c_v = _ramp(h01, u, v - ONE)
     d, d_u, d_v = _ramp(h11, u - ONE, v - ONE)
-    uu, vv = mul(u, u), mul(v, v)
-    s = mul(mul(uu, u), 6 * uu - 15 * u + 10 * ONE)
-    t = mul(mul(vv, v), 6 * vv - 15 * v + 10 * ONE)
-    south, north = a + mul(s, b - a), c + mul(s, d - c)
-    south_u, north_u = a_u + mul(s, b_u - a_u), c_u + mul(s, d_u - c_u)
-    south_v, north_v = a_v + mul(s, b_v - a_v), c_v + mul(s, d_v - c_v)
-    across = b - a + mul(t, d - c - b + a)
+    uu, vv = mul_q24(u, u), mul_q24(v, v)
+    s = mul_q24(mul_q24(uu, u), 6 * uu - 15 * u + 10 * ONE)
+    t = mul_q24(mul_q24(vv, v), 6 * vv - 15 * v + 10 * ONE)
+    south, north = a + mul_q24(s, b - a), c + mul_q24(s, d - c)
+    south_u, north_u = a_u + mul_q24(s, b_u - a_u), c_u + mul_q24(s, d_u - c_u)
+    south_v, north_v = a_v + mul_q24(s, b_v - a_v), c_v + mul_q24(s, d_v - c_v)
+    across = b - a + mul_q24(t, d - c - b + a)
     return (
-        south + mul(t, north - south),
-        south_u + mul(t, north_u - south_u) + mul(30 * mul(u - uu, u - uu), across),
-        south_v + mul(t, north_v - south_v) + mul(30 * mul(v - vv, v - vv), north - south),
+        south + mul_q24(t, north - south),
+        south_u + mul_q24(t, north_u - south_u) + mul_q24(30 * mul_q24(u - uu, u - uu), across),
+        south_v + mul_q24(t, north_v - south_v) + mul_q24(30 * mul_q24(v - vv, v - vv), north - south),
     )
 
 
@@ -143,33 +143,33 @@ def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
     for row in range(len(table)):
         octave, amplitude = octave_of(table, row), table[row, AMPLITUDE]
         for i in range(len(values)):
-            values[i] += mul(amplitude, noise_2d(xs[i], ys[i], octave)[0])
+            values[i] += mul_q24(amplitude, noise_2d(xs[i], ys[i], octave)[0])
 
 
-@inline
+@inline_llvm
 def _locate_3d(x: int, rate: int, start: int) -> tuple[int, int]:
     phase = x * i32(rate) + (start << 9)
     return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 15 & _CELL_3D - 1)
 
 
-@words
+@int32_math
 def _ramp_3d(corner: int, u: int, v: int, w: int) -> int:
     hashed = scramble(corner)
     return (hashed >> 27 | 1) * u + (hashed << 5 >> 27 | 1) * v + (hashed << 10 >> 27 | 1) * w >> 5
 
 
-@words
+@int32_math
 def _blend_3d(a: int, b: int, u: int) -> int:
     eased = (u * u >> 16) * (3 * _CELL_3D - 2 * u) >> 15
     return a + ((b - a) * eased >> 14)
 
 
-@words
+@int32_math
 def _edge_3d(west: int, rest: int, u: int, v: int, w: int) -> int:
     return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d(west + _PRIME_X ^ rest, u - _CELL_3D, v, w), u)
 
 
-@words
+@int32_math
 def _noise_3d(x: int, y: int, z: int, flat: int, upright: int, seed: int) -> int:
     cell_x, u = _locate_3d(x, flat, seed)
     cell_y, v = _locate_3d(y, flat, seed * 3)

@@ -25,8 +25,8 @@ def crossing(field: Field, origin: Array, direction: Array, max_distance: float,
     by that share of the distance, for callers that need no more than a pixel's accuracy.
     """
     near, far = 0.0, max_distance
-    edge = field.reach - 2 * field.voxel_size
-    for start, rate, (low, high) in zip(origin, direction, [(-edge, edge)] * 2 + [field.span], strict=True):
+    edge = field.max_xy - 2 * field.voxel_size
+    for start, rate, (low, high) in zip(origin, direction, [(-edge, edge)] * 2 + [field.z_bounds], strict=True):
         if abs(rate) > 1e-12:
             enter, leave = sorted([(low - start) / rate, (high - start) / rate])
             near, far = max(near, enter), min(far, leave)

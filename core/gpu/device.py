@@ -67,9 +67,9 @@ def _adapters() -> list[Any]:
 
 def _is_from_wgpu(error: Exception) -> bool:
     """Whether wgpu raised it, and not about the arguments that Karst gave it."""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    *_, (coords, _) = traceback.walk_tb(error.__traceback__)
     misuse = TypeError, ValueError, LookupError, AttributeError, AssertionError, MemoryError
-    return frame.f_globals.get("__name__", "").partition(".")[0] == "wgpu" and not isinstance(error, misuse)
+    return coords.f_globals.get("__name__", "").partition(".")[0] == "wgpu" and not isinstance(error, misuse)
 
 
 @contextlib.contextmanager

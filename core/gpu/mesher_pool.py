@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from ..settings.streaming import GpuUse
+from ..settings.streaming import GpuSettings
 from .device import open_device
 from .mesher import GpuMesher
 
@@ -17,7 +17,7 @@ def borrowed_mesher() -> Iterator[GpuMesher]:
     except IndexError:
         mesher = None
     if mesher is None or mesher.device is not open_device(software=True):  # its device may have been lost since
-        mesher = GpuMesher(GpuUse(software_gpu=True))
+        mesher = GpuMesher(GpuSettings(software_gpu=True))
     try:
         yield mesher
     except BaseException:

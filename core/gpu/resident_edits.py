@@ -11,18 +11,18 @@ from ..sparse.block_map import BlockMap
 from .buffers import Buffers
 
 
-class Pool:
-    """One buffer of blocks, and of each region's table of where its blocks are."""
+class ResidentEdits:
+    """One buffer of blocks, and of each page's table of where its blocks are."""
 
     def __init__(self, buffers: Buffers) -> None:
         self.uploaded_blocks = 0
         self._buffers, self._edits = buffers, Edits()
-        self._regions: dict[tuple[str, int], tuple[int, Array]] = {}
+        self._pages: dict[tuple[str, int], tuple[int, Array]] = {}
         self._free: dict[int, list[int]] = defaultdict(list)  # by size
         self._end = 4  # address 0 means none
 
     def hold(self, edits: Edits) -> tuple[Array, Array]:
-        """Returns the sorted keys and addresses of the regions of tiles, and those of bricks."""
+        """Returns the sorted keys and addresses of the pages of tiles, and those of bricks."""
         writes: list[tuple[int, Array]] = []
         for kind in "tiles", "bricks":
             self._update(kind, getattr(self._edits, kind), getattr(edits, kind), writes)
@@ -37,9 +37,7 @@ class Pool:
         return self._index("tiles", edits.tiles), self._index("bricks", edits.bricks)
 
     def _index(self, kind: str, blocks: BlockMap) -> Array:
-        return np.array([(key, self._regions[kind, key][0]) for key in blocks.index[0].tolist()], np.int64).reshape(
-            -1, 2
-        )
+        return np.array([(key, self._pages[kind, key][0]) for key in blocks.index[0].tolist()], np.int64).reshape(-1, 2)
 
     def _allocate(self, words: int) -> int:
         if self._free[words]:
@@ -49,10 +47,10 @@ class Pool:
 
     def _update(self, kind: str, before: BlockMap, after: BlockMap, writes: list[tuple[int, Array]]) -> None:
         words = np.empty(after.shape, after.dtype).nbytes // 4
-        for key in after.changed_regions(before):
-            known = self._regions.pop((kind, key), None)
+        for key in after.changed_pages(before):
+            known = self._pages.pop((kind, key), None)
             address, table = known or (self._allocate(SLOTS), np.zeros(SLOTS, np.int32))
-            old, new = before.regions.get(key), after.regions.get(key)
+            old, new = before.pages.get(key), after.pages.get(key)
             for slot in np.flatnonzero((old.table[1] if old else 0) != (new.table[1] if new else 0)).tolist():
                 if block := new and new.blocks.get(slot):
                     table[slot] = table[slot] or self._allocate(words)
@@ -62,7 +60,7 @@ class Pool:
                     self._free[words].append(int(table[slot]))
                     table[slot] = 0
             if new:
-                self._regions[kind, key] = address, table
+                self._pages[kind, key] = address, table
                 writes.append((address, table))
             else:
                 self._free[SLOTS].append(address)

@@ -29,14 +29,14 @@ _CONSTANTS_FROM = (
 )
 
 
-class Batch(NamedTuple):
+class DispatchHeader(NamedTuple):
     """Heads the buffer that holds a pass's records. Offsets count 32-bit words."""
 
     cells: int = 0
     records: int = 0
     covers: int = 0
     vertices: int = 0
-    sites: int = 0  # in the output; 0 where none are wanted
+    surface: int = 0  # in the output; 0 where none are wanted
 
 
 class GridRecord(NamedTuple):
@@ -84,22 +84,22 @@ class CoverRecord(NamedTuple):
     values: int
 
 
-_GROUND = [name for name in height.Ground._fields if name not in ("relief", "fit")]
+_GROUND = [name for name in height.HeightParams._fields if name not in ("relief", "fit")]
 _WORLD = (
-    *fractal.Relief._fields,
+    *fractal.FractalParams._fields,
     *_GROUND,
-    *volume.Features._fields,
-    *biomes.Climate._fields,
+    *volume.VolumeParams._fields,
+    *biomes.BiomeParams._fields,
     *Tables._fields,
     *("scale", "tiles", "bricks"),
 )
 
 
-def world_words(field: Field, tile_regions: Array, brick_regions: Array) -> Array:
+def world_buffer(field: Field, tile_pages: Array, brick_pages: Array) -> Array:
     """The WGSL `World`. In place of a table it has where in its tail that table is."""
     ground = [getattr(field.ground, name) for name in _GROUND]
     values: list[Any] = [*field.ground.relief, *ground, *field.features, *field.climate, *tables()]
-    values += np.array([field.scale], np.int64), tile_regions, brick_regions
+    values += np.array([field.scale], np.int64), tile_pages, brick_pages
     head, tail, size = [], list[Array](), 0
     for value in values:
         if isinstance(value, np.ndarray):
@@ -134,7 +134,7 @@ def wgsl() -> str:
             f"const WORKGROUP: i32 = {WORKGROUP};",
             *declared,
             _struct("World", _WORLD, "tail: array<i32>"),
-            _struct("Batch", Batch._fields, "tail: array<i32>"),
+            _struct("Batch", DispatchHeader._fields, "tail: array<i32>"),
             _record("Grid", GridRecord._fields, "records"),
             _record("Box", BoxRecord._fields, "records"),
             _record("Cover", CoverRecord._fields, "covers"),

@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from ..base.arrays import Array
-from ..base.hashing import digest_of
+from ..base.hashing import hash_of
 
 MAX_ELEVATION_SAMPLES = 16_385**2
 
@@ -20,11 +20,11 @@ class Elevation:
         return Elevation, (self.levels, self.top, self.name)
 
     @functools.cached_property
-    def digest(self) -> int:
-        return digest_of(self.levels) ^ self.top ^ self.levels.shape[0] << 32
+    def hash(self) -> int:
+        return hash_of(self.levels) ^ self.top ^ self.levels.shape[0] << 32
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Elevation) and self.digest == other.digest)
+        return self is other or (isinstance(other, Elevation) and self.hash == other.hash)
 
     def __hash__(self) -> int:
         return hash(self.levels.shape)

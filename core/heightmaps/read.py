@@ -4,7 +4,7 @@ import os
 
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError
-from ..base.files import existing_file, refusing
+from ..base.files import existing_file, os_errors_as_karst
 from .esri_ascii import read_esri_ascii
 from .heightmap import Heightmap, with_voids
 from .images import grey_of, read_pixels
@@ -25,7 +25,7 @@ def read_heightmap(
     """The stored values of a file. The options describe a RAW file, which cannot describe itself."""
     file = existing_file(path)
     suffix = file.suffix.lower()
-    with refusing("read", file):
+    with os_errors_as_karst("read", file):
         if suffix in RAW_SUFFIXES:
             shape = None
             if width is not None or height is not None:

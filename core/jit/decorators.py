@@ -19,14 +19,14 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 class _OptionalCache(FunctionCache):
     """Numba's cache on disk. Where that cannot be read or written, the kernel is only compiled again."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, content_key: Any, context: Any) -> Any:
         with contextlib.suppress(OSError):
-            return super().load_overload(signature, context)
+            return super().load_overload(content_key, context)
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, content_key: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):
-            super().save_overload(signature, compiled)
+            super().save_overload(content_key, compiled)
 
 
 def kernel(function: F) -> F:
@@ -44,17 +44,17 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
-def step(function: F) -> F:
+def subroutine(function: F) -> F:
     """A part of a kernel. It cannot be called from Python and cannot allocate."""
     return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
-def pasted(function: F) -> F:
+def inline_numba(function: F) -> F:
     """A large `step` with one caller. Numba optimises a callee again in each caller above it; this is compiled once."""
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-def inline(function: F) -> F:
+def inline_llvm(function: F) -> F:
     """A `step` that is copied into its caller, so that the loop around it can vectorise."""
     jit = numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
     return cast(F, jit(function))

@@ -1,7 +1,7 @@
 """32-bit integer arithmetic for kernels.
 
 Numba widens every integer operation to 64 bits, which halves the vector lanes and turns one
-multiply into three. In a function marked `@words`, the operators wrap at 32 bits instead, as
+multiply into three. In a function marked `@int32_math`, the operators wrap at 32 bits instead, as
 WGSL's i32 does. The operations below take and give such words, and work inside kernels only.
 """
 
@@ -32,7 +32,7 @@ def shift_down(builder: Any, value: Any, bits: Any) -> Any:
 
 
 @operation(types.int32)
-def mul(builder: Any, a: Any, b: Any) -> Any:
+def mul_q24(builder: Any, a: Any, b: Any) -> Any:
     """a * b >> 24, at most 2 short. Three 32-bit products vectorise where one of 64 bits does not."""
     bits, mask = _I32(12), _I32(4095)
     a_high, b_high = builder.ashr(a, bits), builder.ashr(b, bits)
@@ -41,7 +41,7 @@ def mul(builder: Any, a: Any, b: Any) -> Any:
 
 
 @operation(types.int32)
-def div(builder: Any, a: Any, b: Any) -> Any:
+def div_q24(builder: Any, a: Any, b: Any) -> Any:
     """(a << 24) / b towards zero, for |a| <= 2^29 and a result that fits. Doubles do it exactly, and vectorise."""
     scaled = builder.fmul(builder.sitofp(a, _F64), _F64(2.0**24))
     return builder.fptosi(builder.fdiv(scaled, builder.sitofp(b, _F64)), _I32)
@@ -66,7 +66,7 @@ def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
 
 
 @operation(types.int32)
-def magnitude(builder: Any, value: Any) -> Any:
+def abs_i32(builder: Any, value: Any) -> Any:
     """abs(value). Numba's own becomes a subtraction that checks for overflow, which does not vectorise."""
     flag = llvm.IntType(1)
     absolute = builder.module.declare_intrinsic("llvm.abs", [_I32], llvm.FunctionType(_I32, [_I32, flag]))
@@ -119,7 +119,7 @@ _WrapOperators._name += str(id(_WrapOperators))
 compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(_WrapOperators)
 
 
-class _WordCompiler(compiler.CompilerBase):
+class _Int32Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_WrapOperators, untyped_passes.FixupArgs)
@@ -127,10 +127,10 @@ class _WordCompiler(compiler.CompilerBase):
         return [passes]
 
 
-def words(function: F) -> F:
+def int32_math(function: F) -> F:
     """A part of a kernel whose + - * << >> & | ^ work on 32-bit integers."""
     jit = numba.njit(
-        pipeline_class=_WordCompiler,
+        pipeline_class=_Int32Compiler,
         error_model="numpy",
         forceinline=True,
         no_cpython_wrapper=True,

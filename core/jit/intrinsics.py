@@ -15,7 +15,7 @@ def operation(kind: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
     """Make a function on integers of one kind from `emit(builder, *values)`, which writes its LLVM."""
 
     def define(emit: Callable[..., Any]) -> Callable[..., int]:
-        def lower(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def lower(_context: Any, builder: Any, _content_key: Any, arguments: Any) -> Any:
             # LLVM leaves 512-bit vectors unused unless asked, and llvmlite's own `add` does not know this request.
             set.add(builder.function.attributes, '"prefer-vector-width"="512"')
             return emit(builder, *arguments)
@@ -64,7 +64,7 @@ def _lane_test(emit: Callable[[Any, Any, bool], Any]) -> Callable[..., int]:
     """Make test(values, start), whose bit i is `emit`'s verdict on values[start + i]."""
 
     def typed(_context: Any, values: Any, _start: Any) -> Any:
-        def lower(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def lower(context: Any, builder: Any, _content_key: Any, arguments: Any) -> Any:
             data = context.make_array(values)(context, builder, arguments[0]).data
             vector = ir.VectorType(context.get_value_type(values.dtype), SIGN_LANES)
             lanes = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer()), align=1)

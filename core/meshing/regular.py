@@ -7,7 +7,7 @@ the 64 samples of 63 cells, so no cell straddles two words.
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline, kernel, pasted
+from ..jit.decorators import inline_llvm, inline_numba, kernel
 from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
 from .tables import Tables
 from .vertices import EDGE_STEPS, crossing, write_normal
@@ -22,13 +22,13 @@ def sign_shape(shape: Shape, apron: int) -> Shape:
     return nx, ny, (nz + WORD_CELLS - 1) // WORD_CELLS
 
 
-@inline
+@inline_llvm
 def _first(count: int) -> int:
     """A mask of the first `count` bits, at most WORD_CELLS of them."""
     return ~(-1 << min(count, WORD_CELLS))
 
 
-@inline
+@inline_llvm
 def _crossed_edges(signs: Array, x: int, y: int, word: int, left: int) -> tuple[int, int, int]:
     """The crossed edges that start in a word, along x, y and z. `left` samples remain in its row."""
     here = signs[x, y, word]
@@ -36,7 +36,7 @@ def _crossed_edges(signs: Array, x: int, y: int, word: int, left: int) -> tuple[
     return (here ^ east) & _first(left), (here ^ north) & _first(left), (here ^ here >> 1) & _first(left - 1)
 
 
-@inline
+@inline_llvm
 def _crossed_cells(a: int, b: int, c: int, d: int, left: int) -> int:
     some, every = a | b | c | d, a & b & c & d
     return (some | some >> 1) & ~(every & every >> 1) & _first(left - 1)
@@ -78,7 +78,7 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
     return vertices, cells, unfinite == 0
 
 
-@inline
+@inline_llvm
 def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int, axis: int, position: Array) -> int:
     near = ((x + apron) * shape[1] + y + apron) * shape[2] + z + apron
     t = crossing(samples[_U(near)], samples[_U(near + (shape[1] * shape[2], shape[2], 1)[axis])])
@@ -87,7 +87,7 @@ def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int
     return t
 
 
-@pasted
+@inline_numba
 def _plane_vertices(
     samples: Array,
     shape: Shape,
@@ -124,7 +124,7 @@ def _plane_vertices(
     return count
 
 
-@pasted
+@inline_numba
 def _slab_triangles(
     cases: Array, signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int
 ) -> int:

@@ -7,20 +7,20 @@ normals and weights, and a border is the same at every level.
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline, kernel, step
+from ..jit.decorators import inline_llvm, kernel, subroutine
 
 _MAX_VALENCE = 18
 _MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse
 
 
-@inline
+@inline_llvm
 def _normal(points: Array, a: int, b: int, c: int) -> tuple[float, float, float]:
     ux, uy, uz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
     vx, vy, vz = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
     return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
 
 
-@inline
+@inline_llvm
 def _dot(a: tuple[float, float, float], b: tuple[float, float, float]) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
@@ -49,7 +49,7 @@ def _list_fans(triangles: Array, starts: Array, fans: Array) -> None:
             filled[corners[side]] += 1
 
 
-@step
+@subroutine
 def _holds(corners: Array, vertex: int) -> bool:
     for i in range(len(corners)):  # noqa: SIM110 - kernels cannot use generators
         if corners[i, 0] == vertex or corners[i, 1] == vertex:
@@ -57,7 +57,7 @@ def _holds(corners: Array, vertex: int) -> bool:
     return False
 
 
-@step
+@subroutine
 def _is_sound(points: Array, sides: Array, fan: Array, other_fan: Array, vertex: int, target: int) -> bool:
     """Whether a collapse keeps the surface a manifold, and turns no triangle over."""
     left = right = -1  # the third corners of the triangles that vanish

@@ -1,8 +1,8 @@
 """Transition cells, which join a chunk to a neighbour of twice its resolution."""
 
 from ..base.arrays import Array
-from ..jit.decorators import inline, step
-from ..jit.int32 import mul, words
+from ..jit.decorators import inline_llvm, subroutine
+from ..jit.int32 import int32_math, mul_q24
 from ..jit.intrinsics import count_bits
 from .tables import Tables
 from .transition_mask import bit_of
@@ -12,7 +12,7 @@ CELL_STEPS = 4 * EDGE_STEPS  # every vertex that stays put lies at an even one o
 TRANSITION_STEPS = 384  # the width of a transition cell
 
 
-@inline
+@inline_llvm
 def _xyz(axis: int, across: int, u: int, v: int) -> tuple[int, int, int]:
     """A face's (u, v) and the axis across it, as a right-handed (x, y, z)."""
     if axis == 0:
@@ -20,7 +20,7 @@ def _xyz(axis: int, across: int, u: int, v: int) -> tuple[int, int, int]:
     return (v, across, u) if axis == 1 else (u, v, across)
 
 
-@inline
+@inline_llvm
 def _flat(point: tuple[int, int, int], shape: tuple[int, int, int]) -> int:
     return (point[0] * shape[1] + point[1]) * shape[2] + point[2]
 
@@ -31,7 +31,7 @@ def face_shape(face: int, cells: int) -> tuple[int, int, int]:
     return x, y, z
 
 
-@step
+@subroutine
 def mesh_transition(
     tables: Tables,
     face: int,
@@ -85,12 +85,12 @@ def mesh_transition(
     return vertices, count
 
 
-@inline
+@inline_llvm
 def _side(place: int, cells: int) -> int:
     return int(place == cells) - int(place == 0)
 
 
-@step
+@subroutine
 def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]:
     """Which way a lattice point moves: into the coarse octants round it, away from the finer ones.
 
@@ -115,7 +115,7 @@ def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]
     return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
 
 
-@words
+@int32_math
 def make_room(mask: int, cells: int, steps: Array, east: int, north: int, up: int) -> None:
     """Slide a regular vertex with this normal along the surface, out of the way of the transition cells."""
     x, y, z = steps[0] >> 10, steps[1] >> 10, steps[2] >> 10
@@ -130,9 +130,9 @@ def make_room(mask: int, cells: int, steps: Array, east: int, north: int, up: in
         near[2] * (CELL_STEPS - t) + far[2] * t << 14,
     )
     if push[0] | push[1] | push[2]:
-        off_surface = mul(push[0], east) + mul(push[1], north) + mul(push[2], up)
+        off_surface = mul_q24(push[0], east) + mul_q24(push[1], north) + mul_q24(push[2], up)
         for axis in range(3):
-            along = push[axis] - mul(off_surface, (east, north, up)[axis])
+            along = push[axis] - mul_q24(off_surface, (east, north, up)[axis])
             steps[axis] += (along >> 8) * (TRANSITION_STEPS >> 1) + (1 << 15) >> 16 << 1
         # At an odd step, it can never land on a fine vertex and pinch a triangle to nothing.
         steps[0] += 1

@@ -7,13 +7,13 @@ import numpy as np
 from ..base.errors import KarstError
 from ..base.units import HEIGHT_METRE, METRE, VOXEL
 from ..field.edits.edits import Edits
-from ..field.edits.shape_stack import Piece, Shape, Shapes, Stage
-from ..field.height.stage import HEIGHT, NATURAL
-from ..field.material.biomes import AT_EAST, AT_HEIGHT, SITE_ROWS
+from ..field.edits.shape_stack import Shape, ShapeBlock, Shapes, ShapeStage
+from ..field.height.stage import HEIGHT, UNFLATTENED
+from ..field.material.biomes import POINT_ROWS, POINT_X, POINT_Z
 from ..field.snapshot import Field
-from .edit_region import Window, tile_window, top_window, with_top_sheet, written
+from .edit_region import EditRegion, tile_region, top_region, with_top_sheet, written
 from .height_brushes import HeightChange, lay_heights
-from .paint import cover_patches
+from .paint import paint_patches
 from .voxel_brushes import bound_patches
 
 _MAX_VOXELS = 3e8
@@ -22,37 +22,39 @@ _HALVED_UP_TO = 1 << 20  # samples; up to here, heights are stored twice as fine
 _AIR = 1 << 28
 
 
-def _painted(edits: Edits, shape: Shape, window: Window, heights: np.ndarray) -> Edits:
+def _painted(edits: Edits, shape: Shape, region: EditRegion, heights: np.ndarray) -> Edits:
     if shape.form.layer < 0:
         return edits
-    x, y, _ = window.axes()
-    sites = np.zeros((SITE_ROWS, np.prod(window.shape)), np.int32)
-    sites[AT_EAST : AT_HEIGHT + 1] = [np.rint(each.ravel() * METRE) for each in np.broadcast_arrays(x, y, heights)]
-    alone, solid = Shapes(shape), shape.form.stage == Stage.VOLUME
-    near = alone.near(*map(int, (*sites[:2, 0], *sites[:2, -1])))
-    window.blocks = edits.bricks if solid else edits.tiles
-    for cover in alone.covers(shape.form.stage, near, sites):
-        patches = list(cover_patches(window, shape.form.layer, cover[shape.form.layer].reshape(window.shape)))
+    x, y, _ = region.axes()
+    surface = np.zeros((POINT_ROWS, np.prod(region.shape)), np.int32)
+    surface[POINT_X : POINT_Z + 1] = [np.rint(each.ravel() * METRE) for each in np.broadcast_arrays(x, y, heights)]
+    alone, solid = Shapes(shape), shape.form.stage == ShapeStage.VOLUME
+    near = alone.near(*map(int, (*surface[:2, 0], *surface[:2, -1])))
+    region.blocks = edits.bricks if solid else edits.tiles
+    for cover in alone.covers(shape.form.stage, near, surface):
+        patches = list(paint_patches(region, shape.form.layer, cover[shape.form.layer].reshape(region.shape)))
         edits = written(edits, bricks=patches) if solid else written(edits, patches)
     return edits
 
 
-def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, piece: Piece) -> Edits:
-    step = shape.step / (2 if piece.data[0].size <= _HALVED_UP_TO else 1)
-    low = np.multiply(piece.low[:2], shape.step)
-    window = tile_window(field.edits, step, low, low + np.subtract(piece.data.shape[1:], 1) * shape.step)
-    window.shape = window.shape[0] - 1, window.shape[1] - 1, 1  # the next piece has the last row
-    x, y, _ = window.axes()
-    fade, add, heights = np.empty((3, *window.shape))
+def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, block: ShapeBlock) -> Edits:
+    step = shape.step / (2 if block.data[0].size <= _HALVED_UP_TO else 1)
+    low = np.multiply(block.low[:2], shape.step)
+    region = tile_region(field.edits, step, low, low + np.subtract(block.data.shape[1:], 1) * shape.step)
+    region.shape = region.shape[0] - 1, region.shape[1] - 1, 1  # the next block has the last row
+    x, y, _ = region.axes()
+    fade, add, heights = np.empty((3, *region.shape))
     for row in range(0, len(x), _SLAB):
         rows = slice(row, row + _SLAB)
         metres = np.reshape(np.broadcast_arrays(x[rows], y), (2, -1))
-        after, before = (each.columns_between(metres).table[[HEIGHT, NATURAL]].astype(float) for each in (shown, bare))
+        after, before = (
+            each.columns_between(metres).table[[HEIGHT, UNFLATTENED]].astype(float) for each in (shown, bare)
+        )
         keep = np.where(before[1] > 0, after[1] / np.maximum(before[1], 1), 1)
         for target, values in (fade, 1 - keep), (add, after[0] - before[0] * keep), (heights, after[0]):
             target[rows] = values.reshape(target[rows].shape)
-    edits = lay_heights(field, HeightChange(window, add / HEIGHT_METRE, fade))
-    return _painted(edits, shape, window, heights / HEIGHT_METRE)
+    edits = lay_heights(field, HeightChange(region, add / HEIGHT_METRE, fade))
+    return _painted(edits, shape, region, heights / HEIGHT_METRE)
 
 
 def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edits:
@@ -61,26 +63,26 @@ def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edit
     slabs = {place for box in boxes for place in itertools.product(*map(range, box[:3], box[3:] + 1))}
     if len(slabs) * _SLAB**3 > _MAX_VOXELS:
         raise KarstError(f"{shape.name} is too large to apply with {size:g} m voxels; leave it as a shape.")
-    edits, alone = with_top_sheet(field.edits, size), Shapes(Shape("", shape.form._replace(blend=0), shape.pieces))
+    edits, alone = with_top_sheet(field.edits, size), Shapes(Shape("", shape.form._replace(blend=0), shape.blocks))
     for slab in sorted(slabs):
-        window = top_window(edits, np.zeros(3), np.zeros(3))
-        window.low, window.shape = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB), (_SLAB,) * 3
+        region = top_region(edits, np.zeros(3), np.zeros(3))
+        region.low, region.shape = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB), (_SLAB,) * 3
         own = np.full((_SLAB**2, _SLAB), -_AIR if digging else _AIR, np.int32)
-        columns, every = field.grid_columns(*window.low[:2], 1, (_SLAB, _SLAB)), tuple(range(len(shape.pieces)))
-        alone.lay_volumes(every, field.scale, columns.table, np.array([window.low[2]], np.int64), 1, own)
-        own, sign = own.reshape(window.shape), 1 if digging else -1
-        after, before = (each.box(window.low, window.shape) + field.scale.offset for each in (shown, bare))
+        columns, every = field.grid_columns(*region.low[:2], 1, (_SLAB, _SLAB)), tuple(range(len(shape.blocks)))
+        alone.lay_volumes(every, field.scale, columns.table, np.array([region.low[2]], np.int64), 1, own)
+        own, sign = own.reshape(region.shape), 1 if digging else -1
+        after, before = (each.sample_grid(region.low, region.shape) + field.scale.offset for each in (shown, bare))
         # Where it changes nothing today, it still has to hold once the landscape changes.
         bound = np.where(after != before, sign * after, np.minimum(sign * own, sign * after)) / VOXEL
-        edits = written(edits, bricks=bound_patches(window, digging, bound, np.abs(own) < _AIR))
-        edits = _painted(edits, shape, window, window.axes()[2])
+        edits = written(edits, bricks=bound_patches(region, digging, bound, np.abs(own) < _AIR))
+        edits = _painted(edits, shape, region, region.axes()[2])
     return edits
 
 
 def _check_order(shapes: tuple[Shape, ...], shape: Shape) -> None:
     """Edits have one place in the stack. A shape that had to pass another to get there would change the ground."""
     at = shapes.index(shape)
-    for other in shapes[:at] if shape.form.stage == Stage.OVER else shapes[at + 1 :]:
+    for other in shapes[:at] if shape.form.stage == ShapeStage.OVER else shapes[at + 1 :]:
         if other.form.stage == shape.form.stage:
             near = Shapes(other).near
             if any(near(x0, y0, x1, y1, z0, z1) for x0, y0, z0, x1, y1, z1 in shape.rows[:, :6].tolist()):
@@ -94,11 +96,11 @@ def apply_shape(field: Field, shape: Shape) -> Field:
     _check_order(field.edits.shapes.list, shape)
     others = Shapes(*(each for each in field.edits.shapes.list if each is not shape))
     result = bare = field.with_edits(field.edits.with_shapes(others))
-    if shape.form.stage == Stage.VOLUME:
+    if shape.form.stage == ShapeStage.VOLUME:
         return bare.with_edits(_apply_volume(result, field, bare, shape))
     bare = bare.under_shapes()
-    kept = (each for each in field.edits.shapes.list if each is shape or each.form.stage == Stage.UNDER)
+    kept = (each for each in field.edits.shapes.list if each is shape or each.form.stage == ShapeStage.UNDER)
     shown = field.with_edits(field.edits.with_shapes(Shapes(*kept)))
-    for piece in shape.pieces:
-        result = result.with_edits(_apply_heights(result, shown, bare, shape, piece))
+    for block in shape.blocks:
+        result = result.with_edits(_apply_heights(result, shown, bare, shape, block))
     return result

@@ -14,10 +14,10 @@ from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import SHEETS, spacing
 from ..sparse.block_map import KINDS_PER_SHEET, BlockMap, Patch
 
-SQUARE = 32  # samples along each of `square_windows`
+SQUARE = 32  # samples along each of `square_regions`
 
 
-class Window:
+class EditRegion:
     """The samples of one sheet between two corners in metres."""
 
     def __init__(self, blocks: BlockMap, sheet: int, step: float, low: Iterable[float], high: Iterable[float]) -> None:
@@ -34,20 +34,20 @@ class Window:
         ]
         return axes[0][:, None, None], axes[1][:, None], axes[2]
 
-    def moved(self, low: tuple[int, int, int], shape: tuple[int, int, int]) -> "Window":
-        """Another window on the same sheet, from the sample `low`."""
-        window = copy.copy(self)
-        window.low, window.shape = low, shape
-        return window
+    def moved(self, low: tuple[int, int, int], shape: tuple[int, int, int]) -> "EditRegion":
+        """Another region on the same sheet, from the sample `low`."""
+        region = copy.copy(self)
+        region.low, region.shape = low, shape
+        return region
 
     def channel(self, kind: int) -> int:
         return self.sheet * KINDS_PER_SHEET + kind
 
     def kinds(self) -> list[int]:
-        """Those that are stored anywhere in the window."""
+        """Those that are stored anywhere in the region."""
         boxes = np.zeros((self.sheet + 1, 6), np.int64)
         boxes[:] = (*self.low, *np.add(self.low, self.shape) - 1)
-        return list(map(int, np.flatnonzero(self.blocks.stamps(boxes)[self.sheet])))
+        return list(map(int, np.flatnonzero(self.blocks.hashes(boxes)[self.sheet])))
 
     def read(self, kind: int) -> Array:
         return self.blocks.read(self.channel(kind), self.low, self.shape)
@@ -59,9 +59,9 @@ class Window:
         return Patch(self.channel(kind), self.low, np.broadcast_to(values, self.shape))
 
 
-def square_windows(edits: Edits, finest: float, boxes: Array) -> list[Window]:
-    """Windows that do not overlap, on the sheet that `tile_window` chooses, covering (n, 2, 2) boxes in metres."""
-    first = tile_window(edits, finest, np.zeros(2), np.zeros(2))
+def square_regions(edits: Edits, finest: float, boxes: Array) -> list[EditRegion]:
+    """Regions that do not overlap, on the sheet that `tile_region` chooses, covering (n, 2, 2) boxes in metres."""
+    first = tile_region(edits, finest, np.zeros(2), np.zeros(2))
     squares = np.floor((boxes / first.step + [[-1], [1]]) / SQUARE).astype(np.int64)
     places = {
         place
@@ -71,10 +71,10 @@ def square_windows(edits: Edits, finest: float, boxes: Array) -> list[Window]:
     return [first.moved((x * SQUARE, y * SQUARE, 0), (SQUARE, SQUARE, 1)) for x, y in sorted(places)]
 
 
-def tile_window(edits: Edits, finest: float, low: Array, high: Array) -> Window:
-    """A window on the coarsest sheet whose samples are at most `finest` metres apart."""
+def tile_region(edits: Edits, finest: float, low: Array, high: Array) -> EditRegion:
+    """A region on the coarsest sheet whose samples are at most `finest` metres apart."""
     sheet = min(max(math.floor(math.log2(finest / spacing(0))), 0), SHEETS - 1)
-    return Window(edits.tiles, sheet, float(spacing(sheet)), (*low[:2], 0), (*high[:2], 0))
+    return EditRegion(edits.tiles, sheet, float(spacing(sheet)), (*low[:2], 0), (*high[:2], 0))
 
 
 def with_top_sheet(edits: Edits, voxel_size: float) -> Edits:
@@ -89,14 +89,14 @@ def with_top_sheet(edits: Edits, voxel_size: float) -> Edits:
     return dataclasses.replace(edits, brick_sizes=(*edits.brick_sizes, voxel_size))
 
 
-def top_window(edits: Edits, low: Array, high: Array) -> Window:
-    return Window(edits.bricks, len(edits.brick_sizes) - 1, edits.brick_sizes[-1], low, high)
+def top_region(edits: Edits, low: Array, high: Array) -> EditRegion:
+    return EditRegion(edits.bricks, len(edits.brick_sizes) - 1, edits.brick_sizes[-1], low, high)
 
 
-def stored_windows(
+def stored_regions(
     blocks: BlockMap, steps: Iterable[float], kinds: Iterable[int], low: Array, high: Array
-) -> Iterator[Window]:
-    """A window on each block within a box that stores one of `kinds`, on sheets with these steps."""
+) -> Iterator[EditRegion]:
+    """A region on each block within a box that stores one of `kinds`, on sheets with these steps."""
     kinds = set(kinds)
     for sheet, step in enumerate(steps):
         first, last = np.floor(low / step).astype(np.int64), np.ceil(high / step).astype(np.int64)
@@ -106,7 +106,7 @@ def stored_windows(
             each for each in blocks.channels if each // KINDS_PER_SHEET == sheet and each % KINDS_PER_SHEET in kinds
         ]
         for corner in {tuple(patch.low) for each in channels for patch in blocks.blocks_in(each, first, last)}:
-            yield Window(blocks, sheet, step, (0, 0, 0), (0, 0, 0)).moved(
+            yield EditRegion(blocks, sheet, step, (0, 0, 0), (0, 0, 0)).moved(
                 (corner[0], corner[1], corner[2]), blocks.shape
             )
 

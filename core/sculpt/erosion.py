@@ -8,14 +8,14 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
-from ..field.edits.edits import FULL_COVER, Edits
+from ..field.edits.edits import FULL_PAINT, Edits
 from ..field.edits.surface_tiles import FLOW, SEDIMENT
 from ..field.snapshot import Field
 from ..settings.erosion import ErosionOptions
 from .dab import Dab, falloff, smoothstep
-from .edit_region import Window, tile_window, written
-from .erosion_solver import Rates, Weathering
-from .height_brushes import HeightChange, dab_window, lay_heights
+from .edit_region import EditRegion, tile_region, written
+from .erosion_solver import ErosionSolver, Rates
+from .height_brushes import HeightChange, dab_region, lay_heights
 
 MAX_CELLS = 4097**2
 _USUAL_CELLS, _FEWEST_CELLS = 512, 8
@@ -66,22 +66,22 @@ def _water_level(field: Field) -> float:
 class Erosion:
     """Iterate over `run`, on any thread, then take `edits`."""
 
-    def __init__(self, field: Field, window: Window, mask: Array, options: ErosionOptions) -> None:
-        self._field, self._window, self._mask, self._options = field, window, mask, options
+    def __init__(self, field: Field, region: EditRegion, mask: Array, options: ErosionOptions) -> None:
+        self._field, self._region, self._mask, self._options = field, region, mask, options
         self.edits = field.edits
 
     def run(self) -> Iterator[float]:
         """Yields the share done."""
-        window, options, ground = self._window, self._options, self._field.under_shapes()
-        x, y, _ = window.axes()
-        before = np.empty(window.shape[:2])
+        region, options, ground = self._region, self._options, self._field.under_shapes()
+        x, y, _ = region.axes()
+        before = np.empty(region.shape[:2])
         for row in range(0, len(x), 128):
             before[row : row + 128] = ground.heights(x[row : row + 128], y)[..., 0]
             yield 0.1 * row / len(x)
         lowest = before.min()
-        headroom = (_headroom(ground, before, window.step) / window.step).astype(np.float32)
-        before = ((before - lowest) / window.step).astype(np.float32)
-        weather = Weathering(before, (_water_level(ground) - lowest) / window.step, before + headroom)
+        headroom = (_headroom(ground, before, region.step) / region.step).astype(np.float32)
+        before = ((before - lowest) / region.step).astype(np.float32)
+        weather = ErosionSolver(before, (_water_level(ground) - lowest) / region.step, before + headroom)
         # Rounded, because platforms' tangents differ in their last bit.
         talus = round(math.tan(math.radians(options.talus_angle)), 6)
         cutting = options.strength * (0.4 + 1.6 * options.strength)
@@ -93,17 +93,17 @@ class Erosion:
             yield min(0.1 + 0.65 * done / (before.size * options.iterations), 1)
         self.edits = self._laid(before, weather)
 
-    def _laid(self, before: Array, weather: Weathering) -> Edits:
-        window, mask = self._window, self._mask
+    def _laid(self, before: Array, weather: ErosionSolver) -> Edits:
+        region, mask = self._region, self._mask
         change = (weather.heights - before) * mask
         if not change.any():
             return self._field.edits
-        edits = lay_heights(self._field, HeightChange(window, change[..., None] * window.step))
+        edits = lay_heights(self._field, HeightChange(region, change[..., None] * region.step))
         maps = []
         for kind, values, half in (FLOW, weather.flow, _FULL_FLOW), (SEDIMENT, weather.laid, _FULL_SEDIMENT):
             # In steps of 1/256, which is all that a picture holds, and compresses far better.
-            fresh = np.floor(values / (values + half) * mask * 256)[..., None] * (FULL_COVER // 256)
-            maps.append(window.patch(kind, np.maximum(window.read(kind) * (1 - mask[..., None] / 2), fresh)))
+            fresh = np.floor(values / (values + half) * mask * 256)[..., None] * (FULL_PAINT // 256)
+            maps.append(region.patch(kind, np.maximum(region.read(kind) * (1 - mask[..., None] / 2), fresh)))
         return written(edits, maps)
 
 
@@ -113,26 +113,26 @@ def region_erosion(field: Field, low: Array, high: Array, options: ErosionOption
         raise KarstError(f"The region from {low.tolist()} to {high.tolist()} is empty; give its low corner first.")
     wanted = options.resolution or max(math.sqrt(size[0]) * math.sqrt(size[1]) / _USUAL_CELLS, field.voxel_size)
     field.check_reach("The region", np.array([low, high]), min(4 * wanted, 4096))
-    window = tile_window(field.edits, wanted * math.sqrt(2), low, high)
-    cells = f"{window.shape[0]:,} by {window.shape[1]:,} cells of {window.step:g} m"
-    if window.shape[0] * window.shape[1] > MAX_CELLS:
+    region = tile_region(field.edits, wanted * math.sqrt(2), low, high)
+    cells = f"{region.shape[0]:,} by {region.shape[1]:,} cells of {region.step:g} m"
+    if region.shape[0] * region.shape[1] > MAX_CELLS:
         raise KarstError(f"The region is too large: it has {cells}, and the limit is 4,097²; use a coarser resolution.")
-    if size.min() < _FEWEST_CELLS * window.step:
+    if size.min() < _FEWEST_CELLS * region.step:
         raise KarstError(f"The region is too small to erode: it has {cells}, and needs {_FEWEST_CELLS} a side.")
     # The splines that read the result reach a cell and a half, and must stay inside too.
     x, y = (
-        smoothstep((np.minimum(axis - start, end - axis) - 1.5 * window.step) / (options.edge * size.min()))
-        for axis, start, end in zip(window.axes(), low, high, strict=False)
+        smoothstep((np.minimum(axis - start, end - axis) - 1.5 * region.step) / (options.edge * size.min()))
+        for axis, start, end in zip(region.axes(), low, high, strict=False)
     )
-    return Erosion(field, window, (x * y)[..., 0], options)
+    return Erosion(field, region, (x * y)[..., 0], options)
 
 
 def erode_dab(field: Field, dab: Dab) -> Edits:
-    window = dab_window(field, dab)
-    mask = falloff(dab.brush, *window.axes(dab.centre)[:2], core=0.4)[..., 0] * dab.strength
+    region = dab_region(field, dab)
+    mask = falloff(dab.brush, *region.axes(dab.centre)[:2], core=0.4)[..., 0] * dab.strength
     if not mask.any():
         return field.edits
-    erosion = Erosion(field, window, mask, _BRUSH.replace(seed=(window.low[0] * 31 + window.low[1]) % 2**31))
+    erosion = Erosion(field, region, mask, _BRUSH.replace(seed=(region.low[0] * 31 + region.low[1]) % 2**31))
     for _ in erosion.run():
         pass
     return erosion.edits

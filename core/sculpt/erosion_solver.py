@@ -13,7 +13,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.noise import scramble
-from ..jit.decorators import inline, kernel, step
+from ..jit.decorators import inline_llvm, kernel, subroutine
 
 _F, _U = np.float32, np.uint64
 _DIAGONAL = _F(math.sqrt(0.5))
@@ -26,29 +26,29 @@ _DELTA_SETTLING = _F(0.5)  # still water drops this share of a load in each cell
 _MEANDER = 1.8  # cells
 
 
-@inline
+@inline_llvm
 def _neighbours(width: int) -> tuple[int, ...]:
     """The straight ones, then the diagonal ones."""
     return -1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1
 
 
-@step
+@subroutine
 def _route(heights: Array, width: int, salt: int, ways: Array, donors: Array) -> None:
     """ways[cell] = which neighbour its water goes to, or -1 in a pit and on the border."""
     around = _neighbours(width)
     for row in range(width, len(heights) - width, width):
         for at in range(row + 1, row + width - 1):
             best, way, here = _F(0), -1, heights[_U(at)]
-            luck = scramble(scramble(at + salt) + at)
+            cell_hash = scramble(scramble(at + salt) + at)
             for k in range(8):
                 slope = (here - heights[_U(at + around[k])]) * (_F(1) if k < 4 else _DIAGONAL)
-                slope *= _F(10 + (luck >> 4 * k & 15))
+                slope *= _F(10 + (cell_hash >> 4 * k & 15))
                 way, best = k if slope > best else way, max(slope, best)
             ways[_U(at)] = way
             donors[_U(at + around[max(way, 0)])] += way >= 0
 
 
-@step
+@subroutine
 def _gather(ways: Array, width: int, donors: Array, order: Array, areas: Array) -> None:
     """List the cells so that each comes after all that drain into it, and sum their catchments."""
     around, count = _neighbours(width), 0
@@ -64,7 +64,7 @@ def _gather(ways: Array, width: int, donors: Array, order: Array, areas: Array) 
                 at = below
 
 
-@step
+@subroutine
 def _cut(
     heights: Array, width: int, ways: Array, order: Array, areas: Array, rate: float, sea: float, loads: Array
 ) -> None:
@@ -80,7 +80,7 @@ def _cut(
             heights[at] -= loads[at]
 
 
-@step
+@subroutine
 def _drop(
     heights: Array,
     width: int,
@@ -143,7 +143,7 @@ def _run_water(
         laid[at] = max(laid[at] - min(loads[at], _F(0.01)), _F(0))
 
 
-@inline
+@inline_llvm
 def _slide(drop: Any, talus: Any, creep: Any) -> Any:
     return drop - min(max(drop, -talus), talus) + creep * drop
 
@@ -226,7 +226,7 @@ def _meandering(seed: int, shape: tuple[int, ...], *coarse: Array) -> Iterator[A
         yield bent
 
 
-class Weathering:
+class ErosionSolver:
     """`heights`, `flow` (the root of the catchment) and `laid` (sediment) are [x, y], in cells.
 
     Nothing is cut below the level of the `sea`, and no cell rises above its entry in `tops`.
@@ -242,7 +242,7 @@ class Weathering:
         shape, cutting = self.heights.shape, rates.cutting
         if min(shape) > _COARSEST:
             before = _halved(self.heights) / 2
-            coarse = Weathering(before, self._sea / 2, before + _halved(self._tops - self.heights) / 2)
+            coarse = ErosionSolver(before, self._sea / 2, before + _halved(self._tops - self.heights) / 2)
             yield from coarse.run(rates._replace(seed=rates.seed + rates.steps))
             change, self.laid = _meandering(rates.seed, shape, coarse.heights - before, coarse.laid)
             # Bending moves a little of a valley into the sea, and of a fan out of it.

@@ -18,18 +18,18 @@ from ..field.snapshot import Field
 from ..settings.brush import Brush
 from ..sparse.block_map import KINDS_PER_SHEET, BlockMap, Patch
 from .dab import Dab, falloff, smoothstep
-from .edit_region import Window, square_windows, stored_windows, tile_window, written
+from .edit_region import EditRegion, square_regions, stored_regions, tile_region, written
 
 _SAMPLES_PER_RADIUS = {"terrace": 64, "soften": 48, "stamp": 96, "erode": 32}
 _HEIGHT_KINDS = ADD, FADE, FLOW, SEDIMENT
 _RISE_PER_RADIUS = 0.1
-_MOST_RAMP_SAMPLES = 600  # along one window; a longer ramp is laid in squares
+_MOST_RAMP_SAMPLES = 600  # along one region; a longer ramp is laid in squares
 
 
 class HeightChange(NamedTuple):
-    """Makes the height `height * (1 - fade) + add` metres in a window."""
+    """Makes the height `height * (1 - fade) + add` metres in a region."""
 
-    window: Window
+    region: EditRegion
     add: Array
     fade: Array | None = None
 
@@ -47,55 +47,55 @@ def dab_boxes(dab: Dab, longest: float = math.inf) -> Array:
     return np.stack([np.minimum(ends[:-1], ends[1:]) - reach, np.maximum(ends[:-1], ends[1:]) + reach], axis=1)
 
 
-def dab_window(field: Field, dab: Dab, per_radius: int | None = None) -> Window:
-    return tile_window(field.edits, dab_step(field, dab.brush, per_radius), *dab_boxes(dab)[0])
+def dab_region(field: Field, dab: Dab, per_radius: int | None = None) -> EditRegion:
+    return tile_region(field.edits, dab_step(field, dab.brush, per_radius), *dab_boxes(dab)[0])
 
 
-def positions_of(window: Window) -> tuple[Array, Array]:
-    """The window's samples over the map, flat, in position units."""
-    x, y = np.broadcast_arrays(*window.axes()[:2])
+def positions_of(region: EditRegion) -> tuple[Array, Array]:
+    """The region's samples over the map, flat, in position units."""
+    x, y = np.broadcast_arrays(*region.axes()[:2])
     return np.rint(x.ravel() * METRE).astype(np.int32), np.rint(y.ravel() * METRE).astype(np.int32)
 
 
 class Spread:
-    """The values of windows on one sheet as the spline that the field will see, for use on finer sheets."""
+    """The values of regions on one sheet as the spline that the field will see, for use on finer sheets."""
 
-    def __init__(self, parts: Sequence[tuple[Window, Array]], unit: int) -> None:
+    def __init__(self, parts: Sequence[tuple[EditRegion, Array]], unit: int) -> None:
         self._sheet, self._unit = parts[0][0].sheet, unit
-        self._tiles = NO_TILES.written(window.patch(ADD, values * unit) for window, values in parts)
+        self._tiles = NO_TILES.written(region.patch(ADD, values * unit) for region, values in parts)
 
-    def over(self, window: Window) -> Array:
-        values = tile_values(self._tiles, self._sheet, ADD, *positions_of(window))
-        return values.reshape(*window.shape[:2], 1) / self._unit
-
-
-def finer_windows(window: Window, kinds: range | tuple[int, ...]) -> list[Window]:
-    low = (np.array(window.low) - 2) * window.step
-    high = low + (np.array(window.shape) + 4) * window.step
-    return list(stored_windows(window.blocks, spacing(np.arange(window.sheet)), kinds, low, high))
+    def over(self, region: EditRegion) -> Array:
+        values = tile_values(self._tiles, self._sheet, ADD, *positions_of(region))
+        return values.reshape(*region.shape[:2], 1) / self._unit
 
 
-def coarser_tiles(window: Window) -> BlockMap:
-    tiles = window.blocks
-    others = tiles.index[0, tiles.region_places[:, 0] < window.channel(KINDS_PER_SHEET)]
-    return tiles.with_regions(dict.fromkeys(others.tolist()))
+def finer_regions(region: EditRegion, kinds: range | tuple[int, ...]) -> list[EditRegion]:
+    low = (np.array(region.low) - 2) * region.step
+    high = low + (np.array(region.shape) + 4) * region.step
+    return list(stored_regions(region.blocks, spacing(np.arange(region.sheet)), kinds, low, high))
+
+
+def coarser_tiles(region: EditRegion) -> BlockMap:
+    tiles = region.blocks
+    others = tiles.index[0, tiles.page_places[:, 0] < region.channel(KINDS_PER_SHEET)]
+    return tiles.with_pages(dict.fromkeys(others.tolist()))
 
 
 def lay_heights(field: Field, *changes: HeightChange) -> Edits:
-    """Apply changes, in windows on one sheet that do not overlap, over all that has been done so far."""
-    limit = field.ceiling * HEIGHT_METRE
+    """Apply changes, in regions on one sheet that do not overlap, over all that has been done so far."""
+    limit = field.max_z * HEIGHT_METRE
     patches, finer = [], {}
-    for window, add, fade in changes:
+    for region, add, fade in changes:
         keep = 1 if fade is None else 1 - fade
-        patches.append(window.patch(ADD, np.clip(window.read(ADD) * keep + add * HEIGHT_METRE, -limit, limit)))
+        patches.append(region.patch(ADD, np.clip(region.read(ADD) * keep + add * HEIGHT_METRE, -limit, limit)))
         if fade is not None:
-            patches.append(window.patch(FADE, ONE - (ONE - window.read(FADE)) * keep))
-        for fine in finer_windows(window, (FADE,) if fade is None else (ADD, FADE)):
+            patches.append(region.patch(FADE, ONE - (ONE - region.read(FADE)) * keep))
+        for fine in finer_regions(region, (FADE,) if fade is None else (ADD, FADE)):
             finer[fine.sheet, fine.low] = fine
     # Finer sheets apply later, so they must be brought in line for this dab to come last.
     if finer:
-        adds = Spread([(window, add) for window, add, _ in changes], HEIGHT_METRE)
-        fading = [(window, fade) for window, _, fade in changes if fade is not None]
+        adds = Spread([(region, add) for region, add, _ in changes], HEIGHT_METRE)
+        fading = [(region, fade) for region, _, fade in changes if fade is not None]
         fades = Spread(fading, ONE) if fading else None
         for fine in finer.values():
             kept = fine.read(ADD) * (1 - fades.over(fine) if fades else 1)
@@ -111,10 +111,10 @@ def _blurred(values: Array, passes: int) -> Array:
     return values
 
 
-def _softening(field: Field, window: Window) -> Array:
+def _softening(field: Field, region: EditRegion) -> Array:
     rim = 12
-    (x, y, _), (nx, ny, _) = window.low, window.shape
-    xs, ys = np.arange(x - rim, x + nx + rim) * window.step, np.arange(y - rim, y + ny + rim) * window.step
+    (x, y, _), (nx, ny, _) = region.low, region.shape
+    xs, ys = np.arange(x - rim, x + nx + rim) * region.step, np.arange(y - rim, y + ny + rim) * region.step
     heights = field.under_shapes().heights(xs[:, None], ys)
     return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]
 
@@ -136,37 +136,37 @@ def _stamped(dab: Dab, x: Array, y: Array) -> Array:
     return (upper * (1 - t) + lower * t) * border * (brush.radius / 2 if brush.height is None else brush.height)
 
 
-def _levelled(field: Field, dab: Dab, window: Window) -> HeightChange:
+def _levelled(field: Field, dab: Dab, region: EditRegion) -> HeightChange:
     brush, run = dab.brush, dab.centre - dab.start
-    x, y, _ = window.axes(dab.start)
+    x, y, _ = region.axes(dab.start)
     along = np.clip((x * run[0] + y * run[1]) / max(run[0] ** 2 + run[1] ** 2, 1e-12), 0, 1)
     fade = falloff(brush, x - along * run[0], y - along * run[1], core=0.6) * dab.strength
     level = dab.anchor[2] if brush.height is None else brush.height
     target = dab.start[2] + along * run[2] if brush.kind == "ramp" else level
-    return HeightChange(window, fade * (target - field.resolution.surface_offset * field.voxel_size), fade)
+    return HeightChange(region, fade * (target - field.resolution.surface_offset * field.voxel_size), fade)
 
 
 def level_heights(field: Field, dab: Dab) -> Edits:
     """Level, or lay a ramp. A ramp's cost follows its length, not the area of the box around it."""
-    windows, step = [dab_window(field, dab)], dab_step(field, dab.brush)
+    regions, step = [dab_region(field, dab)], dab_step(field, dab.brush)
     if np.ptp(dab_boxes(dab), axis=1).max() > _MOST_RAMP_SAMPLES * step:
-        windows = square_windows(field.edits, step, dab_boxes(dab, 4 * step))
-    return lay_heights(field, *(_levelled(field, dab, window) for window in windows))
+        regions = square_regions(field.edits, step, dab_boxes(dab, 4 * step))
+    return lay_heights(field, *(_levelled(field, dab, region) for region in regions))
 
 
 def shape_heights(field: Field, dab: Dab) -> Edits:
-    brush, window = dab.brush, dab_window(field, dab)
-    x, y, _ = window.axes(dab.start)
+    brush, region = dab.brush, dab_region(field, dab)
+    x, y, _ = region.axes(dab.start)
     if brush.kind == "stamp":
         change = _stamped(dab, x, y)
     elif brush.kind == "soften":
-        change = _softening(field, window) * falloff(brush, x, y, core=0.4)
+        change = _softening(field, region) * falloff(brush, x, y, core=0.4)
     elif brush.kind == "terrace":
-        within = field.under_shapes().heights(*window.axes()[:2]) / brush.step % 1
+        within = field.under_shapes().heights(*region.axes()[:2]) / brush.step % 1
         change = (smoothstep(3 * within - 1) - within) * brush.step * falloff(brush, x, y, core=0.6)
     else:
         change = falloff(brush, x, y) * brush.radius * _RISE_PER_RADIUS * (1 if brush.kind == "raise" else -1)
-    return lay_heights(field, HeightChange(window, change * dab.strength))
+    return lay_heights(field, HeightChange(region, change * dab.strength))
 
 
 def restore_heights(field: Field, dab: Dab) -> Iterator[Patch]:
@@ -179,13 +179,13 @@ def restore_heights(field: Field, dab: Dab) -> Iterator[Patch]:
     heights = [float(each.heights(*dab.centre[:2])) for each in (field, bare)]
     if not min(heights) - radius <= dab.centre[2] <= max(heights) + radius:
         return
-    window = dab_window(field, dab)
-    fade = falloff(dab.brush, *window.axes(dab.centre)[:2], core=0.7) * dab.strength
+    region = dab_region(field, dab)
+    fade = falloff(dab.brush, *region.axes(dab.centre)[:2], core=0.7) * dab.strength
     # A coarser sheet cannot hold so small a hole, so what it adds is cancelled on this one.
-    coarse = field.with_edits(Edits(coarser_tiles(window), shapes=field.edits.shapes))
-    excess = coarse.heights(*window.axes()[:2]) - bare.heights(*window.axes()[:2]) if coarse.edits.tiles else 0
-    yield window.patch(ADD, np.trunc(window.read(ADD) * (1 - fade) - excess * fade * HEIGHT_METRE))
-    yield from (window.patch(kind, np.trunc(window.read(kind) * (1 - fade))) for kind in (FADE, FLOW, SEDIMENT))
-    for fine in finer_windows(window, _HEIGHT_KINDS):
+    coarse = field.with_edits(Edits(coarser_tiles(region), shapes=field.edits.shapes))
+    excess = coarse.heights(*region.axes()[:2]) - bare.heights(*region.axes()[:2]) if coarse.edits.tiles else 0
+    yield region.patch(ADD, np.trunc(region.read(ADD) * (1 - fade) - excess * fade * HEIGHT_METRE))
+    yield from (region.patch(kind, np.trunc(region.read(kind) * (1 - fade))) for kind in (FADE, FLOW, SEDIMENT))
+    for fine in finer_regions(region, _HEIGHT_KINDS):
         keep = 1 - falloff(dab.brush, *fine.axes(dab.centre)[:2], core=0.7) * dab.strength
         yield from (fine.patch(kind, np.trunc(fine.read(kind) * keep)) for kind in _HEIGHT_KINDS)

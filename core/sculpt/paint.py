@@ -11,33 +11,33 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.edits.edits import BARE, FULL_COVER, PAINT, Edits
-from ..field.edits.shape_stack import Stage
-from ..field.edits.surface_tiles import tile_stamps
+from ..field.edits.edits import BARE, FULL_PAINT, PAINT, Edits
+from ..field.edits.shape_stack import ShapeStage
+from ..field.edits.surface_tiles import tile_hashes
 from ..field.edits.voxel_bricks import FILL
-from ..field.material.biomes import AT_EAST, AT_NORTH, SITE_ROWS
+from ..field.material.biomes import POINT_ROWS, POINT_X, POINT_Y
 from ..field.material.paint import SOAK_DEPTH, paint_at, soaked
-from ..field.snapshot import Field, Stamps
+from ..field.snapshot import EditHashes, Field
 from ..settings.brush import MAX_VOLUME_VOXELS, Brush
 from ..sparse.block_map import KINDS_PER_SHEET, Patch
 from .dab import Dab, falloff, smoothstep
-from .edit_region import Window, stored_windows, top_window, with_top_sheet, written
-from .height_brushes import Spread, coarser_tiles, dab_window, finer_windows, positions_of
+from .edit_region import EditRegion, stored_regions, top_region, with_top_sheet, written
+from .height_brushes import Spread, coarser_tiles, dab_region, finer_regions, positions_of
 
 _CORE = 0.6
-_COVERS = range(BARE, KINDS_PER_SHEET)
+_PAINT_KINDS = range(BARE, KINDS_PER_SHEET)
 
 
-def cover_patches(window: Window, layer: int, alpha: Array, own_share_only: bool = False) -> Iterator[Patch]:
-    """Lay a layer over a window's paint.
+def paint_patches(region: EditRegion, layer: int, alpha: Array, own_share_only: bool = False) -> Iterator[Patch]:
+    """Lay a layer over a region's paint.
 
-    With `own_share_only`, only as far as the window is painted already: the rest shows a coarser
+    With `own_share_only`, only as far as the region is painted already: the rest shows a coarser
     sheet, which has the new paint too.
     """
-    covers = {kind: window.read(kind) for kind in window.kinds() if kind >= BARE}
-    fresh = alpha * (sum(covers.values()) if own_share_only else FULL_COVER)
+    covers = {kind: region.read(kind) for kind in region.kinds() if kind >= BARE}
+    fresh = alpha * (sum(covers.values()) if own_share_only else FULL_PAINT)
     for kind in covers.keys() | {PAINT + layer}:
-        yield window.patch(kind, covers.get(kind, 0) * (1 - alpha) + (fresh if kind == PAINT + layer else 0))
+        yield region.patch(kind, covers.get(kind, 0) * (1 - alpha) + (fresh if kind == PAINT + layer else 0))
 
 
 def _is_limited(brush: Brush) -> bool:
@@ -60,37 +60,37 @@ def _allowed(brush: Brush, slopes: Array, heights: Array, step: float) -> Array:
     return allowed
 
 
-def _surface_alpha(field: Field, dab: Dab) -> tuple[Window, Array]:
+def _surface_alpha(field: Field, dab: Dab) -> tuple[EditRegion, Array]:
     limited = _is_limited(dab.brush)
-    window = dab_window(field, dab, 96 if limited else 16)
-    alpha = falloff(dab.brush, *window.axes(dab.centre)[:2], core=_CORE) * dab.strength
+    region = dab_region(field, dab, 96 if limited else 16)
+    alpha = falloff(dab.brush, *region.axes(dab.centre)[:2], core=_CORE) * dab.strength
     if limited:
-        heights = field.heights(*window.axes()[:2])
-        slopes = np.arctan(np.hypot(*np.gradient(heights, window.step, axis=(0, 1))))
-        alpha = alpha * _allowed(dab.brush, slopes, heights, window.step / 2)
-    return window, alpha
+        heights = field.heights(*region.axes()[:2])
+        slopes = np.arctan(np.hypot(*np.gradient(heights, region.step, axis=(0, 1))))
+        alpha = alpha * _allowed(dab.brush, slopes, heights, region.step / 2)
+    return region, alpha
 
 
-def _voxel_alpha(field: Field, dab: Dab, window: Window) -> Array:
-    alpha = falloff(dab.brush, *window.axes(dab.centre, np.float32), core=_CORE) * dab.strength
+def _voxel_alpha(field: Field, dab: Dab, region: EditRegion) -> Array:
+    alpha = falloff(dab.brush, *region.axes(dab.centre, np.float32), core=_CORE) * dab.strength
     if _is_limited(dab.brush) and alpha.any():
-        if window.step == field.voxel_size:
-            values = field.box(window.low, window.shape)
+        if region.step == field.voxel_size:
+            values = field.sample_grid(region.low, region.shape)
         else:
-            values = field.sample(np.stack(np.broadcast_arrays(*window.axes()), -1).reshape(-1, 3)).reshape(
-                window.shape
+            values = field.sample(np.stack(np.broadcast_arrays(*region.axes()), -1).reshape(-1, 3)).reshape(
+                region.shape
             )
         x, y, z = np.gradient(values.astype(np.float32))
-        alpha = alpha * _allowed(dab.brush, np.arctan2(np.hypot(x, y), z), window.axes()[2], window.step)
+        alpha = alpha * _allowed(dab.brush, np.arctan2(np.hypot(x, y), z), region.axes()[2], region.step)
     return alpha
 
 
-def _painted_bricks(field: Field, dab: Dab, window: Window, alpha: Array) -> Iterator[tuple[Window, Array]]:
+def _painted_bricks(field: Field, dab: Dab, region: EditRegion, alpha: Array) -> Iterator[tuple[EditRegion, Array]]:
     """The voxel paint under a surface dab, and how strongly the dab soaks into it."""
     edits, spread = field.edits, None
-    reach = np.array([dab.brush.radius, dab.brush.radius, 2 * field.ceiling])
-    for brick in stored_windows(edits.bricks, edits.brick_sizes, _COVERS, dab.centre - reach, dab.centre + reach):
-        spread = spread or Spread([(window, alpha)], FULL_COVER)
+    reach = np.array([dab.brush.radius, dab.brush.radius, 2 * field.max_z])
+    for brick in stored_regions(edits.bricks, edits.brick_sizes, _PAINT_KINDS, dab.centre - reach, dab.centre + reach):
+        spread = spread or Spread([(region, alpha)], FULL_PAINT)
         x, y, z = brick.axes()
         yield brick, spread.over(brick) * soaked(field.heights(x, y) - z)
 
@@ -100,10 +100,10 @@ def _on_open_ground(field: Field, dab: Dab) -> bool:
     if radius > MAX_VOLUME_VOXELS * size:
         return True
     low, high = (tuple(math.floor(each / size) for each in dab.centre + side) for side in (-radius, radius))
-    _, bricks, near = field.stamps(low, high)
+    _, bricks, near = field.hashes(low, high)
     shapes = field.edits.shapes
-    painted_over = any(shape.form.layer >= 0 for shape, _ in shapes.at(Stage.OVER, near))
-    if painted_over or shapes.at(Stage.VOLUME, near) or (bricks is not None and bricks[:, : FILL + 1].any()):
+    painted_over = any(shape.form.layer >= 0 for shape, _ in shapes.at(ShapeStage.OVER, near))
+    if painted_over or shapes.at(ShapeStage.VOLUME, near) or (bricks is not None and bricks[:, : FILL + 1].any()):
         return False
     return abs(field.heights(*dab.centre[:2]) - dab.centre[2]) <= min(max(radius / 4, size), SOAK_DEPTH / 2)
 
@@ -112,32 +112,32 @@ def paint(field: Field, dab: Dab) -> Edits:
     layer = dab.brush.material
     if not _on_open_ground(field, dab):
         edits = with_top_sheet(field.edits, field.voxel_size)
-        window = top_window(edits, dab.centre - dab.brush.radius, dab.centre + dab.brush.radius)
-        return written(edits, bricks=cover_patches(window, layer, _voxel_alpha(field, dab, window)))
-    window, alpha = _surface_alpha(field, dab)
-    tiles = list(cover_patches(window, layer, alpha))
-    if finer := finer_windows(window, _COVERS):
-        spread = Spread([(window, alpha)], FULL_COVER)
-        tiles += (patch for fine in finer for patch in cover_patches(fine, layer, spread.over(fine), True))
-    soaks = _painted_bricks(field, dab, window, alpha)
+        region = top_region(edits, dab.centre - dab.brush.radius, dab.centre + dab.brush.radius)
+        return written(edits, bricks=paint_patches(region, layer, _voxel_alpha(field, dab, region)))
+    region, alpha = _surface_alpha(field, dab)
+    tiles = list(paint_patches(region, layer, alpha))
+    if finer := finer_regions(region, _PAINT_KINDS):
+        spread = Spread([(region, alpha)], FULL_PAINT)
+        tiles += (patch for fine in finer for patch in paint_patches(fine, layer, spread.over(fine), True))
+    soaks = _painted_bricks(field, dab, region, alpha)
     return written(
-        field.edits, tiles, (patch for brick, soak in soaks for patch in cover_patches(brick, layer, soak, True))
+        field.edits, tiles, (patch for brick, soak in soaks for patch in paint_patches(brick, layer, soak, True))
     )
 
 
-def _thinned(window: Window, layer: int, alpha: Array) -> Iterator[Patch]:
-    for kind in window.kinds():
+def _thinned(region: EditRegion, layer: int, alpha: Array) -> Iterator[Patch]:
+    for kind in region.kinds():
         if kind == PAINT + layer if layer >= 0 else kind >= PAINT:
-            yield window.patch(kind, np.floor(window.read(kind) * (1 - alpha)))
+            yield region.patch(kind, np.floor(region.read(kind) * (1 - alpha)))
 
 
-def _hide_coarser(window: Window, layer: int, alpha: Array) -> Array:
+def _hide_coarser(region: EditRegion, layer: int, alpha: Array) -> Array:
     """The BARE cover that hides a layer on the sheets too coarse for this eraser."""
-    tiles, (xs, ys) = coarser_tiles(window), positions_of(window)
-    stamps = tile_stamps(tiles, xs.min(), ys.min(), xs.max(), ys.max())
-    sites = np.zeros((SITE_ROWS, len(xs)), np.int32)
-    sites[AT_EAST], sites[AT_NORTH] = xs, ys
-    under = paint_at(Edits(tiles), sites, Stamps(stamps))
+    tiles, (xs, ys) = coarser_tiles(region), positions_of(region)
+    hashes = tile_hashes(tiles, xs.min(), ys.min(), xs.max(), ys.max())
+    surface = np.zeros((POINT_ROWS, len(xs)), np.int32)
+    surface[POINT_X], surface[POINT_Y] = xs, ys
+    under = paint_at(Edits(tiles), surface, EditHashes(hashes))
     total = sum(under.values(), np.zeros(len(xs)))
     share = (under.get(layer, 0) if layer >= 0 else total) / np.maximum(total, 1e-6)
     return alpha * share.reshape(alpha.shape)
@@ -148,32 +148,36 @@ def erase(field: Field, dab: Dab) -> Edits:
     wide = radius > MAX_VOLUME_VOXELS * field.voxel_size
     bricks: list[Patch] = []
     if not wide:
-        for brick in stored_windows(edits.bricks, edits.brick_sizes, _COVERS, dab.centre - radius, dab.centre + radius):
+        for brick in stored_regions(
+            edits.bricks, edits.brick_sizes, _PAINT_KINDS, dab.centre - radius, dab.centre + radius
+        ):
             bricks += _thinned(brick, layer, _voxel_alpha(field, dab, brick))
         if field.heights(*dab.centre[:2]) - dab.centre[2] > 1.5 * SOAK_DEPTH:
             return written(edits, bricks=bricks)
-    window, alpha = _surface_alpha(field, dab)
+    region, alpha = _surface_alpha(field, dab)
     if wide:
         bricks += (
             patch
-            for brick, soak in _painted_bricks(field, dab, window, alpha)
+            for brick, soak in _painted_bricks(field, dab, region, alpha)
             for patch in _thinned(brick, layer, soak)
         )
-    tiles = list(_thinned(window, layer, alpha))
-    spread = Spread([(window, alpha)], FULL_COVER)
-    tiles += (patch for fine in finer_windows(window, _COVERS) for patch in _thinned(fine, layer, spread.over(fine)))
+    tiles = list(_thinned(region, layer, alpha))
+    spread = Spread([(region, alpha)], FULL_PAINT)
+    tiles += (
+        patch for fine in finer_regions(region, _PAINT_KINDS) for patch in _thinned(fine, layer, spread.over(fine))
+    )
     edits = written(edits, tiles, bricks)
-    window.blocks = edits.tiles
-    uncovered = FULL_COVER - sum(window.read(kind) for kind in window.kinds() if kind >= BARE)
+    region.blocks = edits.tiles
+    uncovered = FULL_PAINT - sum(region.read(kind) for kind in region.kinds() if kind >= BARE)
     return written(
-        edits, [window.patch(BARE, window.read(BARE) + _hide_coarser(window, layer, alpha) * np.maximum(uncovered, 0))]
+        edits, [region.patch(BARE, region.read(BARE) + _hide_coarser(region, layer, alpha) * np.maximum(uncovered, 0))]
     )
 
 
 def without_layer(edits: Edits, layer: int) -> Edits:
     tiles, bricks = (
-        blocks.with_regions(
-            dict.fromkeys(blocks.index[0, blocks.region_places[:, 0] % KINDS_PER_SHEET == PAINT + layer].tolist())
+        blocks.with_pages(
+            dict.fromkeys(blocks.index[0, blocks.page_places[:, 0] % KINDS_PER_SHEET == PAINT + layer].tolist())
         )
         for blocks in (edits.tiles, edits.bricks)
     )

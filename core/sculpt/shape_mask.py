@@ -10,11 +10,11 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE, METRE
-from ..field.edits.shape_stack import Shapes, Stage
+from ..field.edits.shape_stack import Shapes, ShapeStage
 from ..field.height.stage import HEIGHT
 from ..field.snapshot import Field
 from .dab import Dab
-from .edit_region import SQUARE, Window, square_windows
+from .edit_region import SQUARE, EditRegion, square_regions
 from .height_brushes import HeightChange, dab_boxes, dab_step, lay_heights
 
 _MOST_SAMPLES = 100_000  # a very wide dab over very many shapes is taken back more coarsely
@@ -34,10 +34,10 @@ def keep_shaped_ground(before: Field, after: Field, dab: Dab) -> tuple[Field, se
     finest = min(step, max(min(steps), math.sqrt(area / _MOST_SAMPLES)))
     fields = before.under_shapes(), after.under_shapes()
     changes, names = [], set()
-    for window in square_windows(after.edits, finest, boxes):
-        hidden, hiders = _hidden_change(shapes, fields, window)
+    for region in square_regions(after.edits, finest, boxes):
+        hidden, hiders = _hidden_change(shapes, fields, region)
         if hidden.any():
-            changes.append(HeightChange(window, -_spline_weights(hidden)[..., None]))
+            changes.append(HeightChange(region, -_spline_weights(hidden)[..., None]))
             names |= hiders
     return after.with_edits(lay_heights(after, *changes)), names
 
@@ -47,26 +47,26 @@ def _overlaps(shapes: Shapes, reach: Array) -> tuple[Array, list[float]]:
     boxes, steps = [], []
     for low, high in reach:
         near = shapes.near(*(round(each * METRE) for each in (*low, *high)))
-        for shape, piece in shapes.at(Stage.OVER, near):
-            first = np.multiply(piece.low[:2], shape.step)
-            last = first + np.subtract(piece.data.shape[1:], 1) * shape.step
+        for shape, block in shapes.at(ShapeStage.OVER, near):
+            first = np.multiply(block.low[:2], shape.step)
+            last = first + np.subtract(block.data.shape[1:], 1) * shape.step
             boxes.append((np.maximum(first, low), np.minimum(last, high)))
             steps.append(shape.step)
     return np.array(boxes), steps
 
 
-def _hidden_change(shapes: Shapes, fields: tuple[Field, Field], window: Window) -> tuple[Array, set[str]]:
+def _hidden_change(shapes: Shapes, fields: tuple[Field, Field], region: EditRegion) -> tuple[Array, set[str]]:
     """Metres that the height has changed by without showing, with a rim of one sample; and what hides them."""
-    (x, y, _), side = window.low, SQUARE + 2
-    xs, ys, _ = window.moved((x - 1, y - 1, 0), (side, side, 1)).axes()
+    (x, y, _), side = region.low, SQUARE + 2
+    xs, ys, _ = region.moved((x - 1, y - 1, 0), (side, side, 1)).axes()
     metres = np.reshape(np.broadcast_arrays(xs, ys), (2, -1))
     old, new = (field.columns_between(metres).table for field in fields)
     stored = shown = new[HEIGHT] - old[HEIGHT]
     near, names = shapes.near(*(round(each * METRE) for each in (*metres[:, 0], *metres[:, -1]))), set()
     for number in near:
-        for shape, _ in shapes.at(Stage.OVER, (number,)):
+        for shape, _ in shapes.at(ShapeStage.OVER, (number,)):
             for table in old, new:
-                shapes.lay_heights(Stage.OVER, (number,), table)
+                shapes.lay_heights(ShapeStage.OVER, (number,), table)
             earlier, shown = shown, new[HEIGHT] - old[HEIGHT]
             if np.abs(earlier - shown).max() > _NOTICEABLE * HEIGHT_METRE:
                 names.add(shape.name)

@@ -125,10 +125,10 @@ def _check_reach(field: Field, brush: Brush, path: Array) -> None:
     highest = max(
         np.abs(path[:, 2]).max(initial=0) + (margin if brush.kind in VOLUME_KINDS else 0), abs(brush.height or 0)
     )
-    if highest > field.ceiling:
+    if highest > field.max_z:
         raise KarstError(
             f"The stroke reaches {highest:,.0f} m from z = 0, but with {field.voxel_size:g} m voxels "
-            f"the world ends at {field.ceiling:,.0f} m."
+            f"the world ends at {field.max_z:,.0f} m."
         )
 
 

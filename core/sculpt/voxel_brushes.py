@@ -12,9 +12,9 @@ from ..field.noise import frequency, noise_3d
 from ..field.snapshot import Field
 from ..sparse.block_map import Patch
 from .dab import Dab, falloff, tip_distance
-from .edit_region import Window, stored_windows, top_window, with_top_sheet, written
+from .edit_region import EditRegion, stored_regions, top_region, with_top_sheet, written
 from .height_brushes import restore_heights
-from .paint import cover_patches
+from .paint import paint_patches
 
 _F = np.float32
 _LIMIT = 2 * BIAS - 1
@@ -25,22 +25,22 @@ def _margin(radius: float) -> float:
     return min(max(radius / 2, 4), 16)
 
 
-def _voxels(field: Field, window: Window, rim: int = 0) -> Array:
-    """The field in a window, in voxels."""
-    (x, y, z), (nx, ny, nz) = window.low, window.shape
-    box = field.box((x - rim, y - rim, z - rim), (nx + 2 * rim, ny + 2 * rim, nz + 2 * rim))
+def _voxels(field: Field, region: EditRegion, rim: int = 0) -> Array:
+    """The field in a region, in voxels."""
+    (x, y, z), (nx, ny, nz) = region.low, region.shape
+    box = field.sample_grid((x - rim, y - rim, z - rim), (nx + 2 * rim, ny + 2 * rim, nz + 2 * rim))
     return box.astype(_F) * _F(1 / VOXEL)
 
 
-def bound_patches(window: Window, digging: bool, inside: Array, near: Array) -> list[Patch]:
+def bound_patches(region: EditRegion, digging: bool, inside: Array, near: Array) -> list[Patch]:
     """Dig out or build what is `inside` by so many voxels, storing that only where it is `near`."""
     bound = np.clip(inside * BRICK_VOXEL + (BIAS + 0.5), 1, _LIMIT).astype(np.int16) * near
     kind = CUT if digging else FILL
-    patches = [window.patch(kind, np.maximum(window.read(kind), bound))]
-    if digging and FILL in window.kinds():
+    patches = [region.patch(kind, np.maximum(region.read(kind), bound))]
+    if digging and FILL in region.kinds():
         # FILL applies last, so it has to make way.
-        fill = window.read(FILL)
-        patches.append(window.patch(FILL, np.where(bound > 0, np.minimum(fill, _LIMIT - bound + 1), fill)))
+        fill = region.read(FILL)
+        patches.append(region.patch(FILL, np.where(bound > 0, np.minimum(fill, _LIMIT - bound + 1), fill)))
     return patches
 
 
@@ -52,68 +52,68 @@ def sweep(field: Field, dab: Dab) -> Edits:
     radius = brush.radius * dab.strength ** (1 / 3)
     margin = _margin(radius / size) + abs(offset)
     reach = radius + margin * size
-    window = top_window(edits, np.minimum(dab.start, dab.centre) - reach, np.maximum(dab.start, dab.centre) + reach)
-    x, y, z = window.axes(dab.start, _F)
+    region = top_region(edits, np.minimum(dab.start, dab.centre) - reach, np.maximum(dab.start, dab.centre) + reach)
+    x, y, z = region.axes(dab.start, _F)
     if (length := float(np.sum((dab.centre - dab.start) ** 2))) > 1e-12:
         dx, dy, dz = (dab.centre - dab.start).astype(_F)
         along = np.clip((x * dx + y * dy + z * dz) * _F(1 / length), 0, 1)
         x, y, z = x - along * dx, y - along * dy, z - along * dz
     away = tip_distance(brush.tip, x, y, z, radius) * _F(1 / size)
-    patches = bound_patches(window, digging, (offset if digging else -offset) - away, away < margin)
+    patches = bound_patches(region, digging, (offset if digging else -offset) - away, away < margin)
     if not digging and brush.material >= 0:
-        before = _voxels(field, window)
+        before = _voxels(field, region)
         added = np.clip(before - away + 0.5, 0, 1) * np.clip(before + 1, 0, 1) * (away < margin / 2)
-        patches += cover_patches(window, brush.material, added)
+        patches += paint_patches(region, brush.material, added)
     return written(edits, bricks=patches)
 
 
-def _shifted(window: Window, change: Array) -> Iterator[Patch]:
+def _shifted(region: EditRegion, change: Array) -> Iterator[Patch]:
     """Add `change` voxels to the field, by moving the ground and both its bounds."""
     steps = np.rint(change * BRICK_VOXEL)
-    yield window.patch(SHIFT, window.read(SHIFT) + steps)
+    yield region.patch(SHIFT, region.read(SHIFT) + steps)
     for kind, sign in (CUT, 1), (FILL, -1):
-        if (bound := window.read(kind)).any():
-            yield window.patch(kind, np.clip(bound + sign * steps, 1, _LIMIT) * (bound > 0))
+        if (bound := region.read(kind)).any():
+            yield region.patch(kind, np.clip(bound + sign * steps, 1, _LIMIT) * (bound > 0))
 
 
-def _smoothing(field: Field, window: Window, radius: float) -> Array:
+def _smoothing(field: Field, region: EditRegion, radius: float) -> Array:
     far = max(2, round(radius / 6))
-    values = _voxels(field, window, far)
-    inner = [slice(far, far + count) for count in window.shape]
-    centre, change = values[tuple(inner)], np.zeros(window.shape, _F)
+    values = _voxels(field, region, far)
+    inner = [slice(far, far + count) for count in region.shape]
+    centre, change = values[tuple(inner)], np.zeros(region.shape, _F)
     for axis in range(3):
         for step in -far, -1, 1, far:
             moved = inner.copy()
-            moved[axis] = slice(far + step, far + step + window.shape[axis])
+            moved[axis] = slice(far + step, far + step + region.shape[axis])
             # The field leaps at the rim of an edit. Limiting differences ignores that, and spares planes.
             change += np.clip(values[tuple(moved)] - centre, -2 * abs(step), 2 * abs(step))
     return change / 12 * np.clip(2 - np.abs(centre) / (2 + far / 2), 0, 1)
 
 
-def _roughness(window: Window, radius: float) -> Array:
-    x, y, z = (np.ravel(each * METRE).astype(np.int32) for each in np.broadcast_arrays(*window.axes()))
-    total, noise = np.zeros(window.shape, _F), np.empty(len(x), np.int32)
-    for wavelength in max(radius / 2, 3 * window.step, 1), max(radius / 5, 2.2 * window.step, 1):
+def _roughness(region: EditRegion, radius: float) -> Array:
+    x, y, z = (np.ravel(each * METRE).astype(np.int32) for each in np.broadcast_arrays(*region.axes()))
+    total, noise = np.zeros(region.shape, _F), np.empty(len(x), np.int32)
+    for wavelength in max(radius / 2, 3 * region.step, 1), max(radius / 5, 2.2 * region.step, 1):
         noise_3d(x, y, z, frequency(wavelength), frequency(wavelength), 1, noise)
-        total += noise.reshape(window.shape) * _F(wavelength / window.step / 8 / ONE)
+        total += noise.reshape(region.shape) * _F(wavelength / region.step / 8 / ONE)
     return total
 
 
 def reshape(field: Field, dab: Dab) -> Edits:
     """Smooth, flatten or roughen."""
     brush, edits = dab.brush, with_top_sheet(field.edits, field.voxel_size)
-    window = top_window(edits, dab.centre - brush.radius, dab.centre + brush.radius)
+    region = top_region(edits, dab.centre - brush.radius, dab.centre + brush.radius)
     radius = brush.radius / field.voxel_size
     if brush.kind == "smooth":
-        change = _smoothing(field, window, radius)
+        change = _smoothing(field, region, radius)
     elif brush.kind == "roughen":
-        change = _roughness(window, brush.radius)
+        change = _roughness(region, brush.radius)
     else:
-        (x, y, z), normal = window.axes(dab.anchor), brush.normal * dab.flip
+        (x, y, z), normal = region.axes(dab.anchor), brush.normal * dab.flip
         plane = (x * normal[0] + y * normal[1] + z * normal[2]) / field.voxel_size
-        change = np.clip(plane - _voxels(field, window), -2 * radius, 2 * radius)
-    weights = falloff(brush, *window.axes(dab.centre, _F), core=0.5) * dab.strength
-    return written(edits, bricks=_shifted(window, change * weights))
+        change = np.clip(plane - _voxels(field, region), -2 * radius, 2 * radius)
+    weights = falloff(brush, *region.axes(dab.centre, _F), core=0.5) * dab.strength
+    return written(edits, bricks=_shifted(region, change * weights))
 
 
 def restore(field: Field, dab: Dab) -> Edits:
@@ -121,13 +121,13 @@ def restore(field: Field, dab: Dab) -> Edits:
     brush, edits, patches = dab.brush, field.edits, []
     radius = brush.radius * dab.strength ** (1 / 3)
     reach = brush.radius + 16 * max(edits.brick_sizes, default=0)
-    for window in stored_windows(
+    for region in stored_regions(
         edits.bricks, edits.brick_sizes, (SHIFT, CUT, FILL), dab.centre - reach, dab.centre + reach
     ):
-        offsets = window.axes(dab.centre, _F)
-        away = tip_distance(brush.tip, *offsets, radius) / window.step
+        offsets = region.axes(dab.centre, _F)
+        away = tip_distance(brush.tip, *offsets, radius) / region.step
         most = np.clip(away * BRICK_VOXEL + BIAS, 1, _LIMIT) * (away > -2)
-        patches += [window.patch(kind, np.minimum(window.read(kind), most)) for kind in (CUT, FILL)]
+        patches += [region.patch(kind, np.minimum(region.read(kind), most)) for kind in (CUT, FILL)]
         keep = 1 - falloff(brush, *offsets, core=0.7) * dab.strength
-        patches.append(window.patch(SHIFT, np.trunc(window.read(SHIFT) * keep)))
+        patches.append(region.patch(SHIFT, np.trunc(region.read(SHIFT) * keep)))
     return written(edits, restore_heights(field, dab), patches)

@@ -18,7 +18,7 @@ _HEIGHTS = -12_000, 12_000, "m"
 
 
 @dataclass(frozen=True)
-class Channel(Settings):
+class NoiseSettings(Settings):
     """Fractal noise over the map."""
 
     seed: int = setting(0, "Seed", "Varies this channel alone", *_SEEDS)
@@ -31,7 +31,7 @@ class Channel(Settings):
 
 
 @dataclass(frozen=True)
-class Shaping(Settings):
+class LandformSettings(Settings):
     """What turns height noise into landforms."""
 
     ridges: float = setting(0.0, "Ridges", "Sharp crests above 0, billows below it", -1, 1)
@@ -66,7 +66,7 @@ class Volume(Settings):
 
 
 @dataclass(frozen=True)
-class Rule(Settings):
+class BiomeRule(Settings):
     """Where one biome lies. A limit at the end of its range is no limit."""
 
     layer: int = setting(0, "Layer", "The palette layer that this biome shows", 0, PALETTE_SIZE - 1)
@@ -94,10 +94,10 @@ class Biomes(Settings):
     lapse: float = setting(0.3, "Cooling", "Fall in temperature for each kilometre of height", 0, 10)
     wetness: float = setting(0.6, "Wetness", "Mean moisture", 0, 1)
     soil_depth: float = setting(2.0, "Soil Depth", "Ground deeper than this is rock", 0.1, 100, "m")
-    grass: Rule = Rule(layer=0, slope_max=50.0, moisture_min=0.1, flow_max=0.65)
-    rock: Rule = Rule(layer=1, slope_min=38.0)
-    sand: Rule = Rule(layer=2, height_max=20.0, moisture_max=0.4)
-    snow: Rule = Rule(layer=3, slope_max=50.0, height_min=100.0, temperature_max=0.25)
+    grass: BiomeRule = BiomeRule(layer=0, slope_max=50.0, moisture_min=0.1, flow_max=0.65)
+    rock: BiomeRule = BiomeRule(layer=1, slope_min=38.0)
+    sand: BiomeRule = BiomeRule(layer=2, height_max=20.0, moisture_max=0.4)
+    snow: BiomeRule = BiomeRule(layer=3, slope_max=50.0, height_min=100.0, temperature_max=0.25)
 
 
 @dataclass(frozen=True)
@@ -122,10 +122,10 @@ class Landscape(Settings):
     base_height: float = setting(0.0, "Base Height", "Height of the valleys", *_HEIGHTS)
     sea_level: float = setting(-100.0, "Sea Level", "Where water lies and biome heights start", *_HEIGHTS)
     water: bool = setting(False, "Water", "Show a water plane at sea level")
-    height: Channel = Channel()
-    moisture: Channel = Channel(scale=600.0, octaves=5, persistence=0.6)
-    temperature: Channel = Channel(scale=500.0, octaves=4, persistence=0.6)
-    shaping: Shaping = Shaping()
+    height: NoiseSettings = NoiseSettings()
+    moisture: NoiseSettings = NoiseSettings(scale=600.0, octaves=5, persistence=0.6)
+    temperature: NoiseSettings = NoiseSettings(scale=500.0, octaves=4, persistence=0.6)
+    shaping: LandformSettings = LandformSettings()
     volume: Volume = Volume()
     biomes: Biomes = Biomes()
     placement: Placement = Placement()

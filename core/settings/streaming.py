@@ -12,7 +12,7 @@ LEAST_DETAIL = 0.5
 
 
 @dataclass(frozen=True)
-class View(Settings):
+class LodSettings(Settings):
     view_distance: float = setting(
         4096.0, "View Distance", "How far the ground reaches from the viewer", 1, 500_000, "m"
     )
@@ -28,7 +28,7 @@ class View(Settings):
 
 
 @dataclass(frozen=True)
-class Pace(Settings):
+class StreamingSettings(Settings):
     move_threshold: float = setting(
         8.0, "Move Threshold", "How far the viewer moves before detail follows", 0, 1000, "m"
     )
@@ -45,7 +45,7 @@ class Pace(Settings):
 
 
 @dataclass(frozen=True)
-class GpuUse(Settings):
+class GpuSettings(Settings):
     backend: str = setting(
         "cpu", "Backend", "What builds the chunks: the CPU, the GPU, or both. The meshes are the same", choices=BACKENDS
     )

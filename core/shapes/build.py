@@ -8,10 +8,10 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.units import METRE
-from ..field.edits.shape_stack import Form, Piece, Shape, Stage
+from ..field.edits.shape_stack import Shape, ShapeBlock, ShapeParams, ShapeStage
 from ..field.snapshot import Field
 from ..settings.shapes import CURVE_MODES, VOLUME_MODES, ShapeOptions
-from .curves import FLAT_PIECE, RADIUS, SOLID_PIECE, pieces_near, ribbon_pieces, subdivided, tunnel_pieces
+from .curves import FLAT_BLOCK, RADIUS, SOLID_BLOCK, blocks_near, ribbon_blocks, subdivided, tunnel_blocks
 from .geometry import Geometry, clustered, part_boxes, split
 from .mesh_to_heights import project_mesh, projection_rim
 from .mesh_to_sdf import solid_of, solid_rim
@@ -45,7 +45,7 @@ def _chosen_shift(field: Field, options: ShapeOptions, size: Array, samples: Cal
     return shift
 
 
-def _mesh_pieces(field: Field, mesh: Geometry, options: ShapeOptions, size: Array) -> tuple[int, list[Piece]]:
+def _mesh_blocks(field: Field, mesh: Geometry, options: ShapeOptions, size: Array) -> tuple[int, list[ShapeBlock]]:
     solid = options.mode in VOLUME_MODES
     boxes = (part_boxes(mesh) + (0, 0, options.offset))[..., : 2 + solid]
     largest = (boxes[:, 1] - boxes[:, 0]).max()
@@ -58,24 +58,24 @@ def _mesh_pieces(field: Field, mesh: Geometry, options: ShapeOptions, size: Arra
         return float(np.prod(spans / cell + 2 * rim(cell) + 3, axis=2).sum())
 
     shift = _chosen_shift(field, options, size[: 2 + solid], samples)
-    cell, pieces = (1 << shift) / METRE, []
+    cell, blocks = (1 << shift) / METRE, []
     labels, clusters = clustered(boxes, 2 * rim(cell) * cell)
     for part, (low, high) in zip(split(mesh, labels), clusters, strict=True):
         first = np.floor(low / cell).astype(np.int64) - rim(cell)
         shape = np.ceil(high / cell).astype(np.int64) + rim(cell) + 1 - first
         if solid:
             assert part.triangles is not None
-            pieces.append(solid_of(part.points + (0, 0, options.offset), part.triangles, cell, rim(cell), first, shape))
-        elif piece := project_mesh(part, options, cell, first, shape):
-            pieces.append(piece)
-    if not pieces:
+            blocks.append(solid_of(part.points + (0, 0, options.offset), part.triangles, cell, rim(cell), first, shape))
+        elif block := project_mesh(part, options, cell, first, shape):
+            blocks.append(block)
+    if not blocks:
         raise KarstError(f"seen from above it has no area, or too little for samples {cell:g} m apart.")
-    return shift, pieces
+    return shift, blocks
 
 
-def _curve_pieces(field: Field, segments: Array, options: ShapeOptions, size: Array) -> tuple[int, list[Piece]]:
+def _curve_blocks(field: Field, segments: Array, options: ShapeOptions, size: Array) -> tuple[int, list[ShapeBlock]]:
     solid = options.mode in VOLUME_MODES
-    axes, side = (3, SOLID_PIECE) if solid else (2, FLAT_PIECE)
+    axes, side = (3, SOLID_BLOCK) if solid else (2, FLAT_BLOCK)
     segments = segments + (0, 0, options.offset, 0, 0)
     lengths = np.linalg.norm(segments[:, 1, :axes] - segments[:, 0, :axes], axis=1)
     widest = options.width * segments[..., RADIUS].max()
@@ -91,18 +91,18 @@ def _curve_pieces(field: Field, segments: Array, options: ShapeOptions, size: Ar
         across = widest / cell + 2 * rim(cell) + side
         return (lengths.sum() / cell + across) * across ** (axes - 1)
 
-    # The pieces along a curve are mostly air, so it gets more samples than a mesh before it coarsens.
+    # The blocks along a curve are mostly air, so it gets more samples than a mesh before it coarsens.
     shift = _chosen_shift(field, options, size, lambda cell: samples(cell) / 2)
     cell = (1 << shift) / METRE
     segments = subdivided(segments[lengths > 1e-9], max(side * cell / 3, widest / 2))
     reach = options.width / 2 * segments[..., RADIUS].max(axis=1) + rim(cell) * cell
-    places = pieces_near(segments, reach, side * cell, axes)
+    places = blocks_near(segments, reach, side * cell, axes)
     if solid:
-        return shift, tunnel_pieces(segments, places, options, cell, rim(cell))
-    return shift, ribbon_pieces(segments, places, options, cell)
+        return shift, tunnel_blocks(segments, places, options, cell, rim(cell))
+    return shift, ribbon_blocks(segments, places, options, cell)
 
 
-def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[int, list[Piece]]:
+def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[int, list[ShapeBlock]]:
     points, triangles, _ = geometry
     if not len(points if triangles is None else triangles):
         raise KarstError(f"it is empty: it has no {'curve' if options.mode in CURVE_MODES else 'faces'}.")
@@ -112,15 +112,15 @@ def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[i
     low, high = (
         np.array([end(places[:, axis]) for axis in range(3)]) + (0, 0, options.offset) for end in (np.min, np.max)
     )
-    if max(np.abs([low, high])[:, :2].max() + options.margin - field.reach, max(-low[2], high[2]) - field.ceiling) > 0:
+    if max(np.abs([low, high])[:, :2].max() + options.margin - field.max_xy, max(-low[2], high[2]) - field.max_z) > 0:
         raise KarstError(
-            f"it is too large or too far out: the world ends {field.reach / 1000:,.6g} km from its origin, "
-            f"and {field.ceiling:,.0f} m above and below it."
+            f"it is too large or too far out: the world ends {field.max_xy / 1000:,.6g} km from its origin, "
+            f"and {field.max_z:,.0f} m above and below it."
         )
     if triangles is None:
-        return _curve_pieces(field, points, options, high - low)
+        return _curve_blocks(field, points, options, high - low)
     check_triangles(len(triangles))
-    return _mesh_pieces(field, geometry, options, high - low)
+    return _mesh_blocks(field, geometry, options, high - low)
 
 
 def refusal(name: str, error: KarstError) -> KarstError:
@@ -130,13 +130,15 @@ def refusal(name: str, error: KarstError) -> KarstError:
 def make_shape(field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Shape:
     try:
         options.check()
-        shift, pieces = _sampled(field, geometry, options)
+        shift, blocks = _sampled(field, geometry, options)
     except KarstError as error:
         raise refusal(name, error) from None
     if options.mode in VOLUME_MODES:
         operation = "add" if options.mode == "add" else "subtract"
-        form = Form(operation, Stage.VOLUME, shift, round(options.blend * METRE), options.layer)
+        form = ShapeParams(operation, ShapeStage.VOLUME, shift, round(options.blend * METRE), options.layer)
     else:
         operation = "lower" if options.mode == "river" else options.effect
-        form = Form(operation, Stage.OVER if options.over_edits else Stage.UNDER, shift, 0, options.layer)
-    return Shape(name, form, tuple(pieces))
+        form = ShapeParams(
+            operation, ShapeStage.OVER if options.over_edits else ShapeStage.UNDER, shift, 0, options.layer
+        )
+    return Shape(name, form, tuple(blocks))

@@ -1,4 +1,4 @@
-"""Roads, river beds and tunnels, as pieces along a curve.
+"""Roads, river beds and tunnels, as blocks along a curve.
 
 A curve is given as segments[n, end] = x, y, z, radius and tilt. A positive tilt lifts the left side.
 """
@@ -10,14 +10,14 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
-from ..field.edits.shape_sampling import CELL, COVER, FAR, FULL, LEVEL, WEIGHT
-from ..field.edits.shape_stack import Piece
-from ..jit.decorators import inline, kernel
+from ..field.edits.shape_sampling import CELL, FAR, FULL, LEVEL, PAINT_PLANE, WEIGHT
+from ..field.edits.shape_stack import ShapeBlock
+from ..jit.decorators import inline_llvm, kernel
 from ..settings.shapes import ShapeOptions
 from .mesh_to_heights import falling
 
 RADIUS, TILT = 3, 4
-FLAT_PIECE, SOLID_PIECE = 48, 20  # cells along a piece
+FLAT_BLOCK, SOLID_BLOCK = 48, 20  # cells along a block
 _FLOOR = 0.6  # under a tunnel's centre, as a share of its radius
 _STEEPEST_TILT = math.radians(75)
 Places = dict[tuple[int, ...], list[int]]
@@ -30,8 +30,8 @@ def subdivided(segments: Array, longest: float) -> Array:
     return segments[whole, :1] * (1 - shares[..., None]) + segments[whole, 1:] * shares[..., None]
 
 
-def pieces_near(segments: Array, reach: Array, side: float, axes: int) -> Places:
-    """For each piece `side` metres wide, the segments that come within their `reach` of it."""
+def blocks_near(segments: Array, reach: Array, side: float, axes: int) -> Places:
+    """For each block `side` metres wide, the segments that come within their `reach` of it."""
     lows = np.floor((segments[:, :, :axes].min(axis=1) - reach[:, None]) / side).astype(np.int64).tolist()
     highs = np.floor((segments[:, :, :axes].max(axis=1) + reach[:, None]) / side + 1).astype(np.int64).tolist()
     found: Places = {}
@@ -41,7 +41,7 @@ def pieces_near(segments: Array, reach: Array, side: float, axes: int) -> Places
     return found
 
 
-@inline
+@inline_llvm
 def _along(segment: Array, column: int, t: float) -> float:
     return segment[0, column] + t * (segment[1, column] - segment[0, column])
 
@@ -75,22 +75,22 @@ def _lay_ribbon(
                 level = level if nearest <= cell else total / shares
                 grid[LEVEL, i, j] = np.rint(min(max(level, limits[0]), limits[1]) * HEIGHT_METRE)
                 grid[WEIGHT, i, j] = FULL * falling((nearest - cell) / max(margin, cell / 2))
-                if len(grid) > COVER:
-                    grid[COVER, i, j] = FULL * falling(nearest / (2 * cell) + 0.25)
+                if len(grid) > PAINT_PLANE:
+                    grid[PAINT_PLANE, i, j] = FULL * falling(nearest / (2 * cell) + 0.25)
 
 
-def ribbon_pieces(segments: Array, places: Places, options: ShapeOptions, cell: float) -> list[Piece]:
+def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: float) -> list[ShapeBlock]:
     segments = segments.copy()
     segments[..., TILT] = np.tan(np.clip(segments[..., TILT], -_STEEPEST_TILT, _STEEPEST_TILT))
     sizes = options.width / 2, options.depth * (options.mode == "river"), options.margin
-    limits, pieces = np.array([options.min_height, options.max_height]), []
+    limits, blocks = np.array([options.min_height, options.max_height]), []
     for (x, y), near in sorted(places.items()):
-        low = x * FLAT_PIECE, y * FLAT_PIECE, 0
-        grid = np.zeros((2 + (options.layer >= 0), FLAT_PIECE + 1, FLAT_PIECE + 1), np.int32)
+        low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
+        grid = np.zeros((2 + (options.layer >= 0), FLAT_BLOCK + 1, FLAT_BLOCK + 1), np.int32)
         _lay_ribbon(segments[near], low, cell, sizes, limits, grid)
         if grid[WEIGHT].any():
-            pieces.append(Piece(low, grid))
-    return pieces
+            blocks.append(ShapeBlock(low, grid))
+    return blocks
 
 
 @kernel
@@ -124,12 +124,12 @@ def _bore(segments: Array, low: tuple[int, int, int], cell: float, half: float, 
                 )
 
 
-def tunnel_pieces(segments: Array, places: Places, options: ShapeOptions, cell: float, rim: int) -> list[Piece]:
-    pieces = []
+def tunnel_blocks(segments: Array, places: Places, options: ShapeOptions, cell: float, rim: int) -> list[ShapeBlock]:
+    blocks = []
     for (x, y, z), near in sorted(places.items()):
-        low = x * SOLID_PIECE, y * SOLID_PIECE, z * SOLID_PIECE
-        away = np.full((SOLID_PIECE + 1,) * 3, rim * cell, np.float32)
+        low = x * SOLID_BLOCK, y * SOLID_BLOCK, z * SOLID_BLOCK
+        away = np.full((SOLID_BLOCK + 1,) * 3, rim * cell, np.float32)
         _bore(segments[near], low, cell, options.width / 2, options.flat_floor, away)
         if np.isfinite(away).any():
-            pieces.append(Piece(low, np.rint(np.clip(away * CELL, -FAR, FAR)).astype(np.int16)))
-    return pieces
+            blocks.append(ShapeBlock(low, np.rint(np.clip(away * CELL, -FAR, FAR)).astype(np.int16)))
+    return blocks

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
-from ..field.edits.shape_sampling import COVER, FULL, LEVEL, WEIGHT
-from ..field.edits.shape_stack import Piece
-from ..jit.decorators import inline, kernel, step
+from ..field.edits.shape_sampling import FULL, LEVEL, PAINT_PLANE, WEIGHT
+from ..field.edits.shape_stack import ShapeBlock
+from ..jit.decorators import inline_llvm, kernel, subroutine
 from ..settings.shapes import ShapeOptions
 from .geometry import Geometry
 from .rasterise import scan_tops
@@ -20,14 +20,14 @@ def projection_rim(options: ShapeOptions, cell: float) -> int:
     return math.ceil(options.margin / cell) + 4
 
 
-@inline
+@inline_llvm
 def falling(t: float) -> float:
     """From 1 at t = 0 smoothly down to 0 at t = 1."""
     t = min(max(1 - t, 0.0), 1.0)
     return t * t * (3 - 2 * t)
 
 
-@step
+@subroutine
 def _spread(tops: Array, away: Array, offsets: Array, bare: Array, way: int) -> None:
     """One sweep in which each bare sample takes the nearest covered one that its neighbours know of."""
     ny = tops.shape[1]
@@ -41,7 +41,7 @@ def _spread(tops: Array, away: Array, offsets: Array, bare: Array, way: int) -> 
                     offsets[x, y, 0], offsets[x, y, 1] = u, v
 
 
-@step
+@subroutine
 def _smooth(values: Array, away: Array, bare: Array) -> None:
     """Takes the ribs that a stepped outline leaves out of the banks."""
     nx, ny = values.shape
@@ -65,11 +65,11 @@ def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, margin: fl
     for at in bare:
         x, y = at // ny, at % ny
         grid[WEIGHT, x, y] = FULL * falling((away[x, y] - 1) / margin)
-        if len(grid) > COVER:
-            grid[COVER, x, y] = FULL * falling(away[x, y] / 2)
+        if len(grid) > PAINT_PLANE:
+            grid[PAINT_PLANE, x, y] = FULL * falling(away[x, y] / 2)
 
 
-def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array, shape: Array) -> Piece | None:
+def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array, shape: Array) -> ShapeBlock | None:
     """None if it covers no sample."""
     points, triangles, starts = mesh
     assert triangles is not None
@@ -94,4 +94,4 @@ def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array,
     inner += options.offset * HEIGHT_METRE
     np.clip(inner, options.min_height * HEIGHT_METRE, options.max_height * HEIGHT_METRE, out=inner)
     np.rint(inner, out=grid[LEVEL, 1:-1, 1:-1], casting="unsafe")
-    return Piece((int(low[0]), int(low[1]), 0), grid)
+    return ShapeBlock((int(low[0]), int(low[1]), 0), grid)

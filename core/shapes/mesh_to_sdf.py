@@ -12,8 +12,8 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..field.edits.shape_sampling import CELL, FAR
-from ..field.edits.shape_stack import Piece
-from ..jit.decorators import inline, kernel, step
+from ..field.edits.shape_stack import ShapeBlock
+from ..jit.decorators import inline_llvm, kernel, subroutine
 from .rasterise import Vector, corners_of, scan_crossings
 
 _MOST_LEAKS = 0.4  # a box without a bottom leaks a third of its rays, and a dome half
@@ -61,29 +61,29 @@ def _inside(points: Array, triangles: Array, shape: tuple[int, ...]) -> Array:
     return inside
 
 
-@inline
+@inline_llvm
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@inline
+@inline_llvm
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inline
+@inline_llvm
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@inline
+@inline_llvm
 def _to_side(offset: Vector, side: Vector) -> float:
     t = min(max(_dot(offset, side) / max(_dot(side, side), 1e-30), 0.0), 1.0)
     rest = _minus(offset, (t * side[0], t * side[1], t * side[2]))
     return _dot(rest, rest)
 
 
-@step
+@subroutine
 def _to_triangle(corners: tuple[Vector, Vector, Vector], place: Vector) -> float:
     """The squared distance."""
     a, b, c = corners
@@ -94,7 +94,7 @@ def _to_triangle(corners: tuple[Vector, Vector, Vector], place: Vector) -> float
     return min(_to_side(pa, ab), _to_side(pb, bc), _to_side(pc, ca))
 
 
-@step
+@subroutine
 def _seed(points: Array, triangles: Array, skin: Array, squares: Array, owners: Array, reach: Array) -> None:
     """Find the nearest triangle of each sample that has a neighbour across the surface."""
     for number in range(len(triangles)):
@@ -142,7 +142,7 @@ def _measure(points: Array, triangles: Array, inside: Array, skin: Array, rim: i
         flat[at] = -max(size, 1) if inside[at] else (max(size, 1) if owners[at] >= 0 or skin[at] else FAR)
 
 
-def solid_of(points: Array, triangles: Array, cell: float, rim: int, low: Array, shape: Array) -> Piece:
+def solid_of(points: Array, triangles: Array, cell: float, rim: int, low: Array, shape: Array) -> ShapeBlock:
     local, grid = points / cell - low, np.empty(shape, np.int16)
     inside, skin = _inside(local, triangles, grid.shape), np.zeros(shape, bool)
     for axis in range(3):
@@ -151,4 +151,4 @@ def solid_of(points: Array, triangles: Array, cell: float, rim: int, low: Array,
         marks[1:] |= crossed
         marks[:-1] |= crossed
     _measure(local, triangles, inside.reshape(-1), skin.reshape(-1), rim, grid)
-    return Piece((int(low[0]), int(low[1]), int(low[2])), grid)
+    return ShapeBlock((int(low[0]), int(low[1]), int(low[2])), grid)

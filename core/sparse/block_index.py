@@ -1,6 +1,6 @@
 """Finding the blocks of a `BlockMap`, from Python and from kernels.
 
-A region's key packs its channel (14 bits), x and y (18 bits each) and z (13 bits).
+A page's key packs its channel (14 bits), x and y (18 bits each) and z (13 bits).
 """
 
 from typing import Any
@@ -8,29 +8,29 @@ from typing import Any
 from numba.extending import register_jitable
 
 from ..base.arrays import Array
-from ..jit.decorators import inline, kernel, step
+from ..jit.decorators import inline_llvm, kernel, subroutine
 from ..jit.intrinsics import load16, load32, load64
 
-BLOCK, REGION = 16, 8
-SLOTS = REGION**3
+BLOCK, PAGE = 16, 8
+SLOTS = PAGE**3
 _XY_BIAS, _Z_BIAS = 1 << 17, 1 << 12
 
-# The last region looked up, as its key and its table's address: most lookups repeat it.
-Memo = tuple[int, int]
-NO_MEMO = (-1, 0)
+# The last page looked up, as its key and its table's address: most lookups repeat it.
+LastPage = tuple[int, int]
+NO_PAGE = (-1, 0)
 
 
 @register_jitable
-def region_key(channel: int, x: int, y: int, z: int) -> int:
-    """The key of the region that holds a block."""
+def page_key(channel: int, x: int, y: int, z: int) -> int:
+    """The key of the page that holds a block."""
     return channel << 49 | (x >> 3) + _XY_BIAS << 31 | (y >> 3) + _XY_BIAS << 13 | (z >> 3) + _Z_BIAS
 
 
 @register_jitable
-def region_place(key: Any) -> tuple[Any, Any, Any, Any]:
-    """The channel and the first block of a region."""
+def page_place(key: Any) -> tuple[Any, Any, Any, Any]:
+    """The channel and the first block of a page."""
     x, y, z = key >> 31 & 2 * _XY_BIAS - 1, key >> 13 & 2 * _XY_BIAS - 1, key & 2 * _Z_BIAS - 1
-    return key >> 49, (x - _XY_BIAS) * REGION, (y - _XY_BIAS) * REGION, (z - _Z_BIAS) * REGION
+    return key >> 49, (x - _XY_BIAS) * PAGE, (y - _XY_BIAS) * PAGE, (z - _Z_BIAS) * PAGE
 
 
 @register_jitable
@@ -43,7 +43,7 @@ def slot_place(slot: Any) -> tuple[Any, Any, Any]:
     return slot >> 6, slot >> 3 & 7, slot & 7
 
 
-@step
+@subroutine
 def first_not_below(keys: Array, key: int) -> int:
     low, high = 0, len(keys)
     while low < high:
@@ -55,36 +55,36 @@ def first_not_below(keys: Array, key: int) -> int:
     return low
 
 
-@inline
-def find_block(index: Array, channel: int, x: int, y: int, z: int, memo: Memo) -> tuple[int, Memo]:
+@inline_llvm
+def find_block(index: Array, channel: int, x: int, y: int, z: int, last_page: LastPage) -> tuple[int, LastPage]:
     """The address of the block that holds a sample, or 0."""
-    key = region_key(channel, x >> 4, y >> 4, z >> 4)
-    if key != memo[0]:
+    key = page_key(channel, x >> 4, y >> 4, z >> 4)
+    if key != last_page[0]:
         at = first_not_below(index[0], key)
-        memo = key, index[1, at] if at < index.shape[1] and index[0, at] == key else 0
-    return load64(memo[1], slot_of(x >> 4, y >> 4, z >> 4)) if memo[1] else 0, memo
+        last_page = key, index[1, at] if at < index.shape[1] and index[0, at] == key else 0
+    return load64(last_page[1], slot_of(x >> 4, y >> 4, z >> 4)) if last_page[1] else 0, last_page
 
 
-@inline
+@inline_llvm
 def _placed(digest: int, place: int) -> int:
     mixed = (digest ^ place) * 0x2545F4914F6CDD1D
     return mixed ^ mixed >> 29
 
 
 @kernel
-def stamp_boxes(index: Array, boxes: Array, stamps: Array) -> None:
-    """Sum into stamps[sheet, kind] the digests of the blocks in boxes[sheet] (low and high sample)."""
-    keys, kinds = index[0], stamps.shape[1]
+def hash_boxes(index: Array, boxes: Array, hashes: Array) -> None:
+    """Sum into stamps[sheet, kind] the hashes of the blocks in boxes[sheet] (low and high sample)."""
+    keys, kinds = index[0], hashes.shape[1]
     at = 0
     while at < len(keys):
-        channel, x, y, z = region_place(keys[at])
+        channel, x, y, z = page_place(keys[at])
         if channel // kinds >= len(boxes):
             break
         box = boxes[channel // kinds]
         x0, y0, z0 = max((box[0] >> 4) - x, 0), max((box[1] >> 4) - y, 0), max((box[2] >> 4) - z, 0)
         x1, y1, z1 = min((box[3] >> 4) - x, 7), min((box[4] >> 4) - y, 7), min((box[5] >> 4) - z, 7)
         if x0 > 7:
-            at = max(at + 1, first_not_below(keys, region_key(channel, box[0] >> 4, 0, 0) >> 31 << 31))
+            at = max(at + 1, first_not_below(keys, page_key(channel, box[0] >> 4, 0, 0) >> 31 << 31))
             continue
         if x1 < 0:
             at = first_not_below(keys, channel + 1 << 49)
@@ -100,11 +100,11 @@ def stamp_boxes(index: Array, boxes: Array, stamps: Array) -> None:
                         digest = load64(index[1, at], SLOTS + slot)
                         if digest:
                             total += _placed(digest, keys[at] * SLOTS + slot)
-        stamps[channel // kinds, channel % kinds] += total
+        hashes[channel // kinds, channel % kinds] += total
         at += 1
 
 
-@inline
+@inline_llvm
 def _stored(address: int, at: int, depth: int) -> int:
     """A sample of a brick, or with a depth of 1 of a tile."""
     if not address:
@@ -113,9 +113,9 @@ def _stored(address: int, at: int, depth: int) -> int:
 
 
 @kernel
-def compare_regions(key: int, ours: Array, theirs: Array, depth: int, spans: Array) -> None:
-    """For each block that differs in two regions' tables: its channel, and the first and last samples that do."""
-    channel, x0, y0, z0 = region_place(key)
+def compare_pages(key: int, ours: Array, theirs: Array, depth: int, spans: Array) -> None:
+    """For each block that differs in two pages' tables: its channel, and the first and last samples that do."""
+    channel, x0, y0, z0 = page_place(key)
     count = 0
     for slot in range(SLOTS):
         if ours[1, slot] != theirs[1, slot]:

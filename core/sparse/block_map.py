@@ -1,6 +1,6 @@
 """A sparse, immutable grid of many channels, copied on write.
 
-Samples lie in blocks, blocks in regions of 8³. A change copies only the blocks and regions that it
+Samples lie in blocks, blocks in pages of 8³. A change copies only the blocks and pages that it
 touches, so a worker can read an old map without a lock while a brush makes the next.
 """
 
@@ -12,18 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.hashing import digest_of
-from .block_index import (
-    BLOCK,
-    REGION,
-    SLOTS,
-    compare_regions,
-    region_key,
-    region_place,
-    slot_of,
-    slot_place,
-    stamp_boxes,
-)
+from ..base.hashing import hash_of
+from .block_index import BLOCK, PAGE, SLOTS, compare_pages, hash_boxes, page_key, page_place, slot_of, slot_place
 
 Place = tuple[int, int, int, int]  # channel and block coordinates
 KINDS_PER_SHEET = 64  # channel = sheet * KINDS_PER_SHEET + kind
@@ -31,23 +21,23 @@ _NO_TABLE = np.zeros((2, SLOTS), np.int64)
 
 
 class Block:
-    __slots__ = ("address", "data", "digest", "least", "most", "packed")
+    __slots__ = ("address", "data", "hash", "least", "most", "packed")
 
     def __init__(self, data: Array, packed: bytes | None = None) -> None:
         data.flags.writeable = False
         self.data = data
         self.address = data.ctypes.data
-        self.digest = digest_of(data)
+        self.hash = hash_of(data)
         self.least, self.most = int(data.min()), int(data.max())
         self.packed = packed  # its saved form, kept so that saving costs only what changed
 
 
-class Region:
-    """Blocks by slot, and for kernels a table of their addresses and then their digests."""
+class Page:
+    """Blocks by slot, and for kernels a table of their addresses and then their hashes."""
 
-    __slots__ = ("_nbytes", "address", "blocks", "digest", "least", "most", "table")
+    __slots__ = ("_nbytes", "address", "blocks", "hash", "least", "most", "table")
 
-    def __init__(self, changes: Mapping[int, Block | None], before: "Region | None" = None) -> None:
+    def __init__(self, changes: Mapping[int, Block | None], before: "Page | None" = None) -> None:
         self.blocks: dict[int, Block] = dict(before.blocks) if before else {}
         self.table: Array = before.table.copy() if before else np.zeros((2, SLOTS), np.int64)
         for slot, block in changes.items():
@@ -56,9 +46,9 @@ class Region:
                 self.table[:, slot] = 0
             else:
                 self.blocks[slot] = block
-                self.table[:, slot] = block.address, block.digest
+                self.table[:, slot] = block.address, block.hash
         self.address = self.table.ctypes.data
-        self.digest = digest_of(self.table[1])
+        self.hash = hash_of(self.table[1])
         self.least = min((block.least for block in self.blocks.values()), default=0)
         self.most = max((block.most for block in self.blocks.values()), default=0)
         self._nbytes = 0
@@ -83,54 +73,52 @@ class Patch(NamedTuple):
 class BlockMap:
     """What is not stored is 0.
 
-    The rows of `index` are the regions' sorted keys, addresses, digests, least and greatest values.
+    The rows of `index` are the pages' sorted keys, addresses, hashes, least and greatest values.
     """
 
     def __init__(
         self,
         shape: tuple[int, int, int],
         dtype: type,
-        regions: dict[int, Region] | None = None,
+        pages: dict[int, Page] | None = None,
         index: Array | None = None,
     ) -> None:
         self.shape, self.dtype = shape, dtype
-        self.regions = regions or {}
+        self.pages = pages or {}
         self.index = np.zeros((5, 0), np.int64) if index is None else index
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copy the samples alone. The tables hold addresses, which must be those of the copy."""
-        samples = {
-            key: {slot: block.data for slot, block in region.blocks.items()} for key, region in self.regions.items()
-        }
+        samples = {key: {slot: block.data for slot, block in page.blocks.items()} for key, page in self.pages.items()}
         return _map_of, (self.shape, self.dtype, samples)
 
     def __bool__(self) -> bool:
-        return bool(self.regions)
+        return bool(self.pages)
 
     @functools.cached_property
-    def region_places(self) -> Array:
-        """(regions, 4): the channel and first block of each region."""
-        return np.stack(region_place(self.index[0]), axis=1)
+    def page_places(self) -> Array:
+        """(pages, 4): the channel and first block of each page."""
+        return np.stack(page_place(self.index[0]), axis=1)
 
     @functools.cached_property
     def channels(self) -> list[int]:
-        channels = region_place(self.index[0])[0]
+        channels = page_place(self.index[0])[0]
         return list(map(int, channels[np.flatnonzero(np.diff(channels, prepend=-1))]))
 
     def nbytes_from(self, kind: int) -> int:
         """The memory of the channels of this kind and later ones, with their saved form."""
-        keys = self.index[0, self.region_places[:, 0] % KINDS_PER_SHEET >= kind]
-        return sum(self.regions[key].nbytes for key in keys.tolist())
+        keys = self.index[0, self.page_places[:, 0] % KINDS_PER_SHEET >= kind]
+        return sum(self.pages[key].nbytes for key in keys.tolist())
 
     def block(self, place: Place) -> Block | None:
-        region = self.regions.get(region_key(*place))
-        return region.blocks.get(slot_of(*place[1:])) if region else None
+        page = self.pages.get(page_key(*place))
+        return page.blocks.get(slot_of(*place[1:])) if page else None
 
-    def stamps(self, boxes: Array) -> Array:
-        """(sheets, kinds): a digest of the blocks in each sheet's box of samples, 0 for none."""
-        stamps = np.zeros((len(boxes), KINDS_PER_SHEET), np.int64)
-        stamp_boxes(self.index, boxes, stamps)
-        return stamps
+    def hashes(self, boxes: Array) -> Array:
+        """(sheets, kinds): a hash of the blocks in each sheet's box of samples, 0 for none."""
+        hashes = np.zeros((len(boxes), KINDS_PER_SHEET), np.int64)
+        hash_boxes(self.index, boxes, hashes)
+        return hashes
 
     def read(self, channel: int, low: Sequence[int], shape: Sequence[int]) -> Array:
         values: Array = np.zeros(shape, self.dtype)
@@ -144,7 +132,7 @@ class BlockMap:
         changes: dict[int, dict[int, Block | None]] = {}
         for channel, low, values in patches:
             for place, in_block, in_values in self._overlaps(channel, low, values.shape):
-                slots, slot = changes.setdefault(region_key(*place), {}), slot_of(*place[1:])
+                slots, slot = changes.setdefault(page_key(*place), {}), slot_of(*place[1:])
                 old = slots[slot] if slot in slots else self.block(place)
                 part = values[in_values]
                 if np.array_equal(old.data[in_block], part) if old else not part.any():
@@ -152,34 +140,34 @@ class BlockMap:
                 data = old.data.copy() if old else np.zeros(self.shape, self.dtype)
                 data[in_block] = part
                 slots[slot] = Block(data) if data.any() else None
-        return self.with_regions({key: Region(slots, self.regions.get(key)) for key, slots in changes.items() if slots})
+        return self.with_pages({key: Page(slots, self.pages.get(key)) for key, slots in changes.items() if slots})
 
-    def with_regions(self, changes: Mapping[int, Region | None]) -> "BlockMap":
+    def with_pages(self, changes: Mapping[int, Page | None]) -> "BlockMap":
         if not changes:
             return self
-        regions = dict(self.regions)
+        pages = dict(self.pages)
         keys = self.index[0]
-        gone = [key for key in changes if regions.pop(key, None)]
+        gone = [key for key in changes if pages.pop(key, None)]
         index = np.delete(self.index, np.searchsorted(keys, gone), axis=1)
-        added = {key: region for key in sorted(changes) if (region := changes[key]) and region.blocks}
+        added = {key: page for key in sorted(changes) if (page := changes[key]) and page.blocks}
         if added:
-            regions.update(added)
-            rows = np.array([(key, r.address, r.digest, r.least, r.most) for key, r in added.items()], np.int64).T
+            pages.update(added)
+            rows = np.array([(key, r.address, r.hash, r.least, r.most) for key, r in added.items()], np.int64).T
             index = np.insert(index, np.searchsorted(index[0], rows[0]), rows, axis=1)
-        return BlockMap(self.shape, self.dtype, regions, np.ascontiguousarray(index))
+        return BlockMap(self.shape, self.dtype, pages, np.ascontiguousarray(index))
 
     def blocks_in(self, channel: int, low: Array, high: Array) -> Iterator[Patch]:
         """The stored blocks that meet a box of samples, however large the box is."""
         first, last = np.floor_divide(low, BLOCK), np.floor_divide(high, BLOCK)
-        places = self.region_places
-        near = (places[:, 0] == channel) & ((places[:, 1:] + REGION > first) & (places[:, 1:] <= last)).all(axis=1)
+        places = self.page_places
+        near = (places[:, 0] == channel) & ((places[:, 1:] + PAGE > first) & (places[:, 1:] <= last)).all(axis=1)
         for key, corner in zip(self.index[0, near].tolist(), places[near, 1:], strict=True):
-            for slot, block in self.regions[key].blocks.items():
+            for slot, block in self.pages[key].blocks.items():
                 place = corner + slot_place(slot)
                 if (place >= first).all() and (place <= last).all():
                     yield Patch(channel, (place * BLOCK).tolist(), block.data)
 
-    def changed_regions(self, other: "BlockMap") -> list[int]:
+    def changed_pages(self, other: "BlockMap") -> list[int]:
         if self is other:
             return []
         changed: set[int] = set()
@@ -194,10 +182,10 @@ class BlockMap:
     def changed_spans(self, other: "BlockMap") -> tuple[Array, Array]:
         """For each block that differs: its channel, and as (n, 2, 3) the first and last of its samples that do."""
         found = [np.zeros((0, 7), np.int64)]
-        for key in self.changed_regions(other):
-            ours, theirs = (r.table if (r := each.regions.get(key)) else _NO_TABLE for each in (self, other))
+        for key in self.changed_pages(other):
+            ours, theirs = (r.table if (r := each.pages.get(key)) else _NO_TABLE for each in (self, other))
             found.append(spans := np.empty((np.count_nonzero(ours[1] != theirs[1]), 7), np.int64))
-            compare_regions(key, ours, theirs, self.shape[2], spans)
+            compare_pages(key, ours, theirs, self.shape[2], spans)
         every = np.concatenate(found)
         return every[:, 0], every[:, 1:].reshape(-1, 2, 3)
 
@@ -217,5 +205,5 @@ class BlockMap:
 
 
 def _map_of(shape: tuple[int, int, int], dtype: type, samples: dict[int, dict[int, Array]]) -> BlockMap:
-    regions = {key: Region({slot: Block(data) for slot, data in blocks.items()}) for key, blocks in samples.items()}
-    return BlockMap(shape, dtype).with_regions(regions)
+    pages = {key: Page({slot: Block(data) for slot, data in blocks.items()}) for key, blocks in samples.items()}
+    return BlockMap(shape, dtype).with_pages(pages)

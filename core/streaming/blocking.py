@@ -15,8 +15,8 @@ from ..chunks.cpu_builder import Caches, Chunk, ChunkBuilder
 from ..chunks.keys import column_key
 from ..field.snapshot import Field
 from ..meshing.chunk_mesh import ChunkMesh
-from ..settings.streaming import GpuUse, View
-from .octree import Lattice, check_size, leaf_masks, tree_for
+from ..settings.streaming import GpuSettings, LodSettings
+from .octree import OctreeGeometry, check_size, leaf_masks, tree_for
 
 _BYTES_PER_CELL = 100  # of ground seen from above, with slopes
 _CPU_SHARE = 4  # columns that a thread takes at a time
@@ -25,7 +25,7 @@ _GPU_LANES = 3  # so that one batch is read back while others are planned and wo
 _HELPERS, _FAST_COLUMN_SECONDS = 2, 0.0005
 
 
-class _Run:
+class BlockingBuild:
     """Columns in order, which threads and the GPU take from the front of."""
 
     def __init__(self, builder: ChunkBuilder, columns: list[int], masks: Callable[[int], dict[int, int]]) -> None:
@@ -38,7 +38,7 @@ class _Run:
         takers = [functools.partial(self._on_cpu, number) for number in range(0 if backend == "gpu" else threads)]
         if backend != "cpu":
             takers = [functools.partial(self._on_gpu, backend)] * min(
-                _GPU_LANES, 1 + len(self._columns) // GpuUse.gpu_jobs
+                _GPU_LANES, 1 + len(self._columns) // GpuSettings.gpu_jobs
             ) + takers
         if len(takers) == 1:
             takers[0]()
@@ -67,22 +67,22 @@ class _Run:
         with borrowed_mesher() as mesher:
             while True:
                 self._gpu_is_fast = mesher.device.column_seconds < _FAST_COLUMN_SECONDS
-                if not (taken := self._take(mesher.appetite(backend))):
+                if not (taken := self._take(mesher.batch_size(backend))):
                     return
                 requests = [(self._columns[at], self._masks(self._columns[at])) for at in taken]
                 self._results[taken.start : taken.stop] = mesher.chunks(self._builder, requests)
 
 
-def mesh_view(field: Field, view: View, viewer: Array, threads: int, backend: str = "cpu") -> list[ChunkMesh]:
+def mesh_view(field: Field, view: LodSettings, viewer: Array, threads: int, backend: str = "cpu") -> list[ChunkMesh]:
     """Nearest first."""
-    lattice = Lattice.of(field.voxel_size, view)
-    check_size(lattice, view)
+    geometry = OctreeGeometry.of(field.voxel_size, view)
+    check_size(geometry, view)
     field.check_reach("The view", viewer, view.view_distance)
-    tree = tree_for(lattice, view, viewer)
+    tree = tree_for(geometry, view, viewer)
     columns = tree.columns(viewer, view.view_distance)
-    columns = columns[np.argsort(lattice.distances(columns, viewer), kind="stable")]
-    builder = ChunkBuilder(field, lattice.cells, Caches(samples=0, meshes=0))
-    return _Run(builder, columns.tolist(), functools.partial(leaf_masks, field, tree)).meshes(threads, backend)
+    columns = columns[np.argsort(geometry.distances(columns, viewer), kind="stable")]
+    builder = ChunkBuilder(field, geometry.cells, Caches(samples=0, meshes=0))
+    return BlockingBuild(builder, columns.tolist(), functools.partial(leaf_masks, field, tree)).meshes(threads, backend)
 
 
 def mesh_region(
@@ -94,10 +94,12 @@ def mesh_region(
         )
     width = (cells << lod) * field.voxel_size
     field.check_reach("The region", np.array([low, high]))
-    bottom, top = max(low[2], field.span[0]), min(high[2], field.span[1])
+    bottom, top = max(low[2], field.z_bounds[0]), min(high[2], field.z_bounds[1])
     ends = (low[0], high[0]), (low[1], high[1]), (bottom, top)
     xs, ys, zs = (range(math.floor(a / width), math.ceil(b / width)) for a, b in ends)
     what = f"A region of {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m at LOD {lod}"
     require_memory(what, len(xs) * len(ys) * cells**2 * _BYTES_PER_CELL, "use a coarser LOD or a smaller region")
     builder, masks = ChunkBuilder(field, cells, Caches(samples=0, meshes=0)), dict.fromkeys(zs, 0)
-    return _Run(builder, [column_key(lod, x, y) for x in xs for y in ys], lambda _: masks).meshes(threads, backend)
+    return BlockingBuild(builder, [column_key(lod, x, y) for x in xs for y in ys], lambda _: masks).meshes(
+        threads, backend
+    )

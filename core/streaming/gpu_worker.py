@@ -4,17 +4,17 @@ import threading
 from typing import TYPE_CHECKING
 
 from ..base.errors import KarstError, describe
-from ..settings.streaming import GpuUse
+from ..settings.streaming import GpuSettings
 from .workers import Job, Workers
 
 if TYPE_CHECKING:
     from ..gpu.mesher import GpuMesher
 
 
-class Feeder:
+class GpuWorker:
     """It starts the GPU on its own thread. If that fails, then or later, the CPU takes over for good."""
 
-    def __init__(self, workers: Workers, use: GpuUse) -> None:
+    def __init__(self, workers: Workers, use: GpuSettings) -> None:
         self.use, self.notice = use, ""
         self.mesher: GpuMesher | None = None
         self._workers = workers
@@ -39,7 +39,7 @@ class Feeder:
             from ..gpu.mesher import GpuMesher
 
             self.mesher = GpuMesher(self.use)
-            while jobs := self._workers.take_for_gpu(self, self.mesher.appetite(self.use.backend)):
+            while jobs := self._workers.take_for_gpu(self, self.mesher.batch_size(self.use.backend)):
                 self._mesh(self.mesher, jobs)
                 self._workers.hand_back(jobs)
                 jobs = []
@@ -56,7 +56,7 @@ class Feeder:
                 mesher.close()
 
     def _mesh(self, mesher: "GpuMesher", jobs: list[Job[object]]) -> None:
-        wanted = [job.meshing for job in jobs if job.meshing]
+        wanted = [job.group_build for job in jobs if job.group_build]
         for builder in {each.builder: None for each in wanted}:
             own = [each for each in wanted if each.builder is builder]
             requests = [request for each in own for request in each.requests()]

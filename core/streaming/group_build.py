@@ -4,28 +4,33 @@ import math
 
 from ..chunks.cpu_builder import Chunk, ChunkBuilder, Request
 from ..chunks.keys import column_key
-from ..chunks.vertex_attributes import Frame
-from .lod_steps import Touched
+from ..chunks.vertex_attributes import ChunkCoords
+from .lod_steps import DirtyRanges
 from .octree import Tree, masks_of
 
 
-class Meshing:
+class GroupBuild:
     """The chunks of some columns, which the GPU may have built already.
 
-    Given what an edit `touched`, the other chunks are kept from those shown `before` it.
+    Given what an edit has changed, the other chunks are kept from those shown `before` it.
     """
 
     def __init__(
-        self, builder: ChunkBuilder, tree: Tree, columns: list[int], touched: Touched | None, before: list[Chunk]
+        self,
+        builder: ChunkBuilder,
+        tree: Tree,
+        columns: list[int],
+        dirty_ranges: DirtyRanges | None,
+        before: list[Chunk],
     ) -> None:
-        self.builder, self._tree, self._touched, self._before = builder, tree, touched, before
-        self.columns = columns if touched is None else [column for column in columns if column in touched]
+        self.builder, self._tree, self._dirty_ranges, self._before = builder, tree, dirty_ranges, before
+        self.columns = columns if dirty_ranges is None else [column for column in columns if column in dirty_ranges]
         self.ready: list[Chunk] | None = None
 
     def requests(self) -> list[Request]:
-        span, requests = self.builder.field.span, []
+        span, requests = self.builder.field.z_bounds, []
         for column in self.columns:
-            low, high = self._touched[column] if self._touched else span
+            low, high = self._dirty_ranges[column] if self._dirty_ranges else span
             leaves = self._tree.leaves(column, max(low, span[0]), min(high, span[1]))
             requests.append((column, masks_of(self._tree, column, leaves)))
         return requests
@@ -34,12 +39,14 @@ class Meshing:
         fresh = self.ready
         if fresh is None:
             fresh = [chunk for request in self.requests() for chunk in self.builder.chunks(*request)]
-        if self._touched is None:
+        if self._dirty_ranges is None:
             return fresh
-        kept = [chunk for chunk in self._before if not self._is_touched(chunk.frame, self._touched)]
-        return sorted(kept + fresh, key=lambda chunk: chunk.frame)
+        kept = [chunk for chunk in self._before if not self._is_dirty(chunk.coords, self._dirty_ranges)]
+        return sorted(kept + fresh, key=lambda chunk: chunk.coords)
 
-    def _is_touched(self, frame: Frame, touched: Touched) -> bool:
-        size, width = frame.cells << frame.level, self._tree.lattice.width(frame.level)
-        low, high = touched.get(column_key(frame.level, frame.x // size, frame.y // size), (math.inf, -math.inf))
-        return low / width < frame.z // size + 1 and frame.z // size <= high / width
+    def _is_dirty(self, coords: ChunkCoords, dirty_ranges: DirtyRanges) -> bool:
+        size, width = coords.cells << coords.level, self._tree.geometry.width(coords.level)
+        low, high = dirty_ranges.get(
+            column_key(coords.level, coords.x // size, coords.y // size), (math.inf, -math.inf)
+        )
+        return low / width < coords.z // size + 1 and coords.z // size <= high / width

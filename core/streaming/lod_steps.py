@@ -1,6 +1,6 @@
 """What is shown, and the small steps that take it to what should be.
 
-Every layout on the way is a balanced tree, so each step can be swapped in without a crack, and no
+Every visible tree on the way is a balanced tree, so each step can be swapped in without a crack, and no
 step is so large that a moving viewer outruns it.
 """
 
@@ -12,10 +12,19 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..chunks.keys import Z_BITS, column_key, column_place
-from ..settings.streaming import View
-from .octree import NO_KEYS, Lattice, Tree, among, child_columns, columns_by_level, merged, supports
+from ..settings.streaming import LodSettings
+from .octree import (
+    NO_KEYS,
+    OctreeGeometry,
+    Tree,
+    child_columns,
+    columns_by_level,
+    isin_sorted,
+    required_parents,
+    union_sorted,
+)
 
-Touched = dict[int, tuple[float, float]]  # columns, and the heights between which each has changed
+DirtyRanges = dict[int, tuple[float, float]]  # columns, and the heights between which each has changed
 
 _GROUP_BUDGET = 340
 _COLUMNS_AT_ONCE = 64
@@ -33,8 +42,8 @@ class Grouping:
     shift: int
 
     @classmethod
-    def of(cls, lattice: Lattice, view: View) -> "Grouping":
-        finest, *others = columns_by_level(lattice, view)
+    def of(cls, geometry: OctreeGeometry, view: LodSettings) -> "Grouping":
+        finest, *others = columns_by_level(geometry, view)
         step = 1
         while finest / 4 ** (step // 2) + 1.3 * sum(others) / 4 ** (step - step // 2) > _GROUP_BUDGET:
             step += 1
@@ -45,7 +54,7 @@ class Grouping:
         return columns & ~(low_bits << 22 | low_bits)
 
 
-class Layout(NamedTuple):
+class VisibleTree(NamedTuple):
     tree: Tree
     grouping: Grouping
     shown: Array = NO_KEYS  # sorted columns
@@ -53,15 +62,15 @@ class Layout(NamedTuple):
 
     def members(self, columns: Array) -> dict[int, list[int]]:
         """The shown columns of each group that one of `columns` is in, or was in."""
-        groups, owners = merged(self.grouping.groups_of(columns)), self.grouping.groups_of(self.shown)
+        groups, owners = union_sorted(self.grouping.groups_of(columns)), self.grouping.groups_of(self.shown)
         members: dict[int, list[int]] = {group: [] for group in groups.tolist()}
-        inside = among(owners, groups)
+        inside = isin_sorted(owners, groups)
         for owner, column in zip(owners[inside].tolist(), self.shown[inside].tolist(), strict=True):
             members[owner].append(column)
         return members
 
 
-class Goal(NamedTuple):
+class TargetTree(NamedTuple):
     viewer: Array
     view_distance: float
     tree: Tree
@@ -69,62 +78,64 @@ class Goal(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    layout: Layout
+class LodStep:
+    visible: VisibleTree
     columns: Array  # those that may look different in it
-    touched: Touched | None = None  # if nothing else about them has changed
+    dirty_ranges: DirtyRanges | None = None  # if nothing else about them has changed
 
     @functools.cached_property
     def members(self) -> dict[int, list[int]]:
-        return self.layout.members(self.columns)
+        return self.visible.members(self.columns)
 
 
-def step_to(before: Layout, split: Array, shown: Array, refreshed: Array = NO_KEYS) -> Step:
+def step_to(before: VisibleTree, split: Array, shown: Array, refreshed: Array = NO_KEYS) -> LodStep:
     old = before.tree.split
-    changed = merged(old[~among(old, split)] >> Z_BITS, split[~among(split, old)] >> Z_BITS)
-    touched = merged(changed[:, None] + _AROUND, child_columns(changed), refreshed)
-    columns = merged(touched[among(touched, shown)], np.setxor1d(before.shown, shown, assume_unique=True))
+    changed = union_sorted(old[~isin_sorted(old, split)] >> Z_BITS, split[~isin_sorted(split, old)] >> Z_BITS)
+    dirty_ranges = union_sorted(changed[:, None] + _AROUND, child_columns(changed), refreshed)
+    columns = union_sorted(
+        dirty_ranges[isin_sorted(dirty_ranges, shown)], np.setxor1d(before.shown, shown, assume_unique=True)
+    )
     groups_of = before.grouping.groups_of
-    stale = before.stale[~among(groups_of(before.stale), merged(groups_of(columns)))]
-    tree = Tree(before.tree.lattice, split) if len(changed) else before.tree
-    return Step(Layout(tree, before.grouping, shown, stale), columns)
+    stale = before.stale[~isin_sorted(groups_of(before.stale), union_sorted(groups_of(columns)))]
+    tree = Tree(before.tree.geometry, split) if len(changed) else before.tree
+    return LodStep(VisibleTree(tree, before.grouping, shown, stale), columns)
 
 
-def jump(layout: Layout, goal: Goal, floor: int = 0, refreshed: Array = NO_KEYS) -> Step:
-    """Straight to the goal, without the levels under `floor`."""
-    split = goal.tree.split[column_place(goal.tree.split >> Z_BITS)[0] > floor]
-    shown = Tree(goal.tree.lattice, split).columns(goal.viewer, goal.view_distance)
-    return step_to(layout, split, shown, merged(layout.stale, refreshed))
+def jump(visible: VisibleTree, target: TargetTree, floor: int = 0, refreshed: Array = NO_KEYS) -> LodStep:
+    """Straight to the target, without the levels under `floor`."""
+    split = target.tree.split[column_place(target.tree.split >> Z_BITS)[0] > floor]
+    shown = Tree(target.tree.geometry, split).columns(target.viewer, target.view_distance)
+    return step_to(visible, split, shown, union_sorted(visible.stale, refreshed))
 
 
-def advance(layout: Layout, goal: Goal, size: int, crowded: bool) -> Step | None:
-    """The next step of about `size` changes of each sort, or None at the goal.
+def advance(visible: VisibleTree, target: TargetTree, size: int, crowded: bool) -> LodStep | None:
+    """The next step of about `size` changes of each sort, or None at the target.
 
     While objects are `crowded`, detail is given up before any is added.
     """
-    lattice = layout.tree.lattice
-    shown = layout.shown[lattice.distances(layout.shown, goal.viewer) <= goal.view_distance]
-    keep = goal.tree.split if crowded else merged(goal.tree.split, goal.keep)
-    split = _change_unseen(layout.tree.split if len(shown) else goal.tree.split, goal.tree.split, keep, shown)
+    geometry = visible.tree.geometry
+    shown = visible.shown[geometry.distances(visible.shown, target.viewer) <= target.view_distance]
+    keep = target.tree.split if crowded else union_sorted(target.tree.split, target.keep)
+    split = _change_unseen(visible.tree.split if len(shown) else target.tree.split, target.tree.split, keep, shown)
 
-    merges = _first_columns(_mergeable(split, keep), lattice, goal.viewer, 2 * size, nearest=False)
+    merges = _first_columns(_mergeable(split, keep), geometry, target.viewer, 2 * size, nearest=False)
     splits = NO_KEYS
     if not (crowded and len(merges)):
-        splits = _first_columns(_splittable(split, goal.tree.split), lattice, goal.viewer, size)
-    split = merged(split[~among(split, merges)], splits)
-    wanted = Tree(lattice, split).columns(goal.viewer, goal.view_distance)
-    shown = merged(shown, merges >> Z_BITS, child_columns(splits >> Z_BITS))
-    missing = wanted[~among(wanted, shown)]
-    shown = merged(shown[among(shown, wanted)], _nearest_groups(missing, layout, goal.viewer, 3 * size))
-    step = step_to(layout, split, shown, _nearest_groups(layout.stale, layout, goal.viewer, 3 * size))
-    return step if len(step.columns) or step.layout.tree is not layout.tree else None
+        splits = _first_columns(_splittable(split, target.tree.split), geometry, target.viewer, size)
+    split = union_sorted(split[~isin_sorted(split, merges)], splits)
+    wanted = Tree(geometry, split).columns(target.viewer, target.view_distance)
+    shown = union_sorted(shown, merges >> Z_BITS, child_columns(splits >> Z_BITS))
+    missing = wanted[~isin_sorted(wanted, shown)]
+    shown = union_sorted(shown[isin_sorted(shown, wanted)], _nearest_groups(missing, visible, target.viewer, 3 * size))
+    step = step_to(visible, split, shown, _nearest_groups(visible.stale, visible, target.viewer, 3 * size))
+    return step if len(step.columns) or step.visible.tree is not visible.tree else None
 
 
-def columns_near(layout: Layout, boxes: Array) -> Touched:
+def columns_near(visible: VisibleTree, boxes: Array) -> DirtyRanges:
     """The shown columns whose chunks could be changed by edits within (n, 2, 3) boxes in metres."""
-    lattice = layout.tree.lattice
-    level, x, y = column_place(layout.shown)
-    width, apron = lattice.width(level), lattice.voxel_size * (1 << level)
+    geometry = visible.tree.geometry
+    level, x, y = column_place(visible.shown)
+    width, apron = geometry.width(level), geometry.voxel_size * (1 << level)
     west, south, east, north = x * width - apron, y * width - apron, (x + 1) * width + apron, (y + 1) * width + apron
     (x0, y0, z0), (x1, y1, z1) = boxes.transpose(1, 2, 0)
     near = np.flatnonzero((east >= x0.min()) & (west <= x1.max()) & (north >= y0.min()) & (south <= y1.max()))
@@ -136,43 +147,43 @@ def columns_near(layout: Layout, boxes: Array) -> Touched:
             np.where(hit, z0 - apron[at], np.inf).min(axis=1),
             np.where(hit, z1 + apron[at], -np.inf).max(axis=1),
         )
-        for column, bottom, top in zip(layout.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
-            if top == np.inf or (bottom <= top and layout.tree.leaves(column, bottom, top)):
+        for column, bottom, top in zip(visible.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
+            if top == np.inf or (bottom <= top and visible.tree.leaves(column, bottom, top)):
                 found[column] = bottom, top
     return found
 
 
 def _splittable(split: Array, wanted: Array) -> Array:
-    missing = wanted[~among(wanted, split)]
+    missing = wanted[~isin_sorted(wanted, split)]
     roots = column_place(missing >> Z_BITS)[0] == column_place(wanted[-1:] >> Z_BITS)[0]
-    return missing[roots | among(supports(missing), split).all(axis=1)]
+    return missing[roots | isin_sorted(required_parents(missing), split).all(axis=1)]
 
 
 def _mergeable(split: Array, keep: Array) -> Array:
-    surplus = split[~among(split, keep)]
-    return surplus[~among(surplus, merged(supports(split)))] if len(surplus) else surplus
+    surplus = split[~isin_sorted(split, keep)]
+    return surplus[~isin_sorted(surplus, union_sorted(required_parents(split)))] if len(surplus) else surplus
 
 
 def _change_unseen(split: Array, wanted: Array, keep: Array, shown: Array) -> Array:
     """Make at once the changes where nothing is shown yet."""
     while True:
         splits, merges = _splittable(split, wanted), _mergeable(split, keep)
-        splits = splits[~among(splits >> Z_BITS, shown)]
-        merges = merges[~among(child_columns(merges >> Z_BITS), shown).any(axis=1)]
+        splits = splits[~isin_sorted(splits >> Z_BITS, shown)]
+        merges = merges[~isin_sorted(child_columns(merges >> Z_BITS), shown).any(axis=1)]
         if not len(splits) + len(merges):
             return split
-        split = merged(split[~among(split, merges)], splits)
+        split = union_sorted(split[~isin_sorted(split, merges)], splits)
 
 
-def _first_columns(keys: Array, lattice: Lattice, viewer: Array, count: int, nearest: bool = True) -> Array:
+def _first_columns(keys: Array, geometry: OctreeGeometry, viewer: Array, count: int, nearest: bool = True) -> Array:
     """The nodes in the nearest columns. Otherwise in the first by key, which keeps neighbours together."""
-    columns = merged(keys >> Z_BITS)
+    columns = union_sorted(keys >> Z_BITS)
     if nearest:
-        columns = columns[np.argsort(lattice.distances(columns, viewer), kind="stable")]
-    return keys[among(keys >> Z_BITS, np.sort(columns[:count]))]
+        columns = columns[np.argsort(geometry.distances(columns, viewer), kind="stable")]
+    return keys[isin_sorted(keys >> Z_BITS, np.sort(columns[:count]))]
 
 
-def _nearest_groups(columns: Array, layout: Layout, viewer: Array, count: int) -> Array:
-    groups = layout.grouping.groups_of(columns)
-    by_distance = groups[np.argsort(layout.tree.lattice.distances(columns, viewer), kind="stable")]
+def _nearest_groups(columns: Array, visible: VisibleTree, viewer: Array, count: int) -> Array:
+    groups = visible.grouping.groups_of(columns)
+    by_distance = groups[np.argsort(visible.tree.geometry.distances(columns, viewer), kind="stable")]
     return columns[np.isin(groups, list(dict.fromkeys(by_distance.tolist()))[:count])]

@@ -18,7 +18,7 @@ from ..base.memory import allowance
 from ..chunks.keys import Z_BIAS, Z_BITS, column_key, column_place, node_key, node_place
 from ..field.snapshot import Field
 from ..meshing.transition_mask import bit_of
-from ..settings.streaming import LEAST_DETAIL, View
+from ..settings.streaming import LEAST_DETAIL, LodSettings
 
 _WIDEST_CHUNK = 32_768.0
 _MAX_COLUMNS, _MAX_TRIANGLES = 20_000, 40e6
@@ -27,13 +27,13 @@ _OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
 NO_KEYS: Array = np.zeros(0, np.int64)
 
 
-def among(keys: Array, sorted_keys: Array) -> Array:
+def isin_sorted(keys: Array, sorted_keys: Array) -> Array:
     if not len(sorted_keys):
         return np.zeros(keys.shape, bool)
     return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
 
 
-def merged(*keys: Array) -> Array:
+def union_sorted(*keys: Array) -> Array:
     """The sorted union. Sorting beats np.unique's hashing at these sizes."""
     every = np.sort(np.concatenate([each.ravel() for each in keys]))
     return every[np.diff(every, prepend=-1) != 0]
@@ -45,14 +45,14 @@ def child_columns(columns: Array) -> Array:
     return column_key(level - 1, 2 * x + [0, 0, 1, 1], 2 * y + [0, 1, 0, 1])
 
 
-def supports(keys: Array) -> Array:
+def required_parents(keys: Array) -> Array:
     """(n, 8): the nodes that must be split for each of these to be."""
     level, x, y, z = node_place(keys[:, None])
     return node_key(level + 1, x + _OCTANTS[0] >> 1, y + _OCTANTS[1] >> 1, z + _OCTANTS[2] >> 1)
 
 
 @dataclass(frozen=True)
-class Lattice:
+class OctreeGeometry:
     """What gives keys their meaning."""
 
     voxel_size: float
@@ -60,7 +60,7 @@ class Lattice:
     top: int  # the level of the roots
 
     @classmethod
-    def of(cls, voxel_size: float, view: View) -> "Lattice":
+    def of(cls, voxel_size: float, view: LodSettings) -> "OctreeGeometry":
         widest = int(math.log2(_WIDEST_CHUNK / (view.chunk_cells * voxel_size)))
         return cls(voxel_size, view.chunk_cells, min(view.lod_levels - 1, widest))
 
@@ -88,8 +88,8 @@ class Lattice:
 
 
 class Tree:
-    def __init__(self, lattice: Lattice, split: Array = NO_KEYS) -> None:
-        self.lattice, self.split = lattice, split
+    def __init__(self, geometry: OctreeGeometry, split: Array = NO_KEYS) -> None:
+        self.geometry, self.split = geometry, split
 
     @functools.cached_property
     def split_in(self) -> dict[int, set[int]]:
@@ -102,78 +102,80 @@ class Tree:
     def leaves(self, column: int, low: float, high: float) -> list[int]:
         """The z of a column's leaves between two heights in metres."""
         level, x, y = column_place(column)
-        width, split = self.lattice.width(level), self.split_in.get(column, ())
+        width, split = self.geometry.width(level), self.split_in.get(column, ())
         first, last = math.floor(low / width), math.floor(high / width)
-        if level == self.lattice.top:
+        if level == self.geometry.top:
             return [z for z in range(first, last + 1) if z not in split]
         parents = sorted(self.split_in.get(column_key(level + 1, x >> 1, y >> 1), ()))
         return [z for above in parents for z in (2 * above, 2 * above + 1) if first <= z <= last and z not in split]
 
     def columns(self, viewer: Array, view_distance: float) -> Array:
         """The columns in view that can hold leaves, sorted."""
-        lattice = self.lattice
-        xs, ys = (lattice.span(lattice.top, centre, view_distance) for centre in viewer[:2])
-        columns = merged(column_key(lattice.top, xs[:, None], ys), child_columns(merged(self.split >> Z_BITS)))
-        return columns[lattice.distances(columns, viewer) <= view_distance]
+        geometry = self.geometry
+        xs, ys = (geometry.span(geometry.top, centre, view_distance) for centre in viewer[:2])
+        columns = union_sorted(
+            column_key(geometry.top, xs[:, None], ys), child_columns(union_sorted(self.split >> Z_BITS))
+        )
+        return columns[geometry.distances(columns, viewer) <= view_distance]
 
 
-def columns_by_level(lattice: Lattice, view: View) -> list[float]:
+def columns_by_level(geometry: OctreeGeometry, view: LodSettings) -> list[float]:
     """About how many columns each level shows, for a viewer on the ground."""
     counts = []
-    for level in range(lattice.top + 1):
-        outer, step = view.view_distance / lattice.width(level), 1
+    for level in range(geometry.top + 1):
+        outer, step = view.view_distance / geometry.width(level), 1
         inner = min(outer, view.split_factor) if level else -1
-        if level < lattice.top:
+        if level < geometry.top:
             outer, step = min(outer, 2 * view.split_factor), 2
         counts.append(math.pi * ((outer + 0.65 * step) ** 2 - max(inner + 0.65, 0) ** 2))
     return counts
 
 
-def _triangles(lattice: Lattice, view: View) -> float:
-    return sum(columns_by_level(lattice, view)) * 3 * lattice.cells**2
+def _triangles(geometry: OctreeGeometry, view: LodSettings) -> float:
+    return sum(columns_by_level(geometry, view)) * 3 * geometry.cells**2
 
 
 @functools.lru_cache(maxsize=64)  # every tick asks
-def _is_within_limits(lattice: Lattice, view: View) -> bool:
-    return sum(columns_by_level(lattice, view)) <= _MAX_COLUMNS and _triangles(lattice, view) <= _MAX_TRIANGLES
+def _is_within_limits(geometry: OctreeGeometry, view: LodSettings) -> bool:
+    return sum(columns_by_level(geometry, view)) <= _MAX_COLUMNS and _triangles(geometry, view) <= _MAX_TRIANGLES
 
 
-def largest_view(voxel_size: float, view: View) -> View:
+def largest_view(voxel_size: float, view: LodSettings) -> LodSettings:
     """The view, or if it is past the limits, the same with the most detail that this machine can render."""
-    lattice = Lattice.of(voxel_size, view)
-    if _is_within_limits(lattice, view):
+    geometry = OctreeGeometry.of(voxel_size, view)
+    if _is_within_limits(geometry, view):
         return view
     while view.split_factor > LEAST_DETAIL and not (
-        _is_within_limits(lattice, view) and _triangles(lattice, view) * _RENDERED_TRIANGLE_BYTES <= allowance()
+        _is_within_limits(geometry, view) and _triangles(geometry, view) * _RENDERED_TRIANGLE_BYTES <= allowance()
     ):
         view = view.replace(split_factor=max(round(view.split_factor - 0.1, 1), LEAST_DETAIL))
     return view
 
 
-def check_size(lattice: Lattice, view: View) -> None:
-    if not _is_within_limits(lattice, view):
-        triangles = _triangles(lattice, view)
+def check_size(geometry: OctreeGeometry, view: LodSettings) -> None:
+    if not _is_within_limits(geometry, view):
+        triangles = _triangles(geometry, view)
         raise KarstError(
-            f"A view distance of {view.view_distance:,.0f} m with {lattice.top + 1} LOD levels of "
-            f"{lattice.voxel_size:g} m voxels is too large for memory: about {triangles / 1e6:,.0f} million "
+            f"A view distance of {view.view_distance:,.0f} m with {geometry.top + 1} LOD levels of "
+            f"{geometry.voxel_size:g} m voxels is too large for memory: about {triangles / 1e6:,.0f} million "
             "triangles. Use more LOD levels, a shorter view distance or less detail."
         )
 
 
-def tree_for(lattice: Lattice, view: View, viewer: Array) -> Tree:
+def tree_for(geometry: OctreeGeometry, view: LodSettings, viewer: Array) -> Tree:
     """The balanced tree for a viewer: a pure function."""
     levels, required = [NO_KEYS], NO_KEYS
-    for level in range(1, lattice.top + 1):
-        radius = view.split_factor * lattice.width(level)
-        xs, ys = (lattice.span(level, centre, min(radius, view.view_distance)) for centre in viewer[:2])
-        zs = lattice.span(level, min(max(viewer[2], -1e9), 1e9), radius)
+    for level in range(1, geometry.top + 1):
+        radius = view.split_factor * geometry.width(level)
+        xs, ys = (geometry.span(level, centre, min(radius, view.view_distance)) for centre in viewer[:2])
+        zs = geometry.span(level, min(max(viewer[2], -1e9), 1e9), radius)
         zs = zs[np.abs(zs) < (Z_BIAS >> level) - 2]
         keys = node_key(level, xs[:, None, None], ys[:, None], zs).ravel()
-        near = lattice.node_distances(keys, viewer) < radius
-        in_view = lattice.distances(keys >> Z_BITS, viewer) <= view.view_distance
-        levels.append(merged(keys[near & in_view], required))
-        required = supports(levels[-1])
-    return Tree(lattice, np.concatenate(levels))
+        near = geometry.node_distances(keys, viewer) < radius
+        in_view = geometry.distances(keys >> Z_BITS, viewer) <= view.view_distance
+        levels.append(union_sorted(keys[near & in_view], required))
+        required = required_parents(levels[-1])
+    return Tree(geometry, np.concatenate(levels))
 
 
 _AROUND = [(column_key(0, x, y) - column_key(0, 0, 0), bit_of(x, y, 0)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
@@ -190,4 +192,4 @@ def masks_of(tree: Tree, column: int, leaves: Iterable[int]) -> dict[int, int]:
 
 
 def leaf_masks(field: Field, tree: Tree, column: int) -> dict[int, int]:
-    return masks_of(tree, column, tree.leaves(column, *field.span))
+    return masks_of(tree, column, tree.leaves(column, *field.z_bounds))

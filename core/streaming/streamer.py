@@ -11,16 +11,16 @@ from typing import NamedTuple, Protocol
 from ..base.arrays import Array
 from ..base.errors import KarstError, describe, summary
 from ..chunks.cpu_builder import Caches, ChunkBuilder
-from ..chunks.mesh_buffers import Batch, batch_of
-from ..chunks.style import Style
+from ..chunks.mesh_buffers import MeshBuffers, buffers_of
+from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
-from ..settings.streaming import GpuUse, Pace, View
-from .gpu_worker import Feeder
+from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
+from .gpu_worker import GpuWorker
 from .invalidation import step_for_edits, step_for_preview
-from .lod_steps import Grouping, Layout, Step, advance, jump
-from .octree import Lattice, Tree, check_size
-from .swap import Content, Swap
-from .viewer_history import Aim, Goals
+from .lod_steps import Grouping, LodStep, VisibleTree, advance, jump
+from .octree import OctreeGeometry, Tree, check_size
+from .swap import GroupContent, Swap
+from .viewer_history import LodRequest, ViewerHistory
 from .workers import Job, Workers
 
 _SWAPS_AHEAD = 3
@@ -33,37 +33,37 @@ _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
 _URGENT, _PLANNING = -2, -1
 
 
-class Display(Protocol):
-    def stage(self, group: int, batch: Batch) -> None:
+class MeshSink(Protocol):
+    def stage(self, group: int, buffers: MeshBuffers) -> None:
         """Take a mesh, but do not show it yet."""
 
-    def commit(self, changes: Mapping[int, Content | None], edited: bool) -> None:
+    def commit(self, changes: Mapping[int, GroupContent | None], edited: bool) -> None:
         """Show what was staged for these groups, or nothing for None, all at once."""
 
     def discard(self) -> None:
         """Forget what was staged."""
 
 
-class Wish(NamedTuple):
+class StreamInputs(NamedTuple):
     field: Field
-    view: View
-    style: Style
+    view: LodSettings
+    style: VertexStyle
 
 
 class Streamer:
-    def __init__(self, display: Display, wish: Wish) -> None:
+    def __init__(self, display: MeshSink, inputs: StreamInputs) -> None:
         self.display, self.workers = display, Workers()
-        self.shown: dict[int, Content] = {}
+        self.shown: dict[int, GroupContent] = {}
         self.error = ""
-        self.feeder: Feeder | None = None
-        self._leaving: list[Feeder] = []
-        self._wish = wish
-        self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, Caches())
-        self._layout = _empty_layout(wish)
-        self._goals = Goals(self._layout.tree.lattice, wish.view)
+        self.gpu_worker: GpuWorker | None = None
+        self._leaving: list[GpuWorker] = []
+        self._inputs = inputs
+        self._builder = ChunkBuilder(inputs.field, inputs.view.chunk_cells, Caches())
+        self._visible = _nothing_visible(inputs)
+        self._viewers = ViewerHistory(self._visible.tree.geometry, inputs.view)
         self._swaps: deque[Swap] = deque()
         self._urgent: Swap | None = None
-        self._plan: Job[tuple[Aim, list[Step], bool]] | None = None
+        self._plan: Job[tuple[LodRequest, list[LodStep], bool]] | None = None
         self._settled = False
         self._failure: Exception | None = None
         self._retry_at, self._retry_seconds = math.inf, _FIRST_RETRY_SECONDS
@@ -76,40 +76,47 @@ class Streamer:
 
     def close(self) -> None:
         self._cancel(0)
-        self.use_gpu(GpuUse())
+        self.use_gpu(GpuSettings())
         self.workers.resize(0)
         while self._leaving:
             self._leaving.pop().join()
 
-    def use_gpu(self, use: GpuUse) -> None:
+    def use_gpu(self, use: GpuSettings) -> None:
         """Nothing is rebuilt, since every backend gives the same meshes."""
-        if self.feeder and self.feeder.use != use:
-            self.feeder.stop()
-            self._leaving, self.feeder = [each for each in (*self._leaving, self.feeder) if each.is_alive], None
-        if self.feeder is None and use.backend != "cpu":
-            self.feeder = Feeder(self.workers, use)
+        if self.gpu_worker and self.gpu_worker.use != use:
+            self.gpu_worker.stop()
+            self._leaving, self.gpu_worker = [each for each in (*self._leaving, self.gpu_worker) if each.is_alive], None
+        if self.gpu_worker is None and use.backend != "cpu":
+            self.gpu_worker = GpuWorker(self.workers, use)
 
-    def check(self, wish: Wish, viewer: Array) -> None:
+    def check(self, inputs: StreamInputs, viewer: Array) -> None:
         """Refuse what cannot be shown. Call this before `tick` or `build`."""
-        check_size(Lattice.of(wish.field.voxel_size, wish.view), wish.view)
-        wish.field.check_reach("The view", viewer, wish.view.view_distance)
+        check_size(OctreeGeometry.of(inputs.field.voxel_size, inputs.view), inputs.view)
+        inputs.field.check_reach("The view", viewer, inputs.view.view_distance)
 
-    def tick(self, wish: Wish, viewer: Array, pace: Pace, patient: bool = False, spent: float = 0.0) -> bool:
+    def tick(
+        self,
+        inputs: StreamInputs,
+        viewer: Array,
+        streaming: StreamingSettings,
+        patient: bool = False,
+        spent: float = 0.0,
+    ) -> bool:
         """Do what is left of a budget after `spent` seconds. True while there is more. If `patient`, wait it out."""
         started = time.perf_counter() - spent
-        self.workers.resize(pace.threads)
-        self._aim(wish, viewer, pace)
-        if not self._urgent and wish != self._wish:
-            self._adopt(wish)
+        self.workers.resize(streaming.threads)
+        self._follow_viewer(inputs, viewer, streaming)
+        if not self._urgent and inputs != self._inputs:
+            self._adopt(inputs)
         elif self._settled and not self._swaps and time.perf_counter() >= self._retry_at:
-            self._mend_gaps()
-        seconds = max(pace.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
-        deadline, uploads = started + seconds, pace.upload_count
-        patient, edited = patient or not pace.threads, self._urgent is not None
+            self._retry_gaps()
+        seconds = max(streaming.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
+        deadline, uploads = started + seconds, streaming.upload_count
+        patient, edited = patient or not streaming.threads, self._urgent is not None
         for turn in itertools.count():
             self._look_ahead()
             waits = patient or self._urgent is not None
-            if not turn and not pace.threads:
+            if not turn and not streaming.threads:
                 self.workers.help()  # however small the budget, a tick makes progress
             if not self._swaps:
                 if self._plan and self.workers.wait(self._plan, deadline if waits else started):
@@ -127,31 +134,31 @@ class Streamer:
                 break
         if self._settled and not self._swaps and self._retry_at == math.inf:
             self._forget_failure()
-        busy = bool(self._swaps or not self._settled or self._goals.current.earlier or wish != self._wish)
+        busy = bool(self._swaps or not self._settled or self._viewers.current.earlier or inputs != self._inputs)
         if busy and patient and not (turn or self._swaps or self._plan or edited):
             time.sleep(max(0.0, deadline - time.perf_counter()))
         return busy
 
-    def build(self, wish: Wish, viewer: Array, pace: Pace) -> None:
+    def build(self, inputs: StreamInputs, viewer: Array, streaming: StreamingSettings) -> None:
         """Go straight to the settled state, showing each group as it comes. Raises if any cannot be built."""
-        self.workers.resize(pace.threads)
-        self._aim(wish, viewer, pace.replace(move_threshold=0))
-        self._goals.expire(math.inf)
+        self.workers.resize(streaming.threads)
+        self._follow_viewer(inputs, viewer, streaming.replace(move_threshold=0))
+        self._viewers.expire(math.inf)
         if self._urgent:
-            self._layout = self._layout._replace(stale=self._layout.shown)
+            self._visible = self._visible._replace(stale=self._visible.shown)
         self._cancel(0)
-        layout = _empty_layout(wish)
-        if (layout.tree.lattice, layout.grouping) != (self._layout.tree.lattice, self._layout.grouping):
+        visible = _nothing_visible(inputs)
+        if (visible.tree.geometry, visible.grouping) != (self._visible.tree.geometry, self._visible.grouping):
             self._show(dict.fromkeys(self.shown))
-            self._layout = layout
-        elif wish != self._wish or self._has_gaps:
-            self._layout = self._layout._replace(stale=self._layout.shown)
-        self._take(wish)
+            self._visible = visible
+        elif inputs != self._inputs or self._has_gaps:
+            self._visible = self._visible._replace(stale=self._visible.shown)
+        self._take(inputs)
         self._retry_at = math.inf
         self._forget_failure()
-        swap = self._swap(jump(self._layout, self._goals.current.goal()), _URGENT)
+        swap = self._swap(jump(self._visible, self._viewers.current.target()), _URGENT)
         # Should this be interrupted, ticks will rebuild everything.
-        self._layout = swap.layout._replace(stale=swap.layout.shown)
+        self._visible = swap.visible._replace(stale=swap.visible.shown)
         while swap.changes or swap.jobs:
             self._show(swap.changes)
             swap.changes = {}
@@ -162,17 +169,17 @@ class Streamer:
             if self._failure:
                 swap.cancel()
                 raise KarstError(f"Part of the terrain could not be built. {self.error}") from self._failure
-        self._layout, self._settled, self._refine_at = swap.layout, True, 0.0
+        self._visible, self._settled, self._refine_at = swap.visible, True, 0.0
 
     def restore(self, groups: list[int]) -> None:
         """Give the display again the groups that it has lost."""
         if self._urgent:
-            self._layout = self._layout._replace(stale=self._layout.shown)
+            self._visible = self._visible._replace(stale=self._visible.shown)
         self._cancel(0)
-        field, _, style = self._wish
+        field, _, style = self._inputs
         jobs = {
             group: self.workers.submit(
-                Job(functools.partial(batch_of, self.shown[group].meshes, field.landscape, style), _URGENT)
+                Job(functools.partial(buffers_of, self.shown[group].meshes, field.landscape, style), _URGENT)
             )
             for group in groups
         }
@@ -193,58 +200,58 @@ class Streamer:
         self.error = self.error if summary(error) == self.error else describe(error)
         self._failure, self._retry_at = error, time.perf_counter() + self._retry_seconds
 
-    def _mend_gaps(self) -> None:
+    def _retry_gaps(self) -> None:
         """Groups that are as they should be are not written again."""
-        self._layout, self._settled = self._layout._replace(stale=self._layout.shown), False
+        self._visible, self._settled = self._visible._replace(stale=self._visible.shown), False
         self._retry_at, self._retry_seconds = math.inf, min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
 
     def _forget_failure(self) -> None:
         self.error, self._failure, self._retry_seconds = "", None, _FIRST_RETRY_SECONDS
 
-    def _aim(self, wish: Wish, viewer: Array, pace: Pace) -> None:
-        lattice = Lattice.of(wish.field.voxel_size, wish.view)
-        if self._goals.stands(lattice, wish.view, viewer, pace.move_threshold):
+    def _follow_viewer(self, inputs: StreamInputs, viewer: Array, streaming: StreamingSettings) -> None:
+        geometry = OctreeGeometry.of(inputs.field.voxel_size, inputs.view)
+        if self._viewers.stands(geometry, inputs.view, viewer, streaming.move_threshold):
             return
-        self._goals.move(lattice, wish.view, viewer, pace.swap_linger)
+        self._viewers.move(geometry, inputs.view, viewer, streaming.swap_linger)
         self.workers.follow(viewer)
         # The swap under way is finished, or a fast viewer would never see one land.
         self._cancel(1, planning=False)
 
-    def _take(self, wish: Wish) -> None:
-        same = wish.field.same_ground(self._wish.field) and wish.view.chunk_cells == self._builder.cells
-        self._builder = ChunkBuilder(wish.field, wish.view.chunk_cells, self.caches if same else Caches())
-        self._wish = wish
+    def _take(self, inputs: StreamInputs) -> None:
+        same = inputs.field.same_landscape(self._inputs.field) and inputs.view.chunk_cells == self._builder.cells
+        self._builder = ChunkBuilder(inputs.field, inputs.view.chunk_cells, self.caches if same else Caches())
+        self._inputs = inputs
 
-    def _adopt(self, wish: Wish) -> None:
+    def _adopt(self, inputs: StreamInputs) -> None:
         """Start showing a changed field, view or style, ahead of all else."""
-        before, layout, now = self._wish, self._layout, time.perf_counter()
+        before, visible, now = self._inputs, self._visible, time.perf_counter()
         self._cancel(0)
-        self._take(wish)
-        empty = _empty_layout(wish)
-        new_lattice = (empty.tree.lattice, empty.grouping) != (layout.tree.lattice, layout.grouping)
-        new_ground = not wish.field.same_ground(before.field)
-        dragging = new_ground and (len(layout.stale) > 0 or now < self._refine_at)
+        self._take(inputs)
+        empty = _nothing_visible(inputs)
+        new_geometry = (empty.tree.geometry, empty.grouping) != (visible.tree.geometry, visible.grouping)
+        new_ground = not inputs.field.same_landscape(before.field)
+        dragging = new_ground and (len(visible.stale) > 0 or now < self._refine_at)
         if not self.shown:
-            self._layout, self._retry_at = empty, math.inf
+            self._visible, self._retry_at = empty, math.inf
             return
-        if new_ground or wish.style != before.style or self._has_gaps:
+        if new_ground or inputs.style != before.style or self._has_gaps:
             self._retry_at = math.inf
-            layout = self._layout = layout._replace(stale=layout.shown)
-        if new_lattice or dragging:
-            step, coarse = step_for_preview(empty, self._goals.current.goal()), True
-        elif not new_ground and (found := step_for_edits(layout, before.field, wish.field)):
+            visible = self._visible = visible._replace(stale=visible.shown)
+        if new_geometry or dragging:
+            step, coarse = step_for_preview(empty, self._viewers.current.target()), True
+        elif not new_ground and (found := step_for_edits(visible, before.field, inputs.field)):
             step, coarse = found
         else:
             return
         self._urgent = self._swap(step, _URGENT)
-        if new_lattice or dragging:
+        if new_geometry or dragging:
             self._urgent.changes.update(dict.fromkeys(self.shown.keys() - self._urgent.jobs.keys()))
         self._swaps.append(self._urgent)
         if coarse or now < self._refine_at:
             self._refine_at = math.inf
 
-    def _swap(self, step: Step, rank: int) -> Swap:
-        return Swap(step, self._builder, self._wish.style, self.shown, self.workers, rank)
+    def _swap(self, step: LodStep, rank: int) -> Swap:
+        return Swap(step, self._builder, self._inputs.style, self.shown, self.workers, rank)
 
     def _cancel(self, keep: int, planning: bool = True) -> None:
         dropped = len(self._swaps) > keep
@@ -268,17 +275,17 @@ class Streamer:
                     self._fail(plan.error)
                     self._settled = True
                 return
-            aim, steps, arrived = plan.result
+            request, steps, arrived = plan.result
             self._swaps.extend(self._swap(step, next(self._ranks)) for step in steps)
-            self._settled = arrived and aim is self._goals.current
-        if self._goals.expire():
+            self._settled = arrived and request is self._viewers.current
+        if self._viewers.expire():
             self._settled = False
         room = _SWAPS_AHEAD - len(self._swaps)
-        if self._goals.current.lattice != self._layout.tree.lattice:
+        if self._viewers.current.geometry != self._visible.tree.geometry:
             return  # the new lattice is about to be adopted
         if room > 0 and not (self._plan or self._settled or self._urgent) and time.perf_counter() >= self._refine_at:
-            layout = self._swaps[-1].layout if self._swaps else self._layout
-            plan_steps = functools.partial(_plan, layout, self._goals.current, room, len(self.shown) > _CROWDED)
+            visible = self._swaps[-1].visible if self._swaps else self._visible
+            plan_steps = functools.partial(_plan, visible, self._viewers.current, room, len(self.shown) > _CROWDED)
             self._plan = self.workers.submit(Job(plan_steps, _PLANNING))
 
     def _stage(self, swap: Swap, group: int) -> bool:
@@ -290,11 +297,11 @@ class Streamer:
             else:
                 self._fail(job.error)  # what the group showed before stays
             return False
-        content, batch = job.result
+        content, buffers = job.result
         if not content.meshes:
             swap.changes[group] = None
-        elif group not in self.shown or self.shown[group].signature != content.signature:
-            self.display.stage(group, batch or batch_of(content.meshes, swap.landscape, swap.style))
+        elif group not in self.shown or self.shown[group].content_key != content.content_key:
+            self.display.stage(group, buffers or buffers_of(content.meshes, swap.landscape, swap.style))
             swap.changes[group] = content
             return True
         return False
@@ -304,12 +311,12 @@ class Streamer:
         self._swaps.popleft()
         urgent = swap is self._urgent
         self._show(swap.changes, urgent)
-        self._layout = swap.layout
+        self._visible = swap.visible
         if urgent:
             self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
         return urgent
 
-    def _show(self, changes: Mapping[int, Content | None], edited: bool = False) -> None:
+    def _show(self, changes: Mapping[int, GroupContent | None], edited: bool = False) -> None:
         self.display.commit(changes, edited)
         for group, content in changes.items():
             if content:
@@ -318,16 +325,18 @@ class Streamer:
                 self.shown.pop(group, None)
 
 
-def _empty_layout(wish: Wish) -> Layout:
-    lattice = Lattice.of(wish.field.voxel_size, wish.view)
-    return Layout(Tree(lattice), Grouping.of(lattice, wish.view))
+def _nothing_visible(inputs: StreamInputs) -> VisibleTree:
+    geometry = OctreeGeometry.of(inputs.field.voxel_size, inputs.view)
+    return VisibleTree(Tree(geometry), Grouping.of(geometry, inputs.view))
 
 
-def _plan(layout: Layout, aim: Aim, count: int, crowded: bool) -> tuple[Aim, list[Step], bool]:
-    steps: list[Step] = []
-    goal = aim.goal()
-    while len(steps) < count and (step := advance(layout, goal, _STEP_SIZE, crowded)):
+def _plan(
+    visible: VisibleTree, request: LodRequest, count: int, crowded: bool
+) -> tuple[LodRequest, list[LodStep], bool]:
+    steps: list[LodStep] = []
+    target = request.target()
+    while len(steps) < count and (step := advance(visible, target, _STEP_SIZE, crowded)):
         steps.append(step)
-        _ = step.members, step.layout.tree.split_in  # worked out here, to spare the main thread
-        layout = step.layout
-    return aim, steps, len(steps) < count
+        _ = step.members, step.visible.tree.split_in  # worked out here, to spare the main thread
+        visible = step.visible
+    return request, steps, len(steps) < count

@@ -8,19 +8,19 @@ from typing import NamedTuple
 from ..base.arrays import Array
 from ..chunks.cpu_builder import Chunk, ChunkBuilder
 from ..chunks.keys import column_place
-from ..chunks.mesh_buffers import Batch, batch_of
-from ..chunks.style import Style
+from ..chunks.mesh_buffers import MeshBuffers, buffers_of
+from ..chunks.style import VertexStyle
 from ..meshing.chunk_mesh import ChunkMesh
-from .group_build import Meshing
-from .lod_steps import Step
+from .group_build import GroupBuild
+from .lod_steps import LodStep
 from .octree import Tree
 from .workers import Job, Workers
 
 
-class Content(NamedTuple):
-    """What one group shows. Equal signatures mean equal meshes."""
+class GroupContent(NamedTuple):
+    """What one group shows. Equal content keys mean equal meshes."""
 
-    signature: Hashable
+    content_key: Hashable
     chunks: list[Chunk]
 
     @property
@@ -29,38 +29,46 @@ class Content(NamedTuple):
 
 
 class Built(NamedTuple):
-    content: Content
-    batch: Batch | None  # None where it is empty, or is what was expected to be shown already
+    content: GroupContent
+    buffers: MeshBuffers | None  # None where it is empty, or is what was expected to be shown already
 
 
-def _build(meshing: Meshing, style: Style, shown: Content | None) -> Built:
-    chunks, builder = meshing.chunks(), meshing.builder
-    signature = builder.caches.identity, style, [chunk.recipe for chunk in chunks]
-    content = Content(signature, chunks)
-    if not chunks or (shown and shown.signature == signature):
+def _build(group_build: GroupBuild, style: VertexStyle, shown: GroupContent | None) -> Built:
+    chunks, builder = group_build.chunks(), group_build.builder
+    content_key = builder.caches.identity, style, [chunk.cache_key for chunk in chunks]
+    content = GroupContent(content_key, chunks)
+    if not chunks or (shown and shown.content_key == content_key):
         return Built(content, None)
-    return Built(content, batch_of(content.meshes, builder.field.landscape, style))
+    return Built(content, buffers_of(content.meshes, builder.field.landscape, style))
 
 
 def _distance(tree: Tree, column: int, viewer: Array) -> float:
     level, x, y = column_place(column)
-    width = tree.lattice.width(level)
+    width = tree.geometry.width(level)
     return math.hypot((x + 0.5) * width - viewer[0], (y + 0.5) * width - viewer[1])
 
 
 class Swap:
     def __init__(
-        self, step: Step, builder: ChunkBuilder, style: Style, shown: dict[int, Content], workers: Workers, rank: int
+        self,
+        step: LodStep,
+        builder: ChunkBuilder,
+        style: VertexStyle,
+        shown: dict[int, GroupContent],
+        workers: Workers,
+        rank: int,
     ) -> None:
-        self.layout, self.landscape, self.style = step.layout, builder.field.landscape, style
-        self.changes: dict[int, Content | None] = {}  # staged so far; None removes the group
+        self.visible, self.landscape, self.style = step.visible, builder.field.landscape, style
+        self.changes: dict[int, GroupContent | None] = {}  # staged so far; None removes the group
         self.jobs: dict[int, Job[Built]] = {}
-        tree = step.layout.tree
+        tree = step.visible.tree
         for group, columns in step.members.items():
             if columns:
-                meshing = Meshing(builder, tree, columns, step.touched, shown[group].chunks if group in shown else [])
-                work = functools.partial(_build, meshing, style, shown.get(group))
-                self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]), meshing)
+                group_build = GroupBuild(
+                    builder, tree, columns, step.dirty_ranges, shown[group].chunks if group in shown else []
+                )
+                work = functools.partial(_build, group_build, style, shown.get(group))
+                self.jobs[group] = Job(work, rank, functools.partial(_distance, tree, columns[0]), group_build)
             else:
                 self.changes[group] = None
         self.jobs = workers.submit_all(self.jobs)

@@ -8,44 +8,44 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..settings.streaming import View
-from .lod_steps import Goal
-from .octree import NO_KEYS, Lattice, among, merged, tree_for
+from ..settings.streaming import LodSettings
+from .lod_steps import TargetTree
+from .octree import NO_KEYS, OctreeGeometry, isin_sorted, tree_for, union_sorted
 
 _LINGER_REACH = 0.4  # in chunk widths: what lingers further out would cost too many objects
 
 
-class Aim(NamedTuple):
-    lattice: Lattice
-    view: View
+class LodRequest(NamedTuple):
+    geometry: OctreeGeometry
+    view: LodSettings
     viewer: Array
     earlier: tuple[Array, ...] = ()  # recent viewers, whose detail lingers
 
-    def goal(self) -> Goal:
+    def target(self) -> TargetTree:
         keep = NO_KEYS
         if self.earlier:
             ends = self.earlier[:1] + self.earlier[1:][-1:]
-            keep = merged(*(tree_for(self.lattice, self.view, viewer).split for viewer in ends))
+            keep = union_sorted(*(tree_for(self.geometry, self.view, viewer).split for viewer in ends))
             wider = self.view.replace(split_factor=min(self.view.split_factor + _LINGER_REACH, 12))
-            keep = keep[among(keep, tree_for(self.lattice, wider, self.viewer).split)]
-        return Goal(self.viewer, self.view.view_distance, tree_for(self.lattice, self.view, self.viewer), keep)
+            keep = keep[isin_sorted(keep, tree_for(self.geometry, wider, self.viewer).split)]
+        return TargetTree(self.viewer, self.view.view_distance, tree_for(self.geometry, self.view, self.viewer), keep)
 
 
-class Goals:
-    def __init__(self, lattice: Lattice, view: View) -> None:
-        self.current = Aim(lattice, view, np.full(3, np.nan))
+class ViewerHistory:
+    def __init__(self, geometry: OctreeGeometry, view: LodSettings) -> None:
+        self.current = LodRequest(geometry, view, np.full(3, np.nan))
         self._left: deque[tuple[float, Array]] = deque()  # when each earlier viewer stops counting
 
-    def stands(self, lattice: Lattice, view: View, viewer: Array, threshold: float) -> bool:
+    def stands(self, geometry: OctreeGeometry, view: LodSettings, viewer: Array, threshold: float) -> bool:
         current = self.current
-        return current[:2] == (lattice, view) and math.dist(viewer, current.viewer) <= threshold
+        return current[:2] == (geometry, view) and math.dist(viewer, current.viewer) <= threshold
 
-    def move(self, lattice: Lattice, view: View, viewer: Array, linger: float) -> None:
-        if linger and self.stands(lattice, view, viewer, math.inf):
+    def move(self, geometry: OctreeGeometry, view: LodSettings, viewer: Array, linger: float) -> None:
+        if linger and self.stands(geometry, view, viewer, math.inf):
             self._left.append((time.perf_counter() + linger, self.current.viewer))
         else:
             self._left.clear()
-        self.current = Aim(lattice, view, viewer.copy(), tuple(place for _, place in self._left))
+        self.current = LodRequest(geometry, view, viewer.copy(), tuple(place for _, place in self._left))
 
     def expire(self, now: float | None = None) -> bool:
         """Forget the viewers that have lingered long enough. True if there were any."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from ..base.arrays import Array
-from .group_build import Meshing
+from .group_build import GroupBuild
 
 T = TypeVar("T")
 _TRIES = 3
@@ -25,10 +25,10 @@ class Job(Generic[T]):
         work: Callable[[], T],
         rank: int,
         distance: Callable[[Array], float] | None = None,
-        meshing: Meshing | None = None,
+        group_build: GroupBuild | None = None,
     ) -> None:
         self.work, self.rank, self.distance = work, rank, distance
-        self.meshing = meshing  # the part of the work that the GPU can do beforehand
+        self.group_build = group_build  # the part of the work that the GPU can do beforehand
         self.done = self.cancelled = False
         self.result: T | None = None
         self.error: Exception | None = None
@@ -46,7 +46,7 @@ class Workers:
         # One queue in two heaps: what only the CPU can do, and what the GPU could take too.
         self._heap: list[_Entry] = []
         self._unmeshed: list[_Entry] = []
-        self._feeder: object = None
+        self._gpu_worker: object = None
         self._exclusive = False
         self._order = itertools.count()
         self._viewer: Array | None = None
@@ -89,9 +89,9 @@ class Workers:
         entries = sorted((self._entry(job), key) for key, job in jobs.items())
         with self._queued:
             # The very nearest stay with the threads, which start on them sooner than a batch could.
-            kept = len(self._threads) if self._feeder and not self._exclusive else 0
+            kept = len(self._threads) if self._gpu_worker and not self._exclusive else 0
             for number, (entry, _) in enumerate(entries):
-                heapq.heappush(self._unmeshed if entry[-1].meshing and number >= kept else self._heap, entry)
+                heapq.heappush(self._unmeshed if entry[-1].group_build and number >= kept else self._heap, entry)
             self._offered.notify_all()
             self._queued.notify(len(entries))
         return {key: entry[-1] for entry, key in entries}
@@ -103,29 +103,29 @@ class Workers:
             for heap in self._heap, self._unmeshed:
                 heap[:] = sorted(self._entry(job) for *_, job in heap if not job.cancelled)
 
-    def share(self, feeder: object, exclusive: bool) -> None:
-        """Offer the meshing to a feeder, or if `exclusive`, leave it to that alone."""
+    def share(self, gpu_worker: object, exclusive: bool) -> None:
+        """Offer the meshing to a GPU worker, or if `exclusive`, leave it to that alone."""
         with self._queued:
-            self._feeder, self._exclusive = feeder, exclusive
+            self._gpu_worker, self._exclusive = gpu_worker, exclusive
             self._wake_all()
 
-    def unshare(self, feeder: object) -> None:
+    def unshare(self, gpu_worker: object) -> None:
         with self._queued:
-            if self._feeder is feeder:
-                self._feeder, self._exclusive = None, False
+            if self._gpu_worker is gpu_worker:
+                self._gpu_worker, self._exclusive = None, False
                 self._wake_all()
 
-    def take_for_gpu(self, feeder: object, columns: int) -> list[Job[Any]]:
-        """Wait for the next jobs, of about so many columns. There are none once the feeder is not wanted."""
+    def take_for_gpu(self, gpu_worker: object, columns: int) -> list[Job[Any]]:
+        """Wait for the next jobs, of about so many columns. There are none once the GPU worker is not wanted."""
         jobs: list[Job[Any]] = []
         with self._offered:
-            while self._feeder is feeder and not jobs:
+            while self._gpu_worker is gpu_worker and not jobs:
                 while self._unmeshed and columns > 0:
                     if jobs and jobs[0].rank < 0 <= self._unmeshed[0][0]:
                         break  # an edit's jobs do not wait for a batch of others
-                    if not (job := heapq.heappop(self._unmeshed)[-1]).cancelled and job.meshing:
+                    if not (job := heapq.heappop(self._unmeshed)[-1]).cancelled and job.group_build:
                         jobs.append(job)
-                        columns -= len(job.meshing.columns)
+                        columns -= len(job.group_build.columns)
                 if not jobs:
                     self._offered.wait()
         return jobs
@@ -182,7 +182,7 @@ class Workers:
         with self._finished:
             job.done = True
             self.busy_seconds += (spent := time.perf_counter() - started)
-            if job.meshing:
+            if job.group_build:
                 self.builds, self.build_seconds = self.builds + 1, self.build_seconds + spent
             self._finished.notify_all()
 

@@ -23,7 +23,7 @@ from ..heightmaps.elevation import MAX_ELEVATION_SAMPLES, Elevation
 from ..jit.decorators import kernel
 from ..settings.resolution import Resolution
 from ..sparse.block_index import SLOTS
-from ..sparse.block_map import KINDS_PER_SHEET, Block, BlockMap, Region
+from ..sparse.block_map import KINDS_PER_SHEET, Block, BlockMap, Page
 from .version import VERSION
 
 SHEETS_RECORD, ELEVATION_RECORD = "sheets", "elevation"
@@ -37,7 +37,7 @@ class DamagedError(KarstError):
     """Says what is wrong with stored data. The caller says where it was stored."""
 
 
-def seal(name: str, payload: bytes) -> bytes:
+def encode_record(name: str, payload: bytes) -> bytes:
     return _SEAL.pack(VERSION, zlib.crc32(payload, zlib.crc32(name.encode()))) + payload
 
 
@@ -46,7 +46,7 @@ def check_version(version: int) -> None:
         raise DamagedError(f"has format version {version}, which is newer than this Karst's {VERSION}; update Karst")
 
 
-def unseal(name: str, record: object) -> memoryview:
+def decode_record(name: str, record: object) -> memoryview:
     if not isinstance(record, bytes | memoryview) or len(record) < _SEAL.size:
         raise DamagedError(f"is damaged: its record {name!r} is cut short")
     (version, checksum), payload = _SEAL.unpack_from(record), memoryview(record)[_SEAL.size :]
@@ -57,14 +57,14 @@ def unseal(name: str, record: object) -> memoryview:
 
 
 def pack_json(name: str, value: Any) -> bytes:
-    return seal(name, json.dumps(value, sort_keys=True).encode())
+    return encode_record(name, json.dumps(value, sort_keys=True).encode())
 
 
 def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
     if name not in records:
         raise DamagedError(f"is damaged: its record {name!r} is missing")
     try:
-        value = json.loads(bytes(unseal(name, records[name])))
+        value = json.loads(bytes(decode_record(name, records[name])))
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
@@ -116,16 +116,16 @@ def unpack_array(name: str, packed: memoryview, shape: tuple[int, ...], dtype: t
     return values.reshape(shape)
 
 
-def _pack_region(name: str, region: Region) -> bytes:
+def _pack_page(name: str, page: Page) -> bytes:
     parts: list[bytes] = []
-    for slot, block in sorted(region.blocks.items()):
+    for slot, block in sorted(page.blocks.items()):
         block.packed = block.packed or pack_array(block.data)
         parts += _BLOCK.pack(slot, len(block.packed)), block.packed
-    return seal(name, b"".join(parts))
+    return encode_record(name, b"".join(parts))
 
 
 def _packed_blocks(name: str, record: object) -> dict[int, memoryview]:
-    payload, at, blocks = unseal(name, record), 0, {}
+    payload, at, blocks = decode_record(name, record), 0, {}
     while at < len(payload):
         slot, size = _BLOCK.unpack_from(payload, at) if at + _BLOCK.size <= len(payload) else (SLOTS, 0)
         at += _BLOCK.size + size
@@ -140,9 +140,9 @@ def edit_records(edits: Edits, since: Edits | None = None) -> dict[str, bytes | 
     since, records = since or Edits(), dict[str, bytes | None]()
     for kind in _MAPS:
         blocks: BlockMap = getattr(edits, kind)
-        for key in blocks.changed_regions(getattr(since, kind)):
-            name, region = f"{kind}/{key:x}", blocks.regions.get(key)
-            records[name] = _pack_region(name, region) if region else None
+        for key in blocks.changed_pages(getattr(since, kind)):
+            name, page = f"{kind}/{key:x}", blocks.pages.get(key)
+            records[name] = _pack_page(name, page) if page else None
     if edits.brick_sizes != since.brick_sizes:
         records[SHEETS_RECORD] = pack_json(SHEETS_RECORD, {"voxel_sizes": edits.brick_sizes})
     return records
@@ -167,14 +167,14 @@ def _brick_sizes(records: Mapping[str, Any]) -> tuple[float, ...]:
 def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
     """`edits` with these records in place of its own. Blocks that are the same are not unpacked again."""
     sizes = _brick_sizes(records) if SHEETS_RECORD in records else edits.brick_sizes
-    regions = {
+    pages = {
         name: {} if record is None else _packed_blocks(name, record)
         for name, record in records.items()
         if name != SHEETS_RECORD
     }
-    require_memory("The world", sum(map(len, regions.values())) * 8192, "open it on a larger machine")
-    changes: dict[str, dict[int, Region | None]] = {kind: {} for kind in _MAPS}
-    for name, packed_blocks in regions.items():
+    require_memory("The world", sum(map(len, pages.values())) * 8192, "open it on a larger machine")
+    changes: dict[str, dict[int, Page | None]] = {kind: {} for kind in _MAPS}
+    for name, packed_blocks in pages.items():
         kind, _, digits = name.partition("/")
         blocks: BlockMap = getattr(edits, kind)
         try:
@@ -183,8 +183,8 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
             key = -1
         if not 0 <= key < 2**63:
             raise DamagedError(f"is damaged: {name!r} names no region")
-        known = blocks.regions[key].blocks if key in blocks.regions else {}
-        changes[kind][key] = Region(
+        known = blocks.pages[key].blocks if key in blocks.pages else {}
+        changes[kind][key] = Page(
             {
                 slot: known[slot]
                 if slot in known and known[slot].packed == bytes(packed)
@@ -192,7 +192,7 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
                 for slot, packed in packed_blocks.items()
             }
         )
-    result = Edits(edits.tiles.with_regions(changes["tiles"]), edits.bricks.with_regions(changes["bricks"]), sizes)
+    result = Edits(edits.tiles.with_pages(changes["tiles"]), edits.bricks.with_pages(changes["bricks"]), sizes)
     for blocks, sheets in (result.tiles, SHEETS), (result.bricks, len(sizes)):
         if blocks and blocks.channels[-1] // KINDS_PER_SHEET >= sheets:
             raise DamagedError("is damaged: it has edits on a sheet that it does not list")
@@ -209,7 +209,7 @@ def elevation_records(elevation: Elevation) -> Iterator[tuple[str, bytes]]:
     rows, columns = elevation.levels.shape
     checksum = 0
     for name, band in _bands(rows, columns):
-        record = seal(name, pack_array(elevation.levels[band]))
+        record = encode_record(name, pack_array(elevation.levels[band]))
         checksum = zlib.crc32(record[: _SEAL.size], checksum)
         yield name, record
     header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
@@ -221,7 +221,7 @@ def elevation_from(records: Mapping[str, Any]) -> Elevation:
     rows, columns, top = (value if type(value := header.get(key)) is int else 0 for key in ("rows", "columns", "top"))
     if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= 1 << 24:
         raise DamagedError(f"is damaged: it declares a heightmap of {columns:,} by {rows:,} samples")
-    bands = [(name, band, unseal(name, records.get(name))) for name, band in _bands(rows, columns)]
+    bands = [(name, band, decode_record(name, records.get(name))) for name, band in _bands(rows, columns)]
     if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:
         raise DamagedError("is damaged: it holds less of its heightmap than it declares")
     levels = np.empty((rows, columns), np.int32)

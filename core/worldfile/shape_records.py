@@ -1,4 +1,4 @@
-"""Shapes as records: a header, and one record for each piece."""
+"""Shapes as records: a header, and one record for each block."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,37 +9,46 @@ import numpy as np
 from ..base.memory import require_memory
 from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, PALETTE_SIZE
 from ..field.edits.shape_sampling import FULL, LEVEL, WEIGHT
-from ..field.edits.shape_stack import OPERATIONS, Form, Piece, Shape, Stage
-from .records import MAX_EXPANSION, DamagedError, pack_array, pack_json, seal, unpack_array, unpack_json, unseal
+from ..field.edits.shape_stack import OPERATIONS, Shape, ShapeBlock, ShapeParams, ShapeStage
+from .records import (
+    MAX_EXPANSION,
+    DamagedError,
+    decode_record,
+    encode_record,
+    pack_array,
+    pack_json,
+    unpack_array,
+    unpack_json,
+)
 
 SHAPE_RECORD = "shape"
 
 
 def shape_records(shape: Shape, name: str = SHAPE_RECORD) -> Iterator[tuple[str, bytes]]:
-    pieces = [[*piece.low, *piece.data.shape] for piece in shape.pieces]
-    header = {"name": shape.name, **shape.form._asdict(), "pieces": pieces, "digest": shape.digest}
+    blocks = [[*block.low, *block.data.shape] for block in shape.blocks]
+    header = {"name": shape.name, **shape.form._asdict(), "pieces": blocks, "digest": shape.hash}
     yield name, pack_json(name, header)
-    for number, piece in enumerate(shape.pieces):
-        yield f"{name}/{number}", seal(f"{name}/{number}", pack_array(piece.data))
+    for number, block in enumerate(shape.blocks):
+        yield f"{name}/{number}", encode_record(f"{name}/{number}", pack_array(block.data))
 
 
-def _form(header: dict[str, Any]) -> Form:
-    form = Form(*(header[key] for key in Form._fields))
+def _form(header: dict[str, Any]) -> ShapeParams:
+    form = ShapeParams(*(header[key] for key in ShapeParams._fields))
     limits = (0, 2), (4, 20), (0, 1 << 20), (-1, PALETTE_SIZE - 1)
     in_range = all(
         type(value) is int and low <= value <= high for value, (low, high) in zip(form[1:], limits, strict=True)
     )
-    if not in_range or form.operation not in (OPERATIONS[3:] if form.stage == Stage.VOLUME else OPERATIONS[:3]):
+    if not in_range or form.operation not in (OPERATIONS[3:] if form.stage == ShapeStage.VOLUME else OPERATIONS[:3]):
         raise ValueError
-    return form._replace(stage=Stage(form.stage))
+    return form._replace(stage=ShapeStage(form.stage))
 
 
-def _piece(name: str, record: object, form: Form, numbers: list[int]) -> Piece:
+def _block(name: str, record: object, form: ShapeParams, numbers: list[int]) -> ShapeBlock:
     x, y, z, *shape = numbers
-    solid = form.stage == Stage.VOLUME
+    solid = form.stage == ShapeStage.VOLUME
     if any(type(each) is not int or abs(each << form.shift) > 1 << 32 for each in numbers) or len(shape) != 3:
         raise ValueError
-    packed = unseal(name, record)
+    packed = decode_record(name, record)
     if (
         min(shape) < 2
         or math.prod(shape) > len(packed) * MAX_EXPANSION
@@ -53,7 +62,7 @@ def _piece(name: str, record: object, form: Form, numbers: list[int]) -> Piece:
         or not 0 <= data[WEIGHT:].min() <= data[WEIGHT:].max() <= FULL
     ):
         raise ValueError
-    return Piece((x, y, z), data)
+    return ShapeBlock((x, y, z), data)
 
 
 def shape_from(records: Mapping[str, Any], name: str = SHAPE_RECORD) -> Shape:
@@ -61,9 +70,9 @@ def shape_from(records: Mapping[str, Any], name: str = SHAPE_RECORD) -> Shape:
     try:
         form = _form(header)
         names = [f"{name}/{number}" for number in range(len(header["pieces"]))]
-        pieces = tuple(
-            _piece(key, records.get(key), form, each) for key, each in zip(names, header["pieces"], strict=True)
+        blocks = tuple(
+            _block(key, records.get(key), form, each) for key, each in zip(names, header["pieces"], strict=True)
         )
-        return Shape(str(header["name"]), form, pieces)
+        return Shape(str(header["name"]), form, blocks)
     except (KeyError, TypeError, ValueError):
         raise DamagedError(f"is damaged: its record {name!r} does not describe a shape") from None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from ..base.errors import KarstError
-from ..base.files import as_path, existing_file, refusing, remove_leftovers, replacing, with_retries
+from ..base.files import as_path, atomic_write, existing_file, os_errors_as_karst, remove_leftovers, with_retries
 from ..base.memory import require_memory
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shapes
@@ -19,6 +19,7 @@ from .records import (
     ELEVATION_RECORD,
     DamagedError,
     check_version,
+    decode_record,
     edit_records,
     edits_after,
     elevation_from,
@@ -26,7 +27,6 @@ from .records import (
     is_edit_record,
     pack_json,
     unpack_json,
-    unseal,
 )
 from .shape_records import SHAPE_RECORD, shape_from, shape_records
 from .version import VERSION
@@ -57,20 +57,20 @@ def field_bytes(field: Field) -> Iterator[bytes]:
 
 def save_field(field: Field, path: object) -> None:
     target = as_path(path)
-    with refusing("write", target):
+    with os_errors_as_karst("write", target):
         if target.is_file() and target.stat().st_size:
             try:
                 _read_records(target)
             except DamagedError as error:
                 # Someone may yet recover it, or open it with a later Karst.
                 raise KarstError(f"{target.name} {error}. It was left as it is; save under another name.") from None
-    with replacing(target) as temporary, with_retries(open, temporary, "wb") as file:
+    with atomic_write(target) as temporary, with_retries(open, temporary, "wb") as file:
         remove_leftovers(temporary.parent)
         file.writelines(field_bytes(field))
 
 
 def _read_records(path: Path) -> dict[str, memoryview]:
-    with refusing("read", path), with_retries(open, path, "rb") as file:
+    with os_errors_as_karst("read", path), with_retries(open, path, "rb") as file:
         count = _record_count(file)
         require_memory(path.name, path.stat().st_size, "open it on a larger machine")
         return _split_records(memoryview(file.read()), count)
@@ -98,7 +98,7 @@ def _split_records(data: memoryview, count: int) -> dict[str, memoryview]:
         if (at := start + size) > len(data):
             raise DamagedError(f"is damaged: it is truncated after {len(records)} of its {count:,} records")
         name = bytes(data[start - length : start]).decode("ascii", "replace")
-        unseal(name, data[start:at])
+        decode_record(name, data[start:at])
         records[name] = data[start:at]
     if at < len(data) or len(records) < count:
         raise DamagedError("is damaged: it holds more than its header declares")

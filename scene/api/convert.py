@@ -5,19 +5,19 @@ from typing import Any
 import bpy
 
 from ..common.viewer import world_matrix
-from ..runtime.live_terrain import Stream
+from ..runtime.live_terrain import LiveTerrain
 
 
-def convert_to_mesh(stream: Stream, scene: Any) -> Any:
+def convert_to_mesh(live: LiveTerrain, scene: Any) -> Any:
     """Copies in a new collection, under an Empty that stands in for the terrain. Returns that Empty."""
-    terrain, display = stream.state.object, stream.display
+    terrain, display = live.state.object, live.display
     collection = bpy.data.collections.new(f"{terrain.name} Mesh")
     scene.collection.children.link(collection)
     root = bpy.data.objects.new(collection.name, None)
     root.matrix_world = world_matrix(terrain).T.tolist()
     collection.objects.link(root)
     for slot in (*display.shown.values(), *display.pool.extras.values()):
-        name = f"{terrain.name} LOD{slot.lod}" if slot.stamp else f"{terrain.name} Water"
+        name = f"{terrain.name} LOD{slot.lod}" if slot.mesh_version else f"{terrain.name} Water"
         mesh = slot.obj.data.copy()
         mesh.name, mesh.is_runtime_data = name, False
         mesh.id_properties_clear()

@@ -10,8 +10,8 @@ from ...core.settings.shapes import ShapeOptions
 from ..common import runtime_data
 from ..properties import generate
 from ..properties.shapes import shaping_objects
-from ..runtime.live_terrain import Stream
-from ..sources.tracker import gather, make, name_of, present, stamp_of
+from ..runtime.live_terrain import LiveTerrain
+from ..sources.tracker import gather, make, name_of, present, source_hash
 from ..storage.shape_list import new_item, remove_item
 from ..storage.world_records import check_editable
 
@@ -22,9 +22,9 @@ def _is_bare_curve(obj: Any) -> bool:
     return obj.type == "CURVE" and not ((geometry := obj.evaluated_geometry()).mesh and geometry.mesh.polygons)
 
 
-def add_shape(stream: Stream, source: Any, automatic: bool = True, wire: bool = False, **values: Any) -> Any:
+def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool = False, **values: Any) -> Any:
     """The list's new entry. Nothing is added if the source cannot be used."""
-    terrain, options = stream.state.object, ShapeOptions().replace(**values)
+    terrain, options = live.state.object, ShapeOptions().replace(**values)
     check_editable(terrain)
     if isinstance(source, bpy.types.ID) and not runtime_data.is_alive(source):
         raise KarstError("The shape's source has been deleted.")
@@ -38,23 +38,23 @@ def add_shape(stream: Stream, source: Any, automatic: bool = True, wire: bool = 
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])
-    field, geometry = stream.state.field, gather(terrain, source.name, objects, options, depsgraph)
+    field, geometry = live.state.field, gather(terrain, source.name, objects, options, depsgraph)
     _, shape, records = make("", field, source.name, geometry, options)
     item = new_item(terrain, source.name)
     setattr(item, "object" if is_object else "collection", source)
-    generate.write(item, options)
+    generate.write_settings(item, options)
     item.automatic = bool(automatic)
-    stream.state.shapes.put(item, stamp_of(item.key, field, geometry, options), shape, records)
-    stream.state.reshaped()
+    live.state.shapes.put(item, source_hash(item.key, field, geometry, options), shape, records)
+    live.state.reshaped()
     if wire:
         item.wire = True
     return item
 
 
-def apply_item(stream: Stream, item: Any) -> None:
-    state = stream.state
+def apply_item(live: LiveTerrain, item: Any) -> None:
+    state = live.state
     check_editable(state.object)
-    stream.follower.follow()
+    live.tracker.follow()
     field, shape = state.field, state.shapes.shape_of(item)
     if shape is None or shape not in field.edits.shapes.list:
         raise KarstError(f"{name_of(item)} is not shaping the ground, so there is nothing to apply.")

@@ -15,7 +15,7 @@ from ..common import runtime_data
 from ..common.viewer import inverse, is_plain, transformed, world_matrix
 from ..properties.terrain import check_registered, is_terrain
 from ..runtime import registry
-from ..runtime.live_terrain import Stream
+from ..runtime.live_terrain import LiveTerrain
 from .shapes import add_shape
 
 
@@ -108,33 +108,33 @@ class Terrain:
         """One step of the timer. True while work is left."""
         check_registered()
         registry.prune_if_changed()
-        stream = self._stream
+        live = self._stream
         if any(
             isinstance(each, bpy.types.Object) and runtime_data.is_alive(each) and not is_plain(each)
             for each in (self.object, viewer)
         ):
             bpy.context.view_layer.update()
-        shaping = stream.follower.tick()
-        return stream.tick(self._place(viewer), patient=True) or shaping
+        shaping = live.tracker.tick()
+        return live.tick(self._place(viewer), patient=True) or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
         """Block until the terrain has settled for this viewer."""
         check_registered()
         registry.prune_if_changed()
-        stream = self._stream
+        live = self._stream
         bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
-        stream.mend(thorough=True)
-        stream.leave_render()
-        stream.follower.follow()
-        stream.build(self._place(viewer))
+        live.restore_objects(thorough=True)
+        live.leave_render()
+        live.tracker.follow()
+        live.build(self._place(viewer))
         bpy.context.view_layer.update()
 
     def chunk_objects(self) -> list[Any]:
         """The objects that show ground now. Those that are fading out are not among them."""
-        stream = self._stream
-        stream.mend()
+        live = self._stream
+        live.restore_objects()
         bpy.context.view_layer.update()
-        return [slot.obj for slot in stream.display.shown.values()]
+        return [slot.obj for slot in live.display.shown.values()]
 
     def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
         """Let an object or a collection shape the ground."""
@@ -144,7 +144,7 @@ class Terrain:
         return self._stream.stats()
 
     @property
-    def _stream(self) -> Stream:
+    def _stream(self) -> LiveTerrain:
         check_registered()
         if self._uid in registry.running:
             return registry.running[self._uid]
@@ -153,12 +153,12 @@ class Terrain:
             raise KarstError(
                 "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
             )
-        return registry.stream_of(obj)
+        return registry.live_terrain_of(obj)
 
     def _place(self, viewer: ArrayLike | None) -> Array:
-        obj, stream = self.object, self._stream
+        obj, live = self.object, self._stream
         if viewer is None:
-            return stream.viewer.find(obj, bpy.context.scene, stream.state.field)
+            return live.viewer.find(obj, bpy.context.scene, live.state.field)
         if isinstance(viewer, bpy.types.Object) and not runtime_data.is_alive(viewer):
             raise KarstError("The viewer object has been deleted.")
         point = world_matrix(viewer)[:3, 3] if isinstance(viewer, bpy.types.Object) else as_point("viewer", viewer)

@@ -16,7 +16,7 @@ def revision(obj: Any = None) -> int:
     return _revisions[_EVERY] + (_revisions[obj.session_uid] if obj else 0)
 
 
-def touch(obj: Any = None) -> None:
+def settings_changed(obj: Any = None) -> None:
     _revisions[obj.session_uid if obj else _EVERY] += 1
 
 
@@ -25,13 +25,13 @@ def activity(block: Any = None) -> int:
     return _activity[block.session_uid if block else _EVERY]
 
 
-def stir(block: Any) -> None:
+def object_evaluated(block: Any) -> None:
     _activity[block.session_uid] += 1
     _activity[_EVERY] += 1
 
 
 def on_setting(group: Any, _context: Any) -> None:
-    touch(group.id_data)
+    settings_changed(group.id_data)
 
 
 @contextlib.contextmanager

@@ -39,7 +39,7 @@ def _backed_off(field: Field, into: Array, pivot: Any, forward: Any, zoom: float
     scale = float(np.linalg.norm(step))
     step /= scale
     origin = start - step * behind * scale
-    found = crossing(field, origin, step, 2 * behind * scale + 4 * field.ceiling * abs(step[2]), 0.01)
+    found = crossing(field, origin, step, 2 * behind * scale + 4 * field.max_z * abs(step[2]), 0.01)
     return (start if found is None else origin + step * found) - step * zoom * scale / 4
 
 
@@ -70,7 +70,9 @@ class Viewer:
             return transformed(into, view.view_location - forward * view.view_distance)
         state = view.view_location.copy(), forward, view.view_distance, into.tobytes()
         if self._ortho is None or self._ortho[0] != state:
-            behind = view.view_distance + max(map(abs, field.span)) * abs(forward.z) * float(np.linalg.norm(obj.scale))
+            behind = view.view_distance + max(map(abs, field.z_bounds)) * abs(forward.z) * float(
+                np.linalg.norm(obj.scale)
+            )
             self._ortho = state, _backed_off(field, into, view.view_location, forward, view.view_distance, behind)
         return self._ortho[1]
 

@@ -4,17 +4,17 @@ from typing import Any
 
 from mathutils import Matrix
 
-from ...core.chunks.mesh_buffers import batch_of
+from ...core.chunks.mesh_buffers import buffers_of
 from ...core.meshing.chunk_mesh import ChunkMesh
-from ...core.streaming.streamer import Wish
+from ...core.streaming.streamer import StreamInputs
 from .upload import write_geometry
 
 
-def fill_collider(collider: Any, meshes: list[ChunkMesh], wish: Wish) -> None:
+def fill_collider(collider: Any, meshes: list[ChunkMesh], inputs: StreamInputs) -> None:
     if meshes:
-        batch = batch_of(meshes, wish.field.landscape, wish.style)
-        write_geometry(collider.data, batch)
-        collider.matrix_parent_inverse, collider.matrix_basis = Matrix(), Matrix.Translation(batch.origin)
+        buffers = buffers_of(meshes, inputs.field.landscape, inputs.style)
+        write_geometry(collider.data, buffers)
+        collider.matrix_parent_inverse, collider.matrix_basis = Matrix(), Matrix.Translation(buffers.origin)
     else:
         collider.data.clear_geometry()
     collider.data.update()

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.chunks.mesh_buffers import Batch
-from ...core.streaming.swap import Content
+from ...core.chunks.mesh_buffers import MeshBuffers
+from ...core.streaming.swap import GroupContent
 from ...shaders.dither import EDGE, SCREEN, WINDOW
 from ..common import runtime_data
 from ..materials.materials import Blend, Materials
 from .fades import Fades
-from .object_pool import Pool, Slot
+from .object_pool import ObjectPool, PooledObject
 from .upload import set_materials
 
 _EDIT_FADE_SECONDS = 0.1
 _WATER, _WATER_SIDES = "Karst Water", 96
 
 
-class Look(NamedTuple):
+class DisplayParams(NamedTuple):
     smooth: bool = True
     lod_tint: bool = False
     viewer: tuple[float, float] = (0, 0)
@@ -34,21 +34,21 @@ class Look(NamedTuple):
 class Display:
     def __init__(self, owner: Callable[[], Any]) -> None:
         self._owner = owner
-        self.pool = Pool(owner)
+        self.pool = ObjectPool(owner)
         self.fades = Fades(self.pool)
-        self.shown: dict[int, Slot] = {}
-        self.look = Look()
+        self.shown: dict[int, PooledObject] = {}
+        self.look = DisplayParams()
         self.clock: Callable[[], float] = time.perf_counter
         self._arrived = False
-        self._staged: dict[int, Slot] = {}
+        self._staged: dict[int, PooledObject] = {}
         self._materials: dict[Blend, Any] = {}
 
-    def stage(self, group: int, batch: Batch) -> None:
+    def stage(self, group: int, buffers: MeshBuffers) -> None:
         self.fades.make_room()
-        materials = [self._material(blend) for blend in batch.blends]
-        self._staged[group] = self.pool.take(batch, materials, self.look.smooth, self.look.lod_tint)
+        materials = [self._material(blend) for blend in buffers.blends]
+        self._staged[group] = self.pool.take(buffers, materials, self.look.smooth, self.look.lod_tint)
 
-    def commit(self, changes: Mapping[int, Content | None], edited: bool) -> None:
+    def commit(self, changes: Mapping[int, GroupContent | None], edited: bool) -> None:
         leaving = [self.shown.pop(group) for group in changes if group in self.shown]
         arriving = {group: self._staged.pop(group) for group, content in changes.items() if content}
         if not (leaving or arriving):
@@ -59,19 +59,19 @@ class Display:
         self.fades.start(changes.keys(), list(arriving.values()), leaving, seconds, self.clock())
         for slot in arriving.values():
             slot.show()
-            self._dress(slot)
+            self._set_shader_values(slot)
 
     def discard(self) -> None:
         while self._staged:
             self.pool.retire(self._staged.popitem()[1])
 
-    def wear(self, look: Look) -> None:
+    def apply(self, look: DisplayParams) -> None:
         before, self.look = self.look, look
         if not look.fade_seconds:
             self.fades.finish()
         if (look.edge_band and look != before) or look[-2:] != before[-2:]:
             for slot in (*self.shown.values(), *self.fades.ghosts):
-                self._dress(slot)
+                self._set_shader_values(slot)
         if look != before or (look.sea_level is not None) != (_WATER in self.pool.extras):
             self._place_water()
 
@@ -99,7 +99,7 @@ class Display:
         self.renew_materials()
         for slot in self.shown.values():
             slot.set(WINDOW, (0, 0, 0))
-            self._dress(slot)
+            self._set_shader_values(slot)
         self._place_water()
         return groups
 
@@ -108,7 +108,7 @@ class Display:
             self._materials[blend] = Materials(self._owner()).ground(blend)
         return self._materials[blend]
 
-    def _dress(self, slot: Slot) -> None:
+    def _set_shader_values(self, slot: PooledObject) -> None:
         """Only chunks that reach the dissolving band are told where the viewer is."""
         look = self.look
         x, y = look.viewer[0] - slot.origin[0], look.viewer[1] - slot.origin[1]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ...shaders.dither import WINDOW
-from .object_pool import Pool, Slot
+from .object_pool import ObjectPool, PooledObject
 
 # Two meshes at exactly the same depth confuse both engines, so a ghost sinks a little.
 _GHOST_SINK = 0.001
@@ -17,24 +17,29 @@ class _Fade:
     started: float
     seconds: float
     groups: set[int] = field(default_factory=set)
-    arriving: set[Slot] = field(default_factory=set)
-    ghosts: set[Slot] = field(default_factory=set)
+    arriving: set[PooledObject] = field(default_factory=set)
+    ghosts: set[PooledObject] = field(default_factory=set)
 
     def progress(self, now: float) -> float:
         return (now - self.started) / self.seconds
 
 
 class Fades:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ObjectPool) -> None:
         self._pool = pool
         self._fades: list[_Fade] = []
 
     @property
-    def ghosts(self) -> list[Slot]:
+    def ghosts(self) -> list[PooledObject]:
         return [slot for fade in self._fades for slot in fade.ghosts]
 
     def start(
-        self, groups: Collection[int], arriving: list[Slot], leaving: list[Slot], seconds: float, now: float
+        self,
+        groups: Collection[int],
+        arriving: list[PooledObject],
+        leaving: list[PooledObject],
+        seconds: float,
+        now: float,
     ) -> None:
         """A swap that touches a running fade joins it. So no chunk has two ghosts, and no pixel none."""
         touched = [fade for fade in self._fades if not fade.groups.isdisjoint(groups)]

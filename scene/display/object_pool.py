@@ -14,30 +14,30 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...core.chunks.mesh_buffers import Batch
+from ...core.chunks.mesh_buffers import MeshBuffers
 from ...core.chunks.style import LOD_COLOURS
 from ..common import runtime_data
 from ..materials.materials import Blend
 from .homes import Homes
-from .upload import set_materials, write_batch
+from .upload import set_materials, write_mesh
 
 CAPACITY = 399  # and one for water
 _GROWTH = 57
 ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
-_STAMP = "karst_stamp"
+_MESH_VERSION = "karst_stamp"
 RAY_VISIBILITY = tuple(
     f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 )
 _VISIBILITY = dict.fromkeys(RAY_VISIBILITY, True) | {"is_holdout": False, "is_shadow_catcher": False, "pass_index": 0}
-_stamps = itertools.count(1)
+_versions = itertools.count(1)
 
 
 @dataclass(eq=False)
-class Slot:
+class PooledObject:
     obj: Any
     uid: int
     mesh_uid: int
-    stamp: int = 0  # of what its mesh should hold; 0 for nothing
+    mesh_version: int = 0  # of what its mesh should hold; 0 for nothing
     origin: tuple[float, ...] = (0, 0, 0)
     lod: int = 0
     radius: float = 0
@@ -57,7 +57,7 @@ class Slot:
     def is_intact(self) -> bool:
         """Whether its mesh is the one that was written."""
         mesh = self.obj.data
-        return mesh.get(_STAMP) == self.stamp and len(mesh.polygons) == self.triangles
+        return mesh.get(_MESH_VERSION) == self.mesh_version and len(mesh.polygons) == self.triangles
 
     def hide(self) -> None:
         self.obj.scale = 0, 0, 0
@@ -69,16 +69,16 @@ class Slot:
             self.obj.update_tag(refresh={"OBJECT"})
 
 
-class Pool:
+class ObjectPool:
     def __init__(self, owner: Callable[[], Any]) -> None:
         self.homes = Homes(owner)
         self._linked_in: list[tuple[int, int]] | None = None
         self._hidden, self._census = (False, False), b""
         self._visibility = _VISIBILITY
-        self.slots: list[Slot] = []
-        self.extras: dict[str, Slot] = {}
-        self._free: list[Slot] = []
-        self._retired: deque[Slot] = deque()
+        self.slots: list[PooledObject] = []
+        self.extras: dict[str, PooledObject] = {}
+        self._free: list[PooledObject] = []
+        self._retired: deque[PooledObject] = deque()
 
     @property
     def spare(self) -> int:
@@ -90,7 +90,7 @@ class Pool:
         for slot in self._every():
             yield from (slot.uid, slot.mesh_uid)
 
-    def is_whole(self) -> bool:
+    def is_intact(self) -> bool:
         """Whether every object still exists, and is wherever the terrain is."""
         if self._linked_in is None:
             return False
@@ -107,7 +107,7 @@ class Pool:
             self._linked_in = linked_in
         return True
 
-    def is_untouched(self, in_use: Iterable[Slot]) -> bool:
+    def is_untouched(self, in_use: Iterable[PooledObject]) -> bool:
         """Whether no script has changed a whole pool's objects. This looks at each, so it is not for every tick."""
         parent = self.homes.parent
         return all(
@@ -134,26 +134,26 @@ class Pool:
             for slot in self._every():
                 self._set_visibility(slot)
 
-    def take(self, batch: Batch, materials: list[Any], smooth: bool, tinted: bool) -> Slot:
+    def take(self, buffers: MeshBuffers, materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
         """A hidden slot that holds the batch."""
         if not (self._retired or self._free):
             self._grow(materials[0])
         # The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild.
         waiting = [*self._retired, *reversed(self._free)]
-        slot = next((each for each in waiting if each.blends[: len(batch.blends)] == batch.blends), waiting[0])
-        (self._retired if slot.stamp else self._free).remove(slot)
+        slot = next((each for each in waiting if each.blends[: len(buffers.blends)] == buffers.blends), waiting[0])
+        (self._retired if slot.mesh_version else self._free).remove(slot)
         mesh = slot.obj.data
-        write_batch(mesh, batch, smooth)
+        write_mesh(mesh, buffers, smooth)
         set_materials(mesh, materials)
-        mesh[_STAMP] = slot.stamp = next(_stamps)
-        slot.origin, slot.lod, slot.blends = tuple(batch.origin), batch.lod, batch.blends
-        slot.triangles, slot.nbytes, slot.radius = len(batch.corners) // 3, batch.nbytes, batch.radius
-        colour = (*LOD_COLOURS[batch.lod % len(LOD_COLOURS)], 0.3) if tinted else (1, 1, 1, 1)
+        mesh[_MESH_VERSION] = slot.mesh_version = next(_versions)
+        slot.origin, slot.lod, slot.blends = tuple(buffers.origin), buffers.lod, buffers.blends
+        slot.triangles, slot.nbytes, slot.radius = len(buffers.corners) // 3, buffers.nbytes, buffers.radius
+        colour = (*LOD_COLOURS[buffers.lod % len(LOD_COLOURS)], 0.3) if tinted else (1, 1, 1, 1)
         if tinted or slot.obj.color[3] != 1:
             slot.obj.color = colour
         return slot
 
-    def retire(self, slot: Slot) -> None:
+    def retire(self, slot: PooledObject) -> None:
         slot.hide()
         self._retired.append(slot)
 
@@ -163,7 +163,7 @@ class Pool:
             self._empty(self._retired.popleft())
         return bool(self._retired)
 
-    def extra(self, name: str) -> Slot:
+    def extra(self, name: str) -> PooledObject:
         """An object that is not for chunks."""
         if name not in self.extras:
             self.extras[name] = self._new_slot(name)
@@ -179,7 +179,7 @@ class Pool:
         self._unlink()
         self.homes.forget()
 
-    def attach(self, in_use: set[Slot]) -> set[Slot]:
+    def attach(self, in_use: set[PooledObject]) -> set[PooledObject]:
         """Find the objects again. Returns the slots in use whose meshes are no longer what they were."""
         objects = runtime_data.by_uid(bpy.data.objects)
         self._unlink()
@@ -209,10 +209,10 @@ class Pool:
                     self._empty(slot)
         return lost
 
-    def _every(self) -> list[Slot]:
+    def _every(self) -> list[PooledObject]:
         return [*self.slots, *self.extras.values()]
 
-    def _link(self, slot: Slot, homes: list[Any]) -> None:
+    def _link(self, slot: PooledObject, homes: list[Any]) -> None:
         obj = slot.obj
         for home in homes:
             home.objects.link(obj)
@@ -220,7 +220,7 @@ class Pool:
             obj.hide_viewport, obj.hide_render = self._hidden
         self._set_visibility(slot)
 
-    def _set_visibility(self, slot: Slot) -> None:
+    def _set_visibility(self, slot: PooledObject) -> None:
         is_water = slot in self.extras.values()
         for name, value in (self._visibility | {"visible_shadow": False} if is_water else self._visibility).items():
             if getattr(slot.obj, name) != value:
@@ -232,22 +232,22 @@ class Pool:
             for obj in [obj for obj in collection.objects if obj.session_uid in ours]:
                 collection.objects.unlink(obj)
 
-    def _empty(self, slot: Slot) -> None:
+    def _empty(self, slot: PooledObject) -> None:
         if slot.obj.data.vertices:
             slot.obj.data.clear_geometry()
-        slot.obj.data[_STAMP] = slot.stamp = slot.triangles = slot.nbytes = 0
+        slot.obj.data[_MESH_VERSION] = slot.mesh_version = slot.triangles = slot.nbytes = 0
         self._free.append(slot)
 
-    def _new_slot(self, name: str) -> Slot:
+    def _new_slot(self, name: str) -> PooledObject:
         obj = runtime_data.new_object(name)
         obj.parent = self.homes.parent
-        self._link(slot := Slot(obj, obj.session_uid, obj.data.session_uid), self.homes.collections())
+        self._link(slot := PooledObject(obj, obj.session_uid, obj.data.session_uid), self.homes.collections())
         return slot
 
     def _grow(self, material: Any) -> None:
         room = CAPACITY - len(self.slots)
         for _ in range(min(_GROWTH, room) if room > 0 else 8):
-            slot = self._new_slot(f"Karst Chunk {next(_stamps)}")
+            slot = self._new_slot(f"Karst Chunk {next(_versions)}")
             slot.hide()
             slot.obj.data.materials.append(material)
             self.slots.append(slot)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.chunks.mesh_buffers import Batch
+from ...core.chunks.mesh_buffers import MeshBuffers
 from ...shaders.palette import weight_attribute
 from ...shaders.triplanar import POSITION
 
@@ -18,36 +18,36 @@ def set_attribute(mesh: Any, name: str, kind: str, domain: str, values: Array) -
     attribute.data.foreach_set(_FIELDS.get(kind, "vector"), values.reshape(-1))
 
 
-def write_geometry(mesh: Any, batch: Batch, smooth: bool = True) -> None:
+def write_geometry(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
     mesh.clear_geometry()
-    mesh.vertices.add(len(batch.positions))
-    mesh.edges.add(len(batch.edges))
-    mesh.loops.add(len(batch.corners))
-    mesh.polygons.add(len(batch.corners) // 3)
+    mesh.vertices.add(len(buffers.positions))
+    mesh.edges.add(len(buffers.edges))
+    mesh.loops.add(len(buffers.corners))
+    mesh.polygons.add(len(buffers.corners) // 3)
     # Any type but the property's own, unsigned one is copied item by item, 100 times as slowly.
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(batch.corners), 3, dtype=np.uint32))
-    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", batch.positions)
-    set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", batch.edges)
-    set_attribute(mesh, ".corner_vert", "INT", "CORNER", batch.corners)
-    set_attribute(mesh, ".corner_edge", "INT", "CORNER", batch.corner_edges)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(buffers.corners), 3, dtype=np.uint32))
+    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", buffers.positions)
+    set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", buffers.edges)
+    set_attribute(mesh, ".corner_vert", "INT", "CORNER", buffers.corners)
+    set_attribute(mesh, ".corner_edge", "INT", "CORNER", buffers.corner_edges)
     if smooth:
-        set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", batch.normals)
+        set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", buffers.normals)
     else:
         mesh.shade_flat()
 
 
-def write_batch(mesh: Any, batch: Batch, smooth: bool = True) -> None:
-    write_geometry(mesh, batch, smooth)
-    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", batch.uvs)
-    set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", batch.places)
-    set_attribute(mesh, BIOMES, "FLOAT_COLOR", "POINT", batch.biomes)
-    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", batch.colours)
-    set_attribute(mesh, "moisture", "FLOAT", "POINT", batch.moisture)
-    set_attribute(mesh, "temperature", "FLOAT", "POINT", batch.temperature)
-    for layer, weights in batch.weights.items():
+def write_mesh(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
+    write_geometry(mesh, buffers, smooth)
+    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", buffers.uvs)
+    set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", buffers.places)
+    set_attribute(mesh, BIOMES, "FLOAT_COLOR", "POINT", buffers.biomes)
+    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", buffers.colours)
+    set_attribute(mesh, "moisture", "FLOAT", "POINT", buffers.moisture)
+    set_attribute(mesh, "temperature", "FLOAT", "POINT", buffers.temperature)
+    for layer, weights in buffers.weights.items():
         set_attribute(mesh, weight_attribute(layer), "FLOAT", "POINT", weights)
-    if batch.face_blends is not None:
-        set_attribute(mesh, "material_index", "INT", "FACE", batch.face_blends)
+    if buffers.face_blends is not None:
+        set_attribute(mesh, "material_index", "INT", "FACE", buffers.face_blends)
     activate(mesh, COLOUR, BIOMES)
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import KarstError
-from ...core.base.files import as_path, refusing
+from ...core.base.files import as_path, os_errors_as_karst
 from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import Colour
 from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
-from ..common.change_tracking import quietly, touch
+from ..common.change_tracking import quietly, settings_changed
 from .materials import Materials, check_has_layers
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -60,7 +60,7 @@ def add_default_layers(obj: Any) -> None:
     obj.karst.palette.active = 0
 
 
-def dress_for_preset(obj: Any, preset: str) -> None:
+def match_preset(obj: Any, preset: str) -> None:
     """Recolour the built-in layers, but not those that the user has recoloured."""
     with quietly():
         for layer in obj.karst.palette.layers:
@@ -88,7 +88,7 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
             setattr(layer, key, value)
         repack(layer)
     Materials(obj).update()
-    touch(obj)
+    settings_changed(obj)
     return layer
 
 
@@ -151,7 +151,7 @@ def remove_layer(obj: Any, layer: Any) -> None:
         if (rule := getattr(obj.karst.landscape.biomes, name)).layer == number:
             rule.layer = palette.layers[0].number
     Materials(obj).update()
-    touch(obj)
+    settings_changed(obj)
 
 
 def missing_images(layer: Any) -> list[str]:
@@ -200,7 +200,7 @@ def _classify(file: Path) -> tuple[str, bool] | None:
 
 def add_layer_from_folder(obj: Any, path: object) -> Any:
     folder = as_path(path)
-    with refusing("read", folder):
+    with os_errors_as_karst("read", folder):
         files = sorted(folder.iterdir())
         files += sorted(
             file for inner in files if inner.name.lower() == "textures" and inner.is_dir() for file in inner.iterdir()

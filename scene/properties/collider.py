@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ..common.change_tracking import touch
+from ..common.change_tracking import settings_changed
 
 _TAG = "karst_collider"
 _outside_undo: set[int] = set()  # colliders that no operator made, so that an undo step may not know them
@@ -21,7 +21,7 @@ def collider_of(obj: Any) -> Any:
 
 def on_collision(settings: Any, _context: Any) -> None:
     obj, collider = settings.id_data, collider_of(settings.id_data)
-    touch(obj)
+    settings_changed(obj)
     if collider and not settings.collision:
         _remove([collider])
     elif settings.collision and not collider and _can_collide(obj):

@@ -54,20 +54,20 @@ def group_of(name: str, defaults: Settings, update: Update, classes: list[type])
     return classes[-1]
 
 
-def read(kind: type[S], group: Any, /, **extra: Any) -> S:
+def read_settings(kind: type[S], group: Any, /, **extra: Any) -> S:
     values = {
-        name: getattr(group, name) if spec else read(type(default), getattr(group, name))
+        name: getattr(group, name) if spec else read_settings(type(default), getattr(group, name))
         for name, default, spec in kind.declared()
         if name not in extra
     }
     return kind(**values, **extra)
 
 
-def write(group: Any, settings: Settings, names: Iterable[str] | None = None) -> None:
+def write_settings(group: Any, settings: Settings, names: Iterable[str] | None = None) -> None:
     """Store every value, defaults too, so that a later change of default cannot change a saved world."""
     for name, _, spec in settings.declared():
         if names is None or name in names:
             if spec:
                 setattr(group, name, getattr(settings, name))
             else:
-                write(getattr(group, name), getattr(settings, name))
+                write_settings(getattr(group, name), getattr(settings, name))

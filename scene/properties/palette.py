@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..common.change_tracking import is_quiet, on_setting, touch
+from ..common.change_tracking import is_quiet, on_setting, settings_changed
 
 BUILT_IN = ("grass", "rock", "sand", "snow", "dirt", "cobbles")
 
@@ -25,7 +25,7 @@ def on_look(group: Any, _context: Any) -> None:
         from ..materials.materials import Materials
 
         Materials(group.id_data).update()
-        touch(group.id_data)
+        settings_changed(group.id_data)
 
 
 def _on_maps(layer: Any, context: Any) -> None:

@@ -11,7 +11,7 @@ from ...core.settings.declaration import Settings, setting
 from ...core.settings.erosion import ErosionOptions
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
-from ...core.settings.streaming import GpuUse, Pace, View
+from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ..common.change_tracking import on_setting
 from .collider import on_collision
 from .generate import group_of, properties_of
@@ -41,7 +41,7 @@ class KarstHolder(bpy.types.PropertyGroup):
 
 def _with_declared(cls: type) -> type:
     declared: dict[str, Any] = {}
-    for defaults in Resolution(), View(), Pace(), GpuUse(), Presentation():
+    for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation():
         declared |= properties_of(defaults, on_setting, CLASSES)
     cls.__annotations__ = {**cls.__annotations__, **declared}
     return cls

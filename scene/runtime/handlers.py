@@ -17,28 +17,28 @@ from . import registry, rendering
 def _before_undo(*_: Any) -> None:
     registry.release_terrains()
     collider.before_undo()
-    for stream in registry.running.values():
-        stream.display.pool.detach()
-        stream.state.let_go()
+    for live in registry.running.values():
+        live.display.pool.detach()
+        live.state.let_go()
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
-    change_tracking.touch()
+    change_tracking.settings_changed()
     registry.prune()
-    for stream in list(registry.running.values()):
+    for live in list(registry.running.values()):
         try:
-            stream.mend()
-            stream.tick()
+            live.restore_objects()
+            live.tick()
         except Exception as error:  # the other terrains still need their chunks back
-            stream.problem = describe(error)
+            live.problem = describe(error)
 
 
 @persistent
 def _before_load(*_: Any) -> None:
     rendering.forget()
     registry.stop_all()
-    change_tracking.touch()
+    change_tracking.settings_changed()
 
 
 @persistent
@@ -56,18 +56,18 @@ def _after_import(*_: Any) -> None:
 def _after_update(_scene: Any, depsgraph: Any) -> None:
     _note_changes(depsgraph)
     if depsgraph.id_type_updated("OBJECT") and not rendering.is_rendering():
-        for stream in list(registry.running.values()):
-            stream.follow_object(depsgraph)
+        for live in list(registry.running.values()):
+            live.follow_object(depsgraph)
 
 
 def _note_changes(depsgraph: Any) -> None:
-    if not any(stream.follower.is_watching for stream in registry.running.values()):
+    if not any(live.tracker.is_watching for live in registry.running.values()):
         return
     for update in depsgraph.updates:
         block = update.id.original
         moved = update.is_updated_transform or update.is_updated_geometry
         if not block.is_runtime_data and (moved or block.id_type in ("SCENE", "COLLECTION")):
-            change_tracking.stir(block)
+            change_tracking.object_evaluated(block)
 
 
 @persistent
@@ -75,8 +75,8 @@ def _on_frame(scene: Any, depsgraph: Any) -> None:
     if depsgraph:
         _note_changes(depsgraph)
         rendering.on_frame(scene, depsgraph)
-    for stream in list(registry.running.values()):
-        stream.state.note_animation()
+    for live in list(registry.running.values()):
+        live.state.note_animation()
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {

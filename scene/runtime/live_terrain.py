@@ -11,39 +11,39 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError, log
 from ...core.field.snapshot import Field
-from ...core.settings.streaming import LEAST_DETAIL, View
+from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
-from ...core.streaming.streamer import Streamer, Wish
+from ...core.streaming.streamer import Streamer, StreamInputs
 from ...shaders.dither import can_fade
 from ..common import change_tracking, runtime_data
 from ..common.viewer import Viewer
 from ..common.viewports import viewports
 from ..display import applied_transform
 from ..display.collider import fill_collider
-from ..display.display import Display, Look
+from ..display.display import Display, DisplayParams
 from ..materials.materials import Materials
 from ..materials.palette import repair_palette, update_palette
 from ..properties.collider import collider_of
 from ..properties.shapes import ABSENT
-from ..sources.tracker import Follower
-from ..storage.snapshot import State
+from ..sources.tracker import ShapeTracker
+from ..storage.snapshot import TerrainSnapshot
 from .statistics import Meter, counts, memory
 
 
-class Stream:
+class LiveTerrain:
     """Places are in the terrain's own space."""
 
     def __init__(self, obj: Any, sweep: Callable[[], None]) -> None:
-        self.state = State(obj)
+        self.state = TerrainSnapshot(obj)
         self.display = Display(lambda: self.state.object)
-        self.viewer, self.follower = Viewer(), Follower(self.state)
+        self.viewer, self.tracker = Viewer(), ShapeTracker(self.state)
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
         self.warning = self.render_error = ""  # these stay until the next render, or until they are dismissed
         self.key: str = obj.karst.key
         self._sweep = sweep
         self._place: Array | None = None
-        self._dressed_at, self._can_fade = -1, True
+        self._materials_at, self._can_fade = -1, True
         self._materials_for: object = None
         self._colliding: object = None
         self._counts = 0, 0, 0
@@ -51,34 +51,34 @@ class Stream:
 
     def current_field(self) -> Field:
         """With every automatic shape up to date, however long that takes."""
-        self.follower.follow()
+        self.tracker.follow()
         return self.state.field
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
         """Without a place, the viewer stays where it was."""
         started, state = time.perf_counter(), self.state
-        wish = Wish(state.field, state.view, state.style)
+        inputs = StreamInputs(state.field, state.view, state.style)
         if place is None or state.presentation.paused:
             place = self._place
         if place is None:
             return False
-        streamer = self._prepared(wish, place, final=False)
-        busy = streamer.tick(wish, place, state.pace, patient, time.perf_counter() - started)
-        tidying = self.display.tidy(state.pace.upload_count)
+        streamer = self._prepared(inputs, place, final=False)
+        busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started)
+        tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
-            self._update_collider(wish)
+            self._update_collider(inputs)
         self._meter.note(started, streamer)
         return busy or tidying
 
     def build(self, place: Array) -> None:
         """Block until the ground has settled, with whatever a script has changed."""
         self._build(place, None)
-        self._update_collider(Wish(self.state.field, self.state.view, self.state.style))
+        self._update_collider(StreamInputs(self.state.field, self.state.view, self.state.style))
 
     def build_for_render(self, place: Array) -> None:
         """At the render detail, or else the most that fits in memory, and with nothing dissolved."""
         state = self.state
-        change_tracking.touch(state.object)
+        change_tracking.settings_changed(state.object)
         voxel_size, wanted = state.field.voxel_size, state.presentation.render_detail
         view = largest_view(voxel_size, state.view.replace(split_factor=wanted))
         while True:
@@ -91,31 +91,31 @@ class Stream:
             view = view.replace(split_factor=max(view.split_factor / 2, LEAST_DETAIL))
         if view.split_factor < wanted:
             self.warning = f"Render Detail {wanted:g} is too large for memory, so {view.split_factor:.2g} was rendered."
-        elif self.follower.problem:
-            self.warning = f"A shape was rendered as it last was. {self.follower.problem}"
+        elif self.tracker.problem:
+            self.warning = f"A shape was rendered as it last was. {self.tracker.problem}"
 
-    def _build(self, place: Array, final_view: View | None) -> None:
+    def _build(self, place: Array, final_view: LodSettings | None) -> None:
         state, display = self.state, self.display
-        change_tracking.touch(state.object)  # some changes, such as those to a list, call no update
-        wish = Wish(state.field, final_view or state.view, state.style)
+        change_tracking.settings_changed(state.object)  # some changes, such as those to a list, call no update
+        inputs = StreamInputs(state.field, final_view or state.view, state.style)
         self._place = None
-        streamer = self._prepared(wish, place, final_view is not None, thorough=True)
-        display.wear(display.look._replace(fade_seconds=0))
-        streamer.build(wish, place, state.pace)
+        streamer = self._prepared(inputs, place, final_view is not None, thorough=True)
+        display.apply(display.look._replace(fade_seconds=0))
+        streamer.build(inputs, place, state.streaming)
         display.pool.clear_retired(len(display.pool.slots))
 
     def last_place(self, scene: Any) -> Array:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
 
-    def mend(self, thorough: bool = False) -> None:
+    def restore_objects(self, thorough: bool = False) -> None:
         """Put back whatever an undo or a user has taken out of the pool. If `thorough`, look at every object."""
         display = self.display
         if not self.streamer:
             return
         shown = display.shown.values()
         # What moves the terrain's children moves them all, so one tells.
-        is_whole = display.pool.is_whole() and all(slot.is_in_place() for slot in itertools.islice(shown, 1))
-        if is_whole and (not thorough or display.pool.is_untouched(shown)):
+        is_intact = display.pool.is_intact() and all(slot.is_in_place() for slot in itertools.islice(shown, 1))
+        if is_intact and (not thorough or display.pool.is_untouched(shown)):
             return
         if applied_transform.restore_transform(obj := self.state.object):
             self.warning = applied_transform.NOTICE
@@ -129,13 +129,13 @@ class Stream:
         self.state.note_animation(depsgraph)
         slot = next(iter(self.display.shown.values()), None)
         if slot and runtime_data.is_alive(slot.obj) and slot.obj.parent and slot.obj.users and not slot.is_in_place():
-            self.mend()
+            self.restore_objects()
 
     def show_by_instancing(self, instanced: bool) -> None:
         """Choose how the chunks reach the scene: see `homes`."""
         if self.display.pool.homes.instanced != instanced:
             self.display.pool.homes.instanced = instanced
-            self.mend()
+            self.restore_objects()
 
     def leave_render(self) -> None:
         """Undo what a render has done to bring the chunks into it, or to keep them out."""
@@ -156,7 +156,7 @@ class Stream:
     @property
     def error(self) -> str:
         failure = self.streamer.error if self.streamer else ""
-        return self.problem or failure or self.follower.problem or self.render_error
+        return self.problem or failure or self.tracker.problem or self.render_error
 
     @property
     def notice(self) -> str:
@@ -165,41 +165,41 @@ class Stream:
 
     @property
     def _gpu_notice(self) -> str:
-        return self.streamer.feeder.notice if self.streamer and self.streamer.feeder else ""
+        return self.streamer.gpu_worker.notice if self.streamer and self.streamer.gpu_worker else ""
 
     def stats(self) -> dict[str, Any]:
         return {
             **counts(self.streamer, self.display),
             **self._meter.figures(self.streamer),
             "memory": memory(self.state, self.streamer, self.display),
-            "backend": "cpu" if self._gpu_notice else self.state.gpu_use.backend,
+            "backend": "cpu" if self._gpu_notice else self.state.gpu_settings.backend,
             "absent_shapes": [item.name for item in self.state.object.karst.shapes if item.get(ABSENT)],
             "notice": self.notice,
             "error": self.error,
         }
 
     def close(self) -> None:
-        self.follower.close()
+        self.tracker.close()
         if self.streamer:
             self.streamer.close()
 
-    def _prepared(self, wish: Wish, place: Array, final: bool, thorough: bool = False) -> Streamer:
-        self.streamer = streamer = self.streamer or Streamer(self.display, wish)
-        streamer.check(wish, place)
-        streamer.use_gpu(self.state.gpu_use)
+    def _prepared(self, inputs: StreamInputs, place: Array, final: bool, thorough: bool = False) -> Streamer:
+        self.streamer = streamer = self.streamer or Streamer(self.display, inputs)
+        streamer.check(inputs, place)
+        streamer.use_gpu(self.state.gpu_settings)
         self._follow_palette(thorough)
-        self.mend(thorough)
-        if self._dressed_at != self.state.revision:
+        self.restore_objects(thorough)
+        if self._materials_at != self.state.revision:
             obj = self.state.object
             Materials(obj).update_sea()
             material, self.key = obj.karst.material, obj.karst.key
-            self._dressed_at, self._can_fade = self.state.revision, material is None or can_fade(material)
+            self._materials_at, self._can_fade = self.state.revision, material is None or can_fade(material)
             if self._materials_for != (wanted := (material and material.session_uid, self.key)):
                 self._materials_for = wanted
                 self.display.renew_materials()
-        if self._place is None or np.linalg.norm(place - self._place) > self.state.pace.move_threshold:
+        if self._place is None or np.linalg.norm(place - self._place) > self.state.streaming.move_threshold:
             self._place = place
-        self.display.wear(self._look(wish, self._place, final))
+        self.display.apply(self._look(inputs, self._place, final))
         return streamer
 
     def _follow_palette(self, thorough: bool) -> None:
@@ -208,11 +208,11 @@ class Stream:
         before, self._counts = self._counts, (len(bpy.data.materials), len(bpy.data.node_groups), len(bpy.data.images))
         if thorough or any(now < then for now, then in zip(self._counts, before, strict=True)):
             repair_palette(obj)
-            self._dressed_at, self._materials_for = -1, None
-        elif obj.animation_data and self._dressed_at != self.state.revision:
+            self._materials_at, self._materials_for = -1, None
+        elif obj.animation_data and self._materials_at != self.state.revision:
             update_palette(obj)
 
-    def _update_collider(self, wish: Wish) -> None:
+    def _update_collider(self, inputs: StreamInputs) -> None:
         if self.streamer and (collider := collider_of(self.state.object)):
             coarsest = self.state.presentation.collision_lod
             meshes = [
@@ -220,12 +220,12 @@ class Stream:
             ]
             if self._colliding != (wanted := (collider.session_uid, set(meshes))):
                 self._colliding = wanted
-                fill_collider(collider, meshes, wish)
+                fill_collider(collider, meshes, inputs)
 
-    def _look(self, wish: Wish, place: Array, final: bool) -> Look:
-        shown, land, distance = self.state.presentation, wish.field.landscape, wish.view.view_distance
+    def _look(self, inputs: StreamInputs, place: Array, final: bool) -> DisplayParams:
+        shown, land, distance = self.state.presentation, inputs.field.landscape, inputs.view.view_distance
         sea_level = land.sea_level if land.water else None
-        look = Look(shown.smooth_shading, shown.lod_tint, (place[0], place[1]), distance, sea_level)
+        look = DisplayParams(shown.smooth_shading, shown.lod_tint, (place[0], place[1]), distance, sea_level)
         shaded = [each.region for each in viewports() if each.shows_materials]
         if final or not shaded or not self._can_fade:
             return look

@@ -13,28 +13,28 @@ from ..properties import collider
 from ..properties.terrain import all_terrains
 
 if TYPE_CHECKING:
-    from .live_terrain import Stream
+    from .live_terrain import LiveTerrain
 
-running: dict[int, "Stream"] = {}  # by the object's session_uid, which undo and renaming keep
+running: dict[int, "LiveTerrain"] = {}  # by the object's session_uid, which undo and renaming keep
 _census: object = None
 
 
-def stream_of(obj: Any) -> "Stream":
+def live_terrain_of(obj: Any) -> "LiveTerrain":
     if obj.session_uid not in running:
-        from .live_terrain import Stream
+        from .live_terrain import LiveTerrain
 
-        running[obj.session_uid] = Stream(obj, sweep)
+        running[obj.session_uid] = LiveTerrain(obj, sweep)
     return running[obj.session_uid]
 
 
 def sweep() -> None:
-    runtime_data.remove_all_but({uid for stream in running.values() for uid in stream.display.pool.claims()})
+    runtime_data.remove_all_but({uid for live in running.values() for uid in live.display.pool.claims()})
 
 
 def prune() -> None:
     """Stop the terrains that are no longer in any scene, as themselves or as instances, and remove what they leave."""
     terrains = all_terrains()
-    instanced = {uid for uid, stream in running.items() if stream.display.pool.homes.instanced}
+    instanced = {uid for uid, live in running.items() if live.display.pool.homes.instanced}
     present = {obj.session_uid for obj in terrains if obj.session_uid in instanced or obj.users_scene}
     for obj in terrains:
         if obj.session_uid not in instanced:

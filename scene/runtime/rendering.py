@@ -38,7 +38,7 @@ class _Render:
             if not obj.visible_get():
                 self.moving.add(obj.session_uid)  # nothing else may have kept its shapes up to date
             if obj.name in bpy.context.view_layer.objects and not bpy.app.is_job_running("RENDER"):
-                registry.stream_of(obj).follower.follow()  # a script has no timer to do this
+                registry.live_terrain_of(obj).tracker.follow()  # a script has no timer to do this
             for members in map(members_of, obj.karst.shapes):
                 if any(each.session_uid in self.moving for each in (obj, *members)):
                     self.sources.reveal(members, self.scene)
@@ -47,8 +47,8 @@ class _Render:
         self.pose.restore()
         self.sources.conceal()
         registry.prune_if_changed()
-        for stream in registry.running.values():
-            stream.leave_render()
+        for live in registry.running.values():
+            live.leave_render()
 
 
 _renders: list[_Render] = []  # a scene strip's render runs within that of its edit
@@ -140,20 +140,20 @@ def _build_all(render: _Render, depsgraph: Any) -> None:
             found = [*found, Instance(obj.evaluated_get(depsgraph).matrix_world.copy(), False)]
         matrix = nearest((each.matrix for each in found), camera.matrix_world.translation) if camera else None
         if matrix is not None:
-            stream = registry.stream_of(obj)
-            stream.warning = stream.render_error = ""
+            live = registry.live_terrain_of(obj)
+            live.warning = live.render_error = ""
             try:
                 if any(each.is_particle for each in found):
                     raise KarstError("Particles cannot instance a terrain; use Geometry Nodes.")
                 _build(render, obj, depsgraph, camera, matrix, all(each.is_original for each in found))
             except Exception as error:
                 cause = describe(error)
-                stream.render_error = f"The render was stopped. {cause}"
+                live.render_error = f"The render was stopped. {cause}"
                 raise KarstError(f"{obj.name} cannot be built. {cause}") from error
-            if stream.warning:
-                log.warning("Karst: %s: %s", obj.name, stream.warning)
+            if live.warning:
+                log.warning("Karst: %s: %s", obj.name, live.warning)
         elif obj.session_uid in registry.running:
-            registry.stream_of(obj).display.pool.hide(in_renders=True)
+            registry.live_terrain_of(obj).display.pool.hide(in_renders=True)
     registry.prune_if_changed()  # last, since the depsgraph still points to what this removes
 
 
@@ -162,15 +162,15 @@ def _build(render: _Render, obj: Any, depsgraph: Any, camera: Any, matrix: Any, 
 
     from ..common.viewer import camera_viewer, inverse
 
-    stream = registry.stream_of(obj)
+    live = registry.live_terrain_of(obj)
     evaluated = obj.evaluated_get(depsgraph)
     if obj.animation_data:
         render.pose.take(obj, evaluated)
-    stream.follower.follow_render(depsgraph, render.moving)
-    stream.show_by_instancing(not (is_alone and own_collections(obj)))
-    viewer = camera_viewer(stream.state.field, inverse(obj.name, matrix), camera, np.array(camera.matrix_world))
-    stream.build_for_render(viewer)
-    stream.display.pool.hide(in_renders=False)
-    stream.display.pool.copy_visibility(evaluated)
+    live.tracker.follow_render(depsgraph, render.moving)
+    live.show_by_instancing(not (is_alone and own_collections(obj)))
+    viewer = camera_viewer(live.state.field, inverse(obj.name, matrix), camera, np.array(camera.matrix_world))
+    live.build_for_render(viewer)
+    live.display.pool.hide(in_renders=False)
+    live.display.pool.copy_visibility(evaluated)
     if obj.animation_data:
         obj.update_tag(refresh={"TIME"})  # any change to it makes the render copy it anew, without its animation

@@ -9,7 +9,7 @@ from ...core.field.edits.edits import BARE
 from ...core.streaming.streamer import Streamer
 from ...core.streaming.workers import Workers
 from ..display.display import Display
-from ..storage.snapshot import State
+from ..storage.snapshot import TerrainSnapshot
 
 _WINDOW_SECONDS = 2.0
 
@@ -31,7 +31,7 @@ class Meter:
 
     def figures(self, streamer: Streamer | None) -> dict[str, float]:
         workers = streamer.workers if streamer else Workers()
-        mesher = streamer.feeder.mesher if streamer and streamer.feeder else None
+        mesher = streamer.gpu_worker.mesher if streamer and streamer.gpu_worker else None
         then, _, busy, builds = self._ticks[0] if self._ticks else (0, 0, 0, 0)
         seconds = time.perf_counter() - then
         return {
@@ -61,7 +61,7 @@ def counts(streamer: Streamer | None, display: Display) -> dict[str, Any]:
     }
 
 
-def memory(state: State, streamer: Streamer | None, display: Display) -> dict[str, int]:
+def memory(state: TerrainSnapshot, streamer: Streamer | None, display: Display) -> dict[str, int]:
     """Bytes by owner."""
     edits, elevation, meshes = state.storage.edits, state.storage.elevation, set()
     paint = sum(blocks.nbytes_from(BARE) for blocks in (edits.tiles, edits.bricks))

@@ -11,7 +11,7 @@ from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, leading_vie
 from ..properties.terrain import all_terrains, terrain_objects
 from . import registry, render_stop
 from .instances import nearest, viewport_instances
-from .warm_up import compiling
+from .warm_up import warm_up
 
 _BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.15, 0.25
 
@@ -49,8 +49,8 @@ def step() -> float:
     except Exception as error:  # a timer that raises is never called again
         if summary(error) != _watch.failure:
             _watch.failure = describe(error)
-        for stream in registry.running.values():
-            stream.problem = _watch.failure
+        for live in registry.running.values():
+            live.problem = _watch.failure
         return _IDLE
     _watch.failure = ""
     return interval
@@ -69,10 +69,10 @@ def _step() -> float:
         _watch.terrains = [(obj, homes.get(obj)) for obj in all_terrains()]
     shown = _shown_terrains(scenes)
     if shown:
-        compiling.start()
-    waiting = bool(shown and compiling.status and not compiling.error)
-    _show_status(f"Karst: {compiling.status}... (slow only the first time)" if waiting else "")
-    busy = not compiling.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
+        warm_up.start()
+    waiting = bool(shown and warm_up.status and not warm_up.error)
+    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else "")
+    busy = not warm_up.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
     if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
         _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
         redraw_sidebars()
@@ -92,9 +92,9 @@ def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
                 matrix = nearest(instances[scene][obj], viewport.view.view_location if viewport else (0, 0, 0))
         if home or matrix is not None:
             shown.append((obj, scene, matrix))
-        elif (stream := registry.running.get(obj.session_uid)) and stream.display.pool.homes.instanced:
-            stream.show_by_instancing(False)
-            change_tracking.touch()  # so that it is stopped, unless another scene has it
+        elif (live := registry.running.get(obj.session_uid)) and live.display.pool.homes.instanced:
+            live.show_by_instancing(False)
+            change_tracking.settings_changed()  # so that it is stopped, unless another scene has it
     return shown
 
 
@@ -109,31 +109,31 @@ def _show_status(text: str) -> None:
 def _tick(obj: Any, scene: Any, instance: Any) -> bool:
     from ..common.viewer import frame
 
-    stream = registry.stream_of(obj)
+    live = registry.live_terrain_of(obj)
     try:
-        shaping, field = stream.follower.tick(), stream.state.field
+        shaping, field = live.tracker.tick(), live.state.field
         if obj.session_uid in to_frame:
             to_frame.remove(obj.session_uid)
-            frame(obj, field, stream.state.view.view_distance)
-        reach = stream.state.view.view_distance * max(map(abs, obj.scale)) * CLIP_PER_VIEW_DISTANCE
+            frame(obj, field, live.state.view.view_distance)
+        reach = live.state.view.view_distance * max(map(abs, obj.scale)) * CLIP_PER_VIEW_DISTANCE
         if reach > _watch.reach.setdefault(obj.session_uid, reach):
             _watch.reach[obj.session_uid] = reach
             fit_clipping(scene, reach)
         if not scene.render.use_lock_interface and not scene.library:
             scene.render.use_lock_interface = True
-        stream.show_by_instancing(instance is not None)
+        live.show_by_instancing(instance is not None)
         busy = False
         if instance is not None or obj.visible_get():
-            busy = stream.tick(stream.viewer.find(obj, scene, field, instance))
+            busy = live.tick(live.viewer.find(obj, scene, field, instance))
         else:
-            stream.mend()
-        stream.follow_visibility()
+            live.restore_objects()
+        live.follow_visibility()
     except Exception as error:  # the other terrains go on
-        if summary(error) != stream.problem:
-            stream.problem = describe(error)
+        if summary(error) != live.problem:
+            live.problem = describe(error)
             redraw_sidebars()
         return False
-    if stream.problem:
-        stream.problem = ""
+    if live.problem:
+        live.problem = ""
         redraw_sidebars()
     return bool(busy or shaping)

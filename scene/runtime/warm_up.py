@@ -6,7 +6,7 @@ from ...core.base.errors import describe
 from ...core.warm_up import stages
 
 
-class Compiling:
+class WarmUp:
     def __init__(self) -> None:
         self.status = "Starting"  # empty once terrain can stream
         self.error = ""
@@ -36,4 +36,4 @@ class Compiling:
             self.error = f"Karst's kernels cannot be loaded. {describe(error)}"
 
 
-compiling = Compiling()
+warm_up = WarmUp()

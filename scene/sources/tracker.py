@@ -20,8 +20,8 @@ from ..common import change_tracking
 from ..common.viewer import inverse
 from ..properties import generate
 from ..properties.shapes import ABSENT, members_of
-from ..storage.shape_list import STAMP
-from ..storage.snapshot import State
+from ..storage.shape_list import SOURCE_HASH
+from ..storage.snapshot import TerrainSnapshot
 from .curve_geometry import curve_geometry
 from .mesh_geometry import mesh_geometry
 
@@ -56,16 +56,16 @@ def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, d
         raise refusal(name, KarstError("Blender has not evaluated it; make it visible.")) from None
 
 
-def stamp_of(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
+def source_hash(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
     digest = hashlib.sha256(repr((key, options, natural_shift(options.resolution or field.voxel_size))).encode())
     for array in geometry:
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     return digest.hexdigest()[:24]
 
 
-def make(stamp: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
+def make(hashed: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
     shape = make_shape(field, name, geometry, options)
-    return stamp, shape, dict(shape_records(shape))
+    return hashed, shape, dict(shape_records(shape))
 
 
 def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
@@ -76,8 +76,8 @@ def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
             yield from _watched(obj.instance_collection.all_objects)
 
 
-class Follower:
-    def __init__(self, state: State) -> None:
+class ShapeTracker:
+    def __init__(self, state: TerrainSnapshot) -> None:
         self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
         self.is_watching = False
         self._state = state
@@ -94,7 +94,7 @@ class Follower:
         )
 
     def tick(self) -> bool:
-        return self.follow(_FRAME_SECONDS if self._state.pace.threads else None)
+        return self.follow(_FRAME_SECONDS if self._state.streaming.threads else None)
 
     def follow(self, patience: float | None = None) -> bool:
         """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
@@ -103,7 +103,7 @@ class Follower:
             keys := [item.key for item in obj.karst.shapes]
         ):  # a script's own changes to the list are silent
             self._keys = keys
-            change_tracking.touch(obj)
+            change_tracking.settings_changed(obj)
         self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
         if not self.is_watching:
             self._seen.clear()
@@ -175,18 +175,18 @@ class Follower:
     def _set_absent(self, item: Any, absent: bool) -> None:
         if bool(item.get(ABSENT)) != absent:
             item[ABSENT] = absent
-            change_tracking.touch(self._state.object)
+            change_tracking.settings_changed(self._state.object)
 
     def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
-        field, name, options = self._state.field, name_of(item), generate.read(ShapeOptions, item)
+        field, name, options = self._state.field, name_of(item), generate.read_settings(ShapeOptions, item)
         self.problems.pop(item.key, None)
         try:
             geometry = gather(self._state.object, name, objects, options, depsgraph)
         except KarstError as error:
             self.problems[item.key] = str(error)
             return
-        if (stamp := stamp_of(item.key, field, geometry, options)) != item.get(STAMP):
-            self._making[item.key] = Background(functools.partial(make, stamp, field, name, geometry, options))
+        if (hashed := source_hash(item.key, field, geometry, options)) != item.get(SOURCE_HASH):
+            self._making[item.key] = Background(functools.partial(make, hashed, field, name, geometry, options))
 
     def _collect(self, patience: float | None) -> None:
         for key, making in list(self._making.items()):

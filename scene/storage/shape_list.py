@@ -7,12 +7,12 @@ without making a datablock, and a file opens as it was whether or not its source
 import secrets
 from typing import Any
 
-from ...core.field.edits.shape_stack import NO_SHAPES, Shape, Shapes, Stage
+from ...core.field.edits.shape_stack import NO_SHAPES, Shape, Shapes, ShapeStage
 from ...core.worldfile.shape_records import shape_from, shape_records
 from ..common import change_tracking
 from ..properties.shapes import ABSENT
 
-STAMP, RECORDS = "stamp", "records"
+SOURCE_HASH, RECORDS = "stamp", "records"
 
 
 def new_item(obj: Any, name: str) -> Any:
@@ -26,31 +26,32 @@ def remove_item(obj: Any, item: Any) -> None:
     settings = obj.karst
     settings.shapes.remove(settings.shapes[:].index(item))
     settings.active_shape = max(min(settings.active_shape, len(settings.shapes) - 1), 0)
-    change_tracking.touch(obj)
+    change_tracking.settings_changed(obj)
 
 
 class ShapeList:
     def __init__(self) -> None:
         self.shown = NO_SHAPES
-        self._by_stamp: dict[str, Shape] = {}
+        self._by_hash: dict[str, Shape] = {}
 
     def load(self, settings: Any) -> None:
         """Catch up with the .blend. Raises `DamagedError`."""
-        stored = [item for item in settings.shapes if STAMP in item]
-        self._by_stamp = {
-            item[STAMP]: self._by_stamp.get(item[STAMP]) or shape_from(dict(item.get(RECORDS, {}))) for item in stored
+        stored = [item for item in settings.shapes if SOURCE_HASH in item]
+        self._by_hash = {
+            item[SOURCE_HASH]: self._by_hash.get(item[SOURCE_HASH]) or shape_from(dict(item.get(RECORDS, {})))
+            for item in stored
         }
-        shapes = tuple(self._by_stamp[item[STAMP]] for item in stored if item.enabled and not item.get(ABSENT))
+        shapes = tuple(self._by_hash[item[SOURCE_HASH]] for item in stored if item.enabled and not item.get(ABSENT))
         if shapes != self.shown.list:
             self.shown = Shapes(*shapes)
 
     def shape_of(self, item: Any) -> Shape | None:
-        return self._by_stamp.get(item.get(STAMP))
+        return self._by_hash.get(item.get(SOURCE_HASH))
 
-    def put(self, item: Any, stamp: str, shape: Shape, records: dict[str, bytes]) -> None:
+    def put(self, item: Any, hashed: str, shape: Shape, records: dict[str, bytes]) -> None:
         item.pop(RECORDS, None)  # Blender cuts bytes short when they are assigned over older ones
-        item[RECORDS], item[STAMP] = records, stamp
-        self._by_stamp[stamp] = shape
+        item[RECORDS], item[SOURCE_HASH] = records, hashed
+        self._by_hash[hashed] = shape
 
     def remove_layer(self, settings: Any, number: int) -> None:
         """Take a layer out of the stored samples, which a shape that does not follow its source would keep."""
@@ -64,5 +65,5 @@ class ShapeList:
         for shape in shapes.list:
             item = new_item(obj, shape.name)
             item.frozen = True
-            item.mode = shape.form.operation if shape.form.stage == Stage.VOLUME else "project"
+            item.mode = shape.form.operation if shape.form.stage == ShapeStage.VOLUME else "project"
             self.put(item, item.key, shape, dict(shape_records(shape)))

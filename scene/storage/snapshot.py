@@ -6,11 +6,11 @@ import bpy
 
 from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
-from ...core.chunks.style import Style
+from ...core.chunks.style import VertexStyle
 from ...core.field.snapshot import Field
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
-from ...core.settings.streaming import GpuUse, Pace, View
+from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ...core.worldfile.records import DamagedError
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, runtime_data
@@ -20,7 +20,7 @@ from .shape_list import ShapeList
 from .world_records import Storage, check_editable
 
 
-class State:
+class TerrainSnapshot:
     def __init__(self, obj: Any) -> None:
         self._uid, self._object = obj.session_uid, obj
         self.storage = Storage()
@@ -28,8 +28,13 @@ class State:
         self._stored: Field | None = None
         self.revision = -1
         self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
-        self.view, self.pace, self.presentation, self.style = View(), Pace(), Presentation(), Style()
-        self.gpu_use = GpuUse()
+        self.view, self.streaming, self.presentation, self.style = (
+            LodSettings(),
+            StreamingSettings(),
+            Presentation(),
+            VertexStyle(),
+        )
+        self.gpu_settings = GpuSettings()
 
     @property
     def object(self) -> Any:
@@ -47,7 +52,7 @@ class State:
         if not (runtime_data.is_alive(obj) and obj.animation_data):
             return
         if depsgraph is None or any(update.id.original == obj for update in depsgraph.updates):
-            change_tracking.touch(obj)
+            change_tracking.settings_changed(obj)
 
     def let_go(self) -> None:
         """Hold no datablock through an undo."""
@@ -73,17 +78,17 @@ class State:
         before, settings = self.field, obj.karst
         self.storage.save_edits(settings, field.edits)
         settings.version = VERSION
-        if not field.same_ground(before):
+        if not field.same_landscape(before):
             self.storage.save_elevation(settings, field.landscape.elevation)
-            generate.write(settings.landscape, field.landscape)
-            generate.write(settings, field.resolution)
+            generate.write_settings(settings.landscape, field.landscape)
+            generate.write_settings(settings, field.resolution)
         self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
 
     def _rebase_stroke(self, stored: Field) -> None:
         """A stroke owns its edits alone. The ground and the shapes may change under it."""
         if stroke := self.unfinished:
             edits = stroke.edits.with_shapes(self.shapes.shown)
-            if edits is not stroke.edits or not stroke.same_ground(stored):
+            if edits is not stroke.edits or not stroke.same_landscape(stored):
                 self.unfinished = stored.with_edits(edits)
 
     def reshaped(self) -> None:
@@ -106,15 +111,18 @@ class State:
             self.shapes.load(settings)
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
-        landscape = generate.read(Landscape, settings.landscape, elevation=storage.elevation)
-        resolution = generate.read(Resolution, settings)
-        field = before.with_ground(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
-        self.view, self.pace = generate.read(View, settings), generate.read(Pace, settings)
-        self.gpu_use = generate.read(GpuUse, settings)
-        self.presentation = shown = generate.read(Presentation, settings)
+        landscape = generate.read_settings(Landscape, settings.landscape, elevation=storage.elevation)
+        resolution = generate.read_settings(Resolution, settings)
+        field = before.with_landscape(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
+        self.view, self.streaming = (
+            generate.read_settings(LodSettings, settings),
+            generate.read_settings(StreamingSettings, settings),
+        )
+        self.gpu_settings = generate.read_settings(GpuSettings, settings)
+        self.presentation = shown = generate.read_settings(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
-        first = next(iter(colours.values()), Style().colours[0])
-        self.style = Style(
+        first = next(iter(colours.values()), VertexStyle().colours[0])
+        self.style = VertexStyle(
             tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
         )
         self.revision = change_tracking.revision(obj)

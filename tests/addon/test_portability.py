@@ -41,7 +41,7 @@ def test_saved_bytes_digests_and_meshes_are_pinned(tmp_path):
     meshes = world.mesh_region((-32, -32, -32), (32, 32, 32))
     assert {
         "file": zlib.crc32((tmp_path / "w.karst").read_bytes()),
-        "shapes": [shape.digest for shape in world._field.edits.shapes.list],
+        "shapes": [shape.hash for shape in world._field.edits.shapes.list],
         "meshes": zlib.crc32(b"".join(mesh.positions.tobytes() + mesh.triangles.tobytes() for mesh in meshes)),
     } == PINNED
 

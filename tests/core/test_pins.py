@@ -8,9 +8,9 @@ from meshes import cloud
 from scenery import eroded, imported, painted, sculpted, shaped, spot, with_every_feature, worked_on
 
 from karst import Landscape, World
-from karst.core.chunks.mesh_buffers import batch_of
-from karst.core.chunks.style import Style
-from karst.core.settings.streaming import View
+from karst.core.chunks.mesh_buffers import buffers_of
+from karst.core.chunks.style import VertexStyle
+from karst.core.settings.streaming import LodSettings
 from karst.core.streaming.blocking import mesh_view
 
 
@@ -62,13 +62,13 @@ def checksum(arrays):
 def checksums(world):
     """Of the meshes, of their biomes and paint, of what Blender is given, and of samples at points."""
     viewer = spot(world, 0, 0, 2)
-    meshes = mesh_view(world._field, View(200 * world.voxel_size, 1.2, 4, 16), viewer, 2)
+    meshes = mesh_view(world._field, LodSettings(200 * world.voxel_size, 1.2, 4, 16), viewer, 2)
     assert len({mesh.lod for mesh in meshes}) > 2
     geometry = [each for mesh in meshes for each in (mesh.origin, mesh.positions, mesh.normals, mesh.triangles)]
     weights = [each for mesh in meshes for each in (mesh.biomes, mesh.moisture, mesh.temperature)]
     weights += [each for mesh in meshes for layer, paint in mesh._paint.items() for each in (np.int32(layer), paint)]
-    style = Style(tuple((layer / 32, 0.5, 1 - layer / 64) for layer in range(32)))
-    joined = batch_of(meshes[:40], world.landscape, style)
+    style = VertexStyle(tuple((layer / 32, 0.5, 1 - layer / 64) for layer in range(32)))
+    joined = buffers_of(meshes[:40], world.landscape, style)
     names = "origin", "positions", "places", "normals", "corners", "edges", "corner_edges", "uvs", "biomes", "colours"
     upload = [*(getattr(joined, name) for name in names), np.array(list(joined.weights), np.int32)]
     upload += joined.weights.values()

@@ -78,7 +78,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(flat, call, cause):
 
 def test_cave_tunnels_connect():
     air = (
-        World(Landscape.preset("caves", 1).replace(relief=0, base_height=0))._field.box(
+        World(Landscape.preset("caves", 1).replace(relief=0, base_height=0))._field.sample_grid(
             (-300, -300, -48), (300, 300, 22), 2
         )
         >= 0
@@ -94,7 +94,9 @@ def test_cave_tunnels_connect():
 )
 def test_overhangs_and_arches_put_rock_over_air(volume):
     solid = (
-        World(Landscape.preset("canyons", 2).replace(volume=volume))._field.box((-600, -600, -60), (300, 300, 80), 4)
+        World(Landscape.preset("canyons", 2).replace(volume=volume))._field.sample_grid(
+            (-600, -600, -60), (300, 300, 80), 4
+        )
         < 0
     )
     assert (solid[..., 1:] & ~solid[..., :-1]).any() == any(volume.values())
@@ -142,11 +144,11 @@ def test_a_rule_can_point_at_any_layer(flat):
 
 
 def test_no_setting_compiles_anything():
-    from karst.core.field.height.stage import survey
+    from karst.core.field.height.stage import evaluate_heights
     from karst.core.field.material.biomes import weigh_biomes
     from karst.core.field.volume.stage import sample_landscape
 
-    kernels = survey, sample_landscape, weigh_biomes
+    kernels = evaluate_heights, sample_landscape, weigh_biomes
     for land in (*map(Landscape.preset, PRESETS), karst.Landscape.from_heightmap(np.eye(4))):
         World(land, 2).material_at(cloud(count=9))
     assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]

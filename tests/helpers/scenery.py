@@ -84,7 +84,7 @@ def with_every_feature(voxel_size=1.0, surface_offset=0.0):
     features = {"cave_radius": 5, "arches": 1, "arch_size": 9}
     world = World(Landscape.preset("canyons", 5).replace(volume=features, shaping={"damping": 2}), voxel_size)
     field = world._field
-    world._field = field.with_ground(world.landscape, field.resolution.replace(surface_offset=surface_offset))
+    world._field = field.with_landscape(world.landscape, field.resolution.replace(surface_offset=surface_offset))
     return world
 
 

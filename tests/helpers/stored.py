@@ -26,7 +26,9 @@ CHECKSUMS = {
 
 def checksum(preset):
     field = World(Landscape.preset(preset, 7))._field
-    boxes = [field.box((x, -x, -128), (48, 48, 96), stride) for x, stride in ((0, 16), (-300, 4), (1_000_000, 8))]
+    boxes = [
+        field.sample_grid((x, -x, -128), (48, 48, 96), stride) for x, stride in ((0, 16), (-300, 4), (1_000_000, 8))
+    ]
     return zlib.crc32(np.array(boxes, "<i4").tobytes())
 
 

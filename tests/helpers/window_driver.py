@@ -65,11 +65,11 @@ def drag(start=(-40, 0), end=(40, 10), hold=0.0, then=None, **modifiers):
 
 
 def settled():
-    compiling = module("scene.compiling").compiling
+    compiling = module("scene.runtime.warm_up").warm_up
     while compiling.status:
         assert not compiling.error, compiling.error
         yield
-    timer = module("scene.timer")
+    timer = module("scene.runtime.timer")
     yield
     while timer.step() < 0.01:
         yield

@@ -192,9 +192,9 @@ def rendering():
     )
     scene.camera.location, scene.camera.rotation_euler, scene.render.film_transparent = (9000, 0, 30), (0, 0, 0), True
     bpy.context.preferences.view.render_display_type = "NONE"
-    stream, threads = module("scene.stream").Stream, []
-    build = stream.build_for_render
-    stream.build_for_render = lambda *given, **named: (
+    live, threads = module("scene.runtime.live_terrain").LiveTerrain, []
+    build = live.build_for_render
+    live.build_for_render = lambda *given, **named: (
         threads.append(threading.current_thread()),
         build(*given, **named),
     )
@@ -207,13 +207,13 @@ def rendering():
             raise karst.KarstError("There is no memory left.")
         build(self, place)
 
-    stream.build_for_render, scene.frame_end, scene.render.filepath = fail_at_frame_2, 3, str(OUT / "frames" / "f")
+    live.build_for_render, scene.frame_end, scene.render.filepath = fail_at_frame_2, 3, str(OUT / "frames" / "f")
     yield from render(ctrl=True)
     assert [file.name for file in OUT.glob("frames/*")] == ["f0001.png"], "a frame without ground is not written"
     assert "no memory" in terrain().stats()["error"] and len(bpy.data.scenes) == 1
     yield from show_tab("Karst")
     yield from screenshot("render-stopped")
-    stream.build_for_render = build
+    live.build_for_render = build
     yield from render()
     assert rendered_cover() == 1
     yield from settled()

@@ -117,7 +117,7 @@ def preview(bpy, terrain, pictures):
     """A viewport in Material Preview, whose fades run by a clock that the test sets."""
     area = next(area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
     area.spaces.active.shading.type = "MATERIAL"
-    display, now = registry.stream_of(terrain.object).display, [0.0]
+    display, now = registry.live_terrain_of(terrain.object).display, [0.0]
     display.clock, terrain.settings.edge_fade, terrain.settings.fade_time = lambda: now[0], 0, 1
     terrain.settings.palette.layers[4].tint = 1, 0, 0
     terrain.world.paint([(900, 0, 0)], 5, 4)
@@ -127,7 +127,7 @@ def preview(bpy, terrain, pictures):
         now[0] = seconds
         for _ in range(60):
             terrain.tick((16, 16, 0))
-        display.wear(display.look._replace(screen=(64, 64)))
+        display.apply(display.look._replace(screen=(64, 64)))
         pictures.show_output("Base Color")
         with as_the_viewport_has_it(bpy):
             return pictures.render()

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.units import HEIGHT_METRE
-from ...sparse.block_index import BLOCK, REGION
+from ...sparse.block_index import BLOCK, PAGE
 from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
 from .shape_stack import NO_SHAPES, Shapes
 from .surface_tiles import ADD, FADE, NO_TILES, spacing
@@ -16,7 +16,7 @@ from .voxel_bricks import NO_BRICKS
 
 PAINT = 32  # the kind of layer 0's cover, in bricks and in tiles
 BARE = PAINT - 1  # a cover that hides coarser paint and shows the biomes: what a small eraser leaves
-FULL_COVER = 4096
+FULL_PAINT = 4096
 MAX_BRICK_SHEETS = 255
 
 
@@ -37,16 +37,16 @@ class Edits:
     @functools.cached_property
     def brick_span(self) -> tuple[float, float]:
         """The heights between which all bricks lie."""
-        places = self.bricks.region_places
+        places = self.bricks.page_places
         sizes = np.take(self.brick_sizes, places[:, 0] // KINDS_PER_SHEET)
         bottoms = places[:, 3] * BLOCK * sizes
-        return bottoms.min(initial=np.inf), (bottoms + REGION * BLOCK * sizes).max(initial=-np.inf)
+        return bottoms.min(initial=np.inf), (bottoms + PAGE * BLOCK * sizes).max(initial=-np.inf)
 
     @functools.cached_property
     def _lifts(self) -> list[tuple[int, float, float]]:
         """For each channel of height tiles, coarse first: its kind, least and greatest value."""
         lifts = []
-        channels = self.tiles.region_places[:, 0]
+        channels = self.tiles.page_places[:, 0]
         for channel in reversed(self.tiles.channels):
             if channel % KINDS_PER_SHEET in (ADD, FADE):
                 least, most = self.tiles.index[3:, channels == channel]

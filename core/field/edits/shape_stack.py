@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.hashing import digest_of
+from ...base.hashing import hash_of
 from ...base.units import HEIGHT_METRE, METRE
 from ...jit.decorators import kernel
 from ..height.stage import Scale
 from .shape_sampling import (
     CELL,
-    COVER,
     FULL,
     LEVEL,
+    PAINT_PLANE,
     WEIGHT,
     blend_distances,
     blend_heights,
@@ -25,36 +25,36 @@ from .shape_sampling import (
     cover_on_ground,
 )
 
-_TALL = 1 << 40  # the box of a piece of heights has no top or bottom
+_TALL = 1 << 40  # the box of a block of heights has no top or bottom
 OPERATIONS = "set", "raise", "lower", "add", "subtract"
 
 
-class Stage(enum.IntEnum):
+class ShapeStage(enum.IntEnum):
     UNDER = 0  # heights, below surface edits
     OVER = 1
     VOLUME = 2
 
 
-class Piece:
+class ShapeBlock:
     """A dense part of a shape, from the sample `low`: [plane, x, y] of heights, or [x, y, z] of distances.
 
-    It owns the cells between its samples, so neighbouring pieces repeat the samples along their border.
+    It owns the cells between its samples, so neighbouring blocks repeat the samples along their border.
     """
 
     def __init__(self, low: tuple[int, int, int], data: Array) -> None:
         data.flags.writeable = False
         self.low, self.data = low, data
-        self.digest = digest_of(data) ^ digest_of(np.array([*low, *data.shape], np.int64))
+        self.hash = hash_of(data) ^ hash_of(np.array([*low, *data.shape], np.int64))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Piece, (self.low, self.data)
+        return ShapeBlock, (self.low, self.data)
 
 
-class Form(NamedTuple):
+class ShapeParams(NamedTuple):
     """How a shape's samples act."""
 
     operation: str
-    stage: Stage
+    stage: ShapeStage
     shift: int  # its samples are 2^shift position units apart
     blend: int = 0  # of a volume, in position units
     layer: int = -1
@@ -63,8 +63,8 @@ class Form(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Shape:
     name: str
-    form: Form
-    pieces: tuple[Piece, ...]
+    form: ShapeParams
+    blocks: tuple[ShapeBlock, ...]
 
     @property
     def step(self) -> float:
@@ -72,40 +72,40 @@ class Shape:
 
     @functools.cached_property
     def rows(self) -> Array:
-        """For each piece: its box in position units, low then high, its digest and its stage."""
-        form, rows = self.form, np.empty((len(self.pieces), 8), np.int64)
-        own = digest_of(np.array([OPERATIONS.index(form.operation), *form[1:]], np.int64))
-        for row, piece in zip(rows, self.pieces, strict=True):
-            shape = piece.data.shape if form.stage == Stage.VOLUME else (*piece.data.shape[1:], 1)
-            low = np.array(piece.low, np.int64)
+        """For each block: its box in position units, low then high, its hash and its stage."""
+        form, rows = self.form, np.empty((len(self.blocks), 8), np.int64)
+        own = hash_of(np.array([OPERATIONS.index(form.operation), *form[1:]], np.int64))
+        for row, block in zip(rows, self.blocks, strict=True):
+            shape = block.data.shape if form.stage == ShapeStage.VOLUME else (*block.data.shape[1:], 1)
+            low = np.array(block.low, np.int64)
             row[:3], row[3:6] = low << form.shift, (low + shape - 1) << form.shift
-            row[6:] = piece.digest ^ own, form.stage
-        if form.stage != Stage.VOLUME:
+            row[6:] = block.hash ^ own, form.stage
+        if form.stage != ShapeStage.VOLUME:
             rows[:, 2], rows[:, 5] = -_TALL, _TALL
         return rows
 
     @property
-    def digest(self) -> int:
-        return digest_of(self.rows)
+    def hash(self) -> int:
+        return hash_of(self.rows)
 
     def without_layer(self) -> "Shape":
-        pieces = self.pieces
-        if self.form.stage != Stage.VOLUME:
-            pieces = tuple(Piece(piece.low, piece.data[:COVER].copy()) for piece in pieces)
-        return Shape(self.name, self.form._replace(layer=-1), pieces)
+        blocks = self.blocks
+        if self.form.stage != ShapeStage.VOLUME:
+            blocks = tuple(ShapeBlock(block.low, block.data[:PAINT_PLANE].copy()) for block in blocks)
+        return Shape(self.name, self.form._replace(layer=-1), blocks)
 
     @functools.cached_property
     def span(self) -> tuple[float, float]:
         """The heights in metres between which it can put the surface."""
-        if self.form.stage == Stage.VOLUME and self.pieces:
+        if self.form.stage == ShapeStage.VOLUME and self.blocks:
             return self.rows[:, 2].min() / METRE, self.rows[:, 5].max() / METRE
-        levels = [piece.data[LEVEL][piece.data[WEIGHT] > 0] for piece in self.pieces]
+        levels = [block.data[LEVEL][block.data[WEIGHT] > 0] for block in self.blocks]
         ends = [end for each in levels if each.size for end in (each.min(), each.max())] or [0]
         return min(ends) / HEIGHT_METRE, max(ends) / HEIGHT_METRE
 
 
 @kernel
-def _find_pieces(rows: Array, box: tuple[int, int, int, int, int, int], found: Array) -> int:
+def _find_blocks(rows: Array, box: tuple[int, int, int, int, int, int], found: Array) -> int:
     count = 0
     for at in range(len(rows)):
         row = rows[at]
@@ -116,11 +116,11 @@ def _find_pieces(rows: Array, box: tuple[int, int, int, int, int, int], found: A
 
 
 class Shapes:
-    """An ordered list of shapes. Their pieces are numbered through the whole list."""
+    """An ordered list of shapes. Their blocks are numbered through the whole list."""
 
     def __init__(self, *shapes: Shape) -> None:
         self.list = shapes
-        self._pieces = [(shape, piece) for shape in shapes for piece in shape.pieces]
+        self._blocks = [(shape, block) for shape in shapes for block in shape.blocks]
         self._rows = np.concatenate([np.zeros((0, 8), np.int64), *(shape.rows for shape in shapes)])
 
     def __bool__(self) -> bool:
@@ -128,53 +128,53 @@ class Shapes:
 
     @property
     def nbytes(self) -> int:
-        return sum(piece.data.nbytes for _, piece in self._pieces)
+        return sum(block.data.nbytes for _, block in self._blocks)
 
-    def only(self, *stages: Stage) -> "Shapes":
+    def only(self, *stages: ShapeStage) -> "Shapes":
         return Shapes(*(shape for shape in self.list if shape.form.stage in stages))
 
     def near(self, x0: int, y0: int, x1: int, y1: int, z0: int = -_TALL, z1: int = _TALL) -> tuple[int, ...]:
-        """The pieces that meet a box of positions."""
+        """The blocks that meet a box of positions."""
         if not self.list:
             return ()
         found = np.empty(len(self._rows), np.int64)
-        count = _find_pieces(self._rows, (x0, y0, z0, x1, y1, z1), found)
+        count = _find_blocks(self._rows, (x0, y0, z0, x1, y1, z1), found)
         return tuple(found[:count].tolist()) if count else ()
 
-    def digests(self, numbers: tuple[int, ...]) -> tuple[int, ...]:
+    def hashes(self, numbers: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(self._rows[list(numbers), 6].tolist()) if numbers else ()
 
-    def at(self, stage: Stage, numbers: tuple[int, ...]) -> list[tuple[Shape, Piece]]:
-        return [entry for number in numbers if (entry := self._pieces[number])[0].form.stage == stage]
+    def at(self, stage: ShapeStage, numbers: tuple[int, ...]) -> list[tuple[Shape, ShapeBlock]]:
+        return [entry for number in numbers if (entry := self._blocks[number])[0].form.stage == stage]
 
-    def lay_heights(self, stage: Stage, numbers: tuple[int, ...], columns: Array) -> None:
-        for shape, piece in self.at(stage, numbers):
-            blend_heights(piece.data, piece.low, shape.form.shift, OPERATIONS.index(shape.form.operation), columns)
+    def lay_heights(self, stage: ShapeStage, numbers: tuple[int, ...], columns: Array) -> None:
+        for shape, block in self.at(stage, numbers):
+            blend_heights(block.data, block.low, shape.form.shift, OPERATIONS.index(shape.form.operation), columns)
 
     def lay_volumes(
         self, numbers: tuple[int, ...], scale: Scale, columns: Array, bottoms: Array, stride: int, samples: Array
     ) -> None:
-        for shape, piece in self.at(Stage.VOLUME, numbers):
+        for shape, block in self.at(ShapeStage.VOLUME, numbers):
             form, sign = shape.form, 1 if shape.form.operation == "add" else -1
             blend_distances(
-                piece.data, piece.low, form.shift, sign, form.blend, scale, columns, bottoms, stride, samples
+                block.data, block.low, form.shift, sign, form.blend, scale, columns, bottoms, stride, samples
             )
 
-    def covers(self, stage: Stage, numbers: tuple[int, ...], sites: Array) -> Iterator[dict[int, Array]]:
+    def covers(self, stage: ShapeStage, numbers: tuple[int, ...], surface: Array) -> Iterator[dict[int, Array]]:
         """The paint of each shape that has a layer."""
         covers: dict[Shape, Array] = {}
-        for shape, piece in self.at(stage, numbers):
+        for shape, block in self.at(stage, numbers):
             if (form := shape.form).layer >= 0:
-                cover = covers.setdefault(shape, np.zeros(sites.shape[1], np.float32))
-                if stage == Stage.VOLUME:
+                cover = covers.setdefault(shape, np.zeros(surface.shape[1], np.float32))
+                if stage == ShapeStage.VOLUME:
                     reach = CELL * (1 + form.blend / (2 << form.shift))
-                    cover_near_surface(piece.data, piece.low, form.shift, reach, sites, cover)
+                    cover_near_surface(block.data, block.low, form.shift, reach, surface, cover)
                 else:
-                    cover_on_ground(piece.data, piece.low, form.shift, OPERATIONS.index(form.operation), sites, cover)
+                    cover_on_ground(block.data, block.low, form.shift, OPERATIONS.index(form.operation), surface, cover)
         return ({shape.form.layer: cover * np.float32(1 / FULL)} for shape, cover in covers.items())
 
     def changed_boxes(self, other: "Shapes") -> Array:
-        """(n, 2, 3): boxes in metres round the pieces that came, went or changed places with another."""
+        """(n, 2, 3): boxes in metres round the blocks that came, went or changed places with another."""
         if self is other:
             return np.zeros((0, 2, 3))
         ours, theirs = self._rows, other._rows

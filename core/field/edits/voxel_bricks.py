@@ -9,11 +9,11 @@ from numba.extending import register_jitable
 
 from ...base.arrays import Array
 from ...base.units import METRE, VOXEL
-from ...jit.decorators import inline, kernel, step
+from ...jit.decorators import inline_llvm, kernel, subroutine
 from ...jit.intrinsics import load16
-from ...sparse.block_index import NO_MEMO, Memo, find_block
+from ...sparse.block_index import NO_PAGE, LastPage, find_block
 from ...sparse.block_map import BlockMap
-from ..material.biomes import AT_EAST, AT_HEIGHT, AT_NORTH
+from ..material.biomes import POINT_X, POINT_Y, POINT_Z
 
 # Kinds, in the order that they apply. CUT holds `low` and FILL holds `-high`, each plus BIAS, so
 # that 0 means "no bound" and both only ever grow under their brush.
@@ -31,7 +31,7 @@ def brick_scale(ratio: int) -> int:
     return (_SCALE << 40) // ratio
 
 
-@inline
+@inline_llvm
 def _applied(kind: int, value: int, stored: int, scale: int) -> int:
     """`value` after one stored sample, which `scale` / 2^16 turns into world units."""
     if kind == SHIFT:
@@ -42,8 +42,10 @@ def _applied(kind: int, value: int, stored: int, scale: int) -> int:
     return max(value, bound) if kind == CUT else min(value, -bound)
 
 
-@step
-def _between(index: Array, channel: int, x: int, y: int, z: int, bound: bool, memo: Memo) -> tuple[int, Memo]:
+@subroutine
+def _between(
+    index: Array, channel: int, x: int, y: int, z: int, bound: bool, last_page: LastPage
+) -> tuple[int, LastPage]:
     """Trilinear interpolation at coordinates with 8 fraction bits. A bound needs all its corners."""
     total = 0
     for corner in range(8):
@@ -52,12 +54,12 @@ def _between(index: Array, channel: int, x: int, y: int, z: int, bound: bool, me
         weight *= z & 255 if k else 256 - (z & 255)
         if weight:
             i, j, k = i + (x >> 8), j + (y >> 8), k + (z >> 8)
-            block, memo = find_block(index, channel, i, j, k, memo)
+            block, last_page = find_block(index, channel, i, j, k, last_page)
             stored = load16(block, (i & 15) << 8 | (j & 15) << 4 | k & 15) if block else 0
             if bound and stored == 0:
-                return 0, memo
+                return 0, last_page
             total += stored * weight
-    return total >> 24, memo
+    return total >> 24, last_page
 
 
 @kernel
@@ -65,7 +67,7 @@ def apply_bricks(
     index: Array, channel: int, kind: int, ratio: int, xs: Array, ys: Array, bottoms: Array, stride: int, samples: Array
 ) -> None:
     """Apply one channel to samples[column, k], which lie at z = bottoms[column] + k * stride."""
-    memo, count = NO_MEMO, samples.shape[1]
+    last_page, count = NO_PAGE, samples.shape[1]
     scale = brick_scale(ratio)
     for column in range(len(samples)):
         x, y, bottom, run = xs[column], ys[column], bottoms[column % len(bottoms)], samples[column]
@@ -73,7 +75,7 @@ def apply_bricks(
         while k < count:
             z = bottom + k * stride
             if ratio == SAME_SIZE:
-                block, memo = find_block(index, channel, x, y, z, memo)
+                block, last_page = find_block(index, channel, x, y, z, last_page)
                 end = min(count, k + 1 + (15 - (z & 15)) // stride)
                 if block:
                     row = (x & 15) << 8 | (y & 15) << 4
@@ -81,8 +83,8 @@ def apply_bricks(
                         run[at] = _applied(kind, run[at], load16(block, row | bottom + at * stride & 15), scale)
                 k = end
             else:
-                stored, memo = _between(
-                    index, channel, x * ratio >> 16, y * ratio >> 16, z * ratio >> 16, kind != SHIFT, memo
+                stored, last_page = _between(
+                    index, channel, x * ratio >> 16, y * ratio >> 16, z * ratio >> 16, kind != SHIFT, last_page
                 )
                 run[k] = _applied(kind, run[k], stored, scale)
                 k += 1
@@ -94,9 +96,9 @@ def brick_rate(voxel_size: float) -> int:
 
 
 @kernel
-def brick_values(index: Array, channel: int, rate: int, sites: Array, values: Array) -> None:
-    """One channel at a table of sites."""
-    memo = NO_MEMO
+def brick_values(index: Array, channel: int, rate: int, surface: Array, values: Array) -> None:
+    """One channel at a table of surface points."""
+    last_page = NO_PAGE
     for i in range(len(values)):
-        x, y, z = sites[AT_EAST, i] * rate >> 28, sites[AT_NORTH, i] * rate >> 28, sites[AT_HEIGHT, i] * rate >> 28
-        values[i], memo = _between(index, channel, x, y, z, channel < 0, memo)
+        x, y, z = surface[POINT_X, i] * rate >> 28, surface[POINT_Y, i] * rate >> 28, surface[POINT_Z, i] * rate >> 28
+        values[i], last_page = _between(index, channel, x, y, z, channel < 0, last_page)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ...base.arrays import Array
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
-from ...jit.decorators import pasted
-from ...jit.int32 import clamp, div, hypot, magnitude, mul, words
-from ...settings.landscape import Channel, Landscape
-from ..noise import AMPLITUDE, SLOPE_COS, SLOPE_SIN, ease, fractal_2d, mix_seed, noise_2d, octave_of, octave_table
+from ...jit.decorators import inline_numba
+from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
+from ...settings.landscape import Landscape, NoiseSettings
+from ..noise import AMPLITUDE, SLOPE_COS, SLOPE_SIN, fractal_2d, mix_seed, noise_2d, octave_of, octave_table, smoothstep
 from .erosion_noise import carve_gullies
 
 WORK_ROWS = 12
@@ -17,7 +17,7 @@ _THREE_QUARTERS = 3 * ONE // 4
 _LOWEST, _HIGHEST = -ONE // 2, 3 * ONE // 2
 
 
-class Relief(NamedTuple):
+class FractalParams(NamedTuple):
     """A landscape's height settings in fixed point. A stage whose strength is 0 is skipped."""
 
     octaves: Array
@@ -38,11 +38,11 @@ class Relief(NamedTuple):
     sea_floor: int
 
 
-def relief_of(land: Landscape) -> Relief:
+def fractal_params(land: Landscape) -> FractalParams:
     shaping = land.shaping
     bends = land.height.replace(scale=shaping.warp_scale, octaves=3, persistence=0.4, lacunarity=2.0)
     gullies = bends.replace(scale=shaping.gully_scale, octaves=shaping.gully_octaves, persistence=0.48)
-    return Relief(
+    return FractalParams(
         octaves=octave_table(land.height, mix_seed(land.seed, 1), land.relief),
         warp_x=octave_table(bends, mix_seed(land.seed, 2)),
         warp_y=octave_table(bends, mix_seed(land.seed, 3)),
@@ -62,7 +62,7 @@ def relief_of(land: Landscape) -> Relief:
     )
 
 
-def relief_bounds(land: Landscape) -> tuple[float, float]:
+def fractal_bounds(land: Landscape) -> tuple[float, float]:
     """Metres that the procedural height never leaves."""
     shaping = land.shaping
     slack = 1.1 * shaping.gullies + (shaping.terrace_height if shaping.terraces else 0)
@@ -74,89 +74,89 @@ def relief_bounds(land: Landscape) -> tuple[float, float]:
 
 
 def detail_table(land: Landscape) -> Array:
-    bumps = Channel(scale=land.shaping.detail_scale, octaves=4, persistence=0.5, lacunarity=2.2)
+    bumps = NoiseSettings(scale=land.shaping.detail_scale, octaves=4, persistence=0.5, lacunarity=2.2)
     return octave_table(bumps, mix_seed(land.seed, 5))
 
 
-@words
-def _fold_octaves(relief: Relief, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
+@int32_math
+def _fold_octaves(relief: FractalParams, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
     """Sum ridged or billowed octaves, each weakened by the slope so far."""
     table, ridges, damping = relief.octaves, relief.ridges, relief.damping
-    plain = ONE - magnitude(ridges)
+    plain = ONE - abs_i32(ridges)
     for row in range(len(table)):
         octave, amplitude = octave_of(table, row), table[row, AMPLITUDE]
         cos, sin = table[row, SLOPE_COS], table[row, SLOPE_SIN]
         for i in range(len(level)):
             value, along, across = noise_2d((xs[i]), (ys[i]), octave)
             size = hypot(value, _CREASE)
-            folded = mul(plain, value) + mul(ridges, _THREE_QUARTERS - 2 * size)
+            folded = mul_q24(plain, value) + mul_q24(ridges, _THREE_QUARTERS - 2 * size)
             east, north = (slope_x[i]), (slope_y[i])
-            steep = clamp(mul(east, east) + mul(north, north), 0, 8 * ONE)
-            weight = div(ONE, ONE + mul(damping, steep))
-            rate = mul(weight, plain - 2 * mul(ridges, div(value, size)))
-            level[i] += mul(mul(amplitude, weight), folded)
-            slope_x[i] = clamp(east + mul(rate, mul(along, cos) - mul(across, sin)), -4 * ONE, 4 * ONE)
-            slope_y[i] = clamp(north + mul(rate, mul(along, sin) + mul(across, cos)), -4 * ONE, 4 * ONE)
+            steep = clamp(mul_q24(east, east) + mul_q24(north, north), 0, 8 * ONE)
+            weight = div_q24(ONE, ONE + mul_q24(damping, steep))
+            rate = mul_q24(weight, plain - 2 * mul_q24(ridges, div_q24(value, size)))
+            level[i] += mul_q24(mul_q24(amplitude, weight), folded)
+            slope_x[i] = clamp(east + mul_q24(rate, mul_q24(along, cos) - mul_q24(across, sin)), -4 * ONE, 4 * ONE)
+            slope_y[i] = clamp(north + mul_q24(rate, mul_q24(along, sin) + mul_q24(across, cos)), -4 * ONE, 4 * ONE)
 
 
-@words
-def _raise_centre(relief: Relief, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
+@int32_math
+def _raise_centre(relief: FractalParams, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
     """A dome under the noise, so that every seed has an island at the origin."""
     radius = relief.island_radius >> 1
-    rate = div(clamp(relief.relief >> 4, 0, radius), radius)
+    rate = div_q24(clamp(relief.relief >> 4, 0, radius), radius)
     for i in range(len(level)):
-        x, y = div(clamp(xs[i], 0 - radius, radius), radius), div(clamp(ys[i], 0 - radius, radius), radius)
-        inside = clamp(ONE - mul(x, x) - mul(y, y), 0, ONE)
-        level[i] += mul(inside, inside) >> 1
-        slope_x[i] -= 2 * mul(mul(inside, x), rate)
-        slope_y[i] -= 2 * mul(mul(inside, y), rate)
+        x, y = div_q24(clamp(xs[i], 0 - radius, radius), radius), div_q24(clamp(ys[i], 0 - radius, radius), radius)
+        inside = clamp(ONE - mul_q24(x, x) - mul_q24(y, y), 0, ONE)
+        level[i] += mul_q24(inside, inside) >> 1
+        slope_x[i] -= 2 * mul_q24(mul_q24(inside, x), rate)
+        slope_y[i] -= 2 * mul_q24(mul_q24(inside, y), rate)
 
 
-@words
+@int32_math
 def _above(value: int, knee: int) -> tuple[int, int]:
     """A rounded max(value, 0), and its derivative."""
     size = hypot(value, knee)
-    return (value + size) >> 1, (ONE + div(value, size)) >> 1
+    return (value + size) >> 1, (ONE + div_q24(value, size)) >> 1
 
 
-@words
-def _level_off(relief: Relief, level: Array, slope_x: Array, slope_y: Array) -> None:
+@int32_math
+def _level_off(relief: FractalParams, level: Array, slope_x: Array, slope_y: Array) -> None:
     """Turn noise into 0..1 heights, with valley floors and plateaus."""
     floor, ceiling = relief.floor, relief.ceiling
-    stretch = div(ONE, ONE - floor)
+    stretch = div_q24(ONE, ONE - floor)
     for i in range(len(level)):
-        value, rate = ONE // 2 + mul(level[i], _THREE_QUARTERS), _THREE_QUARTERS
+        value, rate = ONE // 2 + mul_q24(level[i], _THREE_QUARTERS), _THREE_QUARTERS
         if floor > 0:
             value, bend = _above(value - floor, floor // 4 + ONE // 64)
-            value, rate = mul(value, stretch), mul(mul(rate, bend), stretch)
+            value, rate = mul_q24(value, stretch), mul_q24(mul_q24(rate, bend), stretch)
         if ceiling < ONE:
             excess, bend = _above(value - ceiling, ONE // 48)
-            value, rate = value - mul(excess, ONE - ONE // 16), mul(rate, ONE - mul(bend, ONE - ONE // 16))
+            value, rate = value - mul_q24(excess, ONE - ONE // 16), mul_q24(rate, ONE - mul_q24(bend, ONE - ONE // 16))
         level[i] = clamp(value, _LOWEST, _HIGHEST)
-        slope_x[i], slope_y[i] = mul(slope_x[i], rate), mul(slope_y[i], rate)
+        slope_x[i], slope_y[i] = mul_q24(slope_x[i], rate), mul_q24(slope_y[i], rate)
 
 
-@words
-def _cut_terraces(relief: Relief, heights: Array, steepness: Array) -> None:
+@int32_math
+def _cut_terraces(relief: FractalParams, heights: Array, steepness: Array) -> None:
     rise, strength = relief.terrace_height, relief.terraces
     for i in range(len(heights)):
-        within = div(heights[i] % rise, rise)
-        cliff = ease(clamp(3 * within - ONE - ONE // 2, 0, ONE))
+        within = div_q24(heights[i] % rise, rise)
+        cliff = smoothstep(clamp(3 * within - ONE - ONE // 2, 0, ONE))
         # Each ledge is a talus slope under a cliff. Level ground keeps its height.
-        shift = mul(cliff - within, _THREE_QUARTERS)
-        heights[i] += mul(mul(mul(shift, strength), clamp(6 * steepness[i], 0, ONE)), rise)
+        shift = mul_q24(cliff - within, _THREE_QUARTERS)
+        heights[i] += mul_q24(mul_q24(mul_q24(shift, strength), clamp(6 * steepness[i], 0, ONE)), rise)
 
 
-@words
-def _sink_coast(relief: Relief, xs: Array, ys: Array, heights: Array) -> None:
+@int32_math
+def _sink_coast(relief: FractalParams, xs: Array, ys: Array, heights: Array) -> None:
     radius, sea_floor = relief.island_radius, relief.sea_floor
     for i in range(len(heights)):
-        away = div(hypot(clamp(xs[i], -radius, radius), clamp(ys[i], -radius, radius)), radius)
-        heights[i] += mul(ease(clamp(2 * away - ONE, 0, ONE)), sea_floor - heights[i])
+        away = div_q24(hypot(clamp(xs[i], -radius, radius), clamp(ys[i], -radius, radius)), radius)
+        heights[i] += mul_q24(smoothstep(clamp(2 * away - ONE, 0, ONE)), sea_floor - heights[i])
 
 
-@pasted
-def relief_heights(relief: Relief, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array) -> None:
+@inline_numba
+def fractal_heights(relief: FractalParams, xs: Array, ys: Array, heights: Array, steepness: Array, work: Array) -> None:
     """The height at each position, and about how steep the landform is there.
 
     `work` is WORK_ROWS rows of zeros.
@@ -168,9 +168,9 @@ def relief_heights(relief: Relief, xs: Array, ys: Array, heights: Array, steepne
         fractal_2d(relief.warp_x, xs, ys, bent_x)
         fractal_2d(relief.warp_y, xs, ys, bent_y)
     for i in range(count):
-        bent_x[i] = xs[i] + mul(bent_x[i], relief.warp)
+        bent_x[i] = xs[i] + mul_q24(bent_x[i], relief.warp)
     for i in range(count):
-        bent_y[i] = ys[i] + mul(bent_y[i], relief.warp)
+        bent_y[i] = ys[i] + mul_q24(bent_y[i], relief.warp)
     if relief.relief:
         _fold_octaves(relief, bent_x, bent_y, level, slope_x, slope_y)
         if relief.island_radius:
@@ -182,7 +182,7 @@ def relief_heights(relief: Relief, xs: Array, ys: Array, heights: Array, steepne
     if relief.gullies:
         carve_gullies(relief.gully_octaves, bent_x, bent_y, slope_x, slope_y, tendency, cut, work[7:])
     for i in range(count):
-        heights[i] = relief.base + mul(level[i], relief.relief) + mul(cut[i], relief.gullies)
+        heights[i] = relief.base + mul_q24(level[i], relief.relief) + mul_q24(cut[i], relief.gullies)
     if relief.terraces:
         _cut_terraces(relief, heights, steepness)
     if relief.island_radius:

@@ -7,13 +7,13 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...heightmaps.elevation import Elevation
-from ...jit.decorators import inline, step
-from ...jit.int32 import clamp, div, hypot, mul, words
+from ...jit.decorators import inline_llvm, subroutine
+from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
 from ...settings.landscape import Placement
-from ..noise import ease
+from ..noise import smoothstep
 
 
-class Fit(NamedTuple):
+class HeightmapParams(NamedTuple):
     """An elevation and its placement in fixed point. Without data, `levels` is empty."""
 
     levels: Array
@@ -31,11 +31,11 @@ class Fit(NamedTuple):
 _NO_DATA = Elevation(np.zeros((0, 0), np.int32), 1, "")
 
 
-def fit_of(elevation: Elevation | None, placement: Placement) -> Fit:
+def heightmap_params(elevation: Elevation | None, placement: Placement) -> HeightmapParams:
     elevation = elevation or _NO_DATA
     rows, columns = elevation.levels.shape
     half_x, half_y = fixed(placement.size_x / 2, METRE), fixed(placement.size_y / 2, METRE)
-    return Fit(
+    return HeightmapParams(
         levels=elevation.levels,
         half_x=half_x,
         half_y=half_y,
@@ -49,38 +49,38 @@ def fit_of(elevation: Elevation | None, placement: Placement) -> Fit:
     )
 
 
-@words
+@int32_math
 def _cubic(a: int, b: int, c: int, d: int, t: int, first: bool, last: bool) -> int:
     """Catmull-Rom between b and c. At the data's ends, the slope carries straight on."""
     a, d = 2 * b - c if first else a, 2 * c - b if last else d
-    bend = 2 * a - 5 * b + 4 * c - d + mul(t, 3 * (b - c) + d - a)
-    return b + (mul(t, c - a + mul(t, bend)) >> 1)
+    bend = 2 * a - 5 * b + 4 * c - d + mul_q24(t, 3 * (b - c) + d - a)
+    return b + (mul_q24(t, c - a + mul_q24(t, bend)) >> 1)
 
 
-@inline
+@inline_llvm
 def _cell(place: int, count: int) -> tuple[int, int]:
     cell = min(place >> 36, count - 2)
     return cell, place - (cell << 36) >> 12
 
 
-@inline
+@inline_llvm
 def _along_row(row: Array, column: int, t: int) -> int:
     end = len(row) - 1
     before, after = row[max(column - 1, 0)], row[min(column + 2, end)]
     return _cubic(before, row[column], row[column + 1], after, t, column == 0, column + 1 == end)
 
 
-@step
-def lay_elevation(fit: Fit, xs: Array, ys: Array, heights: Array, steepness: Array) -> None:
+@subroutine
+def lay_elevation(fit: HeightmapParams, xs: Array, ys: Array, heights: Array, steepness: Array) -> None:
     """Replace the procedural `heights` by the data, blending back to them outside it."""
     levels = fit.levels
     rows, columns = levels.shape
     for i in range(len(heights)):
         x, y = clamp(xs[i], -fit.half_x, fit.half_x), clamp(ys[i], -fit.half_y, fit.half_y)
         away = hypot(min(abs(xs[i] - x), fit.edge_width), min(abs(ys[i] - y), fit.edge_width))
-        outside = ease(div(min(away, fit.edge_width), fit.edge_width))
+        outside = smoothstep(div_q24(min(away, fit.edge_width), fit.edge_width))
         around = fit.edge_level if fit.edge_is_level else heights[i]
-        steepness[i] = 0 if fit.edge_is_level else mul(steepness[i], outside)
+        steepness[i] = 0 if fit.edge_is_level else mul_q24(steepness[i], outside)
         heights[i] = around
         if outside < ONE:
             column, u = _cell((x + fit.half_x) * fit.columns_per_unit, columns)
@@ -95,4 +95,4 @@ def lay_elevation(fit: Fit, xs: Array, ys: Array, heights: Array, steepness: Arr
                 row + 2 == rows,
             )
             height = fit.low + (level * fit.height_per_level >> 24)
-            heights[i] = height + mul(outside, around - height)
+            heights[i] = height + mul_q24(outside, around - height)

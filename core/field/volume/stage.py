@@ -10,19 +10,19 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.units import METRE, ONE, VOXEL, fixed
-from ...jit.decorators import inline, kernel, pasted
-from ...jit.int32 import clamp, div, hypot, magnitude, mul, words
+from ...jit.decorators import inline_llvm, inline_numba, kernel
+from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
 from ...settings.landscape import Landscape
 from ..height.stage import (
     ARCH_ACROSS,
     ARCH_ALONG,
     ARCH_FOOT,
     ARCH_RADIUS,
-    BULGE,
-    EAST,
-    GROUND,
-    NATURAL,
-    NORTH,
+    OVERHANG_RANGE,
+    POS_X,
+    POS_Y,
+    SURFACE_Z,
+    UNFLATTENED,
     Scale,
     to_field,
     to_position,
@@ -37,7 +37,7 @@ _BATCH = 1024
 _CAVE_SQUASH = 3  # cave levels are this much closer than tunnels, which keeps floors walkable
 
 
-class Features(NamedTuple):
+class VolumeParams(NamedTuple):
     seed: int
     overhangs: bool
     overhang_flat: int
@@ -51,9 +51,9 @@ class Features(NamedTuple):
     cave_grain: int
 
 
-def features_of(land: Landscape) -> Features:
+def volume_params(land: Landscape) -> VolumeParams:
     volume = land.volume
-    return Features(
+    return VolumeParams(
         seed=mix_seed(land.seed, 7) >> 1,
         overhangs=volume.overhang > 0,
         overhang_flat=frequency(volume.overhang_scale),
@@ -68,55 +68,55 @@ def features_of(land: Landscape) -> Features:
     )
 
 
-@inline
-def _band(feature: int, features: Features, columns: Array, column: int) -> tuple[int, int]:
+@inline_llvm
+def _band(feature: int, features: VolumeParams, columns: Array, column: int) -> tuple[int, int]:
     """From where to where above the height a feature acts."""
     if feature == _OVERHANGS:
-        reach = mul(columns[BULGE, column], columns[NATURAL, column])
+        reach = mul_q24(columns[OVERHANG_RANGE, column], columns[UNFLATTENED, column])
         return -reach, reach + 0
     if feature == _CAVES:
-        return -features.cave_depth, 3 * features.cave_radius + columns[BULGE, column]
-    radius = columns[ARCH_RADIUS, column] if columns[NATURAL, column] else 0
+        return -features.cave_depth, 3 * features.cave_radius + columns[OVERHANG_RANGE, column]
+    radius = columns[ARCH_RADIUS, column] if columns[UNFLATTENED, column] else 0
     return -radius // 2, columns[ARCH_FOOT, column] + 2 * radius if radius else 0
 
 
-@words
+@int32_math
 def _bulge(noise: int, above: int, reach: int) -> int:
-    within = div(above, reach)
-    return mul(mul(noise, reach), clamp(ONE - mul(within, within), 0, ONE))
+    within = div_q24(above, reach)
+    return mul_q24(mul_q24(noise, reach), clamp(ONE - mul_q24(within, within), 0, ONE))
 
 
-@words
+@int32_math
 def _arch(noise: int, above: int, radius: int, along: int, across: int, natural: int) -> int:
     """Distance to a ring of rock that thickens towards its feet, which go straight on down."""
     rise = clamp(above, 0, 2 * radius)
     ring = hypot(hypot(along - (along >> 2), rise) - radius + (radius >> 3), across - (across >> 2))
-    thickness = (radius >> 3) + (clamp(radius - above, 0, radius) >> 3) + mul(noise, radius >> 4)
-    return ring - thickness + mul(ONE - natural, radius)
+    thickness = (radius >> 3) + (clamp(radius - above, 0, radius) >> 3) + mul_q24(noise, radius >> 4)
+    return ring - thickness + mul_q24(ONE - natural, radius)
 
 
-@words
-def _tunnel(features: Features, level: int, first: int, second: int, grain: int, above: int) -> int:
+@int32_math
+def _tunnel(features: VolumeParams, level: int, first: int, second: int, grain: int, above: int) -> int:
     """How far inside a tunnel a sample is.
 
     Tunnels follow where the level noise and either of two others are both zero. Sharing the level
     makes the two families cross, and so connect.
     """
-    side = min(magnitude(first), magnitude(second))
-    away = mul(hypot(mul(level, ONE // _CAVE_SQUASH), side - (side >> 2)), features.cave_scale)
-    radius = mul(features.cave_radius, ONE + clamp(magnitude(first + second), 0, ONE) // 2 + (grain >> 2))
+    side = min(abs_i32(first), abs_i32(second))
+    away = mul_q24(hypot(mul_q24(level, ONE // _CAVE_SQUASH), side - (side >> 2)), features.cave_scale)
+    radius = mul_q24(features.cave_radius, ONE + clamp(abs_i32(first + second), 0, ONE) // 2 + (grain >> 2))
     return min(radius - away, above + features.cave_depth - 2 * METRE)
 
 
-@pasted
-def _carve(features: Features, scale: Scale, batch: Array, count: int, samples: Array) -> None:
+@inline_numba
+def _carve(features: VolumeParams, scale: Scale, batch: Array, count: int, samples: Array) -> None:
     seed, flat = features.seed, features.cave_flat
     noise_3d(batch[_X], batch[_Y], batch[_Z], flat, flat * _CAVE_SQUASH, seed + 1, batch[_A, :count])
     reach, near = 5 * features.cave_radius // 2 + to_position(3, scale), 0
     for i in range(count):
         for row in range(_B):
             batch[row, near] = batch[row, i]
-        near += mul(magnitude(batch[_A, i]), features.cave_scale) < reach * _CAVE_SQUASH
+        near += mul_q24(abs_i32(batch[_A, i]), features.cave_scale) < reach * _CAVE_SQUASH
     for row in range(_B, _D + 1):
         rate = features.cave_grain if row == _D else flat
         noise_3d(
@@ -136,9 +136,9 @@ def _carve(features: Features, scale: Scale, batch: Array, count: int, samples: 
         samples[column, k] = max(samples[column, k], to_field(inside, scale))
 
 
-@pasted
+@inline_numba
 def _sculpt(
-    feature: int, features: Features, scale: Scale, columns: Array, batch: Array, count: int, samples: Array
+    feature: int, features: VolumeParams, scale: Scale, columns: Array, batch: Array, count: int, samples: Array
 ) -> None:
     if feature == _CAVES:
         _carve(features, scale, batch, count, samples)
@@ -151,10 +151,12 @@ def _sculpt(
             batch[_COLUMN, i],
             batch[_STEP, i],
             batch[_ABOVE, i],
-            columns[NATURAL, batch[_COLUMN, i]],
+            columns[UNFLATTENED, batch[_COLUMN, i]],
         )
         if feature == _OVERHANGS:
-            samples[column, k] += to_field(_bulge(batch[_A, i], above, mul(columns[BULGE, column], natural)), scale)
+            samples[column, k] += to_field(
+                _bulge(batch[_A, i], above, mul_q24(columns[OVERHANG_RANGE, column], natural)), scale
+            )
         else:
             above -= columns[ARCH_FOOT, column]
             along, across = columns[ARCH_ALONG, column], columns[ARCH_ACROSS, column]
@@ -164,7 +166,7 @@ def _sculpt(
 
 @kernel
 def sample_landscape(
-    features: Features, scale: Scale, columns: Array, bottoms: Array, stride: int, samples: Array
+    features: VolumeParams, scale: Scale, columns: Array, bottoms: Array, stride: int, samples: Array
 ) -> None:
     """samples[column, k] = the landscape at z = bottoms[column] + k * stride.
 
@@ -173,7 +175,7 @@ def sample_landscape(
     depth, rise = samples.shape[1], stride * VOXEL
     each = 1 if len(bottoms) > 1 else 0
     for column in range(len(samples)):
-        _fill_ramp(samples[column], bottoms[column * each] * VOXEL - columns[GROUND, column], rise)
+        _fill_ramp(samples[column], bottoms[column * each] * VOXEL - columns[SURFACE_Z, column], rise)
     batch = np.empty((_D + 1, _BATCH + depth), np.int32)
     for feature in range(3):
         if not (features.overhangs, features.arches, features.cave_radius > 0)[feature]:
@@ -183,10 +185,10 @@ def sample_landscape(
             low, high = _band(feature, features, columns, column)
             if low < high:
                 bottom = bottoms[column * each]
-                first = bottom * VOXEL - columns[GROUND, column]
+                first = bottom * VOXEL - columns[SURFACE_Z, column]
                 start = max(0, (to_field(low, scale) - first) // rise + 1)
                 for k in range(start, min(depth, (to_field(high, scale) - first - 1) // rise + 1)):
-                    batch[_X, count], batch[_Y, count] = columns[EAST, column], columns[NORTH, column]
+                    batch[_X, count], batch[_Y, count] = columns[POS_X, column], columns[POS_Y, column]
                     batch[_Z, count] = to_position(bottom + k * stride, scale)
                     batch[_ABOVE, count] = to_position(first + k * rise, scale) >> 10
                     batch[_COLUMN, count], batch[_STEP, count] = column, k
@@ -196,7 +198,7 @@ def sample_landscape(
                 count = 0
 
 
-@words
+@int32_math
 def _fill_ramp(run: Array, first: int, rise: int) -> None:
     for k in range(len(run)):
         run[k] = first + k * rise

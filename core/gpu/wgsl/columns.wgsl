@@ -5,24 +5,24 @@ struct Arch { radius: i32, along: i32, across: i32, centre: vec2<i32> }
 fn find_arch(place: vec2<i32>) -> Arch {
     let table = world.arch_sites;
     let cell = corner_hashes(place, table, 0);
-    let luck = cell.hashes.x;
-    if ((luck >> 8u) & (ONE - 1)) >= world.arch_share { return Arch(); }
+    let cell_hash = cell.hashes.x;
+    if ((cell_hash >> 8u) & (ONE - 1)) >= world.arch_probability { return Arch(); }
     let side = world.arch_size * ARCH_SPACING;
-    let spot = scramble(luck + 1);
-    let turn = scramble(luck + 2);
-    let u = mul(cell.u - ONE / 2 - (spot >> 9u), side);
-    let v = mul(cell.v - ONE / 2 - ((spot << 12u) >> 9u), side);
+    let spot = scramble(cell_hash + 1);
+    let turn = scramble(cell_hash + 2);
+    let u = mul_q24(cell.u - ONE / 2 - (spot >> 9u), side);
+    let v = mul_q24(cell.v - ONE / 2 - ((spot << 12u) >> 9u), side);
     let heading = vec2((turn >> 16u) | 1, (turn << 12u) >> 16u);
-    let a = div(heading.x, hypot(heading.x, heading.y));
-    let b = div(heading.y, hypot(heading.x, heading.y));
-    let radius = mul(world.arch_size, ONE / 2 + ((scramble(luck + 3) >> 9u) & (ONE / 2 - 1)));
-    let along = mul(u, a) + mul(v, b);
-    let across = mul(v, a) - mul(u, b);
+    let a = div_q24(heading.x, hypot(heading.x, heading.y));
+    let b = div_q24(heading.y, hypot(heading.x, heading.y));
+    let radius = mul_q24(world.arch_size, ONE / 2 + ((scramble(cell_hash + 3) >> 9u) & (ONE / 2 - 1)));
+    let along = mul_q24(u, a) + mul_q24(v, b);
+    let across = mul_q24(v, a) - mul_q24(u, b);
     if hypot(along, 2 * across) >= 2 * radius { return Arch(); }
     let rate = hypot(short_entry(table, 0, COS), short_entry(table, 0, SIN));
-    let cos = div(short_entry(table, 0, COS), rate);
-    let sin = div(short_entry(table, 0, SIN), rate);
-    let centre = place + vec2(mul(v, sin) - mul(u, cos), -mul(u, sin) - mul(v, cos));
+    let cos = div_q24(short_entry(table, 0, COS), rate);
+    let sin = div_q24(short_entry(table, 0, SIN), rate);
+    let centre = place + vec2(mul_q24(v, sin) - mul_q24(u, cos), -mul_q24(u, sin) - mul_q24(v, cos));
     return Arch(radius, along, across, centre & vec2(-64));
 }
 
@@ -48,7 +48,7 @@ fn survey(@builtin(global_invocation_id) id: vec3<u32>) {
     let lattice = vec2(grid.x + i / grid.ny * grid.stride, grid.y + i % grid.ny * grid.stride);
     let place = vec2(to_position(lattice.x), to_position(lattice.y));
     var arch = Arch();
-    if world.arch_share != 0 { arch = find_arch(place); }
+    if world.arch_probability != 0 { arch = find_arch(place); }
     // One call for both, since a GPU compiler copies the whole of it into each.
     var reliefs = array<vec2<i32>, 2>();
     for (var turn = 0; turn <= i32(arch.radius != 0); turn++) {
@@ -57,16 +57,16 @@ fn survey(@builtin(global_invocation_id) id: vec3<u32>) {
     let steepness = reliefs[0].y;
     var height = reliefs[0].x;
     if world.detail != 0 {
-        height += mul(mul(fractal_2d(world.detail_octaves, place), world.detail), ONE / 2 + 2 * steepness);
+        height += mul_q24(mul_q24(fractal_2d(world.detail_octaves, place), world.detail), ONE / 2 + 2 * steepness);
     }
     let foot = select(0, (reliefs[1].x - height) >> 4u, arch.radius != 0);
-    let bulge = mul(clamp(4 * steepness - ONE, 0, 3 * ONE), world.overhang);
+    let bulge = mul_q24(clamp(4 * steepness - ONE, 0, 3 * ONE), world.overhang);
     let edited = edit_height(grid.sheets, place, height);
 
     let limited = clamp(edited.x, -MAX_HEIGHT_METRES * HEIGHT_METRE, MAX_HEIGHT_METRES * HEIGHT_METRE);
     let voxels = wide_shift(wide_mul(wide(limited), wide_entry(world.scale, 0, 1)), 32u);
     let level = clamp(voxels, -MAX_HEIGHT_VOXELS * VOXEL, MAX_HEIGHT_VOXELS * VOXEL);
-    let below = to_field(mul(bulge, edited.y));
+    let below = to_field(mul_q24(bulge, edited.y));
     let over = select(below, max(below, to_field(foot + 2 * arch.radius)), arch.radius != 0);
     // Both bounds only grow from the zeros that the buffer is cleared to.
     atomicMax(&totals[2u * id.y], 2 * MAX_HEIGHT_VOXELS - ((level - below) >> 10u));
@@ -75,14 +75,14 @@ fn survey(@builtin(global_invocation_id) id: vec3<u32>) {
     let at = grid.table + i;
     columns[at + X * count] = lattice.x;
     columns[at + Y * count] = lattice.y;
-    columns[at + EAST * count] = place.x;
-    columns[at + NORTH * count] = place.y;
-    columns[at + NATURAL * count] = edited.y;
-    columns[at + BULGE * count] = bulge;
+    columns[at + POS_X * count] = place.x;
+    columns[at + POS_Y * count] = place.y;
+    columns[at + UNFLATTENED * count] = edited.y;
+    columns[at + OVERHANG_RANGE * count] = bulge;
     columns[at + ARCH_RADIUS * count] = arch.radius;
     columns[at + ARCH_ALONG * count] = arch.along;
     columns[at + ARCH_ACROSS * count] = arch.across;
     columns[at + ARCH_FOOT * count] = foot;
-    columns[at + GROUND * count] = level;
-    columns[at + SOIL * count] = level - (below >> 1u) + short_entry(world.scale, 0, 2);
+    columns[at + SURFACE_Z * count] = level;
+    columns[at + SOIL_TOP * count] = level - (below >> 1u) + short_entry(world.scale, 0, 2);
 }

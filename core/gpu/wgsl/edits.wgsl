@@ -40,7 +40,7 @@ fn brick_sample(channel: i32, place: vec3<i32>) -> i32 {
 }
 
 fn quadratic(values: vec3<i32>, t: i32) -> i32 {
-    return values.y + mul(mul(ONE - t, ONE - t) >> 1u, values.x - values.y) + mul(mul(t, t) >> 1u, values.z - values.y);
+    return values.y + mul_q24(mul_q24(ONE - t, ONE - t) >> 1u, values.x - values.y) + mul_q24(mul_q24(t, t) >> 1u, values.z - values.y);
 }
 
 fn tile_value(channel: i32, position: vec2<i32>) -> i32 {

@@ -25,8 +25,8 @@ fn make_room(mask: i32, steps: vec3<i32>, normal: vec3<i32>) -> vec3<i32> {
     let t = (steps.x | steps.y | steps.z) & (CELL_STEPS - 1);
     let push = (push_at(mask, near) * (CELL_STEPS - t) + push_at(mask, (steps + 1023) >> vec3(10u)) * t) << vec3(14u);
     if all(push == vec3(0)) { return steps; }
-    let off_surface = mul(push.x, normal.x) + mul(push.y, normal.y) + mul(push.z, normal.z);
-    let along = push - vec3(mul(off_surface, normal.x), mul(off_surface, normal.y), mul(off_surface, normal.z));
+    let off_surface = mul_q24(push.x, normal.x) + mul_q24(push.y, normal.y) + mul_q24(push.z, normal.z);
+    let along = push - vec3(mul_q24(off_surface, normal.x), mul_q24(off_surface, normal.y), mul_q24(off_surface, normal.z));
     let halves = ((along >> vec3(8u)) * (TRANSITION_STEPS / 2) + 32768) >> vec3(16u);
     return steps + 2 * halves + vec3(1, 0, 0);
 }
@@ -41,13 +41,13 @@ fn normal_on(box: Box, near: vec3<i32>, far: vec3<i32>, t: i32, level: u32) -> v
     if all(gradient == vec3(0)) { gradient = (far - near) * select(-1, 1, sample_at(box, near) < 0); }
     if all(abs(gradient) < vec3(FAINT_GRADIENT)) { gradient <<= vec3(12u); }
     let size = hypot(hypot(gradient.x, gradient.y), gradient.z);
-    return vec3(div(gradient.x, size), div(gradient.y, size), div(gradient.z, size));
+    return vec3(div_q24(gradient.x, size), div_q24(gradient.y, size), div_q24(gradient.z, size));
 }
 
 fn narrowed(weight: i32, value: i32, edge: i32) -> i32 {
     let past = (value - entry(world.edges, edge, ZERO)) * entry(world.edges, edge, SIGN);
     let share = (clamp(past, 0, entry(world.edges, edge, WIDTH)) * entry(world.edges, edge, RATE)) >> 6u;
-    return mul(weight, ease(clamp(share, 0, ONE)));
+    return mul_q24(weight, smoothstep_q24(clamp(share, 0, ONE)));
 }
 
 fn put_float(at: i32, value: i32, one: i32) { output[at] = bitcast<i32>(f32(value) * (1.0 / f32(one))); }
@@ -57,11 +57,11 @@ fn weigh_biomes(box: Box, vertex: i32, site: vec4<i32>, upright: i32) {
     for (var listed = box.erosion; listed < box.lists_end; listed++) {
         let channel = batch.tail[listed];
         let kind = channel % KINDS_PER_SHEET - FLOW;
-        erosion[kind] = max(erosion[kind], tile_value(channel, site.xy) * (SHARE / FULL_COVER));
+        erosion[kind] = max(erosion[kind], tile_value(channel, site.xy) * (SHARE / FULL_PAINT));
     }
-    let moisture = clamp(world.wetness + mul(fractal_2d(world.moisture_octaves, site.xy), MOISTURE_SWING), 0, SHARE);
-    let warmth = world.warmth + mul(fractal_2d(world.temperature_octaves, site.xy), TEMPERATURE_SWING);
-    let temperature = clamp(warmth - mul(site.z, world.lapse), 0, SHARE);
+    let moisture = clamp(world.wetness + mul_q24(fractal_2d(world.moisture_octaves, site.xy), MOISTURE_SWING), 0, SHARE);
+    let warmth = world.warmth + mul_q24(fractal_2d(world.temperature_octaves, site.xy), TEMPERATURE_SWING);
+    let temperature = clamp(warmth - mul_q24(site.z, world.lapse), 0, SHARE);
     var quantities = array(upright, site.z, moisture, temperature, erosion.x, erosion.y);
     var claims = vec4(ONE);
     for (var edge = 1; edge < rows_in(world.edges); edge++) {
@@ -69,10 +69,10 @@ fn weigh_biomes(box: Box, vertex: i32, site: vec4<i32>, upright: i32) {
         claims[biome] = narrowed(claims[biome], quantities[entry(world.edges, edge, QUANTITY)], edge);
     }
     let exposed = narrowed(ONE, site.w, 0);
-    let snow = mul(exposed, claims[SNOW]);
-    let soil = mul(exposed - snow, ONE - claims[ROCK]);
-    let sand = mul(soil, claims[SAND]);
-    let grass = mul(soil - sand, claims[GRASS]);
+    let snow = mul_q24(exposed, claims[SNOW]);
+    let soil = mul_q24(exposed - snow, ONE - claims[ROCK]);
+    let sand = mul_q24(soil, claims[SAND]);
+    let grass = mul_q24(soil - sand, claims[GRASS]);
     let at = 6 * batch.vertices + vertex;
     put_float(at + GRASS * batch.vertices, grass, ONE);
     put_float(at + ROCK * batch.vertices, ONE - grass - sand - snow, ONE);
@@ -96,7 +96,7 @@ fn finish(@builtin(global_invocation_id) id: vec3<u32>) {
     let t = ((local.x | local.y | local.z) & (CELL_STEPS - 1)) >> 2u;
     let normal = normal_on(box, near, far, t, level - fine);
 
-    let soils = box.table + SOIL * box.nx * box.ny + box.ny + 1;
+    let soils = box.table + SOIL_TOP * box.nx * box.ny + box.ny + 1;
     let soil = columns[soils + near.x * box.ny + near.y];
     let top = soil + wide_shift(product(columns[soils + far.x * box.ny + far.y] - soil, t), 8u);
     let depth = top - box.z * VOXEL - (steps.z << level) - (8i << (level - fine));
@@ -109,7 +109,7 @@ fn finish(@builtin(global_invocation_id) id: vec3<u32>) {
         site[axis] = to_position(site[axis] + (along >> 10u)) + field_to_position(along & (CELL_STEPS - 1));
         put_float(3 * (batch.vertices + vertex) + axis, normal[axis], ONE);
     }
-    for (var row = 0; batch.sites != 0 && row < 4; row++) { output[batch.sites + row * batch.vertices + vertex] = site[row]; }
+    for (var row = 0; batch.surface != 0 && row < 4; row++) { output[batch.surface + row * batch.vertices + vertex] = site[row]; }
     weigh_biomes(box, vertex, site, normal.z >> 4u);
 }
 
@@ -118,7 +118,7 @@ fn finish(@builtin(global_invocation_id) id: vec3<u32>) {
 fn read_paint(@builtin(global_invocation_id) id: vec3<u32>) {
     let cover = cover_at(i32(id.y));
     if i32(id.x) >= cover.vertices { return; }
-    let at = batch.sites + cover.first_vertex + i32(id.x);
+    let at = batch.surface + cover.first_vertex + i32(id.x);
     let site = vec3(output[at], output[at + batch.vertices], output[at + 2 * batch.vertices]);
     if cover.brick_rate == 0 {
         output[cover.values + i32(id.x)] = tile_value(cover.channel, site.xy);

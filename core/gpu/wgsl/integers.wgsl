@@ -29,12 +29,12 @@ fn wide_shift(a: Wide, bits: u32) -> i32 {
 
 fn wide_float(a: Wide) -> f32 { return f32(i32(a.y + (a.x >> 31u))) * 4294967296.0 + f32(i32(a.x)); }
 
-fn mul(a: i32, b: i32) -> i32 {
+fn mul_q24(a: i32, b: i32) -> i32 {
     return (a >> 12u) * (b >> 12u) + (((a >> 12u) * (b & 4095) + (b >> 12u) * (a & 4095)) >> 12u);
 }
 
 // Floats only guess. The integer remainders decide, so every GPU gives the same answer.
-fn div(a: i32, b: i32) -> i32 {
+fn div_q24(a: i32, b: i32) -> i32 {
     let top = abs(a);
     let bottom = abs(b);
     var guess = i32(min(f32(top) * 16777216.0 / f32(bottom), 2147483520.0));

@@ -5,7 +5,7 @@ fn scramble(bits: i32) -> i32 {
     return (mixed ^ i32(u32(mixed) >> 15u)) * SCRAMBLE_SECOND;
 }
 
-fn ease(t: i32) -> i32 { return mul(mul(t, t), 3 * ONE - 2 * t); }
+fn smoothstep_q24(t: i32) -> i32 { return mul_q24(mul_q24(t, t), 3 * ONE - 2 * t); }
 
 struct NoiseCell { hashes: vec4<i32>, u: i32, v: i32 }
 
@@ -29,7 +29,7 @@ fn ramp(hashed: i32, u: i32, v: i32) -> vec3<i32> {
 }
 
 fn blend(a: vec3<i32>, b: vec3<i32>, t: i32) -> vec3<i32> {
-    return a + vec3(mul(t, b.x - a.x), mul(t, b.y - a.y), mul(t, b.z - a.z));
+    return a + vec3(mul_q24(t, b.x - a.x), mul_q24(t, b.y - a.y), mul_q24(t, b.z - a.z));
 }
 
 // The value, and its slope along the octave's own axes.
@@ -41,21 +41,21 @@ fn noise_2d(place: vec2<i32>, table: i32, row: i32) -> vec3<i32> {
     let b = ramp(cell.hashes.y, u - ONE, v);
     let c = ramp(cell.hashes.z, u, v - ONE);
     let d = ramp(cell.hashes.w, u - ONE, v - ONE);
-    let uu = mul(u, u);
-    let vv = mul(v, v);
-    let s = mul(mul(uu, u), 6 * uu - 15 * u + 10 * ONE);
-    let t = mul(mul(vv, v), 6 * vv - 15 * v + 10 * ONE);
+    let uu = mul_q24(u, u);
+    let vv = mul_q24(v, v);
+    let s = mul_q24(mul_q24(uu, u), 6 * uu - 15 * u + 10 * ONE);
+    let t = mul_q24(mul_q24(vv, v), 6 * vv - 15 * v + 10 * ONE);
     let south = blend(a, b, s);
     let north = blend(c, d, s);
-    let across = b.x - a.x + mul(t, d.x - c.x - b.x + a.x);
-    let bends = vec3(0, mul(30 * mul(u - uu, u - uu), across), mul(30 * mul(v - vv, v - vv), north.x - south.x));
+    let across = b.x - a.x + mul_q24(t, d.x - c.x - b.x + a.x);
+    let bends = vec3(0, mul_q24(30 * mul_q24(u - uu, u - uu), across), mul_q24(30 * mul_q24(v - vv, v - vv), north.x - south.x));
     return blend(south, north, t) + bends;
 }
 
 fn fractal_2d(table: i32, place: vec2<i32>) -> i32 {
     var total = 0;
     for (var row = 0; row < rows_in(table); row++) {
-        total += mul(short_entry(table, row, AMPLITUDE), noise_2d(place, table, row).x);
+        total += mul_q24(short_entry(table, row, AMPLITUDE), noise_2d(place, table, row).x);
     }
     return total;
 }

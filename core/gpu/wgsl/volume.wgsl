@@ -5,40 +5,40 @@ fn in_band(ramp: i32, low: i32, high: i32) -> bool { return low < high && to_fie
 fn outside_arch(noise: i32, over: i32, radius: i32, along: i32, across: i32, natural: i32) -> i32 {
     let rise = clamp(over, 0, 2 * radius);
     let ring = hypot(hypot(along - (along >> 2u), rise) - radius + (radius >> 3u), across - (across >> 2u));
-    let thickness = (radius >> 3u) + (clamp(radius - over, 0, radius) >> 3u) + mul(noise, radius >> 4u);
-    return ring - thickness + mul(ONE - natural, radius);
+    let thickness = (radius >> 3u) + (clamp(radius - over, 0, radius) >> 3u) + mul_q24(noise, radius >> 4u);
+    return ring - thickness + mul_q24(ONE - natural, radius);
 }
 
 fn carve(place: vec3<i32>, over: i32, value: i32) -> i32 {
     let level = noise_3d(place, world.cave_flat, world.cave_flat * CAVE_SQUASH, world.seed + 1);
     let reach = 5 * world.cave_radius / 2 + to_position(3);
-    if mul(abs(level), world.cave_scale) >= reach * CAVE_SQUASH { return value; }
+    if mul_q24(abs(level), world.cave_scale) >= reach * CAVE_SQUASH { return value; }
     var noises = vec3(0);
     for (var i = 0; i < 3; i++) {
         let rate = select(world.cave_flat, world.cave_grain, i == 2);
         noises[i] = noise_3d(place, rate, rate, world.seed + (FIRST_TUNNEL + i) * SEED_STEP);
     }
     let side = min(abs(noises.x), abs(noises.y));
-    let away = mul(hypot(mul(level, ONE / CAVE_SQUASH), side - (side >> 2u)), world.cave_scale);
-    let radius = mul(world.cave_radius, ONE + clamp(abs(noises.x + noises.y), 0, ONE) / 2 + (noises.z >> 2u));
+    let away = mul_q24(hypot(mul_q24(level, ONE / CAVE_SQUASH), side - (side >> 2u)), world.cave_scale);
+    let radius = mul_q24(world.cave_radius, ONE + clamp(abs(noises.x + noises.y), 0, ONE) / 2 + (noises.z >> 2u));
     let inside = min(radius - away, over + world.cave_depth - 2 * METRE);
     return max(value, to_field(inside + 4 * min(inside + reach / 2, 0)));
 }
 
 // Row r of the column is at `at + r * count`.
 fn sample_landscape(at: i32, count: i32, z: i32) -> i32 {
-    let ramp = z * VOXEL - columns[at + GROUND * count];
+    let ramp = z * VOXEL - columns[at + SURFACE_Z * count];
     if (world.overhangs | world.arches | world.cave_radius) == 0 { return ramp; }
-    let place = vec3(columns[at + EAST * count], columns[at + NORTH * count], to_position(z));
+    let place = vec3(columns[at + POS_X * count], columns[at + POS_Y * count], to_position(z));
     let over = field_to_position(ramp);
-    let natural = columns[at + NATURAL * count];
-    let bulge = columns[at + BULGE * count];
-    let reach = mul(bulge, natural);
+    let natural = columns[at + UNFLATTENED * count];
+    let bulge = columns[at + OVERHANG_RANGE * count];
+    let reach = mul_q24(bulge, natural);
     var value = ramp;
     if world.overhangs != 0 && in_band(ramp, -reach, reach) {
         let noise = noise_3d(place, world.overhang_flat, world.overhang_upright, world.seed);
-        let within = div(over, reach);
-        value += to_field(mul(mul(noise, reach), clamp(ONE - mul(within, within), 0, ONE)));
+        let within = div_q24(over, reach);
+        value += to_field(mul_q24(mul_q24(noise, reach), clamp(ONE - mul_q24(within, within), 0, ONE)));
     }
     let radius = columns[at + ARCH_RADIUS * count];
     let foot = columns[at + ARCH_FOOT * count];

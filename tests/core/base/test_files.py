@@ -42,7 +42,7 @@ def test_what_a_killed_save_leaves_goes_with_the_next(flat, tmp_path):
     (tmp_path / ".karst-0123456789ab.karst").touch()  # as version 1 named them
     (tmp_path / ".karst-notes").touch()
     assert len(os.listdir(tmp_path)) == 3
-    with files.replacing(tmp_path / "other.karst") as at_work:
+    with files.atomic_write(tmp_path / "other.karst") as at_work:
         flat.save(tmp_path / "w.karst")
         assert set(os.listdir(tmp_path)) == {"w.karst", ".karst-notes", at_work.name}
 

@@ -13,14 +13,14 @@ from scenery import imported, with_every_feature, worked_on
 from karst import Landscape, World
 from karst.core.chunks.cpu_builder import Caches, ChunkBuilder
 from karst.core.chunks.keys import column_key
-from karst.core.chunks.style import Style
+from karst.core.chunks.style import VertexStyle
 from karst.core.field.edits.edits import Edits
 from karst.core.gpu import device, shader_source
 from karst.core.gpu.mesher import GpuMesher
 from karst.core.settings.presets import PRESETS
-from karst.core.settings.streaming import GpuUse, Pace, View
+from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.core.streaming import blocking
-from karst.core.streaming.streamer import Streamer, Wish
+from karst.core.streaming.streamer import Streamer, StreamInputs
 
 pytestmark = pytest.mark.graphics
 ARRAYS = "origin", "positions", "normals", "triangles", "biomes", "moisture", "temperature"
@@ -38,7 +38,7 @@ def assert_same(ours, theirs):
 def compare(world, x=0.0, y=0.0, cells=16):
     """A real GPU is given a whole default view as well."""
     viewer, reach = np.array([x, y, height_at(world, x, y) + 2]), min(9 * cells, 200) * world.voxel_size
-    for view in View(reach, 0.8, 4, cells), *[View()] * (not device.open_device(True).is_software):
+    for view in LodSettings(reach, 0.8, 4, cells), *[LodSettings()] * (not device.open_device(True).is_software):
         cpu, gpu = (blocking.mesh_view(world._field, view, viewer, 2, backend) for backend in ("cpu", "gpu"))
         assert_same(cpu, gpu)
         assert len({mesh.lod for mesh in gpu}) > 1
@@ -65,7 +65,7 @@ def test_a_heightmap_is_uploaded():
 def test_white_noise_gives_every_case():
     from scenery import random_field
 
-    field, view = random_field(1, (-40, -40, -40), 80), View(50, 0.5, 2, 16)
+    field, view = random_field(1, (-40, -40, -40), 80), LodSettings(50, 0.5, 2, 16)
     assert_same(*(blocking.mesh_view(field, view, np.full(3, 15.0), 1, backend) for backend in ("cpu", "gpu")))
 
 
@@ -75,7 +75,7 @@ def test_division_and_square_roots_are_exact():
     from wgpu.utils.compute import compute_with_buffers
 
     from karst.core.jit.decorators import kernel
-    from karst.core.jit.int32 import div, hypot
+    from karst.core.jit.int32 import div_q24, hypot
 
     rng = np.random.default_rng(0)
     a, b = (rng.integers(-(2**29), 2**29, 2**16) >> rng.integers(0, 30, 2**16) for _ in range(2))
@@ -96,7 +96,7 @@ def test_division_and_square_roots_are_exact():
     device.open_device(True)
     found = compute_with_buffers({0: inputs}, {1: (2**17, "i")}, code, n=1024)[1]
     assert np.array_equal(np.frombuffer(found, np.int32).reshape(-1, 2), expected)
-    assert kernel(lambda rows: [(hypot(v[0], v[1]), div(v[0], v[2])) for v in rows])(inputs) == expected
+    assert kernel(lambda rows: [(hypot(v[0], v[1]), div_q24(v[0], v[2])) for v in rows])(inputs) == expected
 
 
 def test_the_public_calls_and_hybrid():
@@ -107,7 +107,10 @@ def test_the_public_calls_and_hybrid():
 
 
 def test_a_stroke_uploads_only_its_bricks_and_memory_stays_within_the_limit(flat):
-    mesher, requests = GpuMesher(GpuUse("gpu", 3, 8, True)), [(column_key(0, x, 0), {-1: 0, 0: 0}) for x in range(5)]
+    mesher, requests = (
+        GpuMesher(GpuSettings("gpu", 3, 8, True)),
+        [(column_key(0, x, 0), {-1: 0, 0: 0}) for x in range(5)],
+    )
 
     def check():
         before, builders = mesher.pool.uploaded_blocks, [ChunkBuilder(flat._field, 32, Caches()) for _ in range(2)]
@@ -139,18 +142,20 @@ class Screen:
 
 
 def streamed(use, world, workers=1, meanwhile=None):
-    wish = Wish(world._field, View(60, 0.8, 3, 16), Style())
-    streamer = Streamer(Screen(), wish)
+    inputs = StreamInputs(world._field, LodSettings(60, 0.8, 3, 16), VertexStyle())
+    streamer = Streamer(Screen(), inputs)
     streamer.use_gpu(use)
     for viewer in (0, 0, 0), (64, 0, 0):
-        while streamer.tick(wish, np.array(viewer, float), Pace(workers=workers, swap_linger=0), patient=True):
+        while streamer.tick(
+            inputs, np.array(viewer, float), StreamingSettings(workers=workers, swap_linger=0), patient=True
+        ):
             pass
         if meanwhile:
             meanwhile(streamer)
     meshes = [mesh for content in streamer.shown.values() for mesh in content.meshes]
-    expected = blocking.mesh_view(wish.field, wish.view, np.array(viewer, float), 1)
+    expected = blocking.mesh_view(inputs.field, inputs.view, np.array(viewer, float), 1)
     assert_same(*(sorted(each, key=lambda mesh: (mesh.lod, *mesh.origin)) for each in (meshes, expected)))
-    notice = streamer.feeder.notice
+    notice = streamer.gpu_worker.notice
     streamer.close()
     assert not streamer.error and not [each for each in threading.enumerate() if each.name == "karst-gpu"]
     return notice
@@ -161,31 +166,31 @@ def test_streaming(backend, workers, monkeypatch):
     mesh, threads = ChunkBuilder._mesh, set()
     monkeypatch.setattr(ChunkBuilder, "_mesh", lambda self, *rest: threads.add(self.caches) or mesh(self, *rest))
     used = []
-    world, use = World(Landscape.preset("hills")), GpuUse(backend, software_gpu=True)
+    world, use = World(Landscape.preset("hills")), GpuSettings(backend, software_gpu=True)
     assert not streamed(use, world, workers, lambda streamer: used.append(streamer.caches in threads))
     assert any(used) == (backend == "hybrid")
 
 
 def test_too_little_memory_falls_back(flat):
     flat.sculpt("dig", [(0, 0, 0)], 50)
-    assert "too little GPU memory" in streamed(GpuUse("gpu", gpu_memory=1, software_gpu=True), flat)
+    assert "too little GPU memory" in streamed(GpuSettings("gpu", gpu_memory=1, software_gpu=True), flat)
 
 
 def test_a_lost_device_falls_back_and_can_be_opened_again(flat):
     def lose(streamer):
-        if mesher := streamer.feeder.mesher:
+        if mesher := streamer.gpu_worker.mesher:
             from wgpu.backends.wgpu_native._api import libf
 
             libf.wgpuDeviceDestroy(mesher.device.handle._internal)
 
     assert flat.mesh_view((0, 0, 0), 9, "gpu")
-    assert "The CPU is meshing instead" in streamed(GpuUse("gpu", software_gpu=True), flat, meanwhile=lose)
-    assert not streamed(GpuUse("gpu", software_gpu=True), flat)
+    assert "The CPU is meshing instead" in streamed(GpuSettings("gpu", software_gpu=True), flat, meanwhile=lose)
+    assert not streamed(GpuSettings("gpu", software_gpu=True), flat)
     assert flat.mesh_view((0, 0, 0), 9, "gpu")
 
 
 def test_a_software_adapter_is_used_only_when_asked_for(flat):
-    assert ("No GPU" in streamed(GpuUse("gpu"), flat)) == device.open_device(True).is_software
+    assert ("No GPU" in streamed(GpuSettings("gpu"), flat)) == device.open_device(True).is_software
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the Vulkan drivers")

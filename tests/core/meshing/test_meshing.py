@@ -13,7 +13,7 @@ import karst
 from karst.core.chunks.cpu_builder import Caches, ChunkBuilder
 from karst.core.meshing import tables
 from karst.core.settings.presets import PRESETS
-from karst.core.settings.streaming import View
+from karst.core.settings.streaming import LodSettings
 from karst.core.streaming import blocking, octree
 from karst.core.streaming.octree import leaf_masks
 
@@ -73,7 +73,7 @@ def test_bad_volume_is_refused(values, cause):
 def mesh_around(field, fine, caches=None):
     """The 3³ chunks of LOD 1 about the origin, with those in `fine` split."""
     split = np.sort(np.array([octree.node_key(1, *node) for node in fine], np.int64))
-    tree = octree.Tree(octree.Lattice(1.0, 16, 1), split)
+    tree = octree.Tree(octree.OctreeGeometry(1.0, 16, 1), split)
     builder = ChunkBuilder(field, 16, caches or Caches())
     chunks = [
         chunk.mesh
@@ -112,8 +112,11 @@ def test_random_fields_are_closed_whichever_chunks_at_a_corner_are_fine(seed, fi
 def test_a_mask_change_reuses_samples_and_stays_closed():
     field, caches = random_field(2, (-9, -9, -9), 18), Caches()
     mesh_around(field, [], caches)
-    sampled, fill = [], field.fill
-    field.fill = lambda columns, bottoms, stride, *rest: (sampled.append(stride), fill(columns, bottoms, stride, *rest))
+    sampled, fill = [], field.sample_volume
+    field.sample_volume = lambda columns, bottoms, stride, *rest: (
+        sampled.append(stride),
+        fill(columns, bottoms, stride, *rest),
+    )
     mesh_around(field, [(0, 0, 0)], caches).assert_closed()
     assert set(sampled) == {1}
 
@@ -154,7 +157,7 @@ def test_culling_changes_nothing(preset, monkeypatch):
     top = height_at(world, 0, 0)
     world.sculpt("build", [(0, 0, top + 70)], 9)
     world.sculpt("dig", [(0, 0, top - 120)], 9)
-    view, viewer = View(200, 1.0, 4, 16), np.array([0, 0, top + 50])
+    view, viewer = LodSettings(200, 1.0, 4, 16), np.array([0, 0, top + 50])
     culled = blocking.mesh_view(world._field, view, viewer, 2)
     monkeypatch.setattr(ChunkBuilder, "bounds", lambda *_: (-(10**9), 10**9))
     every = blocking.mesh_view(world._field, view, viewer, 2)
@@ -165,7 +168,7 @@ def test_culling_changes_nothing(preset, monkeypatch):
 def test_a_coarse_chunk_samples_only_its_own_lattice():
     field = karst.World(karst.Landscape.preset("caves"))._field
     assert np.array_equal(
-        field.box((-32, 0, -64), (9, 9, 17), 8), field.box((-32, 0, -64), (65, 65, 129))[::8, ::8, ::8]
+        field.sample_grid((-32, 0, -64), (9, 9, 17), 8), field.sample_grid((-32, 0, -64), (65, 65, 129))[::8, ::8, ::8]
     )
 
 

@@ -215,7 +215,7 @@ def test_paint_can_be_limited_by_slope_and_height(flat):
     assert flat.material_at(points).tolist() == [0, 4, 5]
 
 
-def test_build_stamps_what_it_adds_and_dig_changes_no_material(flat):
+def test_build_hashes_what_it_adds_and_dig_changes_no_material(flat):
     flat.sculpt("build", [(0, 0, 0)], 8, material=5)
     assert flat.material_at([(0, 0, 8), (0, 0, 4), (0, 0, -5), (12, 0, 0)]).tolist() == [5, 5, 1, 0]
     before = flat.material_at(cloud(spread=10))

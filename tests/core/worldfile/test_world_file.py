@@ -75,7 +75,7 @@ def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monke
             payloads[name] = payload[:at] + rng.bytes(rng.integers(3)) + payload[at + 1 :]
         elif turn % 8:
             payloads[f"{name.partition('/')[0]}/{rng.integers(2**63) >> rng.integers(63):x}"] = payload
-        sealed = [(key, records.seal(key, value)) for key, value in payloads.items()]
+        sealed = [(key, records.encode_record(key, value)) for key, value in payloads.items()]
         monkeypatch.setattr(world_file, "_records", lambda _, sealed=sealed: sealed)
         world_file.save_field(None, path)
         with contextlib.suppress(KarstError):
@@ -102,7 +102,7 @@ def test_a_file_that_cannot_be_read_is_never_overwritten(flat, tmp_path, change,
 
 def test_a_declared_size_is_checked_before_it_is_allocated():
     header = {"rows": 16_000, "columns": 16_000, "top": 9}
-    bands = {f"elevation/{n}": records.seal(f"elevation/{n}", b"") for n in range(200)}
+    bands = {f"elevation/{n}": records.encode_record(f"elevation/{n}", b"") for n in range(200)}
     with pytest.raises(KarstError, match="less of its heightmap"):
         records.elevation_from({"elevation": records.pack_json("elevation", header), **bands})
 

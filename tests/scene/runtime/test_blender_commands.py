@@ -229,9 +229,9 @@ def test_a_removed_layer_leaves_shapes_that_do_not_update(bpy, terrain, tmp_path
 def test_a_setting_changed_during_a_stroke_stays(terrain):
     from karst.core.sculpt.stroke import Stroke
     from karst.core.settings.brush import Brush
-    from karst.scene.runtime.registry import stream_of
+    from karst.scene.runtime.registry import live_terrain_of
 
-    state = stream_of(terrain.object).state
+    state = live_terrain_of(terrain.object).state
     state.unfinished = Stroke(Brush("dig", radius=5)).to(state.field, np.zeros(3))
     terrain.settings.landscape.seed = 99
     terrain.tick(HERE)

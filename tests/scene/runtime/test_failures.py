@@ -75,7 +75,7 @@ def test_meshing_a_world_raises(flat, fault):
 
 
 def test_the_timer_shows_an_error_that_has_no_words_and_goes_on(terrain, monkeypatch):
-    while timer.step() < 0.01 or warm_up.compiling.status:
+    while timer.step() < 0.01 or warm_up.warm_up.status:
         time.sleep(0.001)
 
     def failing(*_):
@@ -95,7 +95,7 @@ def test_a_fault_in_karst_is_not_blamed_on_the_gpu(terrain, monkeypatch):
     def failing(*_):
         raise IndexError("a fault")
 
-    monkeypatch.setattr(mesher, "world_words", failing)
+    monkeypatch.setattr(mesher, "world_buffer", failing)
     terrain.settings.backend, terrain.settings.software_gpu = "gpu", True
     terrain.build(HERE)
     notice = terrain.stats()["notice"]

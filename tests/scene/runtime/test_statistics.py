@@ -8,7 +8,7 @@ from meshes import settle
 
 from karst.core.streaming.workers import Workers
 from karst.scene.runtime import statistics
-from karst.scene.runtime.registry import stream_of
+from karst.scene.runtime.registry import live_terrain_of
 
 
 def test_counts_and_rates(terrain):
@@ -17,7 +17,7 @@ def test_counts_and_rates(terrain):
     settle(terrain, (0, 0, 0))
     elapsed = time.perf_counter() - started
     stats, objects = terrain.stats(), terrain.chunk_objects()
-    meshes = [mesh for content in stream_of(terrain.object).streamer.shown.values() for mesh in content.meshes]
+    meshes = [mesh for content in live_terrain_of(terrain.object).streamer.shown.values() for mesh in content.meshes]
     assert sum(stats["triangles_per_lod"].values()) == sum(len(obj.data.polygons) for obj in objects)
     assert stats["chunks_per_lod"] == {lod: sum(mesh.lod == lod for mesh in meshes) for lod in (0, 1, 2)}
     assert stats["queue"] == stats["gpu_memory"] == 0
@@ -27,7 +27,7 @@ def test_counts_and_rates(terrain):
 
 def test_rates_are_over_the_last_two_seconds(monkeypatch):
     meter, now = statistics.Meter(), 0.0
-    streamer = SimpleNamespace(workers=Workers(), feeder=None)
+    streamer = SimpleNamespace(workers=Workers(), gpu_worker=None)
     monkeypatch.setattr(statistics, "time", SimpleNamespace(perf_counter=lambda: now))
     for now, busy_seconds, builds, tick_seconds in (1, 0, 0, 0.9), (8, 5, 40, 0.02), (10, 6, 50, 0.01):
         streamer.workers.busy_seconds = streamer.workers.build_seconds = busy_seconds
@@ -52,7 +52,7 @@ def test_edits_paint_and_undo_are_their_arrays(terrain):
 def test_caches_buffers_and_meshes_are_what_numpy_holds(terrain):
     terrain.settings.chunk_cells = 20
     terrain.build((0, 0, 0))
-    stream = stream_of(terrain.object)
+    live = live_terrain_of(terrain.object)
     buffers, terrain.settings.chunk_cells = terrain.stats()["memory"]["buffers"], 27
     tracemalloc.start()
     terrain.build((0, 0, 0))
@@ -63,7 +63,7 @@ def test_caches_buffers_and_meshes_are_what_numpy_holds(terrain):
     widths = {"FLOAT": 4, "INT": 4, "FLOAT2": 8, "INT32_2D": 8, "FLOAT_VECTOR": 12, "FLOAT_COLOR": 16, "BOOLEAN": 0}
     for obj in terrain.chunk_objects():
         in_blender += sum(len(each.data) * widths[each.data_type] for each in obj.data.attributes)
-    assert sum(slot.nbytes for slot in stream.display.pool.slots) == pytest.approx(in_blender, rel=0.01)
+    assert sum(slot.nbytes for slot in live.display.pool.slots) == pytest.approx(in_blender, rel=0.01)
     assert memory["sample_cache"] + memory["buffers"] - buffers + memory["meshes"] - in_blender == pytest.approx(
         held, rel=0.02
     )

@@ -8,16 +8,16 @@ from meshes import array_of, height_at, settle, shown, soup_of
 
 import karst
 from karst.core.chunks import cpu_builder
-from karst.core.settings.streaming import View
+from karst.core.settings.streaming import LodSettings
 from karst.core.streaming import octree
 from karst.core.streaming.workers import Job, Workers
-from karst.scene.runtime.registry import stream_of
+from karst.scene.runtime.registry import live_terrain_of
 
 
 @pytest.mark.parametrize("split_factor", [0.5, 1, 2.5])
 def test_the_octree_is_balanced_across_faces_edges_and_corners(split_factor):
-    view = View(3000, split_factor)
-    split = octree.tree_for(octree.Lattice.of(1, view), view, np.array([-70, 1e6, 33])).split
+    view = LodSettings(3000, split_factor)
+    split = octree.tree_for(octree.OctreeGeometry.of(1, view), view, np.array([-70, 1e6, 33])).split
     nodes = set(zip(*(each.tolist() for each in octree.node_place(split)), strict=True))
     assert (1, -2, 15625, 0) in nodes
     for level, x, y, z in nodes:
@@ -47,7 +47,7 @@ def hills(terrain):
     return terrain
 
 
-def same_ground(a, b):
+def same_landscape(a, b):
     return np.array_equal(a.points, b.points) and len(a.triangles) == len(b.triangles)
 
 
@@ -72,7 +72,7 @@ def test_every_tick_of_a_flight_with_dabs_is_closed(hills, workers):
     fresh.world._field = hills.world._field
     fresh.settings.chunk_cells, fresh.settings.view_distance, fresh.settings.split_factor = 16, 300, 1
     fresh.build(path[-1])
-    assert same_ground(streamed, shown(fresh))
+    assert same_landscape(streamed, shown(fresh))
 
 
 def test_defaults_stay_within_400_objects_through_flights_and_teleports(bpy):
@@ -139,7 +139,7 @@ def test_settings_apply_live_keep_edits_and_never_open_the_ground(terrain, name,
     settle(terrain, (0, 0, 0), covered)
     after = shown(terrain)
     after.assert_closed((0, 0, 0), 150)
-    assert not same_ground(before, after)
+    assert not same_landscape(before, after)
     assert after.points[:, 2].min() == pytest.approx(-28 + terrain.settings.surface_offset, abs=0.2)
 
 
@@ -162,7 +162,7 @@ def test_shading_tint_threshold_linger_and_pause(terrain):
     assert not mesh.polygons[0].use_smooth and tuple(mesh.color_attributes["Color"].data[0].color) != tuple(plain[0])
     terrain.settings.move_threshold, terrain.settings.paused = 0, True
     settle(terrain, (0, 0, 0))
-    assert same_ground(before, shown(terrain))
+    assert same_landscape(before, shown(terrain))
     terrain.settings.paused, terrain.settings.swap_linger = False, 10
     assert all(terrain.tick((0, 0, 70)) for _ in range(20)) and terrain.stats()["chunks_per_lod"].get(0)
     terrain.build((0, 0, 70))
@@ -218,7 +218,7 @@ def test_deleted_chunks_come_back(bpy, terrain):
     before = shown(terrain)
     bpy.data.batch_remove(terrain.chunk_objects()[:5])
     settle(terrain, (0, 0, 0))
-    assert same_ground(before, shown(terrain))
+    assert same_landscape(before, shown(terrain))
 
 
 def test_a_failing_worker_is_reported_and_the_stream_goes_on(terrain, monkeypatch):
@@ -277,7 +277,7 @@ def test_the_backend_switches_live_and_rebuilds_nothing(hills):
 
 def test_a_stopped_terrain_frees_its_caches_at_once(bpy, terrain):
     terrain.build((0, 0, 0))
-    caches = weakref.ref(stream_of(terrain.object).streamer.caches)
+    caches = weakref.ref(live_terrain_of(terrain.object).streamer.caches)
     bpy.ops.wm.read_homefile(use_empty=True)
     assert caches() is None
 

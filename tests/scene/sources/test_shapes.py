@@ -9,7 +9,7 @@ from objects import box, curve, mesh_object
 
 import karst
 from karst import KarstError
-from karst.scene.runtime.registry import stream_of
+from karst.scene.runtime.registry import live_terrain_of
 
 
 def heights(terrain, *places):
@@ -328,7 +328,7 @@ def test_a_render_has_the_ground_of_its_frame(bpy, terrain, tmp_path, change):
     source.location.z = 7 * (change == "move")
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
     scene.render.resolution_percentage, scene.render.filepath, scene.frame_end = 1, str(tmp_path / "f"), 2
-    display = stream_of(terrain.object).display
+    display = live_terrain_of(terrain.object).display
 
     def note(*_):
         tops.append(Welded(soup_of(slot.obj) for slot in display.shown.values()).points[:, 2].max())
