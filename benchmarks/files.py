@@ -59,7 +59,9 @@ def bake():
     from karst.export.sources import source_of
 
     empty_scene()
-    terrain, exporting, write = karst.add_terrain(), [], tile_job.write_meshes
+    terrain = karst.add_terrain()
+    exporting = []
+    write = tile_job.write_meshes
     tile_job.write_meshes = lambda *arguments: exporting.append(seconds(functools.partial(write, *arguments)))
     with tempfile.TemporaryDirectory() as folder:
         rounds = []

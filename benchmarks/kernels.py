@@ -38,17 +38,13 @@ def noise():
     from karst.core.settings.landscape import NoiseSettings
 
     points = np.mgrid[:512, :512].reshape(2, -1).astype(np.float32)
-    table, positions, values = (
-        octave_table(NoiseSettings(scale=100, octaves=6), 1),
-        (points * 1024).astype(np.int32),
-        np.empty(512**2, np.int32),
-    )
+    table = octave_table(NoiseSettings(scale=100, octaves=6), 1)
+    positions = (points * 1024).astype(np.int32)
+    values = np.empty(512**2, np.int32)
     other = lite.FastNoiseLite(1)
-    other.noise_type, other.fractal_type, other.fractal_octaves = (
-        lite.NoiseType.NoiseType_Perlin,
-        lite.FractalType.FractalType_FBm,
-        6,
-    )
+    other.noise_type = lite.NoiseType.NoiseType_Perlin
+    other.fractal_type = lite.FractalType.FractalType_FBm
+    other.fractal_octaves = 6
     ours, theirs = best_of(9, lambda: fractal_2d(table, *positions, values), lambda: other.gen_from_coords(points))
     each = [f"{time / 6 / 512**2 * 1e9:.1f} ns" for time in (ours, theirs)]
     yield Result(

@@ -63,7 +63,8 @@ def dabs():
 
 def history():
     bpy, terrain, viewer = ready()
-    state, figures = live_terrain_of(terrain.object).state, []
+    state = live_terrain_of(terrain.object).state
+    figures = []
     for seed, count in enumerate((1000, 9000)):
         field = state.field
         for spot in _spots(terrain, count, 1000, seed):

@@ -45,7 +45,8 @@ def projection():
     bpy = empty_scene()
     from mathutils.bvhtree import BVHTree
 
-    terrain, source = karst.add_terrain("flat"), _object(bpy, *_hillock(709, 2048))
+    terrain = karst.add_terrain("flat")
+    source = _object(bpy, *_hillock(709, 2048))
     tree = BVHTree.FromObject(source, bpy.context.evaluated_depsgraph_get())
     origins = [(x, y, 500) for x in range(-1024, 1025, 16) for y in range(-1024, 1025)]
     cast = tree.ray_cast
@@ -61,7 +62,8 @@ def projection():
 
 
 def distant_shapes():
-    field, (points, triangles) = karst.World(karst.Landscape.preset("alpine"))._field, _hillock(3, 20)
+    field = karst.World(karst.Landscape.preset("alpine"))._field
+    points, triangles = _hillock(3, 20)
     places = np.random.default_rng(0).uniform(1000, 5000, (200, 3)) * (1, 1, 0.1)
     shapes = Shapes(*(make_shape(field, "", Geometry(points + at, triangles), ShapeOptions()) for at in places))
     box = np.array([0, 0, -2e3]), np.array([512, 512, 2e3])
@@ -82,7 +84,8 @@ def erosion():
         karst.World(land).erode((0, 0), (side, side), resolution=1)
 
     def landlab():
-        grid, axis = RasterModelGrid((513, 513)), np.arange(513.0)
+        grid = RasterModelGrid((513, 513))
+        axis = np.arange(513.0)
         grid.add_field(
             "topographic__elevation", karst.World(land)._field.heights(axis[:, None], axis).ravel(), at="node"
         )

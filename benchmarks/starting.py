@@ -16,7 +16,8 @@ def _first_ground():
     from karst.scene.runtime import timer
 
     bpy = empty_scene()
-    started, longest = time.perf_counter(), 0
+    started = time.perf_counter()
+    longest = 0
     bpy.ops.karst.add_terrain()
     while not any(obj.data.polygons for obj in bpy.data.objects if obj.type == "MESH"):
         before = time.perf_counter()

@@ -19,12 +19,12 @@ def _volume_to_mesh(bpy):
     )
     position, parts, noise, height, density = map(tree.nodes.new, kinds)
     cube, mesh, output = map(tree.nodes.new, ("GeometryNodeVolumeCube", "GeometryNodeVolumeToMesh", "NodeGroupOutput"))
-    noise.noise_dimensions, height.operation, density.operation = "2D", "MULTIPLY", "SUBTRACT"
-    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value, height.inputs[1].default_value = (
-        1 / 200,
-        5,
-        128,
-    )
+    noise.noise_dimensions = "2D"
+    height.operation = "MULTIPLY"
+    density.operation = "SUBTRACT"
+    noise.inputs["Scale"].default_value = 1 / 200
+    noise.inputs["Detail"].default_value = 5
+    height.inputs[1].default_value = 128
     for name, value in {
         "Min": (0, 0, 0),
         "Max": (512, 512, 128),
@@ -110,7 +110,8 @@ def cold_view():
     times = []
     for _ in range(5):
         bpy, terrain, building = _built()
-        live, stats = live_terrain_of(terrain.object), terrain.stats()
+        live = live_terrain_of(terrain.object)
+        stats = terrain.stats()
         all_buffers = [
             buffers_of(each.meshes, terrain.world.landscape, live.state.style) for each in live.streamer.shown.values()
         ]

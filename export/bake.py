@@ -65,7 +65,8 @@ def bake_tiles(
     options.check()
     if options.file_format == "usd" and not bpy.app.build_options.usd:
         raise KarstError("This Blender was built without USD; choose another format.")
-    owner, size = owner_of(source, path), source.field.voxel_size
+    owner = owner_of(source, path)
+    size = source.field.voxel_size
     jobs = _jobs(source.field, region, options, owner.prefix)
     areas = {label: job.tile.area(size) for label, job in jobs.items()}
     first = next(iter(jobs.values())).tile
@@ -148,8 +149,10 @@ class _Layers:
     """The manifest's list of layers, and for weights their maps."""
 
     def __init__(self, source: Source, options: MeshOptions, folder: Folder, claim: Claim) -> None:
-        used, name = layers_in(source.field), claim.owner.prefix
-        self._folder, self._recipe = folder, palette_key(source.terrain) if options.material == "weights" else ""
+        used = layers_in(source.field)
+        name = claim.owner.prefix
+        self._folder = folder
+        self._recipe = palette_key(source.terrain) if options.material == "weights" else ""
         layers = [layer for layer in source.terrain.karst.palette.layers if layer.number in used]
         self._listed = {
             f"{name} layer {each.number}": {
@@ -173,6 +176,7 @@ class _Layers:
             if (maps := self._stale.get(key)) is not None:
                 names = {kind: file for kind, (file, _) in maps.items()}
                 self._folder.put(key, self._recipe, dict(maps.values()), names, claim)
-            layer, number = self._listed[key], self._listed[key]["number"]
+            layer = self._listed[key]
+            number = self._listed[key]["number"]
             layer |= {"colour_set": number // 4, "channel": "RGBA"[number % 4], "maps": self._folder.info(key)}
         return list(self._listed.values())

@@ -47,13 +47,15 @@ class Claim(NamedTuple):
 
     def within(self, area: Area) -> "Claim":
         assert self.area is not None
-        (x0, y0, x1, y1), (left, bottom, right, top) = self.area, area
+        x0, y0, x1, y1 = self.area
+        left, bottom, right, top = area
         return self._replace(area=(max(x0, left), max(y0, bottom), min(x1, right), min(y1, top)))
 
     def covers(self, other: "Claim") -> bool:
         if self.area is None or other.area is None:
             return True
-        (x0, y0, x1, y1), (left, bottom, right, top) = self.area, other.area
+        x0, y0, x1, y1 = self.area
+        left, bottom, right, top = other.area
         return max(x0 - left, y0 - bottom, right - x1, top - y1) <= _SLACK
 
 

@@ -44,7 +44,10 @@ class Folder:
     """Use it in a `with` block, and run `open`, `make_way`, `check_free`, `put` and `finish` in that order."""
 
     def __init__(self, path: Path, journal: str, manifest: str, bake: Claim, overwrite: bool) -> None:
-        self.path, self._manifest, self._bake, self._overwrite = path, manifest, bake, overwrite
+        self.path = path
+        self._manifest = manifest
+        self._bake = bake
+        self._overwrite = overwrite
         self._journal = path / f".{journal}.karst-journal"
         self._lock = filelock.FileLock(path / f".{journal}.karst-lock", thread_local=False)
         self._entries: dict[str, Entry] = {}
@@ -130,7 +133,8 @@ class Folder:
         entries |= {key: self._entries[key]._replace(claim=claim) for key, claim in claims.items()}
         entries.pop(_UNCLAIMED, None)
         wanted = {name for entry in entries.values() for name in entry.files}
-        namesakes, left = {name.casefold(): name for name in wanted}, {}
+        namesakes = {name.casefold(): name for name in wanted}
+        left = {}
         for name in self._written.keys() - wanted:
             if (checksum := self._on_disk(name)) and checksum in self._written[name]:
                 if self._keys[name] in self._superseded or self._keys[name] in claims:
@@ -153,7 +157,8 @@ class Folder:
 
     def _manifest_copies(self) -> dict[str, bytes]:
         """Where terrains share a folder, each has a manifest of its own too. This bake's has no content yet."""
-        prefix, (data, last) = self._bake.owner.prefix, self._last_manifest()
+        prefix = self._bake.owner.prefix
+        data, last = self._last_manifest()
         own = f"{prefix}_{self._manifest}"
         if last and last["name"].casefold() != prefix.casefold():
             return {f"{last['name']}_{self._manifest}": data, own: b""}

@@ -85,10 +85,11 @@ def _weights(
 def _control_map(weights: Array, layers: list[int], holes: Array) -> Array:
     """Terrain3D's: the two strongest layers, their blend and the hole bit, as the bits of a float."""
     order = np.argsort(weights, axis=2, kind="stable")[..., ::-1][..., [0, min(1, len(layers) - 1)]]
-    shares, numbers = np.take_along_axis(weights, order, 2).astype(np.uint32), np.array(layers, np.uint32)[order]
+    shares = np.take_along_axis(weights, order, 2).astype(np.uint32)
+    numbers = np.array(layers, np.uint32)[order]
     blend = shares[..., 1] * 255 // np.maximum(shares.sum(axis=2, dtype=np.uint32), 1)
     return (
-        (numbers[..., 0] << 27 | numbers[..., 1] << 22 | blend << 14 | holes.astype(np.uint32) << 2)
+        ((numbers[..., 0] << 27) | (numbers[..., 1] << 22) | (blend << 14) | (holes.astype(np.uint32) << 2))
         .astype(np.uint32)
         .view(np.float32)
     )
@@ -100,7 +101,8 @@ def _maps(field: Field, engine: str, xs: Array, ys: Array, heights: Array, holes
         each[1:-1, 1:-1] for each in np.gradient(heights, np.float32(ys[1] - ys[0]), np.float32(xs[1] - xs[0]))
     )
     normals = np.dstack([-east, -north, np.ones_like(east)]) / np.sqrt(1 + east**2 + north**2)[..., None]
-    layers, holes = layers_in(field), holes[1:-1, 1:-1]
+    layers = layers_in(field)
+    holes = holes[1:-1, 1:-1]
     weights, erosion = _weights(field, xs[1:-1], ys[1:-1], heights[1:-1, 1:-1], normals, layers)
     maps = erosion | {
         "normal.png": to_bytes(normals * (0.5, -0.5 if engine == "unreal" else 0.5, 0.5) + 0.5),
@@ -158,7 +160,8 @@ def bake_heightmaps(
     source.field.check_reach(
         "The region", np.reshape(region.area, (2, 2)), max(_spacing(region, options, columns, rows))
     )
-    claim, count = Claim(owner_of(source, path), region.area), options.tiles
+    claim = Claim(owner_of(source, path), region.area)
+    count = options.tiles
     places = {f"{claim.owner.prefix}_{i}_{j}": (i, j) for j in range(count) for i in range(count)}
     with Folder(path, "heightmaps", MANIFEST, claim, overwrite) as folder:
         yield from (Progress(0, 2 * len(places)) for _ in folder.open())
@@ -168,7 +171,8 @@ def bake_heightmaps(
 
 
 def _spacing(region: Region, options: HeightmapOptions, columns: int, rows: int) -> list[float]:
-    width, length = (region.x1 - region.x0) / options.tiles, (region.y1 - region.y0) / options.tiles
+    width = (region.x1 - region.x0) / options.tiles
+    length = (region.y1 - region.y0) / options.tiles
     spacing = [width / (columns - 1), length / (rows - 1)]
     if min(spacing) < 1 / METRE:
         raise KarstError(
@@ -186,7 +190,9 @@ def _write(
     claim: Claim,
 ) -> Iterator[Progress]:
     """Heights for every tile come first, since all tiles share the range that they span."""
-    field, name, engine = source.field, claim.owner.prefix, ENGINES[options.engine]
+    field = source.field
+    name = claim.owner.prefix
+    engine = ENGINES[options.engine]
     kind, columns, rows = _checked(region, options)
     spacing = _spacing(region, options, columns, rows)
 
@@ -195,13 +201,16 @@ def _write(
             np.arange(rows, -2, -1) + j * (rows - 1)
         ) * spacing[1]
 
-    low, high, tiles = np.inf, -np.inf, []
+    low = np.inf
+    high = -np.inf
+    tiles = []
     with scratch_folder() as scratch:
         for done, (label, place) in enumerate(places.items()):
             yield Progress(done, 2 * len(places))
             top = top_surface(field, *axes(*place))
             np.savez(scratch / label, *top)
-            low, high = min(low, float(top.heights[1:-1, 1:-1].min())), max(high, float(top.heights[1:-1, 1:-1].max()))
+            low = min(low, float(top.heights[1:-1, 1:-1].min()))
+            high = max(high, float(top.heights[1:-1, 1:-1].max()))
         step = max(high - low, 1) / 65535
         for done, (label, place) in enumerate(places.items(), len(places) + 1):
             with with_retries(np.load, scratch / f"{label}.npz") as saved:

@@ -14,7 +14,8 @@ def to_bytes(values: Array) -> Array:
 
 def encoded(pixels: Array, suffix: str) -> bytes:
     """[row, column] or [row, column, channel], top row first, in the type that the file should hold."""
-    oiio, pixels = open_image_io(), np.ascontiguousarray(pixels.reshape(*pixels.shape[:2], -1))
+    oiio = open_image_io()
+    pixels = np.ascontiguousarray(pixels.reshape(*pixels.shape[:2], -1))
     spec = oiio.ImageSpec(
         pixels.shape[1], pixels.shape[0], pixels.shape[2], "float" if pixels.dtype.kind == "f" else pixels.dtype.name
     )

@@ -78,7 +78,9 @@ def _bake_maps(stage: TempScene, obj: Any, terrain: Any, buffers: MeshBuffers, s
         nodes.active = nodes.new("ShaderNodeTexImage")
         nodes.active.image, nodes.active.select = target, True
     set_materials(obj.data, materials)
-    stage.scene.render.engine, stage.scene.cycles.samples, stage.scene.cycles.use_denoising = "CYCLES", 2, False
+    stage.scene.render.engine = "CYCLES"
+    stage.scene.cycles.samples = 2
+    stage.scene.cycles.use_denoising = False
 
     def baked(kind: str, **extra: Any) -> Array:
         stage.run(bpy.ops.object.bake, [obj], type=kind, margin=4 * _MARGIN_PIXELS, margin_type="EXTEND", **extra)
@@ -115,7 +117,8 @@ def _show_metal_as_roughness(tree: Any) -> bool:
             tree.links.remove(link)
         for source in sources:
             tree.links.new(source, roughness)
-        roughness.default_value, metallic.default_value = metallic.default_value, 0
+        roughness.default_value = metallic.default_value
+        metallic.default_value = 0
     return True
 
 

@@ -33,7 +33,8 @@ _PACKAGE = __name__.removesuffix(".export.processes")
 
 class Child:
     def __init__(self, blend: bytes) -> None:
-        self.blend, self._folder = blend, Path(tempfile.mkdtemp(prefix="karst-"))
+        self.blend = blend
+        self._folder = Path(tempfile.mkdtemp(prefix="karst-"))
         (self._folder / "terrain.blend").write_bytes(blend)
         command = [sys.executable, "-m", f"{_PACKAGE}.export.worker_main", str(self._folder)]
         # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone, which then ends it.
@@ -108,7 +109,9 @@ def run_in_processes(
 ) -> Generator[tuple["TileJob", "Baked"] | None, None, None]:
     from .tile_job import Baked
 
-    blend, waiting, pool = _snapshot(source), jobs[::-1], ThreadPoolExecutor(count)
+    blend = _snapshot(source)
+    waiting = jobs[::-1]
+    pool = ThreadPoolExecutor(count)
     running: dict[Future[Result], TileJob] = {}
     try:
         while waiting or running:
@@ -142,7 +145,9 @@ def run_on_cluster(
         raise KarstError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
     with client:
         # As a task, unlike scattered data, the terrain can be made again when a worker is lost with it.
-        blend, waiting, running = client.submit(bytes, _snapshot(source)), jobs[::-1], dict[Any, "TileJob"]()
+        blend = client.submit(bytes, _snapshot(source))
+        waiting = jobs[::-1]
+        running = dict[Any, "TileJob"]()
         finished = distributed.as_completed(loop=client.loop)
         had_workers = True
         while waiting or running:

@@ -24,10 +24,11 @@ def skirt(mesh: ChunkMesh, tile: Tile, voxel_size: float, lod: int) -> ChunkMesh
     """A strip from each border edge into the ground, deep enough to hide a neighbour's other LOD."""
     sides = sides_of(mesh, tile, voxel_size)
     edges = mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-    edges = edges[sides[edges[:, 0]] & sides[edges[:, 1]] != 0]
-    inward = -mesh.normals * np.column_stack([sides & 3 == 0, sides & 12 == 0, np.ones(len(sides))])
+    edges = edges[(sides[edges[:, 0]] & sides[edges[:, 1]]) != 0]
+    inward = -mesh.normals * np.column_stack([(sides & 3) == 0, (sides & 12) == 0, np.ones(len(sides))])
     inward *= voxel_size * 2 ** (lod + 1) / np.maximum(np.linalg.norm(inward, axis=1, keepdims=True), 0.1)
-    (a, b), count = edges.T, len(mesh.positions)
+    a, b = edges.T
+    count = len(mesh.positions)
     doubled = ChunkMesh(
         mesh.origin,
         np.concatenate([mesh.positions, (mesh.positions + inward).astype(np.float32)]),
@@ -48,7 +49,8 @@ def floor_of(field: Field, region: Region) -> float:
 
 def walls(field: Field, tile: Tile, surface: ChunkMesh, floor: float) -> list[ChunkMesh]:
     """Four walls and a bottom that close the surface. They meet its border vertices exactly."""
-    size, heights = field.voxel_size, surface.positions[:, 2] + surface.origin[2]
+    size = field.voxel_size
+    heights = surface.positions[:, 2] + surface.origin[2]
     low = np.array([tile.x0, tile.y0, math.floor(min(floor, heights.min()) / size) - _BASE_VOXELS])
     high = np.array([tile.x1, tile.y1, math.ceil(heights.max() / size) + 1])
     caps = (
@@ -59,18 +61,24 @@ def walls(field: Field, tile: Tile, surface: ChunkMesh, floor: float) -> list[Ch
 
 def _cap(field: Field, low: Array, high: Array, axis: int, side: int, origin: Array) -> ChunkMesh:
     """The solid part of one face of the box: its samples are meshed against air, and pressed flat."""
-    corner, shape = low.copy(), high - low + 1
-    corner[axis], shape[axis] = (high if side else low)[axis], 1
+    corner = low.copy()
+    shape = high - low + 1
+    corner[axis] = (high if side else low)[axis]
+    shape[axis] = 1
     samples = field.sample_grid(tuple(corner.tolist()), tuple(shape.tolist()))
     layers = [samples, np.full_like(samples, _AIR)]
     flat = mesh_volume(np.concatenate(layers if side else layers[::-1], axis))
-    lattice, grid = flat.positions + corner, snap_grid(field.voxel_size)
+    lattice = flat.positions + corner
+    grid = snap_grid(field.voxel_size)
     lattice[:, axis] = corner[axis]
     positions = (np.floor(lattice * field.voxel_size / grid + 0.5) * grid - origin).astype(np.float32)
-    normals, climate = np.zeros_like(positions), np.zeros((6, len(positions)), np.float32)
-    normals[:, axis], climate[ROCK] = 1 if side else -1, 1
+    normals = np.zeros_like(positions)
+    climate = np.zeros((6, len(positions)), np.float32)
+    normals[:, axis] = 1 if side else -1
+    climate[ROCK] = 1
     mesh = dataclasses.replace(flat, origin=origin, positions=positions, normals=normals, _climate=climate)
-    no_looks, no_sides = np.zeros((len(positions), 0), np.float32), np.zeros(len(positions), np.int64)
+    no_looks = np.zeros((len(positions), 0), np.float32)
+    no_sides = np.zeros(len(positions), np.int64)
     return with_triangles(
         mesh, Simplifier(positions, mesh.triangles, no_looks, no_sides).reduce(error=field.voxel_size / 100)
     )

@@ -18,7 +18,8 @@ from .tile_job import Source
 def source_of(obj: Any) -> Source:
     live = registry.live_terrain_of(obj)
     change_tracking.settings_changed(obj)  # some changes, such as a keyframe's, call no update
-    field, file = live.current_field(), Path(bpy.data.filepath) if bpy.data.filepath else None
+    field = live.current_field()
+    file = Path(bpy.data.filepath) if bpy.data.filepath else None
     if live.tracker.problem:
         log.warning("Karst: a shape is baked as it last was. %s", live.tracker.problem)
     return Source(obj, field, live.state.style._replace(lod_tint=False), file)

@@ -63,7 +63,8 @@ def _add(stage: TempScene, name: str, buffers: MeshBuffers) -> Any:
 
 
 def _add_lod(stage: TempScene, source: Source, job: TileJob, lod: int, buffers: MeshBuffers, folder: Path) -> Any:
-    label, options = f"{job.label}_LOD{lod}", job.options
+    label = f"{job.label}_LOD{lod}"
+    options = job.options
     obj = _add(stage, label, buffers)
     if options.material == "textures":
         assign_textures(stage, obj, source.terrain, buffers, max(options.texture_size >> lod, 64), folder, label)
@@ -81,14 +82,17 @@ def _group_lods(stage: TempScene, job: TileJob, lods: list[Any]) -> list[Any]:
     if job.options.engine == "unreal":
         group["fbx_type"] = "LodGroup"
     for obj in lods:
-        obj.parent, obj.location = group, (0, 0, 0)
+        obj.parent = group
+        obj.location = (0, 0, 0)
     return [group, *lods]
 
 
 def bake_tile(source: Source, job: TileJob) -> Baked:
     if (mesh := tile_mesh(source.field, job.tile, job.options.backend)) is None:
         return Baked({}, None)
-    options, engine, suffix = job.options, ENGINES[job.options.engine], SUFFIXES[job.options.file_format]
+    options = job.options
+    engine = ENGINES[job.options.engine]
+    suffix = SUFFIXES[job.options.file_format]
     all_buffers = _batches(source, job, mesh)
     with scratch_folder() as folder, temp_scene() as stage:
         lods = [
@@ -125,7 +129,8 @@ def bake_tile(source: Source, job: TileJob) -> Baked:
 
 
 def _described(job: TileJob, mesh: ChunkMesh, all_buffers: list[MeshBuffers], files: list[str]) -> dict[str, Any]:
-    positions, origin = all_buffers[0].positions, mesh.origin.tolist()
+    positions = all_buffers[0].positions
+    origin = mesh.origin.tolist()
     return {
         "name": job.label,
         "column": job.tile.column,

@@ -44,7 +44,8 @@ def tile_voxels(field: Field, tile_size: float) -> int:
 
 def tiles_of(field: Field, region: Region, tile_size: float, world_grid: bool = False) -> list[Tile]:
     """The region grows to whole voxels, so its last tiles may be narrow; or on the world's grid to whole tiles."""
-    size, step = field.voxel_size, tile_voxels(field, tile_size)
+    size = field.voxel_size
+    step = tile_voxels(field, tile_size)
     field.check_reach("The region", np.reshape(region.area, (2, 2)), step * size if world_grid else 0)
     x0, y0 = (math.floor(each / size + 1e-6) for each in (region.x0, region.y0))
     x1, y1 = (max(math.ceil(each / size - 1e-6), low + 1) for each, low in ((region.x1, x0), (region.y1, y0)))
@@ -83,7 +84,8 @@ def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | Non
         [round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]]
     )
     mesh = join_meshes(chunks, origin)[0]
-    lattice, triangles = (mesh.positions + origin) / size, mesh.triangles
+    lattice = (mesh.positions + origin) / size
+    triangles = mesh.triangles
     if any(edge % _CELLS for edge in tile[2:]):
         # No triangle lies in a cell's face, so its centre tells which cell it is from.
         x, y = (sum(lattice[:, axis].take(triangles[:, corner]) for corner in range(3)) / 3 for axis in range(2))
@@ -101,7 +103,8 @@ def sides_of(mesh: ChunkMesh, tile: Tile, voxel_size: float) -> Array:
 
 def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -> list[ChunkMesh]:
     """With locked borders every level keeps those of the first, so tiles meet whichever level each shows."""
-    count, skirts = max(options.lods, options.collision + 1), options.borders == "skirts"
+    count = max(options.lods, options.collision + 1)
+    skirts = options.borders == "skirts"
     if count == 1 and not options.simplify:
         return [mesh]
     # Where layers change counts as an error too, or flat ground would lose its paint.

@@ -20,7 +20,8 @@ class Top(NamedTuple):
 
 def _march(field: Field, metres: Array) -> tuple[Array, Array]:
     """The highest surface in each column, and the underside of the rock that it tops, if it has one."""
-    columns, size = field.columns_between(metres), field.voxel_size
+    columns = field.columns_between(metres)
+    size = field.voxel_size
     (x0, y0), (x1, y1) = (
         ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1))
     )
@@ -28,15 +29,18 @@ def _march(field: Field, metres: Array) -> tuple[Array, Array]:
     bottom, top = (round(each / size) for each in field.z_bounds)
     hashes = field.hashes((x0, y0, bottom), (x1, y1, top))
     for shape, _ in field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes):
-        low, high = min(low, math.floor(shape.span[0] / size) - 1), max(high, math.ceil(shape.span[1] / size) + 1)
+        low = min(low, math.floor(shape.span[0] / size) - 1)
+        high = max(high, math.ceil(shape.span[1] / size) + 1)
     if hashes.bricks is not None:
         slabs = [z for z in range(bottom, top, 64) if field.brick_hashes((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)
     field.sample_volume(columns, np.array([low], np.int64), 1, samples, hashes)
-    solid, rows = samples[:, ::-1] < 0, np.arange(len(samples))
+    solid = samples[:, ::-1] < 0
+    rows = np.arange(len(samples))
     under = samples.shape[1] - 1 - np.maximum(solid.argmax(axis=1), 1)
-    below, above = samples[rows, under].astype(np.float64), samples[rows, under + 1]
+    below = samples[rows, under].astype(np.float64)
+    above = samples[rows, under + 1]
     gaps = ~solid & np.logical_or.accumulate(solid, axis=1)
     roofs = np.where(gaps.any(axis=1), high - gaps.argmax(axis=1), -np.inf)
     return (low + under + below / np.minimum(below - above, -1)) * size, roofs * size

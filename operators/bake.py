@@ -47,8 +47,11 @@ class KARST_OT_bake(ProgressOperator):
         obj = required_object(context)
         if not self.directory:
             raise KarstError("Choose a folder to bake to.")
-        settings, folder = obj.karst_export, Path(bpy.path.abspath(self.directory))
-        source, region, settings.folder = source_of(obj), region_of(obj), self.directory
+        settings = obj.karst_export
+        folder = Path(bpy.path.abspath(self.directory))
+        source = source_of(obj)
+        region = region_of(obj)
+        settings.folder = self.directory
         if settings.kind == "tiles":
             work = bake_tiles(
                 source, region, generate.read_settings(MeshOptions, settings.tiles), folder, self.overwrite
@@ -90,15 +93,20 @@ class KARST_OT_add_region_box(TerrainOperator):
         )
         low, high = np.array([[region.x0, region.y0, heights.min() - 10], [region.x1, region.y1, heights.max() + 10]])
         box = obj.karst_export.box = bpy.data.objects.new(f"{obj.name} Region", None)
-        box.parent, box.location, box.scale = obj, (low + high) / 2, (high - low) / 2
-        box.empty_display_type, box.show_in_front, box.lock_rotation = "CUBE", True, (True, True, True)
+        box.parent = obj
+        box.location = (low + high) / 2
+        box.scale = (high - low) / 2
+        box.empty_display_type = "CUBE"
+        box.show_in_front = True
+        box.lock_rotation = (True, True, True)
         obj.users_collection[0].objects.link(box)
         select_only(context, box)
 
 
 def draw_bake_settings(layout: Any, obj: Any) -> None:
     """The panel and the file browser show the same settings."""
-    layout.use_property_split, layout.use_property_decorate = True, False
+    layout.use_property_split = True
+    layout.use_property_decorate = False
     settings = obj.karst_export
     layout.row().prop(settings, "kind", expand=True)
     for name in ("box",) if region_box(obj) else ("low", "high"):

@@ -36,7 +36,8 @@ def _assign(group: Any, values: dict[str, Any]) -> None:
 @persistent
 def store_brushes(*_: Any) -> None:
     """A file that has never had a terrain is left without them."""
-    text, has_terrain = json.dumps(_values(bpy.context.window_manager.karst)), bool(all_terrains())
+    text = json.dumps(_values(bpy.context.window_manager.karst))
+    has_terrain = bool(all_terrains())
     for scene in bpy.data.scenes:
         if not scene.library and (has_terrain or scene.karst_brushes) and scene.karst_brushes != text:
             scene.karst_brushes = text

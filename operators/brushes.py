@@ -99,7 +99,8 @@ class KARST_OT_adjust_brush(TerrainOperator):
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         self._group = getattr(context.window_manager.karst, self.family)
-        self._before, self._x = getattr(self._group, self.setting), event.mouse_x
+        self._before = getattr(self._group, self.setting)
+        self._x = event.mouse_x
         KARST_OT_adjust_brush.pinned = event.mouse_x, event.mouse_y
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -147,7 +148,8 @@ class KARST_OT_choose_layer(TerrainOperator):
     def run(self, context: Any) -> None:
         palette = required_object(context).karst.palette
         if self.index < len(palette.layers):
-            palette.active, context.window_manager.karst.build_with_layer = self.index, True
+            palette.active = self.index
+            context.window_manager.karst.build_with_layer = True
             self.report({"INFO"}, f"Layer: {palette.layers[self.index].name}")
             context.area.tag_redraw()
 

@@ -42,10 +42,12 @@ def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:
 
 def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     """`mouse` and the drawing are in window coordinates."""
-    corner, settings = np.array([context.region.x, context.region.y]), brush_settings(context, kind)
+    corner = np.array([context.region.x, context.region.y])
+    settings = brush_settings(context, kind)
     try:
         state = active_stream(context).state
-        field, aim = state.field, Picker(context, state.object)
+        field = state.field
+        aim = Picker(context, state.object)
         spot = aim.spot(field, (KARST_OT_adjust_brush.pinned or mouse) - corner)
     except KarstError:
         return  # the panel says why there is no ground

@@ -35,14 +35,17 @@ class KARST_OT_erode(ProgressOperator):
         from ..scene.storage.world_records import check_editable
 
         live = active_stream(context)
-        state, obj, field = live.state, live.state.object, live.current_field()
+        state = live.state
+        obj = live.state.object
+        field = live.current_field()
         check_editable(obj)
         low, high = as_map_point("low", self.low), as_map_point("high", self.high)
         if not any(map(self.properties.is_property_set, ("low", "high"))):
             centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
             low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
         erosion = region_erosion(field, low, high, generate.read_settings(ErosionOptions, obj.karst.erosion))
-        done, cancelled = [0.0], threading.Event()
+        done = [0.0]
+        cancelled = threading.Event()
 
         def run() -> None:
             for done[0] in erosion.run():

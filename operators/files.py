@@ -62,7 +62,8 @@ class KARST_OT_import_heightmap(Operator):
 
     def draw(self, _context: Any) -> None:
         layout = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         layout.prop(self, "set_scale")
         scale = layout.column(align=True)
         scale.label(text="Used always:" if self.set_scale else "Used if the file has no scale:")
@@ -158,7 +159,8 @@ class KARST_OT_export_world(TerrainOperator):
         return choose_file(self, context)
 
     def check(self, _context: Any) -> bool:
-        before, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".karst")
+        before = self.filepath
+        self.filepath = bpy.path.ensure_ext(self.filepath, ".karst")
         return bool(before != self.filepath)
 
     def run(self, context: Any) -> None:

@@ -61,7 +61,8 @@ class KARST_OT_remove_layer(TerrainOperator):
 
         state = active_stream(context).state
         check_editable(state.object)
-        field, layer = state.field, palette.active_layer(state.object)
+        field = state.field
+        layer = palette.active_layer(state.object)
         number = layer.number
         palette.remove_layer(state.object, layer)
         state.shapes.remove_layer(state.object.karst, number)

@@ -18,7 +18,8 @@ class PickHit(NamedTuple):
 
 class Picker:
     def __init__(self, context: Any, obj: Any) -> None:
-        self._region, self._view = context.region, context.region_data
+        self._region = context.region
+        self._view = context.region_data
         self._out = world_matrix(obj)
         self._into = inverse(obj.name, self._out)
         self._reach = max(3 * obj.karst.view_distance, context.space_data.clip_end / max(map(abs, obj.scale)))

@@ -21,7 +21,8 @@ class ProgressOperator(TerrainOperator):
         return self.execute(context)
 
     def execute(self, context: Any) -> set[str]:
-        self._steps, self._share = self.steps(context), 0.0
+        self._steps = self.steps(context)
+        self._share = 0.0
         outcome = self.reporting(self._advance)
         while "RUNNING_MODAL" in outcome and not self.interactive:
             outcome = self.reporting(self._advance)
@@ -60,7 +61,8 @@ class ProgressOperator(TerrainOperator):
         return {"RUNNING_MODAL"}
 
     def _status_drawer(self) -> Any:
-        share, text = self._share, f"{self.bl_label}: {self._share:.0%}"
+        share = self._share
+        text = f"{self.bl_label}: {self._share:.0%}"
 
         def draw(header: Any, _context: Any) -> None:
             row = header.layout.row()

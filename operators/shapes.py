@@ -37,7 +37,8 @@ class KARST_OT_add_shape(TerrainOperator):
         from ..scene.api.shapes import add_shape
         from ..scene.storage.shape_list import remove_item
 
-        live, added = active_stream(context), []
+        live = active_stream(context)
+        added = []
         sources = [context.collection] if self.use_collection else shaping_objects(context.selected_objects)
         if not sources:
             raise KarstError(f"Select a {'curve' if self.mode in CURVE_MODES else 'mesh'} to shape the ground with.")

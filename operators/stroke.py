@@ -130,13 +130,16 @@ class KARST_OT_pick(TerrainOperator):
         from ..core.field.material.paint import strongest_layers
         from .picking import Picker
 
-        state, brushes = active_stream(context).state, context.window_manager.karst
+        state = active_stream(context).state
+        brushes = context.window_manager.karst
         if (spot := Picker(context, state.object).spot(state.field, _pixel(event))) is None:
             raise KarstError("There is no ground under the mouse.")
         if self.what == "height":
-            brushes.height, brushes.fixed_height = spot.position[2], True
+            brushes.height = spot.position[2]
+            brushes.fixed_height = True
         else:
-            points, palette = spot.position[None], state.object.karst.palette
+            points = spot.position[None]
+            palette = state.object.karst.palette
             number = strongest_layers(state.field, points, state.field.gradient(points))[0]
             palette.active = next((at for at, layer in enumerate(palette.layers) if layer.number == number), 0)
             self.report({"INFO"}, f"Layer: {palette.layers[palette.active].name}")

@@ -32,12 +32,15 @@ class Drag:
         self._stroke = Stroke(brush)
         self._first: PickHit | None = None
         self._last: tuple[Any, PickHit] | None = None
-        self._rested, self._bore_at = (0, 0), math.inf
+        self._rested = (0, 0)
+        self._bore_at = math.inf
 
     def move(self, context: Any, pixel: tuple[int, int], pressure: float) -> None:
-        aim, brush = Picker(context, self._state.object), self._stroke.brush
+        aim = Picker(context, self._state.object)
+        brush = self._stroke.brush
         if self._bore_at == math.inf or math.dist(pixel, self._rested) > _STILL_PIXELS:
-            self._rested, self._bore_at = pixel, time.perf_counter() + _HOLD_SECONDS
+            self._rested = pixel
+            self._bore_at = time.perf_counter() + _HOLD_SECONDS
         if (spot := aim.spot(self._before, pixel)) is None:
             self.lift()
             return

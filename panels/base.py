@@ -12,7 +12,9 @@ from ..scene.properties.active import active_object
 class Panel(bpy.types.Panel):
     """Subclasses write `show`."""
 
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Karst"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Karst"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -20,7 +22,8 @@ class Panel(bpy.types.Panel):
         return active_object(context) is not None
 
     def draw(self, context: Any) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
         self.show(self.layout, active_object(context))
 
     def show(self, layout: Any, obj: Any) -> None:

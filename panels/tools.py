@@ -46,7 +46,9 @@ def _keys(kind: str) -> tuple[Any, ...]:
     layers = tuple(key("choose_layer", digit, index=index) for index, digit in enumerate(_DIGITS))
     if kind == "pick":
         return key("pick", "LEFTMOUSE", what="layer"), *layers
-    family, ctrl, shift = family_of(kind), {"ctrl": True}, {"shift": True}
+    family = family_of(kind)
+    ctrl = {"ctrl": True}
+    shift = {"shift": True}
     return (
         key("stroke", "LEFTMOUSE", kind=kind),
         key("pick", "LEFTMOUSE", ctrl, what="height")
@@ -65,7 +67,8 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
     if (obj := active_object(context)) is None:
         layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
         return
-    shared, brush = context.window_manager.karst, brush_settings(context, kind)
+    shared = context.window_manager.karst
+    brush = brush_settings(context, kind)
     if kind in ("build", "erase"):
         layout.prop(shared, "build_with_layer" if kind == "build" else "erase_all")
     uses_layer = {"paint": True, "pick": True, "build": shared.build_with_layer, "erase": not shared.erase_all}
@@ -120,8 +123,10 @@ def _tool(kind: str) -> type:
 
 def _popover(family: str) -> type:
     def draw(panel: Any, context: Any) -> None:
-        layout, brush = panel.layout, getattr(context.window_manager.karst, family)
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = panel.layout
+        brush = getattr(context.window_manager.karst, family)
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         for name in (
             "tip",
             "falloff",

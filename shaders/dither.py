@@ -21,7 +21,8 @@ _ALPHA_FLOOR = 1e-4
 @shared_group(_NAME)
 def dither_clip() -> None:
     """Alpha that fades chunks in and out, and dissolves the edge of the view distance"""
-    coordinates, screen = Node("TexCoord"), attribute(SCREEN, "OBJECT")["Vector"]
+    coordinates = Node("TexCoord")
+    screen = attribute(SCREEN, "OBJECT")["Vector"]
     # The small offset keeps a size that is slightly wrong from landing on the borders of pixels.
     pixel = math("FLOOR", coordinates["Window"].scaled(screen, 0.0137))
     threshold: Any = 0.5 / 4**_LEVELS

@@ -32,5 +32,7 @@ def lay_out(tree: Any) -> None:
         x -= max(node.width for node in nodes) + _GAP_X
         y = sum(heights) / 2
         for node, height in zip(nodes, heights, strict=True):
-            node.location, node.select, levels[node.name] = (x, y), False, y
+            node.location = (x, y)
+            node.select = False
+            levels[node.name] = y
             y -= height

@@ -132,7 +132,8 @@ def knob(name: str, colour: bool = False) -> Socket:
 def set_knobs(tree: Any, values: dict[str, Any]) -> None:
     for name, value in values.items():
         if node := tree.nodes.get(name):
-            socket, before = node.outputs[0], node.outputs[0].default_value
+            socket = node.outputs[0]
+            before = node.outputs[0].default_value
             wanted, held = ((*value, 1), tuple(before)) if socket.type == "RGBA" else ((value,), (before,))
             if any(abs(a - b) > 1e-6 * abs(a) for a, b in zip(wanted, held, strict=True)):
                 socket.default_value = wanted if socket.type == "RGBA" else value

@@ -58,7 +58,8 @@ def _resized(values: Array, shape: tuple[int, int]) -> Array:
 
 
 def _configured(image: Any, name: str, role: str) -> Any:
-    image.name, image.alpha_mode = f".{name} {role}", "CHANNEL_PACKED"
+    image.name = f".{name} {role}"
+    image.alpha_mode = "CHANNEL_PACKED"
     image.colorspace_settings.name = "sRGB" if role == "colour" else "Non-Color"
     return image
 
@@ -91,9 +92,11 @@ def built_in_name(image: Any) -> str:
 
 def built_in(name: str) -> list[Any]:
     """The two images of a built-in layer. Generating them takes a moment, so they are cached on disk."""
-    images, maps = [], None
+    images = []
+    maps = None
     for role in _LAYOUTS:
-        file, tag = _cached_file(name, role), f"{name} {role}"
+        file = _cached_file(name, role)
+        tag = f"{name} {role}"
         image = next(
             (each for each in bpy.data.images if each.get(_TAG) == tag and each.packed_file and not each.library), None
         )

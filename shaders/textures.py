@@ -30,7 +30,8 @@ def _noise(
     rng: np.random.Generator, low: float, high: float, slope: float = 1.0, streak: float = 1.0, angle: float = 0.0
 ) -> Array:
     """Unit-variance noise between two frequencies, `streak` times as long along `angle` as across."""
-    v, u = np.fft.fftfreq(SIZE, 1 / SIZE)[:, None], np.fft.rfftfreq(SIZE, 1 / SIZE)
+    v = np.fft.fftfreq(SIZE, 1 / SIZE)[:, None]
+    u = np.fft.rfftfreq(SIZE, 1 / SIZE)
     rate = np.hypot((u * np.cos(angle) + v * np.sin(angle)) * streak, v * np.cos(angle) - u * np.sin(angle)) + 1e-6
     gain = rate**-slope * (1 - np.exp(-((rate / low) ** 4))) * np.exp(-((rate / high) ** 2))
     values = np.fft.irfft2(gain * np.exp(2j * np.pi * rng.random(gain.shape)), (SIZE, SIZE))
@@ -38,7 +39,8 @@ def _noise(
 
 
 def _cells(rng: np.random.Generator, across: int, up: int, warp: float, jitter: float = 0.9) -> Cells:
-    x, y = (_X + warp * _noise(rng, 3, 60, 1.8)) * across, (_Y + warp * _noise(rng, 3, 60, 1.8)) * up
+    x = (_X + warp * _noise(rng, 3, 60, 1.8)) * across
+    y = (_Y + warp * _noise(rng, 3, 60, 1.8)) * up
     seeds = rng.random((5, up * across), np.float32)
     column, row = np.floor(x), np.floor(y)
     first, second = np.full((2, SIZE, SIZE), 9, np.float32)
@@ -85,14 +87,17 @@ def _grass(rng: np.random.Generator) -> Texture:
 
 
 def _rock(rng: np.random.Generator) -> Texture:
-    height, tone, cracks = 0.07 * _noise(rng, 3, 220, 1.55), 0.09 * _noise(rng, 4, 250, 0.8), np.zeros_like(_X)
+    height = 0.07 * _noise(rng, 3, 220, 1.55)
+    tone = 0.09 * _noise(rng, 4, 250, 0.8)
+    cracks = np.zeros_like(_X)
     for across, up, size in (3, 6, 0.5), (8, 15, 0.22), (22, 33, 0.07):
         slabs = _cells(rng, across, up, 0.005)
         luck = slabs.luck - 0.5
         face = luck[..., 0] + 1.3 * (luck[..., 1] * slabs.x + luck[..., 2] * slabs.y)
         crack = _step(slabs.border, 0.03, 0) * _step(_noise(rng, 3, 14), 0, 1.2)
         height += size * (face * _step(slabs.border, -0.04, 0.09) - 0.35 * crack)
-        tone, cracks = tone + 0.16 * luck[..., 0], np.maximum(cracks, crack * min(size * 3.5, 1))
+        tone = tone + 0.16 * luck[..., 0]
+        cracks = np.maximum(cracks, crack * min(size * 3.5, 1))
     strata = _noise(rng, 8, 90, 0.8, 9, 0.12)
     height = _spread(height + 0.025 * strata)
     stone = _mix((0.2, 0.195, 0.19), (0.255, 0.22, 0.175), _step(_noise(rng, 3, 60, 1.2), -1.2, 1.6))
@@ -106,7 +111,8 @@ def _rock(rng: np.random.Generator) -> Texture:
 def _sand(rng: np.random.Generator) -> Texture:
     phases = (2 * np.pi * (a * _X + b * _Y) + 2.4 * _noise(rng, 2, 7, 1.5) for a, b in ((5, 15), (8, 12)))
     first, second = (np.sin(phase + 0.45 * np.sin(phase)) for phase in phases)
-    which, grain = _step(_noise(rng, 2, 5), -0.7, 0.7), _noise(rng, 90, 400, 0.1)
+    which = _step(_noise(rng, 2, 5), -0.7, 0.7)
+    grain = _noise(rng, 90, 400, 0.1)
     height = _spread((first * which + second * (1 - which)) * 0.55 + 0.6 * _noise(rng, 2, 14, 1.5) + 0.04 * grain)
     albedo = _mix((0.47, 0.36, 0.215), (0.56, 0.45, 0.29), height)
     return Texture(_shaded(albedo, 0.06 * grain), height, np.full_like(height, 0.92), 0.014)
@@ -134,7 +140,8 @@ def _dirt(rng: np.random.Generator) -> Texture:
 
 
 def _cobbles(rng: np.random.Generator) -> Texture:
-    stones, grain = _cells(rng, 9, 11, 0.003, 0.62), _noise(rng, 14, 260, 0.9)
+    stones = _cells(rng, 9, 11, 0.003, 0.62)
+    grain = _noise(rng, 14, 260, 0.9)
     inside = np.clip(np.minimum(stones.border - 0.025, 0.5 * (0.66 - stones.near)) / 0.2, 0, 1)
     dome = np.sqrt(inside * (2 - inside))
     height = _spread(dome * (0.75 + 0.25 * stones.luck[..., 0]) + 0.018 * grain)
@@ -159,7 +166,8 @@ def generated_maps(name: str) -> dict[str, Array]:
     slopes = [(np.roll(height, 1, axis) - np.roll(height, -1, axis)) * relief * SIZE / 2 for axis in (1, 0)]
     normal = np.stack([*slopes, np.ones_like(height)], axis=-1)
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
-    v, u = np.fft.fftfreq(SIZE)[:, None], np.fft.rfftfreq(SIZE)
+    v = np.fft.fftfreq(SIZE)[:, None]
+    u = np.fft.rfftfreq(SIZE)
     around = np.fft.irfft2(np.fft.rfft2(height) * np.exp(-(u * u + v * v) * 900), height.shape)
     occlusion = np.clip(1 - (around - height) * min(relief * 70, 1.6), 0.3, 1)
     grey = {"height": height, "roughness": roughness, "occlusion": occlusion}

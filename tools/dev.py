@@ -59,7 +59,8 @@ def main() -> None:
     listing = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("command", choices=_COMMANDS)
-    command, rest = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
+    command = parser.parse_args(sys.argv[1:2]).command
+    rest = sys.argv[2:]
     env = {name: os.environ.get(name, value) for name, value in _CACHES.items()}
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each process that a test starts would take seconds longer
     if command == "lint":

@@ -9,7 +9,10 @@ Colour = tuple[int, int, int, int]
 Triangle = tuple[tuple[Point, Point, Point], Colour]
 Profile = Callable[[float], float]
 
-GROUND, RED, BLUE, YELLOW = (229, 229, 229, 255), (255, 150, 135, 255), (135, 200, 255, 255), (255, 225, 120, 255)
+GROUND = (229, 229, 229, 255)
+RED = (255, 150, 135, 255)
+BLUE = (135, 200, 255, 255)
+YELLOW = (255, 225, 120, 255)
 _STEPS = 36
 
 

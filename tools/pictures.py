@@ -56,7 +56,8 @@ def _preset(name: str, reach: float) -> tuple[Any, Any, Any]:
 def vista() -> None:
     def shots() -> Iterator[None]:
         terrain, top, low = _preset("alpine", 2000)
-        terrain.settings.render_detail, terrain.settings.view_distance = 3.5, 6000
+        terrain.settings.render_detail = 3.5
+        terrain.settings.view_distance = 6000
         aim(low + Vector((0, 0, 160)), Vector((top.x, top.y, low.z + 420)))
         yield
 
@@ -92,8 +93,10 @@ def close() -> None:
 def shapes() -> None:
     def shots() -> Iterator[None]:
         terrain = new_scene("hills", 7, sun_heading=-130)
-        terrain.settings.render_detail, terrain.settings.view_distance = 2.5, 1500
-        terrain.settings.landscape.relief, terrain.settings.landscape.shaping.gullies = 70, 2
+        terrain.settings.render_detail = 2.5
+        terrain.settings.view_distance = 1500
+        terrain.settings.landscape.relief = 70
+        terrain.settings.landscape.shaping.gullies = 2
         centre = on_ground(terrain, 0, 0)
 
         def curve(places: list[tuple[float, float]], above: float, **options: Any) -> None:
@@ -119,8 +122,10 @@ def shapes() -> None:
 def erosion() -> None:
     def shots() -> Iterator[None]:
         terrain = new_scene("flat", 0, sun_heading=-175, sun_height=24)
-        terrain.settings.render_detail, terrain.settings.view_distance = 6, 2200
-        terrain.settings.voxel_size, terrain.settings.landscape.biomes.rock.slope_min = 2, 34
+        terrain.settings.render_detail = 6
+        terrain.settings.view_distance = 2200
+        terrain.settings.voxel_size = 2
+        terrain.settings.landscape.biomes.rock.slope_min = 34
         for x, y, radius, dabs in (0, 0, 620, 3), (-300, 90, 330, 2), (290, -60, 300, 2), (0, 60, 220, 1):
             for _ in range(dabs):
                 terrain.world.sculpt("raise", [(x, y, 0)], radius)
@@ -141,7 +146,8 @@ def white_mountains() -> None:
         terrain.world.landscape = karst.Landscape.from_heightmap(source, detail=2.5).replace(
             biomes={"rock": {"slope_min": 30}}
         )
-        terrain.settings.render_detail, terrain.settings.view_distance = 2.5, 20_000
+        terrain.settings.render_detail = 2.5
+        terrain.settings.view_distance = 20_000
         dig_into_a_hillside(terrain, 17_600, -26_300, radius=16)
         yield
 

@@ -40,7 +40,8 @@ def _sources() -> list[Path]:
 
 
 def build_zip(platform: str, folder: Path) -> Path:
-    manifest, wheels = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8"), wheels_for(platform)
+    manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
+    wheels = wheels_for(platform)
     path = folder / f"karst-{tomllib.loads(manifest)['version']}-{platform}.zip"
     listed = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps([f'./wheels/{w.name}' for w in wheels])}\n"
     folder.mkdir(parents=True, exist_ok=True)

@@ -77,8 +77,10 @@ class ChunkBuilder:
         return samples.reshape(-1)
 
     def _box(self, column: int, task: ChunkTask, face: int) -> SampleGrid:
-        coords, grid = task.coords, grid_of(column, self.cells, face)
-        columns, (bottom, depth) = self.columns(grid), run_of(coords, face)
+        coords = task.coords
+        grid = grid_of(column, self.cells, face)
+        columns = self.columns(grid)
+        bottom, depth = run_of(coords, face)
         # Only the samples of a chunk whose mask can change are used again.
         reusable = face == OWN and coords.level and self.caches.samples.capacity
         key = (coords[:4], self.field.content_hash(task.hashes, BARE)) if reusable else None
@@ -89,10 +91,13 @@ class ChunkBuilder:
         return SampleGrid(face, samples, columns.table[SOIL_TOP].reshape(grid.nx, grid.ny))
 
     def _mesh(self, column: int, task: ChunkTask) -> ChunkMesh | None:
-        field, (own, *faces) = self.field, (self._box(column, task, face) for face in (OWN, *task.faces))
+        field = self.field
+        own, *faces = (self._box(column, task, face) for face in (OWN, *task.faces))
         if (surface := mesh_chunk(field, task.coords, own, faces)) is None:
             return None
-        points, hashes, paint = surface.surface, task.hashes, {}
+        points = surface.surface
+        hashes = task.hashes
+        paint = {}
         if hashes is not NO_EDITS:
             paint = paint_at(field.edits, points, hashes)
             if read_erosion(field.edits, points, hashes.tiles):

@@ -114,7 +114,9 @@ def _finish(
 ) -> None:
     points, corners = surface.surface, surface.triangles
     for i in range(points.shape[1]):
-        points[DEPTH, i], points[POINT_FLOW, i], points[POINT_SEDIMENT, i] = work.depths[i], 0, 0
+        points[DEPTH, i] = work.depths[i]
+        points[POINT_FLOW, i] = 0
+        points[POINT_SEDIMENT, i] = 0
     for i in range(len(corners)):
         for side in range(3):
             corners[i, side] = work.corners[3 * i + side]
@@ -125,7 +127,8 @@ def _finish(
 
 def mesh_chunk(field: Field, coords: ChunkCoords, own: SampleGrid, faces: Iterable[SampleGrid]) -> Surface | None:
     """None where there is no surface. Few, long kernel calls keep threads from queueing for the GIL."""
-    work, cases = _scratch(coords.cells).work, tables()
+    work = _scratch(coords.cells).work
+    cases = tables()
     regular, count = _mesh_box(cases, coords, *own, work, 0, 0)
     vertices = regular
     for box in faces:

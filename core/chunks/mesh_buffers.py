@@ -49,12 +49,14 @@ class _Arrays(NamedTuple):
 @kernel
 def _find_edges(corners: Array, vertices: int, edges: Array, corner_edges: Array) -> int:
     """List each edge once, chaining those that share their lower vertex. Returns how many there are."""
-    first, following = np.full(vertices, -1, np.int32), np.empty(len(corners), np.int32)
+    first = np.full(vertices, -1, np.int32)
+    following = np.empty(len(corners), np.int32)
     count = 0
     for triangle in range(0, len(corners), 3):
         for side in range(3):
             a, b = corners[triangle + side], corners[triangle + (side + 1) % 3]
-            low, high = np.uint32(min(a, b)), max(a, b)
+            low = np.uint32(min(a, b))
+            high = max(a, b)
             edge = first[low]
             while edge >= 0 and edges[np.uint32(edge), 1] != high:
                 edge = following[np.uint32(edge)]
@@ -68,17 +70,23 @@ def _find_edges(corners: Array, vertices: int, edges: Array, corner_edges: Array
 
 @kernel
 def _append(source: _Arrays, start: int, first_triangle: int, joined: _Arrays, uvs: Array) -> None:
-    origin, count = source.origin, len(source.positions)
-    positions, normals, triangles = joined.positions[start:], joined.normals[start:], joined.triangles[first_triangle:]
+    origin = source.origin
+    count = len(source.positions)
+    positions = joined.positions[start:]
+    normals = joined.normals[start:]
+    triangles = joined.triangles[first_triangle:]
     shift = origin[0] - joined.origin[0], origin[1] - joined.origin[1], origin[2] - joined.origin[2]
     for i in range(count):
         for axis in range(3):
             positions[i, axis], normals[i, axis] = source.positions[i, axis] + shift[axis], source.normals[i, axis]
     for row in range(len(source.climate)):
-        values, target = source.climate[row], joined.climate[row, start:]
+        values = source.climate[row]
+        target = joined.climate[row, start:]
         for i in range(count):
             target[i] = values[i]
-    east, north, own_uvs = origin[0], origin[1], uvs[3 * first_triangle :]
+    east = origin[0]
+    north = origin[1]
+    own_uvs = uvs[3 * first_triangle :]
     for i in range(len(source.triangles)):
         for side in range(3):
             vertex = np.uint32(source.triangles[i, side])
@@ -91,9 +99,11 @@ def _append(source: _Arrays, start: int, first_triangle: int, joined: _Arrays, u
 
 def join_meshes(meshes: Sequence[ChunkMesh], origin: Array) -> tuple[ChunkMesh, Array]:
     """One mesh from `origin`, and its UVs for each corner. Vertices are not welded."""
-    vertices, count = sum(len(mesh.positions) for mesh in meshes), sum(len(mesh.triangles) for mesh in meshes)
+    vertices = sum(len(mesh.positions) for mesh in meshes)
+    count = sum(len(mesh.triangles) for mesh in meshes)
     positions, normals = np.empty((2, vertices, 3), np.float32)
-    climate, uvs = np.empty((CLIMATE_ROWS, vertices), np.float32), np.empty((3 * count, 2), np.float32)
+    climate = np.empty((CLIMATE_ROWS, vertices), np.float32)
+    uvs = np.empty((3 * count, 2), np.float32)
     joined = _Arrays(origin, positions, normals, np.empty((count, 3), np.int32), climate)
     paint = {layer: np.zeros(vertices, np.float32) for mesh in meshes for layer in mesh._paint}
     start = at = 0
@@ -112,14 +122,17 @@ def buffers_of(meshes: Sequence[ChunkMesh], land: Landscape, style: VertexStyle)
 
 def add_attributes(mesh: ChunkMesh, uvs: Array, land: Landscape, style: VertexStyle) -> MeshBuffers:
     """Add to a joined mesh all else that Blender and the shaders need."""
-    corners, climate = mesh.triangles.reshape(-1), mesh._climate
-    edges, corner_edges = np.empty((len(corners), 2), np.int32), np.empty(len(corners), np.int32)
+    corners = mesh.triangles.reshape(-1)
+    climate = mesh._climate
+    edges = np.empty((len(corners), 2), np.int32)
+    corner_edges = np.empty(len(corners), np.int32)
     edges = edges[: _find_edges(corners, len(mesh.positions), edges, corner_edges)]
     weights = layer_weights(land, climate, mesh._paint)
     swatches = np.array([style.colours[layer] for layer in weights], np.float32)
     if style.lod_tint:
         swatches[:] = swatches * 0.3 + np.multiply(LOD_COLOURS[mesh.lod % len(LOD_COLOURS)], 0.7)
-    places, (biomes, colours) = np.empty_like(mesh.positions), np.empty((2, len(mesh.positions), 4), np.float32)
+    places = np.empty_like(mesh.positions)
+    biomes, colours = np.empty((2, len(mesh.positions), 4), np.float32)
     shares = np.array(list(weights.values()))
     radius = _decorate(mesh.positions, mesh.origin, climate, shares, swatches, places, biomes, colours)
     return MeshBuffers(
@@ -164,12 +177,13 @@ def _decorate(
         red = green = blue = np.float32(0)
         for layer in range(len(shares)):
             share = shares[layer, i]
-            red, green, blue = (
-                red + share * swatches[layer, 0],
-                green + share * swatches[layer, 1],
-                blue + share * swatches[layer, 2],
-            )
-        colours[i, 0], colours[i, 1], colours[i, 2], colours[i, 3] = red, green, blue, 1
+            red = red + share * swatches[layer, 0]
+            green = green + share * swatches[layer, 1]
+            blue = blue + share * swatches[layer, 2]
+        colours[i, 0] = red
+        colours[i, 1] = green
+        colours[i, 2] = blue
+        colours[i, 3] = 1
     return float(np.sqrt(farthest))
 
 
@@ -182,7 +196,7 @@ def _blends(weights: LayerWeights, triangles: Array, natural: set[int]) -> tuple
     blends: list[set[int]] = []
     chosen = np.empty(len(needs), np.int32)
     for kind in sorted(range(len(needs)), key=lambda kind: -int(needs[kind]).bit_count()):
-        layers = {layer for layer in weights if needs[kind] >> layer & 1}
+        layers = {layer for layer in weights if (needs[kind] >> layer) & 1}
         if len(layers) > MAX_BLENDED:
             corners = triangles[kinds == kind]
             layers = set(sorted(layers, key=lambda layer: -weights[layer][corners].sum())[:MAX_BLENDED])

@@ -42,7 +42,8 @@ def grid_of(column: int, cells: int, face: int) -> Grid:
     stride, size = 1 << level, cells << level
     if face == OWN:
         return Grid(x * size - stride, y * size - stride, stride, cells + 3, cells + 3)
-    fine, (nx, ny, _) = stride // 2, face_shape(face, cells)
+    fine = stride // 2
+    nx, ny, _ = face_shape(face, cells)
     return Grid((x + (face == 1)) * size - fine, (y + (face == 3)) * size - fine, fine, nx, ny)
 
 
@@ -61,13 +62,18 @@ def tasks_of(field: Field, cells: int, column: int, masks: dict[int, int], bound
         return []
     level, x, y = column_place(column)
     stride, size = 1 << level, cells << level
-    x0, y0, x1, y1 = x * size - stride, y * size - stride, (x + 1) * size + stride, (y + 1) * size + stride
+    x0 = x * size - stride
+    y0 = y * size - stride
+    x1 = (x + 1) * size + stride
+    y1 = (y + 1) * size + stride
     whole = field.hashes((x0, y0, min(masks) * size - stride), (x1, y1, (max(masks) + 1) * size + stride))
     layered = whole.bricks is not None or bool(whole.shapes)
     low, high = bounds(column, OWN)
     tasks = []
     for z, mask in masks.items():
-        bottom, hashes, certain = z * size, whole, False
+        bottom = z * size
+        hashes = whole
+        certain = False
         if layered:
             hashes = field.hashes((x0, y0, bottom - stride), (x1, y1, bottom + size + stride))
             certain = hashes.bricks is not None or bool(field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes))

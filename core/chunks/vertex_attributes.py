@@ -42,8 +42,8 @@ class ChunkCoords(NamedTuple):
 @inline_llvm
 def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) -> int:
     """Along one axis, blended between the ends of an edge."""
-    here = clamp(samples[_U(near + reach)] - samples[_U(near - reach)] >> level, -STEEPEST, STEEPEST)
-    there = clamp(samples[_U(far + reach)] - samples[_U(far - reach)] >> level, -STEEPEST, STEEPEST)
+    here = clamp((samples[_U(near + reach)] - samples[_U(near - reach)]) >> level, -STEEPEST, STEEPEST)
+    there = clamp((samples[_U(far + reach)] - samples[_U(far - reach)]) >> level, -STEEPEST, STEEPEST)
     return here * (EDGE_STEPS - t) + there * t
 
 
@@ -61,25 +61,35 @@ def read_field(
     depths: Array,
 ) -> None:
     """Find the steps, gradient and depth of the vertices that one box of samples made. Face -1 is the chunk's own."""
-    fine, ny = int(face >= 0), soil.shape[1]
-    nz, level, width = len(samples) // soil.size, coords.level - fine, coords.cells * CELL_STEPS
+    fine = int(face >= 0)
+    ny = soil.shape[1]
+    nz = len(samples) // soil.size
+    level = coords.level - fine
+    width = coords.cells * CELL_STEPS
     for i in range(start, end):
         for axis in range(3):
             steps[i, axis] = int(places[i, axis] * CELL_STEPS)
-        x = (steps[i, 0] - width * (face == 1) << fine) + CELL_STEPS
-        y = (steps[i, 1] - width * (face == 3) << fine) + CELL_STEPS
-        z = (steps[i, 2] - width * (face == 5) << fine) + CELL_STEPS
-        u, v, w = int(x & CELL_STEPS - 1 > 0), int(y & CELL_STEPS - 1 > 0), int(z & CELL_STEPS - 1 > 0)
-        t, a, b = ((x | y | z) & CELL_STEPS - 1) >> 2, x >> 10, y >> 10
+        x = ((steps[i, 0] - width * (face == 1)) << fine) + CELL_STEPS
+        y = ((steps[i, 1] - width * (face == 3)) << fine) + CELL_STEPS
+        z = ((steps[i, 2] - width * (face == 5)) << fine) + CELL_STEPS
+        u = int((x & (CELL_STEPS - 1)) > 0)
+        v = int((y & (CELL_STEPS - 1)) > 0)
+        w = int((z & (CELL_STEPS - 1)) > 0)
+        t = ((x | y | z) & (CELL_STEPS - 1)) >> 2
+        a = x >> 10
+        b = y >> 10
         near = (a * ny + b) * nz + (z >> 10)
         far = near + (u * ny + v) * nz + w
-        east, north = _slope(samples, near, far, ny * nz, t, level), _slope(samples, near, far, nz, t, level)
+        east = _slope(samples, near, far, ny * nz, t, level)
+        north = _slope(samples, near, far, nz, t, level)
         up = _slope(samples, near, far, 1, t, level)
-        if east | north | up == 0:
+        if (east | north | up) == 0:
             outward = 1 if samples[near] < 0 else -1
             east, north, up = u * outward, v * outward, w * outward
-        gradients[0, i], gradients[1, i], gradients[2, i] = east, north, up
-        top = soil[a, b] + ((soil[a + u, b + v] - soil[a, b]) * t >> 8)
+        gradients[0, i] = east
+        gradients[1, i] = north
+        gradients[2, i] = up
+        top = soil[a, b] + (((soil[a + u, b + v] - soil[a, b]) * t) >> 8)
         # A vertex may lie up to one step of its edge under the true surface.
         depths[i] = top - coords.z * VOXEL - (steps[i, 2] << coords.level) - (8 << level)
 
@@ -87,8 +97,10 @@ def read_field(
 @int32_math
 def _normalise(xs: Array, ys: Array, zs: Array) -> None:
     for i in range(len(xs)):
-        x, y, z = xs[i], ys[i], zs[i]
-        shift = i32(12) if abs_i32(x) | abs_i32(y) | abs_i32(z) < FAINT_GRADIENT else i32(0)
+        x = xs[i]
+        y = ys[i]
+        z = zs[i]
+        shift = i32(12) if (abs_i32(x) | abs_i32(y) | abs_i32(z)) < FAINT_GRADIENT else i32(0)
         x, y, z = x << shift, y << shift, z << shift
         length = hypot(hypot(x, y), z)
         xs[i], ys[i], zs[i] = div_q24(x, length), div_q24(y, length), div_q24(z, length)
@@ -98,7 +110,7 @@ def _normalise(xs: Array, ys: Array, zs: Array) -> None:
 def _locate(corner: int, level: int, scale: Scale, steps: Array, axis: int, positions: Array) -> None:
     for i in range(len(positions)):
         fine = steps[i, axis] << level
-        within = to_position(fine & CELL_STEPS - 1, scale) >> 10
+        within = to_position(fine & (CELL_STEPS - 1), scale) >> 10
         positions[i] = to_position(corner + (fine >> 10), scale) + within
 
 
@@ -143,7 +155,8 @@ def to_metres(
 
     So float32 holds them exactly, from any chunk's origin, whatever the voxel size.
     """
-    grid, voxels = snap_grid(voxel_size) * (1 << coords.level), (1 << coords.level) / CELL_STEPS
+    grid = snap_grid(voxel_size) * (1 << coords.level)
+    voxels = (1 << coords.level) / CELL_STEPS
     corner = coords.x, coords.y, coords.z
     for axis in range(3):
         origin[axis] = _snapped(corner[axis] * voxel_size, grid * (1 << _SNAP_BITS))

@@ -14,7 +14,9 @@ from ..settings.landscape import NoiseSettings
 # Columns of an octave table. A position times a frequency is a phase with 40 fraction bits.
 COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)
 _PHASE_BITS = 40
-_PRIME_X, _PRIME_Y, _PRIME_Z = 0x2F0B4C47, 0x5BD1E995, 0x1B873593
+_PRIME_X = 0x2F0B4C47
+_PRIME_Y = 0x5BD1E995
+_PRIME_Z = 0x1B873593
 _SCRAMBLE_FIRST, _SCRAMBLE_SECOND = 0x2C1B3C6D, 0x297A2D39
 _CELL_3D = 1 << 15
 _MASK = (1 << 64) - 1
@@ -25,8 +27,8 @@ def mix_seed(*parts: int) -> int:
     state = 0
     for part in parts:
         state = (state + part + 0x9E3779B97F4A7C15) & _MASK
-        state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
-        state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
+        state = ((state ^ (state >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+        state = ((state ^ (state >> 27)) * 0x94D049BB133111EB) & _MASK
         state ^= state >> 31
     return state >> 33
 
@@ -42,7 +44,11 @@ def octave_table(channel: NoiseSettings, seed: int, height: float = 1.0) -> Arra
     Only arithmetic that IEEE 754 fixes is used: pow and cos differ between platforms.
     """
     octaves: list[tuple[float, float, float, float]] = []
-    wavelength, amplitude, total, cos, sin = channel.scale, 1.0, 0.0, 0.96, 0.28
+    wavelength = channel.scale
+    amplitude = 1.0
+    total = 0.0
+    cos = 0.96
+    sin = 0.28
     while len(octaves) < channel.octaves and wavelength >= 1:
         octaves.append((wavelength, amplitude, cos, sin))
         total += amplitude
@@ -80,7 +86,7 @@ def octave_of(table: Array, row: int) -> Octave:
 def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
     """The noise cell along one axis, and the place within it."""
     phase = x * cos + y * sin + start
-    return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 24 & ONE - 1)
+    return i32(phase >> _PHASE_BITS), i32((phase >> (_PHASE_BITS - 24)) & (ONE - 1))
 
 
 @int32_math
@@ -95,7 +101,8 @@ def corner_hashes(x: int, y: int, octave: Octave) -> tuple[int, int, int, int, i
     cos, sin, phase_u, phase_v, seed = octave
     cell_u, u = _locate(x, y, cos, sin, phase_u)
     cell_v, v = _locate(y, x, cos, 0 - sin, phase_v)
-    west, south = cell_u * _PRIME_X + seed, cell_v * _PRIME_Y
+    west = cell_u * _PRIME_X + seed
+    south = cell_v * _PRIME_Y
     east, north = west + _PRIME_X, south + _PRIME_Y
     return scramble(west ^ south), scramble(east ^ south), scramble(west ^ north), scramble(east ^ north), u, v
 
@@ -109,8 +116,9 @@ def smoothstep(t: int) -> int:
 @int32_math
 def _ramp(hashed: int, u: int, v: int) -> tuple[int, int, int]:
     """A corner's value and gradient. Six-bit gradients keep the products inside 32 bits."""
-    along, across = hashed >> 26 | 1, hashed << 6 >> 26 | 1
-    return along * u + across * v >> 4, along << 20, across << 20
+    along = (hashed >> 26) | 1
+    across = ((hashed << 6) >> 26) | 1
+    return (along * u + across * v) >> 4, along << 20, across << 20
 
 
 @int32_math
@@ -141,7 +149,8 @@ def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
     for i in range(len(values)):
         values[i] = 0
     for row in range(len(table)):
-        octave, amplitude = octave_of(table, row), table[row, AMPLITUDE]
+        octave = octave_of(table, row)
+        amplitude = table[row, AMPLITUDE]
         for i in range(len(values)):
             values[i] += mul_q24(amplitude, noise_2d(xs[i], ys[i], octave)[0])
 
@@ -149,24 +158,24 @@ def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
 @inline_llvm
 def _locate_3d(x: int, rate: int, start: int) -> tuple[int, int]:
     phase = x * i32(rate) + (start << 9)
-    return i32(phase >> _PHASE_BITS), i32(phase >> _PHASE_BITS - 15 & _CELL_3D - 1)
+    return i32(phase >> _PHASE_BITS), i32((phase >> (_PHASE_BITS - 15)) & (_CELL_3D - 1))
 
 
 @int32_math
 def _ramp_3d(corner: int, u: int, v: int, w: int) -> int:
     hashed = scramble(corner)
-    return (hashed >> 27 | 1) * u + (hashed << 5 >> 27 | 1) * v + (hashed << 10 >> 27 | 1) * w >> 5
+    return (((hashed >> 27) | 1) * u + (((hashed << 5) >> 27) | 1) * v + (((hashed << 10) >> 27) | 1) * w) >> 5
 
 
 @int32_math
 def _blend_3d(a: int, b: int, u: int) -> int:
-    eased = (u * u >> 16) * (3 * _CELL_3D - 2 * u) >> 15
-    return a + ((b - a) * eased >> 14)
+    eased = (((u * u) >> 16) * (3 * _CELL_3D - 2 * u)) >> 15
+    return a + (((b - a) * eased) >> 14)
 
 
 @int32_math
 def _edge_3d(west: int, rest: int, u: int, v: int, w: int) -> int:
-    return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d(west + _PRIME_X ^ rest, u - _CELL_3D, v, w), u)
+    return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d((west + _PRIME_X) ^ rest, u - _CELL_3D, v, w), u)
 
 
 @int32_math
@@ -174,7 +183,9 @@ def _noise_3d(x: int, y: int, z: int, flat: int, upright: int, seed: int) -> int
     cell_x, u = _locate_3d(x, flat, seed)
     cell_y, v = _locate_3d(y, flat, seed * 3)
     cell_z, w = _locate_3d(z, upright, seed * 5)
-    west, south, low = cell_x * _PRIME_X + seed, cell_y * _PRIME_Y, cell_z * _PRIME_Z
+    west = cell_x * _PRIME_X + seed
+    south = cell_y * _PRIME_Y
+    low = cell_z * _PRIME_Z
     north, high = south + _PRIME_Y, low + _PRIME_Z
     a = _edge_3d(west, south ^ low, u, v, w)
     b = _edge_3d(west, north ^ low, u, v - _CELL_3D, w)

@@ -39,7 +39,8 @@ def crossing(field: Field, origin: Array, direction: Array, max_distance: float,
         if (found := _first_change(field, origin, direction, distances)) is not None:
             closer = _first_change(field, origin, direction, np.linspace(found[0], found[1], 33)) or found
             return closer[2]
-        near, count = distances[-1], min(2 * count, 256 if spread else 4096)
+        near = distances[-1]
+        count = min(2 * count, 256 if spread else 4096)
     return None
 
 
@@ -49,7 +50,8 @@ def _first_change(field: Field, origin: Array, direction: Array, distances: Arra
     changes = np.flatnonzero((values[1:] < 0) != (values[:-1] < 0))
     if not len(changes):
         return None
-    (near, far), (before, after) = distances[changes[0] :][:2], values[changes[0] :][:2]
+    near, far = distances[changes[0] :][:2]
+    before, after = values[changes[0] :][:2]
     return near, far, float(near + (far - near) * before / (before - after))
 
 

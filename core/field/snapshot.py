@@ -58,13 +58,16 @@ NO_EDITS = EditHashes()
 
 class Field:
     def __init__(self, landscape: Landscape, resolution: Resolution, edits: Edits) -> None:
-        self.landscape, self.resolution, self.edits = landscape, resolution, edits
+        self.landscape = landscape
+        self.resolution = resolution
+        self.edits = edits
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
         self.max_z = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)
         self.scale = scale_of(self.voxel_size, resolution.surface_offset)
         self.climate = biome_params(landscape)
-        self.ground, self.features = height_params(landscape), volume_params(landscape)
+        self.ground = height_params(landscape)
+        self.features = volume_params(landscape)
         self._cave_voxels = math.ceil(landscape.volume.cave_depth / self.voxel_size) if self.features.cave_radius else 0
         self._landscape_span = _landscape_span(landscape)
         if (tallest := max(map(abs, self._landscape_span))) > self.max_z:
@@ -112,7 +115,7 @@ class Field:
             )
 
     def position(self, lattice: int) -> int:
-        return lattice * self.scale.metres_per_voxel + (1 << 19) >> 20
+        return (lattice * self.scale.metres_per_voxel + (1 << 19)) >> 20
 
     def tile_hashes(self, x0: int, y0: int, x1: int, y1: int) -> Array | None:
         """The hashes of the surface edits that show in a lattice box, if there are any."""
@@ -125,7 +128,9 @@ class Field:
         """The hashes of the volume edits that show in a lattice box, if there are any."""
         if not self.edits.bricks:
             return None
-        boxes = [[a * ratio >> 24 for a in low] + [-(-b * ratio >> 24) for b in high] for ratio in self.brick_ratios()]
+        boxes = [
+            [(a * ratio) >> 24 for a in low] + [-((-b * ratio) >> 24) for b in high] for ratio in self.brick_ratios()
+        ]
         hashes = self.edits.bricks.hashes(np.array(boxes, np.int64))
         return hashes if hashes.any() else None
 
@@ -133,7 +138,8 @@ class Field:
         """For a lattice box."""
         if self.edits.is_empty:
             return NO_EDITS
-        tiles, bricks = self.tile_hashes(*low[:2], *high[:2]), self.brick_hashes(low, high)
+        tiles = self.tile_hashes(*low[:2], *high[:2])
+        bricks = self.brick_hashes(low, high)
         shapes = self._shapes_near(*low[:2], *high[:2], low[2], high[2])
         return NO_EDITS if tiles is None and bricks is None and not shapes else EditHashes(tiles, bricks, shapes)
 
@@ -148,7 +154,8 @@ class Field:
         """Equal where the heights in a lattice rectangle are."""
         if self.edits.is_empty:
             return 0, 0
-        tiles, shapes = self.tile_hashes(x0, y0, x1, y1), self._shapes_near(x0, y0, x1, y1)
+        tiles = self.tile_hashes(x0, y0, x1, y1)
+        shapes = self._shapes_near(x0, y0, x1, y1)
         return self.content_hash(EditHashes(tiles, None, shapes), FADE + 1) if tiles is not None or shapes else (0, 0)
 
     def has_projected_shapes(self, x0: int, y0: int, x1: int, y1: int) -> bool:
@@ -162,7 +169,7 @@ class Field:
 
     def widened(self, low: int, high: int) -> tuple[int, int]:
         """Bounds from `surface_bounds`, with room for caves and the surface offset."""
-        slack = (abs(self.scale.offset) + VOXEL - 1 >> 10) + 1
+        slack = ((abs(self.scale.offset) + VOXEL - 1) >> 10) + 1
         return low - slack - self._cave_voxels, high + slack
 
     def grid_columns(self, x: int, y: int, stride: int, shape: tuple[int, int]) -> HeightSamples:
@@ -172,7 +179,7 @@ class Field:
         """The columns at lattice coordinates."""
         table = np.zeros((ROWS, len(xs)), np.int32)
         table[X], table[Y] = xs, ys
-        table[POS_X : POS_Y + 1] = table[X : Y + 1].astype(np.int64) * self.scale.metres_per_voxel + (1 << 19) >> 20
+        table[POS_X : POS_Y + 1] = (table[X : Y + 1].astype(np.int64) * self.scale.metres_per_voxel + (1 << 19)) >> 20
         return self._evaluated(table, (0, 0, 0, 0))
 
     def columns_between(self, metres: Array) -> HeightSamples:
@@ -184,7 +191,8 @@ class Field:
     def heights(self, xs: Array, ys: Array) -> Array:
         """The height stage in metres, at coordinates in metres. Volume features are not in it."""
         xs, ys = np.broadcast_arrays(xs, ys)
-        metres, heights = np.stack([xs.ravel(), ys.ravel()]), np.empty(xs.size)
+        metres = np.stack([xs.ravel(), ys.ravel()])
+        heights = np.empty(xs.size)
         for start in range(0, xs.size, _POINT_BATCH):
             part = slice(start, start + _POINT_BATCH)
             heights[part] = self.columns_between(metres[:, part]).table[HEIGHT]
@@ -263,15 +271,18 @@ class Field:
         return HeightSamples(table, *self.widened(low, high))
 
     def _edit_heights(self, table: Array) -> bool:
-        tiles, xs, ys = self.edits.tiles, table[POS_X], table[POS_Y]
+        tiles = self.edits.tiles
+        xs = table[POS_X]
+        ys = table[POS_Y]
         corners = int(xs.min()), int(ys.min()), int(xs.max()), int(ys.max())
-        hashes, near = tile_hashes(tiles, *corners), self.edits.shapes.near(*corners)
+        hashes = tile_hashes(tiles, *corners)
+        near = self.edits.shapes.near(*corners)
         self.edits.shapes.lay_heights(ShapeStage.UNDER, near, table)
         sheets = np.flatnonzero(hashes[:, [ADD, FADE]].any(axis=1))
         for sheet in sheets[::-1]:
             if hashes[sheet, FADE]:
                 keep = ONE - tile_values(tiles, sheet, FADE, xs, ys).astype(np.int64)
-                table[HEIGHT : UNFLATTENED + 1] = table[HEIGHT : UNFLATTENED + 1] * keep >> 24
+                table[HEIGHT : UNFLATTENED + 1] = (table[HEIGHT : UNFLATTENED + 1] * keep) >> 24
             if hashes[sheet, ADD]:
                 table[HEIGHT] += tile_values(tiles, sheet, ADD, xs, ys)
         self.edits.shapes.lay_heights(ShapeStage.OVER, near, table)

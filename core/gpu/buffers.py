@@ -18,7 +18,9 @@ _SMALLEST = 1 << 14
 class Buffers:
     def __init__(self, device: Device, limit: int) -> None:
         self.seconds = 0.0  # spent waiting for the GPU
-        self._device, self._queue, self._limit = device, device.handle.queue, limit
+        self._device = device
+        self._queue = device.handle.queue
+        self._limit = limit
         self._buffers: dict[str, Any] = {}
         self._group: Any = None
         for name in (*BUFFERS, _READBACK):
@@ -39,7 +41,7 @@ class Buffers:
                 f"and has {max(room, 0) / 2**20:,.1f} MB left within the limit."
             )
         usage = "MAP_READ|COPY_DST" if name == _READBACK else "STORAGE|COPY_DST|COPY_SRC"
-        size = min(6 * words, 4 * words + (room - 4 * words) // 8) + 15 & -16
+        size = (min(6 * words, 4 * words + (room - 4 * words) // 8) + 15) & -16
         new = self._buffers[name] = self._device.handle.create_buffer(size=size, usage=usage)
         self._group = None
         if old is not None:
@@ -62,7 +64,8 @@ class Buffers:
         """Run each kernel over so many threads of so many records, and lend out the start of a buffer."""
         self.reserve(result, words)
         self.reserve(_READBACK, words)
-        handle, readback = self._device.handle, self._buffers[_READBACK]
+        handle = self._device.handle
+        readback = self._buffers[_READBACK]
         if self._group is None:
             entries = [{"binding": at, "resource": {"buffer": self._buffers[name]}} for at, name in enumerate(BUFFERS)]
             self._group = handle.create_bind_group(layout=self._device.layout, entries=entries)

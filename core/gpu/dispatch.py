@@ -38,25 +38,33 @@ class Placed(NamedTuple):
 
 class Boxes:
     def __init__(self, buffers: Buffers, builder: ChunkBuilder, placed: list[Placed]) -> None:
-        self._buffers, self._builder, self._field = buffers, builder, builder.field
+        self._buffers = buffers
+        self._builder = builder
+        self._field = builder.field
         self._tasks = [each.task for each in placed]
         self._lists: list[int] = []
         self._firsts = [0]  # each chunk's first box
-        own_rows, face_rows = int(np.prod(sign_shape((builder.cells + 1,) * 3, 0))), (2 * builder.cells + 1) ** 2
-        records, uploads, samples, rows = [], [], 0, 0
+        own_rows = int(np.prod(sign_shape((builder.cells + 1,) * 3, 0)))
+        face_rows = (2 * builder.cells + 1) ** 2
+        records = []
+        uploads = []
+        samples = 0
+        rows = 0
         for task, grids in placed:
             coords, hashes, first_rows = task.coords, task.hashes, rows
             lists = self._list_channels(hashes)
             foreign = bool(hashes.shapes and self._field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes))
             for face in OWN, *task.faces:
-                (grid, table), (bottom, depth) = grids[face], run_of(coords, face)
+                grid, table = grids[face]
+                bottom, depth = run_of(coords, face)
                 sampled = table, grid.nx, grid.ny, depth, bottom, grid.stride, samples, foreign
                 records.append((*coords[:4], coords.mask, face, *sampled, rows, first_rows, *lists, 0, 0, 0, 0))
                 if foreign:
                     uploads.append(
                         (samples, builder.sampled(builder.columns(grid), bottom, grid.stride, depth, hashes))
                     )
-                samples, rows = samples + grid.nx * grid.ny * depth, rows + (own_rows if face == OWN else face_rows)
+                samples = samples + grid.nx * grid.ny * depth
+                rows = rows + (own_rows if face == OWN else face_rows)
             self._firsts.append(len(records))
         self._records = np.array(records, np.int32)
         self._most_rows = max(own_rows, face_rows * (len(records) > len(placed)))
@@ -67,7 +75,8 @@ class Boxes:
 
     def meshes(self, most_words: int) -> Iterator[ChunkMesh | None]:
         """Counts come back first, and then just that much, in parts of about `most_words`."""
-        count, side = len(self._records), self._builder.cells + 3
+        count = len(self._records)
+        side = self._builder.cells + 3
         self._upload(DispatchHeader(), self._records)
         passes = [
             ("fill", side**3),
@@ -84,10 +93,13 @@ class Boxes:
             covers += len(channels[number])
             if words > most_words or covers > _MOST_RECORDS // 2 or number + 1 == len(self._tasks):
                 yield from self._written(start, number + 1, counts, channels)
-                start, words, covers = number + 1, 0, 0
+                start = number + 1
+                words = 0
+                covers = 0
 
     def _list_channels(self, hashes: EditHashes) -> tuple[int, int, int]:
-        lists, start = self._lists, len(self._lists)
+        lists = self._lists
+        start = len(self._lists)
         if hashes.bricks is not None:
             ratios = self._field.brick_ratios()
             for sheet, kind in np.argwhere(hashes.bricks[:, : FILL + 1]).tolist():
@@ -109,23 +121,26 @@ class Boxes:
     def _written(
         self, start: int, end: int, counts: Array, channels: list[list[PaintChannel]]
     ) -> list[ChunkMesh | None]:
-        boxes, tasks = slice(self._firsts[start], self._firsts[end]), self._tasks[start:end]
-        records, counts, firsts = (
-            self._records[boxes],
-            counts[boxes],
-            np.subtract(self._firsts[start : end + 1], boxes.start),
-        )
+        boxes = slice(self._firsts[start], self._firsts[end])
+        tasks = self._tasks[start:end]
+        records = self._records[boxes]
+        counts = counts[boxes]
+        firsts = np.subtract(self._firsts[start : end + 1], boxes.start)
         offsets = np.concatenate([[[0, 0]], np.cumsum(counts, axis=0, dtype=np.int64)])
-        (vertices, corners), spans = offsets[-1].tolist(), offsets[firsts].tolist()
+        vertices, corners = offsets[-1].tolist()
+        spans = offsets[firsts].tolist()
         if not corners:
             return [None] * len(tasks)
-        chunk_vertices, corners_at = np.repeat(offsets[firsts[:-1], 0], np.diff(firsts)), _VERTEX_WORDS * vertices
+        chunk_vertices = np.repeat(offsets[firsts[:-1], 0], np.diff(firsts))
+        corners_at = _VERTEX_WORDS * vertices
         records[:, _COUNTED:] = np.column_stack(
             [counts[:, 0], offsets[:-1, 0], chunk_vertices, corners_at + offsets[:-1, 1]]
         )
         painted = any(channels[start:end]) or any(task.hashes.shapes for task in tasks)
         surface_at = corners_at + corners
-        words, covers, values_at = surface_at + painted * _SITE_WORDS * vertices, [], {}
+        words = surface_at + painted * _SITE_WORDS * vertices
+        covers = []
+        values_at = {}
         for number, ((first, _), (last, _)) in enumerate(itertools.pairwise(spans)):
             for channel in channels[start + number]:
                 rate = brick_rate(self._field.edits.brick_sizes[channel.sheet]) if channel.in_bricks else 0
@@ -141,20 +156,22 @@ class Boxes:
         )
         with self._buffers.run(passes, "output", words) as lent:
             data = lent.copy()
-        steps, floats = data[: 3 * vertices].reshape(-1, 3), data[:corners_at].view(np.float32)
+        steps = data[: 3 * vertices].reshape(-1, 3)
+        floats = data[:corners_at].view(np.float32)
         positions, normals = floats[: 6 * vertices].reshape(2, -1, 3)
-        climate, triangles = (
-            floats[6 * vertices :].reshape(CLIMATE_ROWS, -1),
-            data[corners_at:surface_at].reshape(-1, 3),
-        )
-        surface, size = data[surface_at:][: _SITE_WORDS * vertices].reshape(_SITE_WORDS, -1), self._field.voxel_size
+        climate = floats[6 * vertices :].reshape(CLIMATE_ROWS, -1)
+        triangles = data[corners_at:surface_at].reshape(-1, 3)
+        surface = data[surface_at:][: _SITE_WORDS * vertices].reshape(_SITE_WORDS, -1)
+        size = self._field.voxel_size
         meshes: list[ChunkMesh | None] = []
         for number, (task, regular) in enumerate(zip(tasks, counts[firsts[:-1], 0].tolist(), strict=True)):
             (first, first_corner), (last, last_corner) = spans[number : number + 2]
             if first_corner == last_corner:
                 meshes.append(None)
                 continue
-            own, origin, paint = slice(first, last), np.empty(3), {}
+            own = slice(first, last)
+            origin = np.empty(3)
+            paint = {}
             to_metres(task.coords, size, regular, steps[own], origin, positions[own])  # in place
             if painted and task.hashes is not NO_EDITS:
                 stored = {each: data[values_at[number, each] :][: last - first] for each in channels[start + number]}

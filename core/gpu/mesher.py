@@ -27,7 +27,8 @@ class GpuMesher:
     """For one thread at a time. After any failure it must be closed."""
 
     def __init__(self, use: GpuSettings) -> None:
-        self.use, self.device = use, open_device(use.software_gpu)
+        self.use = use
+        self.device = open_device(use.software_gpu)
         self._words = min(use.gpu_memory * 2**20 // _SHARE, self.device.largest_buffer // 2) // 4
         self.last_seconds = 0.0
         self._field: Field | None = None
@@ -49,7 +50,8 @@ class GpuMesher:
             if builder.field is not self._field:
                 self.buffers.replace("world", world_buffer(builder.field, *self.pool.hold(builder.field.edits)))
                 self._field = builder.field
-            results, waited = list[list[Chunk]](), self.buffers.seconds
+            results = list[list[Chunk]]()
+            waited = self.buffers.seconds
             while len(results) < len(requests):
                 results += self._some_chunks(builder, requests[len(results) :])
             self.last_seconds = self.buffers.seconds - waited
@@ -62,7 +64,8 @@ class GpuMesher:
         placings: dict[int, dict[int, tuple[Grid, int]]] = {}
         words = taken = 0
         for column, masks in requests:
-            finer, taken = 0, taken + 1
+            finer = 0
+            taken = taken + 1
             for mask in masks.values():
                 finer |= mask
             for face in (OWN, *(face for face, bit in enumerate(FACE_BITS) if finer & bit)) if masks else ():
@@ -94,7 +97,9 @@ class GpuMesher:
 
     def _evaluate_heights(self, builder: ChunkBuilder, tables: dict[Grid, int]) -> dict[Grid, tuple[int, int]]:
         """Fill in the tables of columns, and find their bounds. Heightmaps and shapes have no twin, so are uploaded."""
-        field, bounds, own = builder.field, {}, {}
+        field = builder.field
+        bounds = {}
+        own = {}
         for grid, table in tables.items():
             if field.landscape.elevation or (field.edits.shapes and field.has_projected_shapes(*grid.corners)):
                 columns = builder.columns(grid)

@@ -16,7 +16,8 @@ class ResidentEdits:
 
     def __init__(self, buffers: Buffers) -> None:
         self.uploaded_blocks = 0
-        self._buffers, self._edits = buffers, Edits()
+        self._buffers = buffers
+        self._edits = Edits()
         self._pages: dict[tuple[str, int], tuple[int, Array]] = {}
         self._free: dict[int, list[int]] = defaultdict(list)  # by size
         self._end = 4  # address 0 means none
@@ -32,7 +33,8 @@ class ResidentEdits:
         for number, (address, data) in enumerate(writes := sorted(writes, key=lambda write: write[0])):
             run.append(data)
             if number + 1 == len(writes) or writes[number + 1][0] != address + len(data) or len(run) == 1024:
-                joined, run = np.concatenate(run), []
+                joined = np.concatenate(run)
+                run = []
                 self._buffers.write("pool", address + len(data) - len(joined), joined)
         return self._index("tiles", edits.tiles), self._index("bricks", edits.bricks)
 
@@ -50,7 +52,8 @@ class ResidentEdits:
         for key in after.changed_pages(before):
             known = self._pages.pop((kind, key), None)
             address, table = known or (self._allocate(SLOTS), np.zeros(SLOTS, np.int32))
-            old, new = before.pages.get(key), after.pages.get(key)
+            old = before.pages.get(key)
+            new = after.pages.get(key)
             for slot in np.flatnonzero((old.table[1] if old else 0) != (new.table[1] if new else 0)).tolist():
                 if block := new and new.blocks.get(slot):
                     table[slot] = table[slot] or self._allocate(words)

@@ -100,12 +100,15 @@ def world_buffer(field: Field, tile_pages: Array, brick_pages: Array) -> Array:
     ground = [getattr(field.ground, name) for name in _GROUND]
     values: list[Any] = [*field.ground.relief, *ground, *field.features, *field.climate, *tables()]
     values += np.array([field.scale], np.int64), tile_pages, brick_pages
-    head, tail, size = [], list[Array](), 0
+    head = []
+    tail = list[Array]()
+    size = 0
     for value in values:
         if isinstance(value, np.ndarray):
             words = np.ascontiguousarray(value).view(np.int32) if value.itemsize == 8 else value.astype(np.int32)
             tail += np.array(words.shape, np.int32), words.reshape(-1)
-            value, size = size, size + 2 + words.size
+            value = size
+            size = size + 2 + words.size
         head.append(int(value))
     return np.concatenate([np.array(head, np.int32), *tail])
 

@@ -21,7 +21,7 @@ class Elevation:
 
     @functools.cached_property
     def hash(self) -> int:
-        return hash_of(self.levels) ^ self.top ^ self.levels.shape[0] << 32
+        return hash_of(self.levels) ^ self.top ^ (self.levels.shape[0] << 32)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Elevation) and self.hash == other.hash)

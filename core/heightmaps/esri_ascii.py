@@ -83,7 +83,8 @@ def read_esri_ascii(path: Path) -> Heightmap:
     check_shape(path.name, rows, columns)
     cell_size = _cell_size(path, header, rows)
     # A value takes two bytes at least, so a lying header cannot claim memory.
-    stored, count = np.empty(min(rows * columns, path.stat().st_size // 2 + 1)), 0
+    stored = np.empty(min(rows * columns, path.stat().st_size // 2 + 1))
+    count = 0
     for number, line in lines:
         values = _numbers(path, number, line)
         if count + len(values) > len(stored):

@@ -16,7 +16,8 @@ def _halve(values: Array, half: Array) -> None:
             for y in range(2 * row, min(2 * row + 2, values.shape[0])):
                 for x in range(2 * column, min(2 * column + 2, values.shape[1])):
                     if not np.isnan(values[y, x]):
-                        total, count = total + values[y, x], count + 1
+                        total = total + values[y, x]
+                        count = count + 1
             half[row, column] = total / count if count else np.nan
 
 
@@ -59,7 +60,8 @@ def _box_blur(source: Array, radius: int, target: Array) -> None:
 
 def destepped(values: Array) -> Array:
     """A smooth surface that stays within half a step of every value."""
-    smooth, turned = values.copy(), np.empty(values.shape[::-1], values.dtype)
+    smooth = values.copy()
+    turned = np.empty(values.shape[::-1], values.dtype)
     for radius in 16, 8, 4, 2, 2, 1, 1:
         _box_blur(smooth, radius, turned)
         _box_blur(turned, radius, smooth)

@@ -14,8 +14,17 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from .heightmap import Heightmap, degrees_to_metres, with_voids
 
-_PIXEL_SCALE, _TIEPOINT, _TRANSFORM, _GEO_KEYS, _METADATA, _NODATA = 33550, 33922, 34264, 34735, 42112, 42113
-_MODEL, _GEOGRAPHIC_CRS, _PROJECTED_CRS, _LINEAR_UNIT, _VERTICAL_UNIT = 1024, 2048, 3072, 3076, 4099
+_PIXEL_SCALE = 33550
+_TIEPOINT = 33922
+_TRANSFORM = 34264
+_GEO_KEYS = 34735
+_METADATA = 42112
+_NODATA = 42113
+_MODEL = 1024
+_GEOGRAPHIC_CRS = 2048
+_PROJECTED_CRS = 3072
+_LINEAR_UNIT = 3076
+_VERTICAL_UNIT = 4099
 _GEOGRAPHIC, _WEB_MERCATOR = 2, 3857
 _METRES_IN = {9002: 0.3048, 9003: 1200 / 3937, 9036: 1000.0}
 
@@ -40,7 +49,8 @@ def _grid(name: str, tags: dict[int, Any]) -> tuple[float, float, float] | None:
             raise KarstError(f"{name} is a rotated grid; warp it to north up first.")
         return matrix[0], matrix[5], matrix[7]
     if _PIXEL_SCALE in tags:
-        scale, tie = tags[_PIXEL_SCALE], tags.get(_TIEPOINT, (0,) * 6)
+        scale = tags[_PIXEL_SCALE]
+        tie = tags.get(_TIEPOINT, (0,) * 6)
         return scale[0], -scale[1], tie[4] + tie[1] * scale[1]
     return None
 

@@ -56,7 +56,9 @@ def degrees_to_metres(name: str, east: float, north: float, latitude: float) -> 
     """The size of a cell given in degrees, on the WGS 84 ellipsoid."""
     if not abs(latitude) < 90:
         raise KarstError(f"{name} is in degrees, but its centre is at latitude {latitude:g}.")
-    radius, eccentricity_squared, angle = 6_378_137.0, 6.69437999014e-3, math.radians(latitude)
+    radius = 6_378_137.0
+    eccentricity_squared = 6.69437999014e-3
+    angle = math.radians(latitude)
     flattening = 1 - eccentricity_squared * math.sin(angle) ** 2
     along_parallel = radius * math.cos(angle) / math.sqrt(flattening)
     along_meridian = radius * (1 - eccentricity_squared) / flattening**1.5

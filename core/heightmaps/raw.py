@@ -42,7 +42,7 @@ def _is_big_endian(little: Array) -> bool:
     both = rows, rows.byteswap()
     if little.dtype.kind == "f":
         with np.errstate(invalid="ignore"):
-            sane = [np.mean((each == 0) | (np.abs(each) > 1e-9) & (np.abs(each) < 1e7)) for each in both]
+            sane = [np.mean((each == 0) | ((np.abs(each) > 1e-9) & (np.abs(each) < 1e7))) for each in both]
         if sane[0] != sane[1]:
             return bool(sane[1] > sane[0])
         both = rows.view("<i4"), rows.byteswap().view("<i4")
@@ -53,7 +53,8 @@ def _is_big_endian(little: Array) -> bool:
 def read_raw(path: Path, shape: tuple[int, int] | None, byte_order: str, sample_type: str | None) -> Heightmap:
     checked("byte_order", byte_order, "", Spec("", "", choices=BYTE_ORDERS))
     if sample_type is None:
-        size, suffix = path.stat().st_size, path.suffix.lower()
+        size = path.stat().st_size
+        suffix = path.suffix.lower()
         sample_type = "float32" if suffix == ".r32" else "uint16"
         if suffix == ".raw" and shape:
             sample_type = {1: "uint8", 4: "float32"}.get(size / max(shape[0] * shape[1], 1), sample_type)  # type: ignore[call-overload]

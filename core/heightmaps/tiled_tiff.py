@@ -20,13 +20,17 @@ _SHORT, _LONG8 = 3, 16
 
 def read_as_strips(path: Path, read: Callable[[Path], Array]) -> Array:
     with first_page(path) as page, path.open("rb") as source, scratch_folder() as folder:
-        width, length, sizes, order = page.tilewidth, page.tilelength, page.databytecounts, page.parent.byteorder
+        width = page.tilewidth
+        length = page.tilelength
+        sizes = page.databytecounts
+        order = page.parent.byteorder
         across, down = -(-page.imagewidth // width), -(-page.imagelength // length)
         if page.samplesperpixel != 1 or len(sizes) != across * down or not all(sizes):
             raise KarstError(
                 f"{path.name} is a tiled 64-bit TIFF with several bands or missing tiles; save it as float32."
             )
-        count, lists_at = len(sizes), 16 + sum(sizes)
+        count = len(sizes)
+        lists_at = 16 + sum(sizes)
         lists = (16, sizes[0]) if count == 1 else (lists_at, lists_at + 8 * count)
         shorts = {258: 64, 259: page.compression, 262: 1, 277: 1, 317: page.predictor, 339: page.sampleformat}
         longs = {

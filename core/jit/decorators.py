@@ -34,7 +34,8 @@ def kernel(function: F) -> F:
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     folder = long_path(root() / folder_name(function.__module__, Path(function.__code__.co_filename)))
     config: Any = numba.config
-    before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    before = config.CACHE_DIR
+    config.CACHE_DIR = str(folder)
     try:
         with contextlib.suppress(OSError, RuntimeError):
             folder.mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,8 @@ from numba.core import compiler, compiler_machinery, ir, untyped_passes
 from .intrinsics import operation
 
 F = TypeVar("F", bound=Callable[..., Any])
-_I32, _F64 = llvm.IntType(32), llvm.DoubleType()
+_I32 = llvm.IntType(32)
+_F64 = llvm.DoubleType()
 
 
 @operation(types.int32)

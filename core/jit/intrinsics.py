@@ -53,7 +53,8 @@ load16, load32, load64 = _loader(16), _loader(32), _loader(64)
 @operation(types.int64)
 def prefetch(builder: Any, address: Any) -> Any:
     """Ask for a line of memory ahead of its use. Any address will do."""
-    word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+    word = ir.IntType(32)
+    pointer = ir.IntType(8).as_pointer()
     kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
     hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
     builder.call(hint, [builder.inttoptr(address, pointer), word(0), word(2), word(1)])

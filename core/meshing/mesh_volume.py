@@ -32,7 +32,8 @@ def _checked(values: ArrayLike) -> Array:
 def mesh_volume(values: ArrayLike) -> ChunkMesh:
     """The surface of values[x, y, z], negative inside, with one unit between samples."""
     array = _checked(values)
-    samples, shape = array.reshape(-1), (array.shape[0], array.shape[1], array.shape[2])
+    samples = array.reshape(-1)
+    shape = (array.shape[0], array.shape[1], array.shape[2])
     signs = np.empty(sign_shape(shape, 0), np.int64)
     vertices, cells, finite = pack_signs(samples, shape, 0, signs)
     if not finite:
@@ -40,7 +41,8 @@ def mesh_volume(values: ArrayLike) -> ChunkMesh:
     require_memory(f"A surface of {vertices:,} vertices", vertices * 24 + cells * _MAX_CORNERS_PER_CELL * 4)
     if vertices >= 2**31:
         raise KarstError(f"The surface has {vertices:,} vertices, more than 32-bit triangles can name.")
-    positions, normals = np.empty((vertices, 3), np.float32), np.empty((vertices, 3), np.float32)
+    positions = np.empty((vertices, 3), np.float32)
+    normals = np.empty((vertices, 3), np.float32)
     corners = np.empty(cells * _MAX_CORNERS_PER_CELL, np.int32)
     ids = np.empty(2 * shape[1] * shape[2] * 3, np.int32)
     count = mesh_regular(tables(), samples, shape, 0, signs, ids, positions, normals, corners)

@@ -32,14 +32,15 @@ def _first(count: int) -> int:
 def _crossed_edges(signs: Array, x: int, y: int, word: int, left: int) -> tuple[int, int, int]:
     """The crossed edges that start in a word, along x, y and z. `left` samples remain in its row."""
     here = signs[x, y, word]
-    east, north = signs[min(x + 1, signs.shape[0] - 1), y, word], signs[x, min(y + 1, signs.shape[1] - 1), word]
-    return (here ^ east) & _first(left), (here ^ north) & _first(left), (here ^ here >> 1) & _first(left - 1)
+    east = signs[min(x + 1, signs.shape[0] - 1), y, word]
+    north = signs[x, min(y + 1, signs.shape[1] - 1), word]
+    return (here ^ east) & _first(left), (here ^ north) & _first(left), (here ^ (here >> 1)) & _first(left - 1)
 
 
 @inline_llvm
 def _crossed_cells(a: int, b: int, c: int, d: int, left: int) -> int:
     some, every = a | b | c | d, a & b & c & d
-    return (some | some >> 1) & ~(every & every >> 1) & _first(left - 1)
+    return (some | (some >> 1)) & ~(every & (every >> 1)) & _first(left - 1)
 
 
 @kernel
@@ -49,12 +50,14 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
     `samples` is a flat [x, y, z] array, whose outer `apron` layers serve the normals only.
     """
     nx, ny, words = signs.shape
-    nz, unfinite = shape[2] - 2 * apron, 0
+    nz = shape[2] - 2 * apron
+    unfinite = 0
     for x in range(nx):
         for y in range(ny):
             row = ((x + apron) * shape[1] + y + apron) * shape[2] + apron
             for word in range(words):
-                start, count = row + word * WORD_CELLS, min(nz - word * WORD_CELLS, 64)
+                start = row + word * WORD_CELLS
+                count = min(nz - word * WORD_CELLS, 64)
                 bits, done = 0, 0
                 while done + SIGN_LANES <= count:
                     bits |= negative_lanes(samples, start + done) << done
@@ -73,7 +76,10 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
                 left = nz - word * WORD_CELLS
                 a, b, c = _crossed_edges(signs, x, y, word, left)
                 vertices += count_bits(a) + count_bits(b) + count_bits(c)
-                a, b, c, d = signs[x, y, word], signs[east, y, word], signs[x, north, word], signs[east, north, word]
+                a = signs[x, y, word]
+                b = signs[east, y, word]
+                c = signs[x, north, word]
+                d = signs[east, north, word]
                 cells += count_bits(_crossed_cells(a, b, c, d, left))
     return vertices, cells, unfinite == 0
 
@@ -130,15 +136,19 @@ def _slab_triangles(
 ) -> int:
     for y in range(signs.shape[1] - 1):
         for word in range(signs.shape[2]):
-            a, b, c, d = signs[x, y, word], signs[x + 1, y, word], signs[x, y + 1, word], signs[x + 1, y + 1, word]
+            a = signs[x, y, word]
+            b = signs[x + 1, y, word]
+            c = signs[x, y + 1, word]
+            d = signs[x + 1, y + 1, word]
             bits = _crossed_cells(a, b, c, d, nz - word * WORD_CELLS)
             while bits:
                 bit = lowest_bit(bits)
                 bits &= bits - 1
                 # Each row gives two bits, below and above; the product moves the upper one up by 3.
-                case = (a >> bit & 3) * 9 & 17 | ((b >> bit & 3) * 9 & 17) << 1
-                case |= ((c >> bit & 3) * 9 & 17) << 2 | ((d >> bit & 3) * 9 & 17) << 3
-                row, cell = cases[_U(case)], (y * nz + word * WORD_CELLS + bit) * 3
+                case = ((((a >> bit) & 3) * 9) & 17) | (((((b >> bit) & 3) * 9) & 17) << 1)
+                case |= (((((c >> bit) & 3) * 9) & 17) << 2) | (((((d >> bit) & 3) * 9) & 17) << 3)
+                row = cases[_U(case)]
+                cell = (y * nz + word * WORD_CELLS + bit) * 3
                 for corner in range(0, row[0], 3):
                     for side in range(3):
                         corners[_U(count + side)] = ids[_U(cell + reach[row[_U(corner + side + 1)]])]
@@ -163,7 +173,9 @@ def mesh_regular(
     `ids` is flat [x, y, z, axis] and takes the vertex on each edge. It may hold just two planes of x.
     `normals` is empty where there is an apron: chunks find theirs later, in integers.
     """
-    nx, ny, nz = signs.shape[0], signs.shape[1], shape[2] - 2 * apron
+    nx = signs.shape[0]
+    ny = signs.shape[1]
+    nz = shape[2] - 2 * apron
     plane = ny * nz * 3
     planes = len(ids) // plane
     reach = np.empty(len(tables.regular_edges), np.int64)

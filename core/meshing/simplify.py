@@ -15,8 +15,12 @@ _MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse
 
 @inline_llvm
 def _normal(points: Array, a: int, b: int, c: int) -> tuple[float, float, float]:
-    ux, uy, uz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
-    vx, vy, vz = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+    ux = points[b, 0] - points[a, 0]
+    uy = points[b, 1] - points[a, 1]
+    uz = points[b, 2] - points[a, 2]
+    vx = points[c, 0] - points[a, 0]
+    vy = points[c, 1] - points[a, 1]
+    vz = points[c, 2] - points[a, 2]
     return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
 
 
@@ -30,7 +34,10 @@ def _sum_planes(points: Array, triangles: Array, quadrics: Array) -> None:
     for corners in triangles:
         normal = _normal(points, corners[0], corners[1], corners[2])
         length = np.sqrt(_dot(normal, normal)) + 1e-30
-        x, y, z, at = normal[0] / length, normal[1] / length, normal[2] / length, points[corners[0]]
+        x = normal[0] / length
+        y = normal[1] / length
+        z = normal[2] / length
+        at = points[corners[0]]
         plane = x, y, z, -(x * at[0] + y * at[1] + z * at[2])
         for vertex in corners:
             for i in range(4):
@@ -62,7 +69,8 @@ def _is_sound(points: Array, sides: Array, fan: Array, other_fan: Array, vertex:
     """Whether a collapse keeps the surface a manifold, and turns no triangle over."""
     left = right = -1  # the third corners of the triangles that vanish
     for i in range(len(fan)):
-        left, right = fan[i, 1] if fan[i, 0] == target else left, fan[i, 0] if fan[i, 1] == target else right
+        left = fan[i, 1] if fan[i, 0] == target else left
+        right = fan[i, 0] if fan[i, 1] == target else right
     for i in range(len(fan)):
         a, b = fan[i, 0], fan[i, 1]
         if a != target and b != target:
@@ -71,7 +79,7 @@ def _is_sound(points: Array, sides: Array, fan: Array, other_fan: Array, vertex:
                 return False
             for corner in a, b:
                 # A new edge along a side could be made by the tile beyond it too.
-                along_side = right >= 0 and sides[corner] & sides[target] != 0
+                along_side = right >= 0 and (sides[corner] & sides[target]) != 0
                 if corner != left and corner != right and (along_side or _holds(other_fan, corner)):
                     return False
     return (6 if right >= 0 else 2) < len(fan) + len(other_fan) <= _MAX_VALENCE + 4
@@ -90,13 +98,16 @@ def _best_collapses(
     targets: Array,
 ) -> None:
     for vertex in range(len(points)):
-        fan, best = fans[starts[vertex] : starts[vertex + 1]], np.inf
+        fan = fans[starts[vertex] : starts[vertex + 1]]
+        best = np.inf
         # In a closed fan each neighbour comes once first and once second.
         opening = 0
         for i in range(len(fan)):
             opening ^= fan[i, 0] ^ fan[i, 1]
         for i in range(len(fan) if opening == 0 or sliding else 0):
-            target, cost, apart = fan[i, 0], 0.0, 0.0
+            target = fan[i, 0]
+            cost = 0.0
+            apart = 0.0
             if opening and (sides[vertex] & ~sides[target] or _holds(fan[:i], target) or _holds(fan[i + 1 :], target)):
                 continue  # a border vertex may only slide along its border
             place = points[target, 0], points[target, 1], points[target, 2], 1.0
@@ -139,17 +150,21 @@ class Simplifier:
 
     def __init__(self, positions: Array, triangles: Array, looks: Array, sides: Array, sliding: bool = False) -> None:
         self._sides, self._sliding = sides, sliding
-        self._points, self._looks, self.triangles = positions.astype(np.float64), looks, triangles
+        self._points = positions.astype(np.float64)
+        self._looks = looks
+        self.triangles = triangles
         self._quadrics = np.zeros((len(positions), 4, 4))
         _sum_planes(self._points, triangles, self._quadrics)
 
     def reduce(self, count: int = 0, error: float = np.inf) -> Array:
         """Down to `count` triangles, moving no vertex more than `error` off the planes that it lay on."""
         vertices = len(self._points)
-        costs, targets = np.empty(vertices), np.zeros(vertices, np.int64)
+        costs = np.empty(vertices)
+        targets = np.zeros(vertices, np.int64)
         while len(self.triangles) > count:
             starts = np.concatenate([[0], np.cumsum(np.bincount(self.triangles.ravel(), minlength=vertices))])
-            fans, becomes = np.empty((self.triangles.size, 2), np.int64), np.arange(vertices, dtype=np.int32)
+            fans = np.empty((self.triangles.size, 2), np.int64)
+            becomes = np.arange(vertices, dtype=np.int32)
             _list_fans(self.triangles, starts, fans)
             _best_collapses(
                 self._points, self._looks, self._sides, self._sliding, self._quadrics, starts, fans, costs, targets

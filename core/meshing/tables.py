@@ -27,7 +27,7 @@ class Cell(NamedTuple):
 
 
 REGULAR = Cell(
-    corners=tuple((i & 1, i >> 1 & 1, i >> 2) for i in range(8)),
+    corners=tuple((i & 1, (i >> 1) & 1, i >> 2) for i in range(8)),
     faces=((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)),
     bits=tuple(range(8)),
 )
@@ -55,7 +55,8 @@ def contour(cell: Cell, case: int) -> dict[Edge, Edge]:
     """For each crossed edge, the edge that its segment leads to."""
     segments = {}
     for face in cell.faces:
-        solid, sides = [case >> cell.bits[corner] & 1 for corner in face], _sides(face)
+        solid = [(case >> cell.bits[corner]) & 1 for corner in face]
+        sides = _sides(face)
         for start in range(len(face)):
             if solid[start] and not solid[start - 1]:
                 end = start
@@ -83,9 +84,11 @@ def _triangulate(cell: Cell, loop: tuple[Edge, ...]) -> tuple[float, tuple[Edge,
     """The cheapest triangulation of the polygon, as its cost and three edges a triangle."""
     if len(loop) < 3:
         return 0, ()
-    costs, options = _chord_costs(cell), []
+    costs = _chord_costs(cell)
+    options = []
     for apex in range(1, len(loop) - 1):
-        cost, corners = 0.0, (loop[0], loop[apex], loop[-1])
+        cost = 0.0
+        corners = (loop[0], loop[apex], loop[-1])
         for part in loop[: apex + 1], loop[apex:]:
             if len(part) > 2:
                 part_cost, triangles = _triangulate(cell, part)

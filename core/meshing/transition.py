@@ -48,8 +48,11 @@ def mesh_transition(
 
     `samples` is flat, of `face_shape`. `ids` is what `mesh_regular` left, with all its planes.
     """
-    axis, side, fine = face >> 1, face & 1, 2 * cells + 1
-    shape, coarse = _xyz(axis, 3, fine + 2, fine + 2), (cells + 1, cells + 1, cells + 1)
+    axis = face >> 1
+    side = face & 1
+    fine = 2 * cells + 1
+    shape = _xyz(axis, 3, fine + 2, fine + 2)
+    coarse = (cells + 1, cells + 1, cells + 1)
     first = _flat((1, 1, 1), shape)
     steps = _flat(_xyz(axis, 0, 1, 0), shape), _flat(_xyz(axis, 0, 0, 1), shape)
     for u in range(fine):
@@ -58,7 +61,8 @@ def mesh_transition(
             for along in range(2):
                 far = near + steps[along]
                 if (samples[near] < 0) != (samples[far] < 0) and (u, v)[along] < fine - 1:
-                    t, direction = crossing(samples[near], samples[far]), (axis + 1 + along) % 3
+                    t = crossing(samples[near], samples[far])
+                    direction = (axis + 1 + along) % 3
                     x, y, z = _xyz(axis, 2 * cells * side, u, v)
                     positions[vertices, 0], positions[vertices, 1], positions[vertices, 2] = x / 2, y / 2, z / 2
                     positions[vertices, direction] += t / (2 * EDGE_STEPS)
@@ -72,7 +76,9 @@ def mesh_transition(
             row = tables.transition[case]
             for corner in range(row[0]):
                 edge = tables.transition_edges[row[corner + 1]]
-                a, b, along = u + edge[0], v + edge[1], edge[2]
+                a = u + edge[0]
+                b = v + edge[1]
+                along = edge[2]
                 # On the upper side the cell is mirrored, so its corners go in backwards.
                 at = count + (row[0] - 1 - corner if side else corner)
                 if edge[3]:
@@ -100,18 +106,19 @@ def _push(mask: int, cells: int, x: int, y: int, z: int) -> tuple[int, int, int]
     sx, sy, sz = _side(x, cells), _side(y, cells), _side(z, cells)
     coarse = 0
     for octant in range(8):
-        ox, oy, oz = (octant & 1) * 2 - 1, (octant & 2) - 1, (octant >> 1 & 2) - 1
+        ox = (octant & 1) * 2 - 1
+        oy = (octant & 2) - 1
+        oz = ((octant >> 1) & 2) - 1
         coarse |= int(not mask & bit_of(sx * (sx == ox), sy * (sy == oy), sz * (sz == oz))) << octant
-    joined = 1 << (sx < 0) + 2 * (sy < 0) + 4 * (sz < 0)
+    joined = 1 << ((sx < 0) + 2 * (sy < 0) + 4 * (sz < 0))
     for _ in range(5):
-        along_x, along_y = (joined & 0x55) << 1 | (joined & 0xAA) >> 1, (joined & 0x33) << 2 | (joined & 0xCC) >> 2
-        joined |= (along_x | along_y | joined << 4 | joined >> 4) & coarse
+        along_x = ((joined & 0x55) << 1) | ((joined & 0xAA) >> 1)
+        along_y = ((joined & 0x33) << 2) | ((joined & 0xCC) >> 2)
+        joined |= (along_x | along_y | (joined << 4) | (joined >> 4)) & coarse
     count = count_bits(joined)
-    px, py, pz = (
-        2 * count_bits(joined & 0xAA) - count,
-        2 * count_bits(joined & 0xCC) - count,
-        2 * count_bits(joined & 0xF0) - count,
-    )
+    px = 2 * count_bits(joined & 0xAA) - count
+    py = 2 * count_bits(joined & 0xCC) - count
+    pz = 2 * count_bits(joined & 0xF0) - count
     return (px > 0) - (px < 0), (py > 0) - (py < 0), (pz > 0) - (pz < 0)
 
 
@@ -121,18 +128,18 @@ def make_room(mask: int, cells: int, steps: Array, east: int, north: int, up: in
     x, y, z = steps[0] >> 10, steps[1] >> 10, steps[2] >> 10
     if min(x, y, z) > 0 and max(x, y, z) < cells - 1:
         return
-    t = (steps[0] | steps[1] | steps[2]) & CELL_STEPS - 1
+    t = (steps[0] | steps[1] | steps[2]) & (CELL_STEPS - 1)
     near = _push(mask, cells, x, y, z)
-    far = _push(mask, cells, steps[0] + 1023 >> 10, steps[1] + 1023 >> 10, steps[2] + 1023 >> 10)
+    far = _push(mask, cells, (steps[0] + 1023) >> 10, (steps[1] + 1023) >> 10, (steps[2] + 1023) >> 10)
     push = (
-        near[0] * (CELL_STEPS - t) + far[0] * t << 14,
-        near[1] * (CELL_STEPS - t) + far[1] * t << 14,
-        near[2] * (CELL_STEPS - t) + far[2] * t << 14,
+        (near[0] * (CELL_STEPS - t) + far[0] * t) << 14,
+        (near[1] * (CELL_STEPS - t) + far[1] * t) << 14,
+        (near[2] * (CELL_STEPS - t) + far[2] * t) << 14,
     )
     if push[0] | push[1] | push[2]:
         off_surface = mul_q24(push[0], east) + mul_q24(push[1], north) + mul_q24(push[2], up)
         for axis in range(3):
             along = push[axis] - mul_q24(off_surface, (east, north, up)[axis])
-            steps[axis] += (along >> 8) * (TRANSITION_STEPS >> 1) + (1 << 15) >> 16 << 1
+            steps[axis] += (((along >> 8) * (TRANSITION_STEPS >> 1) + (1 << 15)) >> 16) << 1
         # At an odd step, it can never land on a fine vertex and pinch a triangle to nothing.
         steps[0] += 1

@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 
 @register_jitable
 def bit_of(x: int, y: int, z: int) -> int:
-    return 1 << (x + 1) * 9 + (y + 1) * 3 + z + 1
+    return 1 << ((x + 1) * 9 + (y + 1) * 3 + z + 1)
 
 
 # Face 2 * axis + side, where side 0 looks down the axis and side 1 up it.

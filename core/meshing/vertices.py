@@ -27,7 +27,8 @@ def _rise(samples: Array, at: int, step: int) -> Any:
 @inline_llvm
 def slope(samples: Array, at: int, step: int, place: int, count: int) -> float:
     """Twice the derivative along one axis; one-sided where the samples end."""
-    before, after = step if place > 0 else 0, step if place < count - 1 else 0
+    before = step if place > 0 else 0
+    after = step if place < count - 1 else 0
     rise = _F(samples[np.uint64(at + after)] - samples[np.uint64(at - before)])
     return rise if before == after else rise + rise  # type: ignore[return-value]
 

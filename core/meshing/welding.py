@@ -10,7 +10,8 @@ def with_triangles(mesh: ChunkMesh, triangles: Array) -> ChunkMesh:
     """The mesh with these triangles, and only the vertices that they use."""
     used = np.zeros(len(mesh.positions), bool)
     used[triangles] = True
-    numbers, kept = np.cumsum(used, dtype=np.int32) - 1, np.flatnonzero(used)
+    numbers = np.cumsum(used, dtype=np.int32) - 1
+    kept = np.flatnonzero(used)
     paint = {layer: cover[kept] for layer, cover in mesh._paint.items()}
     climate = mesh._climate.take(kept, axis=1)
     return ChunkMesh(

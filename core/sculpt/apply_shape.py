@@ -28,7 +28,8 @@ def _painted(edits: Edits, shape: Shape, region: EditRegion, heights: np.ndarray
     x, y, _ = region.axes()
     surface = np.zeros((POINT_ROWS, np.prod(region.shape)), np.int32)
     surface[POINT_X : POINT_Z + 1] = [np.rint(each.ravel() * METRE) for each in np.broadcast_arrays(x, y, heights)]
-    alone, solid = Shapes(shape), shape.form.stage == ShapeStage.VOLUME
+    alone = Shapes(shape)
+    solid = shape.form.stage == ShapeStage.VOLUME
     near = alone.near(*map(int, (*surface[:2, 0], *surface[:2, -1])))
     region.blocks = edits.bricks if solid else edits.tiles
     for cover in alone.covers(shape.form.stage, near, surface):
@@ -58,19 +59,24 @@ def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, block:
 
 
 def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edits:
-    size, digging = field.voxel_size, shape.form.operation == "subtract"
+    size = field.voxel_size
+    digging = shape.form.operation == "subtract"
     boxes = np.floor(shape.rows[:, :6] / METRE / size).astype(np.int64) // _SLAB
     slabs = {place for box in boxes for place in itertools.product(*map(range, box[:3], box[3:] + 1))}
     if len(slabs) * _SLAB**3 > _MAX_VOXELS:
         raise KarstError(f"{shape.name} is too large to apply with {size:g} m voxels; leave it as a shape.")
-    edits, alone = with_top_sheet(field.edits, size), Shapes(Shape("", shape.form._replace(blend=0), shape.blocks))
+    edits = with_top_sheet(field.edits, size)
+    alone = Shapes(Shape("", shape.form._replace(blend=0), shape.blocks))
     for slab in sorted(slabs):
         region = top_region(edits, np.zeros(3), np.zeros(3))
-        region.low, region.shape = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB), (_SLAB,) * 3
+        region.low = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB)
+        region.shape = (_SLAB,) * 3
         own = np.full((_SLAB**2, _SLAB), -_AIR if digging else _AIR, np.int32)
-        columns, every = field.grid_columns(*region.low[:2], 1, (_SLAB, _SLAB)), tuple(range(len(shape.blocks)))
+        columns = field.grid_columns(*region.low[:2], 1, (_SLAB, _SLAB))
+        every = tuple(range(len(shape.blocks)))
         alone.lay_volumes(every, field.scale, columns.table, np.array([region.low[2]], np.int64), 1, own)
-        own, sign = own.reshape(region.shape), 1 if digging else -1
+        own = own.reshape(region.shape)
+        sign = 1 if digging else -1
         after, before = (each.sample_grid(region.low, region.shape) + field.scale.offset for each in (shown, bare))
         # Where it changes nothing today, it still has to hold once the landscape changes.
         bound = np.where(after != before, sign * after, np.minimum(sign * own, sign * after)) / VOXEL

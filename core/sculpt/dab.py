@@ -31,7 +31,8 @@ def tip_distance(tip: str, x: Array, y: Array, z: Array | float, radius: float) 
     beyond.append(np.abs(z) - radius)
     outside, deepest = 0.0, -np.inf
     for each in beyond:
-        outside, deepest = outside + np.maximum(each, 0) ** 2, np.maximum(deepest, each)
+        outside = outside + np.maximum(each, 0) ** 2
+        deepest = np.maximum(deepest, each)
     return np.sqrt(outside) + np.minimum(deepest, 0)
 
 

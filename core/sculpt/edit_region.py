@@ -99,7 +99,8 @@ def stored_regions(
     """A region on each block within a box that stores one of `kinds`, on sheets with these steps."""
     kinds = set(kinds)
     for sheet, step in enumerate(steps):
-        first, last = np.floor(low / step).astype(np.int64), np.ceil(high / step).astype(np.int64)
+        first = np.floor(low / step).astype(np.int64)
+        last = np.ceil(high / step).astype(np.int64)
         if blocks.shape[2] == 1:
             first[2] = last[2] = 0
         channels = [

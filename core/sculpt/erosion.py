@@ -67,12 +67,17 @@ class Erosion:
     """Iterate over `run`, on any thread, then take `edits`."""
 
     def __init__(self, field: Field, region: EditRegion, mask: Array, options: ErosionOptions) -> None:
-        self._field, self._region, self._mask, self._options = field, region, mask, options
+        self._field = field
+        self._region = region
+        self._mask = mask
+        self._options = options
         self.edits = field.edits
 
     def run(self) -> Iterator[float]:
         """Yields the share done."""
-        region, options, ground = self._region, self._options, self._field.under_shapes()
+        region = self._region
+        options = self._options
+        ground = self._field.under_shapes()
         x, y, _ = region.axes()
         before = np.empty(region.shape[:2])
         for row in range(0, len(x), 128):

@@ -38,12 +38,15 @@ def _route(heights: Array, width: int, salt: int, ways: Array, donors: Array) ->
     around = _neighbours(width)
     for row in range(width, len(heights) - width, width):
         for at in range(row + 1, row + width - 1):
-            best, way, here = _F(0), -1, heights[_U(at)]
+            best = _F(0)
+            way = -1
+            here = heights[_U(at)]
             cell_hash = scramble(scramble(at + salt) + at)
             for k in range(8):
                 slope = (here - heights[_U(at + around[k])]) * (_F(1) if k < 4 else _DIAGONAL)
-                slope *= _F(10 + (cell_hash >> 4 * k & 15))
-                way, best = k if slope > best else way, max(slope, best)
+                slope *= _F(10 + ((cell_hash >> (4 * k)) & 15))
+                way = k if slope > best else way
+                best = max(slope, best)
             ways[_U(at)] = way
             donors[_U(at + around[max(way, 0)])] += way >= 0
 
@@ -51,7 +54,8 @@ def _route(heights: Array, width: int, salt: int, ways: Array, donors: Array) ->
 @subroutine
 def _gather(ways: Array, width: int, donors: Array, order: Array, areas: Array) -> None:
     """List the cells so that each comes after all that drain into it, and sum their catchments."""
-    around, count = _neighbours(width), 0
+    around = _neighbours(width)
+    count = 0
     for start in range(len(ways)):
         at = start
         while donors[_U(at)] == 0:
@@ -97,7 +101,8 @@ def _drop(
     around = _neighbours(width)
     for index in range(len(order)):
         at = _U(order[index])
-        way, room = ways[at], max(tops[at] - heights[at], _F(0))
+        way = ways[at]
+        room = max(tops[at] - heights[at], _F(0))
         if way >= 0:
             below = _U(order[index] + around[way])
             slope = (heights[at] - heights[below]) / _FAN_SLOPE
@@ -131,8 +136,11 @@ def _run_water(
     laid: Array,
     work: Array,
 ) -> None:
-    ways, donors = np.full(len(heights), -1, np.int8), np.zeros(len(heights), np.int8)
-    areas, loads, order = work[0], work[1], work[2].view(np.int32)
+    ways = np.full(len(heights), -1, np.int8)
+    donors = np.zeros(len(heights), np.int8)
+    areas = work[0]
+    loads = work[1]
+    order = work[2].view(np.int32)
     areas[:], loads[:] = 1, 0
     _route(heights, width, salt, ways, donors)
     _gather(ways, width, donors, order, areas)
@@ -161,10 +169,14 @@ def _slump(
     moved: Array,
 ) -> None:
     """Slopes over the talus angle shed to their neighbours, and all ground creeps a little."""
-    around, straight, diagonal, slow = _neighbours(width), _F(talus), _F(talus) / _DIAGONAL, _F(creep)
+    around = _neighbours(width)
+    straight = _F(talus)
+    diagonal = _F(talus) / _DIAGONAL
+    slow = _F(creep)
     for row in range(width, len(heights) - width, width):
         for at in range(row + 1, row + width - 1):
-            total, here = _F(0), heights[_U(at)]
+            total = _F(0)
+            here = heights[_U(at)]
             for k in range(4):
                 total += _slide(heights[_U(at + around[k])] - here, straight, slow)
                 total += _slide(heights[_U(at + around[k + 4])] - here, diagonal, slow) * _F(0.5)
@@ -196,7 +208,8 @@ def _halved(values: Array) -> Array:
 def _doubled(values: Array, shape: tuple[int, ...]) -> Array:
     """By a cubic B-spline, which leaves no crease for water to follow."""
     for count in shape:
-        padded, finer = np.pad(values, ((1, 1), (0, 0)), "edge"), np.empty((2 * len(values), values.shape[1]), _F)
+        padded = np.pad(values, ((1, 1), (0, 0)), "edge")
+        finer = np.empty((2 * len(values), values.shape[1]), _F)
         finer[::2], finer[1::2] = (padded[:-2] + 6 * values + padded[2:]) / 8, (values + padded[2:]) / 2
         values = finer[:count].T
     return np.ascontiguousarray(values)
@@ -234,7 +247,8 @@ class ErosionSolver:
 
     def __init__(self, heights: Array, sea: float, tops: Array) -> None:
         self.heights = np.array(heights, _F, order="C")
-        self._sea, self._tops = sea, np.ascontiguousarray(tops, _F)
+        self._sea = sea
+        self._tops = np.ascontiguousarray(tops, _F)
         self.flow, self.laid = np.zeros((2, *heights.shape), _F)
 
     def run(self, rates: Rates) -> Iterator[int]:
@@ -253,7 +267,7 @@ class ErosionSolver:
         work = np.empty((3, len(heights)), _F)
         for done in range(rates.steps):
             if cutting:
-                salt = (rates.seed + done) * 0x9E3779B1 & 0x7FFFFFFF
+                salt = ((rates.seed + done) * 0x9E3779B1) & 0x7FFFFFFF
                 rate = cutting / rates.steps
                 _run_water(heights, shape[1], salt, rate, rates.settling, self._sea, tops, flow, laid, work)
             if rates.slumping:

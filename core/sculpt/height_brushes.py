@@ -84,7 +84,8 @@ def coarser_tiles(region: EditRegion) -> BlockMap:
 def lay_heights(field: Field, *changes: HeightChange) -> Edits:
     """Apply changes, in regions on one sheet that do not overlap, over all that has been done so far."""
     limit = field.max_z * HEIGHT_METRE
-    patches, finer = [], {}
+    patches = []
+    finer = {}
     for region, add, fade in changes:
         keep = 1 if fade is None else 1 - fade
         patches.append(region.patch(ADD, np.clip(region.read(ADD) * keep + add * HEIGHT_METRE, -limit, limit)))
@@ -114,7 +115,8 @@ def _blurred(values: Array, passes: int) -> Array:
 def _softening(field: Field, region: EditRegion) -> Array:
     rim = 12
     (x, y, _), (nx, ny, _) = region.low, region.shape
-    xs, ys = np.arange(x - rim, x + nx + rim) * region.step, np.arange(y - rim, y + ny + rim) * region.step
+    xs = np.arange(x - rim, x + nx + rim) * region.step
+    ys = np.arange(y - rim, y + ny + rim) * region.step
     heights = field.under_shapes().heights(xs[:, None], ys)
     return (_blurred(heights, rim) - _blurred(heights, 1)[rim - 1 : 1 - rim, rim - 1 : 1 - rim])[..., None]
 
@@ -123,13 +125,18 @@ def _stamped(dab: Dab, x: Array, y: Array) -> Array:
     """The image over the square around the brush's ring, faded out at its border."""
     brush, image = dab.brush, dab.brush.image
     assert image is not None
-    x, y, angle = x * dab.flip[0], y * dab.flip[1], math.radians(brush.angle)
-    u, v = x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
+    x = x * dab.flip[0]
+    y = y * dab.flip[1]
+    angle = math.radians(brush.angle)
+    u = x * math.cos(angle) + y * math.sin(angle)
+    v = y * math.cos(angle) - x * math.sin(angle)
     rows, columns = image.shape
     pixel = 2 * brush.radius / (max(rows, columns) - 1)
     u, v = u / (pixel * (columns - 1) / 2), v / (pixel * (rows - 1) / 2)
-    column, row = np.clip((1 + u) / 2, 0, 1) * (columns - 1), np.clip((1 - v) / 2, 0, 1) * (rows - 1)
-    left, top = np.minimum(column.astype(np.int64), columns - 2), np.minimum(row.astype(np.int64), rows - 2)
+    column = np.clip((1 + u) / 2, 0, 1) * (columns - 1)
+    row = np.clip((1 - v) / 2, 0, 1) * (rows - 1)
+    left = np.minimum(column.astype(np.int64), columns - 2)
+    top = np.minimum(row.astype(np.int64), rows - 2)
     s, t = column - left, row - top
     upper, lower = (image[each, left] * (1 - s) + image[each, left + 1] * s for each in (top, top + 1))
     border = smoothstep(8 * (1 - np.abs(u))) * smoothstep(8 * (1 - np.abs(v)))
@@ -137,7 +144,8 @@ def _stamped(dab: Dab, x: Array, y: Array) -> Array:
 
 
 def _levelled(field: Field, dab: Dab, region: EditRegion) -> HeightChange:
-    brush, run = dab.brush, dab.centre - dab.start
+    brush = dab.brush
+    run = dab.centre - dab.start
     x, y, _ = region.axes(dab.start)
     along = np.clip((x * run[0] + y * run[1]) / max(run[0] ** 2 + run[1] ** 2, 1e-12), 0, 1)
     fade = falloff(brush, x - along * run[0], y - along * run[1], core=0.6) * dab.strength
@@ -148,14 +156,16 @@ def _levelled(field: Field, dab: Dab, region: EditRegion) -> HeightChange:
 
 def level_heights(field: Field, dab: Dab) -> Edits:
     """Level, or lay a ramp. A ramp's cost follows its length, not the area of the box around it."""
-    regions, step = [dab_region(field, dab)], dab_step(field, dab.brush)
+    regions = [dab_region(field, dab)]
+    step = dab_step(field, dab.brush)
     if np.ptp(dab_boxes(dab), axis=1).max() > _MOST_RAMP_SAMPLES * step:
         regions = square_regions(field.edits, step, dab_boxes(dab, 4 * step))
     return lay_heights(field, *(_levelled(field, dab, region) for region in regions))
 
 
 def shape_heights(field: Field, dab: Dab) -> Edits:
-    brush, region = dab.brush, dab_region(field, dab)
+    brush = dab.brush
+    region = dab_region(field, dab)
     x, y, _ = region.axes(dab.start)
     if brush.kind == "stamp":
         change = _stamped(dab, x, y)

@@ -133,7 +133,8 @@ def _thinned(region: EditRegion, layer: int, alpha: Array) -> Iterator[Patch]:
 
 def _hide_coarser(region: EditRegion, layer: int, alpha: Array) -> Array:
     """The BARE cover that hides a layer on the sheets too coarse for this eraser."""
-    tiles, (xs, ys) = coarser_tiles(region), positions_of(region)
+    tiles = coarser_tiles(region)
+    xs, ys = positions_of(region)
     hashes = tile_hashes(tiles, xs.min(), ys.min(), xs.max(), ys.max())
     surface = np.zeros((POINT_ROWS, len(xs)), np.int32)
     surface[POINT_X], surface[POINT_Y] = xs, ys
@@ -144,7 +145,9 @@ def _hide_coarser(region: EditRegion, layer: int, alpha: Array) -> Array:
 
 
 def erase(field: Field, dab: Dab) -> Edits:
-    edits, layer, radius = field.edits, dab.brush.material, dab.brush.radius
+    edits = field.edits
+    layer = dab.brush.material
+    radius = dab.brush.radius
     wide = radius > MAX_VOLUME_VOXELS * field.voxel_size
     bricks: list[Patch] = []
     if not wide:

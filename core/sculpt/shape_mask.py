@@ -33,7 +33,8 @@ def keep_shaped_ground(before: Field, after: Field, dab: Dab) -> tuple[Field, se
     area = float(np.prod(boxes[:, 1] - boxes[:, 0], axis=1).sum())
     finest = min(step, max(min(steps), math.sqrt(area / _MOST_SAMPLES)))
     fields = before.under_shapes(), after.under_shapes()
-    changes, names = [], set()
+    changes = []
+    names = set()
     for region in square_regions(after.edits, finest, boxes):
         hidden, hiders = _hidden_change(shapes, fields, region)
         if hidden.any():
@@ -57,17 +58,20 @@ def _overlaps(shapes: Shapes, reach: Array) -> tuple[Array, list[float]]:
 
 def _hidden_change(shapes: Shapes, fields: tuple[Field, Field], region: EditRegion) -> tuple[Array, set[str]]:
     """Metres that the height has changed by without showing, with a rim of one sample; and what hides them."""
-    (x, y, _), side = region.low, SQUARE + 2
+    x, y, _ = region.low
+    side = SQUARE + 2
     xs, ys, _ = region.moved((x - 1, y - 1, 0), (side, side, 1)).axes()
     metres = np.reshape(np.broadcast_arrays(xs, ys), (2, -1))
     old, new = (field.columns_between(metres).table for field in fields)
     stored = shown = new[HEIGHT] - old[HEIGHT]
-    near, names = shapes.near(*(round(each * METRE) for each in (*metres[:, 0], *metres[:, -1]))), set()
+    near = shapes.near(*(round(each * METRE) for each in (*metres[:, 0], *metres[:, -1])))
+    names = set()
     for number in near:
         for shape, _ in shapes.at(ShapeStage.OVER, (number,)):
             for table in old, new:
                 shapes.lay_heights(ShapeStage.OVER, (number,), table)
-            earlier, shown = shown, new[HEIGHT] - old[HEIGHT]
+            earlier = shown
+            shown = new[HEIGHT] - old[HEIGHT]
             if np.abs(earlier - shown).max() > _NOTICEABLE * HEIGHT_METRE:
                 names.add(shape.name)
     return (stored - shown).reshape(side, side) / HEIGHT_METRE, names

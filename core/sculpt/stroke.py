@@ -98,7 +98,8 @@ class Stroke:
         if last is None or brush.kind == "stamp":
             self._travelled = 0.0
             return [(point, point)]
-        length, step = math.dist(last, point), _step(field, brush)
+        length = math.dist(last, point)
+        step = _step(field, brush)
         if brush.kind in ("dig", "build"):
             ends = np.linspace(last, point, max(math.ceil(length / step), 1) + 1)
             return list(itertools.pairwise(ends))

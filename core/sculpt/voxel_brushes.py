@@ -46,7 +46,9 @@ def bound_patches(region: EditRegion, digging: bool, inside: Array, near: Array)
 
 def sweep(field: Field, dab: Dab) -> Edits:
     """Dig or build the tip's whole path from the dab's start. Strength is the share of its volume."""
-    size, brush, edits = field.voxel_size, dab.brush, with_top_sheet(field.edits, field.voxel_size)
+    size = field.voxel_size
+    brush = dab.brush
+    edits = with_top_sheet(field.edits, field.voxel_size)
     digging = brush.kind == "dig"
     offset = field.resolution.surface_offset
     radius = brush.radius * dab.strength ** (1 / 3)
@@ -80,7 +82,8 @@ def _smoothing(field: Field, region: EditRegion, radius: float) -> Array:
     far = max(2, round(radius / 6))
     values = _voxels(field, region, far)
     inner = [slice(far, far + count) for count in region.shape]
-    centre, change = values[tuple(inner)], np.zeros(region.shape, _F)
+    centre = values[tuple(inner)]
+    change = np.zeros(region.shape, _F)
     for axis in range(3):
         for step in -far, -1, 1, far:
             moved = inner.copy()
@@ -92,7 +95,8 @@ def _smoothing(field: Field, region: EditRegion, radius: float) -> Array:
 
 def _roughness(region: EditRegion, radius: float) -> Array:
     x, y, z = (np.ravel(each * METRE).astype(np.int32) for each in np.broadcast_arrays(*region.axes()))
-    total, noise = np.zeros(region.shape, _F), np.empty(len(x), np.int32)
+    total = np.zeros(region.shape, _F)
+    noise = np.empty(len(x), np.int32)
     for wavelength in max(radius / 2, 3 * region.step, 1), max(radius / 5, 2.2 * region.step, 1):
         noise_3d(x, y, z, frequency(wavelength), frequency(wavelength), 1, noise)
         total += noise.reshape(region.shape) * _F(wavelength / region.step / 8 / ONE)
@@ -101,7 +105,8 @@ def _roughness(region: EditRegion, radius: float) -> Array:
 
 def reshape(field: Field, dab: Dab) -> Edits:
     """Smooth, flatten or roughen."""
-    brush, edits = dab.brush, with_top_sheet(field.edits, field.voxel_size)
+    brush = dab.brush
+    edits = with_top_sheet(field.edits, field.voxel_size)
     region = top_region(edits, dab.centre - brush.radius, dab.centre + brush.radius)
     radius = brush.radius / field.voxel_size
     if brush.kind == "smooth":
@@ -109,7 +114,8 @@ def reshape(field: Field, dab: Dab) -> Edits:
     elif brush.kind == "roughen":
         change = _roughness(region, brush.radius)
     else:
-        (x, y, z), normal = region.axes(dab.anchor), brush.normal * dab.flip
+        x, y, z = region.axes(dab.anchor)
+        normal = brush.normal * dab.flip
         plane = (x * normal[0] + y * normal[1] + z * normal[2]) / field.voxel_size
         change = np.clip(plane - _voxels(field, region), -2 * radius, 2 * radius)
     weights = falloff(brush, *region.axes(dab.centre, _F), core=0.5) * dab.strength
@@ -118,7 +124,9 @@ def reshape(field: Field, dab: Dab) -> Edits:
 
 def restore(field: Field, dab: Dab) -> Edits:
     """Take volume edits out of the tip, and surface edits from under it."""
-    brush, edits, patches = dab.brush, field.edits, []
+    brush = dab.brush
+    edits = field.edits
+    patches = []
     radius = brush.radius * dab.strength ** (1 / 3)
     reach = brush.radius + 16 * max(edits.brick_sizes, default=0)
     for region in stored_regions(

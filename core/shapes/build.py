@@ -58,7 +58,8 @@ def _mesh_blocks(field: Field, mesh: Geometry, options: ShapeOptions, size: Arra
         return float(np.prod(spans / cell + 2 * rim(cell) + 3, axis=2).sum())
 
     shift = _chosen_shift(field, options, size[: 2 + solid], samples)
-    cell, blocks = (1 << shift) / METRE, []
+    cell = (1 << shift) / METRE
+    blocks = []
     labels, clusters = clustered(boxes, 2 * rim(cell) * cell)
     for part, (low, high) in zip(split(mesh, labels), clusters, strict=True):
         first = np.floor(low / cell).astype(np.int64) - rim(cell)

@@ -57,10 +57,14 @@ def _lay_ribbon(
             nearest, level, total, shares = np.inf, 0.0, 0.0, 0.0
             for segment in segments:
                 dx, dy = segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1]
-                px, py, length = x - segment[0, 0], y - segment[0, 1], max(math.sqrt(dx * dx + dy * dy), 1e-9)
+                px = x - segment[0, 0]
+                py = y - segment[0, 1]
+                length = max(math.sqrt(dx * dx + dy * dy), 1e-9)
                 t = min(max((px * dx + py * dy) / (length * length), 0.0), 1.0)
-                away, radius = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2), _along(segment, RADIUS, t)
-                outside, width = away - half * radius, max(half * radius, 1e-6)
+                away = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2)
+                radius = _along(segment, RADIUS, t)
+                outside = away - half * radius
+                width = max(half * radius, 1e-6)
                 if outside > margin + 3 * cell:
                     continue
                 left = min(max((py * dx - px * dy) / length, -width - cell), width + cell)
@@ -70,7 +74,8 @@ def _lay_ribbon(
                     nearest, level = outside, height
                 # Banks blend all the segments near, or those of a hairpin would meet in a wall.
                 share = length * (margin + 3 * cell - outside) / max(outside - cell, 1e-4) ** 4
-                total, shares = total + share * height, shares + share
+                total = total + share * height
+                shares = shares + share
             if shares > 0:
                 level = level if nearest <= cell else total / shares
                 grid[LEVEL, i, j] = np.rint(min(max(level, limits[0]), limits[1]) * HEIGHT_METRE)
@@ -83,7 +88,8 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
     segments = segments.copy()
     segments[..., TILT] = np.tan(np.clip(segments[..., TILT], -_STEEPEST_TILT, _STEEPEST_TILT))
     sizes = options.width / 2, options.depth * (options.mode == "river"), options.margin
-    limits, blocks = np.array([options.min_height, options.max_height]), []
+    limits = np.array([options.min_height, options.max_height])
+    blocks = []
     for (x, y), near in sorted(places.items()):
         low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
         grid = np.zeros((2 + (options.layer >= 0), FLAT_BLOCK + 1, FLAT_BLOCK + 1), np.int32)
@@ -96,10 +102,14 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
 @kernel
 def _bore(segments: Array, low: tuple[int, int, int], cell: float, half: float, floor: bool, away: Array) -> None:
     """`away` comes in as the metres beyond which the tunnel has no effect, and leaves as the distance in cells."""
-    nearest, floors = np.full(away.shape, np.inf, np.float32), np.full(away.shape, -np.inf, np.float32)
+    nearest = np.full(away.shape, np.inf, np.float32)
+    floors = np.full(away.shape, -np.inf, np.float32)
     for segment in segments:
-        dx, dy, dz = segment[1, 0] - segment[0, 0], segment[1, 1] - segment[0, 1], segment[1, 2] - segment[0, 2]
-        length, flat = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9), max(math.sqrt(dx * dx + dy * dy), 1e-9)
+        dx = segment[1, 0] - segment[0, 0]
+        dy = segment[1, 1] - segment[0, 1]
+        dz = segment[1, 2] - segment[0, 2]
+        length = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9)
+        flat = max(math.sqrt(dx * dx + dy * dy), 1e-9)
         cos0, cos1 = math.cos(segment[0, TILT]), math.cos(segment[1, TILT])
         sin0, sin1 = math.sin(segment[0, TILT]), math.sin(segment[1, TILT])
         for i in range(away.shape[0]):

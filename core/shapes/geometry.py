@@ -39,7 +39,8 @@ def clustered(boxes: Array, gap: float) -> tuple[Array, Array]:
         joined = boxes[leaders]
         np.minimum.at(joined[:, 0], firsts, boxes[:, 0])
         np.maximum.at(joined[:, 1], firsts, boxes[:, 1])
-        labels, boxes = firsts[labels], joined
+        labels = firsts[labels]
+        boxes = joined
 
 
 def split(mesh: Geometry, labels: Array) -> list[Geometry]:
@@ -47,7 +48,8 @@ def split(mesh: Geometry, labels: Array) -> list[Geometry]:
     if not labels.any():
         return [mesh]
     assert mesh.triangles is not None
-    owners, meshes = np.repeat(labels, np.diff(mesh.starts, append=len(mesh.points))), []
+    owners = np.repeat(labels, np.diff(mesh.starts, append=len(mesh.points)))
+    meshes = []
     face_owners = owners[mesh.triangles[:, 0]]
     for label in range(labels.max() + 1):
         own = np.flatnonzero(owners == label)

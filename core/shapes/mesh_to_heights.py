@@ -77,7 +77,8 @@ def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array,
     local = points * (1 / cell, 1 / cell, sign) - (*low, 0)
     if options.side == "base":  # each part's own, and where they overlap the lowest
         local[:, 2] = np.repeat(np.maximum.reduceat(local[:, 2], starts), np.diff(starts, append=len(points)))
-    tops, grid = np.full(shape, -np.inf, np.float32), np.zeros((2 + (options.layer >= 0), *shape), np.int32)
+    tops = np.full(shape, -np.inf, np.float32)
+    grid = np.zeros((2 + (options.layer >= 0), *shape), np.int32)
     scan_tops(local, triangles, tops)
     is_bare = tops == -np.inf
     if is_bare.all():

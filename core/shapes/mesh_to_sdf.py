@@ -30,13 +30,19 @@ def _vote(windings: Array, counts: Array, votes: Array, reach: tuple[int, int, i
     hits = leaks = 0
     for x in range(windings.shape[0]):
         for y in range(windings.shape[1]):
-            turns, crossings, balance, total = windings[x, y], counts[x, y], 0, 0
+            turns = windings[x, y]
+            crossings = counts[x, y]
+            balance = 0
+            total = 0
             for z in range(len(turns)):
-                balance, total = balance + turns[z], total + crossings[z]
-            hits, leaks = hits + (total > 0), leaks + (total & 1)
+                balance = balance + turns[z]
+                total = total + crossings[z]
+            hits = hits + (total > 0)
+            leaks = leaks + (total & 1)
             winding = parity = 0
             for z in range(0 if total & 1 else len(turns)):
-                winding, parity = winding + turns[z], parity + crossings[z] & 1
+                winding = winding + turns[z]
+                parity = (parity + crossings[z]) & 1
                 # Where some faces are flipped, only the number of crossings can be trusted.
                 vote = 2 * parity - 1 if balance else (3 if winding else -2)
                 votes[x * reach[0] + y * reach[1] + z * reach[2]] += vote
@@ -44,7 +50,9 @@ def _vote(windings: Array, counts: Array, votes: Array, reach: tuple[int, int, i
 
 
 def _inside(points: Array, triangles: Array, shape: tuple[int, ...]) -> Array:
-    votes, hits, leaks = np.zeros(shape, np.int8), 0, 0
+    votes = np.zeros(shape, np.int8)
+    hits = 0
+    leaks = 0
     for axes in (0, 1, 2), (1, 2, 0), (2, 0, 1):
         windings, counts = np.zeros((2, *(shape[axis] for axis in axes)), np.int8)
         scan_crossings(np.ascontiguousarray(points[:, axes]), triangles, windings, counts)
@@ -88,7 +96,10 @@ def _to_triangle(corners: tuple[Vector, Vector, Vector], place: Vector) -> float
     """The squared distance."""
     a, b, c = corners
     ab, bc, ca = _minus(b, a), _minus(c, b), _minus(a, c)
-    pa, pb, pc, normal = _minus(place, a), _minus(place, b), _minus(place, c), _cross(ab, bc)
+    pa = _minus(place, a)
+    pb = _minus(place, b)
+    pc = _minus(place, c)
+    normal = _cross(ab, bc)
     if min(_dot(_cross(ab, pa), normal), _dot(_cross(bc, pb), normal), _dot(_cross(ca, pc), normal)) > 0:
         return _dot(normal, pa) ** 2 / _dot(normal, normal)
     return min(_to_side(pa, ab), _to_side(pb, bc), _to_side(pc, ca))
@@ -122,7 +133,8 @@ def _measure(points: Array, triangles: Array, inside: Array, skin: Array, rim: i
     """Seeds only lie on the outer skin, so faces that are buried in another part leave no trace."""
     nx, ny, nz = grid.shape
     reach = np.array([ny * nz, nz, 1])
-    squares, owners = np.full(grid.size, rim * rim, np.float32), np.full(grid.size, -1, np.int32)
+    squares = np.full(grid.size, rim * rim, np.float32)
+    owners = np.full(grid.size, -1, np.int32)
     _seed(points, triangles, skin, squares, owners, reach)
     for way in 1, -1, 1, -1:
         for x in range(1, nx) if way > 0 else range(nx - 2, -1, -1):
@@ -143,8 +155,10 @@ def _measure(points: Array, triangles: Array, inside: Array, skin: Array, rim: i
 
 
 def solid_of(points: Array, triangles: Array, cell: float, rim: int, low: Array, shape: Array) -> ShapeBlock:
-    local, grid = points / cell - low, np.empty(shape, np.int16)
-    inside, skin = _inside(local, triangles, grid.shape), np.zeros(shape, bool)
+    local = points / cell - low
+    grid = np.empty(shape, np.int16)
+    inside = _inside(local, triangles, grid.shape)
+    skin = np.zeros(shape, bool)
     for axis in range(3):
         values, marks = np.moveaxis(inside, axis, 0), np.moveaxis(skin, axis, 0)
         crossed = values[1:] != values[:-1]

@@ -23,31 +23,34 @@ NO_PAGE = (-1, 0)
 @register_jitable
 def page_key(channel: int, x: int, y: int, z: int) -> int:
     """The key of the page that holds a block."""
-    return channel << 49 | (x >> 3) + _XY_BIAS << 31 | (y >> 3) + _XY_BIAS << 13 | (z >> 3) + _Z_BIAS
+    return (channel << 49) | (((x >> 3) + _XY_BIAS) << 31) | (((y >> 3) + _XY_BIAS) << 13) | ((z >> 3) + _Z_BIAS)
 
 
 @register_jitable
 def page_place(key: Any) -> tuple[Any, Any, Any, Any]:
     """The channel and the first block of a page."""
-    x, y, z = key >> 31 & 2 * _XY_BIAS - 1, key >> 13 & 2 * _XY_BIAS - 1, key & 2 * _Z_BIAS - 1
+    x = (key >> 31) & (2 * _XY_BIAS - 1)
+    y = (key >> 13) & (2 * _XY_BIAS - 1)
+    z = key & (2 * _Z_BIAS - 1)
     return key >> 49, (x - _XY_BIAS) * PAGE, (y - _XY_BIAS) * PAGE, (z - _Z_BIAS) * PAGE
 
 
 @register_jitable
 def slot_of(x: int, y: int, z: int) -> int:
-    return (x & 7) << 6 | (y & 7) << 3 | z & 7
+    return ((x & 7) << 6) | ((y & 7) << 3) | (z & 7)
 
 
 @register_jitable
 def slot_place(slot: Any) -> tuple[Any, Any, Any]:
-    return slot >> 6, slot >> 3 & 7, slot & 7
+    return slot >> 6, (slot >> 3) & 7, slot & 7
 
 
 @subroutine
 def first_not_below(keys: Array, key: int) -> int:
-    low, high = 0, len(keys)
+    low = 0
+    high = len(keys)
     while low < high:
-        middle = low + high >> 1
+        middle = (low + high) >> 1
         if keys[middle] < key:
             low = middle + 1
         else:
@@ -68,26 +71,31 @@ def find_block(index: Array, channel: int, x: int, y: int, z: int, last_page: La
 @inline_llvm
 def _placed(digest: int, place: int) -> int:
     mixed = (digest ^ place) * 0x2545F4914F6CDD1D
-    return mixed ^ mixed >> 29
+    return mixed ^ (mixed >> 29)
 
 
 @kernel
 def hash_boxes(index: Array, boxes: Array, hashes: Array) -> None:
     """Sum into stamps[sheet, kind] the hashes of the blocks in boxes[sheet] (low and high sample)."""
-    keys, kinds = index[0], hashes.shape[1]
+    keys = index[0]
+    kinds = hashes.shape[1]
     at = 0
     while at < len(keys):
         channel, x, y, z = page_place(keys[at])
         if channel // kinds >= len(boxes):
             break
         box = boxes[channel // kinds]
-        x0, y0, z0 = max((box[0] >> 4) - x, 0), max((box[1] >> 4) - y, 0), max((box[2] >> 4) - z, 0)
-        x1, y1, z1 = min((box[3] >> 4) - x, 7), min((box[4] >> 4) - y, 7), min((box[5] >> 4) - z, 7)
+        x0 = max((box[0] >> 4) - x, 0)
+        y0 = max((box[1] >> 4) - y, 0)
+        z0 = max((box[2] >> 4) - z, 0)
+        x1 = min((box[3] >> 4) - x, 7)
+        y1 = min((box[4] >> 4) - y, 7)
+        z1 = min((box[5] >> 4) - z, 7)
         if x0 > 7:
-            at = max(at + 1, first_not_below(keys, page_key(channel, box[0] >> 4, 0, 0) >> 31 << 31))
+            at = max(at + 1, first_not_below(keys, (page_key(channel, box[0] >> 4, 0, 0) >> 31) << 31))
             continue
         if x1 < 0:
-            at = first_not_below(keys, channel + 1 << 49)
+            at = first_not_below(keys, (channel + 1) << 49)
             continue
         total = 0
         if x0 + y0 + z0 == 0 and x1 + y1 + z1 == 21:
@@ -119,8 +127,10 @@ def compare_pages(key: int, ours: Array, theirs: Array, depth: int, spans: Array
     count = 0
     for slot in range(SLOTS):
         if ours[1, slot] != theirs[1, slot]:
-            span, (i, j, k) = spans[count], slot_place(slot)
-            corner, count = ((x0 + i) * BLOCK, (y0 + j) * BLOCK, (z0 + k) * BLOCK), count + 1
+            span = spans[count]
+            i, j, k = slot_place(slot)
+            corner = ((x0 + i) * BLOCK, (y0 + j) * BLOCK, (z0 + k) * BLOCK)
+            count = count + 1
             xs = ys = zs = 0
             for row in range(BLOCK * BLOCK):
                 differing = 0
@@ -128,12 +138,16 @@ def compare_pages(key: int, ours: Array, theirs: Array, depth: int, spans: Array
                     at = row * depth + z
                     differing |= int(_stored(ours[0, slot], at, depth) != _stored(theirs[0, slot], at, depth)) << z
                 if differing:
-                    xs, ys, zs = xs | 1 << (row >> 4), ys | 1 << (row & 15), zs | differing
+                    xs = xs | (1 << (row >> 4))
+                    ys = ys | (1 << (row & 15))
+                    zs = zs | differing
             span[0] = channel
             for axis in range(3):
-                bits, first, last = (xs, ys, zs)[axis] or 1, 0, BLOCK - 1
-                while not bits >> first & 1:
+                bits = (xs, ys, zs)[axis] or 1
+                first = 0
+                last = BLOCK - 1
+                while not (bits >> first) & 1:
                     first += 1
-                while not bits >> last & 1:
+                while not (bits >> last) & 1:
                     last -= 1
                 span[1 + axis], span[4 + axis] = corner[axis] + first, corner[axis] + last

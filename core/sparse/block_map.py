@@ -132,7 +132,8 @@ class BlockMap:
         changes: dict[int, dict[int, Block | None]] = {}
         for channel, low, values in patches:
             for place, in_block, in_values in self._overlaps(channel, low, values.shape):
-                slots, slot = changes.setdefault(page_key(*place), {}), slot_of(*place[1:])
+                slots = changes.setdefault(page_key(*place), {})
+                slot = slot_of(*place[1:])
                 old = slots[slot] if slot in slots else self.block(place)
                 part = values[in_values]
                 if np.array_equal(old.data[in_block], part) if old else not part.any():

@@ -29,9 +29,13 @@ class BlockingBuild:
     """Columns in order, which threads and the GPU take from the front of."""
 
     def __init__(self, builder: ChunkBuilder, columns: list[int], masks: Callable[[int], dict[int, int]]) -> None:
-        self._builder, self._columns, self._masks = builder, columns, masks
+        self._builder = builder
+        self._columns = columns
+        self._masks = masks
         self._results: list[list[Chunk]] = [[] for _ in columns]
-        self._next, self._lock, self._gpu_is_fast = 0, threading.Lock(), False
+        self._next = 0
+        self._lock = threading.Lock()
+        self._gpu_is_fast = False
 
     def meshes(self, threads: int, backend: str) -> list[ChunkMesh]:
         """A GPU that was asked for and cannot be had is an error here."""
@@ -53,7 +57,8 @@ class BlockingBuild:
 
     def _take(self, count: int) -> range:
         with self._lock:
-            start, self._next = self._next, min(self._next + count, len(self._columns))
+            start = self._next
+            self._next = min(self._next + count, len(self._columns))
             return range(start, self._next)
 
     def _on_cpu(self, number: int) -> None:
@@ -99,7 +104,8 @@ def mesh_region(
     xs, ys, zs = (range(math.floor(a / width), math.ceil(b / width)) for a, b in ends)
     what = f"A region of {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m at LOD {lod}"
     require_memory(what, len(xs) * len(ys) * cells**2 * _BYTES_PER_CELL, "use a coarser LOD or a smaller region")
-    builder, masks = ChunkBuilder(field, cells, Caches(samples=0, meshes=0)), dict.fromkeys(zs, 0)
+    builder = ChunkBuilder(field, cells, Caches(samples=0, meshes=0))
+    masks = dict.fromkeys(zs, 0)
     return BlockingBuild(builder, [column_key(lod, x, y) for x in xs for y in ys], lambda _: masks).meshes(
         threads, backend
     )

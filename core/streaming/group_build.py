@@ -23,12 +23,16 @@ class GroupBuild:
         dirty_ranges: DirtyRanges | None,
         before: list[Chunk],
     ) -> None:
-        self.builder, self._tree, self._dirty_ranges, self._before = builder, tree, dirty_ranges, before
+        self.builder = builder
+        self._tree = tree
+        self._dirty_ranges = dirty_ranges
+        self._before = before
         self.columns = columns if dirty_ranges is None else [column for column in columns if column in dirty_ranges]
         self.ready: list[Chunk] | None = None
 
     def requests(self) -> list[Request]:
-        span, requests = self.builder.field.z_bounds, []
+        span = self.builder.field.z_bounds
+        requests = []
         for column in self.columns:
             low, high = self._dirty_ranges[column] if self._dirty_ranges else span
             leaves = self._tree.leaves(column, max(low, span[0]), min(high, span[1]))
@@ -45,7 +49,8 @@ class GroupBuild:
         return sorted(kept + fresh, key=lambda chunk: chunk.coords)
 
     def _is_dirty(self, coords: ChunkCoords, dirty_ranges: DirtyRanges) -> bool:
-        size, width = coords.cells << coords.level, self._tree.geometry.width(coords.level)
+        size = coords.cells << coords.level
+        width = self._tree.geometry.width(coords.level)
         low, high = dirty_ranges.get(
             column_key(coords.level, coords.x // size, coords.y // size), (math.inf, -math.inf)
         )

@@ -36,7 +36,9 @@ def step_for_edits(visible: VisibleTree, before: Field, after: Field) -> tuple[L
     boxes = after.edits.changed_boxes(before.edits)
     if not len(boxes):
         return None
-    dirty_ranges, wide, split = columns_near(visible, boxes), np.isinf(boxes[:, 1, 2]), visible.tree.split
+    dirty_ranges = columns_near(visible, boxes)
+    wide = np.isinf(boxes[:, 1, 2])
+    split = visible.tree.split
     if wide.any():
         under = np.array(list(dirty_ranges), np.int64)
         dirty_ranges = _near_the_surface(dirty_ranges, visible.tree, boxes, before, after)
@@ -51,7 +53,8 @@ def step_for_edits(visible: VisibleTree, before: Field, after: Field) -> tuple[L
 
 def _near_the_surface(dirty_ranges: DirtyRanges, tree: Tree, boxes: Array, *fields: Field) -> DirtyRanges:
     """A change of height has no top or bottom, but a level's chunks differ only where its own samples find ground."""
-    size, narrowed = tree.geometry.voxel_size, {}
+    size = tree.geometry.voxel_size
+    narrowed = {}
     corners = boxes[:, 0, :2].min(axis=0) / size, boxes[:, 1, :2].max(axis=0) / size
     solids = [
         shape.span for field in fields for shape in field.edits.shapes.list if shape.form.stage == ShapeStage.VOLUME
@@ -60,7 +63,7 @@ def _near_the_surface(dirty_ranges: DirtyRanges, tree: Tree, boxes: Array, *fiel
 
     @functools.cache
     def span_of(level: int) -> tuple[float, float]:
-        fine = 1 << level - 1
+        fine = 1 << (level - 1)
         (x0, y0), (x1, y1) = (
             (np.floor(ends / fine).astype(np.int64) + rim).tolist() for ends, rim in zip(corners, (-5, 6), strict=True)
         )
@@ -80,9 +83,11 @@ def _near_the_surface(dirty_ranges: DirtyRanges, tree: Tree, boxes: Array, *fiel
 
 def _floor_for(visible: VisibleTree, under: Array, across: float) -> int:
     """The finest level to keep under a change `across` metres wide, so that it rebuilds few columns of ground."""
-    geometry, levels = visible.tree.geometry, column_place(under)[0]
+    geometry = visible.tree.geometry
+    levels = column_place(under)[0]
     # A column with split nodes is mostly empty, until its children are dropped.
-    is_split, floor = isin_sorted(under, union_sorted(visible.tree.split >> Z_BITS)), 0
+    is_split = isin_sorted(under, union_sorted(visible.tree.split >> Z_BITS))
+    floor = 0
     while (
         floor < geometry.top
         and across / _MIN_CELLS_ACROSS >= geometry.voxel_size * 2 ** (floor + 1)

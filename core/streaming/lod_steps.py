@@ -51,7 +51,7 @@ class Grouping:
 
     def groups_of(self, columns: Array) -> Array:
         low_bits = (1 << np.where(column_place(columns)[0] > 0, self.shift, self.finest_shift).astype(np.int64)) - 1
-        return columns & ~(low_bits << 22 | low_bits)
+        return columns & ~((low_bits << 22) | low_bits)
 
 
 class VisibleTree(NamedTuple):
@@ -62,7 +62,8 @@ class VisibleTree(NamedTuple):
 
     def members(self, columns: Array) -> dict[int, list[int]]:
         """The shown columns of each group that one of `columns` is in, or was in."""
-        groups, owners = union_sorted(self.grouping.groups_of(columns)), self.grouping.groups_of(self.shown)
+        groups = union_sorted(self.grouping.groups_of(columns))
+        owners = self.grouping.groups_of(self.shown)
         members: dict[int, list[int]] = {group: [] for group in groups.tolist()}
         inside = isin_sorted(owners, groups)
         for owner, column in zip(owners[inside].tolist(), self.shown[inside].tolist(), strict=True):
@@ -135,18 +136,20 @@ def columns_near(visible: VisibleTree, boxes: Array) -> DirtyRanges:
     """The shown columns whose chunks could be changed by edits within (n, 2, 3) boxes in metres."""
     geometry = visible.tree.geometry
     level, x, y = column_place(visible.shown)
-    width, apron = geometry.width(level), geometry.voxel_size * (1 << level)
-    west, south, east, north = x * width - apron, y * width - apron, (x + 1) * width + apron, (y + 1) * width + apron
+    width = geometry.width(level)
+    apron = geometry.voxel_size * (1 << level)
+    west = x * width - apron
+    south = y * width - apron
+    east = (x + 1) * width + apron
+    north = (y + 1) * width + apron
     (x0, y0, z0), (x1, y1, z1) = boxes.transpose(1, 2, 0)
     near = np.flatnonzero((east >= x0.min()) & (west <= x1.max()) & (north >= y0.min()) & (south <= y1.max()))
     found = {}
     for start in range(0, len(near), _COLUMNS_AT_ONCE):
         at = near[start : start + _COLUMNS_AT_ONCE, None]
         hit = (x0 <= east[at]) & (x1 >= west[at]) & (y0 <= north[at]) & (y1 >= south[at])
-        bottoms, tops = (
-            np.where(hit, z0 - apron[at], np.inf).min(axis=1),
-            np.where(hit, z1 + apron[at], -np.inf).max(axis=1),
-        )
+        bottoms = np.where(hit, z0 - apron[at], np.inf).min(axis=1)
+        tops = np.where(hit, z1 + apron[at], -np.inf).max(axis=1)
         for column, bottom, top in zip(visible.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
             if top == np.inf or (bottom <= top and visible.tree.leaves(column, bottom, top)):
                 found[column] = bottom, top
@@ -167,7 +170,8 @@ def _mergeable(split: Array, keep: Array) -> Array:
 def _change_unseen(split: Array, wanted: Array, keep: Array, shown: Array) -> Array:
     """Make at once the changes where nothing is shown yet."""
     while True:
-        splits, merges = _splittable(split, wanted), _mergeable(split, keep)
+        splits = _splittable(split, wanted)
+        merges = _mergeable(split, keep)
         splits = splits[~isin_sorted(splits >> Z_BITS, shown)]
         merges = merges[~isin_sorted(child_columns(merges >> Z_BITS), shown).any(axis=1)]
         if not len(splits) + len(merges):

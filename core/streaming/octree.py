@@ -48,7 +48,7 @@ def child_columns(columns: Array) -> Array:
 def required_parents(keys: Array) -> Array:
     """(n, 8): the nodes that must be split for each of these to be."""
     level, x, y, z = node_place(keys[:, None])
-    return node_key(level + 1, x + _OCTANTS[0] >> 1, y + _OCTANTS[1] >> 1, z + _OCTANTS[2] >> 1)
+    return node_key(level + 1, (x + _OCTANTS[0]) >> 1, (y + _OCTANTS[1]) >> 1, (z + _OCTANTS[2]) >> 1)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,8 @@ class Tree:
     def leaves(self, column: int, low: float, high: float) -> list[int]:
         """The z of a column's leaves between two heights in metres."""
         level, x, y = column_place(column)
-        width, split = self.geometry.width(level), self.split_in.get(column, ())
+        width = self.geometry.width(level)
+        split = self.split_in.get(column, ())
         first, last = math.floor(low / width), math.floor(high / width)
         if level == self.geometry.top:
             return [z for z in range(first, last + 1) if z not in split]
@@ -123,10 +124,12 @@ def columns_by_level(geometry: OctreeGeometry, view: LodSettings) -> list[float]
     """About how many columns each level shows, for a viewer on the ground."""
     counts = []
     for level in range(geometry.top + 1):
-        outer, step = view.view_distance / geometry.width(level), 1
+        outer = view.view_distance / geometry.width(level)
+        step = 1
         inner = min(outer, view.split_factor) if level else -1
         if level < geometry.top:
-            outer, step = min(outer, 2 * view.split_factor), 2
+            outer = min(outer, 2 * view.split_factor)
+            step = 2
         counts.append(math.pi * ((outer + 0.65 * step) ** 2 - max(inner + 0.65, 0) ** 2))
     return counts
 
@@ -164,7 +167,8 @@ def check_size(geometry: OctreeGeometry, view: LodSettings) -> None:
 
 def tree_for(geometry: OctreeGeometry, view: LodSettings, viewer: Array) -> Tree:
     """The balanced tree for a viewer: a pure function."""
-    levels, required = [NO_KEYS], NO_KEYS
+    levels = [NO_KEYS]
+    required = NO_KEYS
     for level in range(1, geometry.top + 1):
         radius = view.split_factor * geometry.width(level)
         xs, ys = (geometry.span(level, centre, min(radius, view.view_distance)) for centre in viewer[:2])

@@ -52,7 +52,8 @@ class StreamInputs(NamedTuple):
 
 class Streamer:
     def __init__(self, display: MeshSink, inputs: StreamInputs) -> None:
-        self.display, self.workers = display, Workers()
+        self.display = display
+        self.workers = Workers()
         self.shown: dict[int, GroupContent] = {}
         self.error = ""
         self.gpu_worker: GpuWorker | None = None
@@ -66,7 +67,8 @@ class Streamer:
         self._plan: Job[tuple[LodRequest, list[LodStep], bool]] | None = None
         self._settled = False
         self._failure: Exception | None = None
-        self._retry_at, self._retry_seconds = math.inf, _FIRST_RETRY_SECONDS
+        self._retry_at = math.inf
+        self._retry_seconds = _FIRST_RETRY_SECONDS
         self._refine_at = 0.0
         self._ranks = itertools.count()
 
@@ -85,7 +87,8 @@ class Streamer:
         """Nothing is rebuilt, since every backend gives the same meshes."""
         if self.gpu_worker and self.gpu_worker.use != use:
             self.gpu_worker.stop()
-            self._leaving, self.gpu_worker = [each for each in (*self._leaving, self.gpu_worker) if each.is_alive], None
+            self._leaving = [each for each in (*self._leaving, self.gpu_worker) if each.is_alive]
+            self.gpu_worker = None
         if self.gpu_worker is None and use.backend != "cpu":
             self.gpu_worker = GpuWorker(self.workers, use)
 
@@ -111,8 +114,10 @@ class Streamer:
         elif self._settled and not self._swaps and time.perf_counter() >= self._retry_at:
             self._retry_gaps()
         seconds = max(streaming.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
-        deadline, uploads = started + seconds, streaming.upload_count
-        patient, edited = patient or not streaming.threads, self._urgent is not None
+        deadline = started + seconds
+        uploads = streaming.upload_count
+        patient = patient or not streaming.threads
+        edited = self._urgent is not None
         for turn in itertools.count():
             self._look_ahead()
             waits = patient or self._urgent is not None
@@ -169,7 +174,9 @@ class Streamer:
             if self._failure:
                 swap.cancel()
                 raise KarstError(f"Part of the terrain could not be built. {self.error}") from self._failure
-        self._visible, self._settled, self._refine_at = swap.visible, True, 0.0
+        self._visible = swap.visible
+        self._settled = True
+        self._refine_at = 0.0
 
     def restore(self, groups: list[int]) -> None:
         """Give the display again the groups that it has lost."""
@@ -202,11 +209,14 @@ class Streamer:
 
     def _retry_gaps(self) -> None:
         """Groups that are as they should be are not written again."""
-        self._visible, self._settled = self._visible._replace(stale=self._visible.shown), False
+        self._visible = self._visible._replace(stale=self._visible.shown)
+        self._settled = False
         self._retry_at, self._retry_seconds = math.inf, min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
 
     def _forget_failure(self) -> None:
-        self.error, self._failure, self._retry_seconds = "", None, _FIRST_RETRY_SECONDS
+        self.error = ""
+        self._failure = None
+        self._retry_seconds = _FIRST_RETRY_SECONDS
 
     def _follow_viewer(self, inputs: StreamInputs, viewer: Array, streaming: StreamingSettings) -> None:
         geometry = OctreeGeometry.of(inputs.field.voxel_size, inputs.view)
@@ -224,7 +234,9 @@ class Streamer:
 
     def _adopt(self, inputs: StreamInputs) -> None:
         """Start showing a changed field, view or style, ahead of all else."""
-        before, visible, now = self._inputs, self._visible, time.perf_counter()
+        before = self._inputs
+        visible = self._visible
+        now = time.perf_counter()
         self._cancel(0)
         self._take(inputs)
         empty = _nothing_visible(inputs)
@@ -238,7 +250,8 @@ class Streamer:
             self._retry_at = math.inf
             visible = self._visible = visible._replace(stale=visible.shown)
         if new_geometry or dragging:
-            step, coarse = step_for_preview(empty, self._viewers.current.target()), True
+            step = step_for_preview(empty, self._viewers.current.target())
+            coarse = True
         elif not new_ground and (found := step_for_edits(visible, before.field, inputs.field)):
             step, coarse = found
         else:

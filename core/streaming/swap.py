@@ -34,7 +34,8 @@ class Built(NamedTuple):
 
 
 def _build(group_build: GroupBuild, style: VertexStyle, shown: GroupContent | None) -> Built:
-    chunks, builder = group_build.chunks(), group_build.builder
+    chunks = group_build.chunks()
+    builder = group_build.builder
     content_key = builder.caches.identity, style, [chunk.cache_key for chunk in chunks]
     content = GroupContent(content_key, chunks)
     if not chunks or (shown and shown.content_key == content_key):
@@ -58,7 +59,9 @@ class Swap:
         workers: Workers,
         rank: int,
     ) -> None:
-        self.visible, self.landscape, self.style = step.visible, builder.field.landscape, style
+        self.visible = step.visible
+        self.landscape = builder.field.landscape
+        self.style = style
         self.changes: dict[int, GroupContent | None] = {}  # staged so far; None removes the group
         self.jobs: dict[int, Job[Built]] = {}
         tree = step.visible.tree

@@ -42,7 +42,9 @@ class Workers:
     """With no threads, jobs run only when the owner calls `help`."""
 
     def __init__(self) -> None:
-        self.busy_seconds, self.builds, self.build_seconds = 0.0, 0, 0.0
+        self.busy_seconds = 0.0
+        self.builds = 0
+        self.build_seconds = 0.0
         # One queue in two heaps: what only the CPU can do, and what the GPU could take too.
         self._heap: list[_Entry] = []
         self._unmeshed: list[_Entry] = []
@@ -80,7 +82,9 @@ class Workers:
         """Queue a job that has failed again, unless it has had its tries."""
         if job.tries == _TRIES:
             return False
-        job.tries, job.done, job.error = job.tries + 1, False, None
+        job.tries = job.tries + 1
+        job.done = False
+        job.error = None
         self.hand_back([job])
         return True
 

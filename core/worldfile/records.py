@@ -49,7 +49,8 @@ def check_version(version: int) -> None:
 def decode_record(name: str, record: object) -> memoryview:
     if not isinstance(record, bytes | memoryview) or len(record) < _SEAL.size:
         raise DamagedError(f"is damaged: its record {name!r} is cut short")
-    (version, checksum), payload = _SEAL.unpack_from(record), memoryview(record)[_SEAL.size :]
+    version, checksum = _SEAL.unpack_from(record)
+    payload = memoryview(record)[_SEAL.size :]
     if not version or checksum != zlib.crc32(payload, zlib.crc32(name.encode())):
         raise DamagedError(f"is damaged: its record {name!r} fails its checksum")
     check_version(version)
@@ -76,21 +77,20 @@ def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
 def _split_differences(values: Array, planes: Array) -> None:
     """values[n, rows, columns]; planes[byte, n * rows * columns]."""
     _, rows, columns = values.shape
-    spare, steps = 64 - 8 * len(planes), np.empty(columns, np.int64)
+    spare = 64 - 8 * len(planes)
+    steps = np.empty(columns, np.int64)
     for line in range(len(values) * rows):
-        here, above, has_above = (
-            values[line // rows, line % rows],
-            values[line // rows, line % rows - 1],
-            line % rows > 0,
-        )
+        here = values[line // rows, line % rows]
+        above = values[line // rows, line % rows - 1]
+        has_above = line % rows > 0
         steps[0] = here[0] - above[0] * has_above
         for column in range(columns - 1):
             steps[column + 1] = here[column + 1] - here[column] - (above[column + 1] - above[column]) * has_above
         for byte in range(len(planes)):
             target = planes[byte, line * columns :]
             for column in range(columns):
-                wrapped = steps[column] << spare >> spare
-                target[column] = (wrapped << 1 ^ wrapped >> 63) >> 8 * byte
+                wrapped = (steps[column] << spare) >> spare
+                target[column] = ((wrapped << 1) ^ (wrapped >> 63)) >> (8 * byte)
 
 
 def pack_array(array: Array) -> bytes:
@@ -125,7 +125,9 @@ def _pack_page(name: str, page: Page) -> bytes:
 
 
 def _packed_blocks(name: str, record: object) -> dict[int, memoryview]:
-    payload, at, blocks = decode_record(name, record), 0, {}
+    payload = decode_record(name, record)
+    at = 0
+    blocks = {}
     while at < len(payload):
         slot, size = _BLOCK.unpack_from(payload, at) if at + _BLOCK.size <= len(payload) else (SLOTS, 0)
         at += _BLOCK.size + size
@@ -137,11 +139,13 @@ def _packed_blocks(name: str, record: object) -> dict[int, memoryview]:
 
 def edit_records(edits: Edits, since: Edits | None = None) -> dict[str, bytes | None]:
     """The records that differ from those of `since`, with None for one that is gone."""
-    since, records = since or Edits(), dict[str, bytes | None]()
+    since = since or Edits()
+    records = dict[str, bytes | None]()
     for kind in _MAPS:
         blocks: BlockMap = getattr(edits, kind)
         for key in blocks.changed_pages(getattr(since, kind)):
-            name, page = f"{kind}/{key:x}", blocks.pages.get(key)
+            name = f"{kind}/{key:x}"
+            page = blocks.pages.get(key)
             records[name] = _pack_page(name, page) if page else None
     if edits.brick_sizes != since.brick_sizes:
         records[SHEETS_RECORD] = pack_json(SHEETS_RECORD, {"voxel_sizes": edits.brick_sizes})
@@ -219,7 +223,7 @@ def elevation_records(elevation: Elevation) -> Iterator[tuple[str, bytes]]:
 def elevation_from(records: Mapping[str, Any]) -> Elevation:
     header = unpack_json(ELEVATION_RECORD, records)
     rows, columns, top = (value if type(value := header.get(key)) is int else 0 for key in ("rows", "columns", "top"))
-    if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= 1 << 24:
+    if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= (1 << 24):
         raise DamagedError(f"is damaged: it declares a heightmap of {columns:,} by {rows:,} samples")
     bands = [(name, band, decode_record(name, records.get(name))) for name, band in _bands(rows, columns)]
     if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:

@@ -46,7 +46,7 @@ def _form(header: dict[str, Any]) -> ShapeParams:
 def _block(name: str, record: object, form: ShapeParams, numbers: list[int]) -> ShapeBlock:
     x, y, z, *shape = numbers
     solid = form.stage == ShapeStage.VOLUME
-    if any(type(each) is not int or abs(each << form.shift) > 1 << 32 for each in numbers) or len(shape) != 3:
+    if any(type(each) is not int or abs(each << form.shift) > (1 << 32) for each in numbers) or len(shape) != 3:
         raise ValueError
     packed = decode_record(name, record)
     if (

@@ -32,7 +32,9 @@ from .shape_records import SHAPE_RECORD, shape_from, shape_records
 from .version import VERSION
 
 _MAGIC = b"\x89KARST\r\n"
-_HEADER, _CHECKSUM, _ENTRY = struct.Struct("<8sII"), struct.Struct("<I"), struct.Struct("<BI")
+_HEADER = struct.Struct("<8sII")
+_CHECKSUM = struct.Struct("<I")
+_ENTRY = struct.Struct("<BI")
 _SETTINGS = "settings"
 
 
@@ -91,7 +93,8 @@ def _record_count(file: IO[bytes]) -> int:
 
 
 def _split_records(data: memoryview, count: int) -> dict[str, memoryview]:
-    records, at = dict[str, memoryview](), 0
+    records = dict[str, memoryview]()
+    at = 0
     for _ in range(count):
         length, size = _ENTRY.unpack_from(data, at) if at + _ENTRY.size <= len(data) else (0, 0)
         start = at + _ENTRY.size + length

@@ -22,7 +22,10 @@ def convert_to_mesh(live: LiveTerrain, scene: Any) -> Any:
         mesh.name, mesh.is_runtime_data = name, False
         mesh.id_properties_clear()
         obj = bpy.data.objects.new(name, mesh)
-        obj.parent, obj.location, obj.scale = root, slot.obj.location, slot.obj.scale
-        obj.color, obj.visible_shadow = slot.obj.color, slot.obj.visible_shadow
+        obj.parent = root
+        obj.location = slot.obj.location
+        obj.scale = slot.obj.scale
+        obj.color = slot.obj.color
+        obj.visible_shadow = slot.obj.visible_shadow
         collection.objects.link(obj)
     return root

@@ -17,7 +17,8 @@ from ..properties.terrain import Presentation
 
 
 def new_terrain(preset: str, seed: int) -> Any:
-    landscape, scene = Landscape.preset(preset, seed), bpy.context.scene
+    landscape = Landscape.preset(preset, seed)
+    scene = bpy.context.scene
     obj = bpy.data.objects.new("Terrain", None)
     obj.karst.version = VERSION
     for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation():

@@ -24,21 +24,24 @@ def _is_bare_curve(obj: Any) -> bool:
 
 def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool = False, **values: Any) -> Any:
     """The list's new entry. Nothing is added if the source cannot be used."""
-    terrain, options = live.state.object, ShapeOptions().replace(**values)
+    terrain = live.state.object
+    options = ShapeOptions().replace(**values)
     check_editable(terrain)
     if isinstance(source, bpy.types.ID) and not runtime_data.is_alive(source):
         raise KarstError("The shape's source has been deleted.")
     is_object = isinstance(source, bpy.types.Object)
     if not (is_object or isinstance(source, bpy.types.Collection)) or source.is_embedded_data:
         raise KarstError(f"{brief(source)} is not an object, or a collection other than the scene's own.")
-    source, depsgraph = source.original, bpy.context.evaluated_depsgraph_get()
+    source = source.original
+    depsgraph = bpy.context.evaluated_depsgraph_get()
     if is_object and not shaping_objects([source]):
         raise KarstError(f"{source.name} cannot shape the ground: it is not a mesh or a curve.")
     if not (objects := present(shaping_objects([source] if is_object else source.all_objects), depsgraph)):
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])
-    field, geometry = live.state.field, gather(terrain, source.name, objects, options, depsgraph)
+    field = live.state.field
+    geometry = gather(terrain, source.name, objects, options, depsgraph)
     _, shape, records = make("", field, source.name, geometry, options)
     item = new_item(terrain, source.name)
     setattr(item, "object" if is_object else "collection", source)
@@ -55,7 +58,8 @@ def apply_item(live: LiveTerrain, item: Any) -> None:
     state = live.state
     check_editable(state.object)
     live.tracker.follow()
-    field, shape = state.field, state.shapes.shape_of(item)
+    field = state.field
+    shape = state.shapes.shape_of(item)
     if shape is None or shape not in field.edits.shapes.list:
         raise KarstError(f"{name_of(item)} is not shaping the ground, so there is nothing to apply.")
     applied = apply_shape(field, shape)

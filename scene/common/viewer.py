@@ -35,7 +35,8 @@ def transformed(matrix: Array, point: Any) -> Array:
 
 def _backed_off(field: Field, into: Array, pivot: Any, forward: Any, zoom: float, behind: float) -> Array:
     """An orthographic view has no eye. Its viewer hovers over the ground at its centre, by its zoom."""
-    start, step = transformed(into, pivot), into[:3, :3] @ np.asarray(forward, np.float64)
+    start = transformed(into, pivot)
+    step = into[:3, :3] @ np.asarray(forward, np.float64)
     scale = float(np.linalg.norm(step))
     step /= scale
     origin = start - step * behind * scale
@@ -55,7 +56,8 @@ class Viewer:
 
     def find(self, obj: Any, scene: Any, field: Field, matrix: Array | None = None) -> Array:
         """The chosen viewer, or where that is missing the next best. `matrix` places an instance of the terrain."""
-        into, settings = inverse(obj.name, world_matrix(obj) if matrix is None else matrix), obj.karst
+        into = inverse(obj.name, world_matrix(obj) if matrix is None else matrix)
+        settings = obj.karst
         followed = {"object": settings.viewer_object, "camera": scene.camera}.get(settings.viewer)
         viewport = None if followed else leading_viewport()
         if not followed and (viewport is None or viewport.view.view_perspective == "CAMERA"):
@@ -81,11 +83,14 @@ def frame(obj: Any, field: Field, view_distance: float) -> None:
     """Point the views at the ground by the terrain's origin, from the side with the clearest view."""
     land = field.landscape
     relief = abs(land.placement.high - land.placement.low) if land.elevation else land.relief
-    distance, pitch = min(max(1.5 * relief, 150), view_distance / 2.5), math.radians(15)
-    headings, steps = np.radians(np.arange(30, 390, 30)), np.linspace(0.05, 1, 20)[:, None] * distance
+    distance = min(max(1.5 * relief, 150), view_distance / 2.5)
+    pitch = math.radians(15)
+    headings = np.radians(np.arange(30, 390, 30))
+    steps = np.linspace(0.05, 1, 20)[:, None] * distance
     heights = field.heights(np.sin(headings) * steps * math.cos(pitch), -np.cos(headings) * steps * math.cos(pitch))
     ground = max(float(field.heights(np.zeros(1), np.zeros(1))[0]), land.sea_level if land.water else -math.inf)
     blocked = np.maximum((heights - ground - steps * math.sin(pitch))[8:].max(axis=0) + distance / 10, 0)
-    best, matrix = int(np.argmin(blocked)), world_matrix(obj)
+    best = int(np.argmin(blocked))
+    matrix = world_matrix(obj)
     target = transformed(matrix, (0, 0, ground + blocked[best]))
     look_at(target, distance * float(np.linalg.norm(matrix[:3, 0])), headings[best], pitch)

@@ -83,6 +83,7 @@ def suit_shading() -> None:
 def look_at(target: Any, distance: float, heading: float, pitch: float) -> None:
     for each in viewports():
         if not each.view.lock_rotation:
-            each.view.view_perspective, each.view.view_distance = "PERSP", distance
+            each.view.view_perspective = "PERSP"
+            each.view.view_distance = distance
             each.view.view_rotation = Euler((math.pi / 2 - pitch, 0, heading)).to_quaternion()
             each.view.view_location = Vector(target)

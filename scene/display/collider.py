@@ -14,7 +14,8 @@ def fill_collider(collider: Any, meshes: list[ChunkMesh], inputs: StreamInputs) 
     if meshes:
         buffers = buffers_of(meshes, inputs.field.landscape, inputs.style)
         write_geometry(collider.data, buffers)
-        collider.matrix_parent_inverse, collider.matrix_basis = Matrix(), Matrix.Translation(buffers.origin)
+        collider.matrix_parent_inverse = Matrix()
+        collider.matrix_basis = Matrix.Translation(buffers.origin)
     else:
         collider.data.clear_geometry()
     collider.data.update()

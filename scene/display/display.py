@@ -79,7 +79,8 @@ class Display:
         """Move fades on and empty retired meshes. True while there is more of either."""
         fading = self.fades.advance(self.clock())
         # While meshes arrive, the retired are about to be written over anyway.
-        most, self._arrived = 0 if self._arrived else most, False
+        most = 0 if self._arrived else most
+        self._arrived = False
         return self.pool.clear_retired(most) or fading
 
     def renew_materials(self) -> None:
@@ -133,4 +134,5 @@ class Display:
             set_materials(obj.data, [Materials(self._owner()).water()])
             obj.color = obj.data.materials[0].diffuse_color
         radius = 1.5 * look.view_distance  # whole chunks reach past the view distance
-        obj.location, obj.scale = (*look.viewer, look.sea_level), (radius, radius, 1)
+        obj.location = (*look.viewer, look.sea_level)
+        obj.scale = (radius, radius, 1)

@@ -37,7 +37,8 @@ class Homes:
             self._collection = runtime_data.new_collection("Karst Chunks")
             self.collection_uid = self._collection.session_uid
         if owner.instance_collection != self._collection:
-            owner.instance_type, owner.instance_collection = "COLLECTION", self._collection
+            owner.instance_type = "COLLECTION"
+            owner.instance_collection = self._collection
         return [self._collection]
 
     def forget(self) -> None:
@@ -54,4 +55,5 @@ class Homes:
 def release(terrain: Any) -> None:
     """Leave the terrain object as the user had it."""
     if terrain.instance_collection and runtime_data.is_transient(terrain.instance_collection):
-        terrain.instance_type, terrain.instance_collection = "NONE", None
+        terrain.instance_type = "NONE"
+        terrain.instance_collection = None

@@ -73,7 +73,8 @@ class ObjectPool:
     def __init__(self, owner: Callable[[], Any]) -> None:
         self.homes = Homes(owner)
         self._linked_in: list[tuple[int, int]] | None = None
-        self._hidden, self._census = (False, False), b""
+        self._hidden = (False, False)
+        self._census = b""
         self._visibility = _VISIBILITY
         self.slots: list[PooledObject] = []
         self.extras: dict[str, PooledObject] = {}
@@ -146,8 +147,12 @@ class ObjectPool:
         write_mesh(mesh, buffers, smooth)
         set_materials(mesh, materials)
         mesh[_MESH_VERSION] = slot.mesh_version = next(_versions)
-        slot.origin, slot.lod, slot.blends = tuple(buffers.origin), buffers.lod, buffers.blends
-        slot.triangles, slot.nbytes, slot.radius = len(buffers.corners) // 3, buffers.nbytes, buffers.radius
+        slot.origin = tuple(buffers.origin)
+        slot.lod = buffers.lod
+        slot.blends = buffers.blends
+        slot.triangles = len(buffers.corners) // 3
+        slot.nbytes = buffers.nbytes
+        slot.radius = buffers.radius
         colour = (*LOD_COLOURS[buffers.lod % len(LOD_COLOURS)], 0.3) if tinted else (1, 1, 1, 1)
         if tinted or slot.obj.color[3] != 1:
             slot.obj.color = colour
@@ -185,7 +190,11 @@ class ObjectPool:
         self._unlink()
         homes = self.homes.collections()
         self._linked_in = [(home.session_uid, -1) for home in homes]
-        lost, slots, self.slots, self.extras, self._free = set(), self.slots, [], {}, []
+        lost = set()
+        slots = self.slots
+        self.slots = []
+        self.extras = {}
+        self._free = []
         self._retired.clear()
         parent = self.homes.parent
         for slot in slots:
@@ -227,7 +236,8 @@ class ObjectPool:
                 setattr(slot.obj, name, value)
 
     def _unlink(self) -> None:
-        ours, self._linked_in = {slot.uid for slot in self._every()}, None
+        ours = {slot.uid for slot in self._every()}
+        self._linked_in = None
         for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
             for obj in [obj for obj in collection.objects if obj.session_uid in ours]:
                 collection.objects.unlink(obj)

@@ -53,7 +53,8 @@ def write_mesh(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
 
 def activate(mesh: Any, shown: str, rendered: str) -> None:
     """Choose the colours that Solid view shows and those that shaders get by default, and the UV map."""
-    mesh.attributes.active_color_name, mesh.attributes.default_color_name = shown, rendered
+    mesh.attributes.active_color_name = shown
+    mesh.attributes.default_color_name = rendered
     if mesh.uv_layers.active_index < 0:
         mesh.uv_layers.active_index = 0
         mesh.uv_layers[0].active_render = True

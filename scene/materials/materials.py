@@ -20,7 +20,10 @@ from ...shaders.library import has_lost_a_group, repair_shared_groups
 from ...shaders.nodes import building, new_group, set_knobs
 
 Blend = tuple[int, ...]
-_OWNER, _ROLE, _RECIPE, _BLEND = "karst_palette", "karst_role", "karst_recipe", "karst_blend"
+_OWNER = "karst_palette"
+_ROLE = "karst_role"
+_RECIPE = "karst_recipe"
+_BLEND = "karst_blend"
 _GROUND, _BROKEN = "ground ", "broken"
 _NO_SEA = -1e9
 
@@ -56,7 +59,8 @@ def new_material(name: str) -> Any:
     if material.node_tree is None:
         with warnings.catch_warnings(action="ignore"):
             material.use_nodes = True
-    material.surface_render_method, material.use_transparent_shadow = "DITHERED", False
+    material.surface_render_method = "DITHERED"
+    material.use_transparent_shadow = False
     material.roughness, material.specular_intensity = 1, 0  # for Solid view
     return material
 
@@ -65,7 +69,8 @@ class Materials:
     """Short-lived: make one for each piece of work."""
 
     def __init__(self, obj: Any) -> None:
-        self._settings, self._palette = obj.karst, obj.karst.palette
+        self._settings = obj.karst
+        self._palette = obj.karst.palette
         self._existing = {each[_ROLE]: each for each in owned(own_key(obj))}
         self._layers = {layer.number: layer for layer in self._palette.layers}
         self._done: dict[int, palette_shaders.Layer] = {}
@@ -100,7 +105,8 @@ class Materials:
 
     def starter(self, blend: Blend) -> Any:
         """A material for the user to keep and change."""
-        material, group = new_material("Terrain"), self.palette_group(blend)
+        material = new_material("Terrain")
+        group = self.palette_group(blend)
         with building(material.node_tree):
             palette_shaders.material_nodes(group)
         return material
@@ -109,14 +115,18 @@ class Materials:
         known = "water" in self._existing
         material = self._material("water", "Karst Water", palette_shaders.water_nodes)
         if not known:
-            material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
-            material.diffuse_color, material.roughness = (0.05, 0.22, 0.4, 1), 0.4
+            material.surface_render_method = "BLENDED"
+            material.use_transparent_shadow = True
+            material.diffuse_color = (0.05, 0.22, 0.4, 1)
+            material.roughness = 0.4
         return material
 
     def palette_group(self, blend: Blend) -> Any:
-        palette, layers = self._palette, [self._layer(number) for number in blend]
+        palette = self._palette
+        layers = [self._layer(number) for number in blend]
         deep = [layer for layer in layers if layer.heights]
-        sunk, steps = None, int(palette.parallax_max_steps)
+        sunk = None
+        steps = int(palette.parallax_max_steps)
         if deep:
             numbers = [layer.number for layer in deep]
             sunk = self._group(f"heights {numbers}", ".Karst Heights", None, palette_shaders.sunk_nodes, deep)
@@ -161,7 +171,8 @@ class Materials:
                 if texture.image != image:
                     texture.image = image
                 set_knobs(group, {"Repeat": 1 / layer.scale})
-        maps, triplanar = layer_shaders.Maps(*groups), self._palette.triplanar
+        maps = layer_shaders.Maps(*groups)
+        triplanar = self._palette.triplanar
         recipe = list(map(bool, maps)), triplanar, layer.two_scales
         group = self._group(f"layer {number}", ".Karst Layer", recipe, layer_shaders.layer_nodes, maps, *recipe[1:])
         bend = 2 * layer.normal_strength

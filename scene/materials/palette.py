@@ -77,7 +77,9 @@ def _new_layer(palette: Any, name: str) -> Any:
     if not free:
         raise KarstError(f"The palette has {PALETTE_SIZE} layers, which is the limit; remove one first.")
     layer = palette.layers.add()
-    layer.name, layer.number, palette.active = name, min(free), len(palette.layers) - 1
+    layer.name = name
+    layer.number = min(free)
+    palette.active = len(palette.layers) - 1
     return layer
 
 
@@ -141,7 +143,8 @@ def remove_layer(obj: Any, layer: Any) -> None:
     palette = obj.karst.palette
     if len(palette.layers) == 1:
         raise KarstError("A palette needs one layer at least.")
-    number, index = layer.number, palette.layers[:].index(layer)
+    number = layer.number
+    index = palette.layers[:].index(layer)
     for shape in obj.karst.shapes:
         if shape.layer == number:
             shape.layer = -1

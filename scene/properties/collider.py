@@ -20,7 +20,8 @@ def collider_of(obj: Any) -> Any:
 
 
 def on_collision(settings: Any, _context: Any) -> None:
-    obj, collider = settings.id_data, collider_of(settings.id_data)
+    obj = settings.id_data
+    collider = collider_of(settings.id_data)
     settings_changed(obj)
     if collider and not settings.collision:
         _remove([collider])
@@ -58,7 +59,10 @@ def _can_collide(obj: Any) -> bool:
 def _new_collider(obj: Any) -> Any:
     name = f"{obj.name} Collider"
     collider = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    collider.parent, collider.display_type, collider.hide_render, collider.hide_select = obj, "BOUNDS", True, True
+    collider.parent = obj
+    collider.display_type = "BOUNDS"
+    collider.hide_render = True
+    collider.hide_select = True
     return collider
 
 
@@ -80,7 +84,9 @@ def _set_up(obj: Any, collider: Any) -> None:
             bpy.ops.rigidbody.object_add(type="PASSIVE")
         if is_new:
             body = collider.rigid_body
-            body.collision_shape, body.mesh_source, body.friction = "MESH", "BASE", 0.8
+            body.collision_shape = "MESH"
+            body.mesh_source = "BASE"
+            body.friction = 0.8
 
 
 def _remove(colliders: list[Any]) -> None:

@@ -41,7 +41,8 @@ def _is_wire(item: Any) -> bool:
 def _set_wire(item: Any, wire: bool) -> None:
     for obj in members_of(item):
         if not obj.library:
-            obj.display_type, obj.hide_render = "WIRE" if wire else "TEXTURED", wire
+            obj.display_type = "WIRE" if wire else "TEXTURED"
+            obj.hide_render = wire
 
 
 class KarstShape(bpy.types.PropertyGroup):

@@ -56,7 +56,8 @@ class LiveTerrain:
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
         """Without a place, the viewer stays where it was."""
-        started, state = time.perf_counter(), self.state
+        started = time.perf_counter()
+        state = self.state
         inputs = StreamInputs(state.field, state.view, state.style)
         if place is None or state.presentation.paused:
             place = self._place
@@ -79,7 +80,8 @@ class LiveTerrain:
         """At the render detail, or else the most that fits in memory, and with nothing dissolved."""
         state = self.state
         change_tracking.settings_changed(state.object)
-        voxel_size, wanted = state.field.voxel_size, state.presentation.render_detail
+        voxel_size = state.field.voxel_size
+        wanted = state.presentation.render_detail
         view = largest_view(voxel_size, state.view.replace(split_factor=wanted))
         while True:
             try:
@@ -193,7 +195,8 @@ class LiveTerrain:
             obj = self.state.object
             Materials(obj).update_sea()
             material, self.key = obj.karst.material, obj.karst.key
-            self._materials_at, self._can_fade = self.state.revision, material is None or can_fade(material)
+            self._materials_at = self.state.revision
+            self._can_fade = material is None or can_fade(material)
             if self._materials_for != (wanted := (material and material.session_uid, self.key)):
                 self._materials_for = wanted
                 self.display.renew_materials()
@@ -205,7 +208,8 @@ class LiveTerrain:
     def _follow_palette(self, thorough: bool) -> None:
         """Catch up with what calls no update: keyframes, drivers, and deleted materials, node groups or images."""
         obj = self.state.object
-        before, self._counts = self._counts, (len(bpy.data.materials), len(bpy.data.node_groups), len(bpy.data.images))
+        before = self._counts
+        self._counts = (len(bpy.data.materials), len(bpy.data.node_groups), len(bpy.data.images))
         if thorough or any(now < then for now, then in zip(self._counts, before, strict=True)):
             repair_palette(obj)
             self._materials_at, self._materials_for = -1, None
@@ -223,7 +227,9 @@ class LiveTerrain:
                 fill_collider(collider, meshes, inputs)
 
     def _look(self, inputs: StreamInputs, place: Array, final: bool) -> DisplayParams:
-        shown, land, distance = self.state.presentation, inputs.field.landscape, inputs.view.view_distance
+        shown = self.state.presentation
+        land = inputs.field.landscape
+        distance = inputs.view.view_distance
         sea_level = land.sea_level if land.water else None
         look = DisplayParams(shown.smooth_shading, shown.lod_tint, (place[0], place[1]), distance, sea_level)
         shaded = [each.region for each in viewports() if each.shows_materials]

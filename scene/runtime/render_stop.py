@@ -29,9 +29,12 @@ def stop_render(reason: str) -> None:
     global _reason
     if not KarstStop.is_registered:
         bpy.utils.register_class(KarstStop)
-    scene, camera = bpy.data.scenes.new("Karst Stop"), bpy.data.cameras.new("Karst Stop")
+    scene = bpy.data.scenes.new("Karst Stop")
+    camera = bpy.data.cameras.new("Karst Stop")
     scene.camera = bpy.data.objects.new("Karst Stop", camera)
-    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = KarstStop.bl_idname, 4, 4
+    scene.render.engine = KarstStop.bl_idname
+    scene.render.resolution_x = 4
+    scene.render.resolution_y = 4
     _reason = reason
     try:
         with contextlib.suppress(RuntimeError):  # the engine's report, which Blender has printed

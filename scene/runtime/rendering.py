@@ -24,7 +24,8 @@ class _Render:
     def __init__(self, scene: Any) -> None:
         self.scene = scene
         self.built: set[tuple[int, str]] | None = None  # the scenes and view layers that are ready for this frame
-        self.pose, self.sources = Pose(), RevealedSources()
+        self.pose = Pose()
+        self.sources = RevealedSources()
         self.moving: set[int] = set()
         self.read_by_nodes: set[Any] = set()
 
@@ -113,7 +114,8 @@ def on_frame(scene: Any, depsgraph: Any) -> None:
     """Only now is the render camera where this frame has it. Motion blur's later steps change nothing."""
     if not _renders or is_stopping() or depsgraph.mode != "RENDER":
         return
-    render, key = _renders[-1], (scene.session_uid, depsgraph.view_layer.name)
+    render = _renders[-1]
+    key = (scene.session_uid, depsgraph.view_layer.name)
     if render.built is not None and key not in render.built:
         render.built.add(key)
         if registry.running or all_terrains():
@@ -123,7 +125,8 @@ def on_frame(scene: Any, depsgraph: Any) -> None:
 def _camera(depsgraph: Any) -> Any:
     """The evaluated camera. A scene strip may name another than its scene's."""
     for outer in _renders[:-1]:
-        editor, frame = outer.scene.sequence_editor, outer.scene.frame_current
+        editor = outer.scene.sequence_editor
+        frame = outer.scene.frame_current
         for strip in editor.strips_all if editor else ():
             shows = strip.type == "SCENE" and strip.scene == depsgraph.scene and not strip.mute
             if shows and strip.scene_camera and strip.frame_final_start <= frame < strip.frame_final_end:
@@ -133,7 +136,8 @@ def _camera(depsgraph: Any) -> Any:
 
 def _build_all(render: _Render, depsgraph: Any) -> None:
     present = {obj for obj in all_terrains() if obj.evaluated_get(depsgraph).is_evaluated}
-    instances, camera = rendered_instances(depsgraph) if present else {}, _camera(depsgraph)
+    instances = rendered_instances(depsgraph) if present else {}
+    camera = _camera(depsgraph)
     for obj in all_terrains():
         found = instances.get(obj, [])
         if obj in present and obj in render.read_by_nodes:

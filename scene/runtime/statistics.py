@@ -63,7 +63,9 @@ def counts(streamer: Streamer | None, display: Display) -> dict[str, Any]:
 
 def memory(state: TerrainSnapshot, streamer: Streamer | None, display: Display) -> dict[str, int]:
     """Bytes by owner."""
-    edits, elevation, meshes = state.storage.edits, state.storage.elevation, set()
+    edits = state.storage.edits
+    elevation = state.storage.elevation
+    meshes = set()
     paint = sum(blocks.nbytes_from(BARE) for blocks in (edits.tiles, edits.bricks))
     if streamer:
         meshes = {mesh for content in streamer.shown.values() for mesh in content.meshes}

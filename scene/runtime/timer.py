@@ -74,14 +74,16 @@ def _step() -> float:
     _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else "")
     busy = not warm_up.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
     if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
-        _watch.panel_due, _watch.was_busy = time.perf_counter() + _PANEL_SECONDS, busy or waiting
+        _watch.panel_due = time.perf_counter() + _PANEL_SECONDS
+        _watch.was_busy = busy or waiting
         redraw_sidebars()
     return _BUSY if busy else _IDLE / 4 if time.perf_counter() < _watch.panel_due + _PANEL_SECONDS else _IDLE
 
 
 def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
     """Each terrain to run, its scene, and where only instances of it show, the matrix of the nearest."""
-    shown, instances = [], None
+    shown = []
+    instances = None
     for obj, home in _watch.terrains:
         scene, matrix = home, None
         if not (home and obj.visible_get()):
@@ -111,7 +113,8 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
 
     live = registry.live_terrain_of(obj)
     try:
-        shaping, field = live.tracker.tick(), live.state.field
+        shaping = live.tracker.tick()
+        field = live.state.field
         if obj.session_uid in to_frame:
             to_frame.remove(obj.session_uid)
             frame(obj, field, live.state.view.view_distance)

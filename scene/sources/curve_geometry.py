@@ -26,7 +26,8 @@ def _copy_splines(source: Any, target: Any) -> None:
     """A curve's copy has the splines from before Edit Mode began."""
     target.splines.clear()
     for spline in source.splines:
-        copy, is_bezier = target.splines.new(spline.type), spline.type == "BEZIER"
+        copy = target.splines.new(spline.type)
+        is_bezier = spline.type == "BEZIER"
         points, copies = ((each.bezier_points if is_bezier else each.points) for each in (spline, copy))
         copies.add(len(points) - 1)
         places = {"co": 3, "handle_left": 3, "handle_right": 3} if is_bezier else {"co": 4}
@@ -44,7 +45,10 @@ def _ribbon(obj: Any, depsgraph: Any, refined: bool) -> Array:
     try:
         if obj.original.data.is_editmode:
             _copy_splines(obj.original.data, curve)
-        curve.dimensions, curve.twist_mode, curve.bevel_mode, curve.taper_object = "3D", "Z_UP", "ROUND", None
+        curve.dimensions = "3D"
+        curve.twist_mode = "Z_UP"
+        curve.bevel_mode = "ROUND"
+        curve.taper_object = None
         curve.extrude, curve.bevel_depth, curve.offset = 1, 0, 0
         for spline in curve.splines if refined else ():
             span = spline.calc_length(resolution=4) * max(map(abs, obj.matrix_world.to_scale()))
@@ -63,7 +67,8 @@ def _modified_line(obj: Any) -> Array | None:
     """[segment, end]: the line that modifiers leave, unless there are none or they make a surface of it."""
     if not any(modifier.show_viewport for modifier in obj.modifiers):
         return None
-    mesh, line = obj.to_mesh(), None
+    mesh = obj.to_mesh()
+    line = None
     if mesh and mesh.edges and not mesh.polygons:
         line = array_of(mesh.vertices, "co", 3, np.float32)[array_of(mesh.edges, "vertices", 2, np.int32)]
     obj.to_mesh_clear()
@@ -73,7 +78,8 @@ def _modified_line(obj: Any) -> Array | None:
 def _segments(obj: Any, depsgraph: Any) -> Array:
     line = _modified_line(obj)
     ribbon = _ribbon(obj, depsgraph, refined=line is None)
-    centres, ups = ribbon.mean(axis=2), (ribbon[:, :, 1] - ribbon[:, :, 0]) / 2
+    centres = ribbon.mean(axis=2)
+    ups = (ribbon[:, :, 1] - ribbon[:, :, 0]) / 2
     ahead = centres[:, 1:] - centres[:, :1]
     left = np.cross((0, 0, 1), ahead)
     level_up = np.cross(ahead, left) / np.maximum(np.linalg.norm(ahead, axis=2, keepdims=True), 1e-30)
@@ -93,7 +99,8 @@ def curve_geometry(objects: list[Any], into: Array, depsgraph: Any) -> Geometry:
         raise KarstError("a road, river or tunnel needs a curve object.")
     parts = []
     for obj in curves:
-        segments, matrix = _segments(obj, depsgraph), into @ np.array(obj.matrix_world)
+        segments = _segments(obj, depsgraph)
+        matrix = into @ np.array(obj.matrix_world)
         segments[..., :3] = segments[..., :3] @ matrix[:3, :3].T + matrix[:3, 3]
         segments[..., 4] *= np.sign(np.linalg.det(matrix[:2, :2]))
         parts.append(segments)

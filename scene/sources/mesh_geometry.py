@@ -60,7 +60,9 @@ def _parts(item: Any, matrices: Array) -> Iterator[tuple[Array, Array, Array]]:
 def mesh_geometry(objects: list[Any], into: Array) -> Geometry:
     parts = [part for obj in objects for part in _parts(obj, into @ np.array(obj.matrix_world) @ _ONCE)]
     check_triangles(sum(len(triangles) * len(matrices) for _, triangles, matrices in parts))
-    points, corners, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int32)], 0
+    points = [np.zeros((0, 3))]
+    corners = [np.zeros((0, 3), np.int32)]
+    count = 0
     starts: list[int] = []
     for places, triangles, matrices in parts:
         with np.errstate(all="ignore"):  # what is not finite is refused later, by name

@@ -178,7 +178,9 @@ class ShapeTracker:
             change_tracking.settings_changed(self._state.object)
 
     def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
-        field, name, options = self._state.field, name_of(item), generate.read_settings(ShapeOptions, item)
+        field = self._state.field
+        name = name_of(item)
+        options = generate.read_settings(ShapeOptions, item)
         self.problems.pop(item.key, None)
         try:
             geometry = gather(self._state.object, name, objects, options, depsgraph)

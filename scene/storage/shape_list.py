@@ -17,7 +17,8 @@ SOURCE_HASH, RECORDS = "stamp", "records"
 
 def new_item(obj: Any, name: str) -> Any:
     item = obj.karst.shapes.add()
-    item.name, item.key = name, secrets.token_hex(8)
+    item.name = name
+    item.key = secrets.token_hex(8)
     obj.karst.active_shape = len(obj.karst.shapes) - 1
     return item
 

@@ -28,12 +28,10 @@ class TerrainSnapshot:
         self._stored: Field | None = None
         self.revision = -1
         self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
-        self.view, self.streaming, self.presentation, self.style = (
-            LodSettings(),
-            StreamingSettings(),
-            Presentation(),
-            VertexStyle(),
-        )
+        self.view = LodSettings()
+        self.streaming = StreamingSettings()
+        self.presentation = Presentation()
+        self.style = VertexStyle()
         self.gpu_settings = GpuSettings()
 
     @property
@@ -105,7 +103,9 @@ class TerrainSnapshot:
         self.store(field)
 
     def _read(self, obj: Any) -> Field:
-        settings, storage, before = obj.karst, self.storage, self._stored
+        settings = obj.karst
+        storage = self.storage
+        before = self._stored
         try:
             storage.load(settings)
             self.shapes.load(settings)
@@ -114,10 +114,8 @@ class TerrainSnapshot:
         landscape = generate.read_settings(Landscape, settings.landscape, elevation=storage.elevation)
         resolution = generate.read_settings(Resolution, settings)
         field = before.with_landscape(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
-        self.view, self.streaming = (
-            generate.read_settings(LodSettings, settings),
-            generate.read_settings(StreamingSettings, settings),
-        )
+        self.view = generate.read_settings(LodSettings, settings)
+        self.streaming = generate.read_settings(StreamingSettings, settings)
         self.gpu_settings = generate.read_settings(GpuSettings, settings)
         self.presentation = shown = generate.read_settings(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
@@ -126,6 +124,7 @@ class TerrainSnapshot:
             tuple(colours.get(n, first) for n in range(PALETTE_SIZE)), shown.lod_tint, shown.smooth_shading
         )
         self.revision = change_tracking.revision(obj)
-        edits, old = storage.edits.with_shapes(self.shapes.shown), field.edits
+        edits = storage.edits.with_shapes(self.shapes.shown)
+        old = field.edits
         same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes"))
         return field if same and edits.brick_sizes == old.brick_sizes else field.with_edits(edits)

@@ -53,7 +53,8 @@ class Storage:
         """Catch up with the .blend, reading only what differs. Raises `DamagedError`."""
         check_version(settings.version)
         holders = {item.name: item.mesh for item in settings.holders}
-        seen, changes = dict(self._seen), dict[str, Any]()
+        seen = dict(self._seen)
+        changes = dict[str, Any]()
         for name in holders.keys() | seen.keys():
             mesh = holders.get(name)
             if name in holders and mesh is None:
@@ -71,7 +72,9 @@ class Storage:
         header = settings.elevation and settings.elevation.get(ELEVATION_RECORD, b"")
         if header != self._elevation_header:
             self.elevation = elevation_from(dict(settings.elevation.items())) if settings.elevation else None
-        self.edits, self._seen, self._elevation_header = edits, seen, header
+        self.edits = edits
+        self._seen = seen
+        self._elevation_header = header
 
     def save_edits(self, settings: Any, edits: Edits) -> None:
         by_holder: dict[str, dict[str, bytes | None]] = {}
@@ -81,7 +84,8 @@ class Storage:
         for name, records in by_holder.items():
             if (item := settings.holders.get(name)) is None:
                 item = settings.holders.add()
-                item.name, item.mesh = name, new_holder("Edits")
+                item.name = name
+                item.mesh = new_holder("Edits")
             elif item.mesh.users > 1 or item.mesh.library:
                 item.mesh = item.mesh.copy()  # it is shared with a duplicate
             fingerprints = self._seen.get(name, (None, {}))[1]
@@ -107,4 +111,5 @@ class Storage:
         before, settings.elevation = settings.elevation, holder
         if before and not before.users:
             bpy.data.meshes.remove(before)
-        self.elevation, self._elevation_header = elevation, holder and holder[ELEVATION_RECORD]
+        self.elevation = elevation
+        self._elevation_header = holder and holder[ELEVATION_RECORD]

@@ -354,7 +354,7 @@ def test_godot_heightmap(slope, run, tmp_path):
     assert heights.dtype == np.float32 and heights.ravel()[[0, 20, 420, 440]] == pytest.approx(
         [20, 60, -60, -20], abs=0.01
     )
-    assert (control.view(np.uint32) >> 27 == 1).all(), "so steep a slope is rock"
+    assert ((control.view(np.uint32) >> 27) == 1).all(), "so steep a slope is rock"
 
 
 def test_holes_are_where_a_cave_opens(flat, run, tmp_path):

@@ -28,7 +28,7 @@ class Welded:
             np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
         ]
         a, b = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
-        forward, backward = np.sort(a << 32 | b), np.sort(b << 32 | a)
+        forward, backward = np.sort((a << 32) | b), np.sort((b << 32) | a)
         self.is_balanced, twice = np.array_equal(forward, backward), forward[1:][np.diff(forward) == 0]
         self.repeated = self.points[np.r_[twice >> 32, twice & 0xFFFFFFFF]]
         unmatched = forward[backward.take(np.searchsorted(backward, forward), mode="clip") != forward]

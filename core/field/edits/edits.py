@@ -66,7 +66,8 @@ class Edits:
 
     def changed_boxes(self, other: "Edits") -> Array:
         """(n, 2, 3): boxes in metres that hold every difference. Those of tiles have no top or bottom."""
-        boxes, (channels, spans) = [self.shapes.changed_boxes(other.shapes)], self.bricks.changed_spans(other.bricks)
+        boxes = [self.shapes.changed_boxes(other.shapes)]
+        channels, spans = self.bricks.changed_spans(other.bricks)
         for edits in (self,) if self.brick_sizes == other.brick_sizes else (self, other):
             known = channels // KINDS_PER_SHEET < len(edits.brick_sizes)
             sizes = np.take(edits.brick_sizes, channels[known] // KINDS_PER_SHEET)

@@ -21,12 +21,12 @@ Low = tuple[int, int, int]
 def _place(position: int, low: int, shift: int, count: int) -> tuple[int, int]:
     """The cell along one axis, or -1 outside the grid, and the place within it in 12 bits."""
     cell = (position >> shift) - low
-    return cell if 0 <= cell < count - 1 else -1, position << 12 >> shift & 4095
+    return cell if 0 <= cell < count - 1 else -1, ((position << 12) >> shift) & 4095
 
 
 @inline_llvm
 def _mix(a: int, b: int, t: int) -> int:
-    return a + ((b - a) * t >> 12)
+    return a + (((b - a) * t) >> 12)
 
 
 @inline_llvm
@@ -49,12 +49,13 @@ def blend_heights(grid: Array, low: Low, shift: int, operation: int, columns: Ar
         x, u = _place(columns[POS_X, i], low[0], shift, grid.shape[1])
         y, v = _place(columns[POS_Y, i], low[1], shift, grid.shape[2])
         if x >= 0 and y >= 0:
-            rise, weight = _bilinear(grid[LEVEL], x, y, u, v) - columns[HEIGHT, i], _bilinear(grid[WEIGHT], x, y, u, v)
+            rise = _bilinear(grid[LEVEL], x, y, u, v) - columns[HEIGHT, i]
+            weight = _bilinear(grid[WEIGHT], x, y, u, v)
             if operation == _SET or (rise > 0) == (operation == _RAISE):
-                columns[HEIGHT, i] += rise * weight >> 12
+                columns[HEIGHT, i] += (rise * weight) >> 12
                 # Overhangs give way over the first metres of a change, or they would end in a step.
-                calm = weight if operation == _SET else weight * min(abs(rise), 4 * HEIGHT_METRE) >> 16
-                columns[UNFLATTENED, i] = columns[UNFLATTENED, i] * (FULL - calm) >> 12
+                calm = weight if operation == _SET else (weight * min(abs(rise), 4 * HEIGHT_METRE)) >> 16
+                columns[UNFLATTENED, i] = (columns[UNFLATTENED, i] * (FULL - calm)) >> 12
 
 
 @kernel
@@ -79,7 +80,8 @@ def blend_distances(
             z, w = _place(to_position(bottoms[column % len(bottoms)] + k * stride, scale), low[2], shift, grid.shape[2])
             stored = _distance(grid, x, y, z, u, v, w) if z >= 0 else FAR
             if stored != FAR:
-                ground, shape = sign * samples[column, k], to_field(stored << shift >> 8, scale)
+                ground = sign * samples[column, k]
+                shape = to_field((stored << shift) >> 8, scale)
                 overlap = max(soft - abs(ground - shape), 0)
                 samples[column, k] = sign * (min(ground, shape) - overlap * overlap // (4 * soft))
 

@@ -73,7 +73,8 @@ class Shape:
     @functools.cached_property
     def rows(self) -> Array:
         """For each block: its box in position units, low then high, its hash and its stage."""
-        form, rows = self.form, np.empty((len(self.blocks), 8), np.int64)
+        form = self.form
+        rows = np.empty((len(self.blocks), 8), np.int64)
         own = hash_of(np.array([OPERATIONS.index(form.operation), *form[1:]], np.int64))
         for row, block in zip(rows, self.blocks, strict=True):
             shape = block.data.shape if form.stage == ShapeStage.VOLUME else (*block.data.shape[1:], 1)
@@ -155,7 +156,8 @@ class Shapes:
         self, numbers: tuple[int, ...], scale: Scale, columns: Array, bottoms: Array, stride: int, samples: Array
     ) -> None:
         for shape, block in self.at(ShapeStage.VOLUME, numbers):
-            form, sign = shape.form, 1 if shape.form.operation == "add" else -1
+            form = shape.form
+            sign = 1 if shape.form.operation == "add" else -1
             blend_distances(
                 block.data, block.low, form.shift, sign, form.blend, scale, columns, bottoms, stride, samples
             )
@@ -179,7 +181,8 @@ class Shapes:
             return np.zeros((0, 2, 3))
         ours, theirs = self._rows, other._rows
         kept, stayed = np.isin(ours[:, 6], theirs[:, 6]), np.isin(theirs[:, 6], ours[:, 6])
-        a, b = ours[kept], theirs[stayed]
+        a = ours[kept]
+        b = theirs[stayed]
         moved = a if len(a) != len(b) else a[a[:, 6] != b[:, 6]]
         boxes = np.concatenate([ours[~kept], theirs[~stayed], moved])[:, :6].reshape(-1, 2, 3)
         return np.where(np.abs(boxes) < _TALL, boxes / METRE, np.copysign(np.inf, boxes))

@@ -50,21 +50,24 @@ def _quadratic(before: int, here: int, after: int, t: int) -> int:
 def _row(index: Array, channel: int, x: int, y: int, t: int, last_page: LastPage) -> tuple[int, LastPage]:
     first, last_page = find_block(index, channel, x, y - 1, 0, last_page)
     last, last_page = find_block(index, channel, x, y + 1, 0, last_page)
-    middle, row = first if y & 15 else last, (x & 15) << 4
-    before = load32(first, row | y - 1 & 15) if first else 0
-    here = load32(middle, row | y & 15) if middle else 0
-    after = load32(last, row | y + 1 & 15) if last else 0
+    middle = first if y & 15 else last
+    row = (x & 15) << 4
+    before = load32(first, row | ((y - 1) & 15)) if first else 0
+    here = load32(middle, row | (y & 15)) if middle else 0
+    after = load32(last, row | ((y + 1) & 15)) if last else 0
     return _quadratic(before, here, after, t), last_page
 
 
 @kernel
 def _spline(index: Array, channel: int, shift: int, xs: Array, ys: Array, values: Array) -> None:
-    last_page, half = NO_PAGE, 1 << shift - 1
+    last_page = NO_PAGE
+    half = 1 << (shift - 1)
     rows = np.empty(3, np.int32)
     for i in range(len(values)):
-        x, y = xs[i] + half, ys[i] + half
+        x = xs[i] + half
+        y = ys[i] + half
         for row in range(3):
             rows[row], last_page = _row(
-                index, channel, (x >> shift) + row - 1, y >> shift, y << 24 - shift & ONE - 1, last_page
+                index, channel, (x >> shift) + row - 1, y >> shift, (y << (24 - shift)) & (ONE - 1), last_page
             )
-        values[i] = _quadratic(rows[0], rows[1], rows[2], x << 24 - shift & ONE - 1)
+        values[i] = _quadratic(rows[0], rows[1], rows[2], (x << (24 - shift)) & (ONE - 1))

@@ -35,10 +35,10 @@ def brick_scale(ratio: int) -> int:
 def _applied(kind: int, value: int, stored: int, scale: int) -> int:
     """`value` after one stored sample, which `scale` / 2^16 turns into world units."""
     if kind == SHIFT:
-        return value + (stored * scale >> 16)
+        return value + ((stored * scale) >> 16)
     if stored == 0:
         return value
-    bound = (stored - BIAS) * scale >> 16
+    bound = ((stored - BIAS) * scale) >> 16
     return max(value, bound) if kind == CUT else min(value, -bound)
 
 
@@ -49,13 +49,15 @@ def _between(
     """Trilinear interpolation at coordinates with 8 fraction bits. A bound needs all its corners."""
     total = 0
     for corner in range(8):
-        i, j, k = corner & 1, corner >> 1 & 1, corner >> 2
+        i = corner & 1
+        j = (corner >> 1) & 1
+        k = corner >> 2
         weight = (x & 255 if i else 256 - (x & 255)) * (y & 255 if j else 256 - (y & 255))
         weight *= z & 255 if k else 256 - (z & 255)
         if weight:
             i, j, k = i + (x >> 8), j + (y >> 8), k + (z >> 8)
             block, last_page = find_block(index, channel, i, j, k, last_page)
-            stored = load16(block, (i & 15) << 8 | (j & 15) << 4 | k & 15) if block else 0
+            stored = load16(block, ((i & 15) << 8) | ((j & 15) << 4) | (k & 15)) if block else 0
             if bound and stored == 0:
                 return 0, last_page
             total += stored * weight
@@ -67,10 +69,14 @@ def apply_bricks(
     index: Array, channel: int, kind: int, ratio: int, xs: Array, ys: Array, bottoms: Array, stride: int, samples: Array
 ) -> None:
     """Apply one channel to samples[column, k], which lie at z = bottoms[column] + k * stride."""
-    last_page, count = NO_PAGE, samples.shape[1]
+    last_page = NO_PAGE
+    count = samples.shape[1]
     scale = brick_scale(ratio)
     for column in range(len(samples)):
-        x, y, bottom, run = xs[column], ys[column], bottoms[column % len(bottoms)], samples[column]
+        x = xs[column]
+        y = ys[column]
+        bottom = bottoms[column % len(bottoms)]
+        run = samples[column]
         k = 0
         while k < count:
             z = bottom + k * stride
@@ -78,13 +84,13 @@ def apply_bricks(
                 block, last_page = find_block(index, channel, x, y, z, last_page)
                 end = min(count, k + 1 + (15 - (z & 15)) // stride)
                 if block:
-                    row = (x & 15) << 8 | (y & 15) << 4
+                    row = ((x & 15) << 8) | ((y & 15) << 4)
                     for at in range(k, end):
-                        run[at] = _applied(kind, run[at], load16(block, row | bottom + at * stride & 15), scale)
+                        run[at] = _applied(kind, run[at], load16(block, row | ((bottom + at * stride) & 15)), scale)
                 k = end
             else:
                 stored, last_page = _between(
-                    index, channel, x * ratio >> 16, y * ratio >> 16, z * ratio >> 16, kind != SHIFT, last_page
+                    index, channel, (x * ratio) >> 16, (y * ratio) >> 16, (z * ratio) >> 16, kind != SHIFT, last_page
                 )
                 run[k] = _applied(kind, run[k], stored, scale)
                 k += 1
@@ -100,5 +106,7 @@ def brick_values(index: Array, channel: int, rate: int, surface: Array, values: 
     """One channel at a table of surface points."""
     last_page = NO_PAGE
     for i in range(len(values)):
-        x, y, z = surface[POINT_X, i] * rate >> 28, surface[POINT_Y, i] * rate >> 28, surface[POINT_Z, i] * rate >> 28
+        x = (surface[POINT_X, i] * rate) >> 28
+        y = (surface[POINT_Y, i] * rate) >> 28
+        z = (surface[POINT_Z, i] * rate) >> 28
         values[i], last_page = _between(index, channel, x, y, z, channel < 0, last_page)

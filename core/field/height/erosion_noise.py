@@ -15,7 +15,7 @@ _TINY = ONE >> 5  # keeps the stripes from spinning round level ground
 @int32_math
 def _wave(turns: int) -> int:
     """Very nearly the cosine of a number of turns."""
-    return 2 * smoothstep(abs_i32((turns & ONE - 1) * 2 - ONE)) - ONE
+    return 2 * smoothstep(abs_i32((turns & (ONE - 1)) * 2 - ONE)) - ONE
 
 
 @int32_math
@@ -34,7 +34,8 @@ def _onset(steepness: int) -> int:
 def _sum_stripes(octave: Octave, xs: Array, ys: Array, crests: Array, falls: Array) -> None:
     """Turn the direction across the slope, given in `crests` and `falls`, into the stripes' wave."""
     for i in range(len(crests)):
-        side_u, side_v = crests[i], falls[i]
+        side_u = crests[i]
+        side_v = falls[i]
         h00, h10, h01, h11, u, v = corner_hashes(xs[i], ys[i], octave)
         s, t = smoothstep(u), smoothstep(v)
         both = mul_q24(s, t)
@@ -60,14 +61,16 @@ def carve_gullies(
     for i in range(count):
         mask[i] = smoothstep(clamp(3 * hypot(slope_x[i], slope_y[i]), 0, ONE))
     for row in range(len(table)):
-        amplitude, rate = table[row, AMPLITUDE], hypot(table[row, COS], table[row, SIN])
+        amplitude = table[row, AMPLITUDE]
+        rate = hypot(table[row, COS], table[row, SIN])
         cos, sin = div_q24(table[row, COS], rate), div_q24(table[row, SIN], rate)
         flank = 3 * hypot(table[row, SLOPE_COS], table[row, SLOPE_SIN])
         for i in range(count):
             steepness = hypot(slope_x[i], slope_y[i]) + _TINY
             side_x[i], side_y[i] = div_q24(0 - slope_y[i], steepness), div_q24(slope_x[i], steepness)
         for i in range(count):
-            east, north = side_x[i], side_y[i]
+            east = side_x[i]
+            north = side_y[i]
             crests[i], falls[i] = mul_q24(east, cos) + mul_q24(north, sin), mul_q24(north, cos) - mul_q24(east, sin)
         _sum_stripes(octave_of(table, row), xs, ys, crests, falls)
         for i in range(count):
@@ -77,9 +80,10 @@ def carve_gullies(
             value = last[i] + mul_q24(mask[i], crests[i] - last[i])
             last[i], cut[i] = value, cut[i] + mul_q24(amplitude, value)
         for i in range(count):
-            fall, open_ground = falls[i], mask[i]
+            fall = falls[i]
+            open_ground = mask[i]
             falls[i] = mul_q24(mul_q24(flank, open_ground), clamp(fall + (fall >> 1), -ONE, ONE))
-            mask[i] = mul_q24(_onset(open_ground) + open_ground >> 1, smoothstep(clamp(abs_i32(2 * fall), 0, ONE)))
+            mask[i] = mul_q24((_onset(open_ground) + open_ground) >> 1, smoothstep(clamp(abs_i32(2 * fall), 0, ONE)))
         for i in range(count):
             slope_x[i] = clamp(slope_x[i] - mul_q24(falls[i], side_x[i]), -8 * ONE, 8 * ONE)
             slope_y[i] = clamp(slope_y[i] - mul_q24(falls[i], side_y[i]), -8 * ONE, 8 * ONE)

@@ -14,7 +14,8 @@ WORK_ROWS = 12
 _SEA_DEPTH = 40.0
 _CREASE = ONE // 9  # rounds ridges just enough for the slope to be continuous
 _THREE_QUARTERS = 3 * ONE // 4
-_LOWEST, _HIGHEST = -ONE // 2, 3 * ONE // 2
+_LOWEST = -ONE // 2
+_HIGHEST = 3 * ONE // 2
 
 
 class FractalParams(NamedTuple):
@@ -81,16 +82,20 @@ def detail_table(land: Landscape) -> Array:
 @int32_math
 def _fold_octaves(relief: FractalParams, xs: Array, ys: Array, level: Array, slope_x: Array, slope_y: Array) -> None:
     """Sum ridged or billowed octaves, each weakened by the slope so far."""
-    table, ridges, damping = relief.octaves, relief.ridges, relief.damping
+    table = relief.octaves
+    ridges = relief.ridges
+    damping = relief.damping
     plain = ONE - abs_i32(ridges)
     for row in range(len(table)):
-        octave, amplitude = octave_of(table, row), table[row, AMPLITUDE]
+        octave = octave_of(table, row)
+        amplitude = table[row, AMPLITUDE]
         cos, sin = table[row, SLOPE_COS], table[row, SLOPE_SIN]
         for i in range(len(level)):
             value, along, across = noise_2d((xs[i]), (ys[i]), octave)
             size = hypot(value, _CREASE)
             folded = mul_q24(plain, value) + mul_q24(ridges, _THREE_QUARTERS - 2 * size)
-            east, north = (slope_x[i]), (slope_y[i])
+            east = slope_x[i]
+            north = slope_y[i]
             steep = clamp(mul_q24(east, east) + mul_q24(north, north), 0, 8 * ONE)
             weight = div_q24(ONE, ONE + mul_q24(damping, steep))
             rate = mul_q24(weight, plain - 2 * mul_q24(ridges, div_q24(value, size)))
@@ -105,7 +110,8 @@ def _raise_centre(relief: FractalParams, xs: Array, ys: Array, level: Array, slo
     radius = relief.island_radius >> 1
     rate = div_q24(clamp(relief.relief >> 4, 0, radius), radius)
     for i in range(len(level)):
-        x, y = div_q24(clamp(xs[i], 0 - radius, radius), radius), div_q24(clamp(ys[i], 0 - radius, radius), radius)
+        x = div_q24(clamp(xs[i], 0 - radius, radius), radius)
+        y = div_q24(clamp(ys[i], 0 - radius, radius), radius)
         inside = clamp(ONE - mul_q24(x, x) - mul_q24(y, y), 0, ONE)
         level[i] += mul_q24(inside, inside) >> 1
         slope_x[i] -= 2 * mul_q24(mul_q24(inside, x), rate)
@@ -125,13 +131,15 @@ def _level_off(relief: FractalParams, level: Array, slope_x: Array, slope_y: Arr
     floor, ceiling = relief.floor, relief.ceiling
     stretch = div_q24(ONE, ONE - floor)
     for i in range(len(level)):
-        value, rate = ONE // 2 + mul_q24(level[i], _THREE_QUARTERS), _THREE_QUARTERS
+        value = ONE // 2 + mul_q24(level[i], _THREE_QUARTERS)
+        rate = _THREE_QUARTERS
         if floor > 0:
             value, bend = _above(value - floor, floor // 4 + ONE // 64)
             value, rate = mul_q24(value, stretch), mul_q24(mul_q24(rate, bend), stretch)
         if ceiling < ONE:
             excess, bend = _above(value - ceiling, ONE // 48)
-            value, rate = value - mul_q24(excess, ONE - ONE // 16), mul_q24(rate, ONE - mul_q24(bend, ONE - ONE // 16))
+            value = value - mul_q24(excess, ONE - ONE // 16)
+            rate = mul_q24(rate, ONE - mul_q24(bend, ONE - ONE // 16))
         level[i] = clamp(value, _LOWEST, _HIGHEST)
         slope_x[i], slope_y[i] = mul_q24(slope_x[i], rate), mul_q24(slope_y[i], rate)
 

@@ -39,8 +39,8 @@ def heightmap_params(elevation: Elevation | None, placement: Placement) -> Heigh
         levels=elevation.levels,
         half_x=half_x,
         half_y=half_y,
-        columns_per_unit=(columns - 1 << 35) // half_x,
-        rows_per_unit=(rows - 1 << 35) // half_y,
+        columns_per_unit=((columns - 1) << 35) // half_x,
+        rows_per_unit=((rows - 1) << 35) // half_y,
         low=fixed(placement.low, HEIGHT_METRE),
         height_per_level=round((placement.high - placement.low) * HEIGHT_METRE * ONE / elevation.top),
         edge_width=fixed(placement.edge_width, METRE),
@@ -60,7 +60,7 @@ def _cubic(a: int, b: int, c: int, d: int, t: int, first: bool, last: bool) -> i
 @inline_llvm
 def _cell(place: int, count: int) -> tuple[int, int]:
     cell = min(place >> 36, count - 2)
-    return cell, place - (cell << 36) >> 12
+    return cell, (place - (cell << 36)) >> 12
 
 
 @inline_llvm
@@ -94,5 +94,5 @@ def lay_elevation(fit: HeightmapParams, xs: Array, ys: Array, heights: Array, st
                 row == 0,
                 row + 2 == rows,
             )
-            height = fit.low + (level * fit.height_per_level >> 24)
+            height = fit.low + ((level * fit.height_per_level) >> 24)
             heights[i] = height + mul_q24(outside, around - height)

@@ -74,35 +74,40 @@ def height_params(land: Landscape) -> HeightParams:
 
 @inline_llvm
 def to_position(lattice: int, scale: Scale) -> int:
-    return lattice * scale.metres_per_voxel + (1 << 19) >> 20
+    return (lattice * scale.metres_per_voxel + (1 << 19)) >> 20
 
 
 @inline_llvm
 def to_field(position: int, scale: Scale) -> int:
-    return position * scale.voxels_per_metre >> 28
+    return (position * scale.voxels_per_metre) >> 28
 
 
 @int32_math
 def _find_arches(ground: HeightParams, columns: Array, centres: Array, first: int) -> int:
     """Place each column in its site's arch, if near one, and list that arch's centre after the `first`."""
-    octave, side, found = octave_of(ground.arch_sites, 0), ground.arch_size * _ARCH_SPACING, i32(first)
+    octave = octave_of(ground.arch_sites, 0)
+    side = ground.arch_size * _ARCH_SPACING
+    found = i32(first)
     rate = hypot(octave[0], octave[1])
     cos, sin = div_q24(octave[0], rate), div_q24(octave[1], rate)
     for i in range(columns.shape[1]):
         cell_hash, _, _, _, u, v = corner_hashes(columns[POS_X, i], columns[POS_Y, i], octave)
-        if cell_hash >> 8 & ONE - 1 >= ground.arch_probability:
+        if ((cell_hash >> 8) & (ONE - 1)) >= ground.arch_probability:
             continue
         where, turn = scramble(cell_hash + 1), scramble(cell_hash + 2)
-        u, v = mul_q24(u - ONE // 2 - (where >> 9), side), mul_q24(v - ONE // 2 - (where << 12 >> 9), side)
-        length = hypot(turn >> 16 | 1, turn << 12 >> 16)
-        a, b = div_q24(turn >> 16 | 1, length), div_q24(turn << 12 >> 16, length)
-        radius = mul_q24(ground.arch_size, ONE // 2 + (scramble(cell_hash + 3) >> 9 & ONE // 2 - 1))
+        u = mul_q24(u - ONE // 2 - (where >> 9), side)
+        v = mul_q24(v - ONE // 2 - ((where << 12) >> 9), side)
+        length = hypot((turn >> 16) | 1, (turn << 12) >> 16)
+        a, b = div_q24((turn >> 16) | 1, length), div_q24((turn << 12) >> 16, length)
+        radius = mul_q24(ground.arch_size, ONE // 2 + ((scramble(cell_hash + 3) >> 9) & (ONE // 2 - 1)))
         along, across = mul_q24(u, a) + mul_q24(v, b), mul_q24(v, a) - mul_q24(u, b)
         if hypot(along, 2 * across) < 2 * radius:
-            columns[ARCH_RADIUS, i], columns[ARCH_ALONG, i], columns[ARCH_ACROSS, i] = radius, along, across
+            columns[ARCH_RADIUS, i] = radius
+            columns[ARCH_ALONG, i] = along
+            columns[ARCH_ACROSS, i] = across
             # Snapped, because every column of an arch should find the same ground under it.
-            centres[0, found] = columns[POS_X, i] - mul_q24(u, cos) + mul_q24(v, sin) >> 6 << 6
-            centres[1, found] = columns[POS_Y, i] - mul_q24(u, sin) - mul_q24(v, cos) >> 6 << 6
+            centres[0, found] = ((columns[POS_X, i] - mul_q24(u, cos) + mul_q24(v, sin)) >> 6) << 6
+            centres[1, found] = ((columns[POS_Y, i] - mul_q24(u, sin) - mul_q24(v, cos)) >> 6) << 6
             found += 1
     return found
 
@@ -110,7 +115,9 @@ def _find_arches(ground: HeightParams, columns: Array, centres: Array, first: in
 @kernel
 def surface_bounds(scale: Scale, columns: Array) -> tuple[int, int]:
     """Fill in the rows in field units. Returns the lattice heights that the surface stays between."""
-    low, high, limit = MAX_HEIGHT_VOXELS, -MAX_HEIGHT_VOXELS, MAX_HEIGHT_VOXELS * VOXEL
+    low = MAX_HEIGHT_VOXELS
+    high = -MAX_HEIGHT_VOXELS
+    limit = MAX_HEIGHT_VOXELS * VOXEL
     for i in range(columns.shape[1]):
         height = clamp(columns[HEIGHT, i], -MAX_HEIGHT_METRES * HEIGHT_METRE, MAX_HEIGHT_METRES * HEIGHT_METRE)
         level = max(-limit, min(limit, to_field(height, scale) >> _HEIGHT_SHIFT))
@@ -118,7 +125,7 @@ def surface_bounds(scale: Scale, columns: Array) -> tuple[int, int]:
         if columns[ARCH_RADIUS, i]:
             above = max(above, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
         columns[SURFACE_Z, i], columns[SOIL_TOP, i] = level, level - below // 2 + scale.offset
-        low, high = min(low, level - below >> 10), max(high, level + above >> 10)
+        low, high = min(low, (level - below) >> 10), max(high, (level + above) >> 10)
     return low, high
 
 
@@ -144,7 +151,10 @@ def evaluate_heights(
         places[0, i], places[1, i] = columns[POS_X, i], columns[POS_Y, i]
     total = _find_arches(ground, columns, places, count) if ground.arch_probability else count
     work = np.zeros((WORK_ROWS + 2, total), np.int32)
-    xs, ys, bare, steepness = places[0, :total], places[1, :total], work[WORK_ROWS], work[WORK_ROWS + 1]
+    xs = places[0, :total]
+    ys = places[1, :total]
+    bare = work[WORK_ROWS]
+    steepness = work[WORK_ROWS + 1]
     fractal_heights(ground.relief, xs, ys, bare, steepness, work)
     if ground.fit.levels.size:
         lay_elevation(ground.fit, xs, ys, bare, steepness)
@@ -159,6 +169,6 @@ def evaluate_heights(
     at = count
     for i in range(count if total > count else 0):
         if columns[ARCH_RADIUS, i]:
-            columns[ARCH_FOOT, i] = bare[at] - heights[i] >> _HEIGHT_SHIFT
+            columns[ARCH_FOOT, i] = (bare[at] - heights[i]) >> _HEIGHT_SHIFT
             at += 1
     return surface_bounds(scale, columns)

@@ -47,7 +47,8 @@ def _ramps(biome: int, rule: BiomeRule, sea_level: float) -> list[tuple[int, ...
     for quantity, name in enumerate(_QUANTITIES):
         soft = {"slope": rule.softness * 15, "height": rule.height_softness / 2}.get(name, rule.softness / 8)
         for end, inward in ("min", soft), ("max", -soft):
-            limit, spec = getattr(rule, f"{name}_{end}"), limits[f"{name}_{end}"]
+            limit = getattr(rule, f"{name}_{end}")
+            spec = limits[f"{name}_{end}"]
             if limit == (spec.low if end == "min" else spec.high):
                 continue
             ends = [limit - inward, limit + inward]
@@ -81,7 +82,7 @@ def _narrow(weights: Array, values: Array, edge: Array) -> None:
     zero, sign, width, rate = edge[ZERO], edge[SIGN], edge[WIDTH], edge[RATE]
     for i in range(len(weights)):
         weights[i] = mul_q24(
-            weights[i], smoothstep(clamp(clamp((values[i] - zero) * sign, 0, width) * rate >> 6, 0, ONE))
+            weights[i], smoothstep(clamp((clamp((values[i] - zero) * sign, 0, width) * rate) >> 6, 0, ONE))
         )
 
 
@@ -116,6 +117,8 @@ def weigh_biomes(climate: BiomeParams, surface: Array, result: Array) -> None:
     work = np.full((CLIMATE_ROWS + 1, surface.shape[1]), ONE, np.int32)
     _weigh(climate, surface, work)
     for row in range(CLIMATE_ROWS):
-        source, target, unit = work[row], result[row], np.float32(1 / (ONE if row <= SNOW else SHARE))
+        source = work[row]
+        target = result[row]
+        unit = np.float32(1 / (ONE if row <= SNOW else SHARE))
         for i in range(len(target)):
             target[i] = np.float32(source[i]) * unit

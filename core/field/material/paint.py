@@ -71,7 +71,8 @@ def painted_channels(hashes: EditHashes) -> list[PaintChannel]:
 def _stored(edits: Edits, surface: Array, channel: PaintChannel) -> Array:
     if not channel.in_bricks:
         return tile_values(edits.tiles, channel.sheet, channel.kind, surface[POINT_X], surface[POINT_Y])
-    values, rate = np.empty(surface.shape[1], np.int32), brick_rate(edits.brick_sizes[channel.sheet])
+    values = np.empty(surface.shape[1], np.int32)
+    rate = brick_rate(edits.brick_sizes[channel.sheet])
     brick_values(edits.bricks.index, channel.sheet * KINDS_PER_SHEET + channel.kind, rate, surface, values)
     return values
 
@@ -108,8 +109,10 @@ def read_erosion(edits: Edits, surface: Array, tile_hashes: Array | None) -> boo
 @kernel
 def _share_out(climate: Array, paint: Array, rows: Array, shares: Array) -> int:
     """Add each biome, then each paint, to its row of `shares`. Returns a bit for each row that is not all 0."""
-    count, present = shares.shape[1], 0
-    painted, keep = np.zeros(count, _F), np.empty(count, _F)
+    count = shares.shape[1]
+    present = 0
+    painted = np.zeros(count, _F)
+    keep = np.empty(count, _F)
     for layer in range(len(paint)):
         for i in range(count):
             painted[i] += paint[layer, i]
@@ -118,12 +121,14 @@ def _share_out(climate: Array, paint: Array, rows: Array, shares: Array) -> int:
         gain = _F(1) / max(painted[i], _F(0.995))
         painted[i], keep[i] = gain, _F(1) - painted[i] * gain
     for at in range(len(rows)):
-        target, scale = shares[rows[at]], keep if at <= SNOW else painted
+        target = shares[rows[at]]
+        scale = keep if at <= SNOW else painted
         source = climate[at] if at <= SNOW else paint[at - SNOW - 1]
         for i in range(count):
             target[i] += source[i] * scale[i]
     for row in range(len(shares)):
-        target, seen = shares[row], False
+        target = shares[row]
+        seen = False
         for i in range(count):
             seen |= target[i] > _FAINT
             target[i] = target[i] if target[i] > _FAINT else _F(0)
@@ -133,12 +138,14 @@ def _share_out(climate: Array, paint: Array, rows: Array, shares: Array) -> int:
 
 def layer_weights(land: Landscape, climate: Array, paint: LayerWeights) -> LayerWeights:
     """Each layer's final share, given the rows of the climate. Traces too faint to see become 0."""
-    sources, count = [*(rule.layer for rule in rules_of(land)), *paint], climate.shape[1]
+    sources = [*(rule.layer for rule in rules_of(land)), *paint]
+    count = climate.shape[1]
     layers = sorted(set(sources))
-    shares, covers = np.zeros((len(layers), count), _F), np.array(list(paint.values()), _F).reshape(len(paint), count)
+    shares = np.zeros((len(layers), count), _F)
+    covers = np.array(list(paint.values()), _F).reshape(len(paint), count)
     rows = np.array([layers.index(each) for each in sources], np.int64)
     present = _share_out(np.ascontiguousarray(climate), covers, rows, shares)
-    return {layer: shares[row] for row, layer in enumerate(layers) if present >> row & 1}
+    return {layer: shares[row] for row, layer in enumerate(layers) if (present >> row) & 1}
 
 
 def surface_points(field: Field, points: Array, normals: Array) -> tuple[Array, EditHashes]:

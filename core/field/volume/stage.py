@@ -112,7 +112,8 @@ def _tunnel(features: VolumeParams, level: int, first: int, second: int, grain: 
 def _carve(features: VolumeParams, scale: Scale, batch: Array, count: int, samples: Array) -> None:
     seed, flat = features.seed, features.cave_flat
     noise_3d(batch[_X], batch[_Y], batch[_Z], flat, flat * _CAVE_SQUASH, seed + 1, batch[_A, :count])
-    reach, near = 5 * features.cave_radius // 2 + to_position(3, scale), 0
+    reach = 5 * features.cave_radius // 2 + to_position(3, scale)
+    near = 0
     for i in range(count):
         for row in range(_B):
             batch[row, near] = batch[row, i]
@@ -147,12 +148,10 @@ def _sculpt(
     upright = 2 * flat if feature == _ARCHES else features.overhang_upright
     noise_3d(batch[_X], batch[_Y], batch[_Z], flat, upright, features.seed, batch[_A, :count])
     for i in range(count):
-        column, k, above, natural = (
-            batch[_COLUMN, i],
-            batch[_STEP, i],
-            batch[_ABOVE, i],
-            columns[UNFLATTENED, batch[_COLUMN, i]],
-        )
+        column = batch[_COLUMN, i]
+        k = batch[_STEP, i]
+        above = batch[_ABOVE, i]
+        natural = columns[UNFLATTENED, batch[_COLUMN, i]]
         if feature == _OVERHANGS:
             samples[column, k] += to_field(
                 _bulge(batch[_A, i], above, mul_q24(columns[OVERHANG_RANGE, column], natural)), scale
@@ -172,7 +171,8 @@ def sample_landscape(
 
     One bottom may stand for all columns.
     """
-    depth, rise = samples.shape[1], stride * VOXEL
+    depth = samples.shape[1]
+    rise = stride * VOXEL
     each = 1 if len(bottoms) > 1 else 0
     for column in range(len(samples)):
         _fill_ramp(samples[column], bottoms[column * each] * VOXEL - columns[SURFACE_Z, column], rise)

@@ -28,7 +28,7 @@ def test_contours_are_lengyels(reference, name, cell, bits):
     cases = json.loads((reference / "transvoxel-cases.json").read_bytes())[name]
     assert len(cases) == 2 ** len(bits)
     for number, expected in enumerate(cases):
-        row = tables.case_table(cell)[sum((number >> bit & 1) << corner for corner, bit in enumerate(bits))]
+        row = tables.case_table(cell)[sum(((number >> bit) & 1) << corner for corner, bit in enumerate(bits))]
         faces = row[1 : 1 + row[0]].reshape(-1, 3)
         sides = {(cell.edges[face[i - 1]], cell.edges[face[i]]) for face in faces for i in range(3)}
         assert {side for side in sides if side[::-1] not in sides} == {

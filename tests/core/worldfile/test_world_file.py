@@ -39,7 +39,7 @@ def test_a_tunnel_takes_under_8_bytes_a_voxel(flat, tmp_path):
 def test_every_damaged_byte_is_noticed(tmp_path):
     data, path, rng = VERSION_1.read_bytes(), tmp_path / "w.karst", np.random.default_rng(0)
     for at in [*range(60), *rng.integers(len(data), size=150)]:
-        for damaged in data[:at], data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]:
+        for damaged in data[:at], data[:at] + bytes([data[at] ^ (1 << (at % 8))]) + data[at + 1 :]:
             path.write_bytes(damaged)
             with pytest.raises(KarstError, match=r"w\.karst"):
                 World.load(path)

@@ -104,7 +104,7 @@ def test_reordering_and_removing_layers_keeps_paint_right(bpy, terrain):
 )
 def test_a_folder_of_maps_becomes_a_layer(bpy, terrain, tmp_path, files, directx):
     for number, name in enumerate(files.split()):
-        Image.new("RGB", (4 << number % 3, 8), (30 * number + 30,) * 3).save(tmp_path / name)
+        Image.new("RGB", (4 << (number % 3), 8), (30 * number + 30,) * 3).save(tmp_path / name)
     bpy.ops.karst.add_layer_from_folder(directory=str(tmp_path))
     layer = terrain.settings.palette.layers[-1]
     assert [getattr(layer, f"{name}_map").name for name in palette.MAPS] == files.split()[:5]

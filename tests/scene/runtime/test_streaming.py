@@ -22,7 +22,7 @@ def test_the_octree_is_balanced_across_faces_edges_and_corners(split_factor):
     assert (1, -2, 15625, 0) in nodes
     for level, x, y, z in nodes:
         for i, j, k in itertools.product((-1, 0, 1), repeat=3):
-            assert level == 9 or (level + 1, x + i >> 1, y + j >> 1, z + k >> 1) in nodes
+            assert level == 9 or (level + 1, (x + i) >> 1, (y + j) >> 1, (z + k) >> 1) in nodes
 
 
 def test_the_queue_follows_the_viewer_drops_stale_work_and_lets_edits_jump():
