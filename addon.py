@@ -1,6 +1,7 @@
 """Registering Karst with Blender."""
 
 import atexit
+import sys
 import typing
 from pathlib import Path
 
@@ -84,6 +85,8 @@ def unregister() -> None:
     brush_storage.unregister()
     warm_up.stop()
     registry.stop_all()
+    if gpu_device := sys.modules.get(f"{__package__}.core.gpu.device"):  # importing it would load Numba
+        gpu_device.close_devices()
     statistics.unregister_overlay()
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():

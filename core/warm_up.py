@@ -1,4 +1,4 @@
-"""Running every kernel once, on a tiny world, so that it is compiled before it is needed."""
+"""Loading every kernel before it is needed, which on a new machine means compiling it."""
 
 from collections.abc import Iterator
 
@@ -8,27 +8,27 @@ def stages() -> Iterator[str]:
     yield "Loading Numba"
     import numpy as np
 
-    from .chunks.mesh_buffers import buffers_of
-    from .chunks.style import VertexStyle
+    from .chunks.cpu_builder import build_chunks
+    from .chunks.plan import plan_chunks
     from .field.edits.edits import Edits
-    from .field.edits.shape_stack import Shapes
+    from .field.program import OPCODES
     from .settings.landscape import Landscape
     from .settings.shapes import ShapeOptions
-    from .settings.streaming import LodSettings
     from .shapes.build import make_shape
     from .shapes.geometry import Geometry
-    from .streaming.blocking import mesh_view
     from .world import World
     from .worldfile.records import edit_records
 
-    world = World(Landscape())
+    world = World(Landscape.preset())
     yield "Compiling the landscape"
-    world._field.heights(np.zeros(1), np.zeros(1))
-    yield "Compiling caves"
-    world.sample([0, 0, 0])
+    _ = world._field.program
     yield "Compiling the mesher"
-    buffers_of(mesh_view(world._field, LodSettings(40, 0.5, 2, 16), np.zeros(3), 1), world.landscape, VertexStyle())
+    plan_chunks.load()
+    build_chunks.load()
     yield ""
+    for opcode in OPCODES.values():
+        opcode.routine.load()
+        yield ""
     for kind in "build", "raise", "roughen":
         world.sculpt(kind, [0, 0, 0], 1, material=0)
         yield ""
@@ -37,7 +37,6 @@ def stages() -> Iterator[str]:
     world.raycast([0, 0, 9], [0, 0, -1])
     yield ""
     triangle = Geometry(np.eye(3) * 4, np.array([[0, 1, 2]], np.int32))
-    shapes = Shapes(make_shape(world._field, "", triangle, ShapeOptions()))
-    world._field.with_edits(Edits(shapes=shapes)).sample(np.zeros((1, 3)))
+    make_shape(world._field, "", triangle, ShapeOptions())
     yield ""
     world.sculpt("erode", [0, 0, 0], 8)

@@ -11,9 +11,9 @@ from .base.arrays import Array, as_direction, as_map_point, as_point, as_points
 from .base.checks import Spec, checked
 from .base.errors import KarstError, brief
 from .field.edits.edits import Edits
-from .field.material.paint import strongest_layers
 from .field.raycast import Hit, raycast
 from .field.snapshot import Field
+from .field.surface_queries import strongest_layers
 from .heightmaps.brush_image import as_stamp
 from .meshing.chunk_mesh import ChunkMesh
 from .sculpt.erosion import region_erosion
@@ -22,13 +22,14 @@ from .settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
 from .settings.resolution import Resolution
-from .settings.streaming import BACKENDS, LodSettings, default_threads
+from .settings.streaming import BACKENDS, MOST_THREADS, LodSettings, default_threads
 from .streaming.blocking import mesh_region, mesh_view
 from .worldfile.world_file import field_bytes, field_from_bytes, load_field, save_field
 
 _BACKENDS = Spec("Backend", "", choices=BACKENDS)
 _FARTHEST = 1e300
 _LODS = Spec("LOD", "", 0, 11)
+_THREADS = Spec("Threads", "", 1, MOST_THREADS)
 _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 
 
@@ -116,19 +117,22 @@ class World:
         reach = float(min(max_distance, _FARTHEST))
         return raycast(self._field, as_point("origin", origin), as_direction("direction", direction), reach)
 
-    def mesh_view(self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu") -> list[ChunkMesh]:
+    def mesh_view(
+        self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu", threads: int | None = None
+    ) -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
         checked("backend", backend, "", _BACKENDS)
-        return mesh_view(
-            self._field, LodSettings(view_distance), as_point("viewer", viewer), default_threads(), backend
-        )
+        view = LodSettings(view_distance)
+        return mesh_view(self._field, view, as_point("viewer", viewer), _as_threads(threads), backend)
 
-    def mesh_region(self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu") -> list[ChunkMesh]:
+    def mesh_region(
+        self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu", threads: int | None = None
+    ) -> list[ChunkMesh]:
         """The chunks of one LOD that cover a box."""
         checked("backend", backend, "", _BACKENDS)
         corners = as_point("low", low), as_point("high", high)
         lod = checked("lod", lod, 0, _LODS)
-        return mesh_region(self._field, *corners, lod, LodSettings().chunk_cells, default_threads(), backend)
+        return mesh_region(self._field, *corners, lod, LodSettings().chunk_cells, _as_threads(threads), backend)
 
     def _within(self, points: ArrayLike) -> Array:
         array = as_points("points", points)
@@ -148,6 +152,10 @@ class World:
         self._field = stroke.along(self._field, as_points("path", path))
         if stroke.notice:
             warnings.warn(stroke.notice, stacklevel=3)
+
+
+def _as_threads(threads: int | None) -> int:
+    return default_threads() if threads is None else checked("threads", threads, 1, _THREADS)
 
 
 def _as_landscape(landscape: object) -> Landscape:

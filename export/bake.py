@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.base.errors import KarstError
-from ..core.field.edits.edits import PAINT
 from ..core.field.material.biomes import rules_of
+from ..core.field.material.stage import PAINT
 from ..core.field.snapshot import Field
 from ..core.sparse.block_map import KINDS_PER_SHEET
 from ..scene.materials.materials import own_key

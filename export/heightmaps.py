@@ -12,9 +12,10 @@ from ..core.base.errors import KarstError
 from ..core.base.files import scratch_folder, with_retries
 from ..core.base.units import METRE
 from ..core.field.edits.surface_tiles import FLOW, SEDIMENT
-from ..core.field.material.biomes import POINT_FLOW, POINT_SEDIMENT, SHARE
-from ..core.field.material.paint import read_erosion, surface_points, weights_at
+from ..core.field.evaluate import evaluate_climate
+from ..core.field.material.stage import POINT_FLOW, POINT_SEDIMENT, SHARE
 from ..core.field.snapshot import Field
+from ..core.field.surface_queries import surface_points, weights_at
 from ..core.sparse.block_map import KINDS_PER_SHEET
 from .bake import Progress, layers_in, owner_of
 from .claims import Claim
@@ -76,8 +77,8 @@ def _weights(
         for layer, values in weights_at(field, points, normals[rows].reshape(-1, 3)).items():
             weights[rows, :, layers.index(layer)] = to_bytes(values).reshape(-1, len(xs))
         if eroded:
-            surface, hashes = surface_points(field, points, normals[rows].reshape(-1, 3))
-            read_erosion(field.edits, surface, hashes.tiles)
+            surface = surface_points(field, points, normals[rows].reshape(-1, 3))
+            evaluate_climate(field.program, surface)
             erosion[:, rows] = to_bytes(surface[[POINT_FLOW, POINT_SEDIMENT]] / SHARE).reshape(2, -1, len(xs))
     return weights, {"flow.png": erosion[0], "sediment.png": erosion[1]} if eroded else {}
 

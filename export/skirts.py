@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.chunks.vertex_attributes import snap_grid
-from ..core.field.material.biomes import ROCK
+from ..core.field.material.stage import ROCK
 from ..core.field.snapshot import Field
 from ..core.meshing.chunk_mesh import ChunkMesh
 from ..core.meshing.mesh_volume import mesh_volume

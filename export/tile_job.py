@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.base.files import scratch_folder, with_retries
-from ..core.chunks.mesh_buffers import MeshBuffers, add_attributes, join_meshes
+from ..core.chunks.mesh_buffers import MeshBuffers, buffers_of
 from ..core.chunks.style import VertexStyle
 from ..core.field.snapshot import Field
 from ..core.meshing.chunk_mesh import ChunkMesh
@@ -51,7 +51,7 @@ def _batches(source: Source, job: TileJob, mesh: ChunkMesh) -> list[MeshBuffers]
             if options.borders == "skirts"
             else closing
         )
-        all_buffers.append(add_attributes(*join_meshes([level, *hanging], mesh.origin), field.landscape, source.style))
+        all_buffers.append(buffers_of([level, *hanging], field.landscape, source.style, mesh.origin))
     return all_buffers
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
-from ..core.chunks.mesh_buffers import join_meshes
-from ..core.field.material.paint import layer_weights
+from ..core.field.material.weights import layer_weights
 from ..core.field.snapshot import Field
-from ..core.meshing.chunk_mesh import ChunkMesh
+from ..core.meshing.chunk_mesh import ChunkMesh, join_meshes
 from ..core.meshing.simplify import Simplifier
 from ..core.meshing.welding import welded, with_triangles
 from ..core.streaming.blocking import mesh_region
@@ -83,7 +82,7 @@ def tile_mesh(field: Field, tile: Tile, backend: str = "cpu") -> ChunkMesh | Non
     origin = np.array(
         [round(tile.x0 * size / grid) * grid, round(tile.y0 * size / grid) * grid, chunks[len(chunks) // 2].origin[2]]
     )
-    mesh = join_meshes(chunks, origin)[0]
+    mesh = join_meshes(chunks, origin)
     lattice = (mesh.positions + origin) / size
     triangles = mesh.triangles
     if any(edge % _CELLS for edge in tile[2:]):

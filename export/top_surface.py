@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.field.edits.shape_stack import ShapeStage
+from ..core.field.evaluate import evaluate_volume
 from ..core.field.height.stage import X, Y
 from ..core.field.snapshot import Field
 
@@ -35,7 +36,7 @@ def _march(field: Field, metres: Array) -> tuple[Array, Array]:
         slabs = [z for z in range(bottom, top, 64) if field.brick_hashes((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)
-    field.sample_volume(columns, np.array([low], np.int64), 1, samples, hashes)
+    evaluate_volume(field.program, columns.table, np.array([low]), 1, samples)
     solid = samples[:, ::-1] < 0
     rows = np.arange(len(samples))
     under = samples.shape[1] - 1 - np.maximum(solid.argmax(axis=1), 1)

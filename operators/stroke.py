@@ -127,7 +127,7 @@ class KARST_OT_pick(TerrainOperator):
 
     def _pick(self, context: Any, event: Any) -> None:
         _check_compiled()
-        from ..core.field.material.paint import strongest_layers
+        from ..core.field.surface_queries import strongest_layers
         from .picking import Picker
 
         state = active_stream(context).state

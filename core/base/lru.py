@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -15,21 +15,25 @@ class Lru(Generic[T]):
         self._entries: OrderedDict[Hashable, tuple[T, int]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable) -> T | None:
+    def get_all(self, keys: Iterable[Hashable]) -> list[T | None]:
+        found: list[T | None] = []
         with self._lock:
-            if entry := self._entries.get(key):
-                self._entries.move_to_end(key)
-                return entry[0]
-        return None
+            for key in keys:
+                if entry := self._entries.get(key):
+                    self._entries.move_to_end(key)
+                found.append(entry[0] if entry else None)
+        return found
 
     def values(self) -> list[T]:
         with self._lock:
             return [value for value, _ in self._entries.values()]
 
-    def put(self, key: Hashable, value: T, size: int) -> None:
+    def put_all(self, entries: Iterable[tuple[Hashable, T, int]]) -> None:
+        """Each is a key, a value and its size."""
         with self._lock:
-            if key not in self._entries:
-                self._entries[key] = value, size
-                self.nbytes += size
+            for key, value, size in entries:
+                if key not in self._entries:
+                    self._entries[key] = value, size
+                    self.nbytes += size
             while self.nbytes + _ENTRY_BYTES * len(self._entries) > self.capacity:
                 self.nbytes -= self._entries.popitem(last=False)[1][1]

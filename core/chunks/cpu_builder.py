@@ -1,105 +1,131 @@
-"""Building the chunks of a column on the CPU, and remembering what can be used again."""
+"""Building chunks on the CPU, in two kernel calls for any number, and remembering what can be used again."""
 
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.lru import Lru
-from ..field.edits.edits import BARE
-from ..field.height.stage import SOIL_TOP
-from ..field.material.biomes import weigh_biomes
-from ..field.material.paint import paint_at, read_erosion
-from ..field.snapshot import NO_EDITS, EditHashes, Field, HeightSamples
+from ..field.selection import selection_words
+from ..field.snapshot import Field
+from ..jit.annotations import Doubles, Ints, LongRows, Longs
+from ..jit.decorators import allocating_entry_point
+from ..jit.memory import address_of
+from ..jit.records import read
+from ..jit.slot_cache import filled_bytes
 from ..meshing.chunk_mesh import ChunkMesh
-from .extract import OWN, SampleGrid, mesh_chunk
-from .keys import column_key, column_place
-from .plan import ChunkTask, Grid, grid_of, run_of, tasks_of
-from .vertex_attributes import ChunkCoords
+from .extract import build_chunk, chunk_words
+from .joining import Look, join_chunks
+from .leaves import REQUEST, Octree
+from .mesh_buffers import MIDDLE, MeshBuffers, look_of, unpack_buffers
+from .packed_mesh import is_empty, unpack_mesh
+from .plan import plan_chunks
+from .sampling import SampleCaches, sample_caches
+from .scratch import thread_scratch
+from .style import VertexStyle
+from .task import ChunkTask
 
-Request = tuple[int, dict[int, int]]  # a column, and the masks of its chunks by z
 _MEGABYTE = 1 << 20
+_UNBUILT = np.zeros(0, np.int32)
+_NO_LOOK = Look(np.zeros(0, np.int64), np.zeros((0, 3), np.float32))
 
 
-class Chunk(NamedTuple):
-    coords: ChunkCoords
-    cache_key: Hashable
-    mesh: ChunkMesh | None
+class Chunk:
+    """A task, and once that is built, its packed mesh and where that is."""
+
+    __slots__ = ("_mesh", "address", "packed", "task")
+
+    def __init__(self, task: ChunkTask) -> None:
+        self.task = task
+        self.packed: Array = _UNBUILT
+        self.address = 0
+        self._mesh: ChunkMesh | None = None
+
+    @property
+    def mesh(self) -> ChunkMesh:
+        self._mesh = self._mesh or unpack_mesh(self.packed)
+        return self._mesh
+
+
+def with_surface(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Without those that are known to have none."""
+    return [chunk for chunk in chunks if not is_empty(chunk.packed)]
 
 
 class Caches:
-    """What was built on one ground. Keys hold the hashes of the edits, so no entry goes stale."""
+    """What was built on one landscape. Sizes are in megabytes."""
 
-    def __init__(self, samples: int = 32, meshes: int = 160) -> None:
-        self.identity = object()  # names the ground without keeping these caches alive
-        self.columns: Lru[HeightSamples] = Lru(32 * _MEGABYTE)
-        self.samples: Lru[Array] = Lru(samples * _MEGABYTE)
+    def __init__(self, cells: int, heights: int = 32, samples: int = 32, meshes: int = 160) -> None:
+        self.cells = cells
+        self.identity = object()  # names the landscape without keeping these caches alive
+        self.sampled = sample_caches(cells, heights * _MEGABYTE, samples * _MEGABYTE)
         self.chunks: Lru[Chunk] = Lru(meshes * _MEGABYTE)
+
+    @property
+    def sampled_bytes(self) -> int:
+        return sum(map(filled_bytes, self.sampled))
+
+
+@allocating_entry_point
+def build_chunks(
+    code: Longs, caches: SampleCaches, tasks: LongRows, addresses: Longs, origin: Doubles, look: Look, scratch: Ints
+) -> list[Ints]:
+    """A packed mesh for each task, whose address takes the place of the next 0 among the addresses.
+
+    Given a look, the list ends in all of the meshes joined.
+    """
+    built: list[Ints] = []
+    for number in range(len(addresses)):
+        if not addresses[number]:
+            words = build_chunk(code, caches, read(ChunkTask, tasks, len(built)), scratch)
+            addresses[number] = address_of(words)
+            built.append(words)
+    if len(look.swatches):
+        built.append(join_chunks(addresses, origin, look))
+    return built
 
 
 class ChunkBuilder:
-    def __init__(self, field: Field, cells: int, caches: Caches) -> None:
-        self.field, self.cells, self.caches = field, cells, caches
+    """Without `cull`, leaves are sampled even where the bounds say that they have no surface."""
 
-    def chunks(self, column: int, masks: dict[int, int]) -> list[Chunk]:
-        """The chunks that have a surface, among those of a column at these z and with these masks."""
-        chunks = [
-            self.caches.chunks.get(task.cache_key) or self.keep(task, self._mesh(column, task))
-            for task in tasks_of(self.field, self.cells, column, masks, self.bounds)
-        ]
-        return [chunk for chunk in chunks if chunk.mesh]
+    def __init__(self, field: Field, caches: Caches, cull: bool = True) -> None:
+        self.field = field
+        self.caches = caches
+        self._cull = cull
 
-    def keep(self, task: ChunkTask, mesh: ChunkMesh | None) -> Chunk:
-        chunk = Chunk(task.coords, task.cache_key, mesh)
-        self.caches.chunks.put(task.cache_key, chunk, mesh.nbytes if mesh else 0)
-        return chunk
+    def scratch(self) -> Array:
+        return thread_scratch(chunk_words(self.caches.cells) + selection_words(self.field.program.code))
 
-    def bounds(self, column: int, face: int) -> tuple[int, int]:
-        if face < 4:
-            return self.columns(grid_of(column, self.cells, face))[1:]
-        # The columns of the finer chunks above or below cover the face, and are needed anyway.
-        level, x, y = column_place(column)
-        quarters = [self.bounds(column_key(level - 1, 2 * x + i, 2 * y + j), OWN) for i in (0, 1) for j in (0, 1)]
-        return min(low for low, _ in quarters), max(high for _, high in quarters)
+    def plan(self, tree: Octree, requests: Array) -> list[Chunk]:
+        """The chunks that may have a surface. Those that the cache had are built already."""
+        code = self.field.program.code
+        rows, count = plan_chunks(code, self.caches.sampled, tree, requests, self._cull, self.scratch())
+        return with_surface(self.chunks_for(rows[:count]))
 
-    def columns(self, grid: Grid) -> HeightSamples:
-        key = grid, self.field.height_hash(*grid.corners)
-        if not (columns := self.caches.columns.get(key)):
-            columns = self.field.grid_columns(grid.x, grid.y, grid.stride, (grid.nx, grid.ny))
-            self.caches.columns.put(key, columns, columns.table.nbytes)
-        return columns
+    def chunks_for(self, rows: Array) -> list[Chunk]:
+        tasks = list(map(ChunkTask._make, rows[:, :REQUEST].tolist()))
+        if not self.caches.chunks.capacity:
+            return list(map(Chunk, tasks))
+        return [chunk or Chunk(task) for task, chunk in zip(tasks, self.caches.chunks.get_all(tasks), strict=True)]
 
-    def sampled(self, columns: HeightSamples, bottom: int, stride: int, depth: int, hashes: EditHashes) -> Array:
-        """Flat [x, y, z]."""
-        samples = np.empty((columns.table.shape[1], depth), np.int32)
-        self.field.sample_volume(columns, np.array([bottom], np.int64), stride, samples, hashes)
-        return samples.reshape(-1)
-
-    def _box(self, column: int, task: ChunkTask, face: int) -> SampleGrid:
-        coords = task.coords
-        grid = grid_of(column, self.cells, face)
-        columns = self.columns(grid)
-        bottom, depth = run_of(coords, face)
-        # Only the samples of a chunk whose mask can change are used again.
-        reusable = face == OWN and coords.level and self.caches.samples.capacity
-        key = (coords[:4], self.field.content_hash(task.hashes, BARE)) if reusable else None
-        if key is None or (samples := self.caches.samples.get(key)) is None:
-            samples = self.sampled(columns, bottom, grid.stride, depth, task.hashes)
-            if key:
-                self.caches.samples.put(key, samples, samples.nbytes)
-        return SampleGrid(face, samples, columns.table[SOIL_TOP].reshape(grid.nx, grid.ny))
-
-    def _mesh(self, column: int, task: ChunkTask) -> ChunkMesh | None:
-        field = self.field
-        own, *faces = (self._box(column, task, face) for face in (OWN, *task.faces))
-        if (surface := mesh_chunk(field, task.coords, own, faces)) is None:
+    def build(self, chunks: Sequence[Chunk], style: VertexStyle | None = None) -> MeshBuffers | None:
+        """Build those that are not built. Given a style, also join them, if any has a surface."""
+        missing = [chunk for chunk in chunks if not chunk.address]
+        if not (missing or (style and chunks)):
             return None
-        points = surface.surface
-        hashes = task.hashes
-        paint = {}
-        if hashes is not NO_EDITS:
-            paint = paint_at(field.edits, points, hashes)
-            if read_erosion(field.edits, points, hashes.tiles):
-                weigh_biomes(field.climate, points, surface.climate)
-        return ChunkMesh(*surface[:4], task.coords.level, surface.climate, paint)
+        tasks = np.array([chunk.task for chunk in missing], np.int64).reshape(-1, REQUEST)
+        addresses = np.array([chunk.address for chunk in chunks], np.int64)
+        were_missing = addresses == 0
+        look = look_of(self.field.landscape, style, chunks[0].task.level) if style else _NO_LOOK
+        code = self.field.program.code
+        built = build_chunks(code, self.caches.sampled, tasks, addresses, MIDDLE, look, self.scratch())
+        self.keep(missing, built, addresses[were_missing].tolist())
+        return unpack_buffers(built[-1], look) if style and len(built[-1]) else None
+
+    def keep(self, chunks: Sequence[Chunk], packed: Sequence[Array], addresses: Sequence[int]) -> None:
+        """Give chunks their meshes."""
+        for chunk, words, address in zip(chunks, packed, addresses, strict=False):
+            chunk.packed = words
+            chunk.address = address
+        if self.caches.chunks.capacity:
+            self.caches.chunks.put_all((chunk.task, chunk, chunk.packed.nbytes) for chunk in chunks)

@@ -1,147 +1,117 @@
-"""From a chunk's samples to its surface."""
-
-import functools
-import threading
-import weakref
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+"""From a chunk's samples to its packed mesh."""
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..field.height.stage import Scale
-from ..field.material.biomes import (
-    CLIMATE_ROWS,
-    DEPTH,
-    POINT_FLOW,
-    POINT_ROWS,
-    POINT_SEDIMENT,
-    BiomeParams,
-    weigh_biomes,
-)
-from ..field.snapshot import Field
-from ..jit.decorators import kernel
-from ..meshing.regular import mesh_regular, pack_signs, sign_shape
-from ..meshing.tables import Tables, tables
+from ..field.height.stage import ROWS, SCRATCH_ROWS, SOIL_TOP
+from ..field.material import stage as material
+from ..field.material.stage import POINT_ROWS, Paint, layers_near, run_materials, run_paint
+from ..field.program import scale_in
+from ..field.volume.bands import band_words
+from ..jit.annotations import FloatRows, IntRows, Ints, Longs
+from ..jit.decorators import allocating_entry_point, inline, routine
+from ..jit.memory import address_of, copy, flat, row_of, span_of, take
+from ..meshing.regular import EDGES, mesh_regular, pack_signs, sign_shape
 from ..meshing.transition import mesh_transition
-from .vertex_attributes import ChunkCoords, find_surface_points, read_field, to_metres
+from ..meshing.transition_mask import Face
+from .packed_mesh import new_mesh, set_present, views_at
+from .sampling import SampleCaches, sample_box
+from .task import FACES, ChunkTask, grid_of, run_of
+from .vertex_attributes import RawVertices, find_surface_points, read_field, to_metres, write_normals
 
-OWN = -1  # in place of a face's number: the chunk's own samples
-_scratch_sizes: list[int] = []
-
-
-class SampleGrid(NamedTuple):
-    """A chunk's own samples, or the fine ones of a face that has transition cells. Each has an apron of one."""
-
-    face: int
-    samples: Array  # flat [x, y, z]
-    soil: Array  # [x, y]
+_VERTEX_WORDS = 10  # of `RawVertices`
+_POINT_WORDS = material.SCRATCH_ROWS
 
 
-class Surface(NamedTuple):
-    origin: Array
-    positions: Array
-    normals: Array
-    triangles: Array
-    climate: Array  # as if nothing had been eroded
-    surface: Array  # good until this thread's next chunk
+@inline
+def _most_vertices(cells: int) -> int:
+    side, fine = cells + 1, 2 * cells + 1
+    return 3 * side * side * side + 12 * fine * fine
 
 
-class _Work(NamedTuple):
-    """Room for the largest mesh that a chunk can have. Pages that are never touched cost nothing."""
-
-    signs: Array
-    ids: Array
-    fine_ids: Array
-    places: Array
-    corners: Array
-    steps: Array
-    gradients: Array
-    depths: Array
-    surface: Array
+@inline
+def _most_corners(cells: int) -> int:
+    return (15 * cells + 6 * 36) * cells * cells
 
 
-class _Scratch(threading.local):
-    def __init__(self, cells: int) -> None:
-        side = cells + 1
-        vertices = 3 * side**3 + 12 * (2 * cells + 1) ** 2
-        self.work = _Work(
-            signs=np.empty(sign_shape((side,) * 3, 0), np.int64),
-            ids=np.empty(3 * side**3, np.int32),
-            fine_ids=np.empty((2 * cells + 1, 2 * cells + 1, 2), np.int32),
-            places=np.empty((vertices, 3), np.float32),
-            corners=np.empty(15 * cells**3 + 6 * 36 * cells**2, np.int32),
-            steps=np.empty((vertices, 3), np.int32),
-            gradients=np.empty((3, vertices), np.int32),
-            depths=np.empty(vertices, np.int32),
-            surface=np.empty(POINT_ROWS * vertices, np.int32),
-        )
-        _scratch_sizes.append(size := sum(array.nbytes for array in self.work))
-        weakref.finalize(self.work.signs, _scratch_sizes.remove, size)
+def chunk_words(cells: int) -> int:
+    """The scratch for the largest mesh that a chunk can have. Pages that are never touched cost nothing."""
+    mesh = (_VERTEX_WORDS + POINT_ROWS + _POINT_WORDS) * _most_vertices(cells) + _most_corners(cells)
+    columns = (2 * cells + 3) ** 2
+    sampling = (ROWS + SCRATCH_ROWS) * columns + band_words(columns, 2 * cells + 3)
+    return mesh + sampling + 4 * (cells + 3) ** 3
 
 
-_scratch = functools.cache(_Scratch)
-
-
-def scratch_bytes() -> int:
-    """What all threads have set aside for meshing."""
-    return sum(_scratch_sizes)
-
-
-@kernel
-def _mesh_box(
-    cases: Tables, coords: ChunkCoords, face: int, samples: Array, soil: Array, work: _Work, start: int, count: int
+@routine
+def _mesh_interior(
+    cells: int, samples: Ints, ids: Ints, places: FloatRows, corners: Ints, scratch: Ints
 ) -> tuple[int, int]:
-    """Add a box's cells after `start` vertices and `count` corners, and return the new totals."""
-    if face < 0:
-        shape = (coords.cells + 3, coords.cells + 3, coords.cells + 3)
-        apron: Any = np.int64(1)  # a literal would be compiled a second time
-        end = pack_signs(samples, shape, apron, work.signs)[0]
-        if end:
-            outputs = work.ids, work.places, work.places[:0], work.corners
-            count = mesh_regular(cases, samples, shape, apron, work.signs, *outputs)
-    else:
-        end, count = mesh_transition(
-            cases, face, coords.cells, samples, work.ids, work.fine_ids, work.places, work.corners, start, count
-        )
-    read_field(coords, face, samples, soil, work.places, start, end, work.steps, work.gradients, work.depths)
-    return end, count
+    shape = (cells + 3, cells + 3, cells + 3)
+    signs, scratch = take(scratch, np.int64, sign_shape(cells + 1, cells + 1, cells + 1))
+    reach, _ = take(scratch, np.int64, (EDGES,))
+    vertices = pack_signs(samples, shape, 1, signs)[0]
+    if not vertices:
+        return 0, 0
+    return vertices, mesh_regular(samples, shape, 1, signs, ids, places, None, corners, reach)
 
 
-@kernel
-def _finish(
-    coords: ChunkCoords, scale: Scale, climate: BiomeParams, size: float, regular: int, work: _Work, surface: Surface
-) -> None:
-    points, corners = surface.surface, surface.triangles
-    for i in range(points.shape[1]):
-        points[DEPTH, i] = work.depths[i]
-        points[POINT_FLOW, i] = 0
-        points[POINT_SEDIMENT, i] = 0
-    for i in range(len(corners)):
-        for side in range(3):
-            corners[i, side] = work.corners[3 * i + side]
-    find_surface_points(coords, scale, regular, work.steps, work.gradients, surface.normals, points)
-    to_metres(coords, size, regular, work.steps, surface.origin, surface.positions)
-    weigh_biomes(climate, points, surface.climate)
+@routine
+def _mesh_faces(
+    code: Longs, caches: SampleCaches, task: ChunkTask, raw: RawVertices, corners: Ints, scratch: Ints
+) -> tuple[int, int, int]:
+    """Returns the numbers of regular vertices, of all vertices and of corners."""
+    side = task.cells + 1
+    ids, scratch = take(scratch, np.int32, (3 * side * side * side,))
+    regular = vertices = count = 0
+    for face in FACES:
+        if not (task.faces >> face) & 1:
+            continue
+        grid = grid_of(task, face)
+        columns, rest = take(scratch, np.int32, (ROWS, grid.nx * grid.ny))
+        samples, rest = take(rest, np.int32, (grid.nx * grid.ny, run_of(task, face)[1]))
+        sample_box(code, caches, task, face, columns, samples, rest)
+        start = vertices
+        if face == Face.INTERIOR:
+            vertices, count = _mesh_interior(task.cells, flat(samples), ids, raw.places, corners, rest)
+            regular = vertices
+        else:
+            vertices, count = mesh_transition(
+                face, task.cells, flat(samples), ids, raw.places, corners, start, count, rest
+            )
+        read_field(task, face, flat(samples), row_of(columns, SOIL_TOP), raw, start, vertices)
+    return regular, vertices, count
 
 
-def mesh_chunk(field: Field, coords: ChunkCoords, own: SampleGrid, faces: Iterable[SampleGrid]) -> Surface | None:
-    """None where there is no surface. Few, long kernel calls keep threads from queueing for the GIL."""
-    work = _scratch(coords.cells).work
-    cases = tables()
-    regular, count = _mesh_box(cases, coords, *own, work, 0, 0)
-    vertices = regular
-    for box in faces:
-        vertices, count = _mesh_box(cases, coords, *box, work, vertices, count)
+@allocating_entry_point
+def paint_mesh(code: Longs, address: int, surface: IntRows, scratch: Ints) -> None:
+    """Fill in the paint of the packed mesh at an address."""
+    mesh = views_at(address)
+    if mesh.header.layers:
+        # Room for all 32 layers on the largest chunk would be too much to set aside.
+        words = (len(mesh.paint) + _POINT_WORDS) * (surface.shape[1] + 16) + 8 * len(code)
+        room = scratch if words <= len(scratch) else np.empty(words, np.int32)
+        set_present(address, run_paint(code, Paint(surface, mesh.header.layers, mesh.paint), room))
+
+
+@allocating_entry_point
+def build_chunk(code: Longs, caches: SampleCaches, task: ChunkTask, scratch: Ints) -> Ints:
+    most = _most_vertices(task.cells)
+    places, scratch = take(scratch, np.float32, (most, 3))
+    steps, scratch = take(scratch, np.int32, (most, 3))
+    gradients, scratch = take(scratch, np.int32, (3, most))
+    depths, scratch = take(scratch, np.int32, (most,))
+    corners, scratch = take(scratch, np.int32, (_most_corners(task.cells),))
+    raw = RawVertices(places, steps, gradients, depths)
+    regular, vertices, count = _mesh_faces(code, caches, task, raw, corners, scratch)
     if not count:
-        return None
-    surface = Surface(
-        np.empty(3),
-        np.empty((vertices, 3), np.float32),
-        np.empty((vertices, 3), np.float32),
-        np.empty((count // 3, 3), np.int32),
-        np.empty((CLIMATE_ROWS, vertices), np.float32),
-        work.surface[: POINT_ROWS * vertices].reshape(POINT_ROWS, vertices),
-    )
-    _finish(coords, field.scale, field.climate, field.voxel_size, regular, work, surface)
-    return surface
+        return new_mesh(0, 0, task.level, 0)
+    scale = scale_in(code)
+    surface, scratch = take(scratch, np.int32, (POINT_ROWS, vertices))
+    find_surface_points(task, scale, regular, raw, surface)
+    words = new_mesh(vertices, count // 3, task.level, layers_near(code, surface, scratch))
+    mesh = views_at(address_of(words))
+    copy(span_of(corners, 0, count), mesh.triangles)
+    write_normals(gradients, mesh.normals)
+    to_metres(task, scale.voxel_size, regular, steps, mesh.origin, mesh.positions)
+    run_materials(code, surface, mesh.climate, scratch)
+    paint_mesh(code, address_of(words), surface, scratch)
+    return words

@@ -1,92 +1,117 @@
-"""Which chunks of a column can have a surface, and what each is made from. Both backends follow this."""
+"""Which leaves can have a surface, and what each is made from. Both backends follow this."""
 
-from collections.abc import Callable, Hashable
-from typing import NamedTuple
+import numpy as np
 
-from ..field.edits.shape_stack import ShapeStage
-from ..field.snapshot import NO_EDITS, EditHashes, Field
-from ..meshing.transition import face_shape
-from ..meshing.transition_mask import ANY_FACE, FACE_BITS
-from .extract import OWN
-from .keys import column_place
-from .vertex_attributes import ChunkCoords
+from ..field.program import ENDLESS, Operation, Stage, scale_in
+from ..field.selection import Selected, hash_in_box, select
+from ..jit.annotations import Ints, LongRows, Longs
+from ..jit.decorators import allocating_entry_point, entry_point, inline, routine, subroutine
+from ..jit.records import read, write
+from ..meshing.transition_mask import Face
+from ..sparse.block_index import Box
+from .leaves import REQUEST, Octree, list_leaves
+from .sampling import SampleCaches, grid_bounds
+from .task import FACES, ChunkTask, box_of, box_over, grid_of
 
-
-class Grid(NamedTuple):
-    """A rectangle of lattice columns."""
-
-    x: int
-    y: int
-    stride: int
-    nx: int
-    ny: int
-
-    @property
-    def corners(self) -> tuple[int, int, int, int]:
-        return self.x, self.y, self.x + (self.nx - 1) * self.stride, self.y + (self.ny - 1) * self.stride
+FACE_COUNT = len(FACES)
 
 
-class ChunkTask(NamedTuple):
-    coords: ChunkCoords
-    faces: list[int]  # those that need transition cells
-    hashes: EditHashes
-    cache_key: Hashable  # equal recipes on the same ground give equal meshes
+@inline
+def bounds_row(request: int, face: int) -> int:
+    """A table of bounds has the lowest and highest lattice z of the surface, over each face's grid in each column."""
+    return request * FACE_COUNT + (Face.BOTTOM.value if face == Face.TOP else face)  # those two share a grid
 
 
-# The lattice heights between which a column's surface stays, over its own grid or that of a face.
-Bounds = Callable[[int, int], tuple[int, int]]
+@routine
+def _surface_may_be_anywhere(code: Longs, box: Box, scratch: Ints) -> bool:
+    selected, _ = select(code, Stage.VOLUME, Stage.VOLUME, box, scratch)
+    anywhere = False
+    for number in range(len(selected)):
+        anywhere |= read(Operation, code, read(Selected, selected, number).operation).anywhere != 0
+    return anywhere
 
 
-def grid_of(column: int, cells: int, face: int) -> Grid:
-    level, x, y = column_place(column)
-    stride, size = 1 << level, cells << level
-    if face == OWN:
-        return Grid(x * size - stride, y * size - stride, stride, cells + 3, cells + 3)
-    fine = stride // 2
-    nx, ny, _ = face_shape(face, cells)
-    return Grid((x + (face == 1)) * size - fine, (y + (face == 3)) * size - fine, fine, nx, ny)
+@subroutine
+def _crossed_faces(task: ChunkTask, request: int, bounds: LongRows) -> int:
+    """Fine samples can show a surface that the chunk's own do not, so each face has bounds of its own."""
+    bottom = task.z
+    top = bottom + (task.cells << task.level)
+    crossed = 0
+    for face in range(FACE_COUNT):
+        if (task.faces >> face) & 1:
+            face_low = top if face == Face.TOP else bottom
+            face_high = bottom if face == Face.BOTTOM else top
+            row = bounds_row(request, face)
+            if bounds[row, 0] <= face_high and face_low <= bounds[row, 1]:
+                crossed |= 1 << face
+    return crossed
 
 
-def run_of(coords: ChunkCoords, face: int) -> tuple[int, int]:
-    """The z of a box's lowest samples, and how many it has up each column."""
-    if face == OWN:
-        return coords.z - coords.stride, coords.cells + 3
-    return coords.z + (face == 5) * (coords.cells << coords.level) - coords.stride // 2, face_shape(face, coords.cells)[
-        2
-    ]
+@entry_point
+def choose_chunks(code: Longs, tasks: LongRows, bounds: LongRows, scratch: Ints) -> int:
+    """Keep the leaves and faces that the surface may cross, at the front, with their hashes. Returns how many."""
+    scale = scale_in(code)
+    count = 0
+    request = -1
+    column_is_edited = False
+    for number in range(len(tasks)):
+        task = read(ChunkTask, tasks, number)
+        if request != tasks[number, REQUEST]:
+            request = tasks[number, REQUEST]
+            over = box_over(grid_of(task, Face.INTERIOR.value), scale)
+            column_is_edited = _surface_may_be_anywhere(code, over, scratch)
+        box = box_of(task, scale)
+        is_edited = column_is_edited and _surface_may_be_anywhere(code, box, scratch)
+        faces = task.faces if is_edited else _crossed_faces(task, request, bounds)
+        if faces:
+            faces |= 1 << Face.INTERIOR
+            content = hash_in_box(code, Stage.PAINT, box, scratch)
+            write(tasks, count, ChunkTask(task.x, task.y, task.z, task.level, task.cells, task.mask, faces, content))
+            tasks[count, REQUEST] = request
+            count += 1
+    return count
 
 
-def tasks_of(field: Field, cells: int, column: int, masks: dict[int, int], bounds: Bounds) -> list[ChunkTask]:
-    """The chunks to build, among those of a column at these z and with these masks."""
-    if not masks:
-        return []
-    level, x, y = column_place(column)
-    stride, size = 1 << level, cells << level
-    x0 = x * size - stride
-    y0 = y * size - stride
-    x1 = (x + 1) * size + stride
-    y1 = (y + 1) * size + stride
-    whole = field.hashes((x0, y0, min(masks) * size - stride), (x1, y1, (max(masks) + 1) * size + stride))
-    layered = whole.bricks is not None or bool(whole.shapes)
-    low, high = bounds(column, OWN)
-    tasks = []
-    for z, mask in masks.items():
-        bottom = z * size
-        hashes = whole
-        certain = False
-        if layered:
-            hashes = field.hashes((x0, y0, bottom - stride), (x1, y1, bottom + size + stride))
-            certain = hashes.bricks is not None or bool(field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes))
-        faces = []
-        for face, bit in enumerate(FACE_BITS) if mask & ANY_FACE else ():
-            if mask & bit:
-                # Fine samples can show a surface that the chunk's own do not, so they have their own bounds.
-                least, most = bounds(column, face)
-                if certain or (least <= bottom + size * (face != 4) and bottom + size * (face == 5) <= most):
-                    faces.append(face)
-        if certain or faces or (low <= bottom + size and bottom <= high):
-            coords = ChunkCoords(x * size, y * size, bottom, level, cells, mask)
-            tasks.append(
-                ChunkTask(coords, faces, hashes, coords if hashes is NO_EDITS else (coords, field.content_hash(hashes)))
-            )
-    return tasks
+@subroutine
+def _face_bounds(code: Longs, caches: SampleCaches, task: ChunkTask, face: int, scratch: Ints) -> tuple[int, int]:
+    # The columns of the finer chunks above or below cover such a face, and are needed anyway.
+    is_level = face >> 1 == 2
+    half = (task.cells << task.level) >> 1
+    low, high = ENDLESS, -ENDLESS
+    for quarter in range(4 if is_level else 1):
+        x, y = task.x + (quarter & 1) * half, task.y + (quarter >> 1) * half
+        finer = ChunkTask(x, y, 0, task.level - 1, task.cells, 0, 0, 0)
+        grid = grid_of(finer, Face.INTERIOR.value) if is_level else grid_of(task, face)
+        least, most = grid_bounds(code, caches, grid, scratch)
+        low, high = min(low, least), max(high, most)
+    return low, high
+
+
+@routine
+def _find_bounds(
+    code: Longs, caches: SampleCaches, tasks: LongRows, cull: bool, bounds: LongRows, scratch: Ints
+) -> None:
+    request = -1
+    known = 0
+    for number in range(len(tasks)):
+        task = read(ChunkTask, tasks, number)
+        if request != tasks[number, REQUEST]:
+            request = tasks[number, REQUEST]
+            known = 0
+        for face in range(FACE_COUNT):
+            if ((task.faces & ~known) >> face) & 1:
+                row = bounds_row(request, face)
+                found = _face_bounds(code, caches, task, face, scratch) if cull else (-ENDLESS, ENDLESS)
+                bounds[row, 0], bounds[row, 1] = found
+        known |= task.faces
+
+
+@allocating_entry_point
+def plan_chunks(
+    code: Longs, caches: SampleCaches, tree: Octree, requests: LongRows, cull: bool, scratch: Ints
+) -> tuple[LongRows, int]:
+    """Rows of tasks, and how many of them there are. Without `cull`, every leaf is one."""
+    tasks = list_leaves(tree, requests)
+    bounds = np.empty((len(requests) * FACE_COUNT, 2), np.int64)
+    _find_bounds(code, caches, tasks, cull, bounds, scratch)
+    return tasks, choose_chunks(code, tasks, bounds, scratch)

@@ -1,4 +1,4 @@
-"""From a chunk's raw vertices to their normals, sites and final positions.
+"""From a chunk's raw vertices to their normals, surface points and final positions.
 
 All but the last step is in integers, so that the GPU can do exactly the same. A vertex's `steps` are
 its coordinates in the chunk, in CELL_STEPS.
@@ -7,16 +7,19 @@ its coordinates in the chunk, in CELL_STEPS.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from ..base.arrays import Array
 from ..base.units import ONE, VOXEL
-from ..field.height.stage import Scale, to_position
-from ..field.material.biomes import DEPTH, NORMAL_Z, POINT_X, SHARE
-from ..jit.decorators import inline_llvm, inline_numba, kernel, subroutine
+from ..field.material.stage import DEPTH, NORMAL_Z, POINT_FLOW, POINT_SEDIMENT, POINT_X, SHARE
+from ..field.scale import Scale, to_position
+from ..jit.annotations import Doubles, FloatRows, IntRows, Ints
+from ..jit.decorators import inline, routine, subroutine
 from ..jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math
+from ..jit.memory import clear, row_of, span_of
 from ..meshing.transition import CELL_STEPS, make_room
+from ..meshing.transition_mask import Face
 from ..meshing.vertices import EDGE_STEPS
+from .task import ChunkTask, grid_of, run_of
 
 STEEPEST = 1 << 20  # keeps a blend of two slopes inside 32 bits
 FAINT_GRADIENT = 1 << 16
@@ -24,22 +27,16 @@ _SNAP_BITS = 12
 _U = np.uint64
 
 
-class ChunkCoords(NamedTuple):
-    """Where a chunk lies."""
+class RawVertices(NamedTuple):
+    """Room for as many as a chunk can have."""
 
-    x: int  # its first lattice point
-    y: int
-    z: int
-    level: int
-    cells: int
-    mask: int
-
-    @property
-    def stride(self) -> int:
-        return 1 << self.level
+    places: FloatRows  # in cells, as the mesher gives them
+    steps: IntRows
+    gradients: IntRows  # [axis, vertex]
+    depths: Ints
 
 
-@inline_llvm
+@inline
 def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) -> int:
     """Along one axis, blended between the ends of an edge."""
     here = clamp((samples[_U(near + reach)] - samples[_U(near - reach)]) >> level, -STEEPEST, STEEPEST)
@@ -47,31 +44,24 @@ def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) 
     return here * (EDGE_STEPS - t) + there * t
 
 
-@inline_numba
-def read_field(
-    coords: ChunkCoords,
-    face: int,
-    samples: Array,
-    soil: Array,
-    places: Array,
-    start: int,
-    end: int,
-    steps: Array,
-    gradients: Array,
-    depths: Array,
-) -> None:
-    """Find the steps, gradient and depth of the vertices that one box of samples made. Face -1 is the chunk's own."""
-    fine = int(face >= 0)
-    ny = soil.shape[1]
-    nz = len(samples) // soil.size
-    level = coords.level - fine
-    width = coords.cells * CELL_STEPS
+@routine
+def read_field(task: ChunkTask, face: int, samples: Ints, soil: Ints, raw: RawVertices, start: int, end: int) -> None:
+    """Find the steps, gradient and depth of the vertices that one box of samples made."""
+    places, steps, gradients, depths = raw
+    fine = 0 if face == Face.INTERIOR else 1
+    ny = grid_of(task, face).ny
+    nz = run_of(task, face)[1]
+    level = task.level - fine
+    width = task.cells * CELL_STEPS
+    west = width if face == Face.EAST else 0
+    south = width if face == Face.NORTH else 0
+    bottom = width if face == Face.TOP else 0
     for i in range(start, end):
         for axis in range(3):
             steps[i, axis] = int(places[i, axis] * CELL_STEPS)
-        x = ((steps[i, 0] - width * (face == 1)) << fine) + CELL_STEPS
-        y = ((steps[i, 1] - width * (face == 3)) << fine) + CELL_STEPS
-        z = ((steps[i, 2] - width * (face == 5)) << fine) + CELL_STEPS
+        x = ((steps[i, 0] - west) << fine) + CELL_STEPS
+        y = ((steps[i, 1] - south) << fine) + CELL_STEPS
+        z = ((steps[i, 2] - bottom) << fine) + CELL_STEPS
         u = int((x & (CELL_STEPS - 1)) > 0)
         v = int((y & (CELL_STEPS - 1)) > 0)
         w = int((z & (CELL_STEPS - 1)) > 0)
@@ -89,9 +79,10 @@ def read_field(
         gradients[0, i] = east
         gradients[1, i] = north
         gradients[2, i] = up
-        top = soil[a, b] + (((soil[a + u, b + v] - soil[a, b]) * t) >> 8)
+        here, there = soil[_U(a * ny + b)], soil[_U((a + u) * ny + b + v)]
+        top = here + (((there - here) * t) >> 8)
         # A vertex may lie up to one step of its edge under the true surface.
-        depths[i] = top - coords.z * VOXEL - (steps[i, 2] << coords.level) - (8 << level)
+        depths[i] = top - task.z * VOXEL - (steps[i, 2] << task.level) - (8 << level)
 
 
 @int32_math
@@ -114,26 +105,34 @@ def _locate(corner: int, level: int, scale: Scale, steps: Array, axis: int, posi
         positions[i] = to_position(corner + (fine >> 10), scale) + within
 
 
-@inline_numba
-def find_surface_points(
-    coords: ChunkCoords, scale: Scale, regular: int, steps: Array, gradients: Array, normals: Array, surface: Array
-) -> None:
-    """Move the first `regular` vertices out of the transition cells' way, and fill in normals and sites."""
-    count = len(normals)
-    xs, ys, zs = gradients[0, :count], gradients[1, :count], gradients[2, :count]
+@routine
+def find_surface_points(task: ChunkTask, scale: Scale, regular: int, raw: RawVertices, surface: IntRows) -> None:
+    """Fill in the table of points.
+
+    First the gradients become unit normals, and the first `regular` vertices make way for the transition cells.
+    """
+    count = surface.shape[1]
+    xs, ys, zs = span_of(row_of(raw.gradients, 0), 0, count), row_of(raw.gradients, 1), row_of(raw.gradients, 2)
     _normalise(xs, ys, zs)
-    for i in range(regular if coords.mask else 0):
-        make_room(coords.mask, coords.cells, steps[i], xs[i], ys[i], zs[i])
+    for i in range(regular if task.mask else 0):
+        make_room(task.mask, task.cells, row_of(raw.steps, i), xs[i], ys[i], zs[i])
     for i in range(count):
+        surface[NORMAL_Z, i] = zs[i] // (ONE // SHARE)
+        surface[DEPTH, i] = to_position(raw.depths[i], scale) >> 10
+    for axis in range(3):
+        _locate((task.x, task.y, task.z)[axis], task.level, scale, raw.steps, axis, row_of(surface, POINT_X + axis))
+    clear(row_of(surface, POINT_FLOW))
+    clear(row_of(surface, POINT_SEDIMENT))
+
+
+@subroutine
+def write_normals(gradients: IntRows, normals: FloatRows) -> None:
+    for i in range(len(normals)):
         for axis in range(3):
             normals[i, axis] = np.float32(gradients[axis, i]) * np.float32(1 / ONE)
-        surface[NORMAL_Z, i] = zs[i] // (ONE // SHARE)
-        surface[DEPTH, i] = to_position(surface[DEPTH, i], scale) >> 10
-    for axis in range(3):
-        _locate((coords.x, coords.y, coords.z)[axis], coords.level, scale, steps, axis, surface[POINT_X + axis])
 
 
-@register_jitable
+@subroutine
 def snap_grid(voxel_size: float) -> float:
     """The metres that the finest chunks' vertices are multiples of."""
     grid = 2.0**-5
@@ -142,22 +141,22 @@ def snap_grid(voxel_size: float) -> float:
     return grid / (1 << _SNAP_BITS)
 
 
-@inline_llvm
+@inline
 def _snapped(metres: float, grid: float) -> float:
     return np.floor(metres * (1 / grid) + 0.5) * grid
 
 
-@kernel
+@routine
 def to_metres(
-    coords: ChunkCoords, voxel_size: float, regular: int, steps: Array, origin: Array, positions: Array
+    task: ChunkTask, voxel_size: float, regular: int, steps: IntRows, origin: Doubles, positions: FloatRows
 ) -> None:
     """Metres are snapped to a power-of-two grid that depends on the vertex's own level alone.
 
     So float32 holds them exactly, from any chunk's origin, whatever the voxel size.
     """
-    grid = snap_grid(voxel_size) * (1 << coords.level)
-    voxels = (1 << coords.level) / CELL_STEPS
-    corner = coords.x, coords.y, coords.z
+    grid = snap_grid(voxel_size) * (1 << task.level)
+    voxels = (1 << task.level) / CELL_STEPS
+    corner = task.x, task.y, task.z
     for axis in range(3):
         origin[axis] = _snapped(corner[axis] * voxel_size, grid * (1 << _SNAP_BITS))
     starts = origin[0], origin[1], origin[2]

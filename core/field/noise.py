@@ -1,24 +1,26 @@
 """Gradient noise in integers, so that it is the same on every machine.
 
-Saved worlds depend on every bit of it: tests/test_world.py pins it with checksums.
+Saved worlds depend on every bit of it: tests/core/test_world.py pins it with checksums.
 """
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import METRE, ONE, fixed
-from ..jit.decorators import inline_llvm, kernel
+from ..jit.annotations import Ints, LongRows
+from ..jit.decorators import entry_point, inline
 from ..jit.int32 import i32, int32_math, mul_q24, shift_down
+from ..jit.memory import clear
 from ..settings.landscape import NoiseSettings
 
 # Columns of an octave table. A position times a frequency is a phase with 40 fraction bits.
 COS, SIN, PHASE_U, PHASE_V, SEED, AMPLITUDE, SLOPE_COS, SLOPE_SIN = range(8)
 _PHASE_BITS = 40
-_PRIME_X = 0x2F0B4C47
-_PRIME_Y = 0x5BD1E995
-_PRIME_Z = 0x1B873593
-_SCRAMBLE_FIRST, _SCRAMBLE_SECOND = 0x2C1B3C6D, 0x297A2D39
-_CELL_3D = 1 << 15
+PRIME_X = 0x2F0B4C47
+PRIME_Y = 0x5BD1E995
+PRIME_Z = 0x1B873593
+SCRAMBLE_FIRST, SCRAMBLE_SECOND = 0x2C1B3C6D, 0x297A2D39
+CELL_3D = 1 << 15
 _MASK = (1 << 64) - 1
 
 
@@ -76,13 +78,13 @@ def octave_table(channel: NoiseSettings, seed: int, height: float = 1.0) -> Arra
 Octave = tuple[int, int, int, int, int]
 
 
-@inline_llvm
+@inline
 def octave_of(table: Array, row: int) -> Octave:
     cos, sin, seed = i32(table[row, COS]), i32(table[row, SIN]), i32(table[row, SEED])
     return cos, sin, table[row, PHASE_U], table[row, PHASE_V], seed
 
 
-@inline_llvm
+@inline
 def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
     """The noise cell along one axis, and the place within it."""
     phase = x * cos + y * sin + start
@@ -91,8 +93,8 @@ def _locate(x: int, y: int, cos: int, sin: int, start: int) -> tuple[int, int]:
 
 @int32_math
 def scramble(bits: int) -> int:
-    bits *= _SCRAMBLE_FIRST
-    return (bits ^ shift_down(bits, 15)) * _SCRAMBLE_SECOND
+    bits *= SCRAMBLE_FIRST
+    return (bits ^ shift_down(bits, 15)) * SCRAMBLE_SECOND
 
 
 @int32_math
@@ -101,9 +103,9 @@ def corner_hashes(x: int, y: int, octave: Octave) -> tuple[int, int, int, int, i
     cos, sin, phase_u, phase_v, seed = octave
     cell_u, u = _locate(x, y, cos, sin, phase_u)
     cell_v, v = _locate(y, x, cos, 0 - sin, phase_v)
-    west = cell_u * _PRIME_X + seed
-    south = cell_v * _PRIME_Y
-    east, north = west + _PRIME_X, south + _PRIME_Y
+    west = cell_u * PRIME_X + seed
+    south = cell_v * PRIME_Y
+    east, north = west + PRIME_X, south + PRIME_Y
     return scramble(west ^ south), scramble(east ^ south), scramble(west ^ north), scramble(east ^ north), u, v
 
 
@@ -143,11 +145,10 @@ def noise_2d(x: int, y: int, octave: Octave) -> tuple[int, int, int]:
     )
 
 
-@kernel
-def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
+@entry_point
+def fractal_2d(table: LongRows, xs: Ints, ys: Ints, values: Ints) -> None:
     """The sum of the table's octaves at each position."""
-    for i in range(len(values)):
-        values[i] = 0
+    clear(values)
     for row in range(len(table)):
         octave = octave_of(table, row)
         amplitude = table[row, AMPLITUDE]
@@ -155,10 +156,10 @@ def fractal_2d(table: Array, xs: Array, ys: Array, values: Array) -> None:
             values[i] += mul_q24(amplitude, noise_2d(xs[i], ys[i], octave)[0])
 
 
-@inline_llvm
+@inline
 def _locate_3d(x: int, rate: int, start: int) -> tuple[int, int]:
     phase = x * i32(rate) + (start << 9)
-    return i32(phase >> _PHASE_BITS), i32((phase >> (_PHASE_BITS - 15)) & (_CELL_3D - 1))
+    return i32(phase >> _PHASE_BITS), i32((phase >> (_PHASE_BITS - 15)) & (CELL_3D - 1))
 
 
 @int32_math
@@ -169,13 +170,13 @@ def _ramp_3d(corner: int, u: int, v: int, w: int) -> int:
 
 @int32_math
 def _blend_3d(a: int, b: int, u: int) -> int:
-    eased = (((u * u) >> 16) * (3 * _CELL_3D - 2 * u)) >> 15
+    eased = (((u * u) >> 16) * (3 * CELL_3D - 2 * u)) >> 15
     return a + (((b - a) * eased) >> 14)
 
 
 @int32_math
 def _edge_3d(west: int, rest: int, u: int, v: int, w: int) -> int:
-    return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d((west + _PRIME_X) ^ rest, u - _CELL_3D, v, w), u)
+    return _blend_3d(_ramp_3d(west ^ rest, u, v, w), _ramp_3d((west + PRIME_X) ^ rest, u - CELL_3D, v, w), u)
 
 
 @int32_math
@@ -183,19 +184,19 @@ def _noise_3d(x: int, y: int, z: int, flat: int, upright: int, seed: int) -> int
     cell_x, u = _locate_3d(x, flat, seed)
     cell_y, v = _locate_3d(y, flat, seed * 3)
     cell_z, w = _locate_3d(z, upright, seed * 5)
-    west = cell_x * _PRIME_X + seed
-    south = cell_y * _PRIME_Y
-    low = cell_z * _PRIME_Z
-    north, high = south + _PRIME_Y, low + _PRIME_Z
+    west = cell_x * PRIME_X + seed
+    south = cell_y * PRIME_Y
+    low = cell_z * PRIME_Z
+    north, high = south + PRIME_Y, low + PRIME_Z
     a = _edge_3d(west, south ^ low, u, v, w)
-    b = _edge_3d(west, north ^ low, u, v - _CELL_3D, w)
-    c = _edge_3d(west, south ^ high, u, v, w - _CELL_3D)
-    d = _edge_3d(west, north ^ high, u, v - _CELL_3D, w - _CELL_3D)
+    b = _edge_3d(west, north ^ low, u, v - CELL_3D, w)
+    c = _edge_3d(west, south ^ high, u, v, w - CELL_3D)
+    d = _edge_3d(west, north ^ high, u, v - CELL_3D, w - CELL_3D)
     return _blend_3d(_blend_3d(a, b, v), _blend_3d(c, d, v), w) << 11
 
 
-@kernel
-def noise_3d(xs: Array, ys: Array, zs: Array, flat: int, upright: int, seed: int, values: Array) -> None:
+@entry_point
+def noise_3d(xs: Ints, ys: Ints, zs: Ints, flat: int, upright: int, seed: int, values: Ints) -> None:
     """Noise within ±3 and mostly within ±1, at a horizontal and a vertical frequency.
 
     It only ever moves the ground by metres, so 15 bits within a cell are enough.

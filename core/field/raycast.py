@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from .material.paint import strongest_layers
 from .snapshot import Field
+from .surface_queries import strongest_layers
 
 _STEP_VOXELS = 0.5
 

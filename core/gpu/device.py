@@ -1,107 +1,150 @@
-"""Finding a GPU, and compiling the kernels for it."""
+"""Finding a GPU, and talking to the process that owns it."""
 
+import atexit
 import contextlib
+import itertools
+import os
+import pickle
+import subprocess
+import sys
 import threading
-import traceback
-from collections.abc import Iterator
+from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 from ..base.errors import KarstError
 from .shader_source import wgsl
 
-BUFFERS = "world", "batch", "pool", "columns", "samples", "rows", "totals", "output"  # in the order of their bindings
-_READ_ONLY = 3
-_KERNELS = "survey", "fill", "pack_signs", "count_cells", "scan", "write_cells", "finish", "read_paint"
-_KINDS = "DiscreteGPU", "IntegratedGPU", "Unknown", "CPU"  # best first
+_READ, _WRITE = "read-only-storage", "storage"
+# In the order of wgsl/buffers.wgsl.
+BINDINGS = dict.fromkeys(("code", "batch", "pool"), _READ) | dict.fromkeys(
+    ("columns", "samples", "rows", "totals", "output"), _WRITE
+)
+_KERNELS = ["run_heights", "run_volume", "pack_signs", "count_cells", "scan", "write_cells", "finish"]
+_PATIENCE_SECONDS = 300  # DirectX 12 may take a minute to compile, and a software adapter as long for one batch
+_LONGEST_REASON = 200
+_LOST = "The GPU was lost, as happens when its driver is reset or updated."
 _lock = threading.Lock()
 _opened: "Device | None" = None
-_instance_is_set_up = False
+_running: set["DeviceProcess"] = set()
 
 
 class GpuError(KarstError):
     """The GPU cannot be used, for a reason that the CPU does not share."""
 
 
-class Device:
-    def __init__(self, adapter: Any) -> None:
-        self.name: str = adapter.info["device"]
-        self.is_software = adapter.info["adapter_type"] == "CPU"
-        self.column_seconds = 0.005  # how long the last batch kept its thread waiting, for each column
-        self.handle = adapter.request_device_sync()
-        self.largest_buffer: int = min(
-            self.handle.limits[name] for name in ("max-storage-buffer-binding-size", "max-buffer-size")
-        )
-        entries = [
-            {
-                "binding": at,
-                "visibility": "COMPUTE",
-                "buffer": {"type": "read-only-storage" if at < _READ_ONLY else "storage"},
-            }
-            for at in range(len(BUFFERS))
-        ]
-        self.layout = self.handle.create_bind_group_layout(entries=entries)
-        module = self.handle.create_shader_module(code=wgsl())
-        layout = self.handle.create_pipeline_layout(bind_group_layouts=[self.layout])
-        self.kernels = {
-            name: self.handle.create_compute_pipeline(layout=layout, compute={"module": module, "entry_point": name})
-            for name in _KERNELS
-        }
+class DeviceProcess:
+    """Any thread may call it. It is ended by its first failure."""
 
+    def __init__(self) -> None:
+        script = Path(__file__).with_name("device_process.py")
+        try:
+            # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(script)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                # Blender finds an extension's wheels by a path that only it knows.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                start_new_session=True,
+                creationflags=sum(
+                    getattr(subprocess, flag, 0) for flag in ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
+                ),
+            )
+        except OSError as error:
+            raise GpuError(f"The GPU's process could not be started: {error}.") from error
+        self.pid = self._process.pid
+        self.is_alive = True
+        self._numbers = itertools.count()
+        self._waiting: dict[int, Future[Any]] = {}
+        self._lock = threading.Lock()
+        self._reader = threading.Thread(target=self._read_replies, name="karst-gpu-replies", daemon=True)
+        self._reader.start()
+        _running.add(self)
 
-def _adapters() -> list[Any]:
-    global _instance_is_set_up
-    try:
-        import wgpu
-        from wgpu.backends.wgpu_native.extras import set_instance_extras
-    except (ImportError, OSError) as error:
-        raise GpuError(f"The GPU backend needs the package wgpu ({error}).") from error
-
-    if not _instance_is_set_up:
-        _instance_is_set_up = True
-        # Probing OpenGL would disturb Blender's own context. Another add-on may have been here first.
-        with contextlib.suppress(RuntimeError):
-            set_instance_extras(backends=["Primary"])
-    usable = [each for each in wgpu.gpu.enumerate_adapters_sync() if "GL" not in each.info["backend_type"]]
-    return sorted(usable, key=lambda each: _KINDS.index(kind) if (kind := each.info["adapter_type"]) in _KINDS else 2)
-
-
-def _is_from_wgpu(error: Exception) -> bool:
-    """Whether wgpu raised it, and not about the arguments that Karst gave it."""
-    *_, (coords, _) = traceback.walk_tb(error.__traceback__)
-    misuse = TypeError, ValueError, LookupError, AttributeError, AssertionError, MemoryError
-    return coords.f_globals.get("__name__", "").partition(".")[0] == "wgpu" and not isinstance(error, misuse)
-
-
-@contextlib.contextmanager
-def gpu_failures(device: Device | None = None) -> Iterator[None]:
-    """Turn wgpu's failures into `GpuError`, and drop the device. A fault in Karst's own code passes as it is."""
-    try:
-        yield
-    except Exception as error:
-        if not _is_from_wgpu(error):
+    def call(self, method: str, *arguments: Any) -> Any:
+        """A method of `device_process.Server`."""
+        assert self._process.stdin
+        reply: Future[Any] = Future()
+        with self._lock:
+            if not self.is_alive:
+                raise GpuError(_LOST)
+            number = next(self._numbers)
+            self._waiting[number] = reply
+            with contextlib.suppress(OSError):  # it has died, which the reader is about to report
+                pickle.dump((number, method, arguments), self._process.stdin)
+                self._process.stdin.flush()
+        try:
+            return reply.result(_PATIENCE_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise GpuError("The GPU stopped answering.") from None
+        except BaseException:
+            self.close()
             raise
-        _forget(device)
-        reason = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
-        raise GpuError(f"The GPU failed: {reason}.") from error
+
+    def close(self) -> None:
+        self._process.kill()
+        self._reader.join()
+
+    def _read_replies(self) -> None:
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), self._process.stdout as replies:
+            while True:
+                number, error, result = pickle.load(replies)
+                if error is None:
+                    self._waiting.pop(number).set_result(result)
+                else:
+                    reason = " ".join(error.split())[:_LONGEST_REASON].rstrip(".")
+                    self._waiting.pop(number).set_exception(GpuError(f"The GPU failed: {reason}."))
+        self._process.kill()
+        self._process.wait()
+        with self._lock:
+            self.is_alive = False
+            with contextlib.suppress(OSError):
+                self._process.stdin.close()
+            while self._waiting:
+                self._waiting.popitem()[1].set_exception(GpuError(_LOST))
+        _running.discard(self)
+
+
+class Device:
+    """An adapter, with the kernels compiled for it."""
+
+    def __init__(self, process: DeviceProcess, adapter: int, name: str, is_software: bool) -> None:
+        self.process = process
+        self.name = name
+        self.is_software = is_software
+        self.column_seconds = 0.005  # how long the last batch kept its thread waiting, for each column
+        self.largest_buffer: int = process.call("open", adapter, wgsl(), BINDINGS, _KERNELS)
+
+
+def _first_that_works(software: bool) -> Device:
+    failure = GpuError("No GPU with Vulkan, Metal or DirectX 12 was found.")
+    adapter = 0
+    while True:
+        process = DeviceProcess()
+        adapters = process.call("list_adapters", software)
+        if adapter >= len(adapters):
+            process.close()
+            raise failure
+        try:
+            return Device(process, adapter, *adapters[adapter])
+        except GpuError as error:
+            failure = failure if adapter else error  # that of the best adapter
+        adapter += 1
 
 
 def open_device(software: bool) -> Device:
-    """The best adapter, shared by the whole process. This can take seconds, the first time."""
+    """The best adapter that works, shared by the whole process. This can take seconds, the first time."""
     global _opened
     with _lock:
-        if _opened is None or (_opened.is_software and not software):
-            with gpu_failures():
-                adapters = [each for each in _adapters() if software or each.info["adapter_type"] != "CPU"]
-                if not adapters:
-                    raise GpuError("No GPU with Vulkan, Metal or DirectX 12 was found.")
-                _opened = Device(adapters[0])
+        if _opened is None or not _opened.process.is_alive or (_opened.is_software and not software):
+            _opened = _first_that_works(software)
         return _opened
 
 
-def _forget(device: Device | None) -> None:
-    """After a failure, so that the next try starts afresh."""
-    global _opened
-    if device is not None:
-        with _lock:
-            if _opened is device:
-                _opened = None
+@atexit.register
+def close_devices() -> None:
+    for process in list(_running):
+        process.close()

@@ -1,26 +1,37 @@
 """Meshers for scripts and bakes, kept between calls so that their buffers and edits stay on the GPU."""
 
 import contextlib
+import queue
 from collections.abc import Iterator
 
 from ..settings.streaming import GpuSettings
-from .device import open_device
 from .mesher import GpuMesher
 
-_spare: list[GpuMesher] = []
+_spare: queue.LifoQueue[GpuMesher] = queue.LifoQueue()
+
+
+def _spare_mesher() -> GpuMesher | None:
+    with contextlib.suppress(queue.Empty):
+        while True:
+            mesher = _spare.get_nowait()
+            if mesher.device.process.is_alive:
+                return mesher
+    return None
 
 
 @contextlib.contextmanager
-def borrowed_mesher() -> Iterator[GpuMesher]:
-    try:
-        mesher = _spare.pop()
-    except IndexError:
-        mesher = None
-    if mesher is None or mesher.device is not open_device(software=True):  # its device may have been lost since
-        mesher = GpuMesher(GpuSettings(software_gpu=True))
+def own_mesher(use: GpuSettings) -> Iterator[GpuMesher]:
+    with contextlib.closing(GpuMesher(use)) as mesher:
+        yield mesher
+
+
+@contextlib.contextmanager
+def borrowed_mesher(use: GpuSettings) -> Iterator[GpuMesher]:
+    """It may have been made with another backend's settings."""
+    mesher = _spare_mesher() or GpuMesher(use)
     try:
         yield mesher
     except BaseException:
         mesher.close()
         raise
-    _spare.append(mesher)
+    _spare.put(mesher)

@@ -1,146 +1,110 @@
-"""What Python and WGSL must agree on: constants, tables and records, all taken from their one source."""
+"""The WGSL. What it must agree on with Python is generated from Python: constants, records, tables and opcodes.
+
+The files under wgsl/ are the twins of the Python files of the same paths.
+"""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..base import units
 from ..base.arrays import Array
 from ..chunks import vertex_attributes
-from ..field import noise
-from ..field.edits import edits, surface_tiles, voxel_bricks
+from ..field import assembly, noise, selection  # noqa: F401 - importing the assembly declares every opcode
+from ..field.edits import shape_sampling, surface_tiles, voxel_bricks
 from ..field.height import erosion_noise, fractal
 from ..field.height import stage as height
 from ..field.material import biomes
-from ..field.snapshot import Field
-from ..field.volume import stage as volume
-from ..meshing import regular, transition, vertices
-from ..meshing.tables import Tables, tables
-from ..sparse import block_index, block_map
+from ..field.material import stage as material
+from ..field.program import OPCODES, Operation, Stage
+from ..field.scale import Scale
+from ..field.volume import arches, caves
+from ..jit.annotations import LongRows, Wide, hints_of
+from ..meshing import regular, tables, transition, vertices
+from ..meshing.transition_mask import Face
+from ..sparse import block_index
+from . import records
 
-WORKGROUP = 64
-_FILES = "integers", "buffers", "noise", "relief", "edits", "columns", "volume", "cells", "finishing"
-_CONSTANTS_FROM = (
-    *(biomes, block_map, voxel_bricks, height, edits, erosion_noise, block_index, noise, fractal, surface_tiles),
-    *(units, volume, vertex_attributes, regular, transition, vertices),
-)
-
-
-class DispatchHeader(NamedTuple):
-    """Heads the buffer that holds a pass's records. Offsets count 32-bit words."""
-
-    cells: int = 0
-    records: int = 0
-    covers: int = 0
-    vertices: int = 0
-    surface: int = 0  # in the output; 0 where none are wanted
-
-
-class GridRecord(NamedTuple):
-    x: int
-    y: int
-    stride: int
-    nx: int
-    ny: int
-    table: int
-    sheets: int  # a bit for each sheet of height edits
-
-
-class BoxRecord(NamedTuple):
-    x: int  # of its chunk
-    y: int
-    z: int
-    level: int
-    mask: int
-    face: int
-    table: int
-    nx: int
-    ny: int
-    nz: int
-    bottom: int
-    stride: int
-    samples: int
-    uploaded: int
-    rows: int
-    own_rows: int  # those of the chunk's own box
-    bricks: int  # where its lists of channels start and end
-    erosion: int
-    lists_end: int
-    # Known once its cells are counted.
-    vertices: int = 0
-    first_vertex: int = 0
-    chunk_vertex: int = 0
-    first_corner: int = 0
+FOLDER = Path(__file__).with_name("wgsl")
+GPU_STAGES = Stage.BASE, Stage.HEIGHT, Stage.VOLUME, Stage.MATERIAL
+_CONSTANTS = {
+    units: "ONE METRE HEIGHT_METRE VOXEL MAX_HEIGHT_METRES MAX_HEIGHT_VOXELS",
+    block_index: "XY_BIAS Z_BIAS",
+    noise: "COS SIN PHASE_U PHASE_V SEED AMPLITUDE SLOPE_COS SLOPE_SIN "
+    "PRIME_X PRIME_Y PRIME_Z SCRAMBLE_FIRST SCRAMBLE_SECOND CELL_3D",
+    selection: "SELECTED_WORDS",
+    height: "X Y POS_X POS_Y HEIGHT UNFLATTENED STEEPNESS OVERHANG_RANGE ARCH_RADIUS ARCH_ALONG ARCH_ACROSS ARCH_FOOT "
+    "SURFACE_Z SOIL_TOP ROWS HEIGHT_SHIFT",
+    fractal: "CREASE THREE_QUARTERS LOWEST HIGHEST",
+    erosion_noise: "TINY",
+    arches: "ARCH_SPACING",
+    caves: "FIRST_TUNNEL SEED_STEP CAVE_SQUASH",
+    material: "POINT_X POINT_Y POINT_Z DEPTH NORMAL_Z POINT_FLOW POINT_SEDIMENT POINT_ROWS SHARE FULL_PAINT "
+    "GRASS ROCK SAND SNOW MOISTURE TEMPERATURE CLIMATE_ROWS",
+    biomes: "MOISTURE_SWING TEMPERATURE_SWING BIOME QUANTITY ZERO SIGN WIDTH RATE",
+    surface_tiles: "ADD FADE FLOW SEDIMENT",
+    voxel_bricks: "SHIFT CUT FILL BIAS",
+    shape_sampling: "LEVEL WEIGHT FULL FAR SET RAISE JOIN",
+    Face: "EAST NORTH TOP INTERIOR",
+    regular: "WORD_CELLS",
+    transition: "CELL_STEPS TRANSITION_STEPS",
+    vertices: "EDGE_STEPS",
+    vertex_attributes: "STEEPEST FAINT_GRADIENT",
+    records: "WORKGROUP BOUNDS_BIAS HEADER_WORDS BOX_WORDS",
+}
+_CASE_TABLES = tables.regular_cases, tables.regular_edges, tables.transition_cases, tables.transition_edges
 
 
-class CoverRecord(NamedTuple):
-    channel: int
-    brick_rate: int  # 0 for tiles
-    first_vertex: int
-    vertices: int
-    values: int
+@functools.cache
+def case_tables() -> Array:
+    """The mesher's tables, which the pool starts with."""
+    return np.concatenate([table().ravel() for table in _CASE_TABLES], dtype=np.int32)
 
 
-_GROUND = [name for name in height.HeightParams._fields if name not in ("relief", "fit")]
-_WORLD = (
-    *fractal.FractalParams._fields,
-    *_GROUND,
-    *volume.VolumeParams._fields,
-    *biomes.BiomeParams._fields,
-    *Tables._fields,
-    *("scale", "tiles", "bricks"),
-)
+def _table_readers() -> Iterator[str]:
+    start = 0
+    for table in _CASE_TABLES:
+        rows, width = table().shape
+        yield f"fn {table.__name__}(row: i32, at: i32) -> i32 {{ return pool[{start} + row * {width} + at]; }}"
+        start += rows * width
 
 
-def world_buffer(field: Field, tile_pages: Array, brick_pages: Array) -> Array:
-    """The WGSL `World`. In place of a table it has where in its tail that table is."""
-    ground = [getattr(field.ground, name) for name in _GROUND]
-    values: list[Any] = [*field.ground.relief, *ground, *field.features, *field.climate, *tables()]
-    values += np.array([field.scale], np.int64), tile_pages, brick_pages
-    head = []
-    tail = list[Array]()
-    size = 0
-    for value in values:
-        if isinstance(value, np.ndarray):
-            words = np.ascontiguousarray(value).view(np.int32) if value.itemsize == 8 else value.astype(np.int32)
-            tail += np.array(words.shape, np.int32), words.reshape(-1)
-            value = size
-            size = size + 2 + words.size
-        head.append(int(value))
-    return np.concatenate([np.array(head, np.int32), *tail])
+def _record(kind: Any, buffer: str) -> str:
+    """A struct, and `Name_at(word)` to read one. A table is the word where it starts, and floats are left out."""
+    fields = []
+    values = []
+    for number, (name, hint) in enumerate(hints_of(kind).items()):
+        word = f"{buffer}[at + {number}]"
+        if hint is not float:
+            fields.append(f"{name}: {'Wide' if hint == Wide else 'i32'}")
+            values.append({Wide: word, LongRows: f"at + i32({word}.x)", int: f"i32({word}.x)"}[hint])
+    name = kind.__name__
+    reader = f"fn {name}_at(at: i32) -> {name} {{ return {name}({', '.join(values)}); }}"
+    return f"struct {name} {{ {', '.join(fields)} }}\n{reader}"
 
 
-def _struct(name: str, fields: Iterable[str], tail: str = "") -> str:
-    return f"struct {name} {{ {''.join(f'{field}: i32, ' for field in fields)}{tail} }}"
-
-
-def _record(name: str, fields: tuple[str, ...], start: str) -> str:
-    words = ", ".join(f"batch.tail[at + {number}]" for number in range(len(fields)))
-    reader = f"let at = batch.{start} + number * {len(fields)}; return {name}({words});"
-    return f"{_struct(name, fields)}\nfn {name.lower()}_at(number: i32) -> {name} {{ {reader} }}"
+def _interpreter(stage: Stage) -> str:
+    """Runs one operation, if it is of this stage."""
+    cases = " ".join(
+        f"case {each.number}: {{ {name}(op); }}" for name, each in sorted(OPCODES.items()) if each.stage == stage
+    )
+    return f"fn run_{stage.name.lower()}_step(op: Step) {{ switch op.opcode {{ {cases} default: {{}} }} }}"
 
 
 @functools.cache
 def wgsl() -> str:
-    code = "\n".join((Path(__file__).with_name("wgsl") / f"{name}.wgsl").read_text(encoding="utf-8") for name in _FILES)
-    # Private names come first, so that a public one of the same name wins.
-    named = sorted(
-        (item for module in _CONSTANTS_FROM for item in vars(module).items()), key=lambda item: item[0][0] != "_"
-    )
-    constants = {name.lstrip("_"): value for name, value in named if name.isupper() and type(value) is int}
-    declared = [f"const {name}: i32 = {value};" for name, value in constants.items() if abs(value) < 2**31]
+    params = {each.params for each in OPCODES.values() if each.params and each.stage in GPU_STAGES}
+    constants = [(name, getattr(owner, name)) for owner, names in _CONSTANTS.items() for name in names.split()]
     return "\n".join(
         [
-            f"const WORKGROUP: i32 = {WORKGROUP};",
-            *declared,
-            _struct("World", _WORLD, "tail: array<i32>"),
-            _struct("Batch", DispatchHeader._fields, "tail: array<i32>"),
-            _record("Grid", GridRecord._fields, "records"),
-            _record("Box", BoxRecord._fields, "records"),
-            _record("Cover", CoverRecord._fields, "covers"),
-            code,
+            *(f"const {name}: i32 = {int(value)};" for name, value in constants),
+            *sorted(_record(kind, "code") for kind in (Scale, Operation, *params)),
+            *(_record(kind, "batch") for kind in (records.DispatchHeader, records.BoxRecord, selection.Selected)),
+            *_table_readers(),
+            *map(_interpreter, GPU_STAGES),
+            *(file.read_text(encoding="utf-8") for file in sorted(FOLDER.rglob("*.wgsl"))),
         ]
     )

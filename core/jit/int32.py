@@ -7,32 +7,33 @@ WGSL's i32 does. The operations below take and give such words, and work inside 
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-import numba
 from llvmlite import ir as llvm
 from numba import types
-from numba.core import compiler, compiler_machinery, ir, untyped_passes
+from numba.core import compiler_machinery, ir, untyped_passes
 
-from .intrinsics import operation
+from .decorators import part
+from .intrinsics import integer_intrinsic
+from .pipeline import PartCompiler, registered
 
 F = TypeVar("F", bound=Callable[..., Any])
 _I32 = llvm.IntType(32)
 _F64 = llvm.DoubleType()
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def i32(_builder: Any, value: Any) -> Any:
     return value
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def shift_down(builder: Any, value: Any, bits: Any) -> Any:
     """Logical right shift."""
     return builder.lshr(value, bits)
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def mul_q24(builder: Any, a: Any, b: Any) -> Any:
     """a * b >> 24, at most 2 short. Three 32-bit products vectorise where one of 64 bits does not."""
     bits, mask = _I32(12), _I32(4095)
@@ -41,14 +42,14 @@ def mul_q24(builder: Any, a: Any, b: Any) -> Any:
     return builder.add(builder.mul(a_high, b_high), builder.ashr(middle, bits))
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def div_q24(builder: Any, a: Any, b: Any) -> Any:
     """(a << 24) / b towards zero, for |a| <= 2^29 and a result that fits. Doubles do it exactly, and vectorise."""
     scaled = builder.fmul(builder.sitofp(a, _F64), _F64(2.0**24))
     return builder.fptosi(builder.fdiv(scaled, builder.sitofp(b, _F64)), _I32)
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def hypot(builder: Any, a: Any, b: Any) -> Any:
     """sqrt(a² + b²) rounded down, for a result under 2^30."""
     x, y = builder.sitofp(a, _F64), builder.sitofp(b, _F64)
@@ -60,13 +61,13 @@ def hypot(builder: Any, a: Any, b: Any) -> Any:
     return builder.add(guess, builder.ashr(left, _I32(31)))
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
     value = builder.select(builder.icmp_signed("<", value, low), low, value)
     return builder.select(builder.icmp_signed(">", value, high), high, value)
 
 
-@operation(types.int32)
+@integer_intrinsic(types.int32)
 def abs_i32(builder: Any, value: Any) -> Any:
     """abs(value). Numba's own becomes a subtraction that checks for overflow, which does not vectorise."""
     flag = llvm.IntType(1)
@@ -78,7 +79,7 @@ def _instruction(name: str) -> Callable[..., int]:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, name)(a, b)
 
-    return operation(types.int32)(emit)
+    return integer_intrinsic(types.int32)(emit)
 
 
 _WRAPPING = {
@@ -93,9 +94,8 @@ _WRAPPING = {
 }
 
 
+@registered
 class _WrapOperators(compiler_machinery.FunctionPass):
-    _name = f"{__name__}.wrap_operators"
-
     def __init__(self) -> None:
         super().__init__()
 
@@ -115,27 +115,11 @@ class _WrapOperators(compiler_machinery.FunctionPass):
         return True
 
 
-# Blender imports an add-on again when it is updated, and Numba refuses a name that it has seen.
-_WrapOperators._name += str(id(_WrapOperators))
-compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(_WrapOperators)
-
-
-class _Int32Compiler(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+class _Int32Compiler(PartCompiler):
+    def add_passes(self, passes: Any) -> None:
         passes.add_pass_after(_WrapOperators, untyped_passes.FixupArgs)
-        passes.finalize()
-        return [passes]
 
 
 def int32_math(function: F) -> F:
     """A part of a kernel whose + - * << >> & | ^ work on 32-bit integers."""
-    jit = numba.njit(
-        pipeline_class=_Int32Compiler,
-        error_model="numpy",
-        forceinline=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        _nrt=False,
-    )
-    return cast(F, jit(function))
+    return part(function, _Int32Compiler, inlined=True)

@@ -1,6 +1,7 @@
 """The mesh of one chunk."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,3 +44,21 @@ class ChunkMesh:
     def nbytes(self) -> int:
         arrays = self.positions, self.normals, self.triangles, self._climate, *self._paint.values()
         return sum(array.nbytes for array in arrays)
+
+
+def join_meshes(meshes: Sequence[ChunkMesh], origin: Array) -> ChunkMesh:
+    """One mesh from `origin`. Vertices are not welded."""
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)], dtype=np.int32)
+    paint = {layer: np.zeros(starts[-1], np.float32) for mesh in meshes for layer in mesh._paint}
+    for mesh, start in zip(meshes, starts, strict=False):
+        for layer, weights in mesh._paint.items():
+            paint[layer][start : start + len(weights)] = weights
+    return ChunkMesh(
+        origin,
+        np.concatenate([mesh.positions + (mesh.origin - origin) for mesh in meshes], dtype=np.float32),
+        np.concatenate([mesh.normals for mesh in meshes]),
+        np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)]),
+        meshes[0].lod,
+        np.concatenate([mesh._climate for mesh in meshes], axis=1),
+        paint,
+    )

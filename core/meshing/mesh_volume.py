@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.memory import require_memory
+from ..jit.decorators import kernel
 from .chunk_mesh import ChunkMesh
-from .regular import mesh_regular, pack_signs, sign_shape
-from .tables import tables
+from .regular import EDGES, Shape, mesh_regular, pack_signs, sign_shape
 
 _MAX_SIDE = 65_536  # float32 positions are exact up to here
 _MAX_CORNERS_PER_CELL = 15
@@ -29,13 +29,24 @@ def _checked(values: ArrayLike) -> Array:
     return np.ascontiguousarray(array, wanted)
 
 
+@kernel
+def _pack_signs(samples: Array, shape: Shape, signs: Array) -> tuple[int, int, bool]:
+    return pack_signs(samples, shape, 0, signs)
+
+
+@kernel
+def _mesh(samples: Array, shape: Shape, signs: Array, positions: Array, normals: Array, corners: Array) -> int:
+    ids = np.empty(2 * shape[1] * shape[2] * 3, np.int32)
+    return mesh_regular(samples, shape, 0, signs, ids, positions, normals, corners, np.empty(EDGES, np.int64))
+
+
 def mesh_volume(values: ArrayLike) -> ChunkMesh:
     """The surface of values[x, y, z], negative inside, with one unit between samples."""
     array = _checked(values)
     samples = array.reshape(-1)
     shape = (array.shape[0], array.shape[1], array.shape[2])
-    signs = np.empty(sign_shape(shape, 0), np.int64)
-    vertices, cells, finite = pack_signs(samples, shape, 0, signs)
+    signs = np.empty(sign_shape(*shape), np.int64)
+    vertices, cells, finite = _pack_signs(samples, shape, signs)
     if not finite:
         raise KarstError("The volume holds NaN or infinity; every sample must be finite.")
     require_memory(f"A surface of {vertices:,} vertices", vertices * 24 + cells * _MAX_CORNERS_PER_CELL * 4)
@@ -44,6 +55,5 @@ def mesh_volume(values: ArrayLike) -> ChunkMesh:
     positions = np.empty((vertices, 3), np.float32)
     normals = np.empty((vertices, 3), np.float32)
     corners = np.empty(cells * _MAX_CORNERS_PER_CELL, np.int32)
-    ids = np.empty(2 * shape[1] * shape[2] * 3, np.int32)
-    count = mesh_regular(tables(), samples, shape, 0, signs, ids, positions, normals, corners)
+    count = _mesh(samples, shape, signs, positions, normals, corners)
     return ChunkMesh(np.zeros(3), positions, normals, corners[:count].reshape(-1, 3))

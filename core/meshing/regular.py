@@ -7,28 +7,31 @@ the 64 samples of 63 cells, so no cell straddles two words.
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm, inline_numba, kernel
+from ..jit.decorators import inline, subroutine
 from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
-from .tables import Tables
+from ..jit.memory import address_of, constant, row_of, span_of
+from .tables import regular_cases, regular_edges
 from .vertices import EDGE_STEPS, crossing, write_normal
 
 WORD_CELLS = 63
 _U = np.uint64
 Shape = tuple[int, int, int]
+EDGES = 12
+_cases, _edges = constant(regular_cases), constant(regular_edges)
 
 
-def sign_shape(shape: Shape, apron: int) -> Shape:
-    nx, ny, nz = (count - 2 * apron for count in shape)
+@inline
+def sign_shape(nx: int, ny: int, nz: int) -> Shape:
     return nx, ny, (nz + WORD_CELLS - 1) // WORD_CELLS
 
 
-@inline_llvm
+@inline
 def _first(count: int) -> int:
     """A mask of the first `count` bits, at most WORD_CELLS of them."""
     return ~(-1 << min(count, WORD_CELLS))
 
 
-@inline_llvm
+@inline
 def _crossed_edges(signs: Array, x: int, y: int, word: int, left: int) -> tuple[int, int, int]:
     """The crossed edges that start in a word, along x, y and z. `left` samples remain in its row."""
     here = signs[x, y, word]
@@ -37,13 +40,13 @@ def _crossed_edges(signs: Array, x: int, y: int, word: int, left: int) -> tuple[
     return (here ^ east) & _first(left), (here ^ north) & _first(left), (here ^ (here >> 1)) & _first(left - 1)
 
 
-@inline_llvm
+@inline
 def _crossed_cells(a: int, b: int, c: int, d: int, left: int) -> int:
     some, every = a | b | c | d, a & b & c & d
     return (some | (some >> 1)) & ~(every & (every >> 1)) & _first(left - 1)
 
 
-@kernel
+@subroutine
 def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[int, int, bool]:
     """Set the bits of the solid samples. Returns the vertices, the crossed cells and if all are finite.
 
@@ -84,7 +87,7 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
     return vertices, cells, unfinite == 0
 
 
-@inline_llvm
+@inline
 def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int, axis: int, position: Array) -> int:
     near = ((x + apron) * shape[1] + y + apron) * shape[2] + z + apron
     t = crossing(samples[_U(near)], samples[_U(near + (shape[1] * shape[2], shape[2], 1)[axis])])
@@ -93,7 +96,7 @@ def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int
     return t
 
 
-@inline_numba
+@inline
 def _plane_vertices(
     samples: Array,
     shape: Shape,
@@ -102,7 +105,7 @@ def _plane_vertices(
     x: int,
     ids: Array,
     positions: Array,
-    normals: Array,
+    normals: Array | None,
     count: int,
 ) -> int:
     nz = shape[2] - 2 * apron
@@ -116,24 +119,22 @@ def _plane_vertices(
                     + word * WORD_CELLS
                     + lowest_bit(crossed[0] | crossed[1] | crossed[2])
                 )
-                prefetch(samples.ctypes.data + ahead * samples.itemsize)
+                prefetch(address_of(samples) + ahead * samples.itemsize)
                 for axis in range(3):
                     bits = crossed[axis]
                     while bits:
                         z = word * WORD_CELLS + lowest_bit(bits)
                         bits &= bits - 1
                         ids[_U((y * nz + z) * 3 + axis)] = count
-                        t = _add_vertex(samples, shape, apron, x, y, z, axis, positions[_U(count)])
-                        if len(normals):
-                            write_normal(samples, shape, x, y, z, axis, t, normals[_U(count)])
+                        t = _add_vertex(samples, shape, apron, x, y, z, axis, row_of(positions, count))
+                        if normals is not None:
+                            write_normal(samples, shape, x, y, z, axis, t, row_of(normals, count))
                         count += 1
     return count
 
 
-@inline_numba
-def _slab_triangles(
-    cases: Array, signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int
-) -> int:
+@inline
+def _slab_triangles(signs: Array, x: int, nz: int, ids: Array, reach: Array, corners: Array, count: int) -> int:
     for y in range(signs.shape[1] - 1):
         for word in range(signs.shape[2]):
             a = signs[x, y, word]
@@ -147,7 +148,7 @@ def _slab_triangles(
                 # Each row gives two bits, below and above; the product moves the upper one up by 3.
                 case = ((((a >> bit) & 3) * 9) & 17) | (((((b >> bit) & 3) * 9) & 17) << 1)
                 case |= (((((c >> bit) & 3) * 9) & 17) << 2) | (((((d >> bit) & 3) * 9) & 17) << 3)
-                row = cases[_U(case)]
+                row = row_of(_cases(), case)
                 cell = (y * nz + word * WORD_CELLS + bit) * 3
                 for corner in range(0, row[0], 3):
                     for side in range(3):
@@ -156,36 +157,35 @@ def _slab_triangles(
     return count
 
 
-@kernel
+@subroutine
 def mesh_regular(
-    tables: Tables,
     samples: Array,
     shape: Shape,
     apron: int,
     signs: Array,
     ids: Array,
     positions: Array,
-    normals: Array,
+    normals: Array | None,
     corners: Array,
+    reach: Array,
 ) -> int:
     """Write the vertices, in cells, and the triangles' corners. Returns the number of corners.
 
     `ids` is flat [x, y, z, axis] and takes the vertex on each edge. It may hold just two planes of x.
-    `normals` is empty where there is an apron: chunks find theirs later, in integers.
+    `normals` is None where there is an apron: chunks find theirs later, in integers. `reach` is scratch for the EDGES.
     """
     nx = signs.shape[0]
     ny = signs.shape[1]
     nz = shape[2] - 2 * apron
     plane = ny * nz * 3
     planes = len(ids) // plane
-    reach = np.empty(len(tables.regular_edges), np.int64)
     vertices = count = 0
     for x in range(nx):
-        own = ids[x % planes * plane :]
+        own = span_of(ids, x % planes * plane, plane)
         vertices = _plane_vertices(samples, shape, apron, signs, x, own, positions, normals, vertices)
         if x:
             for number in range(len(reach)):
-                edge = tables.regular_edges[number]
+                edge = row_of(_edges(), number)
                 reach[number] = (x - 1 + edge[0]) % planes * plane + (edge[1] * nz + edge[2]) * 3 + edge[3]
-            count = _slab_triangles(tables.regular, signs, x - 1, nz, ids, reach, corners, count)
+            count = _slab_triangles(signs, x - 1, nz, ids, reach, corners, count)
     return count

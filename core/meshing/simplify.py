@@ -7,13 +7,13 @@ normals and weights, and a border is the same at every level.
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm, kernel, subroutine
+from ..jit.decorators import inline, kernel, subroutine
 
 _MAX_VALENCE = 18
 _MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse
 
 
-@inline_llvm
+@inline
 def _normal(points: Array, a: int, b: int, c: int) -> tuple[float, float, float]:
     ux = points[b, 0] - points[a, 0]
     uy = points[b, 1] - points[a, 1]
@@ -24,7 +24,7 @@ def _normal(points: Array, a: int, b: int, c: int) -> tuple[float, float, float]
     return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
 
 
-@inline_llvm
+@inline
 def _dot(a: tuple[float, float, float], b: tuple[float, float, float]) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

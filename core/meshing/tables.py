@@ -118,24 +118,26 @@ def case_table(cell: Cell) -> Array:
     return np.array([[len(row), *row, *[0] * (width - len(row))] for row in rows], np.int8)
 
 
-class Tables(NamedTuple):
-    regular: Array
-    regular_edges: Array  # [edge] = x, y and z of its first corner, and its axis
-    transition: Array
-    transition_edges: Array  # [edge] = u and v of its first corner in half cells, 0 or 1 for along u or v, coarse
+def _first_corner_and_axis(cell: Cell, edge: Edge) -> tuple[Array, int]:
+    start, end = (np.array(cell.corners[corner]) for corner in edge)
+    return start, int(np.argmax(end - start))
 
 
-@functools.cache
-def tables() -> Tables:
-    def first_corner_and_axis(cell: Cell, edge: Edge) -> tuple[Array, int]:
-        start, end = (np.array(cell.corners[corner]) for corner in edge)
-        return start, int(np.argmax(end - start))
+def regular_cases() -> Array:
+    return case_table(REGULAR)
 
-    regular = [first_corner_and_axis(REGULAR, edge) for edge in REGULAR.edges]
-    transition = [first_corner_and_axis(TRANSITION, edge) for edge in TRANSITION.edges]
-    return Tables(
-        case_table(REGULAR),
-        np.array([(*start, axis) for start, axis in regular], np.int64),
-        case_table(TRANSITION),
-        np.array([(2 * start[0], 2 * start[1], axis, start[2] > 0) for start, axis in transition], np.int64),
-    )
+
+def regular_edges() -> Array:
+    """[edge] = x, y and z of its first corner, and its axis."""
+    edges = (_first_corner_and_axis(REGULAR, edge) for edge in REGULAR.edges)
+    return np.array([(*start, axis) for start, axis in edges], np.int64)
+
+
+def transition_cases() -> Array:
+    return case_table(TRANSITION)
+
+
+def transition_edges() -> Array:
+    """[edge] = u and v of its first corner in half cells, 0 or 1 for along u or v, and whether it is coarse."""
+    edges = (_first_corner_and_axis(TRANSITION, edge) for edge in TRANSITION.edges)
+    return np.array([(2 * start[0], 2 * start[1], axis, start[2] > 0) for start, axis in edges], np.int64)

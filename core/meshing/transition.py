@@ -1,18 +1,23 @@
 """Transition cells, which join a chunk to a neighbour of twice its resolution."""
 
+import numpy as np
+
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm, subroutine
+from ..jit.annotations import FloatRows, Ints
+from ..jit.decorators import inline, routine, subroutine
 from ..jit.int32 import int32_math, mul_q24
 from ..jit.intrinsics import count_bits
-from .tables import Tables
+from ..jit.memory import constant, row_of, take
+from .tables import transition_cases, transition_edges
 from .transition_mask import bit_of
 from .vertices import EDGE_STEPS, crossing
 
 CELL_STEPS = 4 * EDGE_STEPS  # every vertex that stays put lies at an even one of these
 TRANSITION_STEPS = 384  # the width of a transition cell
+_cases, _edges = constant(transition_cases), constant(transition_edges)
 
 
-@inline_llvm
+@inline
 def _xyz(axis: int, across: int, u: int, v: int) -> tuple[int, int, int]:
     """A face's (u, v) and the axis across it, as a right-handed (x, y, z)."""
     if axis == 0:
@@ -20,29 +25,28 @@ def _xyz(axis: int, across: int, u: int, v: int) -> tuple[int, int, int]:
     return (v, across, u) if axis == 1 else (u, v, across)
 
 
-@inline_llvm
+@inline
 def _flat(point: tuple[int, int, int], shape: tuple[int, int, int]) -> int:
     return (point[0] * shape[1] + point[1]) * shape[2] + point[2]
 
 
+@inline
 def face_shape(face: int, cells: int) -> tuple[int, int, int]:
     """The fine samples of a face: its own plane, with an apron of one all round."""
-    x, y, z = (3 if axis == face // 2 else 2 * cells + 3 for axis in range(3))
-    return x, y, z
+    return _xyz(face >> 1, 3, 2 * cells + 3, 2 * cells + 3)
 
 
-@subroutine
+@routine
 def mesh_transition(
-    tables: Tables,
     face: int,
     cells: int,
-    samples: Array,
-    ids: Array,
-    fine_ids: Array,
-    positions: Array,
-    corners: Array,
+    samples: Ints,
+    ids: Ints,
+    positions: FloatRows,
+    corners: Ints,
     vertices: int,
     count: int,
+    scratch: Ints,
 ) -> tuple[int, int]:
     """Add one face's cells after the `vertices` and `count` corners so far, and return the new totals.
 
@@ -51,7 +55,8 @@ def mesh_transition(
     axis = face >> 1
     side = face & 1
     fine = 2 * cells + 1
-    shape = _xyz(axis, 3, fine + 2, fine + 2)
+    shape = face_shape(face, cells)
+    fine_ids, _ = take(scratch, np.int32, (fine, fine, 2))
     coarse = (cells + 1, cells + 1, cells + 1)
     first = _flat((1, 1, 1), shape)
     steps = _flat(_xyz(axis, 0, 1, 0), shape), _flat(_xyz(axis, 0, 0, 1), shape)
@@ -73,9 +78,9 @@ def mesh_transition(
             case = 0
             for bit in range(9):
                 case |= int(samples[first + (u + bit % 3) * steps[0] + (v + bit // 3) * steps[1]] < 0) << bit
-            row = tables.transition[case]
+            row = row_of(_cases(), case)
             for corner in range(row[0]):
-                edge = tables.transition_edges[row[corner + 1]]
+                edge = row_of(_edges(), row[corner + 1])
                 a = u + edge[0]
                 b = v + edge[1]
                 along = edge[2]
@@ -91,7 +96,7 @@ def mesh_transition(
     return vertices, count
 
 
-@inline_llvm
+@inline
 def _side(place: int, cells: int) -> int:
     return int(place == cells) - int(place == 0)
 

@@ -4,14 +4,27 @@ Faces that are finer get transition cells. Edges and corners are in the mask too
 vertices that make room for those cells are shared with the chunks diagonal to the finer one.
 """
 
-from numba.extending import register_jitable
+import enum
+
+from ..jit.decorators import inline
 
 
-@register_jitable
+class Face(enum.IntEnum):
+    """A side of a chunk is twice its axis, plus 1 for the side that looks up that axis."""
+
+    WEST = 0
+    EAST = 1
+    SOUTH = 2
+    NORTH = 3
+    BOTTOM = 4
+    TOP = 5
+    INTERIOR = 6  # in place of a side: the chunk's own cells
+
+
+@inline
 def bit_of(x: int, y: int, z: int) -> int:
     return 1 << ((x + 1) * 9 + (y + 1) * 3 + z + 1)
 
 
-# Face 2 * axis + side, where side 0 looks down the axis and side 1 up it.
+# The bit of the neighbour on each side.
 FACE_BITS = tuple(bit_of(*[sign * (a == axis) for a in range(3)]) for axis in range(3) for sign in (-1, 1))
-ANY_FACE = sum(FACE_BITS)

@@ -6,25 +6,25 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm
+from ..jit.decorators import inline
 
 EDGE_STEPS = 256
 _F = np.float32
 
 
-@inline_llvm
+@inline
 def crossing(near: float, far: float) -> int:
     """Where the field is zero, in EDGE_STEPS. Kept off the corners, so that no two vertices meet."""
     a = np.float64(near)
     return min(max(int(a * EDGE_STEPS / (a - np.float64(far)) + 0.5), 1), EDGE_STEPS - 1)
 
 
-@inline_llvm
+@inline
 def _rise(samples: Array, at: int, step: int) -> Any:
     return _F(samples[np.uint64(at + step)] - samples[np.uint64(at - step)])
 
 
-@inline_llvm
+@inline
 def slope(samples: Array, at: int, step: int, place: int, count: int) -> float:
     """Twice the derivative along one axis; one-sided where the samples end."""
     before = step if place > 0 else 0
@@ -33,7 +33,7 @@ def slope(samples: Array, at: int, step: int, place: int, count: int) -> float:
     return rise if before == after else rise + rise  # type: ignore[return-value]
 
 
-@inline_llvm
+@inline
 def write_normal(
     samples: Array, shape: tuple[int, int, int], x: int, y: int, z: int, axis: int, t: int, normal: Array
 ) -> None:

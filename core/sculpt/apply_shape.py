@@ -8,8 +8,10 @@ from ..base.errors import KarstError
 from ..base.units import HEIGHT_METRE, METRE, VOXEL
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shape, ShapeBlock, Shapes, ShapeStage
+from ..field.evaluate import evaluate_paint, evaluate_volume
 from ..field.height.stage import HEIGHT, UNFLATTENED
-from ..field.material.biomes import POINT_ROWS, POINT_X, POINT_Z
+from ..field.material.stage import POINT_ROWS, POINT_X, POINT_Z
+from ..field.program import Program
 from ..field.snapshot import Field
 from .edit_region import EditRegion, tile_region, top_region, with_top_sheet, written
 from .height_brushes import HeightChange, lay_heights
@@ -22,18 +24,16 @@ _HALVED_UP_TO = 1 << 20  # samples; up to here, heights are stored twice as fine
 _AIR = 1 << 28
 
 
-def _painted(edits: Edits, shape: Shape, region: EditRegion, heights: np.ndarray) -> Edits:
+def _painted(field: Field, edits: Edits, shape: Shape, region: EditRegion, heights: np.ndarray) -> Edits:
     if shape.form.layer < 0:
         return edits
     x, y, _ = region.axes()
     surface = np.zeros((POINT_ROWS, np.prod(region.shape)), np.int32)
     surface[POINT_X : POINT_Z + 1] = [np.rint(each.ravel() * METRE) for each in np.broadcast_arrays(x, y, heights)]
-    alone = Shapes(shape)
     solid = shape.form.stage == ShapeStage.VOLUME
-    near = alone.near(*map(int, (*surface[:2, 0], *surface[:2, -1])))
     region.blocks = edits.bricks if solid else edits.tiles
-    for cover in alone.covers(shape.form.stage, near, surface):
-        patches = list(paint_patches(region, shape.form.layer, cover[shape.form.layer].reshape(region.shape)))
+    for layer, weights in evaluate_paint(Program(field.scale, [shape.operations]), surface).items():
+        patches = list(paint_patches(region, layer, weights.reshape(region.shape)))
         edits = written(edits, bricks=patches) if solid else written(edits, patches)
     return edits
 
@@ -55,7 +55,7 @@ def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, block:
         for target, values in (fade, 1 - keep), (add, after[0] - before[0] * keep), (heights, after[0]):
             target[rows] = values.reshape(target[rows].shape)
     edits = lay_heights(field, HeightChange(region, add / HEIGHT_METRE, fade))
-    return _painted(edits, shape, region, heights / HEIGHT_METRE)
+    return _painted(field, edits, shape, region, heights / HEIGHT_METRE)
 
 
 def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edits:
@@ -66,22 +66,21 @@ def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edit
     if len(slabs) * _SLAB**3 > _MAX_VOXELS:
         raise KarstError(f"{shape.name} is too large to apply with {size:g} m voxels; leave it as a shape.")
     edits = with_top_sheet(field.edits, size)
-    alone = Shapes(Shape("", shape.form._replace(blend=0), shape.blocks))
+    alone = Program(field.scale, [Shape("", shape.form._replace(blend=0), shape.blocks).operations])
     for slab in sorted(slabs):
         region = top_region(edits, np.zeros(3), np.zeros(3))
         region.low = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB)
         region.shape = (_SLAB,) * 3
         own = np.full((_SLAB**2, _SLAB), -_AIR if digging else _AIR, np.int32)
         columns = field.grid_columns(*region.low[:2], 1, (_SLAB, _SLAB))
-        every = tuple(range(len(shape.blocks)))
-        alone.lay_volumes(every, field.scale, columns.table, np.array([region.low[2]], np.int64), 1, own)
+        evaluate_volume(alone, columns.table, np.array([region.low[2]]), 1, own)
         own = own.reshape(region.shape)
         sign = 1 if digging else -1
         after, before = (each.sample_grid(region.low, region.shape) + field.scale.offset for each in (shown, bare))
         # Where it changes nothing today, it still has to hold once the landscape changes.
         bound = np.where(after != before, sign * after, np.minimum(sign * own, sign * after)) / VOXEL
         edits = written(edits, bricks=bound_patches(region, digging, bound, np.abs(own) < _AIR))
-        edits = _painted(edits, shape, region, region.axes()[2])
+        edits = _painted(field, edits, shape, region, region.axes()[2])
     return edits
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
-from ..field.edits.edits import FULL_PAINT, Edits
+from ..field.edits.edits import Edits
 from ..field.edits.surface_tiles import FLOW, SEDIMENT
+from ..field.material.stage import FULL_PAINT
 from ..field.snapshot import Field
 from ..settings.erosion import ErosionOptions
 from .dab import Dab, falloff, smoothstep

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.noise import scramble
-from ..jit.decorators import inline_llvm, kernel, subroutine
+from ..jit.decorators import inline, kernel, subroutine
 
 _F, _U = np.float32, np.uint64
 _DIAGONAL = _F(math.sqrt(0.5))
@@ -26,7 +26,7 @@ _DELTA_SETTLING = _F(0.5)  # still water drops this share of a load in each cell
 _MEANDER = 1.8  # cells
 
 
-@inline_llvm
+@inline
 def _neighbours(width: int) -> tuple[int, ...]:
     """The straight ones, then the diagonal ones."""
     return -1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1
@@ -151,7 +151,7 @@ def _run_water(
         laid[at] = max(laid[at] - min(loads[at], _F(0.01)), _F(0))
 
 
-@inline_llvm
+@inline
 def _slide(drop: Any, talus: Any, creep: Any) -> Any:
     return drop - min(max(drop, -talus), talus) + creep * drop
 

@@ -11,13 +11,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.edits.edits import BARE, FULL_PAINT, PAINT, Edits
+from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import ShapeStage
-from ..field.edits.surface_tiles import tile_hashes
+from ..field.edits.surface_tiles import tile_operations
 from ..field.edits.voxel_bricks import FILL
-from ..field.material.biomes import POINT_ROWS, POINT_X, POINT_Y
-from ..field.material.paint import SOAK_DEPTH, paint_at, soaked
-from ..field.snapshot import EditHashes, Field
+from ..field.evaluate import evaluate_paint
+from ..field.material.paint import SOAK_DEPTH, soaked
+from ..field.material.stage import BARE, FULL_PAINT, PAINT, POINT_ROWS, POINT_X, POINT_Y
+from ..field.program import Program
+from ..field.snapshot import Field
 from ..settings.brush import MAX_VOLUME_VOXELS, Brush
 from ..sparse.block_map import KINDS_PER_SHEET, Patch
 from .dab import Dab, falloff, smoothstep
@@ -131,14 +133,13 @@ def _thinned(region: EditRegion, layer: int, alpha: Array) -> Iterator[Patch]:
             yield region.patch(kind, np.floor(region.read(kind) * (1 - alpha)))
 
 
-def _hide_coarser(region: EditRegion, layer: int, alpha: Array) -> Array:
+def _hide_coarser(field: Field, region: EditRegion, layer: int, alpha: Array) -> Array:
     """The BARE cover that hides a layer on the sheets too coarse for this eraser."""
     tiles = coarser_tiles(region)
     xs, ys = positions_of(region)
-    hashes = tile_hashes(tiles, xs.min(), ys.min(), xs.max(), ys.max())
     surface = np.zeros((POINT_ROWS, len(xs)), np.int32)
     surface[POINT_X], surface[POINT_Y] = xs, ys
-    under = paint_at(Edits(tiles), surface, EditHashes(hashes))
+    under = evaluate_paint(Program(field.scale, tile_operations(tiles)), surface)
     total = sum(under.values(), np.zeros(len(xs)))
     share = (under.get(layer, 0) if layer >= 0 else total) / np.maximum(total, 1e-6)
     return alpha * share.reshape(alpha.shape)
@@ -173,7 +174,8 @@ def erase(field: Field, dab: Dab) -> Edits:
     region.blocks = edits.tiles
     uncovered = FULL_PAINT - sum(region.read(kind) for kind in region.kinds() if kind >= BARE)
     return written(
-        edits, [region.patch(BARE, region.read(BARE) + _hide_coarser(region, layer, alpha) * np.maximum(uncovered, 0))]
+        edits,
+        [region.patch(BARE, region.read(BARE) + _hide_coarser(field, region, layer, alpha) * np.maximum(uncovered, 0))],
     )
 
 

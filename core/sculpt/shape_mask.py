@@ -11,7 +11,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE, METRE
 from ..field.edits.shape_stack import Shapes, ShapeStage
+from ..field.evaluate import evaluate_heights
 from ..field.height.stage import HEIGHT
+from ..field.program import Program
 from ..field.snapshot import Field
 from .dab import Dab
 from .edit_region import SQUARE, EditRegion, square_regions
@@ -66,14 +68,14 @@ def _hidden_change(shapes: Shapes, fields: tuple[Field, Field], region: EditRegi
     stored = shown = new[HEIGHT] - old[HEIGHT]
     near = shapes.near(*(round(each * METRE) for each in (*metres[:, 0], *metres[:, -1])))
     names = set()
-    for number in near:
-        for shape, _ in shapes.at(ShapeStage.OVER, (number,)):
-            for table in old, new:
-                shapes.lay_heights(ShapeStage.OVER, (number,), table)
-            earlier = shown
-            shown = new[HEIGHT] - old[HEIGHT]
-            if np.abs(earlier - shown).max() > _NOTICEABLE * HEIGHT_METRE:
-                names.add(shape.name)
+    for shape in dict.fromkeys(shape for shape, _ in shapes.at(ShapeStage.OVER, near)):
+        alone = Program(fields[0].scale, [shape.operations])
+        for table in old, new:
+            evaluate_heights(alone, table)
+        earlier = shown
+        shown = new[HEIGHT] - old[HEIGHT]
+        if np.abs(earlier - shown).max() > _NOTICEABLE * HEIGHT_METRE:
+            names.add(shape.name)
     return (stored - shown).reshape(side, side) / HEIGHT_METRE, names
 
 

@@ -9,6 +9,8 @@ from .declaration import Settings, setting
 
 BACKENDS = "cpu", "gpu", "hybrid"
 LEAST_DETAIL = 0.5
+MOST_THREADS = 64
+_MOST_DEFAULT_THREADS = 16
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ class StreamingSettings(Settings):
     upload_budget: float = setting(6.0, "Budget", "Time that one tick may spend writing meshes", 0.5, 100, "ms")
     upload_count: int = setting(16, "Upload Count", "Most meshes that one tick writes, and most that it clears", 1, 256)
     workers: int = setting(
-        -1, "Workers", "Threads that build chunks. -1 suits this machine; 0 builds within the upload budget", -1, 64
+        -1,
+        "Workers",
+        "Threads that build chunks. -1 suits this machine; 0 builds within the upload budget",
+        -1,
+        MOST_THREADS,
     )
 
     @property
@@ -62,6 +68,6 @@ def _usable_cores() -> int:
 
 
 def default_threads() -> int:
-    """A core is left for Blender where there are enough. Past eight, threads queue for the GIL."""
+    """A core is left for Blender where there are enough. A view has too little work for more than sixteen."""
     cores = _usable_cores()
-    return cores if cores <= 2 else min(cores - 1, 8)
+    return cores if cores <= 2 else min(cores - 1, _MOST_DEFAULT_THREADS)

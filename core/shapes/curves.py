@@ -12,7 +12,7 @@ from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
 from ..field.edits.shape_sampling import CELL, FAR, FULL, LEVEL, PAINT_PLANE, WEIGHT
 from ..field.edits.shape_stack import ShapeBlock
-from ..jit.decorators import inline_llvm, kernel
+from ..jit.decorators import inline, kernel
 from ..settings.shapes import ShapeOptions
 from .mesh_to_heights import falling
 
@@ -41,7 +41,7 @@ def blocks_near(segments: Array, reach: Array, side: float, axes: int) -> Places
     return found
 
 
-@inline_llvm
+@inline
 def _along(segment: Array, column: int, t: float) -> float:
     return segment[0, column] + t * (segment[1, column] - segment[0, column])
 

@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
 from ..field.edits.shape_sampling import FULL, LEVEL, PAINT_PLANE, WEIGHT
 from ..field.edits.shape_stack import ShapeBlock
-from ..jit.decorators import inline_llvm, kernel, subroutine
+from ..jit.decorators import inline, kernel, subroutine
 from ..settings.shapes import ShapeOptions
 from .geometry import Geometry
 from .rasterise import scan_tops
@@ -20,7 +20,7 @@ def projection_rim(options: ShapeOptions, cell: float) -> int:
     return math.ceil(options.margin / cell) + 4
 
 
-@inline_llvm
+@inline
 def falling(t: float) -> float:
     """From 1 at t = 0 smoothly down to 0 at t = 1."""
     t = min(max(1 - t, 0.0), 1.0)

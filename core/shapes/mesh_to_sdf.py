@@ -13,7 +13,7 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..field.edits.shape_sampling import CELL, FAR
 from ..field.edits.shape_stack import ShapeBlock
-from ..jit.decorators import inline_llvm, kernel, subroutine
+from ..jit.decorators import inline, kernel, subroutine
 from .rasterise import Vector, corners_of, scan_crossings
 
 _MOST_LEAKS = 0.4  # a box without a bottom leaks a third of its rays, and a dome half
@@ -69,22 +69,22 @@ def _inside(points: Array, triangles: Array, shape: tuple[int, ...]) -> Array:
     return inside
 
 
-@inline_llvm
+@inline
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@inline_llvm
+@inline
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inline_llvm
+@inline
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@inline_llvm
+@inline
 def _to_side(offset: Vector, side: Vector) -> float:
     t = min(max(_dot(offset, side) / max(_dot(side, side), 1e-30), 0.0), 1.0)
     rest = _minus(offset, (t * side[0], t * side[1], t * side[2]))

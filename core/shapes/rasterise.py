@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm, kernel
+from ..jit.decorators import inline, kernel
 
 Vector = tuple[float, float, float]
 _SLACK = 1e-4  # a ray on a mesh's outline hits it, however its vertices were rounded
 
 
-@inline_llvm
+@inline
 def corners_of(points: Array, triangles: Array, number: int) -> tuple[Vector, Vector, Vector]:
     i = np.uint32(triangles[number, 0])
     j = np.uint32(triangles[number, 1])
@@ -23,25 +23,25 @@ def corners_of(points: Array, triangles: Array, number: int) -> tuple[Vector, Ve
     )
 
 
-@inline_llvm
+@inline
 def _area(a: Vector, b: Vector, c: Vector) -> float:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
-@inline_llvm
+@inline
 def _west_first(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
     a, b = (a, b) if a[0] <= b[0] else (b, a)
     b, c = (b, c) if b[0] <= c[0] else (c, b)
     return (a, b, c) if a[0] <= b[0] else (b, a, c)
 
 
-@inline_llvm
+@inline
 def _on_edge(west: Vector, east: Vector, x: float) -> tuple[float, float]:
     t = (x - west[0]) / (east[0] - west[0])
     return west[1] + t * (east[1] - west[1]), west[2] + t * (east[2] - west[2])
 
 
-@inline_llvm
+@inline
 def _cut(a: Vector, b: Vector, c: Vector, x: float) -> tuple[tuple[float, float], tuple[float, float]]:
     """The y and z of both ends of a triangle's cut at x. Triangles that share an edge get the same numbers for it."""
     one = _on_edge(a, c, x)

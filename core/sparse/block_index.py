@@ -3,116 +3,152 @@
 A page's key packs its channel (14 bits), x and y (18 bits each) and z (13 bits).
 """
 
-from typing import Any
-
-from numba.extending import register_jitable
+from typing import Any, NamedTuple
 
 from ..base.arrays import Array
-from ..jit.decorators import inline_llvm, kernel, subroutine
+from ..jit.decorators import inline, kernel, routine, subroutine
 from ..jit.intrinsics import load16, load32, load64
+from ..jit.memory import address_of
+from ..jit.records import read
 
 BLOCK, PAGE = 16, 8
 SLOTS = PAGE**3
-_XY_BIAS, _Z_BIAS = 1 << 17, 1 << 12
+XY_BIAS, Z_BIAS = 1 << 17, 1 << 12
 
 # The last page looked up, as its key and its table's address: most lookups repeat it.
 LastPage = tuple[int, int]
 NO_PAGE = (-1, 0)
+_CHANNEL_SHIFT = 49
 
 
-@register_jitable
+class BlockIndex(NamedTuple):
+    """Where the `index` of a `BlockMap` is: rows of the pages' keys, addresses and hashes."""
+
+    address: int
+    pages: int
+
+
+class Box(NamedTuple):
+    """Both corners are inside it."""
+
+    x0: int
+    y0: int
+    z0: int
+    x1: int
+    y1: int
+    z1: int
+
+
+@inline
 def page_key(channel: int, x: int, y: int, z: int) -> int:
     """The key of the page that holds a block."""
-    return (channel << 49) | (((x >> 3) + _XY_BIAS) << 31) | (((y >> 3) + _XY_BIAS) << 13) | ((z >> 3) + _Z_BIAS)
+    return (
+        (channel << _CHANNEL_SHIFT) | (((x >> 3) + XY_BIAS) << 31) | (((y >> 3) + XY_BIAS) << 13) | ((z >> 3) + Z_BIAS)
+    )
 
 
-@register_jitable
+@inline
 def page_place(key: Any) -> tuple[Any, Any, Any, Any]:
     """The channel and the first block of a page."""
-    x = (key >> 31) & (2 * _XY_BIAS - 1)
-    y = (key >> 13) & (2 * _XY_BIAS - 1)
-    z = key & (2 * _Z_BIAS - 1)
-    return key >> 49, (x - _XY_BIAS) * PAGE, (y - _XY_BIAS) * PAGE, (z - _Z_BIAS) * PAGE
+    x = (key >> 31) & (2 * XY_BIAS - 1)
+    y = (key >> 13) & (2 * XY_BIAS - 1)
+    z = key & (2 * Z_BIAS - 1)
+    return key >> _CHANNEL_SHIFT, (x - XY_BIAS) * PAGE, (y - XY_BIAS) * PAGE, (z - Z_BIAS) * PAGE
 
 
-@register_jitable
+@inline
 def slot_of(x: int, y: int, z: int) -> int:
     return ((x & 7) << 6) | ((y & 7) << 3) | (z & 7)
 
 
-@register_jitable
+@inline
 def slot_place(slot: Any) -> tuple[Any, Any, Any]:
     return slot >> 6, (slot >> 3) & 7, slot & 7
 
 
 @subroutine
-def first_not_below(keys: Array, key: int) -> int:
+def first_not_below(address: int, count: int, key: int) -> int:
+    """Search so many sorted 64-bit keys."""
     low = 0
-    high = len(keys)
+    high = count
     while low < high:
         middle = (low + high) >> 1
-        if keys[middle] < key:
+        if load64(address, middle) < key:
             low = middle + 1
         else:
             high = middle
     return low
 
 
-@inline_llvm
-def find_block(index: Array, channel: int, x: int, y: int, z: int, last_page: LastPage) -> tuple[int, LastPage]:
+@routine
+def _find_page(index: BlockIndex, key: int) -> int:
+    at = first_not_below(index.address, index.pages, key)
+    if at < index.pages and load64(index.address, at) == key:
+        return load64(index.address, index.pages + at)
+    return 0
+
+
+@inline
+def find_block(index: BlockIndex, channel: int, x: int, y: int, z: int, last_page: LastPage) -> tuple[int, LastPage]:
     """The address of the block that holds a sample, or 0."""
     key = page_key(channel, x >> 4, y >> 4, z >> 4)
     if key != last_page[0]:
-        at = first_not_below(index[0], key)
-        last_page = key, index[1, at] if at < index.shape[1] and index[0, at] == key else 0
+        last_page = key, _find_page(index, key)
     return load64(last_page[1], slot_of(x >> 4, y >> 4, z >> 4)) if last_page[1] else 0, last_page
 
 
-@inline_llvm
+@inline
 def _placed(digest: int, place: int) -> int:
     mixed = (digest ^ place) * 0x2545F4914F6CDD1D
     return mixed ^ (mixed >> 29)
 
 
-@kernel
-def hash_boxes(index: Array, boxes: Array, hashes: Array) -> None:
-    """Sum into stamps[sheet, kind] the hashes of the blocks in boxes[sheet] (low and high sample)."""
-    keys = index[0]
-    kinds = hashes.shape[1]
-    at = 0
-    while at < len(keys):
-        channel, x, y, z = page_place(keys[at])
-        if channel // kinds >= len(boxes):
+@routine
+def hash_channel(index: BlockIndex, channel: int, box: Box) -> int:
+    """The sum of the hashes of a channel's blocks in a box of samples, which is 0 if there are none."""
+    total = 0
+    west = (page_key(channel, max(box.x0 >> 4, -XY_BIAS * PAGE), 0, 0) >> 31) << 31
+    for at in range(first_not_below(index.address, index.pages, west), index.pages):
+        key = load64(index.address, at)
+        own, x, y, z = page_place(key)
+        if own != channel or x > box.x1 >> 4:
             break
-        box = boxes[channel // kinds]
-        x0 = max((box[0] >> 4) - x, 0)
-        y0 = max((box[1] >> 4) - y, 0)
-        z0 = max((box[2] >> 4) - z, 0)
-        x1 = min((box[3] >> 4) - x, 7)
-        y1 = min((box[4] >> 4) - y, 7)
-        z1 = min((box[5] >> 4) - z, 7)
-        if x0 > 7:
-            at = max(at + 1, first_not_below(keys, (page_key(channel, box[0] >> 4, 0, 0) >> 31) << 31))
-            continue
-        if x1 < 0:
-            at = first_not_below(keys, (channel + 1) << 49)
-            continue
-        total = 0
-        if x0 + y0 + z0 == 0 and x1 + y1 + z1 == 21:
-            total = _placed(index[2, at], keys[at])
-        else:
+        x0 = max((box.x0 >> 4) - x, 0)
+        y0 = max((box.y0 >> 4) - y, 0)
+        z0 = max((box.z0 >> 4) - z, 0)
+        x1 = min((box.x1 >> 4) - x, PAGE - 1)
+        y1 = min((box.y1 >> 4) - y, PAGE - 1)
+        z1 = min((box.z1 >> 4) - z, PAGE - 1)
+        if x0 + y0 + z0 == 0 and x1 + y1 + z1 == 3 * (PAGE - 1):
+            total += _placed(load64(index.address, 2 * index.pages + at), key)
+        elif y0 <= y1 and z0 <= z1:
+            table = load64(index.address, index.pages + at)
             for i in range(x0, x1 + 1):
                 for j in range(y0, y1 + 1):
                     for k in range(z0, z1 + 1):
                         slot = slot_of(i, j, k)
-                        digest = load64(index[1, at], SLOTS + slot)
+                        digest = load64(table, SLOTS + slot)
                         if digest:
-                            total += _placed(digest, keys[at] * SLOTS + slot)
-        hashes[channel // kinds, channel % kinds] += total
-        at += 1
+                            total += _placed(digest, key * SLOTS + slot)
+    return total
 
 
-@inline_llvm
+@kernel
+def hash_boxes(index: Array, boxes: Array, hashes: Array) -> None:
+    """Set hashes[sheet, kind] to the hash of the blocks in boxes[sheet] (low and high sample)."""
+    blocks = BlockIndex(address_of(index), index.shape[1])
+    kinds = hashes.shape[1]
+    at = 0
+    while at < blocks.pages:
+        channel = index[0, at] >> _CHANNEL_SHIFT
+        sheet = channel // kinds
+        if sheet >= len(boxes):
+            break
+        hashes[sheet, channel % kinds] = hash_channel(blocks, channel, read(Box, boxes, sheet))
+        at = first_not_below(blocks.address, blocks.pages, ((channel + 1) << _CHANNEL_SHIFT) - 1)
+
+
+@inline
 def _stored(address: int, at: int, depth: int) -> int:
     """A sample of a brick, or with a depth of 1 of a tile."""
     if not address:

@@ -13,7 +13,18 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.hashing import hash_of
-from .block_index import BLOCK, PAGE, SLOTS, compare_pages, hash_boxes, page_key, page_place, slot_of, slot_place
+from .block_index import (
+    BLOCK,
+    PAGE,
+    SLOTS,
+    BlockIndex,
+    compare_pages,
+    hash_boxes,
+    page_key,
+    page_place,
+    slot_of,
+    slot_place,
+)
 
 Place = tuple[int, int, int, int]  # channel and block coordinates
 KINDS_PER_SHEET = 64  # channel = sheet * KINDS_PER_SHEET + kind
@@ -104,6 +115,18 @@ class BlockMap:
     def channels(self) -> list[int]:
         channels = page_place(self.index[0])[0]
         return list(map(int, channels[np.flatnonzero(np.diff(channels, prepend=-1))]))
+
+    @functools.cached_property
+    def sheets(self) -> dict[int, list[int]]:
+        """The kinds that each sheet has, in order."""
+        sheets: dict[int, list[int]] = {}
+        for channel in self.channels:
+            sheets.setdefault(channel // KINDS_PER_SHEET, []).append(channel % KINDS_PER_SHEET)
+        return sheets
+
+    @functools.cached_property
+    def for_kernels(self) -> BlockIndex:
+        return BlockIndex(self.index.ctypes.data, self.index.shape[1])
 
     def nbytes_from(self, kind: int) -> int:
         """The memory of the channels of this kind and later ones, with their saved form."""

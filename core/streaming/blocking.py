@@ -2,92 +2,101 @@
 
 import functools
 import math
-import threading
-from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+import warnings
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.memory import require_memory
-from ..chunks.cpu_builder import Caches, Chunk, ChunkBuilder
-from ..chunks.keys import column_key
+from ..chunks.cpu_builder import Caches, Chunk, ChunkBuilder, with_surface
+from ..chunks.keys import column_key, column_place
+from ..chunks.leaves import Octree
 from ..field.snapshot import Field
 from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.streaming import GpuSettings, LodSettings
-from .octree import OctreeGeometry, check_size, leaf_masks, tree_for
+from .gpu_worker import GpuWorker
+from .group_build import GroupBuild
+from .octree import NO_KEYS, OctreeGeometry, check_size, tree_for
+from .workers import Job, Workers
 
 _BYTES_PER_CELL = 100  # of ground seen from above, with slopes
-_CPU_SHARE = 4  # columns that a thread takes at a time
-_GPU_LANES = 3  # so that one batch is read back while others are planned and worked on
-# Beside a fast GPU, more threads than this only keep its lanes waiting for the GIL.
-_HELPERS, _FAST_COLUMN_SECONDS = 2, 0.0005
+_JOB_COLUMNS = 6
+_GPU_LANES, _GPU_COLUMNS = 4, 96
+_CALLER = 4  # frames up from `build_all`, past `World`
+_HEIGHT_MEGABYTES = 1  # for each thread: a job's tables, from its planning to its building
 
 
-class BlockingBuild:
-    """Columns in order, which threads and the GPU take from the front of."""
+def _built(group_build: GroupBuild) -> list[Chunk]:
+    chunks = group_build.plan()
+    group_build.builder.build(chunks)
+    return with_surface(chunks)
 
-    def __init__(self, builder: ChunkBuilder, columns: list[int], masks: Callable[[int], dict[int, int]]) -> None:
-        self._builder = builder
-        self._columns = columns
-        self._masks = masks
-        self._results: list[list[Chunk]] = [[] for _ in columns]
-        self._next = 0
-        self._lock = threading.Lock()
-        self._gpu_is_fast = False
 
-    def meshes(self, threads: int, backend: str) -> list[ChunkMesh]:
-        """A GPU that was asked for and cannot be had is an error here."""
-        takers = [functools.partial(self._on_cpu, number) for number in range(0 if backend == "gpu" else threads)]
+def _gpu_worker(workers: Workers, backend: str, columns: int) -> GpuWorker:
+    from ..gpu.device import open_device
+
+    open_device(software=True)  # a GPU that was asked for and cannot be had is an error here
+    use = GpuSettings(backend, _GPU_COLUMNS, software_gpu=True)
+    return GpuWorker(workers, use, min(_GPU_LANES, math.ceil(columns / _GPU_COLUMNS)), borrows=True)
+
+
+def build_all(
+    field: Field, tree: Octree, requests: Array, threads: int, backend: str, cull: bool = True
+) -> list[Chunk]:
+    """In the order of the requests. A GPU that fails on the way gives a warning, and the CPU carries on."""
+    heights = max(threads, 2) * _HEIGHT_MEGABYTES * math.ceil((tree.cells / 32) ** 2)
+    builder = ChunkBuilder(field, Caches(tree.cells, heights, samples=0, meshes=0), cull)
+    _ = field.program  # here, where an interrupt can reach a first compile
+    groups = [
+        GroupBuild(builder, tree, requests[at : at + _JOB_COLUMNS]) for at in range(0, len(requests), _JOB_COLUMNS)
+    ]
+    jobs = [Job(functools.partial(_built, group), 0, group_build=group) for group in groups]
+    workers = Workers()
+    gpu_worker = None
+    try:
         if backend != "cpu":
-            takers = [functools.partial(self._on_gpu, backend)] * min(
-                _GPU_LANES, 1 + len(self._columns) // GpuSettings.gpu_jobs
-            ) + takers
-        if len(takers) == 1:
-            takers[0]()
-        else:
-            with ThreadPoolExecutor(len(takers), "karst-worker") as pool:
-                try:
-                    for finished in wait([pool.submit(taker) for taker in takers], return_when=FIRST_EXCEPTION).done:
-                        finished.result()
-                finally:
-                    self._take(len(self._columns))
-        return [chunk.mesh for chunks in self._results for chunk in chunks if chunk.mesh]
-
-    def _take(self, count: int) -> range:
-        with self._lock:
-            start = self._next
-            self._next = min(self._next + count, len(self._columns))
-            return range(start, self._next)
-
-    def _on_cpu(self, number: int) -> None:
-        while (number < _HELPERS or not self._gpu_is_fast) and (taken := self._take(_CPU_SHARE)):
-            for at in taken:
-                self._results[at] = self._builder.chunks(self._columns[at], self._masks(self._columns[at]))
-
-    def _on_gpu(self, backend: str) -> None:
-        from ..gpu.mesher_pool import borrowed_mesher
-
-        with borrowed_mesher() as mesher:
-            while True:
-                self._gpu_is_fast = mesher.device.column_seconds < _FAST_COLUMN_SECONDS
-                if not (taken := self._take(mesher.batch_size(backend))):
-                    return
-                requests = [(self._columns[at], self._masks(self._columns[at])) for at in taken]
-                self._results[taken.start : taken.stop] = mesher.chunks(self._builder, requests)
+            gpu_worker = _gpu_worker(workers, backend, len(requests))
+        workers.submit_all(dict(enumerate(jobs)))
+        workers.resize(max(min(threads, len(jobs)) - 1, 0))  # this thread is one of them
+        chunks = []
+        for job in jobs:
+            workers.help_until(job)
+            if job.error:
+                raise job.error
+            chunks += job.result or []
+    finally:
+        for job in jobs:
+            job.cancelled = True
+        workers.resize(0)
+        if gpu_worker:
+            gpu_worker.stop()
+            gpu_worker.join()
+    if gpu_worker and gpu_worker.error:
+        if not isinstance(gpu_worker.error, KarstError):
+            raise gpu_worker.error
+        warnings.warn(gpu_worker.notice, stacklevel=_CALLER)
+    return chunks
 
 
-def mesh_view(field: Field, view: LodSettings, viewer: Array, threads: int, backend: str = "cpu") -> list[ChunkMesh]:
+def mesh_view(
+    field: Field, view: LodSettings, viewer: Array, threads: int, backend: str = "cpu", cull: bool = True
+) -> list[ChunkMesh]:
     """Nearest first."""
     geometry = OctreeGeometry.of(field.voxel_size, view)
     check_size(geometry, view)
     field.check_reach("The view", viewer, view.view_distance)
     tree = tree_for(geometry, view, viewer)
     columns = tree.columns(viewer, view.view_distance)
-    columns = columns[np.argsort(geometry.distances(columns, viewer), kind="stable")]
-    builder = ChunkBuilder(field, geometry.cells, Caches(samples=0, meshes=0))
-    return BlockingBuild(builder, columns.tolist(), functools.partial(leaf_masks, field, tree)).meshes(threads, backend)
+    # They are built finest first, as the keys sort, because planning a column asks for the bounds of its children.
+    ends = np.floor(np.divide.outer(field.z_bounds, geometry.width(column_place(columns)[0]))).astype(np.int64)
+    chunks = build_all(field, tree.for_kernels, np.column_stack([columns, *ends]), threads, backend, cull)
+    x, y, levels = (
+        np.array([(chunk.task.x, chunk.task.y, chunk.task.level) for chunk in chunks], np.int64).reshape(-1, 3).T
+    )
+    sizes = geometry.cells << levels
+    distances = geometry.distances(column_key(levels, x // sizes, y // sizes), viewer)
+    return [chunks[at].mesh for at in np.argsort(distances, kind="stable").tolist()]
 
 
 def mesh_region(
@@ -104,8 +113,6 @@ def mesh_region(
     xs, ys, zs = (range(math.floor(a / width), math.ceil(b / width)) for a, b in ends)
     what = f"A region of {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m at LOD {lod}"
     require_memory(what, len(xs) * len(ys) * cells**2 * _BYTES_PER_CELL, "use a coarser LOD or a smaller region")
-    builder = ChunkBuilder(field, cells, Caches(samples=0, meshes=0))
-    masks = dict.fromkeys(zs, 0)
-    return BlockingBuild(builder, [column_key(lod, x, y) for x in xs for y in ys], lambda _: masks).meshes(
-        threads, backend
-    )
+    columns = column_key(lod, np.array(xs, np.int64)[:, None], np.array(ys, np.int64)).ravel()
+    requests = np.column_stack(np.broadcast_arrays(columns, zs.start, zs.stop - 1))
+    return [chunk.mesh for chunk in build_all(field, Octree(NO_KEYS, lod, cells), requests, threads, backend)]

@@ -1,10 +1,14 @@
-"""The thread that takes jobs from the queue to the GPU."""
+"""The threads that take jobs from the queue to the GPU."""
 
+import itertools
 import threading
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..base.errors import KarstError, describe
 from ..settings.streaming import GpuSettings
+from .group_build import GroupBuild
 from .workers import Job, Workers
 
 if TYPE_CHECKING:
@@ -12,54 +16,64 @@ if TYPE_CHECKING:
 
 
 class GpuWorker:
-    """It starts the GPU on its own thread. If that fails, then or later, the CPU takes over for good."""
+    """It starts the GPU on its own thread. If that fails, then or later, the CPU takes over for good.
 
-    def __init__(self, workers: Workers, use: GpuSettings) -> None:
-        self.use, self.notice = use, ""
+    With several `lanes`, one batch is read back while others are planned and worked on. With `borrows`, their
+    meshers are kept for the next worker.
+    """
+
+    def __init__(self, workers: Workers, use: GpuSettings, lanes: int = 1, borrows: bool = False) -> None:
+        self.use = use
+        self.notice = ""
+        self.error: Exception | None = None
         self.mesher: GpuMesher | None = None
         self._workers = workers
-        workers.share(self, exclusive=use.backend == "gpu")
-        self._thread = threading.Thread(target=self._run, name="karst-gpu", daemon=True)
-        self._thread.start()
+        self._borrows = borrows
+        workers.share(self, gpu_only=use.backend == "gpu")
+        self._threads = [threading.Thread(target=self._run, name="karst-gpu", daemon=True) for _ in range(lanes)]
+        for thread in self._threads:
+            thread.start()
 
     @property
     def is_alive(self) -> bool:
-        return self._thread.is_alive()
+        return any(thread.is_alive() for thread in self._threads)
 
     def stop(self) -> None:
         """Without waiting: the batch in hand is finished first."""
         self._workers.unshare(self)
 
     def join(self) -> None:
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
     def _run(self) -> None:
         jobs: list[Job[object]] = []
         try:
-            from ..gpu.mesher import GpuMesher
+            from ..gpu.mesher_pool import borrowed_mesher, own_mesher
 
-            self.mesher = GpuMesher(self.use)
-            while jobs := self._workers.take_for_gpu(self, self.mesher.batch_size(self.use.backend)):
-                self._mesh(self.mesher, jobs)
-                self._workers.hand_back(jobs)
-                jobs = []
+            with (borrowed_mesher if self._borrows else own_mesher)(self.use) as mesher:
+                self.mesher = mesher
+                while jobs := self._workers.take_for_gpu(self, mesher.batch_size(self.use)):
+                    _build(mesher, [job.group_build for job in jobs if job.group_build])
+                    self._workers.hand_back(jobs)
+                    jobs = []
         except Exception as error:
             cause = describe(error)
             if not isinstance(error, KarstError):
                 cause = f"Karst has a fault of its own ({cause}); the console has the details."
-            self.notice = f"{cause} The CPU is meshing instead."
+            self.error = self.error or error
+            self.notice = self.notice or f"{cause} The CPU is meshing instead."
         finally:
+            self.mesher = None
             self._workers.unshare(self)
             self._workers.hand_back(jobs)
-            if mesher := self.mesher:
-                self.mesher = None
-                mesher.close()
 
-    def _mesh(self, mesher: "GpuMesher", jobs: list[Job[object]]) -> None:
-        wanted = [job.group_build for job in jobs if job.group_build]
-        for builder in {each.builder: None for each in wanted}:
-            own = [each for each in wanted if each.builder is builder]
-            requests = [request for each in own for request in each.requests()]
-            results = iter(mesher.chunks(builder, requests))
-            for each in own:
-                each.ready = [chunk for _ in each.columns for chunk in next(results)]
+
+def _build(mesher: "GpuMesher", groups: list[GroupBuild]) -> None:
+    alike: dict[tuple[int, int], list[GroupBuild]] = {}
+    for group in groups:
+        alike.setdefault((id(group.builder), id(group.tree)), []).append(group)
+    for own in alike.values():
+        results = iter(mesher.chunks(own[0].builder, own[0].tree, np.concatenate([each.requests for each in own])))
+        for group in own:
+            group.ready = [chunk for chunks in itertools.islice(results, len(group.requests)) for chunk in chunks]

@@ -2,56 +2,39 @@
 
 import math
 
-from ..chunks.cpu_builder import Chunk, ChunkBuilder, Request
+from ..base.arrays import Array
+from ..chunks.cpu_builder import Chunk, ChunkBuilder
 from ..chunks.keys import column_key
-from ..chunks.vertex_attributes import ChunkCoords
+from ..chunks.leaves import Octree, as_requests
+from ..chunks.task import ChunkTask
 from .lod_steps import DirtyRanges
-from .octree import Tree, masks_of
+from .octree import Tree
 
 
 class GroupBuild:
-    """The chunks of some columns, which the GPU may have built already.
+    """The chunks that some requests ask for. The GPU may build them beforehand."""
 
-    Given what an edit has changed, the other chunks are kept from those shown `before` it.
-    """
-
-    def __init__(
-        self,
-        builder: ChunkBuilder,
-        tree: Tree,
-        columns: list[int],
-        dirty_ranges: DirtyRanges | None,
-        before: list[Chunk],
-    ) -> None:
+    def __init__(self, builder: ChunkBuilder, tree: Octree, requests: Array) -> None:
         self.builder = builder
-        self._tree = tree
-        self._dirty_ranges = dirty_ranges
-        self._before = before
-        self.columns = columns if dirty_ranges is None else [column for column in columns if column in dirty_ranges]
+        self.tree = tree
+        self.requests = requests
         self.ready: list[Chunk] | None = None
 
-    def requests(self) -> list[Request]:
-        span = self.builder.field.z_bounds
-        requests = []
-        for column in self.columns:
-            low, high = self._dirty_ranges[column] if self._dirty_ranges else span
-            leaves = self._tree.leaves(column, max(low, span[0]), min(high, span[1]))
-            requests.append((column, masks_of(self._tree, column, leaves)))
-        return requests
+    def plan(self) -> list[Chunk]:
+        return self.builder.plan(self.tree, self.requests) if self.ready is None else self.ready
 
-    def chunks(self) -> list[Chunk]:
-        fresh = self.ready
-        if fresh is None:
-            fresh = [chunk for request in self.requests() for chunk in self.builder.chunks(*request)]
-        if self._dirty_ranges is None:
-            return fresh
-        kept = [chunk for chunk in self._before if not self._is_dirty(chunk.coords, self._dirty_ranges)]
-        return sorted(kept + fresh, key=lambda chunk: chunk.coords)
 
-    def _is_dirty(self, coords: ChunkCoords, dirty_ranges: DirtyRanges) -> bool:
-        size = coords.cells << coords.level
-        width = self._tree.geometry.width(coords.level)
-        low, high = dirty_ranges.get(
-            column_key(coords.level, coords.x // size, coords.y // size), (math.inf, -math.inf)
-        )
-        return low / width < coords.z // size + 1 and coords.z // size <= high / width
+def requests_for(tree: Tree, columns: list[int], span: tuple[float, float], dirty_ranges: DirtyRanges | None) -> Array:
+    """For the leaves between two heights; given what an edit has changed, only for those."""
+    bottom, top = span
+    if dirty_ranges is None:
+        return as_requests([tree.request(column, bottom, top) for column in columns])
+    ranges = [(column, *dirty_ranges[column]) for column in columns if column in dirty_ranges]
+    return as_requests([tree.request(column, max(low, bottom), min(high, top)) for column, low, high in ranges])
+
+
+def is_dirty(task: ChunkTask, tree: Tree, dirty_ranges: DirtyRanges) -> bool:
+    size = task.cells << task.level
+    width = tree.geometry.width(task.level)
+    low, high = dirty_ranges.get(column_key(task.level, task.x // size, task.y // size), (math.inf, -math.inf))
+    return low / width < task.z // size + 1 and task.z // size <= high / width

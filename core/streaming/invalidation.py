@@ -76,7 +76,7 @@ def _near_the_surface(dirty_ranges: DirtyRanges, tree: Tree, boxes: Array, *fiel
     for column, span in dirty_ranges.items():
         level = column_place(column)[0]
         low, high = span_of(level) if level and span[1] == math.inf else span
-        if high == math.inf or tree.leaves(column, low, high):
+        if high == math.inf or tree.has_leaves(column, low, high):
             narrowed[column] = low, high
     return narrowed
 

@@ -151,7 +151,7 @@ def columns_near(visible: VisibleTree, boxes: Array) -> DirtyRanges:
         bottoms = np.where(hit, z0 - apron[at], np.inf).min(axis=1)
         tops = np.where(hit, z1 + apron[at], -np.inf).max(axis=1)
         for column, bottom, top in zip(visible.shown[at[:, 0]].tolist(), bottoms.tolist(), tops.tolist(), strict=True):
-            if top == np.inf or (bottom <= top and visible.tree.leaves(column, bottom, top)):
+            if top == np.inf or (bottom <= top and visible.tree.has_leaves(column, bottom, top)):
                 found[column] = bottom, top
     return found
 

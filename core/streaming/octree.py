@@ -6,7 +6,6 @@ Balance is across edges and corners too: a node is split only if its neighbours'
 import functools
 import itertools
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,8 +15,7 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.memory import allowance
 from ..chunks.keys import Z_BIAS, Z_BITS, column_key, column_place, node_key, node_place
-from ..field.snapshot import Field
-from ..meshing.transition_mask import bit_of
+from ..chunks.leaves import Octree, Request, find_leaves
 from ..settings.streaming import LEAST_DETAIL, LodSettings
 
 _WIDEST_CHUNK = 32_768.0
@@ -25,6 +23,7 @@ _MAX_COLUMNS, _MAX_TRIANGLES = 20_000, 40e6
 _RENDERED_TRIANGLE_BYTES = 1500  # in Karst, in Blender and in the render engine together
 _OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
 NO_KEYS: Array = np.zeros(0, np.int64)
+_NO_ROWS = np.zeros((0, 0), np.int64)
 
 
 def isin_sorted(keys: Array, sorted_keys: Array) -> Array:
@@ -92,23 +91,16 @@ class Tree:
         self.geometry, self.split = geometry, split
 
     @functools.cached_property
-    def split_in(self) -> dict[int, set[int]]:
-        """The z of the split nodes in each column."""
-        found: dict[int, set[int]] = {}
-        for column, z in zip((self.split >> Z_BITS).tolist(), node_place(self.split)[3].tolist(), strict=True):
-            found.setdefault(column, set()).add(z)
-        return found
+    def for_kernels(self) -> Octree:
+        return Octree(np.ascontiguousarray(self.split, np.int64), self.geometry.top, self.geometry.cells)
 
-    def leaves(self, column: int, low: float, high: float) -> list[int]:
-        """The z of a column's leaves between two heights in metres."""
-        level, x, y = column_place(column)
-        width = self.geometry.width(level)
-        split = self.split_in.get(column, ())
-        first, last = math.floor(low / width), math.floor(high / width)
-        if level == self.geometry.top:
-            return [z for z in range(first, last + 1) if z not in split]
-        parents = sorted(self.split_in.get(column_key(level + 1, x >> 1, y >> 1), ()))
-        return [z for above in parents for z in (2 * above, 2 * above + 1) if first <= z <= last and z not in split]
+    def request(self, column: int, low: float, high: float) -> Request:
+        """For a column's leaves between two heights in metres."""
+        width = self.geometry.width(column_place(column)[0])
+        return Request(column, math.floor(low / width), math.floor(high / width))
+
+    def has_leaves(self, column: int, low: float, high: float) -> bool:
+        return find_leaves(self.for_kernels, self.request(column, low, high), _NO_ROWS) > 0
 
     def columns(self, viewer: Array, view_distance: float) -> Array:
         """The columns in view that can hold leaves, sorted."""
@@ -180,20 +172,3 @@ def tree_for(geometry: OctreeGeometry, view: LodSettings, viewer: Array) -> Tree
         levels.append(union_sorted(keys[near & in_view], required))
         required = required_parents(levels[-1])
     return Tree(geometry, np.concatenate(levels))
-
-
-_AROUND = [(column_key(0, x, y) - column_key(0, 0, 0), bit_of(x, y, 0)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
-
-
-def masks_of(tree: Tree, column: int, leaves: Iterable[int]) -> dict[int, int]:
-    masks = dict.fromkeys(leaves, 0)
-    for step, bit in _AROUND if masks else ():
-        for z in tree.split_in.get(column + step, ()):
-            for leaf, its_bit in (z - 1, bit << 1), (z, bit), (z + 1, bit >> 1):
-                if leaf in masks:
-                    masks[leaf] |= its_bit
-    return masks
-
-
-def leaf_masks(field: Field, tree: Tree, column: int) -> dict[int, int]:
-    return masks_of(tree, column, tree.leaves(column, *field.z_bounds))

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from ..base.arrays import Array
 from ..base.errors import KarstError, describe, summary
 from ..chunks.cpu_builder import Caches, ChunkBuilder
-from ..chunks.mesh_buffers import MeshBuffers, buffers_of
+from ..chunks.mesh_buffers import MeshBuffers
 from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
@@ -59,7 +59,7 @@ class Streamer:
         self.gpu_worker: GpuWorker | None = None
         self._leaving: list[GpuWorker] = []
         self._inputs = inputs
-        self._builder = ChunkBuilder(inputs.field, inputs.view.chunk_cells, Caches())
+        self._builder = ChunkBuilder(inputs.field, Caches(inputs.view.chunk_cells))
         self._visible = _nothing_visible(inputs)
         self._viewers = ViewerHistory(self._visible.tree.geometry, inputs.view)
         self._swaps: deque[Swap] = deque()
@@ -183,11 +183,9 @@ class Streamer:
         if self._urgent:
             self._visible = self._visible._replace(stale=self._visible.shown)
         self._cancel(0)
-        field, _, style = self._inputs
+        join = functools.partial(self._builder.build, style=self._inputs.style)
         jobs = {
-            group: self.workers.submit(
-                Job(functools.partial(buffers_of, self.shown[group].meshes, field.landscape, style), _URGENT)
-            )
+            group: self.workers.submit(Job(functools.partial(join, self.shown[group].chunks), _URGENT))
             for group in groups
         }
         for group, job in jobs.items():
@@ -228,8 +226,9 @@ class Streamer:
         self._cancel(1, planning=False)
 
     def _take(self, inputs: StreamInputs) -> None:
-        same = inputs.field.same_landscape(self._inputs.field) and inputs.view.chunk_cells == self._builder.cells
-        self._builder = ChunkBuilder(inputs.field, inputs.view.chunk_cells, self.caches if same else Caches())
+        cells = inputs.view.chunk_cells
+        same = inputs.field.same_landscape(self._inputs.field) and cells == self.caches.cells
+        self._builder = ChunkBuilder(inputs.field, self.caches if same else Caches(cells))
         self._inputs = inputs
 
     def _adopt(self, inputs: StreamInputs) -> None:
@@ -311,10 +310,12 @@ class Streamer:
                 self._fail(job.error)  # what the group showed before stays
             return False
         content, buffers = job.result
-        if not content.meshes:
+        if not content.chunks:
             swap.changes[group] = None
         elif group not in self.shown or self.shown[group].content_key != content.content_key:
-            self.display.stage(group, buffers or buffers_of(content.meshes, swap.landscape, swap.style))
+            buffers = buffers or swap.builder.build(content.chunks, swap.style)
+            assert buffers is not None
+            self.display.stage(group, buffers)
             swap.changes[group] = content
             return True
         return False
@@ -350,6 +351,6 @@ def _plan(
     target = request.target()
     while len(steps) < count and (step := advance(visible, target, _STEP_SIZE, crowded)):
         steps.append(step)
-        _ = step.members, step.visible.tree.split_in  # worked out here, to spare the main thread
+        _ = step.members  # worked out here, to spare the main thread
         visible = step.visible
     return request, steps, len(steps) < count

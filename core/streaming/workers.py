@@ -15,6 +15,7 @@ from .group_build import GroupBuild
 
 T = TypeVar("T")
 _TRIES = 3
+_NAP_SECONDS = 0.1  # on Windows, Ctrl+C does not end a wait
 
 
 class Job(Generic[T]):
@@ -46,10 +47,10 @@ class Workers:
         self.builds = 0
         self.build_seconds = 0.0
         # One queue in two heaps: what only the CPU can do, and what the GPU could take too.
-        self._heap: list[_Entry] = []
-        self._unmeshed: list[_Entry] = []
+        self._cpu_jobs: list[_Entry] = []
+        self._shared_jobs: list[_Entry] = []
         self._gpu_worker: object = None
-        self._exclusive = False
+        self._gpu_only = False
         self._order = itertools.count()
         self._viewer: Array | None = None
         lock = threading.Lock()
@@ -57,7 +58,7 @@ class Workers:
         self._threads: list[threading.Thread] = []
 
     def __len__(self) -> int:
-        return sum(not entry[-1].cancelled for entry in self._heap + self._unmeshed)
+        return sum(not entry[-1].cancelled for entry in self._cpu_jobs + self._shared_jobs)
 
     @property
     def threads(self) -> int:
@@ -93,9 +94,9 @@ class Workers:
         entries = sorted((self._entry(job), key) for key, job in jobs.items())
         with self._queued:
             # The very nearest stay with the threads, which start on them sooner than a batch could.
-            kept = len(self._threads) if self._gpu_worker and not self._exclusive else 0
+            kept = len(self._threads) if self._gpu_worker and not self._gpu_only else 0
             for number, (entry, _) in enumerate(entries):
-                heapq.heappush(self._unmeshed if entry[-1].group_build and number >= kept else self._heap, entry)
+                heapq.heappush(self._shared_jobs if entry[-1].group_build and number >= kept else self._cpu_jobs, entry)
             self._offered.notify_all()
             self._queued.notify(len(entries))
         return {key: entry[-1] for entry, key in entries}
@@ -104,19 +105,19 @@ class Workers:
         """Sort the queue for a new viewer, and drop what was cancelled."""
         with self._queued:
             self._viewer = viewer
-            for heap in self._heap, self._unmeshed:
+            for heap in self._cpu_jobs, self._shared_jobs:
                 heap[:] = sorted(self._entry(job) for *_, job in heap if not job.cancelled)
 
-    def share(self, gpu_worker: object, exclusive: bool) -> None:
-        """Offer the meshing to a GPU worker, or if `exclusive`, leave it to that alone."""
+    def share(self, gpu_worker: object, gpu_only: bool) -> None:
+        """Offer the meshing to a GPU worker, or if `gpu_only`, leave it to that alone."""
         with self._queued:
-            self._gpu_worker, self._exclusive = gpu_worker, exclusive
+            self._gpu_worker, self._gpu_only = gpu_worker, gpu_only
             self._wake_all()
 
     def unshare(self, gpu_worker: object) -> None:
         with self._queued:
             if self._gpu_worker is gpu_worker:
-                self._gpu_worker, self._exclusive = None, False
+                self._gpu_worker, self._gpu_only = None, False
                 self._wake_all()
 
     def take_for_gpu(self, gpu_worker: object, columns: int) -> list[Job[Any]]:
@@ -124,12 +125,12 @@ class Workers:
         jobs: list[Job[Any]] = []
         with self._offered:
             while self._gpu_worker is gpu_worker and not jobs:
-                while self._unmeshed and columns > 0:
-                    if jobs and jobs[0].rank < 0 <= self._unmeshed[0][0]:
+                while self._shared_jobs and columns > 0:
+                    if jobs and jobs[0].rank < 0 <= self._shared_jobs[0][0]:
                         break  # an edit's jobs do not wait for a batch of others
-                    if not (job := heapq.heappop(self._unmeshed)[-1]).cancelled and job.group_build:
+                    if not (job := heapq.heappop(self._shared_jobs)[-1]).cancelled and job.group_build:
                         jobs.append(job)
-                        columns -= len(job.group_build.columns)
+                        columns -= len(job.group_build.requests)
                 if not jobs:
                     self._offered.wait()
         return jobs
@@ -138,7 +139,7 @@ class Workers:
         """For the CPU to finish."""
         with self._queued:
             for job in jobs:
-                heapq.heappush(self._heap, self._entry(job))
+                heapq.heappush(self._cpu_jobs, self._entry(job))
             self._wake_all()
 
     def help(self) -> bool:
@@ -163,6 +164,19 @@ class Workers:
                 self._finished.wait_for(lambda: job.done, deadline and deadline - time.perf_counter())
         return job.done
 
+    def help_until(self, job: Job[Any]) -> None:
+        """Work beside the threads until a job is done."""
+        while not job.done:
+            if not self.help():
+                with self._finished:
+                    self._finished.wait_for(
+                        lambda: job.done or self._cpu_jobs or self._may_take_shared_jobs, _NAP_SECONDS
+                    )
+
+    @property
+    def _may_take_shared_jobs(self) -> bool:
+        return bool(self._shared_jobs) and not self._gpu_only
+
     def _wake_all(self) -> None:
         for condition in self._queued, self._finished, self._offered:
             condition.notify_all()
@@ -172,8 +186,11 @@ class Workers:
         return job.rank, distance, next(self._order), job
 
     def _take(self) -> Job[Any] | None:
-        while heaps := [heap for heap in (self._heap, not self._exclusive and self._unmeshed) if heap]:
-            if not (job := heapq.heappop(min(heaps, key=lambda heap: heap[0]))[-1]).cancelled:
+        allowed = [self._cpu_jobs] if self._gpu_only else [self._cpu_jobs, self._shared_jobs]
+        while any(allowed):
+            first = min((queue for queue in allowed if queue), key=lambda queue: queue[0])
+            job = heapq.heappop(first)[-1]
+            if not job.cancelled:
                 return job
         return None
 

@@ -4,8 +4,8 @@ import time
 from collections import Counter, deque
 from typing import Any
 
-from ...core.chunks.extract import scratch_bytes
-from ...core.field.edits.edits import BARE
+from ...core.chunks.scratch import scratch_bytes
+from ...core.field.material.stage import BARE
 from ...core.streaming.streamer import Streamer
 from ...core.streaming.workers import Workers
 from ..display.display import Display
@@ -49,7 +49,7 @@ class Meter:
 def counts(streamer: Streamer | None, display: Display) -> dict[str, Any]:
     chunks, triangles = Counter[int](), Counter[int]()
     for content in streamer.shown.values() if streamer else ():
-        chunks[content.meshes[0].lod] += len(content.meshes)
+        chunks[content.chunks[0].task.level] += len(content.chunks)
     for slot in display.shown.values():
         triangles[slot.lod] += slot.triangles
     return {
@@ -65,18 +65,18 @@ def memory(state: TerrainSnapshot, streamer: Streamer | None, display: Display) 
     """Bytes by owner."""
     edits = state.storage.edits
     elevation = state.storage.elevation
-    meshes = set()
+    chunks = set()
     paint = sum(blocks.nbytes_from(BARE) for blocks in (edits.tiles, edits.bricks))
     if streamer:
-        meshes = {mesh for content in streamer.shown.values() for mesh in content.meshes}
-        meshes |= {chunk.mesh for chunk in streamer.caches.chunks.values() if chunk.mesh}
+        chunks = {chunk for content in streamer.shown.values() for chunk in content.chunks}
+        chunks.update(streamer.caches.chunks.values())
     return {
-        "sample_cache": streamer.caches.samples.nbytes + streamer.caches.columns.nbytes if streamer else 0,
+        "sample_cache": streamer.caches.sampled_bytes if streamer else 0,
         "edits": edits.tiles.nbytes_from(0) + edits.bricks.nbytes_from(0) - paint,
         "paint": paint,
         "shapes": state.shapes.shown.nbytes,
         "heightmap": elevation.levels.nbytes if elevation else 0,
         "undo": sum(state.storage.superseded),
         "buffers": scratch_bytes(),
-        "meshes": sum(mesh.nbytes for mesh in meshes) + sum(slot.nbytes for slot in display.pool.slots),
+        "meshes": sum(chunk.packed.nbytes for chunk in chunks) + sum(slot.nbytes for slot in display.pool.slots),
     }

@@ -13,7 +13,10 @@ from . import registry, render_stop
 from .instances import nearest, viewport_instances
 from .warm_up import warm_up
 
-_BUSY, _IDLE, _PANEL_SECONDS = 0.004, 0.15, 0.25
+_BUSY_INTERVAL = 0.004
+_COOLDOWN_INTERVAL = 0.04
+_IDLE_INTERVAL = 0.15
+_PANEL_REDRAW_SECONDS = 0.25
 
 to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
 
@@ -24,7 +27,9 @@ class _Watch:
         self.census: object = None
         self.failure = ""
         self.reach: dict[int, float] = {}
-        self.panel_due, self.was_busy, self.status = 0.0, False, ""
+        self.panel_due = 0.0
+        self.was_working = False
+        self.status = ""
 
 
 _watch = _Watch()
@@ -51,7 +56,7 @@ def step() -> float:
             _watch.failure = describe(error)
         for live in registry.running.values():
             live.problem = _watch.failure
-        return _IDLE
+        return _IDLE_INTERVAL
     _watch.failure = ""
     return interval
 
@@ -59,7 +64,7 @@ def step() -> float:
 def _step() -> float:
     main_thread.serve()
     if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
-        return _IDLE / 4
+        return _COOLDOWN_INTERVAL
     render_stop.remove_engine()
     scenes = list({window.scene: None for window in bpy.context.window_manager.windows})
     census = registry.prune_if_changed(), [scene.session_uid for scene in scenes]
@@ -73,11 +78,21 @@ def _step() -> float:
     waiting = bool(shown and warm_up.status and not warm_up.error)
     _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else "")
     busy = not warm_up.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
-    if ((busy or waiting) and time.perf_counter() > _watch.panel_due) or _watch.was_busy != (busy or waiting):
-        _watch.panel_due = time.perf_counter() + _PANEL_SECONDS
-        _watch.was_busy = busy or waiting
+    _redraw_panels(busy or waiting)
+    if busy:
+        return _BUSY_INTERVAL
+    recently_busy = time.perf_counter() < _watch.panel_due + _PANEL_REDRAW_SECONDS
+    return _COOLDOWN_INTERVAL if recently_busy else _IDLE_INTERVAL
+
+
+def _redraw_panels(is_working: bool) -> None:
+    """Now and then while there is work, and once when it starts or ends."""
+    now = time.perf_counter()
+    is_due = is_working and now > _watch.panel_due
+    if is_due or is_working != _watch.was_working:
+        _watch.panel_due = now + _PANEL_REDRAW_SECONDS
+        _watch.was_working = is_working
         redraw_sidebars()
-    return _BUSY if busy else _IDLE / 4 if time.perf_counter() < _watch.panel_due + _PANEL_SECONDS else _IDLE
 
 
 def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from meshes import Welded, cloud, height_at
+from meshes import Welded, height_at
 from scipy import ndimage
 from stored import CHECKSUMS, checksum
 
-import karst
 from karst import KarstError, Landscape, World
 from karst.core.settings.presets import PRESETS
 
@@ -141,14 +140,3 @@ def test_a_rule_can_point_at_any_layer(flat):
         sea_level=0, biomes={"wetness": 0.0, "sand": {"layer": 17}, "rock": {"layer": 9}}
     )
     assert flat.material_at([(0, 0, 0), (0, 0, -20)]).tolist() == [17, 9]
-
-
-def test_no_setting_compiles_anything():
-    from karst.core.field.height.stage import evaluate_heights
-    from karst.core.field.material.biomes import weigh_biomes
-    from karst.core.field.volume.stage import sample_landscape
-
-    kernels = evaluate_heights, sample_landscape, weigh_biomes
-    for land in (*map(Landscape.preset, PRESETS), karst.Landscape.from_heightmap(np.eye(4))):
-        World(land, 2).material_at(cloud(count=9))
-    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]

@@ -12,6 +12,7 @@ from objects import box, curve
 from stored import make_world
 
 import karst
+from karst.core.jit.decorators import Routine
 from karst.core.settings.brush import SURFACE_KINDS, VOLUME_KINDS
 from karst.core.warm_up import stages
 
@@ -44,6 +45,7 @@ for export.kind in "tiles", "heightmaps":
     with tempfile.TemporaryDirectory() as folder:
         bpy.ops.karst.bake(directory=folder)
 modules = [module for name, module in sys.modules.items() if name.startswith("karst.")]
-kernels = {each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)}
-entered = [each for each in kernels if each.targetoptions.get("nogil")]  # the others are parts of kernels
+values = [each for module in modules for each in vars(module).values()]
+entered = {each for each in values if isinstance(each, Dispatcher)}
+entered |= {each.dispatcher for each in values if isinstance(each, Routine)}
 print(json.dumps({f"{each.__module__}.{each.__name__}": list(map(str, each.signatures)) for each in entered}))

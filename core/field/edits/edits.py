@@ -14,9 +14,6 @@ from .shape_stack import NO_SHAPES, Shapes
 from .surface_tiles import ADD, FADE, NO_TILES, spacing
 from .voxel_bricks import NO_BRICKS
 
-PAINT = 32  # the kind of layer 0's cover, in bricks and in tiles
-BARE = PAINT - 1  # a cover that hides coarser paint and shows the biomes: what a small eraser leaves
-FULL_PAINT = 4096
 MAX_BRICK_SHEETS = 255
 
 

@@ -2,7 +2,7 @@
 
 import enum
 import functools
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,22 +11,21 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.hashing import hash_of
 from ...base.units import HEIGHT_METRE, METRE
-from ...jit.decorators import kernel
-from ..height.stage import Scale
+from ...sparse.block_index import Box
+from ..material.stage import PAINT
+from ..program import ENDLESS, Segment, joined, kind_bits
 from .shape_sampling import (
-    CELL,
-    FULL,
     LEVEL,
     PAINT_PLANE,
     WEIGHT,
-    blend_distances,
-    blend_heights,
-    cover_near_surface,
-    cover_on_ground,
+    GridParams,
+    shape_distances,
+    shape_ground_paint,
+    shape_heights,
+    shape_solid_paint,
 )
 
-_TALL = 1 << 40  # the box of a block of heights has no top or bottom
-OPERATIONS = "set", "raise", "lower", "add", "subtract"
+OPERATIONS = "set", "raise", "lower", "add", "subtract"  # in the order of the effects that kernels know
 
 
 class ShapeStage(enum.IntEnum):
@@ -66,6 +65,10 @@ class Shape:
     form: ShapeParams
     blocks: tuple[ShapeBlock, ...]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is cached, which holds addresses."""
+        return Shape, (self.name, self.form, self.blocks)
+
     @property
     def step(self) -> float:
         return (1 << self.form.shift) / METRE
@@ -82,12 +85,31 @@ class Shape:
             row[:3], row[3:6] = low << form.shift, (low + shape - 1) << form.shift
             row[6:] = block.hash ^ own, form.stage
         if form.stage != ShapeStage.VOLUME:
-            rows[:, 2], rows[:, 5] = -_TALL, _TALL
+            rows[:, 2], rows[:, 5] = -ENDLESS, ENDLESS
         return rows
 
     @property
     def hash(self) -> int:
         return hash_of(self.rows)
+
+    @functools.cached_property
+    def operations(self) -> Segment:
+        """One for each block, and one more for each if it paints."""
+        form = self.form
+        is_solid = form.stage == ShapeStage.VOLUME
+        effect = OPERATIONS.index(form.operation)
+        grids = [block.data for block in self.blocks]
+        params = np.zeros((len(grids), len(GridParams._fields)), np.int64)
+        for row, block in zip(params, self.blocks, strict=True):
+            counts = block.data.shape if is_solid else (*block.data.shape[1:], len(block.data))
+            row[:] = *block.low, *counts, form.shift, effect, form.blend
+        fields = dict(zip((*Box._fields, "hash"), self.rows.T, strict=False))
+        shaping = shape_distances if is_solid else shape_heights
+        segments = [shaping.operations(params, grids, anywhere=is_solid, **fields)]
+        if form.layer >= 0:
+            painting = shape_solid_paint if is_solid else shape_ground_paint
+            segments.append(painting.operations(params, grids, kinds=kind_bits([PAINT + form.layer]), **fields))
+        return joined(segments)
 
     def without_layer(self) -> "Shape":
         blocks = self.blocks
@@ -105,24 +127,23 @@ class Shape:
         return min(ends) / HEIGHT_METRE, max(ends) / HEIGHT_METRE
 
 
-@kernel
-def _find_blocks(rows: Array, box: tuple[int, int, int, int, int, int], found: Array) -> int:
-    count = 0
-    for at in range(len(rows)):
-        row = rows[at]
-        if row[0] <= box[3] and row[3] >= box[0] and row[1] <= box[4] and row[4] >= box[1]:
-            found[count] = at
-            count += row[2] <= box[5] and row[5] >= box[2]
-    return count
-
-
 class Shapes:
     """An ordered list of shapes. Their blocks are numbered through the whole list."""
 
     def __init__(self, *shapes: Shape) -> None:
         self.list = shapes
-        self._blocks = [(shape, block) for shape in shapes for block in shape.blocks]
-        self._rows = np.concatenate([np.zeros((0, 8), np.int64), *(shape.rows for shape in shapes)])
+        self._operations: dict[ShapeStage, Segment] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shapes, self.list
+
+    @functools.cached_property
+    def _blocks(self) -> Sequence[tuple[Shape, ShapeBlock]]:
+        return [(shape, block) for shape in self.list for block in shape.blocks]
+
+    @functools.cached_property
+    def _rows(self) -> Array:
+        return np.concatenate([np.zeros((0, 8), np.int64), *(shape.rows for shape in self.list)])
 
     def __bool__(self) -> bool:
         return bool(self.list)
@@ -134,13 +155,12 @@ class Shapes:
     def only(self, *stages: ShapeStage) -> "Shapes":
         return Shapes(*(shape for shape in self.list if shape.form.stage in stages))
 
-    def near(self, x0: int, y0: int, x1: int, y1: int, z0: int = -_TALL, z1: int = _TALL) -> tuple[int, ...]:
+    def near(self, x0: int, y0: int, x1: int, y1: int, z0: int = -ENDLESS, z1: int = ENDLESS) -> tuple[int, ...]:
         """The blocks that meet a box of positions."""
         if not self.list:
             return ()
-        found = np.empty(len(self._rows), np.int64)
-        count = _find_blocks(self._rows, (x0, y0, z0, x1, y1, z1), found)
-        return tuple(found[:count].tolist()) if count else ()
+        meets = (self._rows[:, :3] <= (x1, y1, z1)) & (self._rows[:, 3:6] >= (x0, y0, z0))
+        return tuple(np.flatnonzero(meets.all(axis=1)).tolist())
 
     def hashes(self, numbers: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(self._rows[list(numbers), 6].tolist()) if numbers else ()
@@ -148,32 +168,10 @@ class Shapes:
     def at(self, stage: ShapeStage, numbers: tuple[int, ...]) -> list[tuple[Shape, ShapeBlock]]:
         return [entry for number in numbers if (entry := self._blocks[number])[0].form.stage == stage]
 
-    def lay_heights(self, stage: ShapeStage, numbers: tuple[int, ...], columns: Array) -> None:
-        for shape, block in self.at(stage, numbers):
-            blend_heights(block.data, block.low, shape.form.shift, OPERATIONS.index(shape.form.operation), columns)
-
-    def lay_volumes(
-        self, numbers: tuple[int, ...], scale: Scale, columns: Array, bottoms: Array, stride: int, samples: Array
-    ) -> None:
-        for shape, block in self.at(ShapeStage.VOLUME, numbers):
-            form = shape.form
-            sign = 1 if shape.form.operation == "add" else -1
-            blend_distances(
-                block.data, block.low, form.shift, sign, form.blend, scale, columns, bottoms, stride, samples
-            )
-
-    def covers(self, stage: ShapeStage, numbers: tuple[int, ...], surface: Array) -> Iterator[dict[int, Array]]:
-        """The paint of each shape that has a layer."""
-        covers: dict[Shape, Array] = {}
-        for shape, block in self.at(stage, numbers):
-            if (form := shape.form).layer >= 0:
-                cover = covers.setdefault(shape, np.zeros(surface.shape[1], np.float32))
-                if stage == ShapeStage.VOLUME:
-                    reach = CELL * (1 + form.blend / (2 << form.shift))
-                    cover_near_surface(block.data, block.low, form.shift, reach, surface, cover)
-                else:
-                    cover_on_ground(block.data, block.low, form.shift, OPERATIONS.index(form.operation), surface, cover)
-        return ({shape.form.layer: cover * np.float32(1 / FULL)} for shape, cover in covers.items())
+    def operations(self, stage: ShapeStage) -> Segment:
+        if stage not in self._operations:
+            self._operations[stage] = joined(shape.operations for shape in self.list if shape.form.stage == stage)
+        return self._operations[stage]
 
     def changed_boxes(self, other: "Shapes") -> Array:
         """(n, 2, 3): boxes in metres round the blocks that came, went or changed places with another."""
@@ -185,7 +183,7 @@ class Shapes:
         b = theirs[stayed]
         moved = a if len(a) != len(b) else a[a[:, 6] != b[:, 6]]
         boxes = np.concatenate([ours[~kept], theirs[~stayed], moved])[:, :6].reshape(-1, 2, 3)
-        return np.where(np.abs(boxes) < _TALL, boxes / METRE, np.copysign(np.inf, boxes))
+        return np.where(np.abs(boxes) < ENDLESS, boxes / METRE, np.copysign(np.inf, boxes))
 
 
 NO_SHAPES = Shapes()

@@ -4,23 +4,37 @@ Sheet n has a sample every 2^n / 8 metres, whatever the voxel size. Sheets apply
 fine, each as `height * (1 - fade) + add`, or for paint `cover * (1 - all layers) + layer`.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.units import METRE, ONE
-from ...jit.decorators import inline_llvm, kernel
+from ...jit.annotations import FloatRows, IntRows, Ints
+from ...jit.decorators import entry_point, inline
 from ...jit.int32 import int32_math, mul_q24
-from ...jit.intrinsics import load32
-from ...sparse.block_index import NO_PAGE, LastPage, find_block
+from ...jit.intrinsics import load32, lowest_bit
+from ...jit.memory import row_of, take
+from ...jit.records import read
+from ...sparse.block_index import NO_PAGE, BlockIndex, LastPage, find_block
 from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
+from ..height.stage import HEIGHT, POS_X, POS_Y, UNFLATTENED, height_opcode
+from ..material.paint import lay_over, take_coats
+from ..material.stage import BARE, FULL_PAINT, POINT_FLOW, POINT_X, POINT_Y, SHARE, Paint, material_opcode, paint_opcode
+from ..program import RATE_BITS, Segment, Step
 
-ADD, FADE, FLOW, SEDIMENT = range(4)  # kinds; PAINT + layer is that layer's cover
+ADD, FADE, FLOW, SEDIMENT = range(4)  # kinds; PAINT + layer is that layer's paint
 SHEETS = 14
 FINEST_SHIFT = 7
 _SHIFTS = np.arange(SHEETS, dtype=np.int64)[:, None] + FINEST_SHIFT
 _REACH = np.array([-1, -1, 0, 2, 2, 0], np.int64)
 
 NO_TILES = BlockMap((16, 16, 1), np.int32)
+
+
+class TileParams(NamedTuple):
+    shift: int  # the sheet's samples are 2^shift position units apart
 
 
 def spacing(sheet: int | Array) -> Array:
@@ -35,7 +49,7 @@ def tile_hashes(tiles: BlockMap, x0: int, y0: int, x1: int, y1: int) -> Array:
 
 def tile_values(tiles: BlockMap, sheet: int, kind: int, xs: Array, ys: Array) -> Array:
     values = np.empty(len(xs), np.int32)
-    _spline(tiles.index, int(sheet * KINDS_PER_SHEET + kind), int(sheet + FINEST_SHIFT), xs, ys, values)
+    _spline(tiles.for_kernels, int(sheet * KINDS_PER_SHEET + kind), int(sheet + FINEST_SHIFT), xs, ys, values)
     return values
 
 
@@ -46,8 +60,8 @@ def _quadratic(before: int, here: int, after: int, t: int) -> int:
     return here + mul_q24(mul_q24(rest, rest) >> 1, before - here) + mul_q24(mul_q24(t, t) >> 1, after - here)
 
 
-@inline_llvm
-def _row(index: Array, channel: int, x: int, y: int, t: int, last_page: LastPage) -> tuple[int, LastPage]:
+@inline
+def _row(index: BlockIndex, channel: int, x: int, y: int, t: int, last_page: LastPage) -> tuple[int, LastPage]:
     first, last_page = find_block(index, channel, x, y - 1, 0, last_page)
     last, last_page = find_block(index, channel, x, y + 1, 0, last_page)
     middle = first if y & 15 else last
@@ -58,16 +72,95 @@ def _row(index: Array, channel: int, x: int, y: int, t: int, last_page: LastPage
     return _quadratic(before, here, after, t), last_page
 
 
-@kernel
-def _spline(index: Array, channel: int, shift: int, xs: Array, ys: Array, values: Array) -> None:
+@inline
+def _row_within(block: int, at: int, t: int) -> int:
+    return _quadratic(load32(block, at - 1), load32(block, at), load32(block, at + 1), t)
+
+
+@entry_point
+def _spline(index: BlockIndex, channel: int, shift: int, xs: Ints, ys: Ints, values: Ints) -> None:
     last_page = NO_PAGE
     half = 1 << (shift - 1)
-    rows = np.empty(3, np.int32)
     for i in range(len(values)):
-        x = xs[i] + half
-        y = ys[i] + half
-        for row in range(3):
-            rows[row], last_page = _row(
-                index, channel, (x >> shift) + row - 1, y >> shift, (y << (24 - shift)) & (ONE - 1), last_page
+        x, u = (xs[i] + half) >> shift, ((xs[i] + half) << (24 - shift)) & (ONE - 1)
+        y, v = (ys[i] + half) >> shift, ((ys[i] + half) << (24 - shift)) & (ONE - 1)
+        if 0 < (x & 15) < 15 and 0 < (y & 15) < 15:  # all nine samples are in one block
+            block, last_page = find_block(index, channel, x, y, 0, last_page)
+            if not block:
+                values[i] = 0
+                continue
+            at = ((x & 15) << 4) | (y & 15)
+            west, middle, east = (
+                _row_within(block, at - 16, v),
+                _row_within(block, at, v),
+                _row_within(block, at + 16, v),
             )
-        values[i] = _quadratic(rows[0], rows[1], rows[2], (x << (24 - shift)) & (ONE - 1))
+        else:
+            west, last_page = _row(index, channel, x - 1, y, v, last_page)
+            middle, last_page = _row(index, channel, x, y, v, last_page)
+            east, last_page = _row(index, channel, x + 1, y, v, last_page)
+        values[i] = _quadratic(west, middle, east, u)
+
+
+@inline
+def _read_kind(step: Step, kind: int, xs: Ints, ys: Ints, values: Ints) -> bool:
+    """False where the kind is not stored near these positions."""
+    if not (step.kinds >> kind) & 1:
+        return False
+    shift = read(TileParams, step.code, step.params).shift
+    _spline(BlockIndex(step.data, step.pages), step.channel + kind, shift, xs, ys, values)
+    return True
+
+
+@height_opcode(TileParams)
+def tile_heights(step: Step, columns: IntRows, scratch: Ints) -> None:
+    xs, ys = row_of(columns, POS_X), row_of(columns, POS_Y)
+    heights, unflattened = row_of(columns, HEIGHT), row_of(columns, UNFLATTENED)
+    values, _ = take(scratch, np.int32, xs.shape)
+    if _read_kind(step, FADE, xs, ys, values):
+        for i in range(len(values)):
+            keep = ONE - values[i]
+            heights[i] = (heights[i] * keep) >> 24
+            unflattened[i] = (unflattened[i] * keep) >> 24
+    if _read_kind(step, ADD, xs, ys, values):
+        for i in range(len(values)):
+            heights[i] += values[i]
+
+
+@material_opcode(TileParams)
+def tile_erosion(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
+    """Flow and sediment are the greatest on any sheet."""
+    xs, ys = row_of(surface, POINT_X), row_of(surface, POINT_Y)
+    values, _ = take(scratch, np.int32, xs.shape)
+    for kind in range(FLOW, SEDIMENT + 1):
+        if _read_kind(step, kind, xs, ys, values):
+            greatest = row_of(surface, POINT_FLOW + kind - FLOW)
+            for i in range(len(values)):
+                greatest[i] = max(greatest[i], values[i] * (SHARE // FULL_PAINT))
+
+
+@paint_opcode(TileParams)
+def tile_paint(step: Step, paint: Paint, scratch: Ints) -> None:
+    xs, ys = row_of(paint.surface, POINT_X), row_of(paint.surface, POINT_Y)
+    coats, scratch = take_coats(step, paint, scratch)
+    values, _ = take(scratch, np.int32, xs.shape)
+    kinds = step.kinds
+    for row in range(len(coats)):
+        _read_kind(step, lowest_bit(kinds), xs, ys, values)
+        kinds &= kinds - 1
+        for i in range(len(values)):
+            coats[row, i] = values[i]
+    lay_over(paint, step.kinds, coats, scratch)
+
+
+def tile_operations(tiles: BlockMap) -> Iterator[Segment]:
+    """From coarse to fine."""
+    uses = (
+        (tile_heights, range(ADD, FADE + 1)),
+        (tile_erosion, range(FLOW, SEDIMENT + 1)),
+        (tile_paint, range(BARE, KINDS_PER_SHEET)),
+    )
+    for sheet in reversed(tiles.sheets):
+        shift = sheet + FINEST_SHIFT
+        for opcode, kinds in uses:
+            yield opcode.on_sheet(tiles, sheet, kinds, TileParams(shift), rate=1 << (RATE_BITS - shift), is_flat=True)

@@ -4,16 +4,24 @@ A sheet turns the value below it into `min(max(value + shift, low), high)`. Each
 sculpted at has its own sheet, so changing the size resamples nothing and loses nothing.
 """
 
-import numpy as np
-from numba.extending import register_jitable
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ...base.arrays import Array
+import numpy as np
+
 from ...base.units import METRE, VOXEL
-from ...jit.decorators import inline_llvm, kernel, subroutine
-from ...jit.intrinsics import load16
-from ...sparse.block_index import NO_PAGE, LastPage, find_block
-from ...sparse.block_map import BlockMap
-from ..material.biomes import POINT_X, POINT_Y, POINT_Z
+from ...jit.annotations import Ints, Wide
+from ...jit.decorators import inline, routine, subroutine
+from ...jit.intrinsics import i64, load16, lowest_bit
+from ...jit.memory import row_of
+from ...jit.records import read
+from ...sparse.block_index import NO_PAGE, BlockIndex, LastPage, find_block
+from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
+from ..height.stage import X, Y
+from ..material.paint import lay_over, take_coats
+from ..material.stage import BARE, POINT_X, POINT_Y, POINT_Z, Paint, paint_opcode
+from ..program import RATE_BITS, Segment, Step
+from ..volume.stage import Volume, bottom_of, volume_opcode
 
 # Kinds, in the order that they apply. CUT holds `low` and FILL holds `-high`, each plus BIAS, so
 # that 0 means "no bound" and both only ever grow under their brush.
@@ -26,12 +34,17 @@ _SCALE = VOXEL // BRICK_VOXEL
 NO_BRICKS = BlockMap((16, 16, 16), np.int16)
 
 
-@register_jitable
-def brick_scale(ratio: int) -> int:
-    return (_SCALE << 40) // ratio
+class BrickParams(NamedTuple):
+    ratio: Wide  # the sheet's samples for each world voxel, with 24 fraction bits
+    scale: int  # from stored values to field units, with 16 fraction bits
+    rate: Wide  # the sheet's samples for each unit of position
 
 
-@inline_llvm
+def brick_ratio(voxel_size: float, sheet_size: float) -> int:
+    return round(voxel_size / sheet_size * SAME_SIZE)
+
+
+@inline
 def _applied(kind: int, value: int, stored: int, scale: int) -> int:
     """`value` after one stored sample, which `scale` / 2^16 turns into world units."""
     if kind == SHIFT:
@@ -42,9 +55,9 @@ def _applied(kind: int, value: int, stored: int, scale: int) -> int:
     return max(value, bound) if kind == CUT else min(value, -bound)
 
 
-@subroutine
+@routine
 def _between(
-    index: Array, channel: int, x: int, y: int, z: int, bound: bool, last_page: LastPage
+    index: BlockIndex, channel: int, x: int, y: int, z: int, bound: bool, last_page: LastPage
 ) -> tuple[int, LastPage]:
     """Trilinear interpolation at coordinates with 8 fraction bits. A bound needs all its corners."""
     total = 0
@@ -64,19 +77,16 @@ def _between(
     return total >> 24, last_page
 
 
-@kernel
-def apply_bricks(
-    index: Array, channel: int, kind: int, ratio: int, xs: Array, ys: Array, bottoms: Array, stride: int, samples: Array
-) -> None:
-    """Apply one channel to samples[column, k], which lie at z = bottoms[column] + k * stride."""
+@subroutine
+def _apply_kind(index: BlockIndex, channel: int, kind: int, params: BrickParams, volume: Volume) -> None:
     last_page = NO_PAGE
-    count = samples.shape[1]
-    scale = brick_scale(ratio)
-    for column in range(len(samples)):
-        x = xs[column]
-        y = ys[column]
-        bottom = bottoms[column % len(bottoms)]
-        run = samples[column]
+    ratio, scale = params.ratio, params.scale
+    stride = volume.stride
+    count = volume.samples.shape[1]
+    for column in range(len(volume.samples)):
+        x, y = i64(volume.columns[X, column]), i64(volume.columns[Y, column])
+        bottom = bottom_of(volume, column)
+        run = row_of(volume.samples, column)
         k = 0
         while k < count:
             z = bottom + k * stride
@@ -96,17 +106,38 @@ def apply_bricks(
                 k += 1
 
 
-def brick_rate(voxel_size: float) -> int:
-    """From positions to a sheet's samples with 8 fraction bits, itself with 28."""
-    return round(2**36 / METRE / voxel_size)
+@volume_opcode(BrickParams)
+def apply_bricks(step: Step, volume: Volume, scratch: Ints) -> None:
+    params = read(BrickParams, step.code, step.params)
+    for kind in range(SHIFT, FILL + 1):
+        if (step.kinds >> kind) & 1:
+            _apply_kind(BlockIndex(step.data, step.pages), step.channel + kind, kind, params, volume)
 
 
-@kernel
-def brick_values(index: Array, channel: int, rate: int, surface: Array, values: Array) -> None:
-    """One channel at a table of surface points."""
+@paint_opcode(BrickParams)
+def brick_paint(step: Step, paint: Paint, scratch: Ints) -> None:
+    rate = read(BrickParams, step.code, step.params).rate
+    index = BlockIndex(step.data, step.pages)
+    surface = paint.surface
+    coats, scratch = take_coats(step, paint, scratch)
     last_page = NO_PAGE
-    for i in range(len(values)):
-        x = (surface[POINT_X, i] * rate) >> 28
-        y = (surface[POINT_Y, i] * rate) >> 28
-        z = (surface[POINT_Z, i] * rate) >> 28
-        values[i], last_page = _between(index, channel, x, y, z, channel < 0, last_page)
+    kinds = step.kinds
+    for row in range(len(coats)):
+        channel = step.channel + lowest_bit(kinds)
+        kinds &= kinds - 1
+        for i in range(coats.shape[1]):
+            x = (surface[POINT_X, i] * rate) >> (RATE_BITS - 8)
+            y = (surface[POINT_Y, i] * rate) >> (RATE_BITS - 8)
+            z = (surface[POINT_Z, i] * rate) >> (RATE_BITS - 8)
+            coats[row, i], last_page = _between(index, channel, x, y, z, False, last_page)
+    lay_over(paint, step.kinds, coats, scratch)
+
+
+def brick_operations(bricks: BlockMap, sizes: Sequence[float], voxel_size: float) -> Iterator[Segment]:
+    """From the oldest sheet to the newest."""
+    for sheet in bricks.sheets:
+        ratio = brick_ratio(voxel_size, sizes[sheet])
+        rate = round(2**RATE_BITS / METRE / sizes[sheet])
+        params = BrickParams(ratio, (_SCALE << 40) // ratio, rate)
+        yield apply_bricks.on_sheet(bricks, sheet, range(SHIFT, FILL + 1), params, rate=rate, anywhere=True)
+        yield brick_paint.on_sheet(bricks, sheet, range(BARE, KINDS_PER_SHEET), params, rate=rate)

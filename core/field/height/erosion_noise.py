@@ -6,10 +6,12 @@ next octave branches off it. Crests and creases are left alone by finer octaves 
 
 from ...base.arrays import Array
 from ...base.units import ONE
+from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
+from ...jit.memory import row_of
 from ..noise import AMPLITUDE, COS, SIN, SLOPE_COS, SLOPE_SIN, Octave, corner_hashes, octave_of, smoothstep
 
-_TINY = ONE >> 5  # keeps the stripes from spinning round level ground
+TINY = ONE >> 5  # keeps the stripes from spinning round level ground
 
 
 @int32_math
@@ -20,7 +22,7 @@ def _wave(turns: int) -> int:
 
 @int32_math
 def _stripe(hashed: int, turns: int, weight: int) -> tuple[int, int]:
-    turns += (hashed) >> 10
+    turns += hashed >> 10
     return mul_q24(weight, _wave(turns)), mul_q24(weight, _wave(turns - ONE // 4))
 
 
@@ -49,14 +51,16 @@ def _sum_stripes(octave: Octave, xs: Array, ys: Array, crests: Array, falls: Arr
 
 @int32_math
 def carve_gullies(
-    table: Array, xs: Array, ys: Array, slope_x: Array, slope_y: Array, last: Array, cut: Array, work: Array
+    table: LongRows, xs: Ints, ys: Ints, slope_x: Ints, slope_y: Ints, last: Ints, cut: Ints, work: IntRows
 ) -> None:
     """Add the gullies, within ±1, to `cut`, and their flanks to the slopes.
 
     `last` comes in as what level ground tends to: -1 in valleys, 1 on peaks. `work` is five rows of
     scratch. The loops are short because one long one does not vectorise.
     """
-    mask, side_x, side_y, crests, falls = work[0], work[1], work[2], work[3], work[4]
+    mask = row_of(work, 0)
+    side_x, side_y = row_of(work, 1), row_of(work, 2)
+    crests, falls = row_of(work, 3), row_of(work, 4)
     count = len(cut)
     for i in range(count):
         mask[i] = smoothstep(clamp(3 * hypot(slope_x[i], slope_y[i]), 0, ONE))
@@ -66,7 +70,7 @@ def carve_gullies(
         cos, sin = div_q24(table[row, COS], rate), div_q24(table[row, SIN], rate)
         flank = 3 * hypot(table[row, SLOPE_COS], table[row, SLOPE_SIN])
         for i in range(count):
-            steepness = hypot(slope_x[i], slope_y[i]) + _TINY
+            steepness = hypot(slope_x[i], slope_y[i]) + TINY
             side_x[i], side_y[i] = div_q24(0 - slope_y[i], steepness), div_q24(slope_x[i], steepness)
         for i in range(count):
             east = side_x[i]

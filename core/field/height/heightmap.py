@@ -1,42 +1,48 @@
 """Imported elevation data as the base of a landscape."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
-from ...heightmaps.elevation import Elevation
-from ...jit.decorators import inline_llvm, subroutine
+from ...jit.annotations import IntRows, Ints, Wide
+from ...jit.decorators import inline
 from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
-from ...settings.landscape import Placement
+from ...jit.memory import array_at, row_of
+from ...jit.records import read
+from ...settings.landscape import Landscape
 from ..noise import smoothstep
+from ..program import Segment, Step
+from .stage import HEIGHT, POS_X, POS_Y, STEEPNESS, base_opcode
 
 
 class HeightmapParams(NamedTuple):
-    """An elevation and its placement in fixed point. Without data, `levels` is empty."""
+    """An elevation's size and placement in fixed point."""
 
-    levels: Array
+    rows: int
+    columns: int
     half_x: int
     half_y: int
-    columns_per_unit: int  # 36 fraction bits
-    rows_per_unit: int
+    columns_per_unit: Wide  # 36 fraction bits
+    rows_per_unit: Wide
     low: int
-    height_per_level: int  # 24 fraction bits
+    height_per_level: Wide  # 24 fraction bits
     edge_width: int
     edge_level: int
-    edge_is_level: bool
+    edge_is_level: int
 
 
-_NO_DATA = Elevation(np.zeros((0, 0), np.int32), 1, "")
-
-
-def heightmap_params(elevation: Elevation | None, placement: Placement) -> HeightmapParams:
-    elevation = elevation or _NO_DATA
+def heightmap_operations(land: Landscape) -> Iterator[Segment]:
+    elevation, placement = land.elevation, land.placement
+    if elevation is None:
+        return
     rows, columns = elevation.levels.shape
     half_x, half_y = fixed(placement.size_x / 2, METRE), fixed(placement.size_y / 2, METRE)
-    return HeightmapParams(
-        levels=elevation.levels,
+    params = HeightmapParams(
+        rows=rows,
+        columns=columns,
         half_x=half_x,
         half_y=half_y,
         columns_per_unit=((columns - 1) << 35) // half_x,
@@ -47,6 +53,8 @@ def heightmap_params(elevation: Elevation | None, placement: Placement) -> Heigh
         edge_level=fixed(placement.edge_level, HEIGHT_METRE),
         edge_is_level=placement.edge == "level",
     )
+    # The samples are not in its hash, which would take long: caches are dropped with their landscape.
+    yield heightmap_heights.operation(params, np.ascontiguousarray(elevation.levels, np.int32))
 
 
 @int32_math
@@ -57,24 +65,27 @@ def _cubic(a: int, b: int, c: int, d: int, t: int, first: bool, last: bool) -> i
     return b + (mul_q24(t, c - a + mul_q24(t, bend)) >> 1)
 
 
-@inline_llvm
+@inline
 def _cell(place: int, count: int) -> tuple[int, int]:
     cell = min(place >> 36, count - 2)
     return cell, (place - (cell << 36)) >> 12
 
 
-@inline_llvm
+@inline
 def _along_row(row: Array, column: int, t: int) -> int:
     end = len(row) - 1
     before, after = row[max(column - 1, 0)], row[min(column + 2, end)]
     return _cubic(before, row[column], row[column + 1], after, t, column == 0, column + 1 == end)
 
 
-@subroutine
-def lay_elevation(fit: HeightmapParams, xs: Array, ys: Array, heights: Array, steepness: Array) -> None:
-    """Replace the procedural `heights` by the data, blending back to them outside it."""
-    levels = fit.levels
-    rows, columns = levels.shape
+@base_opcode(HeightmapParams)
+def heightmap_heights(step: Step, table: IntRows, scratch: Ints) -> None:
+    """Replace the procedural heights by the data, blending back to them outside it."""
+    fit = read(HeightmapParams, step.code, step.params)
+    rows, columns = fit.rows, fit.columns
+    levels = array_at(step.data, np.int32, (rows, columns))
+    xs, ys = row_of(table, POS_X), row_of(table, POS_Y)
+    heights, steepness = row_of(table, HEIGHT), row_of(table, STEEPNESS)
     for i in range(len(heights)):
         x, y = clamp(xs[i], -fit.half_x, fit.half_x), clamp(ys[i], -fit.half_y, fit.half_y)
         away = hypot(min(abs(xs[i] - x), fit.edge_width), min(abs(ys[i] - y), fit.edge_width))
@@ -86,10 +97,10 @@ def lay_elevation(fit: HeightmapParams, xs: Array, ys: Array, heights: Array, st
             column, u = _cell((x + fit.half_x) * fit.columns_per_unit, columns)
             row, v = _cell((fit.half_y - y) * fit.rows_per_unit, rows)
             level = _cubic(
-                _along_row(levels[max(row - 1, 0)], column, u),
-                _along_row(levels[row], column, u),
-                _along_row(levels[row + 1], column, u),
-                _along_row(levels[min(row + 2, rows - 1)], column, u),
+                _along_row(row_of(levels, max(row - 1, 0)), column, u),
+                _along_row(row_of(levels, row), column, u),
+                _along_row(row_of(levels, row + 1), column, u),
+                _along_row(row_of(levels, min(row + 2, rows - 1)), column, u),
                 v,
                 row == 0,
                 row + 2 == rows,

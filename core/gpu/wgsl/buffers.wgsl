@@ -1,7 +1,9 @@
-// What every kernel can reach. World, Batch, Grid, Box and Cover are declared by layouts.py.
+// What every kernel can reach. shader_source.py declares the constants and records, and a `Name_at` to read each.
+//
+// DirectX 12's compiler cannot write to a vector's component by a variable index, so use an array for that.
 
-@group(0) @binding(0) var<storage, read> world: World;
-@group(0) @binding(1) var<storage, read> batch: Batch;
+@group(0) @binding(0) var<storage, read> code: array<Wide>;
+@group(0) @binding(1) var<storage, read> batch: array<Wide>;
 @group(0) @binding(2) var<storage, read> pool: array<i32>;
 @group(0) @binding(3) var<storage, read_write> columns: array<i32>;
 @group(0) @binding(4) var<storage, read_write> samples: array<i32>;
@@ -9,26 +11,16 @@
 @group(0) @binding(6) var<storage, read_write> totals: array<atomic<i32>>;
 @group(0) @binding(7) var<storage, read_write> output: array<i32>;
 
-// A table in `world.tail` is its number of rows, the words in a row, and the rows.
-fn rows_in(table: i32) -> i32 { return world.tail[table]; }
+// A table in the code is its number of rows, its number of columns, and its values.
+fn rows_in(table: i32) -> i32 { return i32(code[table].x); }
 
-fn entry(table: i32, row: i32, column: i32) -> i32 { return world.tail[table + 2 + row * world.tail[table + 1] + column]; }
+fn wide_entry(table: i32, row: i32, at: i32) -> Wide { return code[table + 2 + row * i32(code[table + 1].x) + at]; }
 
-fn wide_entry(table: i32, row: i32, column: i32) -> Wide {
-    return Wide(u32(entry(table, row, 2 * column)), u32(entry(table, row, 2 * column + 1)));
-}
+fn entry(table: i32, row: i32, at: i32) -> i32 { return i32(wide_entry(table, row, at).x); }
 
-fn short_entry(table: i32, row: i32, column: i32) -> i32 { return entry(table, row, 2 * column); }
+// One of the 16-bit values that start at a word of the pool.
+fn pool_short(address: i32, at: i32) -> i32 { return (pool[address + (at >> 1u)] << u32(16 - 16 * (at & 1))) >> 16u; }
 
-fn listed_wide(at: i32) -> Wide { return Wide(u32(batch.tail[at]), u32(batch.tail[at + 1])); }
+fn header() -> DispatchHeader { return DispatchHeader_at(0); }
 
-fn scaled_up(lattice: i32) -> Wide {
-    return wide_add(wide_mul(wide(lattice), wide_entry(world.scale, 0, 0)), Wide(1u << 19u, 0u));
-}
-
-fn to_position(lattice: i32) -> i32 { return wide_shift(scaled_up(lattice), 20u); }
-
-// From field units, which are 1/1024 of the lattice's.
-fn field_to_position(value: i32) -> i32 { return wide_shift(scaled_up(value), 30u); }
-
-fn to_field(position: i32) -> i32 { return wide_shift(wide_mul(wide(position), wide_entry(world.scale, 0, 1)), 28u); }
+fn box_at(number: i32) -> BoxRecord { return BoxRecord_at(HEADER_WORDS + number * BOX_WORDS); }

@@ -6,23 +6,30 @@ import sys
 import threading
 
 import numpy as np
+import psutil
 import pytest
 from meshes import Welded, height_at
+from programs import field_with, meshed, with_box
 from scenery import imported, with_every_feature, worked_on
 
 from karst import Landscape, World
-from karst.core.chunks.cpu_builder import Caches, ChunkBuilder
+from karst.core.base.units import ONE
+from karst.core.chunks.cpu_builder import Caches, ChunkBuilder, with_surface
 from karst.core.chunks.keys import column_key
+from karst.core.chunks.leaves import Octree, as_requests
 from karst.core.chunks.style import VertexStyle
 from karst.core.field.edits.edits import Edits
+from karst.core.field.program import EVERYWHERE, OPCODES
 from karst.core.gpu import device, shader_source
 from karst.core.gpu.mesher import GpuMesher
 from karst.core.settings.presets import PRESETS
 from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.core.streaming import blocking
+from karst.core.streaming.octree import NO_KEYS
 from karst.core.streaming.streamer import Streamer, StreamInputs
 
-pytestmark = pytest.mark.graphics
+# A GPU that fails only warns, and the CPU would then be compared with itself.
+pytestmark = [pytest.mark.graphics, pytest.mark.filterwarnings("error:.*The CPU is meshing instead")]
 ARRAYS = "origin", "positions", "normals", "triangles", "biomes", "moisture", "temperature"
 
 
@@ -58,6 +65,14 @@ def test_every_feature_at_any_resolution(cells, size, offset):
     compare(with_every_feature(size, offset), 300, -100, cells)
 
 
+@pytest.mark.parametrize("name", OPCODES)
+def test_the_twins_of_an_opcode_agree(name):
+    """test_program.py shows that each acts in this view, and that its bounds hold."""
+    field, viewer = field_with(name)
+    field = with_box(field, name, EVERYWHERE)
+    assert meshed(field, viewer, backend="gpu") == meshed(field, viewer)
+
+
 def test_a_heightmap_is_uploaded():
     compare(imported())
 
@@ -86,14 +101,13 @@ def test_division_and_square_roots_are_exact():
         for x, y, d in zip(a.tolist(), b.tolist(), divisors.tolist(), strict=True)
     ]
     inputs = np.column_stack([a, b, divisors, a]).astype(np.int32)
-    code = shader_source.wgsl()
-    code = code[code.index("alias Wide") : code.index("// What every kernel")] + (
+    code = (shader_source.FOLDER / "jit" / "int32.wgsl").read_text(encoding="utf-8") + (
+        f"const ONE: i32 = {ONE};"
         "@group(0) @binding(0) var<storage, read> given: array<vec4<i32>>;"
         "@group(0) @binding(1) var<storage, read_write> found: array<vec2<i32>>;"
         "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3<u32>) {"
-        "let v = given[id.x]; found[id.x] = vec2(hypot(v.x, v.y), div(v.x, v.z)); }"
+        "let v = given[id.x]; found[id.x] = vec2(hypot(v.x, v.y), div_q24(v.x, v.z)); }"
     )
-    device.open_device(True)
     found = compute_with_buffers({0: inputs}, {1: (2**17, "i")}, code, n=1024)[1]
     assert np.array_equal(np.frombuffer(found, np.int32).reshape(-1, 2), expected)
     assert kernel(lambda rows: [(hypot(v[0], v[1]), div_q24(v[0], v[2])) for v in rows])(inputs) == expected
@@ -107,15 +121,15 @@ def test_the_public_calls_and_hybrid():
 
 
 def test_a_stroke_uploads_only_its_bricks_and_memory_stays_within_the_limit(flat):
-    mesher, requests = (
-        GpuMesher(GpuSettings("gpu", 3, 8, True)),
-        [(column_key(0, x, 0), {-1: 0, 0: 0}) for x in range(5)],
-    )
+    mesher = GpuMesher(GpuSettings("gpu", 3, 8, True))
+    tree, requests = Octree(NO_KEYS, 0, 32), as_requests([(column_key(0, x, 0), -1, 0) for x in range(5)])
 
     def check():
-        before, builders = mesher.pool.uploaded_blocks, [ChunkBuilder(flat._field, 32, Caches()) for _ in range(2)]
-        ours = [chunk.mesh for each in mesher.chunks(builders[0], requests) for chunk in each]
-        assert_same(ours, [chunk.mesh for request in requests for chunk in builders[1].chunks(*request)])
+        before = mesher.pool.uploaded_blocks
+        on_gpu, on_cpu = (ChunkBuilder(flat._field, Caches(32)) for _ in range(2))
+        ours = [chunk.mesh for each in mesher.chunks(on_gpu, tree, requests) for chunk in each]
+        on_cpu.build(theirs := on_cpu.plan(tree, requests))
+        assert_same(ours, [chunk.mesh for chunk in with_surface(theirs)])
         assert mesher.buffers.nbytes <= 8 * 2**20
         return mesher.pool.uploaded_blocks - before
 
@@ -163,8 +177,8 @@ def streamed(use, world, workers=1, meanwhile=None):
 
 @pytest.mark.parametrize(("backend", "workers"), [("gpu", 0), ("gpu", 2), ("hybrid", 1)])
 def test_streaming(backend, workers, monkeypatch):
-    mesh, threads = ChunkBuilder._mesh, set()
-    monkeypatch.setattr(ChunkBuilder, "_mesh", lambda self, *rest: threads.add(self.caches) or mesh(self, *rest))
+    plan, threads = ChunkBuilder.plan, set()
+    monkeypatch.setattr(ChunkBuilder, "plan", lambda self, *rest: threads.add(self.caches) or plan(self, *rest))
     used = []
     world, use = World(Landscape.preset("hills")), GpuSettings(backend, software_gpu=True)
     assert not streamed(use, world, workers, lambda streamer: used.append(streamer.caches in threads))
@@ -176,12 +190,10 @@ def test_too_little_memory_falls_back(flat):
     assert "too little GPU memory" in streamed(GpuSettings("gpu", gpu_memory=1, software_gpu=True), flat)
 
 
-def test_a_lost_device_falls_back_and_can_be_opened_again(flat):
+def test_a_lost_process_falls_back_and_can_be_opened_again(flat):
     def lose(streamer):
         if mesher := streamer.gpu_worker.mesher:
-            from wgpu.backends.wgpu_native._api import libf
-
-            libf.wgpuDeviceDestroy(mesher.device.handle._internal)
+            psutil.Process(mesher.device.process.pid).kill()
 
     assert flat.mesh_view((0, 0, 0), 9, "gpu")
     assert "The CPU is meshing instead" in streamed(GpuSettings("gpu", software_gpu=True), flat, meanwhile=lose)

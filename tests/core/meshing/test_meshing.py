@@ -10,12 +10,13 @@ from meshes import Welded, height_at
 from scenery import random_field
 
 import karst
-from karst.core.chunks.cpu_builder import Caches, ChunkBuilder
+from karst.core.chunks.cpu_builder import Caches, ChunkBuilder, with_surface
+from karst.core.chunks.leaves import Octree, as_requests
+from karst.core.jit.slot_cache import hits_of
 from karst.core.meshing import tables
 from karst.core.settings.presets import PRESETS
 from karst.core.settings.streaming import LodSettings
 from karst.core.streaming import blocking, octree
-from karst.core.streaming.octree import leaf_masks
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=12)
 
@@ -74,13 +75,11 @@ def mesh_around(field, fine, caches=None):
     """The 3³ chunks of LOD 1 about the origin, with those in `fine` split."""
     split = np.sort(np.array([octree.node_key(1, *node) for node in fine], np.int64))
     tree = octree.Tree(octree.OctreeGeometry(1.0, 16, 1), split)
-    builder = ChunkBuilder(field, 16, caches or Caches())
-    chunks = [
-        chunk.mesh
-        for column in tree.columns(np.array([16, 16, 0]), 40).tolist()
-        for chunk in builder.chunks(column, leaf_masks(field, tree, column))
-    ]
-    return Welded(mesh for mesh in chunks if mesh.origin[2] > -100)
+    builder = ChunkBuilder(field, caches or Caches(16))
+    columns = tree.columns(np.array([16, 16, 0]), 40).tolist()
+    chunks = builder.plan(tree.for_kernels, as_requests([tree.request(each, -100, 100) for each in columns]))
+    builder.build(chunks)
+    return Welded(chunk.mesh for chunk in with_surface(chunks))
 
 
 @pytest.mark.parametrize(
@@ -110,22 +109,21 @@ def test_random_fields_are_closed_whichever_chunks_at_a_corner_are_fine(seed, fi
 
 
 def test_a_mask_change_reuses_samples_and_stays_closed():
-    field, caches = random_field(2, (-9, -9, -9), 18), Caches()
+    field, caches = random_field(2, (-9, -9, -9), 18), Caches(16)
     mesh_around(field, [], caches)
-    sampled, fill = [], field.sample_volume
-    field.sample_volume = lambda columns, bottoms, stride, *rest: (
-        sampled.append(stride),
-        fill(columns, bottoms, stride, *rest),
-    )
+    assert hits_of(caches.sampled.samples) == 0
     mesh_around(field, [(0, 0, 0)], caches).assert_closed()
-    assert set(sampled) == {1}
+    assert hits_of(caches.sampled.samples) >= 7, "the cube of noise reaches seven neighbours of the split chunk"
 
 
 def test_the_sample_cache_is_bounded():
-    caches = Caches(samples=1)
-    builder = ChunkBuilder(karst.World(karst.Landscape())._field, 32, caches)
-    assert all(builder.chunks(octree.column_key(1, x, 0), {-1: 0}) for x in range(20))
-    assert 0 < caches.samples.nbytes <= 2**20
+    caches = Caches(32, heights=0, samples=1)
+    builder = ChunkBuilder(karst.World(karst.Landscape())._field, caches)
+    requests = as_requests([(octree.column_key(1, x, 0), -1, -1) for x in range(20)])
+    chunks = builder.plan(Octree(octree.NO_KEYS, 1, 32), requests)
+    builder.build(chunks)
+    assert len(with_surface(chunks)) == 20
+    assert 2**19 < caches.sampled_bytes <= 2**20 + 2**14
 
 
 @pytest.mark.parametrize(
@@ -158,9 +156,12 @@ def test_culling_changes_nothing(preset, monkeypatch):
     world.sculpt("build", [(0, 0, top + 70)], 9)
     world.sculpt("dig", [(0, 0, top - 120)], 9)
     view, viewer = LodSettings(200, 1.0, 4, 16), np.array([0, 0, top + 50])
+    build, sampled = ChunkBuilder.build, []
+    monkeypatch.setattr(ChunkBuilder, "build", lambda self, chunks: (sampled.extend(chunks), build(self, chunks)))
     culled = blocking.mesh_view(world._field, view, viewer, 2)
-    monkeypatch.setattr(ChunkBuilder, "bounds", lambda *_: (-(10**9), 10**9))
-    every = blocking.mesh_view(world._field, view, viewer, 2)
+    few = len(sampled)
+    every = blocking.mesh_view(world._field, view, viewer, 2, cull=False)
+    assert len(sampled) - few > 1.2 * few
     assert len(culled) == len(every) > 20
     assert all(np.array_equal(a.positions, b.positions) for a, b in zip(culled, every, strict=True))
 
@@ -181,3 +182,20 @@ def test_a_region_covers_its_box_with_world_uvs(flat):
     meshes = flat.mesh_region((-40, 0, -10), (40, 10, 10), lod=1)
     assert Welded(meshes).areas.sum() == 128 * 64
     assert all(np.array_equal(mesh.uvs, (mesh.origin + mesh.positions)[:, :2]) for mesh in meshes)
+
+
+def test_any_number_of_threads_gives_the_same_meshes():
+    world = karst.World(karst.Landscape.preset("hills"))
+    for mesh in (
+        lambda threads: world.mesh_view((0, 0, 99), 200, threads=threads),
+        lambda threads: world.mesh_region((0, 0, -200), (200, 200, 200), threads=threads),
+    ):
+        one, many = ([each.positions.tobytes() for each in mesh(threads)] for threads in (1, 5))
+        assert one == many and len(one) > 40
+        for threads in 0, 1.5, "two":
+            with pytest.raises(karst.KarstError, match="threads"):
+                mesh(threads)
+
+
+def test_a_region_above_the_ground_is_empty(flat):
+    assert flat.mesh_region((0, 0, 500), (40, 40, 600)) == []

@@ -17,15 +17,15 @@ HERE = 0, 0, 9
 
 @pytest.fixture
 def fault(monkeypatch):
-    """Put errors in this list, and each is raised by one call that samples a chunk."""
-    real, errors = ChunkBuilder.sampled, []
+    """Put errors in this list, and each is raised by one call that builds chunks."""
+    real, errors = ChunkBuilder.build, []
 
-    def sampled(*arguments):
+    def build(*arguments):
         if errors:
             raise errors.pop()
         return real(*arguments)
 
-    monkeypatch.setattr(ChunkBuilder, "sampled", sampled)
+    monkeypatch.setattr(ChunkBuilder, "build", build)
     return errors
 
 
@@ -90,12 +90,12 @@ def test_the_timer_shows_an_error_that_has_no_words_and_goes_on(terrain, monkeyp
 
 @pytest.mark.graphics
 def test_a_fault_in_karst_is_not_blamed_on_the_gpu(terrain, monkeypatch):
-    from karst.core.gpu import mesher
+    from karst.core.gpu.resident_data import ResidentData
 
     def failing(*_):
         raise IndexError("a fault")
 
-    monkeypatch.setattr(mesher, "world_buffer", failing)
+    monkeypatch.setattr(ResidentData, "hold", failing)
     terrain.settings.backend, terrain.settings.software_gpu = "gpu", True
     terrain.build(HERE)
     notice = terrain.stats()["notice"]

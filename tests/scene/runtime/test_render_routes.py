@@ -403,14 +403,14 @@ def test_a_frame_whose_ground_fails_is_never_written(bpy, terrain, pictures, tmp
     pictures.render(engine, 16)
     before = set(bpy.data.scenes), set(bpy.data.cameras)
     scene.frame_end, scene.render.filepath = 3, str(tmp_path / "f")
-    real = ChunkBuilder.sampled
+    real = ChunkBuilder.build
 
     def failing(*arguments):
         if scene.frame_current == 2:
             raise RuntimeError("a fault")
         return real(*arguments)
 
-    monkeypatch.setattr(ChunkBuilder, "sampled", failing)
+    monkeypatch.setattr(ChunkBuilder, "build", failing)
     bpy.ops.render.render(animation=True)
     assert [file.name for file in tmp_path.iterdir()] == ["f0001.exr"]
     assert "a fault" in terrain.stats()["error"] and before == (set(bpy.data.scenes), set(bpy.data.cameras))

@@ -222,11 +222,11 @@ def test_deleted_chunks_come_back(bpy, terrain):
 
 
 def test_a_failing_worker_is_reported_and_the_stream_goes_on(terrain, monkeypatch):
-    chunks, failing = cpu_builder.ChunkBuilder.chunks, octree.column_key(0, 0, 0)
+    plan, failing = cpu_builder.ChunkBuilder.plan, octree.column_key(0, 0, 0)
     monkeypatch.setattr(
         cpu_builder.ChunkBuilder,
-        "chunks",
-        lambda self, column, masks: 1 / 0 if column == failing else chunks(self, column, masks),
+        "plan",
+        lambda self, tree, requests: 1 / 0 if failing in requests[:, 0] else plan(self, tree, requests),
     )
     terrain.settings.workers = 2
     settle(terrain, (0, 0, 0))

@@ -1,4 +1,4 @@
-// The twin of core/words.py, and the 64-bit arithmetic that WGSL lacks.
+// With the 64-bit arithmetic that WGSL lacks.
 
 alias Wide = vec2<u32>; // the low word, then the high
 
@@ -33,16 +33,19 @@ fn mul_q24(a: i32, b: i32) -> i32 {
     return (a >> 12u) * (b >> 12u) + (((a >> 12u) * (b & 4095) + (b >> 12u) * (a & 4095)) >> 12u);
 }
 
+// Rounded down, for positive numbers and a result that fits.
 // Floats only guess. The integer remainders decide, so every GPU gives the same answer.
+fn wide_div(top: Wide, bottom: i32) -> i32 {
+    var guess = i32(min(wide_float(top) / f32(bottom), 2147483520.0));
+    guess += i32(floor(wide_float(wide_sub(top, product(guess, bottom))) / f32(bottom)));
+    let left = i32(top.x) - guess * bottom;
+    return guess + i32(left >= bottom) - i32(left < 0);
+}
+
 fn div_q24(a: i32, b: i32) -> i32 {
-    let top = abs(a);
-    let bottom = abs(b);
-    var guess = i32(min(f32(top) * 16777216.0 / f32(bottom), 2147483520.0));
-    let rest = wide_sub(Wide(u32(top) << 24u, u32(top) >> 8u), product(guess, bottom));
-    guess += i32(floor(wide_float(rest) / f32(bottom)));
-    let left = (top << 24u) - guess * bottom;
-    guess += i32(left >= bottom) - i32(left < 0);
-    return select(guess, -guess, (a < 0) != (b < 0));
+    let top = u32(abs(a));
+    let quotient = wide_div(Wide(top << 24u, top >> 8u), abs(b));
+    return select(quotient, -quotient, (a < 0) != (b < 0));
 }
 
 fn hypot(a: i32, b: i32) -> i32 {

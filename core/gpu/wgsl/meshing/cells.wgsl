@@ -1,4 +1,4 @@
-// The twin of core/meshing/regular.py and transition.py, which gives vertices and triangles in the same order.
+// The twin of regular.py and transition.py, which gives vertices and triangles in the same order.
 //
 // A chunk's own box has a row for each word of signs, and a face has one for each fine sample in its plane. A row
 // is its signs, then its vertices and triangle corners: first as counts, and after `scan` as offsets.
@@ -16,23 +16,23 @@ fn lowest_bit(bits: Wide) -> i32 { return i32(select(32u + firstTrailingBit(bits
 
 fn two_bits(bits: Wide, at: i32) -> i32 { return select(wide_shift(bits, u32(at)), i32(bits.x), at == 0) & 3; }
 
-fn words_up() -> i32 { return (batch.cells + WORD_CELLS) / WORD_CELLS; }
+fn words_up() -> i32 { return (header().cells + WORD_CELLS) / WORD_CELLS; }
 
-fn rows_of(box: Box) -> i32 {
-    return select((2 * batch.cells + 1) * (2 * batch.cells + 1), (batch.cells + 1) * (batch.cells + 1) * words_up(), box.face < 0);
+fn rows_of(box: BoxRecord) -> i32 {
+    return select((2 * header().cells + 1) * (2 * header().cells + 1), (header().cells + 1) * (header().cells + 1) * words_up(), box.face == INTERIOR);
 }
 
 // x, y and word.
 fn row_place(row: i32) -> vec3<i32> {
-    return vec3(row / words_up() / (batch.cells + 1), row / words_up() % (batch.cells + 1), row % words_up());
+    return vec3(row / words_up() / (header().cells + 1), row / words_up() % (header().cells + 1), row % words_up());
 }
 
 fn row_at(first: i32, place: vec3<i32>) -> vec4<u32> {
-    return rows[first + (min(place.x, batch.cells) * (batch.cells + 1) + min(place.y, batch.cells)) * words_up() + place.z];
+    return rows[first + (min(place.x, header().cells) * (header().cells + 1) + min(place.y, header().cells)) * words_up() + place.z];
 }
 
 // Coordinates leave out the apron.
-fn sample_at(box: Box, place: vec3<i32>) -> i32 {
+fn sample_at(box: BoxRecord, place: vec3<i32>) -> i32 {
     return samples[box.samples + ((place.x + 1) * box.ny + place.y + 1) * box.nz + place.z + 1];
 }
 
@@ -40,7 +40,7 @@ fn unit(axis: i32) -> vec3<i32> { return vec3<i32>(vec3(axis) == vec3(0, 1, 2));
 
 fn crossed_edges(first: i32, place: vec3<i32>, axis: i32) -> Wide {
     let here = row_at(first, place).xy;
-    let left = batch.cells + 1 - place.z * WORD_CELLS;
+    let left = header().cells + 1 - place.z * WORD_CELLS;
     if axis == 2 { return (here ^ shifted(here)) & first_bits(left - 1); }
     return (here ^ row_at(first, place + unit(axis)).xy) & first_bits(left);
 }
@@ -70,7 +70,7 @@ fn put_steps(vertex: i32, steps: vec3<i32>) {
 }
 
 // Counts a row's vertices and corners, and if `writing`, writes them too.
-fn regular_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
+fn regular_row(box: BoxRecord, row: i32, writing: bool) -> vec2<i32> {
     let place = row_place(row);
     let offsets = vec2<i32>(rows[box.rows + row].zw);
     var counts = vec2(0);
@@ -87,24 +87,24 @@ fn regular_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
             counts.x++;
         }
     }
-    if max(place.x, place.y) == batch.cells { return counts; }
+    if max(place.x, place.y) == header().cells { return counts; }
     let a = row_at(box.rows, place).xy;
     let b = row_at(box.rows, place + vec3(1, 0, 0)).xy;
     let c = row_at(box.rows, place + vec3(0, 1, 0)).xy;
     let d = row_at(box.rows, place + vec3(1, 1, 0)).xy;
     let some = a | b | c | d;
     let every = a & b & c & d;
-    var cells = (some | shifted(some)) & ~(every & shifted(every)) & first_bits(batch.cells - place.z * WORD_CELLS);
+    var cells = (some | shifted(some)) & ~(every & shifted(every)) & first_bits(header().cells - place.z * WORD_CELLS);
     for (; any(cells != Wide(0u)); cells &= wide_sub(cells, Wide(1u, 0u))) {
         let bit = lowest_bit(cells);
         let pairs = (vec4(two_bits(a, bit), two_bits(b, bit), two_bits(c, bit), two_bits(d, bit)) * 9) & vec4(17);
         let kind = pairs.x + 2 * pairs.y + 4 * pairs.z + 8 * pairs.w;
-        let corners = entry(world.regular, kind, 0);
+        let corners = regular_cases(kind, 0);
         for (var corner = 0; writing && corner < corners; corner++) {
-            let edge = entry(world.regular, kind, corner + 1);
-            var start = vec3(place.xy, place.z * WORD_CELLS + bit);
-            for (var axis = 0; axis < 3; axis++) { start[axis] += short_entry(world.regular_edges, edge, axis); }
-            let vertex = regular_vertex(box.rows, start, short_entry(world.regular_edges, edge, 3));
+            let edge = regular_cases(kind, corner + 1);
+            let offset = vec3(regular_edges(edge, 0), regular_edges(edge, 1), regular_edges(edge, 2));
+            let start = vec3(place.xy, place.z * WORD_CELLS + bit) + offset;
+            let vertex = regular_vertex(box.rows, start, regular_edges(edge, 3));
             output[box.first_corner + offsets.y + counts.y + corner] = vertex;
         }
         counts.y += corners;
@@ -112,31 +112,30 @@ fn regular_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
     return counts;
 }
 
-fn on_face(box: Box, across: i32, place: vec2<i32>) -> vec3<i32> {
+fn on_face(box: BoxRecord, across: i32, place: vec2<i32>) -> vec3<i32> {
     let axis = box.face >> 1u;
     return unit(axis) * across + unit((axis + 1) % 3) * place.x + unit((axis + 2) % 3) * place.y;
 }
 
-fn fine_sample(box: Box, place: vec2<i32>) -> i32 { return sample_at(box, on_face(box, 0, place)); }
+fn fine_sample(box: BoxRecord, place: vec2<i32>) -> i32 { return sample_at(box, on_face(box, 0, place)); }
 
-fn fine_edge_is_crossed(box: Box, place: vec2<i32>, along: i32) -> bool {
-    return place[along] < 2 * batch.cells && (fine_sample(box, place) < 0) != (fine_sample(box, place + unit(along).xy) < 0);
+fn fine_edge_is_crossed(box: BoxRecord, place: vec2<i32>, along: i32) -> bool {
+    return place[along] < 2 * header().cells && (fine_sample(box, place) < 0) != (fine_sample(box, place + unit(along).xy) < 0);
 }
 
-fn transition_vertex(box: Box, cell: vec2<i32>, edge: i32) -> i32 {
-    let table = world.transition_edges;
-    let start = cell + vec2(short_entry(table, edge, 0), short_entry(table, edge, 1));
-    let along = short_entry(table, edge, 2);
-    if short_entry(table, edge, 3) != 0 {
-        let corner = on_face(box, batch.cells * (box.face & 1), start / 2);
+fn transition_vertex(box: BoxRecord, cell: vec2<i32>, edge: i32) -> i32 {
+    let start = cell + vec2(transition_edges(edge, 0), transition_edges(edge, 1));
+    let along = transition_edges(edge, 2);
+    if transition_edges(edge, 3) != 0 {
+        let corner = on_face(box, header().cells * (box.face & 1), start / 2);
         return regular_vertex(box.own_rows, corner, ((box.face >> 1u) + 1 + along) % 3);
     }
-    let offset = i32(rows[box.rows + start.x * (2 * batch.cells + 1) + start.y].z);
+    let offset = i32(rows[box.rows + start.x * (2 * header().cells + 1) + start.y].z);
     return box.first_vertex - box.chunk_vertex + offset + i32(along == 1 && fine_edge_is_crossed(box, start, 0));
 }
 
-fn transition_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
-    let place = vec2(row / (2 * batch.cells + 1), row % (2 * batch.cells + 1));
+fn transition_row(box: BoxRecord, row: i32, writing: bool) -> vec2<i32> {
+    let place = vec2(row / (2 * header().cells + 1), row % (2 * header().cells + 1));
     let offsets = vec2<i32>(rows[box.rows + row].zw);
     let side = box.face & 1;
     var counts = vec2(0);
@@ -145,34 +144,34 @@ fn transition_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
         if writing {
             let t = crossing(fine_sample(box, place), fine_sample(box, place + unit(along).xy));
             let fine = place * EDGE_STEPS + unit(along).xy * t;
-            let steps = on_face(box, CELL_STEPS * batch.cells * side, fine * (CELL_STEPS / EDGE_STEPS / 2));
+            let steps = on_face(box, CELL_STEPS * header().cells * side, fine * (CELL_STEPS / EDGE_STEPS / 2));
             put_steps(box.first_vertex + offsets.x + counts.x, steps);
         }
         counts.x++;
     }
-    if ((place.x | place.y) & 1) != 0 || max(place.x, place.y) == 2 * batch.cells { return counts; }
+    if ((place.x | place.y) & 1) != 0 || max(place.x, place.y) == 2 * header().cells { return counts; }
     var kind = 0;
     for (var bit = 0; bit < 9; bit++) { kind |= i32(fine_sample(box, place + vec2(bit % 3, bit / 3)) < 0) << u32(bit); }
-    counts.y = entry(world.transition, kind, 0);
+    counts.y = transition_cases(kind, 0);
     for (var corner = 0; writing && corner < counts.y; corner++) {
         let at = box.first_corner + offsets.y + select(corner, counts.y - 1 - corner, side == 1);
-        output[at] = transition_vertex(box, place, entry(world.transition, kind, corner + 1));
+        output[at] = transition_vertex(box, place, transition_cases(kind, corner + 1));
     }
     return counts;
 }
 
-fn any_row(box: Box, row: i32, writing: bool) -> vec2<i32> {
-    if box.face < 0 { return regular_row(box, row, writing); }
+fn any_row(box: BoxRecord, row: i32, writing: bool) -> vec2<i32> {
+    if box.face == INTERIOR { return regular_row(box, row, writing); }
     return transition_row(box, row, writing);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn pack_signs(@builtin(global_invocation_id) id: vec3<u32>) {
     let box = box_at(i32(id.y));
-    if box.face >= 0 || i32(id.x) >= rows_of(box) { return; }
+    if box.face != INTERIOR || i32(id.x) >= rows_of(box) { return; }
     let place = row_place(i32(id.x)) * vec3(1, 1, WORD_CELLS);
     var bits = Wide(0u);
-    for (var bit = 0; bit < min(batch.cells + 1 - place.z, 64); bit++) {
+    for (var bit = 0; bit < min(header().cells + 1 - place.z, 64); bit++) {
         let solid = u32(sample_at(box, place + vec3(0, 0, bit)) < 0) << (u32(bit) & 31u);
         bits |= select(Wide(0u, solid), Wide(solid, 0u), bit < 32);
     }

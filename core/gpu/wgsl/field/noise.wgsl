@@ -1,5 +1,3 @@
-// The twin of core/field/noise.py.
-
 fn scramble(bits: i32) -> i32 {
     let mixed = bits * SCRAMBLE_FIRST;
     return (mixed ^ i32(u32(mixed) >> 15u)) * SCRAMBLE_SECOND;
@@ -10,11 +8,11 @@ fn smoothstep_q24(t: i32) -> i32 { return mul_q24(mul_q24(t, t), 3 * ONE - 2 * t
 struct NoiseCell { hashes: vec4<i32>, u: i32, v: i32 }
 
 fn corner_hashes(place: vec2<i32>, table: i32, row: i32) -> NoiseCell {
-    let cos = short_entry(table, row, COS);
-    let sin = short_entry(table, row, SIN);
+    let cos = entry(table, row, COS);
+    let sin = entry(table, row, SIN);
     let u = wide_add(wide_add(product(place.x, cos), product(place.y, sin)), wide_entry(table, row, PHASE_U));
     let v = wide_add(wide_sub(product(place.y, cos), product(place.x, sin)), wide_entry(table, row, PHASE_V));
-    let west = wide_shift(u, 40u) * PRIME_X + short_entry(table, row, SEED);
+    let west = wide_shift(u, 40u) * PRIME_X + entry(table, row, SEED);
     let south = wide_shift(v, 40u) * PRIME_Y;
     let east = west + PRIME_X;
     let north = south + PRIME_Y;
@@ -55,7 +53,7 @@ fn noise_2d(place: vec2<i32>, table: i32, row: i32) -> vec3<i32> {
 fn fractal_2d(table: i32, place: vec2<i32>) -> i32 {
     var total = 0;
     for (var row = 0; row < rows_in(table); row++) {
-        total += mul_q24(short_entry(table, row, AMPLITUDE), noise_2d(place, table, row).x);
+        total += mul_q24(entry(table, row, AMPLITUDE), noise_2d(place, table, row).x);
     }
     return total;
 }

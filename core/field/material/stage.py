@@ -1,0 +1,92 @@
+"""What the ground is made of at points of its surface: first the climate and biomes, then the paint."""
+
+from typing import NamedTuple
+
+from ...jit.annotations import FloatRows, IntRows, Ints, Longs
+from ...jit.decorators import caller_of, entry_point, inline
+from ...jit.memory import clear, row_of
+from ...jit.records import read
+from ...sparse.block_index import Box
+from ..program import Stage, Step, opcode_decorator
+from ..selection import Selected, box_around, select, step_at
+
+# Rows of a table of surface points. The first four are in position units, and the others in SHARE.
+POINT_X, POINT_Y, POINT_Z, DEPTH, NORMAL_Z, POINT_FLOW, POINT_SEDIMENT = range(7)
+POINT_ROWS = 7
+SHARE = 1 << 20
+GRASS, ROCK, SAND, SNOW, MOISTURE, TEMPERATURE = range(6)  # rows of the climate
+CLIMATE_ROWS = 6
+SCRATCH_ROWS = 8  # the most that the operations take for each point, besides a row for each painted layer
+
+PAINT = 32  # the kind of layer 0's paint, in bricks and in tiles
+BARE = PAINT - 1  # paint that hides coarser paint and shows the biomes: what a small eraser leaves
+FULL_PAINT = 4096
+ALL_LAYERS = (1 << 32) - 1
+
+
+class Paint(NamedTuple):
+    """`weights` has a row for each layer whose bit is set in `layers`."""
+
+    surface: IntRows
+    layers: int
+    weights: FloatRows
+
+
+def _material_operation(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
+    """An operation changes rows of the table of points, or of their climate."""
+
+
+def _paint_operation(step: Step, paint: Paint, scratch: Ints) -> None:
+    """An operation changes the weights. These are floats, so the CPU runs them for both backends."""
+
+
+material_opcode = opcode_decorator(Stage.MATERIAL, _material_operation)
+paint_opcode = opcode_decorator(Stage.PAINT, _paint_operation)
+_call_material = caller_of(_material_operation)
+_call_paint = caller_of(_paint_operation)
+
+
+@inline
+def _box_of(surface: IntRows) -> Box:
+    return box_around(row_of(surface, POINT_X), row_of(surface, POINT_Y), row_of(surface, POINT_Z))
+
+
+@entry_point
+def run_materials(code: Longs, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
+    """Fill in the climate, and the table's flow and sediment, which come as zeros."""
+    selected, scratch = select(code, Stage.MATERIAL, Stage.MATERIAL, _box_of(surface), scratch)
+    for number in range(len(selected)):
+        function, step = step_at(code, selected, number)
+        _call_material(function, (step, surface, climate, scratch))
+
+
+@entry_point
+def layers_near(code: Longs, surface: IntRows, scratch: Ints) -> int:
+    """A bit for each layer that may be painted at any of some points."""
+    selected, _ = select(code, Stage.PAINT, Stage.PAINT, _box_of(surface), scratch)
+    kinds = 0
+    for number in range(len(selected)):
+        kinds |= read(Selected, selected, number).kinds
+    return (kinds >> PAINT) & ALL_LAYERS
+
+
+@entry_point
+def run_paint(code: Longs, paint: Paint, scratch: Ints) -> int:
+    """Fill in the weights of the `layers_near` the points. Returns the bits of those that are not all 0."""
+    if not paint.layers:
+        return 0
+    clear(paint.weights)
+    selected, scratch = select(code, Stage.PAINT, Stage.PAINT, _box_of(paint.surface), scratch)
+    for number in range(len(selected)):
+        function, step = step_at(code, selected, number)
+        _call_paint(function, (step, paint, scratch))
+    present = 0
+    layers = paint.layers
+    for row in range(len(paint.weights)):
+        weights = row_of(paint.weights, row)
+        for i in range(len(weights)):
+            if weights[i]:
+                present |= layers & -layers
+                break
+        layers &= layers - 1
+    return present

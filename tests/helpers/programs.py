@@ -1,0 +1,46 @@
+"""Worlds for each opcode, and programs with one opcode changed."""
+
+import copy
+import functools
+
+import numpy as np
+from scenery import imported, spot, with_every_feature, worked_on
+
+from karst.core.field.program import OPCODES, operations_in
+from karst.core.settings.streaming import LodSettings
+from karst.core.streaming.blocking import mesh_view
+
+
+@functools.cache
+def _fields():
+    worlds = worked_on(with_every_feature(1.5, 0.7)), imported()
+    worlds[0].landscape = worlds[0].landscape.replace(biomes={"snow": {"height_min": -999.0, "flow_min": 0.2}})
+    return [(world._field, spot(world, 0, 0, 2)) for world in worlds]
+
+
+def field_with(name):
+    """A field that has an opcode, and a viewer near its work. A new opcode must be added to one of the worlds."""
+    number = OPCODES[name].number
+    return next(each for each in _fields() if number in operations_in(each[0].program.code)["opcode"])
+
+
+def with_box(field, name, box):
+    """The same field, but that the operations of an opcode have another box."""
+    changed = field.with_edits(field.edits)
+    changed.program = copy.copy(field.program)
+    changed.program.code = field.program.code.copy()
+    operations = operations_in(changed.program.code)
+    for side, value in box._asdict().items():
+        operations[side][operations["opcode"] == OPCODES[name].number] = value
+    return changed
+
+
+def meshed(field, viewer, **options):
+    """A hash of all that a small view holds."""
+    meshes = mesh_view(field, LodSettings(150, 1.0, 3, 16), viewer, 2, **options)
+    names = "origin", "positions", "normals", "triangles", "biomes", "moisture", "temperature"
+    arrays = [getattr(mesh, name) for mesh in meshes for name in names]
+    for mesh in meshes:
+        for layer, paint in mesh._paint.items():
+            arrays += np.int32(layer), paint + 0  # the sum turns -0 into 0
+    return hash(b"".join(each.tobytes() for each in arrays))
