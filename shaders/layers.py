@@ -4,10 +4,11 @@ A layer has at most two images: albedo with height, and normal with occlusion an
 has one image node, in a group that every plane and every parallax step calls.
 """
 
+import cmath
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .nodes import Node, Socket, Value, call, inputs, knob, math, mix, outputs, vector, weighted
+from .nodes import Node, Socket, Value, call, inputs, knob, math, mix, outputs, set_knobs, vector, weighted
 
 _FAR_SCALE, _FAR_SHARE = 9.3, 0.6
 _INPUTS = {"Drift": (0, 0, 0), "UV X": (0, 0, 0), "UV Y": (0, 0, 0), "UV Z": (0, 0, 0), "Weights": (0, 0, 1)}
@@ -65,5 +66,20 @@ def layer_nodes(maps: Maps, triplanar: bool, two_scales: bool) -> None:
     outputs({**results, "Variation": variation}, colours=["Color"])
 
 
-def depth_nodes() -> None:
-    outputs({"Depth": knob("Depth"), "Variation": knob("Variation")})
+def weight_attribute(layer: int) -> str:
+    return f"karst_layer_{layer}"
+
+
+def trait_nodes() -> None:
+    """What the palette needs of a layer before it samples any map. `set_layer_number` says which layer."""
+    weight = Node("Attribute", name="Weight")["Fac"]
+    fray = vector(knob("Fray X"), knob("Fray Y"))
+    outputs({"Weight": weight, "Fray": fray, "Depth": knob("Depth"), "Variation": knob("Variation")})
+
+
+def set_layer_number(traits: Any, number: int) -> None:
+    """Each layer reads the broad noise along a direction of its own, so that its borders fray differently."""
+    if (node := traits.nodes.get("Weight")) and node.attribute_name != weight_attribute(number):
+        node.attribute_name = weight_attribute(number)
+    turn = cmath.rect(3, number * 2.4)
+    set_knobs(traits, {"Fray X": turn.real, "Fray Y": turn.imag})

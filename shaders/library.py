@@ -38,8 +38,8 @@ def has_lost_a_group(tree: Any) -> bool:
 
 
 def repair_shared_groups() -> None:
-    for name, make_nodes in _builders.items():
-        if (tree := find_group(name)) and has_lost_a_group(tree):
+    for tree in list(bpy.data.node_groups):
+        if (make_nodes := _builders.get(tree.get(_TAG))) and not tree.library and has_lost_a_group(tree):
             with building(tree):
                 make_nodes()
 

@@ -25,6 +25,7 @@ def lay_out(tree: Any) -> None:
         depths[node.name] = 1 + max((depths[name] for name in readers[node.name]), default=-1)
         columns.setdefault(depths[node.name], []).insert(0, node)
     levels: dict[str, float] = {}
+    places = {}
     x = 0.0
     for depth in sorted(columns):
         nodes = sorted(columns[depth], key=lambda node: -max((levels[name] for name in readers[node.name]), default=0))
@@ -32,7 +33,9 @@ def lay_out(tree: Any) -> None:
         x -= max(node.width for node in nodes) + _GAP_X
         y = sum(heights) / 2
         for node, height in zip(nodes, heights, strict=True):
-            node.location = (x, y)
-            node.select = False
+            places[node.name] = x, y
             levels[node.name] = y
             y -= height
+    # Setting them one by one would update the tree each time.
+    tree.nodes.foreach_set("location", [value for node in tree.nodes for value in places[node.name]])
+    tree.nodes.foreach_set("select", [False] * len(places))

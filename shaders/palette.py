@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .dither import dither_clip
-from .nodes import Node, Socket, attribute, call, inputs, knob, math, mix, outputs, ramp, weighted
+from .nodes import Node, Socket, call, inputs, knob, math, mix, outputs, ramp, weighted
 from .parallax import march, parallax
 from .triplanar import coordinates, triplanar, whiteout
 
@@ -23,16 +23,11 @@ _WATER_ABSORPTION = (-0.34, -0.11, -0.07)  # for each metre of depth
 _DEEP_WATER = (0.004, 0.035, 0.075)
 
 
-def weight_attribute(layer: int) -> str:
-    return f"karst_layer_{layer}"
-
-
 class Layer(NamedTuple):
-    number: int
     group: Any
+    traits: Any
     bumpy: bool
     heights: Any  # the group of its height map, if parallax uses it
-    depth: Any
 
 
 def knob_nodes() -> None:
@@ -44,7 +39,7 @@ def sunk_nodes(layers: Sequence[Layer]) -> None:
     uv, drift, *shares = inputs(
         {"UV": (0, 0, 0), "Drift": (0, 0, 0)} | {f"Share {at}": 0.0 for at in range(len(layers))}
     )
-    heights = [call(layer.heights, drift.scaled(call(layer.depth)["Variation"], uv))["Alpha"] for layer in layers]
+    heights = [call(layer.heights, drift.scaled(call(layer.traits)["Variation"], uv))["Alpha"] for layer in layers]
     outputs({"Sunk": weighted([1 - height for height in heights], shares)})
 
 
@@ -57,10 +52,10 @@ def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
 
 
 def _sunken_position(
-    layers: Sequence[Layer], weights: list[Socket], place: Node, drift: Socket, knobs: Node, sunk: Any, steps: int
+    layers: Sequence[Layer], traits: list[Node], place: Node, drift: Socket, knobs: Node, sunk: Any, steps: int
 ) -> Socket:
-    shares = _shares(weights, knobs["Blend Sharpness"])
-    depths = [share * call(layer.depth)[0] for layer, share in zip(layers, shares, strict=True) if layer.heights]
+    shares = _shares([each["Weight"] for each in traits], knobs["Blend Sharpness"])
+    depths = [share * own["Depth"] for layer, own, share in zip(layers, traits, shares, strict=True) if layer.heights]
     depth = functools.reduce(Socket.__add__, depths)
     parts = [each / depth for each in depths]
     rays = call(parallax(), *place, depth, 1, knobs["Min Steps"], steps, knobs["Parallax Distance"])
@@ -74,18 +69,17 @@ def _noise(position: Socket, detail: float, roughness: float) -> Socket:
 def palette_nodes(layers: Sequence[Layer], knob_group: Any, sunk: Any, steps: int, planes: bool) -> None:
     place, knobs = call(coordinates()), call(knob_group)
     position, normal = place["Position"], place["Normal"]
-    weights = [attribute(weight_attribute(layer.number))["Fac"] for layer in layers]
+    traits = [call(layer.traits) for layer in layers]
     # Noise far larger than any map hides their tiling, and frays the borders that vertices draw.
     broad = _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
     drift = _noise(position * 2 / knobs["Variation Scale"], 0, 0) * (knobs["Variation Scale"] * 0.22)
-    shifted = _sunken_position(layers, weights, place, drift, knobs, sunk, steps) if sunk else position
+    shifted = _sunken_position(layers, traits, place, drift, knobs, sunk, steps) if sunk else position
     mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3
     samples = [call(layer.group, drift, *mapping) for layer in layers]
     lifted = []
-    for layer, weight, sample in zip(layers, weights, samples, strict=True):
-        turn = layer.number * 2.4
-        fray = broad.dot((3 * arithmetic.cos(turn), 3 * arithmetic.sin(turn), 0))
-        lifted.append(weight * math("EXPONENT", (sample["Height"] + fray) * knobs["Height Blend"]))
+    for own, sample in zip(traits, samples, strict=True):
+        height = sample["Height"] + broad.dot(own["Fray"])
+        lifted.append(own["Weight"] * math("EXPONENT", height * knobs["Height Blend"]))
     shares = _shares(lifted, knobs["Blend Sharpness"])
 
     def blended(name: str) -> Socket:

@@ -2,7 +2,7 @@
 
 import functools
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from ..field.material.stage import CLIMATE_ROWS, MOISTURE, TEMPERATURE
 from ..field.material.weights import LayerWeights, biome_layers, layers_of
 from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.landscape import Landscape
+from .blends import cover, needed_blends
 from .joining import JoinedHeader, Look, join_chunks
 from .packed_mesh import pack_mesh
-from .style import LOD_COLOURS, MAX_BLENDED, VertexStyle
+from .style import LOD_COLOURS, Blend, VertexStyle
 
 _HEADER = struct.Struct(f"{len(JoinedHeader._fields)}q4d")
 MIDDLE = np.zeros(0)  # in place of an origin: that of the middle chunk
@@ -36,8 +37,16 @@ class MeshBuffers(NamedTuple):
     temperature: Array
     colours: Array
     weights: LayerWeights
-    blends: list[tuple[int, ...]]  # the sets of layers that its triangles need
+    biome_layers: Blend
+    blends: list[Blend]  # the sets of layers that its triangles need
     face_blends: Array | None  # each triangle's index into them, where there is more than one
+
+    def with_few_blends(self, known: Iterable[Blend] = ()) -> "MeshBuffers":
+        """With blends that are fit to be materials. Those that are `known` have one already."""
+        blends, chosen = cover(self.blends, self.biome_layers, known)
+        if self.face_blends is None or len(blends) == 1:
+            return self._replace(blends=blends, face_blends=None)
+        return self._replace(blends=blends, face_blends=np.array(chosen, np.int32)[self.face_blends])
 
     @property
     def nbytes(self) -> int:
@@ -60,7 +69,7 @@ def buffers_of(meshes: Sequence[ChunkMesh], land: Landscape, style: VertexStyle,
     packed = [pack_mesh(mesh) for mesh in meshes]
     addresses = np.array([words.ctypes.data for words in packed], np.int64)
     look = look_of(land, style, meshes[0].lod)
-    return unpack_buffers(join_chunks(addresses, np.array(origin, np.float64), look), look)
+    return unpack_buffers(join_chunks(addresses, np.array(origin, np.float64), look), look).with_few_blends()
 
 
 def unpack_buffers(words: Array, look: Look) -> MeshBuffers:
@@ -94,25 +103,6 @@ def unpack_buffers(words: Array, look: Look) -> MeshBuffers:
         climate[TEMPERATURE],
         floats(header.colours_at, vertices, 4),
         weights,
-        *_blends(weights, corners.reshape(-1, 3), set(look.biome_layers.tolist())),
+        tuple(look.biome_layers.tolist()),
+        *needed_blends(weights, corners.reshape(-1, 3)),
     )
-
-
-def _blends(weights: LayerWeights, triangles: Array, natural: set[int]) -> tuple[list[tuple[int, ...]], Array | None]:
-    """A set of layers for each triangle that holds all at its corners, from as few sets as is easy."""
-    if len(natural | weights.keys()) <= MAX_BLENDED:
-        return [tuple(sorted(natural | weights.keys()))], None
-    present = np.sum([(values > 0).astype(np.int64) << layer for layer, values in weights.items()], axis=0)
-    needs, kinds = np.unique(np.bitwise_or.reduce(present[triangles], axis=1), return_inverse=True)
-    blends: list[set[int]] = []
-    chosen = np.empty(len(needs), np.int32)
-    for kind in sorted(range(len(needs)), key=lambda kind: -int(needs[kind]).bit_count()):
-        layers = {layer for layer in weights if (needs[kind] >> layer) & 1}
-        if len(layers) > MAX_BLENDED:
-            corners = triangles[kinds == kind]
-            layers = set(sorted(layers, key=lambda layer: -weights[layer][corners].sum())[:MAX_BLENDED])
-        chosen[kind] = next((at for at, blend in enumerate(blends) if len(blend | layers) <= MAX_BLENDED), len(blends))
-        if chosen[kind] == len(blends):
-            blends.append(set())
-        blends[chosen[kind]] |= layers
-    return [tuple(sorted(blend)) for blend in blends], chosen[kinds]

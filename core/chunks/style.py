@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..base.units import PALETTE_SIZE
 
 Colour = tuple[float, float, float]
+Blend = tuple[int, ...]  # the layers of one material, in order
 
 MAX_BLENDED = 6  # layers in one material: each takes two of its twelve images
 LOD_COLOURS: tuple[Colour, ...] = (

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.chunks.mesh_buffers import MeshBuffers
+from ...core.chunks.style import Blend
 from ...core.streaming.swap import GroupContent
 from ...shaders.dither import EDGE, SCREEN, WINDOW
 from ..common import runtime_data
-from ..materials.materials import Blend, Materials
+from ..materials.materials import Materials
 from .fades import Fades
 from .object_pool import ObjectPool, PooledObject
 from .upload import set_materials
@@ -45,8 +46,14 @@ class Display:
 
     def stage(self, group: int, buffers: MeshBuffers) -> None:
         self.fades.make_room()
-        materials = [self._material(blend) for blend in buffers.blends]
+        buffers = buffers.with_few_blends(self._materials)
+        materials = self._materials_for(buffers.blends)
         self._staged[group] = self.pool.take(buffers, materials, self.look.smooth, self.look.lod_tint)
+
+    def reserve(self, biomes: Blend) -> None:
+        """Link the first objects now, ahead of their meshes."""
+        self.reattach()
+        self.pool.reserve(*self._materials_for([biomes]))
 
     def commit(self, changes: Mapping[int, GroupContent | None], edited: bool) -> None:
         leaving = [self.shown.pop(group) for group in changes if group in self.shown]
@@ -85,8 +92,9 @@ class Display:
 
     def renew_materials(self) -> None:
         self._materials.clear()
+        self._materials_for(list({blend: None for slot in self.pool.slots for blend in slot.blends}))
         for slot in self.pool.slots:
-            set_materials(slot.obj.data, [self._material(blend) for blend in slot.blends])
+            set_materials(slot.obj.data, self._materials_for(slot.blends))
         if _WATER in self.pool.extras:
             self._place_water()
 
@@ -104,10 +112,11 @@ class Display:
         self._place_water()
         return groups
 
-    def _material(self, blend: Blend) -> Any:
-        if not runtime_data.is_alive(self._materials.get(blend)):
-            self._materials[blend] = Materials(self._owner()).ground(blend)
-        return self._materials[blend]
+    def _materials_for(self, blends: list[Blend]) -> list[Any]:
+        if missing := [blend for blend in blends if not runtime_data.is_alive(self._materials.get(blend))]:
+            materials = Materials(self._owner())
+            self._materials |= {blend: materials.ground(blend) for blend in missing}
+        return [self._materials[blend] for blend in blends]
 
     def _set_shader_values(self, slot: PooledObject) -> None:
         """Only chunks that reach the dissolving band are told where the viewer is."""
@@ -123,7 +132,7 @@ class Display:
             if water := self.pool.extras.pop(_WATER, None):
                 bpy.data.batch_remove([water.obj, water.obj.data])
             return
-        obj = self.pool.extra(_WATER).obj
+        obj = self.pool.extra(_WATER, casts_shadows=False).obj
         if not obj.data.vertices:
             turns = [2 * math.pi * side / _WATER_SIDES for side in range(_WATER_SIDES)]
             rim = [(math.cos(turn), math.sin(turn), 0) for turn in turns]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.chunks.mesh_buffers import MeshBuffers
-from ...shaders.palette import weight_attribute
+from ...shaders.layers import weight_attribute
 from ...shaders.triplanar import POSITION
 
 BIOMES, COLOUR, UV_MAP = "biome", "Color", "UVMap"

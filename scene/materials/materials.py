@@ -1,25 +1,26 @@
 """A terrain's materials and node groups, kept in step with its palette.
 
-There is one material for each set of layers that occurs on the ground. Everything is found by a tag,
-never held, and is rebuilt only when its recipe changes; sliders just set values.
+Each material blends a few layers. Everything is found by a tag, never held, and is rebuilt only when its recipe
+changes; sliders just set values.
 """
 
 import ast
 import functools
 import secrets
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import bpy
 
 from ...core.base.errors import KarstError
+from ...core.chunks.style import Blend
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
+from ...shaders.copying import build_original, copy_original
 from ...shaders.library import has_lost_a_group, repair_shared_groups
 from ...shaders.nodes import building, new_group, set_knobs
 
-Blend = tuple[int, ...]
 _OWNER = "karst_palette"
 _ROLE = "karst_role"
 _RECIPE = "karst_recipe"
@@ -73,6 +74,7 @@ class Materials:
         self._palette = obj.karst.palette
         self._existing = {each[_ROLE]: each for each in owned(own_key(obj))}
         self._layers = {layer.number: layer for layer in self._palette.layers}
+        self._knob_group: Any = None
         self._done: dict[int, palette_shaders.Layer] = {}
 
     def repair(self) -> None:
@@ -128,12 +130,16 @@ class Materials:
         sunk = None
         steps = int(palette.parallax_max_steps)
         if deep:
-            numbers = [layer.number for layer in deep]
-            sunk = self._group(f"heights {numbers}", ".Karst Heights", None, palette_shaders.sunk_nodes, deep)
-        recipe = [(layer.bumpy, bool(layer.heights)) for layer in layers], deep and steps, palette.triplanar
-        arguments = layers, self._knobs(), sunk, steps, palette.triplanar
-        group = self._group(f"palette {blend}", "Karst Palette", recipe, palette_shaders.palette_nodes, *arguments)
-        if _BLEND not in group:
+            numbers = [number for number, layer in zip(blend, layers, strict=True) if layer.heights]
+            parts = [part for layer in deep for part in (layer.traits, layer.heights)]
+            make_nodes = functools.partial(palette_shaders.sunk_nodes, deep)
+            sunk = self._group(f"heights {numbers}", ".Karst Heights", make_nodes, len(deep), parts)
+        knobs = self._knob_group = self._knob_group or self._knobs()
+        recipe = [(layer.bumpy, bool(layer.heights)) for layer in layers], steps if deep else 0, palette.triplanar
+        parts = [knobs, sunk, *(part for layer in layers for part in (layer.group, layer.traits))]
+        make_nodes = functools.partial(palette_shaders.palette_nodes, layers, knobs, sunk, steps, palette.triplanar)
+        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"layers with traits": recipe}, parts)
+        if tuple(group.get(_BLEND, ())) != blend:
             group[_BLEND] = blend
             group.description = "The blend of " + ", ".join(
                 self._layers[n].name if n in self._layers else str(n) for n in blend
@@ -142,7 +148,7 @@ class Materials:
 
     def _knobs(self) -> Any:
         palette, land = self._palette, self._settings.landscape
-        group = self._group("knobs", ".Karst Palette Settings", None, palette_shaders.knob_nodes)
+        group = self._group("knobs", ".Karst Palette Settings", palette_shaders.knob_nodes)
         values = (
             palette.blend_sharpness,
             palette.height_blend * 4,
@@ -165,7 +171,8 @@ class Materials:
     def _layer_groups(self, number: int, layer: Any) -> palette_shaders.Layer:
         groups = []
         for role, image in ("colour", layer.packed_colour), ("surface", layer.packed_surface):
-            groups.append(image and self._group(f"{role} {number}", ".Karst Map", None, layer_shaders.map_nodes, image))
+            make_nodes = functools.partial(layer_shaders.map_nodes, image)
+            groups.append(image and self._group(f"{role} {number}", ".Karst Map", make_nodes))
             if group := groups[-1]:
                 texture = next(node for node in group.nodes if node.type == "TEX_IMAGE")
                 if texture.image != image:
@@ -174,7 +181,8 @@ class Materials:
         maps = layer_shaders.Maps(*groups)
         triplanar = self._palette.triplanar
         recipe = list(map(bool, maps)), triplanar, layer.two_scales
-        group = self._group(f"layer {number}", ".Karst Layer", recipe, layer_shaders.layer_nodes, maps, *recipe[1:])
+        make_nodes = functools.partial(layer_shaders.layer_nodes, maps, triplanar, layer.two_scales)
+        group = self._group(f"layer {number}", ".Karst Layer", make_nodes, recipe, maps)
         bend = 2 * layer.normal_strength
         flipped = layer.source == "images" and layer.normal_format == "directx"
         set_knobs(
@@ -190,21 +198,30 @@ class Materials:
             },
         )
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
-        depth = heights and self._group(f"depth {number}", ".Karst Depth", None, layer_shaders.depth_nodes)
-        if depth:
-            set_knobs(depth, {"Depth": layer.parallax_depth, "Variation": layer.variation})
-        return palette_shaders.Layer(number, group, bool(maps.surface), heights, depth)
+        traits = self._group(f"traits {number}", ".Karst Traits", layer_shaders.trait_nodes)
+        layer_shaders.set_layer_number(traits, number)
+        set_knobs(traits, {"Depth": layer.parallax_depth, "Variation": layer.variation})
+        return palette_shaders.Layer(group, traits, bool(maps.surface), heights)
 
     def _claim(self, role: str, block: Any) -> Any:
         block[_OWNER], block[_ROLE] = self._settings.key, role
         self._existing[role] = block
         return block
 
-    def _group(self, role: str, name: str, recipe: object, make_nodes: Callable[..., None], *arguments: Any) -> Any:
-        group = self._existing.get(role) or self._claim(role, new_group(name))
-        if group.get(_RECIPE) != repr(recipe):
-            with building(group):
-                make_nodes(*arguments)
+    def _group(
+        self, role: str, name: str, make_nodes: Callable[[], None], recipe: object = None, parts: Sequence[Any] = ()
+    ) -> Any:
+        """The recipe is all that its structure depends on, and the parts are the terrain's groups that it calls."""
+
+        def is_current(group: Any) -> bool:
+            return bool(group.get(_RECIPE) == repr(recipe))
+
+        structure = name, repr(recipe)
+        group = self._existing.get(role)
+        if group is None:
+            group = self._claim(role, copy_original(structure, parts, is_current) or new_group(name))
+        if not is_current(group):
+            build_original(group, structure, parts, make_nodes)
             group[_RECIPE] = repr(recipe)
         return group
 
