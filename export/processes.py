@@ -7,10 +7,7 @@ given the terrain as a .blend once, and then one job a line, as JSON.
 import atexit
 import contextlib
 import json
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -21,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.base.errors import KarstError, log
 from ..core.base.files import os_errors_as_karst, scratch_folder, with_retries
+from ..core.base.processes import start_python
 
 if TYPE_CHECKING:
     from .tile_job import Baked, Source, TileJob
@@ -36,18 +34,8 @@ class Child:
         self.blend = blend
         self._folder = Path(tempfile.mkdtemp(prefix="karst-"))
         (self._folder / "terrain.blend").write_bytes(blend)
-        command = [sys.executable, "-m", f"{_PACKAGE}.export.worker_main", str(self._folder)]
-        # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone, which then ends it.
-        self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        command = "-m", f"{_PACKAGE}.export.worker_main", self._folder
+        self._process = start_python(*command, env={"PYTHONIOENCODING": "utf-8"}, encoding="utf-8", errors="replace")
         atexit.register(self.close)
 
     @property

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from bpy.props import FloatVectorProperty
 
-from ..core.base.background import Background
 from ..core.base.errors import KarstError
 from ..core.settings.erosion import ErosionOptions
 from ..scene.properties import generate
@@ -52,13 +52,13 @@ class KARST_OT_erode(ProgressOperator):
                 if cancelled.is_set():
                     return
 
-        running = Background(run)
-        try:
-            while not running.wait(0.005):
-                yield done[0]
-        finally:
-            cancelled.set()
-            running.wait()
+        with ThreadPoolExecutor(1, "karst-erosion") as pool:
+            running = pool.submit(run)
+            try:
+                while wait([running], 0.005).not_done:
+                    yield done[0]
+            finally:
+                cancelled.set()
         running.result()
         now = state.field
         same_edits = now.edits.tiles is field.edits.tiles and now.edits.bricks is field.edits.bricks

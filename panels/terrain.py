@@ -28,7 +28,7 @@ class KARST_PT_terrain(Panel):
         live = registry.running.get(obj.session_uid)
         if error := warm_up.error or (live and live.error):
             draw_message(layout, error, "ERROR")
-        elif warm_up.status and live is None:
+        elif warm_up.status:
             draw_message(layout, f"{warm_up.status}... This is slow only the first time.", "TIME")
         if live and live.notice:
             draw_message(layout, live.notice)

@@ -2,6 +2,7 @@
 
 import functools
 
+from ..jit.decorators import Routine
 from ..settings.landscape import Landscape
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
@@ -12,7 +13,7 @@ from .height.fractal import fractal_bounds, fractal_operations
 from .height.heightmap import heightmap_operations
 from .material.biomes import biome_operation
 from .material.paint import soak_paint
-from .program import Program, Segment, joined
+from .program import Program, Segment, joined, routines_of
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
@@ -39,6 +40,11 @@ class Assembler:
         bricks = brick_operations(edits.bricks, edits.brick_sizes, self._scale.voxel_size)
         volume = shapes.operations(ShapeStage.VOLUME), *bricks
         return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits])
+
+    @functools.cached_property
+    def routines(self) -> list[Routine]:
+        """Those of the landscape's own operations."""
+        return list(routines_of(joined([self._under_edits, self._over_edits]).operations).values())
 
     @functools.cached_property
     def _under_edits(self) -> Segment:

@@ -153,10 +153,16 @@ class Opcode:
     def _usual(self) -> Operation:
         zeros = Operation(*[0] * OPERATION_WORDS)
         everywhere = zeros._replace(**EVERYWHERE._asdict())
-        return everywhere._replace(opcode=self.number, stage=self.stage, function=self.routine.load(), kinds=1)
+        return everywhere._replace(opcode=self.number, stage=self.stage, kinds=1)
 
 
 OPCODES: dict[str, Opcode] = {}
+
+
+def routines_of(operations: Array) -> dict[int, Routine]:
+    """By the number of their opcode."""
+    numbers = set(operations["opcode"].tolist())
+    return {opcode.number: opcode.routine for opcode in OPCODES.values() if opcode.number in numbers}
 
 
 def opcode_decorator(stage: Stage, prototype: Callable[..., None]) -> Callable[..., Callable[[Any], Opcode]]:
@@ -179,6 +185,8 @@ class Program:
 
     def __init__(self, scale: Scale, segments: Iterable[Segment]) -> None:
         operations, words, self.data = joined(segments)
+        addresses = {number: routine.load() for number, routine in routines_of(operations).items()}
+        operations["function"] = [addresses[number] for number in operations["opcode"].tolist()]
         stages = operations["stage"]
         order = np.argsort(stages, kind="stable")
         starts = _FIRST_OPERATION + OPERATION_WORDS * np.searchsorted(stages[order], range(len(Stage) + 1))

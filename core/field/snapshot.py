@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, MAX_METRES, MAX_VOXELS, METRE, VOXEL
+from ..jit.decorators import Routine
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from .assembly import Assembler, landscape_span
@@ -79,6 +80,11 @@ class Field:
     def program(self) -> Program:
         """Asking for it compiles the operations that it has, if they are new to this machine."""
         return self._assembler.program(self.edits)
+
+    @property
+    def landscape_routines(self) -> list[Routine]:
+        """Those that its program would have without edits. Asking compiles nothing."""
+        return self._assembler.routines
 
     @functools.cached_property
     def z_bounds(self) -> tuple[float, float]:

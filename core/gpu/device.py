@@ -3,16 +3,14 @@
 import atexit
 import contextlib
 import itertools
-import os
 import pickle
-import subprocess
-import sys
 import threading
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import KarstError
+from ..base.processes import start_python
 from .shader_source import wgsl
 
 _READ, _WRITE = "read-only-storage", "storage"
@@ -37,20 +35,8 @@ class DeviceProcess:
     """Any thread may call it. It is ended by its first failure."""
 
     def __init__(self) -> None:
-        script = Path(__file__).with_name("device_process.py")
         try:
-            # In a session, or on Windows a group, of its own, Ctrl+C reaches the parent alone.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", str(script)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                # Blender finds an extension's wheels by a path that only it knows.
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                start_new_session=True,
-                creationflags=sum(
-                    getattr(subprocess, flag, 0) for flag in ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
-                ),
-            )
+            self._process = start_python(Path(__file__).with_name("device_process.py"))
         except OSError as error:
             raise GpuError(f"The GPU's process could not be started: {error}.") from error
         self.pid = self._process.pid

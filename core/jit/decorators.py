@@ -7,7 +7,7 @@ its callers, so parts are small, or have one caller.
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -28,6 +28,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # NumPy's error model drops the zero-division branches that would stop loops from vectorising.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_NEVER_CALLED = 1  # an address that satisfies the linker
 
 
 class _OptionalCache(FunctionCache):
@@ -37,6 +38,11 @@ class _OptionalCache(FunctionCache):
         with contextlib.suppress(OSError):
             return super().load_overload(signature, context)
         return None
+
+    def has_overload(self, signature: Any, context: Any) -> bool:
+        with contextlib.suppress(OSError):
+            return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
+        return False
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):
@@ -59,12 +65,12 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
             dispatcher._cache = _OptionalCache(function)  # as `enable_caching` does with its own class
     finally:
         config.CACHE_DIR = before
-    compile_alone = dispatcher.compile
+    compile_unlinked = dispatcher.compile
 
     def compile_linked(signature: Any) -> Any:
         for callee in routines_called_by(function):
             callee.load()
-        return compile_alone(signature)
+        return compile_unlinked(signature)
 
     dispatcher.compile = compile_linked
     return dispatcher
@@ -97,18 +103,38 @@ class Routine:
         self.load()
         return self.dispatcher(*arguments)
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._address != 0
+
+    @property
+    def awaits_caching(self) -> bool:
+        """Whether it is yet to be compiled, and another process could do that for this one."""
+        cache = self.dispatcher._cache
+        if self.is_loaded or not isinstance(cache, _OptionalCache):
+            return False
+        return not cache.has_overload(self.signature, self.dispatcher.targetctx)
+
     def load(self) -> int:
         """Compile it, or read it from the cache. Returns its address."""
-        if not self._address:
+        if not self.is_loaded:
             with global_compiler_lock:
                 if not self.dispatcher.overloads:
                     self.dispatcher.compile(self.signature)
                     self.dispatcher.disable_compile()
                 compiled = self.dispatcher.overloads[self.signature.args]
-                address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-                binding.add_symbol(self._symbol, address)
-                self._address = address
+                self._link_at(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
         return self._address
+
+    def compile_alone(self) -> None:
+        """Put it in the cache without compiling its callees. This process can then never run a kernel."""
+        for callee in routines_called_by(self.py_func):
+            callee._link_at(_NEVER_CALLED)
+        self.dispatcher.compile(self.signature)
+
+    def _link_at(self, address: int) -> None:
+        binding.add_symbol(self._symbol, address)
+        self._address = address
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
@@ -138,14 +164,32 @@ def allocating_entry_point(function: F) -> F:
     return cast(F, Routine(function, from_python=True, allocates=True))
 
 
-def routines_called_by(function: Callable[..., Any]) -> Iterator[Routine]:
-    """Those that it names, or that its parts name."""
+def _with_parts(function: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
+    """A function, the parts that it names, and theirs."""
+    yield function
     for name in function.__code__.co_names:
         value = function.__globals__.get(name)
-        if isinstance(value, Routine):
-            yield value
-        elif isinstance(compiled := getattr(value, "_part", value), _Part) and compiled.py_func is not function:
-            yield from routines_called_by(compiled.py_func)
+        if isinstance(compiled := getattr(value, "_part", value), _Part) and compiled.py_func is not function:
+            yield from _with_parts(compiled.py_func)
+
+
+def routines_called_by(function: Callable[..., Any]) -> list[Routine]:
+    """Those that it names, or that its parts name."""
+    named = (each.__globals__.get(name) for each in _with_parts(function) for name in each.__code__.co_names)
+    return [value for value in named if isinstance(value, Routine)]
+
+
+def with_callees(routines: Iterable[Any]) -> list[Routine]:
+    """Some routines and all that they call, each once and after its callees."""
+    found: dict[Routine, None] = {}
+    for each in routines:
+        found |= dict.fromkeys([*with_callees(routines_called_by(each.py_func)), each])
+    return list(found)
+
+
+def size_of(function: Callable[..., Any]) -> int:
+    """The bytecode in a function and its parts, which the time to compile it follows."""
+    return sum(len(each.__code__.co_code) for each in set(_with_parts(function)))
 
 
 def caller_of(prototype: F) -> Callable[..., Any]:

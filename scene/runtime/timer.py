@@ -74,10 +74,10 @@ def _step() -> float:
         _watch.terrains = [(obj, homes.get(obj)) for obj in all_terrains()]
     shown = _shown_terrains(scenes)
     if shown:
-        warm_up.start()
+        warm_up.start(shown[0][0])
     waiting = bool(shown and warm_up.status and not warm_up.error)
     _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else "")
-    busy = not warm_up.status and any([_tick(*each) for each in shown])  # noqa: C419 - all must run
+    busy = any([_tick(*each) for each in shown if warm_up.can_show(each[0])])  # noqa: C419 - all must run
     _redraw_panels(busy or waiting)
     if busy:
         return _BUSY_INTERVAL

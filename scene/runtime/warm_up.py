@@ -1,39 +1,76 @@
-"""The first compile, on a thread of its own."""
+"""Loading the kernels on a thread of its own, so that the interface never waits for the first compile."""
 
+import contextlib
 import threading
+from collections.abc import Generator
+from typing import Any
 
-from ...core.base.errors import describe
-from ...core.warm_up import stages
+from ...core.base.errors import KarstError, describe
+from ...core.settings.landscape import Landscape
+from ...core.settings.resolution import Resolution
+from ..properties import generate
+from . import registry
 
 
 class WarmUp:
     def __init__(self) -> None:
-        self.status = "Starting"  # empty once terrain can stream
+        self.status = "Starting"  # what is being waited for; empty once everything can be used
         self.error = ""
+        self._has_first_ground = False
         self._stopping = False
         self._thread: threading.Thread | None = None
 
-    def start(self) -> None:
+    def start(self, obj: Any) -> None:
+        """What this terrain needs comes first."""
         if self._thread is None and self.status:
             self._stopping = False
-            self._thread = threading.Thread(target=self._run, name="karst-compile", daemon=True)
+            wanted = (
+                generate.read_settings(Landscape, obj.karst.landscape),
+                generate.read_settings(Resolution, obj.karst),
+            )
+            self._thread = threading.Thread(target=self._run, args=wanted, name="karst-compile", daemon=True)
             self._thread.start()
 
     def stop(self) -> None:
-        """LLVM cannot be interrupted, so this waits for the current stage."""
         self._stopping = True
         if self._thread:
             self._thread.join()
         self._thread = None
 
-    def _run(self) -> None:
+    def can_show(self, obj: Any) -> bool:
+        """Whether a terrain can stream without waiting for a compile."""
+        if not self.status:
+            return True
+        if not self._has_first_ground or obj.karst.holders or obj.karst.shapes:
+            return False
         try:
-            for status in stages():
-                if self._stopping:
-                    return
-                self.status = status
+            return all(routine.is_loaded for routine in registry.live_terrain_of(obj).state.field.landscape_routines)
+        except KarstError:
+            return True  # its tick will say what is wrong
+
+    def _run(self, landscape: Landscape, resolution: Resolution) -> None:
+        try:
+            with contextlib.closing(self._statuses(landscape, resolution)) as statuses:
+                for status in statuses:
+                    if self._stopping:
+                        return
+                    self.status = status
         except Exception as error:
             self.error = f"Karst's kernels cannot be loaded. {describe(error)}"
+
+    def _statuses(self, landscape: Landscape, resolution: Resolution) -> Generator[str, None, None]:
+        yield "Loading Numba"
+        from ...core.warm_up import stages
+
+        with contextlib.suppress(KarstError):  # settings that are refused, as the terrain's tick will report
+            yield from stages.first_ground(landscape, resolution)
+            self._has_first_ground = True
+        # What is cached loads in moments, so nothing need wait for it.
+        is_slow = stages.is_first_run() or not self._has_first_ground
+        with contextlib.closing(stages.the_rest()) as statuses:
+            for status in statuses:
+                yield status if is_slow else ""
+        yield ""
 
 
 warm_up = WarmUp()

@@ -14,10 +14,10 @@ from stored import make_world
 import karst
 from karst.core.jit.decorators import Routine
 from karst.core.settings.brush import SURFACE_KINDS, VOLUME_KINDS
-from karst.core.warm_up import stages
+from karst.core.warm_up.stages import the_rest
 
 karst.register()
-list(stages())
+list(the_rest())
 for world in make_world(), karst.World(karst.Landscape.preset("caves"), 2):
     for kind in (*VOLUME_KINDS, *SURFACE_KINDS):
         world.sculpt(kind, [(40, 0, 0), (44, 0, 1)], 5, **{"image": np.eye(3)} if kind == "stamp" else {})

@@ -10,11 +10,13 @@ from karst.core.field.program import OPCODES, operations_in
 from karst.core.settings.streaming import LodSettings
 from karst.core.streaming.blocking import mesh_view
 
+WHERE_WATER_RAN = {"height_min": -999.0, "temperature_max": 1.0, "flow_min": 0.2}
+
 
 @functools.cache
 def _fields():
     worlds = worked_on(with_every_feature(1.5, 0.7)), imported()
-    worlds[0].landscape = worlds[0].landscape.replace(biomes={"snow": {"height_min": -999.0, "flow_min": 0.2}})
+    worlds[0].landscape = worlds[0].landscape.replace(biomes={"snow": WHERE_WATER_RAN})
     return [(world._field, spot(world, 0, 0, 2)) for world in worlds]
 
 

@@ -1,0 +1,24 @@
+"""Starting another Python to talk to over its standard input and output."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+_WINDOWS_FLAGS = "CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW"
+
+
+def start_python(*arguments: str | Path, env: dict[str, str] | None = None, **options: Any) -> "subprocess.Popen[Any]":
+    """It can import what this process can. Ctrl+C reaches the parent alone, which must then end it."""
+    # Blender finds an extension's wheels by a path that only it knows.
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    return subprocess.Popen(
+        [sys.executable, "-P", *map(str, arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | paths | (env or {}),
+        start_new_session=True,
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
+        **options,
+    )

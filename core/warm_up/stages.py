@@ -1,0 +1,57 @@
+"""The order of the warm-up: all that the first ground needs, and then the rest."""
+
+import contextlib
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
+
+from ..chunks.cpu_builder import build_chunks
+from ..chunks.plan import plan_chunks
+from ..field.edits.edits import Edits
+from ..field.program import OPCODES
+from ..field.snapshot import Field
+from ..jit.decorators import Routine, size_of, with_callees
+from ..jit.precompile import Task, precompile
+from ..settings.landscape import Landscape
+from ..settings.resolution import Resolution
+from ..settings.streaming import default_threads
+from .exercises import EXERCISES
+
+_MOST_PROCESSES = 8  # each takes some 400 MB
+
+
+def _compile(what: str, sizes: dict[Task, int]) -> Iterator[str]:
+    with contextlib.closing(precompile(sizes, min(default_threads(), _MOST_PROCESSES))) as shares:
+        for share in shares:
+            yield f"Compiling {what} ({share:.0%})"
+
+
+def _load(what: str, routines: Iterable[Any]) -> Iterator[str]:
+    every = with_callees(routines)
+    yield from _compile(what, {each.py_func: size_of(each.py_func) for each in every if each.awaits_caching})
+    for each in every:
+        each.load()
+        yield f"Loading {what}"
+
+
+def first_ground(landscape: Landscape, resolution: Resolution) -> Iterator[str]:
+    """Load what streaming an unedited landscape needs, saying now and then what is being done."""
+    return _load("the terrain", [plan_chunks, build_chunks, *Field(landscape, resolution, Edits()).landscape_routines])
+
+
+def _opcode_routines() -> list[Routine]:
+    return [opcode.routine for opcode in OPCODES.values()]
+
+
+def is_first_run() -> bool:
+    return any(each.awaits_caching for each in _opcode_routines())
+
+
+def the_rest() -> Generator[str, None, None]:
+    """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
+    compiles = is_first_run()
+    yield from _load("the other landforms", [plan_chunks, build_chunks, *_opcode_routines()])
+    if compiles:
+        yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))
+    for exercise in EXERCISES:
+        exercise()
+        yield "Loading the tools"
