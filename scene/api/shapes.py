@@ -6,11 +6,13 @@ import bpy
 
 from ...core.base.errors import KarstError, brief
 from ...core.sculpt.apply_shape import apply_shape
-from ...core.settings.shapes import ShapeOptions
+from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..common import runtime_data
+from ..common.viewer import is_plain
 from ..properties import generate
 from ..properties.shapes import shaping_objects
 from ..runtime.live_terrain import LiveTerrain
+from ..sources.mesh_geometry import is_as_stored
 from ..sources.tracker import gather, make, name_of, present, source_hash
 from ..storage.shape_list import new_item, remove_item
 from ..storage.world_records import check_editable
@@ -33,10 +35,15 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
     if not (is_object or isinstance(source, bpy.types.Collection)) or source.is_embedded_data:
         raise KarstError(f"{brief(source)} is not an object, or a collection other than the scene's own.")
     source = source.original
-    depsgraph = bpy.context.evaluated_depsgraph_get()
     if is_object and not shaping_objects([source]):
         raise KarstError(f"{source.name} cannot shape the ground: it is not a mesh or a curve.")
-    if not (objects := present(shaping_objects([source] if is_object else source.all_objects), depsgraph)):
+    objects = shaping_objects([source] if is_object else source.all_objects)
+    depsgraph = None
+    # Each new shape has Blender rebuild its whole depsgraph, so asking for that each time would be quadratic.
+    if options.mode in CURVE_MODES or not (is_plain(terrain) and all(map(is_as_stored, objects))):
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        objects = present(objects, depsgraph)
+    if not objects:
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])

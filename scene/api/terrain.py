@@ -13,7 +13,7 @@ from ...core.settings.landscape import Landscape
 from ...core.world import World
 from ..common import runtime_data
 from ..common.viewer import inverse, is_plain, transformed, world_matrix
-from ..properties.terrain import check_registered, is_terrain
+from ..properties.terrain import check_registered, terrain_with
 from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
 from .shapes import add_shape
@@ -122,6 +122,8 @@ class Terrain:
         check_registered()
         registry.prune_if_changed()
         live = self._stream
+        if not (live.streamer or live.display.pool.slots):
+            registry.reserve_for_all(bpy.context.scene)
         bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
         live.restore_objects(thorough=True)
         live.leave_render()
@@ -148,12 +150,7 @@ class Terrain:
         check_registered()
         if self._uid in registry.running:
             return registry.running[self._uid]
-        obj = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
-        if not is_terrain(obj):
-            raise KarstError(
-                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
-            )
-        return registry.live_terrain_of(obj)
+        return registry.live_terrain_of(terrain_with(self._uid))
 
     def _place(self, viewer: ArrayLike | None) -> Array:
         obj, live = self.object, self._stream

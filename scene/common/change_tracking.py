@@ -1,13 +1,16 @@
 """How a changed property reaches the code that acts on it, without importing that code."""
 
 import contextlib
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 _revisions: Counter[int] = Counter()
 _EVERY = -1
-_activity: Counter[int] = Counter()
+_evaluations = 0
+_evaluated: dict[int, int] = {}  # the last evaluation of each object, oldest first
+SCENE_CONTENTS = 0  # stands for the scenes and collections: what they hold, and what is enabled
 _quiet = 0
 
 
@@ -20,14 +23,21 @@ def settings_changed(obj: Any = None) -> None:
     _revisions[obj.session_uid if obj else _EVERY] += 1
 
 
-def activity(block: Any = None) -> int:
-    """A number that changes whenever Blender evaluates an object anew, or without one, anything."""
-    return _activity[block.session_uid if block else _EVERY]
+def activity(obj: Any = None) -> int:
+    """A number that grows whenever Blender evaluates an object anew, or without one, anything."""
+    return _evaluated.get(obj.session_uid, 0) if obj else _evaluations
 
 
-def object_evaluated(block: Any) -> None:
-    _activity[block.session_uid] += 1
-    _activity[_EVERY] += 1
+def note_evaluation(uid: int) -> None:
+    global _evaluations
+    _evaluations += 1
+    _evaluated.pop(uid, None)
+    _evaluated[uid] = _evaluations
+
+
+def evaluated_since(before: int) -> list[int]:
+    """The `session_uid` of each object that has been evaluated since `activity()` gave this."""
+    return list(itertools.takewhile(lambda uid: _evaluated[uid] > before, reversed(_evaluated)))
 
 
 def on_setting(group: Any, _context: Any) -> None:

@@ -8,12 +8,26 @@ takes them wherever it takes the terrain.
 from collections.abc import Callable
 from typing import Any
 
+import bpy
+
 from ..common import runtime_data
+
+
+def every_collection() -> list[Any]:
+    return [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+
+
+def _holds(collection: Any, obj: Any) -> bool:
+    """Blender finds a name far faster than `users_collection` finds an object, but a linked object may share it."""
+    named = collection.objects.get(obj.name)
+    return named is not None and (named == obj or obj in collection.objects[:])
 
 
 def own_collections(terrain: Any) -> list[Any]:
     """Those of the terrain's collections that can be changed."""
-    return [each for each in terrain.users_collection if not (each.library or each.override_library)]
+    return [
+        each for each in every_collection() if not (each.library or each.override_library) and _holds(each, terrain)
+    ]
 
 
 class Homes:

@@ -15,14 +15,13 @@ import bpy
 from mathutils import Matrix
 
 from ...core.chunks.mesh_buffers import MeshBuffers
-from ...core.chunks.style import LOD_COLOURS
+from ...core.chunks.style import LOD_COLOURS, Blend
 from ..common import runtime_data
-from ..materials.materials import Blend
-from .homes import Homes
+from .homes import Homes, every_collection
 from .upload import set_materials, write_mesh
 
 CAPACITY = 399  # and one for water
-_GROWTH = 57
+_LEAST_GROWTH, _MOST_GROWTH = 8, 57
 ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
 _MESH_VERSION = "karst_stamp"
 RAY_VISIBILITY = tuple(
@@ -45,6 +44,7 @@ class PooledObject:
     nbytes: int = 0
     blends: list[Blend] = field(default_factory=list)
     properties: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    casts_shadows: bool = True
 
     def show(self, sink: float = 0) -> None:
         self.obj.location = self.obj[ORIGIN] = (*self.origin[:2], self.origin[2] - sink)
@@ -135,10 +135,14 @@ class ObjectPool:
             for slot in self._every():
                 self._set_visibility(slot)
 
+    def reserve(self, material: Any) -> None:
+        """Have a slot to take."""
+        if not (self._retired or self._free):
+            self._grow(material)
+
     def take(self, buffers: MeshBuffers, materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
         """A hidden slot that holds the batch."""
-        if not (self._retired or self._free):
-            self._grow(materials[0])
+        self.reserve(materials[0])
         # The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild.
         waiting = [*self._retired, *reversed(self._free)]
         slot = next((each for each in waiting if each.blends[: len(buffers.blends)] == buffers.blends), waiting[0])
@@ -168,11 +172,10 @@ class ObjectPool:
             self._empty(self._retired.popleft())
         return bool(self._retired)
 
-    def extra(self, name: str) -> PooledObject:
+    def extra(self, name: str, casts_shadows: bool) -> PooledObject:
         """An object that is not for chunks."""
         if name not in self.extras:
-            self.extras[name] = self._new_slot(name)
-            self._set_visibility(self.extras[name])
+            self.extras[name] = self._new_slot(name, self.homes.collections(), casts_shadows)
         return self.extras[name]
 
     def detach(self) -> None:
@@ -230,15 +233,15 @@ class ObjectPool:
         self._set_visibility(slot)
 
     def _set_visibility(self, slot: PooledObject) -> None:
-        is_water = slot in self.extras.values()
-        for name, value in (self._visibility | {"visible_shadow": False} if is_water else self._visibility).items():
+        visibility = self._visibility if slot.casts_shadows else self._visibility | {"visible_shadow": False}
+        for name, value in visibility.items():
             if getattr(slot.obj, name) != value:
                 setattr(slot.obj, name, value)
 
     def _unlink(self) -> None:
         ours = {slot.uid for slot in self._every()}
         self._linked_in = None
-        for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for collection in every_collection() if ours else ():
             for obj in [obj for obj in collection.objects if obj.session_uid in ours]:
                 collection.objects.unlink(obj)
 
@@ -248,16 +251,19 @@ class ObjectPool:
         slot.obj.data[_MESH_VERSION] = slot.mesh_version = slot.triangles = slot.nbytes = 0
         self._free.append(slot)
 
-    def _new_slot(self, name: str) -> PooledObject:
+    def _new_slot(self, name: str, homes: list[Any], casts_shadows: bool = True) -> PooledObject:
         obj = runtime_data.new_object(name)
         obj.parent = self.homes.parent
-        self._link(slot := PooledObject(obj, obj.session_uid, obj.data.session_uid), self.homes.collections())
+        slot = PooledObject(obj, obj.session_uid, obj.data.session_uid, casts_shadows=casts_shadows)
+        self._link(slot, homes)
         return slot
 
     def _grow(self, material: Any) -> None:
         room = CAPACITY - len(self.slots)
-        for _ in range(min(_GROWTH, room) if room > 0 else 8):
-            slot = self._new_slot(f"Karst Chunk {next(_versions)}")
+        growth = _MOST_GROWTH if self.slots else _LEAST_GROWTH  # a small terrain needs no more
+        homes = self.homes.collections()
+        for _ in range(min(growth, room) if room > 0 else _LEAST_GROWTH):
+            slot = self._new_slot(f"Karst Chunk {next(_versions)}", homes)
             slot.hide()
             slot.obj.data.materials.append(material)
             self.slots.append(slot)

@@ -65,7 +65,6 @@ class KarstShape(bpy.types.PropertyGroup):
     wire: BoolProperty(
         name="Show as Wire",
         description="Draw the source as wire, and hide it from renders",
-        options=set(),
         get=_is_wire,
         set=_set_wire,
     )

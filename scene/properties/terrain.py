@@ -73,7 +73,6 @@ class KarstSettings(bpy.types.PropertyGroup):
     collision: BoolProperty(
         name="Collision",
         description="Let rigid bodies land on the ground near the viewer",
-        options=set(),
         update=on_collision,
     )
     show_statistics: BoolProperty(name="In Viewport", description="Show the statistics over the 3-D viewport")
@@ -101,6 +100,15 @@ def is_terrain(obj: Any) -> bool:
 def all_terrains() -> list[Any]:
     """Those of every scene, and those that are in none."""
     return [obj for obj in bpy.data.objects if is_terrain(obj)]
+
+
+def terrain_with(session_uid: int) -> Any:
+    obj = next((obj for obj in bpy.data.objects if obj.session_uid == session_uid), None)
+    if not is_terrain(obj):
+        raise KarstError(
+            "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
+        )
+    return obj
 
 
 def terrain_objects(scene: Any) -> list[Any]:

@@ -65,9 +65,12 @@ def _note_changes(depsgraph: Any) -> None:
         return
     for update in depsgraph.updates:
         block = update.id.original
-        moved = update.is_updated_transform or update.is_updated_geometry
-        if not block.is_runtime_data and (moved or block.id_type in ("SCENE", "COLLECTION")):
-            change_tracking.object_evaluated(block)
+        if block.is_runtime_data:
+            continue
+        if block.id_type in ("SCENE", "COLLECTION"):
+            change_tracking.note_evaluation(change_tracking.SCENE_CONTENTS)
+        elif update.is_updated_transform or update.is_updated_geometry:
+            change_tracking.note_evaluation(block.session_uid)
 
 
 @persistent

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError, log
+from ...core.field.material.weights import biome_layers
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
@@ -108,6 +109,9 @@ class LiveTerrain:
 
     def last_place(self, scene: Any) -> Array:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
+
+    def reserve_objects(self) -> None:
+        self.display.reserve(tuple(sorted(set(biome_layers(self.state.field.landscape)))))
 
     def restore_objects(self, thorough: bool = False) -> None:
         """Put back whatever an undo or a user has taken out of the pool. If `thorough`, look at every object."""

@@ -1,16 +1,18 @@
 """The terrains that are running. Kernels load only once there is one."""
 
+import contextlib
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ...core.base.errors import KarstError
 from ...core.base.memory import release_memory
 from ..common import change_tracking, runtime_data
 from ..display import homes
 from ..materials.materials import own_key, remove_unused
 from ..properties import collider
-from ..properties.terrain import all_terrains
+from ..properties.terrain import all_terrains, terrain_objects
 
 if TYPE_CHECKING:
     from .live_terrain import LiveTerrain
@@ -25,6 +27,18 @@ def live_terrain_of(obj: Any) -> "LiveTerrain":
 
         running[obj.session_uid] = LiveTerrain(obj, sweep)
     return running[obj.session_uid]
+
+
+def reserve_for_all(scene: Any) -> None:
+    """Once a second terrain is built, link the first objects of all that have none.
+
+    Blender rebuilds its whole depsgraph after any object is linked, which for each terrain in turn would be quadratic.
+    """
+    if any(live.streamer for live in running.values()):
+        for obj in terrain_objects(scene):
+            if obj.visible_get() and not (obj.library or live_terrain_of(obj).display.pool.slots):
+                with contextlib.suppress(KarstError):  # which its own build will raise
+                    live_terrain_of(obj).reserve_objects()
 
 
 def sweep() -> None:

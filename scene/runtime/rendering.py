@@ -135,10 +135,11 @@ def _camera(depsgraph: Any) -> Any:
 
 
 def _build_all(render: _Render, depsgraph: Any) -> None:
-    present = {obj for obj in all_terrains() if obj.evaluated_get(depsgraph).is_evaluated}
+    terrains = all_terrains()
+    present = {obj for obj in terrains if obj.evaluated_get(depsgraph).is_evaluated}
     instances = rendered_instances(depsgraph) if present else {}
     camera = _camera(depsgraph)
-    for obj in all_terrains():
+    for obj in terrains:
         found = instances.get(obj, [])
         if obj in present and obj in render.read_by_nodes:
             found = [*found, Instance(obj.evaluated_get(depsgraph).matrix_world.copy(), False)]

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.shapes.build import check_triangles
 from ...core.shapes.geometry import Geometry
+from ..common.viewer import is_plain
 
 _ONCE = np.eye(4)[None]
 
@@ -57,8 +58,29 @@ def _parts(item: Any, matrices: Array) -> Iterator[tuple[Array, Array, Array]]:
                 )
 
 
+def is_as_stored(obj: Any) -> bool:
+    """Whether an object is a mesh that is shown, and that evaluation would leave as it is."""
+    if obj.type != "MESH" or obj.mode != "OBJECT" or obj.modifiers or obj.instance_type != "NONE":
+        return False
+    mesh = obj.data
+    return is_plain(obj) and not (mesh.is_editmode or mesh.shape_keys or mesh.animation_data) and obj.visible_get()
+
+
+def placement(obj: Any) -> Array:
+    """The world matrix of an evaluated object, or of a plain original, whose own may be out of date."""
+    return np.array(obj.matrix_world if obj.is_evaluated else obj.matrix_basis)
+
+
+def _own_parts(obj: Any, into: Array) -> Iterator[tuple[Array, Array, Array]]:
+    matrices = into @ placement(obj) @ _ONCE
+    if obj.is_evaluated:
+        yield from _parts(obj, matrices)
+    elif obj.data.polygons:
+        yield *_mesh_arrays(obj.data), matrices
+
+
 def mesh_geometry(objects: list[Any], into: Array) -> Geometry:
-    parts = [part for obj in objects for part in _parts(obj, into @ np.array(obj.matrix_world) @ _ONCE)]
+    parts = [part for obj in objects for part in _own_parts(obj, into)]
     check_triangles(sum(len(triangles) * len(matrices) for _, triangles, matrices in parts))
     points = [np.zeros((0, 3))]
     corners = [np.zeros((0, 3), np.int32)]

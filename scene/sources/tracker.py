@@ -1,18 +1,19 @@
 """Keeping shapes in step with their source objects."""
 
-import functools
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core.base.background import Background
 from ...core.base.errors import KarstError
 from ...core.field.edits.shape_stack import Shape
 from ...core.field.snapshot import Field
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
+from ...core.settings.streaming import default_threads
 from ...core.shapes.build import make_shape, natural_shift, refusal
 from ...core.shapes.geometry import Geometry
 from ...core.worldfile.shape_records import shape_records
@@ -23,7 +24,7 @@ from ..properties.shapes import ABSENT, members_of
 from ..storage.shape_list import SOURCE_HASH
 from ..storage.snapshot import TerrainSnapshot
 from .curve_geometry import curve_geometry
-from .mesh_geometry import mesh_geometry
+from .mesh_geometry import mesh_geometry, placement
 
 _FRAME_SECONDS = 0.012
 Made = tuple[str, Shape, dict[str, bytes]]
@@ -47,7 +48,8 @@ def _lies_in_another_scene(source: Any, terrain: Any, scene: Any) -> bool:
 
 
 def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, depsgraph: Any) -> Geometry:
-    into = inverse(terrain.name, np.array(terrain.evaluated_get(depsgraph).matrix_world))
+    """Without a depsgraph, the objects are originals that evaluation would leave as they are."""
+    into = inverse(terrain.name, placement(terrain.evaluated_get(depsgraph) if depsgraph else terrain))
     try:
         return curve_geometry(objects, into, depsgraph) if options.mode in CURVE_MODES else mesh_geometry(objects, into)
     except KarstError as error:
@@ -76,15 +78,26 @@ def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
             yield from _watched(obj.instance_collection.all_objects)
 
 
+def _entries(shapes: Any) -> list[str]:
+    """What tells the entries of the list apart. Blender lists their names far faster than Python reads their keys."""
+    names = shapes.keys()
+    return names if len(set(names)) == len(names) else [item.key for item in shapes]
+
+
 class ShapeTracker:
     def __init__(self, state: TerrainSnapshot) -> None:
         self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
         self.is_watching = False
         self._state = state
-        self._keys: list[str] = []
-        self._looked_at: object = None
+        self._entries: list[str] = []
+        self._places: dict[str, int] = {}  # of each key in the list
+        self._revision: int | None = None  # that of the settings, when every shape was last looked at
+        self._activity = 0
+        self._watchers: defaultdict[int, set[str]] = defaultdict(set)  # the shapes that each object is a part of
+        self._due: set[str] = set()
         self._seen: dict[str, object] = {}
-        self._making: dict[str, Background[Made]] = {}
+        self._making: dict[str, Future[Made]] = {}
+        self._pool = ThreadPoolExecutor(default_threads(), "karst-shape")
 
     @property
     def problem(self) -> str:
@@ -99,10 +112,9 @@ class ShapeTracker:
     def follow(self, patience: float | None = None) -> bool:
         """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
         obj = self._state.object
-        if self._keys != (
-            keys := [item.key for item in obj.karst.shapes]
-        ):  # a script's own changes to the list are silent
-            self._keys = keys
+        # A script's own changes to the list call no update.
+        if self._entries != (entries := _entries(obj.karst.shapes)):
+            self._entries = entries
             change_tracking.settings_changed(obj)
         self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
         if not self.is_watching:
@@ -110,10 +122,8 @@ class ShapeTracker:
             return False
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self._collect(None if patience is None else 0)
-        if self._looked_at != (now := (change_tracking.revision(obj), change_tracking.activity())):
-            if obj.evaluated_get(depsgraph).is_evaluated:  # else its place is not known
-                self._look(depsgraph)
-            self._looked_at = now
+        if obj.evaluated_get(depsgraph).is_evaluated and (items := self._take_due()):  # else its place is not known
+            self._look(items, depsgraph)
         self._collect(patience)
         return bool(self._making)
 
@@ -135,7 +145,7 @@ class ShapeTracker:
                 self._start(item, enabled, depsgraph)
                 self._seen.pop(item.key, None)
         self._collect(None)
-        self._looked_at = None
+        self._revision = None
 
     def update(self, item: Any) -> None:
         """Make one shape now, automatic or not."""
@@ -149,13 +159,33 @@ class ShapeTracker:
             raise KarstError(problem)
 
     def close(self) -> None:
-        for making in self._making.values():
-            making.wait()
+        self._pool.shutdown(cancel_futures=True)
 
-    def _look(self, depsgraph: Any) -> None:
+    def _item(self, key: str) -> Any:
+        shapes = self._state.object.karst.shapes
+        at = self._places.get(key, len(shapes))
+        if at >= len(shapes) or shapes[at].key != key:
+            self._places = {item.key: at for at, item in enumerate(shapes)}
+        return shapes[self._places[key]] if key in self._places else None
+
+    def _take_due(self) -> list[Any]:
+        """The shapes that may have changed since this was last called."""
+        obj = self._state.object
+        evaluated = change_tracking.evaluated_since(self._activity)
+        self._activity = change_tracking.activity()
+        due, self._due = self._due, set()
+        revision = change_tracking.revision(obj)
+        if self._revision != revision or {obj.session_uid, change_tracking.SCENE_CONTENTS} & set(evaluated):
+            self._revision = revision
+            self._watchers.clear()
+            return list(obj.karst.shapes)
+        due.update(*(self._watchers.get(uid, ()) for uid in evaluated))
+        return [item for item in map(self._item, due) if item is not None]
+
+    def _look(self, items: list[Any], depsgraph: Any) -> None:
         obj, field = self._state.object, self._state.field
         shared = change_tracking.revision(), obj.matrix_world.copy(), field.voxel_size
-        for item in obj.karst.shapes:
+        for item in items:
             if item.frozen or item.key in self._making:
                 continue
             members = members_of(item)
@@ -167,6 +197,8 @@ class ShapeTracker:
             self._set_absent(item, not objects)
             if objects and item.automatic and item.enabled:
                 changes = list(_watched(each.original for each in objects))
+                for uid, _ in changes:
+                    self._watchers[uid].add(item.key)
                 seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
                 if self._seen.get(item.key) != seen:
                     self._seen[item.key] = seen
@@ -188,16 +220,16 @@ class ShapeTracker:
             self.problems[item.key] = str(error)
             return
         if (hashed := source_hash(item.key, field, geometry, options)) != item.get(SOURCE_HASH):
-            self._making[item.key] = Background(functools.partial(make, hashed, field, name, geometry, options))
+            self._making[item.key] = self._pool.submit(make, hashed, field, name, geometry, options)
 
     def _collect(self, patience: float | None) -> None:
         for key, making in list(self._making.items()):
-            if not making.wait(patience):
+            if wait([making], patience).not_done:
                 patience = 0
                 continue
             del self._making[key]
-            self._looked_at = None
-            item = next((item for item in self._state.object.karst.shapes if item.key == key), None)
+            self._due.add(key)  # its source may have changed meanwhile
+            item = self._item(key)
             try:
                 if item is not None:
                     self._state.shapes.put(item, *making.result())

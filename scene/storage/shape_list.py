@@ -37,12 +37,12 @@ class ShapeList:
 
     def load(self, settings: Any) -> None:
         """Catch up with the .blend. Raises `DamagedError`."""
-        stored = [item for item in settings.shapes if SOURCE_HASH in item]
+        stored = [(hashed, item) for item in settings.shapes if (hashed := item.get(SOURCE_HASH)) is not None]
+        known = self._by_hash
         self._by_hash = {
-            item[SOURCE_HASH]: self._by_hash.get(item[SOURCE_HASH]) or shape_from(dict(item.get(RECORDS, {})))
-            for item in stored
+            hashed: known.get(hashed) or shape_from(dict(item.get(RECORDS, {}))) for hashed, item in stored
         }
-        shapes = tuple(self._by_hash[item[SOURCE_HASH]] for item in stored if item.enabled and not item.get(ABSENT))
+        shapes = tuple(self._by_hash[hashed] for hashed, item in stored if item.enabled and not item.get(ABSENT))
         if shapes != self.shown.list:
             self.shown = Shapes(*shapes)
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import bpy
-
 from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import VertexStyle
@@ -15,7 +13,7 @@ from ...core.worldfile.records import DamagedError
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, runtime_data
 from ..properties import generate
-from ..properties.terrain import Presentation, is_terrain
+from ..properties.terrain import Presentation, is_terrain, terrain_with
 from .shape_list import ShapeList
 from .world_records import Storage, check_editable
 
@@ -37,12 +35,8 @@ class TerrainSnapshot:
     @property
     def object(self) -> Any:
         if not runtime_data.is_alive(self._object):
-            self._object = next((obj for obj in bpy.data.objects if obj.session_uid == self._uid), None)
-        if not is_terrain(self._object):
-            raise KarstError(
-                "This terrain has been deleted, or its file closed; ask karst.terrains() for those that exist."
-            )
-        return self._object
+            self._object = terrain_with(self._uid)
+        return self._object if is_terrain(self._object) else terrain_with(self._uid)
 
     def note_animation(self, depsgraph: Any = None) -> None:
         """Keyframes and drivers call no update. Given a depsgraph, they count only if it has evaluated the terrain."""
@@ -91,8 +85,9 @@ class TerrainSnapshot:
 
     def reshaped(self) -> None:
         """Catch up with the shapes alone, which is far quicker than reading every setting."""
+        if self.revision == change_tracking.revision(self.object):  # or else they are read with the settings
+            self.shapes.load(self.object.karst)
         stored = self.stored
-        self.shapes.load(self.object.karst)
         self._stored = stored.with_edits(stored.edits.with_shapes(self.shapes.shown))
         self._rebase_stroke(self._stored)
 

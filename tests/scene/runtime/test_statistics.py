@@ -64,6 +64,7 @@ def test_caches_buffers_and_meshes_are_what_numpy_holds(terrain):
     for obj in terrain.chunk_objects():
         in_blender += sum(len(each.data) * widths[each.data_type] for each in obj.data.attributes)
     assert sum(slot.nbytes for slot in live.display.pool.slots) == pytest.approx(in_blender, rel=0.01)
-    assert memory["sample_cache"] + memory["buffers"] - buffers + memory["meshes"] - in_blender == pytest.approx(
-        held, rel=0.02
-    )
+    reserved = sum(cache.nbytes for cache in live.streamer.caches.sampled)  # it takes no memory until it is filled
+    assert reserved + memory["buffers"] - buffers + memory["meshes"] - in_blender == pytest.approx(held, abs=150_000)
+    chunks = [chunk for content in live.streamer.shown.values() for chunk in content.chunks if chunk.task.level]
+    assert len(chunks) * 4 * 30**3 < memory["sample_cache"] < reserved / 4

@@ -460,3 +460,9 @@ def test_a_source_that_goes_bad_keeps_its_last_shape_and_says_so(bpy, terrain):
     assert height_at(terrain.world, 0, 0) == 5 and "no area" in terrain.stats()["error"]
     source.scale = 9, 9, 9
     assert height_at(terrain.world, 0, 0) == 9 and not terrain.stats()["error"]
+
+
+def test_what_the_first_release_could_keyframe_still_can_be(bpy, terrain):
+    bpy.ops.mesh.primitive_cube_add()
+    terrain.add_shape(bpy.context.object, "add")
+    assert terrain.settings.keyframe_insert("collision") and terrain.settings.shapes[0].keyframe_insert("wire")
