@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from timing import Result, best_of, ms
 
@@ -28,7 +26,7 @@ def mesher():
             contour.Update()
 
         ours, theirs = best_of(9, lambda values=values: karst.mesh_volume(values), flying_edges)
-        yield Result(f"`mesh_volume`, 257³ {name}: times VTK Flying Edges", theirs / ours, ">= 2", ms(ours, theirs))
+        yield Result(f"`mesh_volume`, 257³ {name}: times VTK Flying Edges", theirs / ours, ">= 4", ms(ours, theirs))
 
 
 def noise():
@@ -50,30 +48,3 @@ def noise():
     yield Result(
         "Noise: times FastNoiseLite's Perlin", theirs / ours, ">= 3", " against ".join(each) + " an octave-sample"
     )
-
-
-def workers():
-    from karst.core.settings.streaming import LodSettings
-    from karst.core.streaming.blocking import mesh_view
-
-    field = karst.World(karst.Landscape.preset("alpine"))._field
-
-    def bare(threads):
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda _: field.grid_columns(0, 0, 1, (150, 150)).low, range(100)))
-
-    two, one = best_of(5, lambda: bare(2), lambda: bare(1))
-    yield Result(
-        "Two threads in one long kernel, which is the most this machine gives: times one", one / two, "", ms(two, one)
-    )
-    for preset in "alpine", "caves":
-        world = karst.World(karst.Landscape.preset(preset))
-        viewer = world.raycast((0, 0, 5000), (0, 0, -1)).position
-        two, one = best_of(
-            5,
-            *(
-                lambda n=n, world=world, viewer=viewer: mesh_view(world._field, LodSettings(), viewer, n)
-                for n in (2, 1)
-            ),
-        )
-        yield Result(f"Two workers on the default view of `{preset}`: times one", one / two, ">= 1.7", ms(two, one))

@@ -5,11 +5,13 @@ import subprocess
 import sys
 
 BENCHMARKS = {
-    "kernels": ("mesher", "noise", "workers"),
+    "kernels": ("mesher", "noise"),
+    "views": ("threads", "release"),
     "streaming": ("geometry_nodes", "cold_view", "flight", "far_view"),
     "starting": ("first_ground", "idle"),
     "shaping": ("dragging", "projection", "distant_shapes", "erosion"),
     "sculpting": ("dabs", "history"),
+    "growth": ("shapes", "terrains", "layers"),
     "files": ("heightmap", "bake"),
     "backends": ("gpu",),
 }

@@ -46,7 +46,7 @@ def dabs():
     yield Result(
         "A dab of radius 8 to updated meshes: p95, ms",
         np.quantile(times, 0.95) * 1000,
-        "<= 16.7",
+        "<= 12",
         f"median {ms(np.median(times))}",
     )
     times = []

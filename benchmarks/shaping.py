@@ -38,7 +38,7 @@ def dragging():
 
     times = [seconds(move) for _ in range(65)][5:]
     name = "Dragging a projected mesh, 64 m wide with 10,000 triangles, to updated meshes: p95, ms"
-    yield Result(name, np.quantile(times, 0.95) * 1000, "<= 33.3", f"median {ms(np.median(times))}")
+    yield Result(name, np.quantile(times, 0.95) * 1000, "<= 25", f"median {ms(np.median(times))}")
 
 
 def projection():

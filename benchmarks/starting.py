@@ -6,7 +6,7 @@ import threading
 import time
 
 import numpy as np
-from timing import Result, empty_scene, ms, seconds
+from timing import Result, empty_scene, seconds
 
 import karst
 
@@ -23,7 +23,12 @@ def _first_ground():
         before = time.perf_counter()
         time.sleep(wait := timer.step())
         longest = max(longest, time.perf_counter() - before - wait)
-    print("took", time.perf_counter() - started, longest, flush=True)
+    first_ground = time.perf_counter() - started
+    while timer.warm_up.status:
+        before = time.perf_counter()
+        time.sleep(wait := timer.step())
+        longest = max(longest, time.perf_counter() - before - wait)
+    print("took", first_ground, longest, time.perf_counter() - started, flush=True)
 
 
 def first_ground():
@@ -32,10 +37,10 @@ def first_ground():
             subprocess.check_output([sys.executable, __file__], env=os.environ | {"KARST_CACHE_DIR": cache})
             for _ in range(4)
         ]
-    cold, *warm = (np.array(run.partition(b"took")[2].split()[:2], float) for run in runs)
-    yield Result(
-        "Add Terrain to first ground, with the first compile: s", cold[0], "<= 30", f"longest stall {ms(cold[1])}"
-    )
+    cold, *warm = (np.array(run.partition(b"took")[2].split()[:3], float) for run in runs)
+    detail = f"everything is compiled after {cold[2]:.1f} s"
+    yield Result("Add Terrain to first ground, with the first compile: s", cold[0], "<= 12", detail)
+    yield Result("The longest stall of the interface until everything is compiled: s", cold[1], "<= 0.1", "")
     yield Result(
         "Add Terrain to first ground, in a new process with a warm cache: s", min(each[0] for each in warm), "<= 2", ""
     )

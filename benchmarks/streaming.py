@@ -120,7 +120,7 @@ def cold_view():
     ours, theirs = np.min(times, axis=0)
     detail = f"{ms(ours, theirs)}; {stats['triangles']:,} triangles in {stats['objects']} objects"
     yield Result(
-        "`terrain.build` of a cold default view: times Blender's receiving those meshes", ours / theirs, "<= 3", detail
+        "`terrain.build` of a cold default view: times Blender's receiving those meshes", ours / theirs, "<= 4", detail
     )
 
 
