@@ -70,16 +70,24 @@ def weight_attribute(layer: int) -> str:
     return f"karst_layer_{layer}"
 
 
-def trait_nodes() -> None:
-    """What the palette needs of a layer before it samples any map. `set_layer_number` says which layer."""
-    weight = Node("Attribute", name="Weight")["Fac"]
+def packed_attribute(number: int) -> str:
+    return f"karst_packed_{number}"
+
+
+def trait_nodes(component: int | None) -> None:
+    """What the palette needs of a layer before it samples any map. `set_layer` says which layer.
+
+    Given a component, the weight is that one of a packed vector.
+    """
+    source = Node("Attribute", name="Weight")
+    weight = source["Fac"] if component is None else list(source["Vector"])[component]
     fray = vector(knob("Fray X"), knob("Fray Y"))
     outputs({"Weight": weight, "Fray": fray, "Depth": knob("Depth"), "Variation": knob("Variation")})
 
 
-def set_layer_number(traits: Any, number: int) -> None:
+def set_layer(traits: Any, number: int, attribute_name: str) -> None:
     """Each layer reads the broad noise along a direction of its own, so that its borders fray differently."""
-    if (node := traits.nodes.get("Weight")) and node.attribute_name != weight_attribute(number):
-        node.attribute_name = weight_attribute(number)
+    if (node := traits.nodes.get("Weight")) and node.attribute_name != attribute_name:
+        node.attribute_name = attribute_name
     turn = cmath.rect(3, number * 2.4)
     set_knobs(traits, {"Fray X": turn.real, "Fray Y": turn.imag})

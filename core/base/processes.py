@@ -9,16 +9,23 @@ from typing import Any
 _WINDOWS_FLAGS = "CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW"
 
 
-def start_python(*arguments: str | Path, env: dict[str, str] | None = None, **options: Any) -> "subprocess.Popen[Any]":
-    """It can import what this process can. Ctrl+C reaches the parent alone, which must then end it."""
-    # Blender finds an extension's wheels by a path that only it knows.
-    paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+def start_python(*arguments: str | Path, env: dict[str, str], **options: Any) -> "subprocess.Popen[Any]":
+    """Ctrl+C reaches the parent alone, which must then end it."""
     return subprocess.Popen(
-        [sys.executable, "-P", *map(str, arguments)],
+        [sys.executable, *map(str, arguments)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | paths | (env or {}),
+        env=os.environ | env,
         start_new_session=True,
         creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         **options,
     )
+
+
+def start_script(
+    script: Path, *arguments: str | Path, env: dict[str, str] | None = None, **options: Any
+) -> "subprocess.Popen[Any]":
+    """It can import the libraries that this process can, other than bpy."""
+    # Blender finds an extension's wheels by a path that only it knows.
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    return start_python("-P", script, *arguments, env=paths | (env or {}), **options)

@@ -1,6 +1,7 @@
 """Building chunks on the CPU, in two kernel calls for any number, and remembering what can be used again."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from .mesh_buffers import MIDDLE, MeshBuffers, look_of, unpack_buffers
 from .packed_mesh import is_empty, unpack_mesh
 from .plan import plan_chunks
 from .sampling import SampleCaches, sample_caches
-from .scratch import thread_scratch
+from .scratch import borrowed_scratch
 from .style import VertexStyle
 from .task import ChunkTask
 
@@ -93,13 +94,14 @@ class ChunkBuilder:
         self.caches = caches
         self._cull = cull
 
-    def scratch(self) -> Array:
-        return thread_scratch(chunk_words(self.caches.cells) + selection_words(self.field.program.code))
+    def scratch(self) -> AbstractContextManager[Array]:
+        return borrowed_scratch(chunk_words(self.caches.cells) + selection_words(self.field.program.code))
 
     def plan(self, tree: Octree, requests: Array) -> list[Chunk]:
         """The chunks that may have a surface. Those that the cache had are built already."""
         code = self.field.program.code
-        rows, count = plan_chunks(code, self.caches.sampled, tree, requests, self._cull, self.scratch())
+        with self.scratch() as scratch:
+            rows, count = plan_chunks(code, self.caches.sampled, tree, requests, self._cull, scratch)
         return with_surface(self.chunks_for(rows[:count]))
 
     def chunks_for(self, rows: Array) -> list[Chunk]:
@@ -118,7 +120,8 @@ class ChunkBuilder:
         were_missing = addresses == 0
         look = look_of(self.field.landscape, style, chunks[0].task.level) if style else _NO_LOOK
         code = self.field.program.code
-        built = build_chunks(code, self.caches.sampled, tasks, addresses, MIDDLE, look, self.scratch())
+        with self.scratch() as scratch:
+            built = build_chunks(code, self.caches.sampled, tasks, addresses, MIDDLE, look, scratch)
         self.keep(missing, built, addresses[were_missing].tolist())
         return unpack_buffers(built[-1], look) if style and len(built[-1]) else None
 

@@ -2,6 +2,7 @@
 
 import functools
 import struct
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from ..settings.landscape import Landscape
 from .blends import cover, needed_blends
 from .joining import JoinedHeader, Look, join_chunks
 from .packed_mesh import pack_mesh
-from .style import LOD_COLOURS, Blend, VertexStyle
+from .style import LAYERS_PER_VECTOR, LOD_COLOURS, MAX_UNPACKED, PACKED, Blend, VertexStyle
 
 _HEADER = struct.Struct(f"{len(JoinedHeader._fields)}q4d")
 MIDDLE = np.zeros(0)  # in place of an origin: that of the middle chunk
@@ -43,10 +44,22 @@ class MeshBuffers(NamedTuple):
 
     def with_few_blends(self, known: Iterable[Blend] = ()) -> "MeshBuffers":
         """With blends that are fit to be materials. Those that are `known` have one already."""
-        blends, chosen = cover(self.blends, self.biome_layers, known)
+        offset = PACKED if len(self.weights) > MAX_UNPACKED else 0
+        usable = [tuple(number - offset for number in blend) for blend in known if blend[0] // PACKED == bool(offset)]
+        layers, chosen = cover(self.blends, self.biome_layers, usable)
+        blends = [tuple(layer + offset for layer in blend) for blend in layers]
         if self.face_blends is None or len(blends) == 1:
             return self._replace(blends=blends, face_blends=None)
         return self._replace(blends=blends, face_blends=np.array(chosen, np.int32)[self.face_blends])
+
+    def packed_weights(self) -> dict[int, Array]:
+        """The vectors of weights by their number, if the mesh has too many layers to do without."""
+        vectors: dict[int, Array] = defaultdict(lambda: np.zeros((len(self.positions), LAYERS_PER_VECTOR), np.float32))
+        if len(self.weights) > MAX_UNPACKED:
+            for layer, values in self.weights.items():
+                number, component = divmod(layer, LAYERS_PER_VECTOR)
+                vectors[number][:, component] = values
+        return vectors
 
     @property
     def nbytes(self) -> int:

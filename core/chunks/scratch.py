@@ -1,30 +1,39 @@
-"""The memory that each thread meshes in."""
+"""The memory that chunks are meshed in. It is shared, so there is as much as the threads use at one time."""
 
-import threading
-import weakref
+import contextlib
+from collections import deque
+from collections.abc import Iterator
 
 from ..base.arrays import Array
 from ..jit.memory import scratch_for
 
-_PADDING = len(scratch_for(0))
-_sizes: list[int] = []
+_NONE = scratch_for(0)
+_spare: deque[Array] = deque()  # the last to come back is the likeliest to be in the CPU's cache
+_sizes: dict[int, int] = {}
 
 
-class _Scratch(threading.local):
-    words: Array = scratch_for(0)
-
-
-_own = _Scratch()
-
-
-def thread_scratch(words: int) -> Array:
-    if len(_own.words) < words + _PADDING:
-        _own.words = scratch_for(words + words // 16)  # so that a few more edits do not outgrow it
-        _sizes.append(_own.words.nbytes)
-        weakref.finalize(_own.words, _sizes.remove, _own.words.nbytes)
-    return _own.words
+@contextlib.contextmanager
+def borrowed_scratch(words: int) -> Iterator[Array]:
+    try:
+        scratch = _spare.pop()
+    except IndexError:
+        scratch = _NONE
+    if len(scratch) < words + len(_NONE):
+        _sizes.pop(id(scratch), None)
+        scratch = scratch_for(words + words // 16)  # so that a few more edits do not outgrow it
+        _sizes[id(scratch)] = scratch.nbytes
+    try:
+        yield scratch
+    finally:
+        _spare.append(scratch)
 
 
 def scratch_bytes() -> int:
-    """What all threads have set aside."""
-    return sum(_sizes)
+    return sum(list(_sizes.values()))
+
+
+def release_scratch() -> None:
+    """Free all that is not in use."""
+    with contextlib.suppress(IndexError):
+        while True:
+            del _sizes[id(_spare.pop())]

@@ -8,6 +8,11 @@ Colour = tuple[float, float, float]
 Blend = tuple[int, ...]  # the layers of one material, in order
 
 MAX_BLENDED = 6  # layers in one material: each takes two of its twelve images
+# EEVEE reads only so many weights from one mesh, over all of its materials. A mesh with more layers also has them
+# packed into vectors, and in its blends, PACKED is added to each layer's number.
+MAX_UNPACKED = 12
+LAYERS_PER_VECTOR = 3
+PACKED = PALETTE_SIZE
 LOD_COLOURS: tuple[Colour, ...] = (
     (0.9, 0.1, 0.1),
     (0.9, 0.5, 0.05),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import KarstError
-from ..base.processes import start_python
+from ..base.processes import start_script
 from .shader_source import wgsl
 
 _READ, _WRITE = "read-only-storage", "storage"
@@ -36,7 +36,7 @@ class DeviceProcess:
 
     def __init__(self) -> None:
         try:
-            self._process = start_python(Path(__file__).with_name("device_process.py"))
+            self._process = start_script(Path(__file__).with_name("device_process.py"))
         except OSError as error:
             raise GpuError(f"The GPU's process could not be started: {error}.") from error
         self.pid = self._process.pid

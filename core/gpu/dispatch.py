@@ -67,7 +67,8 @@ class Dispatch:
             yield self._write(tasks[start:end], boxes[firsts[start] : firsts[end]], steps)
 
     def _steps(self, boxes: Array, first: Stage, last: Stage) -> Array:
-        return select_steps(self._code, int(first), int(last), as_rows(boxes), self._builder.scratch())
+        with self._builder.scratch() as scratch:
+            return select_steps(self._code, int(first), int(last), as_rows(boxes), scratch)
 
     def _upload(self, boxes: Array, steps: Array, vertices: int = 0, surface: int = 0) -> DispatchHeader:
         rows = as_rows(boxes)
@@ -110,5 +111,6 @@ class Dispatch:
         passes = [(*each, len(boxes)) for each in threads.items()]
         output = self._buffers.run(passes, "output", words) if corners else np.zeros(0, np.int32)
         addresses = np.empty(len(tasks), np.int64)
-        packed = pack_chunks(self._code, tasks, as_rows(boxes), header, output, addresses, self._builder.scratch())
+        with self._builder.scratch() as scratch:
+            packed = pack_chunks(self._code, tasks, as_rows(boxes), header, output, addresses, scratch)
         return packed, addresses.tolist()

@@ -30,10 +30,11 @@ class GpuMesher:
         self._words = min(use.gpu_memory * 2**20 // _SHARE, self.device.largest_buffer // 2) // 4
         self._field: Field | None = None
 
-    def batch_size(self, use: GpuSettings) -> int:
+    def batch_size(self, use: GpuSettings, wanted: int | None) -> int:
         """How many columns to take at once. In a hybrid, a slow GPU must not sit on work that threads could do."""
+        most = wanted or use.gpu_jobs
         fair = max(round(_HYBRID_SECONDS / max(self.device.column_seconds, 1e-6)), 4)
-        return min(use.gpu_jobs, fair) if use.backend == "hybrid" else use.gpu_jobs
+        return min(most, fair) if use.backend == "hybrid" else most
 
     def close(self) -> None:
         self.buffers.close()
@@ -63,7 +64,8 @@ class GpuMesher:
             return results
         dispatch = Dispatch(self.buffers, builder, len(requests))
         bounds = dispatch.find_bounds(tasks)
-        tasks = tasks[: choose_chunks(builder.field.program.code, tasks, bounds, builder.scratch())]
+        with builder.scratch() as scratch:
+            tasks = tasks[: choose_chunks(builder.field.program.code, tasks, bounds, scratch)]
         chunks = builder.chunks_for(tasks)
         missing = np.flatnonzero([not chunk.address for chunk in chunks])
         step = self._at_once((tree.cells + 3) ** 3)

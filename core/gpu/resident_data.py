@@ -28,6 +28,16 @@ def _as_words(data: Array) -> Array:
     return (np.append(flat, flat[:1]) if flat.nbytes % 4 else flat).view(np.int32)
 
 
+def _grids_of(field: Field) -> list[Array]:
+    return [data for data in field.program.data if isinstance(data, np.ndarray)]
+
+
+def resident_bytes(field: Field) -> int:
+    """About how much of the GPU's memory a field takes."""
+    blocks = field.edits.tiles.nbytes_from(0) + field.edits.bricks.nbytes_from(0)
+    return blocks + sum(grid.nbytes for grid in _grids_of(field))
+
+
 class ResidentData:
     """The pool: one buffer of the mesher's tables, dense grids, blocks, and the tables that find the blocks."""
 
@@ -44,7 +54,7 @@ class ResidentData:
 
     def hold(self, field: Field) -> None:
         """Upload a field's program, with addresses in the pool in place of those on the CPU."""
-        addresses = self._hold_grids([data for data in field.program.data if isinstance(data, np.ndarray)])
+        addresses = self._hold_grids(_grids_of(field))
         for name in "tiles", "bricks":
             blocks = getattr(field.edits, name)
             self._hold_blocks(name, getattr(self._edits, name), blocks)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..base.processes import start_python
+from ..base.processes import start_script
 from .kernel_cache import root
 
 Task = Callable[..., Any]
@@ -20,7 +20,7 @@ _REPORT_SECONDS = 0.1
 def _start_child() -> "subprocess.Popen[str]":
     script = Path(__file__).with_name("compile_process.py")
     settings = {"KARST_CACHE_DIR": str(root()), "PYTHONIOENCODING": "utf-8"}
-    return start_python(script, _PACKAGE, script.parents[2], env=settings, encoding="utf-8", errors="replace")
+    return start_script(script, _PACKAGE, script.parents[2], env=settings, encoding="utf-8", errors="replace")
 
 
 def _feed(child: "subprocess.Popen[str]", waiting: deque[Task], finished: "queue.SimpleQueue[Task]") -> None:

@@ -22,7 +22,10 @@ from .workers import Job, Workers
 
 _BYTES_PER_CELL = 100  # of ground seen from above, with slopes
 _JOB_COLUMNS = 6
-_GPU_LANES, _GPU_COLUMNS = 4, 96
+_GPU_LANES = 8
+_GPU_CHUNKS = 512
+_GPU_RESIDENT_BYTES = 1 << 29
+_LEAST_GPU_COLUMNS = 64  # for each lane
 _CALLER = 4  # frames up from `build_all`, past `World`
 _HEIGHT_MEGABYTES = 1  # for each thread: a job's tables, from its planning to its building
 
@@ -30,15 +33,22 @@ _HEIGHT_MEGABYTES = 1  # for each thread: a job's tables, from its planning to i
 def _built(group_build: GroupBuild) -> list[Chunk]:
     chunks = group_build.plan()
     group_build.builder.build(chunks)
-    return with_surface(chunks)
+    chunks = with_surface(chunks)
+    for chunk in chunks:
+        _ = chunk.mesh  # unpacked here, while other jobs are in kernels or on the GPU
+    return chunks
 
 
-def _gpu_worker(workers: Workers, backend: str, columns: int) -> GpuWorker:
+def _gpu_worker(workers: Workers, backend: str, field: Field, columns: int, threads: int) -> GpuWorker:
+    """Its lanes take a view in one batch each, since every batch waits three times for the GPU's process."""
     from ..gpu.device import open_device
+    from ..gpu.resident_data import resident_bytes
 
     open_device(software=True)  # a GPU that was asked for and cannot be had is an error here
-    use = GpuSettings(backend, _GPU_COLUMNS, software_gpu=True)
-    return GpuWorker(workers, use, min(_GPU_LANES, math.ceil(columns / _GPU_COLUMNS)), borrows=True)
+    copies = _GPU_RESIDENT_BYTES // max(resident_bytes(field), 1)  # each lane has its own
+    lanes = max(min(_GPU_LANES, threads, copies, columns // _LEAST_GPU_COLUMNS), 1)
+    use = GpuSettings(backend, _GPU_CHUNKS, software_gpu=True)
+    return GpuWorker(workers, use, lanes, min(columns // lanes + 1, _GPU_CHUNKS // 2))
 
 
 def build_all(
@@ -52,15 +62,17 @@ def build_all(
         GroupBuild(builder, tree, requests[at : at + _JOB_COLUMNS]) for at in range(0, len(requests), _JOB_COLUMNS)
     ]
     jobs = [Job(functools.partial(_built, group), 0, group_build=group) for group in groups]
+    helpers = max(min(threads, len(jobs)) - 1, 0)  # this thread is one of them
     workers = Workers()
+    workers.submit_all(dict(enumerate(jobs)))
     gpu_worker = None
     try:
         if backend != "cpu":
-            gpu_worker = _gpu_worker(workers, backend, len(requests))
-        workers.submit_all(dict(enumerate(jobs)))
-        workers.resize(max(min(threads, len(jobs)) - 1, 0))  # this thread is one of them
+            gpu_worker = _gpu_worker(workers, backend, field, len(requests), threads)
         chunks = []
         for job in jobs:
+            if not workers.is_gpu_only:
+                workers.resize(helpers)
             workers.help_until(job)
             if job.error:
                 raise job.error

@@ -18,17 +18,17 @@ if TYPE_CHECKING:
 class GpuWorker:
     """It starts the GPU on its own thread. If that fails, then or later, the CPU takes over for good.
 
-    With several `lanes`, one batch is read back while others are planned and worked on. With `borrows`, their
-    meshers are kept for the next worker.
+    With several `lanes`, one batch is read back while others are planned and worked on. A worker for one call is
+    told how many `columns` each lane should take, and its meshers are kept for the next call.
     """
 
-    def __init__(self, workers: Workers, use: GpuSettings, lanes: int = 1, borrows: bool = False) -> None:
+    def __init__(self, workers: Workers, use: GpuSettings, lanes: int = 1, columns: int | None = None) -> None:
         self.use = use
         self.notice = ""
         self.error: Exception | None = None
         self.mesher: GpuMesher | None = None
         self._workers = workers
-        self._borrows = borrows
+        self._columns = columns
         workers.share(self, gpu_only=use.backend == "gpu")
         self._threads = [threading.Thread(target=self._run, name="karst-gpu", daemon=True) for _ in range(lanes)]
         for thread in self._threads:
@@ -51,9 +51,9 @@ class GpuWorker:
         try:
             from ..gpu.mesher_pool import borrowed_mesher, own_mesher
 
-            with (borrowed_mesher if self._borrows else own_mesher)(self.use) as mesher:
+            with (borrowed_mesher if self._columns else own_mesher)(self.use) as mesher:
                 self.mesher = mesher
-                while jobs := self._workers.take_for_gpu(self, mesher.batch_size(self.use)):
+                while jobs := self._workers.take_for_gpu(self, mesher.batch_size(self.use, self._columns)):
                     _build(mesher, [job.group_build for job in jobs if job.group_build])
                     self._workers.hand_back(jobs)
                     jobs = []

@@ -12,6 +12,7 @@ from ..base.arrays import Array
 from ..base.errors import KarstError, describe, summary
 from ..chunks.cpu_builder import Caches, ChunkBuilder
 from ..chunks.mesh_buffers import MeshBuffers
+from ..chunks.scratch import release_scratch
 from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
@@ -82,6 +83,7 @@ class Streamer:
         self.workers.resize(0)
         while self._leaving:
             self._leaving.pop().join()
+        release_scratch()
 
     def use_gpu(self, use: GpuSettings) -> None:
         """Nothing is rebuilt, since every backend gives the same meshes."""

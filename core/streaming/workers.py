@@ -50,7 +50,7 @@ class Workers:
         self._cpu_jobs: list[_Entry] = []
         self._shared_jobs: list[_Entry] = []
         self._gpu_worker: object = None
-        self._gpu_only = False
+        self.is_gpu_only = False
         self._order = itertools.count()
         self._viewer: Array | None = None
         lock = threading.Lock()
@@ -94,7 +94,7 @@ class Workers:
         entries = sorted((self._entry(job), key) for key, job in jobs.items())
         with self._queued:
             # The very nearest stay with the threads, which start on them sooner than a batch could.
-            kept = len(self._threads) if self._gpu_worker and not self._gpu_only else 0
+            kept = len(self._threads) if self._gpu_worker and not self.is_gpu_only else 0
             for number, (entry, _) in enumerate(entries):
                 heapq.heappush(self._shared_jobs if entry[-1].group_build and number >= kept else self._cpu_jobs, entry)
             self._offered.notify_all()
@@ -111,13 +111,13 @@ class Workers:
     def share(self, gpu_worker: object, gpu_only: bool) -> None:
         """Offer the meshing to a GPU worker, or if `gpu_only`, leave it to that alone."""
         with self._queued:
-            self._gpu_worker, self._gpu_only = gpu_worker, gpu_only
+            self._gpu_worker, self.is_gpu_only = gpu_worker, gpu_only
             self._wake_all()
 
     def unshare(self, gpu_worker: object) -> None:
         with self._queued:
             if self._gpu_worker is gpu_worker:
-                self._gpu_worker, self._gpu_only = None, False
+                self._gpu_worker, self.is_gpu_only = None, False
                 self._wake_all()
 
     def take_for_gpu(self, gpu_worker: object, columns: int) -> list[Job[Any]]:
@@ -175,7 +175,7 @@ class Workers:
 
     @property
     def _may_take_shared_jobs(self) -> bool:
-        return bool(self._shared_jobs) and not self._gpu_only
+        return bool(self._shared_jobs) and not self.is_gpu_only
 
     def _wake_all(self) -> None:
         for condition in self._queued, self._finished, self._offered:
@@ -186,7 +186,7 @@ class Workers:
         return job.rank, distance, next(self._order), job
 
     def _take(self) -> Job[Any] | None:
-        allowed = [self._cpu_jobs] if self._gpu_only else [self._cpu_jobs, self._shared_jobs]
+        allowed = [self._cpu_jobs] if self.is_gpu_only else [self._cpu_jobs, self._shared_jobs]
         while any(allowed):
             first = min((queue for queue in allowed if queue), key=lambda queue: queue[0])
             job = heapq.heappop(first)[-1]

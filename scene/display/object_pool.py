@@ -9,16 +9,18 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Matrix
 
-from ...core.chunks.mesh_buffers import MeshBuffers
 from ...core.chunks.style import LOD_COLOURS, Blend
 from ..common import runtime_data
 from .homes import Homes, every_collection
 from .upload import set_materials, write_mesh
+
+if TYPE_CHECKING:
+    from ...core.chunks.mesh_buffers import MeshBuffers
 
 CAPACITY = 399  # and one for water
 _LEAST_GROWTH, _MOST_GROWTH = 8, 57
@@ -140,7 +142,7 @@ class ObjectPool:
         if not (self._retired or self._free):
             self._grow(material)
 
-    def take(self, buffers: MeshBuffers, materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
+    def take(self, buffers: "MeshBuffers", materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
         """A hidden slot that holds the batch."""
         self.reserve(materials[0])
         # The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild.

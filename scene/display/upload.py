@@ -1,13 +1,15 @@
 """Writing a batch into a Blender mesh, by the fastest route: whole attributes at a time."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.chunks.mesh_buffers import MeshBuffers
-from ...shaders.layers import weight_attribute
+from ...shaders.layers import packed_attribute, weight_attribute
 from ...shaders.triplanar import POSITION
+
+if TYPE_CHECKING:
+    from ...core.chunks.mesh_buffers import MeshBuffers
 
 BIOMES, COLOUR, UV_MAP = "biome", "Color", "UVMap"
 _FIELDS = {"FLOAT": "value", "INT": "value", "INT32_2D": "value", "FLOAT_COLOR": "color"}
@@ -18,7 +20,7 @@ def set_attribute(mesh: Any, name: str, kind: str, domain: str, values: Array) -
     attribute.data.foreach_set(_FIELDS.get(kind, "vector"), values.reshape(-1))
 
 
-def write_geometry(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
+def write_geometry(mesh: Any, buffers: "MeshBuffers", smooth: bool = True) -> None:
     mesh.clear_geometry()
     mesh.vertices.add(len(buffers.positions))
     mesh.edges.add(len(buffers.edges))
@@ -36,7 +38,7 @@ def write_geometry(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None
         mesh.shade_flat()
 
 
-def write_mesh(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
+def write_mesh(mesh: Any, buffers: "MeshBuffers", smooth: bool = True) -> None:
     write_geometry(mesh, buffers, smooth)
     set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", buffers.uvs)
     set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", buffers.places)
@@ -46,6 +48,8 @@ def write_mesh(mesh: Any, buffers: MeshBuffers, smooth: bool = True) -> None:
     set_attribute(mesh, "temperature", "FLOAT", "POINT", buffers.temperature)
     for layer, weights in buffers.weights.items():
         set_attribute(mesh, weight_attribute(layer), "FLOAT", "POINT", weights)
+    for number, vectors in buffers.packed_weights().items():
+        set_attribute(mesh, packed_attribute(number), "FLOAT_VECTOR", "POINT", vectors)
     if buffers.face_blends is not None:
         set_attribute(mesh, "material_index", "INT", "FACE", buffers.face_blends)
     activate(mesh, COLOUR, BIOMES)

@@ -14,7 +14,7 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import KarstError
-from ...core.chunks.style import Blend
+from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.copying import build_original, copy_original
@@ -141,9 +141,9 @@ class Materials:
         group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"layers with traits": recipe}, parts)
         if tuple(group.get(_BLEND, ())) != blend:
             group[_BLEND] = blend
-            group.description = "The blend of " + ", ".join(
-                self._layers[n].name if n in self._layers else str(n) for n in blend
-            )
+            numbers = [number % PACKED for number in blend]
+            names = [self._layers[number].name if number in self._layers else str(number) for number in numbers]
+            group.description = "The blend of " + ", ".join(names)
         return group
 
     def _knobs(self) -> Any:
@@ -161,14 +161,31 @@ class Materials:
         set_knobs(group, dict(zip(palette_shaders.KNOBS, values, strict=True)))
         return group
 
-    def _layer(self, number: int) -> palette_shaders.Layer:
+    def _layer(self, entry: int) -> palette_shaders.Layer:
+        """For an entry of a blend."""
         check_has_layers(self._palette)
-        if number not in self._done:
+        if entry not in self._done:
+            number = entry % PACKED
             # Paint with a number that the palette lacks looks like the first layer, never magenta.
-            self._done[number] = self._layer_groups(number, self._layers.get(number) or self._palette.layers[0])
-        return self._done[number]
+            layer = self._layers.get(number) or self._palette.layers[0]
+            self._done[entry] = self._layer_groups(number, layer, self._traits(entry, layer))
+        return self._done[entry]
 
-    def _layer_groups(self, number: int, layer: Any) -> palette_shaders.Layer:
+    def _traits(self, entry: int, layer: Any) -> Any:
+        number = entry % PACKED
+        if entry >= PACKED:
+            name = layer_shaders.packed_attribute(number // LAYERS_PER_VECTOR)
+            component = number % LAYERS_PER_VECTOR
+        else:
+            name = layer_shaders.weight_attribute(number)
+            component = None
+        make_nodes = functools.partial(layer_shaders.trait_nodes, component)
+        traits = self._group(f"traits {entry}", ".Karst Traits", make_nodes, component)
+        layer_shaders.set_layer(traits, number, name)
+        set_knobs(traits, {"Depth": layer.parallax_depth, "Variation": layer.variation})
+        return traits
+
+    def _layer_groups(self, number: int, layer: Any, traits: Any) -> palette_shaders.Layer:
         groups = []
         for role, image in ("colour", layer.packed_colour), ("surface", layer.packed_surface):
             make_nodes = functools.partial(layer_shaders.map_nodes, image)
@@ -198,9 +215,6 @@ class Materials:
             },
         )
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
-        traits = self._group(f"traits {number}", ".Karst Traits", layer_shaders.trait_nodes)
-        layer_shaders.set_layer_number(traits, number)
-        set_knobs(traits, {"Depth": layer.parallax_depth, "Variation": layer.variation})
         return palette_shaders.Layer(group, traits, bool(maps.surface), heights)
 
     def _claim(self, role: str, block: Any) -> Any:

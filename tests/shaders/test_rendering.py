@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from meshes import settle, shown
 
+from karst.core.chunks.style import MAX_UNPACKED
 from karst.scene.materials import palette
 from karst.scene.runtime import registry
 
@@ -68,11 +69,26 @@ def test_all_32_layers_come_out_in_their_colours_in_both_engines(terrain, pictur
             terrain.settings.palette.layers[number] if number < 6 else palette.add_layer(terrain.object, variation=0)
         )
         layer.tint = colour
-        terrain.world.paint([(number % 8 * 8 - 28, 28 - number // 8 * 16, 0)], 4.5, number)
-    pictures.aim((0, 0, 20), (0, 0, 0), 64)
+        terrain.world.paint([(number % 8 * 8 + 4, 60 - number // 8 * 16, 0)], 4.5, number)
+    terrain.settings.chunk_cells = 64
+    pictures.aim((32, 32, 20), (32, 32, 0), 64)
     eevee, cycles = albedo(terrain, pictures), albedo(terrain, pictures, "CYCLES")
+    assert any(all(f"karst_layer_{n}" in obj.data.attributes for n in range(32)) for obj in terrain.chunk_objects())
     assert np.abs(eevee[4::16, 4::8].reshape(32, 3) - colours).max() < 0.01
     assert np.abs(eevee - cycles).mean() < 0.01
+
+
+def test_eevee_reads_as_many_unpacked_weights_as_a_mesh_is_given(terrain, pictures):
+    colours = np.random.default_rng(0).uniform(0.05, 0.95, (MAX_UNPACKED, 3))
+    layers = terrain.settings.palette.layers
+    for number, colour in enumerate(colours):
+        layer = layers[number] if number < 6 else palette.add_layer(terrain.object, variation=0)
+        layer.tint = colour
+        terrain.world.paint([(number % 4 * 8 + 4, 28 - number // 4 * 8, 0)], 3.5, number)
+    pictures.aim((16, 16, 20), (16, 16, 0), 32)
+    seen = albedo(terrain, pictures)[8::16, 8::16].reshape(-1, 3)
+    assert not any("karst_packed_0" in obj.data.attributes for obj in terrain.chunk_objects())
+    assert np.abs(seen[:MAX_UNPACKED] - colours).max() < 0.01
 
 
 def test_no_line_shows_on_a_border_and_lod_tint_shows(bpy, terrain, pictures):

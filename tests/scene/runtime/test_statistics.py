@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import pytest
 from meshes import settle
 
+from karst.core.chunks.scratch import release_scratch
+from karst.core.jit import decorators
 from karst.core.streaming.workers import Workers
 from karst.scene.runtime import statistics
 from karst.scene.runtime.registry import live_terrain_of
@@ -53,11 +55,15 @@ def test_caches_buffers_and_meshes_are_what_numpy_holds(terrain):
     terrain.settings.chunk_cells = 20
     terrain.build((0, 0, 0))
     live = live_terrain_of(terrain.object)
-    buffers, terrain.settings.chunk_cells = terrain.stats()["memory"]["buffers"], 27
+    terrain.settings.chunk_cells = 27
+    release_scratch()
+    assert terrain.stats()["memory"]["buffers"] == 0
     tracemalloc.start()
     terrain.build((0, 0, 0))
     gc.collect()
-    held = sum(trace.size for trace in tracemalloc.take_snapshot().traces if trace.domain != 0)
+    traces = tracemalloc.take_snapshot().traces
+    in_kernels = decorators.__file__  # where what Numba allocates is seen to come from
+    held = sum(trace.size for trace in traces if trace.domain != 0 or trace.traceback[-1].filename == in_kernels)
     tracemalloc.stop()
     memory, in_blender = terrain.stats()["memory"], 0
     widths = {"FLOAT": 4, "INT": 4, "FLOAT2": 8, "INT32_2D": 8, "FLOAT_VECTOR": 12, "FLOAT_COLOR": 16, "BOOLEAN": 0}
@@ -65,6 +71,6 @@ def test_caches_buffers_and_meshes_are_what_numpy_holds(terrain):
         in_blender += sum(len(each.data) * widths[each.data_type] for each in obj.data.attributes)
     assert sum(slot.nbytes for slot in live.display.pool.slots) == pytest.approx(in_blender, rel=0.01)
     reserved = sum(cache.nbytes for cache in live.streamer.caches.sampled)  # it takes no memory until it is filled
-    assert reserved + memory["buffers"] - buffers + memory["meshes"] - in_blender == pytest.approx(held, abs=150_000)
+    assert reserved + memory["buffers"] + memory["meshes"] - in_blender == pytest.approx(held, abs=150_000)
     chunks = [chunk for content in live.streamer.shown.values() for chunk in content.chunks if chunk.task.level]
     assert len(chunks) * 4 * 30**3 < memory["sample_cache"] < reserved / 4

@@ -23,7 +23,10 @@ fn run_volume(@builtin(global_invocation_id) id: vec3<u32>) {
     let count = box.nx * box.ny;
     let i = i32(id.x);
     if i >= count * box.nz { return; }
-    probe = Probe(box.table + i / box.nz, count, box.bottom + i % box.nz * box.stride);
+    // Neighbouring threads are at one height, where they mostly take the same branches.
+    let column = i % count;
+    let layer = i / count;
+    probe = Probe(box.table + column, count, box.bottom + layer * box.stride);
     for (var number = box.first_step; number < box.end_step; number++) { run_volume_step(step_at(number)); }
-    samples[box.samples + i] = distance_here;
+    samples[box.samples + column * box.nz + layer] = distance_here;
 }
