@@ -13,6 +13,7 @@ from ..jit.memory import address_of, copy, flat, row_of, span_of, take
 from ..meshing.regular import EDGES, mesh_regular, pack_signs, sign_shape
 from ..meshing.transition import mesh_transition
 from ..meshing.transition_mask import Face
+from ..meshing.vertices import crossing, edge_of, slide_vertex
 from .packed_mesh import new_mesh, set_present, views_at
 from .sampling import SampleCaches, sample_box
 from .task import FACES, ChunkTask, grid_of, run_of
@@ -45,13 +46,19 @@ def chunk_words(cells: int) -> int:
 def _mesh_interior(
     cells: int, samples: Ints, ids: Ints, places: FloatRows, corners: Ints, scratch: Ints
 ) -> tuple[int, int]:
-    shape = (cells + 3, cells + 3, cells + 3)
+    side = cells + 3
     signs, scratch = take(scratch, np.int64, sign_shape(cells + 1, cells + 1, cells + 1))
     reach, _ = take(scratch, np.int64, (EDGES,))
-    vertices = pack_signs(samples, shape, 1, signs)[0]
+    vertices = pack_signs(samples, (side, side, side), 1, signs)[0]
     if not vertices:
         return 0, 0
-    return vertices, mesh_regular(samples, shape, 1, signs, ids, places, None, corners, reach)
+    count = mesh_regular(signs, cells + 1, ids, places, corners, reach)
+    for vertex in range(vertices):
+        x, y, z, i, j, k = edge_of(row_of(places, vertex))
+        near = ((x + 1) * side + y + 1) * side + z + 1
+        far = near + (i * side + j) * side + k
+        slide_vertex(row_of(places, vertex), crossing(samples[np.uint64(near)], samples[np.uint64(far)]))
+    return vertices, count
 
 
 @routine

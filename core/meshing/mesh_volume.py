@@ -9,6 +9,7 @@ from ..base.memory import require_memory
 from ..jit.decorators import kernel
 from .chunk_mesh import ChunkMesh
 from .regular import EDGES, Shape, mesh_regular, pack_signs, sign_shape
+from .volume_vertices import finish_vertices
 
 _MAX_SIDE = 65_536  # float32 positions are exact up to here
 _MAX_CORNERS_PER_CELL = 15
@@ -35,9 +36,9 @@ def _pack_signs(samples: Array, shape: Shape, signs: Array) -> tuple[int, int, b
 
 
 @kernel
-def _mesh(samples: Array, shape: Shape, signs: Array, positions: Array, normals: Array, corners: Array) -> int:
+def _mesh(shape: Shape, signs: Array, positions: Array, corners: Array) -> int:
     ids = np.empty(2 * shape[1] * shape[2] * 3, np.int32)
-    return mesh_regular(samples, shape, 0, signs, ids, positions, normals, corners, np.empty(EDGES, np.int64))
+    return mesh_regular(signs, shape[2], ids, positions, corners, np.empty(EDGES, np.int64))
 
 
 def mesh_volume(values: ArrayLike) -> ChunkMesh:
@@ -55,5 +56,6 @@ def mesh_volume(values: ArrayLike) -> ChunkMesh:
     positions = np.empty((vertices, 3), np.float32)
     normals = np.empty((vertices, 3), np.float32)
     corners = np.empty(cells * _MAX_CORNERS_PER_CELL, np.int32)
-    count = _mesh(samples, shape, signs, positions, normals, corners)
+    count = _mesh(shape, signs, positions, corners)
+    finish_vertices(samples, shape, positions, normals)
     return ChunkMesh(np.zeros(3), positions, normals, corners[:count].reshape(-1, 3))

@@ -8,15 +8,16 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..jit.decorators import inline, subroutine
-from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, prefetch, unfinite_lanes
-from ..jit.memory import address_of, constant, row_of, span_of
+from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, unfinite_lanes
+from ..jit.memory import constant, row_of, span_of
 from .tables import regular_cases, regular_edges
-from .vertices import EDGE_STEPS, crossing, write_normal
+from .vertices import start_vertex
 
 WORD_CELLS = 63
 _U = np.uint64
 Shape = tuple[int, int, int]
 EDGES = 12
+_USUAL_CORNERS = 6  # few cells have more
 _cases, _edges = constant(regular_cases), constant(regular_edges)
 
 
@@ -88,48 +89,21 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
 
 
 @inline
-def _add_vertex(samples: Array, shape: Shape, apron: int, x: int, y: int, z: int, axis: int, position: Array) -> int:
-    near = ((x + apron) * shape[1] + y + apron) * shape[2] + z + apron
-    t = crossing(samples[_U(near)], samples[_U(near + (shape[1] * shape[2], shape[2], 1)[axis])])
-    position[0], position[1], position[2] = x, y, z
-    position[axis] += np.float32(t) * np.float32(1 / EDGE_STEPS)
-    return t
-
-
-@inline
-def _plane_vertices(
-    samples: Array,
-    shape: Shape,
-    apron: int,
-    signs: Array,
-    x: int,
-    ids: Array,
-    positions: Array,
-    normals: Array | None,
-    count: int,
-) -> int:
-    nz = shape[2] - 2 * apron
+def _plane_vertices(signs: Array, x: int, nz: int, ids: Array, positions: Array, count: int) -> int:
     for y in range(signs.shape[1]):
         for word in range(signs.shape[2]):
-            crossed = _crossed_edges(signs, x, y, word, nz - word * WORD_CELLS)
-            if crossed[0] | crossed[1] | crossed[2]:
-                # The surface will be about here two planes on, by when a large volume has left the cache.
-                ahead = (
-                    ((x + 2) * shape[1] + y) * shape[2]
-                    + word * WORD_CELLS
-                    + lowest_bit(crossed[0] | crossed[1] | crossed[2])
-                )
-                prefetch(address_of(samples) + ahead * samples.itemsize)
-                for axis in range(3):
-                    bits = crossed[axis]
-                    while bits:
-                        z = word * WORD_CELLS + lowest_bit(bits)
-                        bits &= bits - 1
-                        ids[_U((y * nz + z) * 3 + axis)] = count
-                        t = _add_vertex(samples, shape, apron, x, y, z, axis, row_of(positions, count))
-                        if normals is not None:
-                            write_normal(samples, shape, x, y, z, axis, t, row_of(normals, count))
-                        count += 1
+            along_x, along_y, along_z = _crossed_edges(signs, x, y, word, nz - word * WORD_CELLS)
+            while along_x | along_y | along_z:
+                # One loop for all three axes has one end for the CPU to mispredict.
+                axis = int(along_x == 0) + int(along_x | along_y == 0)
+                bits = along_x if along_x else along_y if along_y else along_z
+                along_z &= along_z - int(axis == 2)
+                along_y &= along_y - int(axis == 1)
+                along_x &= along_x - 1
+                z = word * WORD_CELLS + lowest_bit(bits)
+                ids[_U((y * nz + z) * 3 + axis)] = count
+                start_vertex(x, y, z, axis, row_of(positions, count))
+                count += 1
     return count
 
 
@@ -150,39 +124,27 @@ def _slab_triangles(signs: Array, x: int, nz: int, ids: Array, reach: Array, cor
                 case |= (((((c >> bit) & 3) * 9) & 17) << 2) | (((((d >> bit) & 3) * 9) & 17) << 3)
                 row = row_of(_cases(), case)
                 cell = (y * nz + word * WORD_CELLS + bit) * 3
-                for corner in range(0, row[0], 3):
-                    for side in range(3):
-                        corners[_U(count + side)] = ids[_U(cell + reach[row[_U(corner + side + 1)]])]
-                    count += 3
+                # Writing a few too many, which the next cell overwrites, is cheaper than a mispredicted branch.
+                for corner in range(_USUAL_CORNERS):
+                    corners[_U(count + corner)] = ids[_U(cell + reach[_U(row[corner + 1])])]
+                for corner in range(_USUAL_CORNERS, row[0]):
+                    corners[_U(count + corner)] = ids[_U(cell + reach[_U(row[_U(corner + 1)])])]
+                count += row[0]
     return count
 
 
 @subroutine
-def mesh_regular(
-    samples: Array,
-    shape: Shape,
-    apron: int,
-    signs: Array,
-    ids: Array,
-    positions: Array,
-    normals: Array | None,
-    corners: Array,
-    reach: Array,
-) -> int:
-    """Write the vertices, in cells, and the triangles' corners. Returns the number of corners.
+def mesh_regular(signs: Array, nz: int, ids: Array, positions: Array, corners: Array, reach: Array) -> int:
+    """Write the triangles' corners, and put each vertex in the middle of its edge. Returns the number of corners.
 
     `ids` is flat [x, y, z, axis] and takes the vertex on each edge. It may hold just two planes of x.
-    `normals` is None where there is an apron: chunks find theirs later, in integers. `reach` is scratch for the EDGES.
+    `reach` is scratch for the EDGES.
     """
-    nx = signs.shape[0]
-    ny = signs.shape[1]
-    nz = shape[2] - 2 * apron
-    plane = ny * nz * 3
+    plane = signs.shape[1] * nz * 3
     planes = len(ids) // plane
     vertices = count = 0
-    for x in range(nx):
-        own = span_of(ids, x % planes * plane, plane)
-        vertices = _plane_vertices(samples, shape, apron, signs, x, own, positions, normals, vertices)
+    for x in range(signs.shape[0]):
+        vertices = _plane_vertices(signs, x, nz, span_of(ids, x % planes * plane, plane), positions, vertices)
         if x:
             for number in range(len(reach)):
                 edge = row_of(_edges(), number)
