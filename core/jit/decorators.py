@@ -101,7 +101,14 @@ class Routine:
         if not self.from_python:
             raise TypeError(f"{self.py_func.__name__} works inside kernels only.")
         self.load()
-        return self.dispatcher(*arguments)
+        try:
+            return self.dispatcher(*arguments)
+        except TypeError:
+            # Numba knows a named tuple by its name, and takes it for that of the Karst before an upgrade.
+            given = tuple(map(numba.typeof, arguments))
+            if not self.dispatcher.typingctx.resolve_overload(self, [self.signature], given, {}):
+                raise
+        return self.dispatcher.overloads[self.signature.args].entry_point(*arguments)
 
     @property
     def is_loaded(self) -> bool:
