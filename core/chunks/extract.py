@@ -13,11 +13,11 @@ from ..jit.memory import address_of, copy, flat, row_of, span_of, take
 from ..meshing.regular import EDGES, mesh_regular, pack_signs, sign_shape
 from ..meshing.transition import mesh_transition
 from ..meshing.transition_mask import Face
-from ..meshing.vertices import crossing, edge_of, slide_vertex
+from .edge_samples import read_edges
 from .packed_mesh import new_mesh, set_present, views_at
 from .sampling import SampleCaches, sample_box
 from .task import FACES, ChunkTask, grid_of, run_of
-from .vertex_attributes import RawVertices, find_surface_points, read_field, to_metres, write_normals
+from .vertex_attributes import RawVertices, find_surface_points, to_metres, write_normals
 
 _VERTEX_WORDS = 10  # of `RawVertices`
 _POINT_WORDS = material.SCRATCH_ROWS
@@ -49,16 +49,8 @@ def _mesh_interior(
     side = cells + 3
     signs, scratch = take(scratch, np.int64, sign_shape(cells + 1, cells + 1, cells + 1))
     reach, _ = take(scratch, np.int64, (EDGES,))
-    vertices = pack_signs(samples, (side, side, side), 1, signs)[0]
-    if not vertices:
-        return 0, 0
-    count = mesh_regular(signs, cells + 1, ids, places, corners, reach)
-    for vertex in range(vertices):
-        x, y, z, i, j, k = edge_of(row_of(places, vertex))
-        near = ((x + 1) * side + y + 1) * side + z + 1
-        far = near + (i * side + j) * side + k
-        slide_vertex(row_of(places, vertex), crossing(samples[np.uint64(near)], samples[np.uint64(far)]))
-    return vertices, count
+    pack_signs(samples, (side, side, side), 1, signs)
+    return mesh_regular(signs, cells + 1, ids, places, corners, reach)
 
 
 @routine
@@ -84,7 +76,7 @@ def _mesh_faces(
             vertices, count = mesh_transition(
                 face, task.cells, flat(samples), ids, raw.places, corners, start, count, rest
             )
-        read_field(task, face, flat(samples), row_of(columns, SOIL_TOP), raw, start, vertices)
+        read_edges(task, face, flat(samples), row_of(columns, SOIL_TOP), raw, start, vertices, rest)
     return regular, vertices, count
 
 

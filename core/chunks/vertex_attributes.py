@@ -9,19 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.units import ONE, VOXEL
+from ..base.units import ONE
 from ..field.material.stage import DEPTH, NORMAL_Z, POINT_FLOW, POINT_SEDIMENT, POINT_X, SHARE
 from ..field.scale import Scale, to_position
 from ..jit.annotations import Doubles, FloatRows, IntRows, Ints
 from ..jit.decorators import inline, routine, subroutine
-from ..jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math
+from ..jit.int32 import abs_i32, div_q24, hypot, i32, int32_math
 from ..jit.memory import clear, row_of, span_of
 from ..meshing.transition import CELL_STEPS, make_room
-from ..meshing.transition_mask import Face
-from ..meshing.vertices import EDGE_STEPS
-from .task import ChunkTask, grid_of, run_of
+from .task import ChunkTask
 
-STEEPEST = 1 << 20  # keeps a blend of two slopes inside 32 bits
 FAINT_GRADIENT = 1 << 16
 _SNAP_BITS = 12
 _U = np.uint64
@@ -30,59 +27,10 @@ _U = np.uint64
 class RawVertices(NamedTuple):
     """Room for as many as a chunk can have."""
 
-    places: FloatRows  # in cells, as the mesher gives them
+    places: FloatRows  # in cells: the middles of their edges, as the mesher gives them
     steps: IntRows
     gradients: IntRows  # [axis, vertex]
     depths: Ints
-
-
-@inline
-def _slope(samples: Array, near: int, far: int, reach: int, t: int, level: int) -> int:
-    """Along one axis, blended between the ends of an edge."""
-    here = clamp((samples[_U(near + reach)] - samples[_U(near - reach)]) >> level, -STEEPEST, STEEPEST)
-    there = clamp((samples[_U(far + reach)] - samples[_U(far - reach)]) >> level, -STEEPEST, STEEPEST)
-    return here * (EDGE_STEPS - t) + there * t
-
-
-@routine
-def read_field(task: ChunkTask, face: int, samples: Ints, soil: Ints, raw: RawVertices, start: int, end: int) -> None:
-    """Find the steps, gradient and depth of the vertices that one box of samples made."""
-    places, steps, gradients, depths = raw
-    fine = 0 if face == Face.INTERIOR else 1
-    ny = grid_of(task, face).ny
-    nz = run_of(task, face)[1]
-    level = task.level - fine
-    width = task.cells * CELL_STEPS
-    west = width if face == Face.EAST else 0
-    south = width if face == Face.NORTH else 0
-    bottom = width if face == Face.TOP else 0
-    for i in range(start, end):
-        for axis in range(3):
-            steps[i, axis] = int(places[i, axis] * CELL_STEPS)
-        x = ((steps[i, 0] - west) << fine) + CELL_STEPS
-        y = ((steps[i, 1] - south) << fine) + CELL_STEPS
-        z = ((steps[i, 2] - bottom) << fine) + CELL_STEPS
-        u = int((x & (CELL_STEPS - 1)) > 0)
-        v = int((y & (CELL_STEPS - 1)) > 0)
-        w = int((z & (CELL_STEPS - 1)) > 0)
-        t = ((x | y | z) & (CELL_STEPS - 1)) >> 2
-        a = x >> 10
-        b = y >> 10
-        near = (a * ny + b) * nz + (z >> 10)
-        far = near + (u * ny + v) * nz + w
-        east = _slope(samples, near, far, ny * nz, t, level)
-        north = _slope(samples, near, far, nz, t, level)
-        up = _slope(samples, near, far, 1, t, level)
-        if (east | north | up) == 0:
-            outward = 1 if samples[near] < 0 else -1
-            east, north, up = u * outward, v * outward, w * outward
-        gradients[0, i] = east
-        gradients[1, i] = north
-        gradients[2, i] = up
-        here, there = soil[_U(a * ny + b)], soil[_U((a + u) * ny + b + v)]
-        top = here + (((there - here) * t) >> 8)
-        # A vertex may lie up to one step of its edge under the true surface.
-        depths[i] = top - task.z * VOXEL - (steps[i, 2] << task.level) - (8 << level)
 
 
 @int32_math

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import units
 from ..base.arrays import Array
-from ..chunks import vertex_attributes
+from ..chunks import edge_samples, vertex_attributes
 from ..field import assembly, noise, selection  # noqa: F401 - importing the assembly declares every opcode
 from ..field.edits import shape_sampling, surface_tiles, voxel_bricks
 from ..field.height import erosion_noise, fractal
@@ -52,7 +52,8 @@ _CONSTANTS = {
     regular: "WORD_CELLS",
     transition: "CELL_STEPS TRANSITION_STEPS",
     vertices: "EDGE_STEPS",
-    vertex_attributes: "STEEPEST FAINT_GRADIENT",
+    edge_samples: "STEEPEST",
+    vertex_attributes: "FAINT_GRADIENT",
     records: "WORKGROUP BOUNDS_BIAS HEADER_WORDS BOX_WORDS",
 }
 _CASE_TABLES = tables.regular_cases, tables.regular_edges, tables.transition_cases, tables.transition_edges

@@ -8,7 +8,7 @@ from ..base.errors import KarstError
 from ..base.memory import require_memory
 from ..jit.decorators import kernel
 from .chunk_mesh import ChunkMesh
-from .regular import EDGES, Shape, mesh_regular, pack_signs, sign_shape
+from .regular import EDGES, Shape, count_crossings, mesh_regular, pack_signs, sign_shape
 from .volume_vertices import finish_vertices
 
 _MAX_SIDE = 65_536  # float32 positions are exact up to here
@@ -32,13 +32,15 @@ def _checked(values: ArrayLike) -> Array:
 
 @kernel
 def _pack_signs(samples: Array, shape: Shape, signs: Array) -> tuple[int, int, bool]:
-    return pack_signs(samples, shape, 0, signs)
+    finite = pack_signs(samples, shape, 0, signs)
+    vertices, cells = count_crossings(signs, shape[2])
+    return vertices, cells, finite
 
 
 @kernel
 def _mesh(shape: Shape, signs: Array, positions: Array, corners: Array) -> int:
     ids = np.empty(2 * shape[1] * shape[2] * 3, np.int32)
-    return mesh_regular(signs, shape[2], ids, positions, corners, np.empty(EDGES, np.int64))
+    return mesh_regular(signs, shape[2], ids, positions, corners, np.empty(EDGES, np.int64))[1]
 
 
 def mesh_volume(values: ArrayLike) -> ChunkMesh:

@@ -47,31 +47,47 @@ def _crossed_cells(a: int, b: int, c: int, d: int, left: int) -> int:
     return (some | (some >> 1)) & ~(every & (every >> 1)) & _first(left - 1)
 
 
+@inline
+def _read_signs(samples: Array, start: int, count: int) -> tuple[int, int]:
+    """A bit for each of up to 64 samples that is solid, and bits that are set if any is not finite."""
+    if start + count < SIGN_LANES:
+        bits = unfinite = 0
+        for bit in range(count):
+            value = samples[start + bit]
+            bits |= int(value < 0) << bit
+            unfinite |= int(value - value != 0)
+        return bits, unfinite
+    # Two reads that overlap cover any count. With few samples, they begin before the first.
+    last = start + count - SIGN_LANES
+    first = min(start, last)
+    early = start - first
+    bits = (negative_lanes(samples, first) | (negative_lanes(samples, last) << (last - first))) >> early
+    return bits, unfinite_lanes(samples, first) | unfinite_lanes(samples, last)
+
+
 @subroutine
-def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[int, int, bool]:
-    """Set the bits of the solid samples. Returns the vertices, the crossed cells and if all are finite.
+def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> bool:
+    """Set the bits of the solid samples. Returns whether all are finite.
 
     `samples` is a flat [x, y, z] array, whose outer `apron` layers serve the normals only.
     """
     nx, ny, words = signs.shape
     nz = shape[2] - 2 * apron
-    unfinite = 0
+    any_unfinite = 0
     for x in range(nx):
         for y in range(ny):
             row = ((x + apron) * shape[1] + y + apron) * shape[2] + apron
             for word in range(words):
-                start = row + word * WORD_CELLS
-                count = min(nz - word * WORD_CELLS, 64)
-                bits, done = 0, 0
-                while done + SIGN_LANES <= count:
-                    bits |= negative_lanes(samples, start + done) << done
-                    unfinite |= unfinite_lanes(samples, start + done)
-                    done += SIGN_LANES
-                for bit in range(done, count):
-                    value = samples[_U(start + bit)]
-                    bits |= int(value < 0) << bit
-                    unfinite |= int(value - value != 0)
+                bits, unfinite = _read_signs(samples, row + word * WORD_CELLS, min(nz - word * WORD_CELLS, 64))
                 signs[x, y, word] = bits
+                any_unfinite |= unfinite
+    return any_unfinite == 0
+
+
+@subroutine
+def count_crossings(signs: Array, nz: int) -> tuple[int, int]:
+    """The number of vertices, and at least that of the crossed cells."""
+    nx, ny, words = signs.shape
     vertices = cells = 0
     for x in range(nx):
         for y in range(ny):
@@ -85,7 +101,7 @@ def pack_signs(samples: Array, shape: Shape, apron: int, signs: Array) -> tuple[
                 c = signs[x, north, word]
                 d = signs[east, north, word]
                 cells += count_bits(_crossed_cells(a, b, c, d, left))
-    return vertices, cells, unfinite == 0
+    return vertices, cells
 
 
 @inline
@@ -134,8 +150,8 @@ def _slab_triangles(signs: Array, x: int, nz: int, ids: Array, reach: Array, cor
 
 
 @subroutine
-def mesh_regular(signs: Array, nz: int, ids: Array, positions: Array, corners: Array, reach: Array) -> int:
-    """Write the triangles' corners, and put each vertex in the middle of its edge. Returns the number of corners.
+def mesh_regular(signs: Array, nz: int, ids: Array, positions: Array, corners: Array, reach: Array) -> tuple[int, int]:
+    """Put each vertex in the middle of its edge, and write the triangles' corners. Returns how many of each.
 
     `ids` is flat [x, y, z, axis] and takes the vertex on each edge. It may hold just two planes of x.
     `reach` is scratch for the EDGES.
@@ -150,4 +166,4 @@ def mesh_regular(signs: Array, nz: int, ids: Array, positions: Array, corners: A
                 edge = row_of(_edges(), number)
                 reach[number] = (x - 1 + edge[0]) % planes * plane + (edge[1] * nz + edge[2]) * 3 + edge[3]
             count = _slab_triangles(signs, x - 1, nz, ids, reach, corners, count)
-    return count
+    return vertices, count

@@ -10,7 +10,7 @@ from ..jit.intrinsics import count_bits
 from ..jit.memory import constant, row_of, take
 from .tables import transition_cases, transition_edges
 from .transition_mask import bit_of
-from .vertices import EDGE_STEPS, crossing
+from .vertices import EDGE_STEPS
 
 CELL_STEPS = 4 * EDGE_STEPS  # every vertex that stays put lies at an even one of these
 TRANSITION_STEPS = 384  # the width of a transition cell
@@ -50,7 +50,8 @@ def mesh_transition(
 ) -> tuple[int, int]:
     """Add one face's cells after the `vertices` and `count` corners so far, and return the new totals.
 
-    `samples` is flat, of `face_shape`. `ids` is what `mesh_regular` left, with all its planes.
+    `samples` is flat, of `face_shape`. `ids` is what `mesh_regular` left, with all its planes. As there, each
+    vertex is put in the middle of its edge.
     """
     axis = face >> 1
     side = face & 1
@@ -66,11 +67,10 @@ def mesh_transition(
             for along in range(2):
                 far = near + steps[along]
                 if (samples[near] < 0) != (samples[far] < 0) and (u, v)[along] < fine - 1:
-                    t = crossing(samples[near], samples[far])
                     direction = (axis + 1 + along) % 3
                     x, y, z = _xyz(axis, 2 * cells * side, u, v)
                     positions[vertices, 0], positions[vertices, 1], positions[vertices, 2] = x / 2, y / 2, z / 2
-                    positions[vertices, direction] += t / (2 * EDGE_STEPS)
+                    positions[vertices, direction] += 0.25
                     fine_ids[u, v, along] = vertices
                     vertices += 1
     for u in range(0, fine - 1, 2):

@@ -22,19 +22,3 @@ def start_vertex(x: int, y: int, z: int, axis: int, position: Array) -> None:
     position[0] = _F(2 * x + (axis == 0)) * _F(0.5)
     position[1] = _F(2 * y + (axis == 1)) * _F(0.5)
     position[2] = _F(2 * z + (axis == 2)) * _F(0.5)
-
-
-@inline
-def edge_of(position: Array) -> tuple[int, int, int, int, int, int]:
-    """The x, y and z of a started vertex's first corner, and the step along each to its second."""
-    x, y, z = int(position[0] + position[0]), int(position[1] + position[1]), int(position[2] + position[2])
-    return x >> 1, y >> 1, z >> 1, x & 1, y & 1, z & 1
-
-
-@inline
-def slide_vertex(position: Array, t: int) -> None:
-    """Move a started vertex from the middle of its edge to a `crossing`."""
-    along = _F(t) * _F(1 / EDGE_STEPS)
-    for axis in range(3):
-        corner = np.floor(position[axis])
-        position[axis] = corner + (along if corner != position[axis] else _F(0))

@@ -13,11 +13,27 @@ from ..jit.decorators import inline, kernel, subroutine
 from ..jit.intrinsics import prefetch
 from ..jit.memory import address_of, flat, row_of, span_of
 from .regular import Shape
-from .vertices import EDGE_STEPS, crossing, edge_of, slide_vertex
+from .vertices import EDGE_STEPS, crossing
 
 _F, _U = np.float32, np.uint64
 _BLOCK = 256
 _LOOK_AHEAD = 32  # vertices
+
+
+@inline
+def _edge_of(position: Array) -> tuple[int, int, int, int, int, int]:
+    """The x, y and z of a started vertex's first corner, and the step along each to its second."""
+    x, y, z = int(position[0] + position[0]), int(position[1] + position[1]), int(position[2] + position[2])
+    return x >> 1, y >> 1, z >> 1, x & 1, y & 1, z & 1
+
+
+@inline
+def _slide(position: Array, t: int) -> None:
+    """Move a started vertex from the middle of its edge to a `crossing`."""
+    along = _F(t) * _F(1 / EDGE_STEPS)
+    for axis in range(3):
+        corner = np.floor(position[axis])
+        position[axis] = corner + (along if corner != position[axis] else _F(0))
 
 
 @inline
@@ -37,7 +53,7 @@ def _slope(samples: Array, at: int, step: int, place: int, count: int) -> Any:
 @inline
 def _prefetch_ahead(samples: Array, shape: Shape, position: Array) -> None:
     """A vertex reads two planes on, which no vertex before it has. A large volume has left the cache by then."""
-    x, y, z, _, _, _ = edge_of(position)
+    x, y, z, _, _, _ = _edge_of(position)
     prefetch(address_of(samples) + (((x + 2) * shape[1] + y) * shape[2] + z) * samples.itemsize)
 
 
@@ -45,7 +61,7 @@ def _prefetch_ahead(samples: Array, shape: Shape, position: Array) -> None:
 def _read_edge(samples: Array, shape: Shape, position: Array, vertex: int, ends: Array, slopes: Array) -> None:
     """The samples at both ends of an edge, and the gradient at each."""
     nx, ny, nz = shape
-    x, y, z, i, j, k = edge_of(position)
+    x, y, z, i, j, k = _edge_of(position)
     near = (x * ny + y) * nz + z
     far = near + (i * ny + j) * nz + k
     ends[vertex] = samples[_U(near)]
@@ -106,7 +122,7 @@ def _mend_normals(ends: Array, slopes: Array, crossings: Array, positions: Array
         if 0 < length < np.inf:
             normal[0], normal[1], normal[2] = a / length, b / length, c / length
         else:
-            _, _, _, i, j, k = edge_of(row_of(positions, vertex))
+            _, _, _, i, j, k = _edge_of(row_of(positions, vertex))
             outward = 1 if ends[vertex] < 0 else -1
             normal[0], normal[1], normal[2] = i * outward, j * outward, k * outward
 
@@ -129,4 +145,4 @@ def finish_vertices(samples: Array, shape: Shape, positions: Array, normals: Arr
             _mend_normals(ends, slopes, crossings, places, own_normals)
         coordinates = flat(places)
         for vertex in range(count):
-            slide_vertex(span_of(coordinates, 3 * vertex, 3), crossings[vertex])
+            _slide(span_of(coordinates, 3 * vertex, 3), crossings[vertex])
