@@ -6,15 +6,18 @@ changes; sliders just set values.
 
 import ast
 import functools
+import itertools
 import secrets
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
+from ...shaders import blending
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.copying import build_original, copy_original
@@ -27,12 +30,21 @@ _RECIPE = "karst_recipe"
 _BLEND = "karst_blend"
 _GROUND, _BROKEN = "ground ", "broken"
 _NO_SEA = -1e9
+_owners: dict[int, str | None] = {}  # by session_uid. A block keeps its owner, and reading every tag is slow
 
 
-def owned(key: str) -> Iterator[Any]:
+def owned(key: str) -> list[Any]:
     """Materials first, then groups."""
+    found = []
     for blocks in bpy.data.materials, bpy.data.node_groups:
-        yield from (each for each in blocks if each.get(_OWNER) == key and not each.library)
+        uids = np.empty(len(blocks), np.int32)
+        blocks.foreach_get("session_uid", uids)
+        for at, uid in enumerate(uids.tolist()):
+            if uid not in _owners:
+                _owners[uid] = blocks[at].get(_OWNER)
+            if _owners[uid] == key and not blocks[at].library:
+                found.append(blocks[at])
+    return found
 
 
 def remove_unused(key: str) -> None:
@@ -126,25 +138,35 @@ class Materials:
     def palette_group(self, blend: Blend) -> Any:
         palette = self._palette
         layers = [self._layer(number) for number in blend]
-        deep = [layer for layer in layers if layer.heights]
-        sunk = None
         steps = int(palette.parallax_max_steps)
-        if deep:
-            numbers = [number for number, layer in zip(blend, layers, strict=True) if layer.heights]
-            parts = [part for layer in deep for part in (layer.traits, layer.heights)]
-            make_nodes = functools.partial(palette_shaders.sunk_nodes, deep)
-            sunk = self._group(f"heights {numbers}", ".Karst Heights", make_nodes, len(deep), parts)
-        knobs = self._knob_group = self._knob_group or self._knobs()
-        recipe = [(layer.bumpy, bool(layer.heights)) for layer in layers], steps if deep else 0, palette.triplanar
-        parts = [knobs, sunk, *(part for layer in layers for part in (layer.group, layer.traits))]
-        make_nodes = functools.partial(palette_shaders.palette_nodes, layers, knobs, sunk, steps, palette.triplanar)
-        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"layers with traits": recipe}, parts)
+        shared = self._parts(blend, layers)
+        kinds = [(layer.bumpy, bool(layer.heights)) for layer in layers]
+        recipe = kinds, steps if shared.sunk else 0, palette.triplanar
+        parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
+        make_nodes = functools.partial(palette_shaders.palette_nodes, layers, shared, steps, palette.triplanar)
+        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"in parts": recipe}, parts)
         if tuple(group.get(_BLEND, ())) != blend:
             group[_BLEND] = blend
             numbers = [number % PACKED for number in blend]
             names = [self._layers[number].name if number in self._layers else str(number) for number in numbers]
             group.description = "The blend of " + ", ".join(names)
         return group
+
+    def _parts(self, blend: Blend, layers: list[palette_shaders.Layer]) -> palette_shaders.Parts:
+        self._knob_group = self._knob_group or self._knobs()
+        kind = len(layers), any(layer.bumpy for layer in layers)
+        mixer = self._group(f"blend {kind}", ".Karst Blend", functools.partial(blending.blend_nodes, *kind), kind)
+        deep = [layer for layer in layers if layer.heights]
+        if not deep:
+            return palette_shaders.Parts(self._knob_group, mixer, None, None)
+        have_heights = [bool(layer.heights) for layer in layers]
+        make_nodes = functools.partial(blending.depth_nodes, have_heights)
+        depth = self._group(f"depths {have_heights}", ".Karst Depth", make_nodes, have_heights)
+        numbers = list(itertools.compress(blend, have_heights))
+        parts = [part for layer in deep for part in (layer.traits, layer.heights)]
+        make_nodes = functools.partial(palette_shaders.sunk_nodes, deep)
+        sunk = self._group(f"heights {numbers}", ".Karst Heights", make_nodes, len(deep), parts)
+        return palette_shaders.Parts(self._knob_group, mixer, depth, sunk)
 
     def _knobs(self) -> Any:
         palette, land = self._palette, self._settings.landscape

@@ -1,0 +1,70 @@
+"""The arithmetic that blends layers. It is in groups that materials share, since Blender is slow with many nodes."""
+
+import functools
+import math as arithmetic
+from collections.abc import Sequence
+
+from .nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, weighted
+from .triplanar import whiteout
+
+_VECTOR = (0, 0, 0)
+_WATER_ABSORPTION = (-0.34, -0.11, -0.07)  # for each metre of depth
+DEEP_WATER = (0.004, 0.035, 0.075)
+# What `blend_nodes` takes after its common inputs, for each layer in turn.
+TRAIT_INPUTS = {"Weight": 0.0, "Fray": _VECTOR}
+SAMPLE_INPUTS = {"Color": _VECTOR, "Roughness": 0.0, "Height": 0.0, "U": _VECTOR, "V": _VECTOR, "Variation": 0.0}
+
+
+def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
+    """Sharpened weights that sum to 1. A weight of 0 stays 0, so an absent layer leaves no trace."""
+    greatest = functools.reduce(lambda a, b: math("MAXIMUM", a, b), weights)
+    sharp = [(weight / greatest) ** sharpness for weight in weights]
+    total = functools.reduce(Socket.__add__, sharp)
+    return [weight / total for weight in sharp]
+
+
+def depth_nodes(have_heights: Sequence[bool]) -> None:
+    """The blended depth of parallax, and the part of it that is due to each layer with heights."""
+    count = len(have_heights)
+    numbered = {f"{name} {at}": 0.0 for name in ("Weight", "Depth") for at in range(count)}
+    sharpness, *given = inputs({"Blend Sharpness": 1.0} | numbered)
+    shares = _shares(given[:count], sharpness)
+    depths = [shares[at] * given[count + at] for at in range(count) if have_heights[at]]
+    depth = functools.reduce(Socket.__add__, depths)
+    outputs({"Depth": depth} | {f"Part {at}": each / depth for at, each in enumerate(depths)})
+
+
+def blend_nodes(count: int, bumpy: bool) -> None:
+    common = {"Position": _VECTOR, "Normal": _VECTOR, "Planes": (0, 0, 1), "Broad Noise": _VECTOR}
+    knobs = {"Blend Sharpness": 1.0, "Height Blend": 0.0, "Sea Level": 0.0}
+    own = TRAIT_INPUTS | SAMPLE_INPUTS
+    numbered = {f"{name} {at}": value for at in range(count) for name, value in own.items()}
+    position, normal, planes, broad, sharpness, height_blend, sea_level, *rest = inputs(common | knobs | numbered)
+    layers = [dict(zip(own, rest[at * len(own) :], strict=False)) for at in range(count)]
+    lifted = []
+    for layer in layers:
+        height = layer["Height"] + broad.dot(layer["Fray"])
+        lifted.append(layer["Weight"] * math("EXPONENT", height * height_blend))
+    shares = _shares(lifted, sharpness)
+
+    def blended(name: str) -> Socket:
+        return weighted([layer[name] for layer in layers], shares)
+
+    variation = blended("Variation")
+    hue, _, light = broad
+    shade = light.scaled(3.0, hue * (1.7, 0.6, -0.5))
+    colour = blended("Color") * math("POWER", (2, 2, 2), shade * variation)
+    # Cliffs get relief from the same noise, since distant chunks are too coarse to have their own.
+    bumped = broad.scaled(variation * ramp(normal.dot((0, 0, 1)), 1.05, 0.6) * 1.8, normal).unit()
+    if bumpy:
+        bumped = call(whiteout(), bumped, planes, blended("U"), blended("V"))[0]
+    under_water = math("MAXIMUM", sea_level - position.dot((0, 0, 1)), 0)
+    light_left = math("POWER", (arithmetic.e,) * 3, under_water * _WATER_ABSORPTION)
+    tint = Node("ObjectInfo")
+    in_world = Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")
+    results = {
+        "Base Color": mix(tint["Color"], mix(DEEP_WATER, colour, light_left), tint["Alpha"]),
+        "Roughness": blended("Roughness"),
+        "Normal": in_world[0],
+    }
+    outputs(results, colours=["Base Color"])
