@@ -177,6 +177,6 @@ class _Layers:
                 names = {kind: file for kind, (file, _) in maps.items()}
                 self._folder.put(key, self._recipe, dict(maps.values()), names, claim)
             layer = self._listed[key]
-            number = self._listed[key]["number"]
+            number = layer["number"]
             layer |= {"colour_set": number // 4, "channel": "RGBA"[number % 4], "maps": self._folder.info(key)}
         return list(self._listed.values())

@@ -198,9 +198,10 @@ def _write(
     spacing = _spacing(region, options, columns, rows)
 
     def axes(i: int, j: int) -> tuple[Array, Array]:
-        return region.x0 + (np.arange(-1, columns + 1) + i * (columns - 1)) * spacing[0], region.y0 + (
-            np.arange(rows, -2, -1) + j * (rows - 1)
-        ) * spacing[1]
+        """With a border of one sample, from the north-west."""
+        across = np.arange(-1, columns + 1) + i * (columns - 1)
+        down = np.arange(rows, -2, -1) + j * (rows - 1)
+        return region.x0 + across * spacing[0], region.y0 + down * spacing[1]
 
     low = np.inf
     high = -np.inf
@@ -217,11 +218,9 @@ def _write(
             with with_retries(np.load, scratch / f"{label}.npz") as saved:
                 heights, holes = saved.values()
             xs, ys = axes(*place)
-            files = {
-                f"{label}_height.{kind}": _height_file(
-                    heights[1:-1, 1:-1][:: -1 if engine.south_first else 1], kind, low, step
-                )
-            }
+            inner = heights[1:-1, 1:-1]
+            in_order = inner[::-1] if engine.south_first else inner
+            files = {f"{label}_height.{kind}": _height_file(in_order, kind, low, step)}
             maps = _maps(field, options.engine, xs, ys, heights, holes) if options.maps else {}
             files |= {f"{label}_{ending}": encoded(pixels, Path(ending).suffix) for ending, pixels in maps.items()}
             folder.put(label, "", files, None, claim)

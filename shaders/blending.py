@@ -31,7 +31,8 @@ def depth_nodes(have_heights: Sequence[bool]) -> None:
     shares = _shares(given[:count], sharpness)
     depths = [shares[at] * given[count + at] for at in range(count) if have_heights[at]]
     depth = functools.reduce(Socket.__add__, depths)
-    outputs({"Depth": depth} | {f"Part {at}": each / depth for at, each in enumerate(depths)})
+    parts = {f"Part {at}": each / depth for at, each in enumerate(depths)}
+    outputs({"Depth": depth, **parts})
 
 
 def blend_nodes(count: int, bumpy: bool) -> None:

@@ -1,7 +1,7 @@
 """Shader nodes, written as expressions."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Union
 
 import bpy
@@ -30,7 +30,7 @@ def feed(target: Any, value: Value) -> None:
 class Node:
     """Adds a node to the tree being built. Inputs go by position or by name."""
 
-    def __init__(self, kind: str, *ordered: Value, named: dict[str, Value] | None = None, **settings: Any) -> None:
+    def __init__(self, kind: str, *ordered: Value, named: Mapping[str, Value] | None = None, **settings: Any) -> None:
         self.raw = _trees[-1].nodes.new(kind if kind.startswith("Node") else f"ShaderNode{kind}")
         for name, setting in settings.items():
             setattr(self.raw, name, setting)
@@ -166,7 +166,7 @@ def inputs(defaults: dict[str, Any]) -> list[Socket]:
     return [node[name] for name in defaults]
 
 
-def outputs(values: dict[str, Value], colours: Sequence[str] = ()) -> None:
+def outputs(values: Mapping[str, Value], colours: Sequence[str] = ()) -> None:
     for name, value in values.items():
         _declare("OUTPUT", name, _SOCKET_TYPES[list if name in colours else tuple if _is_vector(value) else float])
     Node("NodeGroupOutput", named=values)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from ...core.base.arrays import Array, as_point
 from ...core.base.errors import KarstError, brief
 from ...core.field.snapshot import Field
-from ...core.settings.landscape import Landscape
 from ...core.world import World
 from ..common import runtime_data
 from ..common.viewer import inverse, is_plain, transformed, world_matrix
@@ -36,7 +35,7 @@ class _LiveWorld(World):
         return world
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return World, (Landscape(),), self.__copy__().__getstate__()
+        return object.__new__, (World,), self.__copy__().__getstate__()
 
     @property
     def _field(self) -> Field:
