@@ -3,9 +3,9 @@
 import contextlib
 import queue
 import subprocess
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +44,19 @@ def precompile(sizes: Mapping[Task, int], processes: int) -> Generator[float, No
     waiting = deque(sorted(sizes, key=sizes.__getitem__, reverse=True))
     finished: queue.SimpleQueue[Task] = queue.SimpleQueue()
     done = 0
-    with ThreadPoolExecutor(processes, "karst-compile") as pool, contextlib.ExitStack() as ending:
-        feeding = []
+    children = []
+    try:
         for _ in range(min(processes, len(sizes))):
             with contextlib.suppress(OSError):
-                child = _start_child()
-                ending.callback(child.kill)
-                feeding.append(pool.submit(_feed, child, waiting, finished))
-        while done < sum(sizes.values()) and not all(each.done() for each in feeding):
+                children.append(_start_child())
+                # Nothing waits for this thread: the pipe that it reads can outlive a child that is killed.
+                feeding = children[-1], waiting, finished
+                threading.Thread(target=_feed, args=feeding, name="karst-compile", daemon=True).start()
+        while done < sum(sizes.values()) and (any(each.poll() is None for each in children) or not finished.empty()):
             with contextlib.suppress(queue.Empty):
                 done += sizes[finished.get(timeout=_REPORT_SECONDS)]
             yield done / sum(sizes.values())
+    finally:
+        for child in children:
+            child.kill()
+            child.wait()
