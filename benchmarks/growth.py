@@ -34,7 +34,7 @@ def shapes():
         bpy = empty_scene()
         terrain, cubes = karst.add_terrain("flat"), _cubes(bpy, count)
         return _cpu_seconds(
-            lambda: ([terrain.add_shape(cube, "add") for cube in cubes], bpy.context.view_layer.update())
+            lambda: ([terrain.add_shape(cube, "add") for cube in cubes], terrain.world.sample([(0, 0, 0)]))
         )
 
     def ticking(count):

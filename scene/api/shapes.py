@@ -7,7 +7,7 @@ import bpy
 from ...core.base.errors import KarstError, brief
 from ...core.sculpt.apply_shape import apply_shape
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
-from ..common import runtime_data
+from ..common import change_tracking, runtime_data
 from ..common.viewer import is_plain
 from ..properties import generate
 from ..properties.shapes import shaping_objects
@@ -47,7 +47,7 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])
-    field = live.state.field
+    field = live.state.for_sampling_shapes()
     geometry = gather(terrain, source.name, objects, options, depsgraph)
     _, shape, records = make("", field, source.name, geometry, options)
     item = new_item(terrain, source.name)
@@ -55,7 +55,7 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
     generate.write_settings(item, options)
     item.automatic = bool(automatic)
     live.state.shapes.put(item, source_hash(item.key, field, geometry, options), shape, records)
-    live.state.reshaped()
+    change_tracking.settings_changed(terrain)
     if wire:
         item.wire = True
     return item

@@ -63,6 +63,11 @@ class TerrainSnapshot:
         stored = self.stored
         return self.unfinished or stored
 
+    def for_sampling_shapes(self) -> Field:
+        """A field of today's resolution, whose other parts may be out of date. This does not read every shape."""
+        last = self._stored or self.stored
+        return last.with_landscape(last.landscape, generate.read_settings(Resolution, self.object.karst))
+
     def store(self, field: Field) -> None:
         """Its shapes are left out: those are the list's."""
         obj, self.unfinished = self.object, None
