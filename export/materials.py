@@ -147,7 +147,7 @@ def assign_textures(
         call(gltf_group, occlusion)
         bumps = Node("NormalMap", named={"Color": normal})[0]
         sockets = {"Base Color": albedo, "Normal": bumps, "Roughness": roughness, "Metallic": metallic}
-        Node("OutputMaterial", Node("BsdfPrincipled", named=sockets)[0])  # type: ignore[arg-type]
+        Node("OutputMaterial", Node("BsdfPrincipled", named=sockets)[0])
 
 
 def layer_files(layer: Any, prefix: str) -> dict[str, tuple[str, bytes]]:
