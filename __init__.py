@@ -13,15 +13,19 @@ if TYPE_CHECKING:
     from .core.heightmaps.read import read_heightmap
     from .core.meshing.chunk_mesh import ChunkMesh
     from .core.meshing.mesh_volume import mesh_volume
+    from .core.settings.biomes import BiomeRule
+    from .core.settings.landforms import Landform
     from .core.settings.landscape import Landscape
     from .core.world import World
     from .scene.api.functions import add_terrain, terrains
 
 __all__ = [
+    "BiomeRule",
     "ChunkMesh",
     "Heightmap",
     "Hit",
     "KarstError",
+    "Landform",
     "Landscape",
     "World",
     "add_terrain",
@@ -33,10 +37,12 @@ __all__ = [
 ]
 
 _HOMES = {
+    "BiomeRule": "core.settings.biomes",
     "ChunkMesh": "core.meshing.chunk_mesh",
     "Heightmap": "core.heightmaps.heightmap",
     "Hit": "core.field.raycast",
     "KarstError": "core.base.errors",
+    "Landform": "core.settings.landforms",
     "Landscape": "core.settings.landscape",
     "World": "core.world",
     "add_terrain": "scene.api.functions",

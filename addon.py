@@ -9,11 +9,13 @@ import bpy
 
 from .core.jit import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brush_storage, brushes, erosion, files, stroke
+from .operators import bake, brush_storage, brushes, drainage, erosion, files, stroke
+from .operators import biomes as biome_operators
+from .operators import landforms as landform_operators
 from .operators import palette as palette_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
-from .panels import export, landscape, menus, palette, shapes, statistics, terrain, tools
+from .panels import biomes, export, landforms, landscape, menus, palette, shapes, statistics, terrain, tools
 from .scene.properties import terrain as terrain_properties
 from .scene.properties.active import active_object
 from .scene.runtime import handlers, registry, timer
@@ -24,6 +26,9 @@ _CLASSES = (
     *brushes.CLASSES,
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
+    *landform_operators.CLASSES,
+    *drainage.CLASSES,
+    *biome_operators.CLASSES,
     *palette_operators.CLASSES,
     *shape_operators.CLASSES,
     *erosion.CLASSES,
@@ -33,14 +38,19 @@ _CLASSES = (
     *tools.CLASSES,
     landscape.KARST_MT_presets,
     landscape.KARST_MT_images,
+    landforms.KARST_MT_add_landform,
+    landforms.KARST_UL_landforms,
+    biomes.KARST_UL_rules,
     palette.KARST_UL_layers,
     shapes.KARST_UL_shapes,
     # In the order of the sidebar.
     terrain.KARST_PT_terrain,
     landscape.KARST_PT_landscape,
+    landforms.KARST_PT_landforms,
+    landforms.KARST_PT_drainage,
     shapes.KARST_PT_shapes,
     shapes.KARST_PT_erosion,
-    landscape.KARST_PT_biomes,
+    biomes.KARST_PT_biomes,
     palette.KARST_PT_palette,
     terrain.KARST_PT_streaming,
     export.KARST_PT_export,
@@ -65,6 +75,8 @@ def register() -> None:
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     tools.register_tools()
+    landforms.register()
+    drainage.register_keys()
     statistics.register_overlay()
     handlers.register()
     brush_storage.register()
@@ -88,6 +100,8 @@ def unregister() -> None:
     if gpu_device := sys.modules.get(f"{__package__}.core.gpu.device"):  # importing it would load Numba
         gpu_device.close_devices()
     statistics.unregister_overlay()
+    drainage.unregister_keys()
+    landforms.unregister()
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

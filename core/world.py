@@ -7,13 +7,15 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .base.arrays import Array, as_direction, as_map_point, as_point, as_points
+from .base.arrays import Array, as_direction, as_map_point, as_map_points, as_point, as_points
 from .base.checks import Spec, checked
 from .base.errors import KarstError, brief
+from .drainage.solving import with_drainage
 from .field.edits.edits import Edits
 from .field.raycast import Hit, raycast
 from .field.snapshot import Field
 from .field.surface_queries import strongest_layers
+from .field.topmost import topmost_heights
 from .heightmaps.brush_image import as_stamp
 from .meshing.chunk_mesh import ChunkMesh
 from .sculpt.erosion import region_erosion
@@ -35,7 +37,7 @@ _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 
 class World:
     def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
-        self._field = Field(_as_landscape(landscape), Resolution(voxel_size), Edits())
+        self._field = with_drainage(Field(_as_landscape(landscape), Resolution(voxel_size), Edits()))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the world as a .karst file does, so that later releases read it too."""
@@ -51,9 +53,14 @@ class World:
         return twin
 
     @classmethod
+    def preset(cls, name: str = "alpine", seed: int = 0, size: float | None = None) -> "World":
+        """A world of a built-in landscape. `size` fits it to a level of so many metres across."""
+        return World(Landscape.preset(name, seed, size))
+
+    @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
         world = cls(Landscape())
-        world._field = load_field(path)
+        world._field = with_drainage(load_field(path))
         return world
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -66,7 +73,7 @@ class World:
 
     @landscape.setter
     def landscape(self, landscape: Landscape) -> None:
-        self._field = self._field.with_landscape(_as_landscape(landscape), self._field.resolution)
+        self._field = with_drainage(self._field.with_landscape(_as_landscape(landscape), self._field.resolution))
 
     @property
     def voxel_size(self) -> float:
@@ -106,6 +113,10 @@ class World:
     def sample(self, points: ArrayLike) -> Array:
         """Metres to the surface at (n, 3) points, negative inside."""
         return self._field.sample(self._within(points))
+
+    def height(self, points: ArrayLike) -> Array:
+        """The height of the topmost ground at (n, 2) points."""
+        return topmost_heights(self._field, self._within(as_map_points("points", points)))
 
     def material_at(self, points: ArrayLike) -> Array:
         """The strongest palette layer at (n, 3) points."""

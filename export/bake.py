@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.base.errors import KarstError
-from ..core.field.material.biomes import rules_of
 from ..core.field.material.stage import PAINT
 from ..core.field.snapshot import Field
 from ..core.sparse.block_map import KINDS_PER_SHEET
@@ -55,7 +54,9 @@ def layers_in(field: Field) -> list[int]:
         for channel in blocks.channels
     }
     painted |= {shape.form.layer for shape in field.edits.shapes.list}
-    return sorted({layer for layer in painted if layer >= 0} | {rule.layer for rule in rules_of(field.landscape)})
+    return sorted(
+        {layer for layer in painted if layer >= 0} | {rule.layer for rule in field.landscape.biomes.all_rules}
+    )
 
 
 def bake_tiles(

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from ..scene.runtime.live_terrain import LiveTerrain
 
 
+# The starts of the events that a modal operator leaves to the viewport.
+NAVIGATION = "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE", "TIMER"
+
+
 class Operator(bpy.types.Operator):
     """Subclasses write `run`. A refusal becomes a report."""
 
@@ -43,6 +47,13 @@ class TerrainOperator(Operator):
 
 def active_stream(context: Any) -> "LiveTerrain":
     return registry.live_terrain_of(required_object(context))
+
+
+def moved(items: Any, index: int, direction: str) -> int:
+    """Move an entry of a list one place UP or DOWN. Returns where it now is."""
+    to = min(max(index + (1 if direction == "DOWN" else -1), 0), len(items) - 1)
+    items.move(index, to)
+    return to
 
 
 def choose_file(operator: Any, context: Any) -> set[str]:

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ..core.base.errors import KarstError, brief, printable
 from ..core.heightmaps.suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
+from ..scene.api.creation import drop_preset_landforms
 from ..scene.properties.active import active_object
 from ..scene.runtime import registry, timer
 from .base import Operator, TerrainOperator, active_stream, choose_file, file_filter, path_property
@@ -91,6 +92,8 @@ class KARST_OT_import_heightmap(Operator):
         existing = active_object(context)
         obj = existing or add_and_frame(context, "flat")
         state = registry.live_terrain_of(obj).state
+        if existing and drop_preset_landforms(obj):
+            report += "; the preset's landforms and drainage were taken away"
         if existing:
             asked = {"placement": landscape.placement, "shaping": {"detail": self.detail}}
             landscape = state.field.landscape.replace(elevation=landscape.elevation, **asked)

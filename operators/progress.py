@@ -3,9 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
-from .base import TerrainOperator
-
-_PASSING = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE", "TIMER")
+from .base import NAVIGATION, TerrainOperator
 
 
 class ProgressOperator(TerrainOperator):
@@ -40,7 +38,7 @@ class ProgressOperator(TerrainOperator):
             elif event.type == "ESC":
                 self.report({"WARNING"}, f"{self.bl_label} was cancelled")
             else:
-                outcome = {"PASS_THROUGH" if event.type.startswith(_PASSING) else "RUNNING_MODAL"}
+                outcome = {"PASS_THROUGH" if event.type.startswith(NAVIGATION) else "RUNNING_MODAL"}
         finally:
             if outcome & {"FINISHED", "CANCELLED"}:
                 self.cancel(context)

@@ -9,7 +9,7 @@ from ..core.settings.shapes import CURVE_MODES
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.shapes import active_shape, shaping_objects
-from .base import TerrainOperator, active_stream
+from .base import TerrainOperator, active_stream, moved
 
 MODE_ITEMS = [
     ("project", "Project Mesh", "Lay the ground on the mesh, as seen from above", "MOD_SHRINKWRAP", 0),
@@ -88,9 +88,7 @@ class KARST_OT_move_shape(_ShapeOperator):
     def run(self, context: Any) -> None:
         obj = required_object(context)
         settings = obj.karst
-        to = min(max(settings.active_shape + (1 if self.direction == "DOWN" else -1), 0), len(settings.shapes) - 1)
-        settings.shapes.move(settings.active_shape, to)
-        settings.active_shape = to
+        settings.active_shape = moved(settings.shapes, settings.active_shape, self.direction)
         change_tracking.settings_changed(obj)
 
 

@@ -8,8 +8,10 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.settings.landscape import Landscape
 from ..core.settings.presets import PRESETS
+from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
 from ..scene.api.creation import apply_preset, new_terrain
 from ..scene.properties.active import required_object, select_only
+from ..scene.properties.generate import property_of
 from ..scene.runtime import timer
 from .base import Operator, TerrainOperator, active_stream
 
@@ -21,8 +23,16 @@ def _preset_property() -> Any:
     return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="alpine")
 
 
-def add_and_frame(context: Any, preset: str = "alpine", seed: int = 0) -> Any:
-    obj = new_terrain(preset, seed)
+def _size_property() -> Any:
+    return property_of(USUAL_SIZE, LEVEL_SIZE, step=10_000)
+
+
+def _asked_size(operator: Any) -> float | None:
+    return None if operator.size == USUAL_SIZE else operator.size
+
+
+def add_and_frame(context: Any, preset: str = "alpine", seed: int = 0, size: float | None = None) -> Any:
+    obj = new_terrain(preset, seed, size)
     select_only(context, obj)
     timer.to_frame.add(obj.session_uid)
     return obj
@@ -35,21 +45,22 @@ class KARST_OT_add_terrain(Operator):
     bl_label = "Karst Terrain"
     preset: _preset_property()
     seed: IntProperty(name="Seed", description="Another number gives another place of the same kind")
+    size: _size_property()
 
     def run(self, context: Any) -> None:
-        add_and_frame(context, self.preset, self.seed)
+        add_and_frame(context, self.preset, self.seed, _asked_size(self))
 
 
 class KARST_OT_apply_preset(TerrainOperator):
-    """Change to a built-in landscape. The seed and all edits are kept"""
+    """Change to a built-in landscape. The seed, all edits and your own landforms are kept"""
 
     bl_idname = "karst.apply_preset"
     bl_label = "Landscape Preset"
-    bl_options = {"UNDO"}
     preset: _preset_property()
+    size: _size_property()
 
     def run(self, context: Any) -> None:
-        apply_preset(required_object(context), self.preset)
+        apply_preset(required_object(context), self.preset, _asked_size(self))
 
 
 class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
@@ -60,7 +71,9 @@ class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
     preset_menu = "KARST_MT_presets"
     preset_subdir = PRESET_FOLDER
     preset_defines = ["land = bpy.context.scene.karst_terrain.karst.landscape"]
-    preset_values = [f"land.{name}" for name, _, _ in Landscape.declared() if name != "placement"]
+    preset_values = [
+        f"land.{name}" for name, _, _ in (*Landscape.declared(), *Landscape.lists()) if name != "placement"
+    ]
 
 
 class KARST_OT_frame(TerrainOperator):
@@ -98,7 +111,7 @@ class KARST_OT_convert_to_mesh(TerrainOperator):
         live = active_stream(context)
         obj = live.state.object
         live.show_by_instancing(False)
-        live.tracker.follow()
+        live.catch_up()
         live.build(live.last_place(context.scene))
         select_only(context, convert_to_mesh(live, context.scene))
         obj.hide_viewport = obj.hide_render = True

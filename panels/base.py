@@ -8,6 +8,8 @@ import bpy
 
 from ..scene.properties.active import active_object
 
+NOISE_CONTROLS = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
+
 
 class Panel(bpy.types.Panel):
     """Subclasses write `show`."""
@@ -38,14 +40,35 @@ def draw_properties(layout: Any, owner: Any, *runs: str | Iterable[str]) -> None
             column.prop(owner, name)
 
 
+def layer_name(obj: Any, number: int) -> str:
+    return next((layer.name for layer in obj.karst.palette.layers if layer.number == number), "none")
+
+
 def draw_layer_number(layout: Any, obj: Any, owner: Any) -> None:
-    name = next((layer.name for layer in obj.karst.palette.layers if layer.number == owner.layer), "none")
-    layout.prop(owner, "layer", text=f"Layer: {name}", translate=False)
+    layout.prop(owner, "layer", text=f"Layer: {layer_name(obj, owner.layer)}", translate=False)
 
 
-def section(layout: Any, title: str) -> Any:
+def draw_list(
+    layout: Any, kind: str, items: tuple[Any, str], active: tuple[Any, str], noun: str, can_add: bool = False
+) -> None:
+    """A list, with the buttons of the operators that are named for its noun."""
+    row = layout.row()
+    row.template_list(kind, "", *items, *active, rows=4 if can_add else 3)
+    buttons = row.column(align=True)
+    if can_add:
+        buttons.operator(f"karst.add_{noun}", text="", icon="ADD")
+    buttons.operator(f"karst.remove_{noun}", text="", icon="REMOVE")
+    for direction in "UP", "DOWN":
+        buttons.operator(f"karst.move_{noun}", text="", icon=f"TRIA_{direction}").direction = direction
+
+
+def draw_mask_toggle(layout: Any, obj: Any, mask: str, text: str = "Show on the Ground") -> None:
+    layout.operator("karst.show_mask", text=text, depress=obj.karst.shown_mask == mask).mask = mask
+
+
+def section(layout: Any, title: str, within: str = "") -> Any:
     """A folded part of a panel: its layout, or None while it is closed."""
-    header, body = layout.panel(f"karst_{title}", default_closed=True)
+    header, body = layout.panel(f"karst_{within}{title}", default_closed=True)
     header.label(text=title)
     return body
 

@@ -1,14 +1,16 @@
-"""The landscape: presets, shaping, heightmap and biomes."""
+"""The landscape: presets, shaping, and a heightmap."""
 
 from typing import Any
 
 import bpy
 
-from ..core.settings.presets import PRESETS
+from ..core.settings.presets import NOISE_PRESETS
+from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..operators.terrain import PRESET_FOLDER
-from .base import Panel, draw_layer_number, draw_properties, section
+from ..scene.api.creation import prepare_for_saved_preset, restore_landform_objects
+from ..scene.properties.active import active_object
+from .base import NOISE_CONTROLS, Panel, draw_properties, section
 
-_CHANNEL = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
 _SHAPING = (
     ("ridges", "damping", "valleys", "plateau"),
     ("warp", "warp_scale"),
@@ -18,14 +20,6 @@ _SHAPING = (
     "island_radius",
 )
 _VOLUME = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
-_RULE = (
-    ("slope_min", "slope_max"),
-    ("height_min", "height_max", "height_softness"),
-    ("moisture_min", "moisture_max"),
-    ("temperature_min", "temperature_max"),
-    ("flow_min", "flow_max", "sediment_min", "sediment_max"),
-    "softness",
-)
 
 
 class KARST_MT_presets(bpy.types.Menu):
@@ -33,9 +27,20 @@ class KARST_MT_presets(bpy.types.Menu):
     preset_subdir = PRESET_FOLDER
     preset_operator = "script.execute_preset"
 
+    @staticmethod
+    def reset_cb(context: Any, _filepath: str) -> None:
+        prepare_for_saved_preset(active_object(context))
+
+    @staticmethod
+    def post_cb(context: Any, _filepath: str) -> None:
+        restore_landform_objects(active_object(context))
+
     def draw(self, context: Any) -> None:
-        for name in PRESETS:
-            self.layout.operator("karst.apply_preset", text=name.title()).preset = name
+        for name in (*SHAPED_PRESETS, None, *NOISE_PRESETS):
+            if name:
+                self.layout.operator("karst.apply_preset", text=name.title()).preset = name
+            else:
+                self.layout.separator()
         if bpy.utils.preset_paths(PRESET_FOLDER):
             self.layout.separator()
             self.draw_preset(context)
@@ -80,25 +85,9 @@ class KARST_PT_landscape(Panel):
                     body, land.placement, ("size_x", "size_y"), ("low", "high"), ("edge", "edge_level", "edge_width")
                 )
         for title, owner, runs in (
-            ("Height Noise", land.height, _CHANNEL),
+            ("Height Noise", land.height, NOISE_CONTROLS),
             ("Shaping", land.shaping, _SHAPING),
             ("Caves and Arches", land.volume, _VOLUME),
         ):
             if body := section(layout, title):
                 draw_properties(body, owner, *runs)
-
-
-class KARST_PT_biomes(Panel):
-    bl_label = "Biomes"
-
-    def show(self, layout: Any, obj: Any) -> None:
-        land = obj.karst.landscape
-        draw_properties(layout, land.biomes, ("warmth", "lapse"), "wetness", "soil_depth")
-        for name in "snow", "rock", "sand", "grass":
-            if body := section(layout, name.title()):
-                rule = getattr(land.biomes, name)
-                draw_layer_number(body, obj, rule)
-                draw_properties(body, rule, *_RULE)
-        for name in "moisture", "temperature":
-            if body := section(layout, f"{name.title()} Noise"):
-                draw_properties(body, getattr(land, name), *_CHANNEL)

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from ..scene.properties.active import active_object
 
-def _add(menu: Any, _context: Any) -> None:
-    menu.layout.operator("karst.add_terrain", icon="RNDCURVE")
+
+def _add(menu: Any, context: Any) -> None:
+    menu.layout.operator("karst.add_terrain", icon="RNDCURVE").preset = "valley"
+    if active_object(context):
+        menu.layout.menu("KARST_MT_add_landform", icon="SMOOTHCURVE")
 
 
 def _import(menu: Any, _context: Any) -> None:

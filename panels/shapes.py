@@ -8,7 +8,7 @@ from ..core.settings.shapes import VOLUME_MODES
 from ..operators.shapes import MODE_ITEMS
 from ..scene.properties.shapes import ABSENT, active_shape
 from ..scene.runtime import registry
-from .base import Panel, draw_layer_number, draw_message, draw_properties, section
+from .base import Panel, draw_layer_number, draw_list, draw_message, draw_properties, section
 
 _ICONS = {mode: icon for mode, _, _, icon, _ in MODE_ITEMS}
 _CONTROLS = {
@@ -38,12 +38,7 @@ class KARST_PT_shapes(Panel):
         layout.operator_menu_enum("karst.add_shape", "mode", text="Add from Selection", icon="ADD")
         if (item := active_shape(obj)) is None:
             return
-        row = layout.row()
-        row.template_list("KARST_UL_shapes", "", obj.karst, "shapes", obj.karst, "active_shape", rows=3)
-        buttons = row.column(align=True)
-        buttons.operator("karst.remove_shape", text="", icon="REMOVE")
-        for direction in "UP", "DOWN":
-            buttons.operator("karst.move_shape", text="", icon=f"TRIA_{direction}").direction = direction
+        draw_list(layout, "KARST_UL_shapes", (obj.karst, "shapes"), (obj.karst, "active_shape"), "shape")
         live = registry.running.get(obj.session_uid)
         if item.frozen:
             draw_message(layout, "It came from a .karst file, and has no source to follow.")

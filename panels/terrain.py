@@ -5,7 +5,7 @@ from typing import Any
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
 from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
-from .base import Panel, draw_message, draw_properties, section
+from .base import Panel, draw_mask_toggle, draw_message, draw_properties, section
 
 
 class KARST_PT_terrain(Panel):
@@ -18,7 +18,7 @@ class KARST_PT_terrain(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         if obj is None:
-            layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
+            layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD").preset = "valley"
             layout.operator("karst.import_heightmap", icon="IMPORT")
             return
         row = layout.row(align=True)
@@ -30,6 +30,8 @@ class KARST_PT_terrain(Panel):
             draw_message(layout, error, "ERROR")
         elif warm_up.status:
             draw_message(layout, f"{warm_up.status}... This is slow only the first time.", "TIME")
+        if obj.karst.shown_mask:
+            draw_mask_toggle(layout, obj, obj.karst.shown_mask, f"Stop Showing {obj.karst.shown_mask.title()}")
         if live and live.notice:
             draw_message(layout, live.notice)
         if live and (live.warning or live.render_error):

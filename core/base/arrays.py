@@ -41,6 +41,19 @@ def as_map_point(name: str, point: Any) -> Array:
     return as_point(name, [x, y, *(rest or [0])])[:2]
 
 
+def as_map_points(name: str, points: ArrayLike) -> Array:
+    """(n, 2) coordinates, as points at z = 0. One point may be given bare."""
+    try:
+        array = np.asarray(points, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise KarstError(f"{name} must be numbers, as (x, y) or rows of them.") from None
+    if array.shape in ((2,), (0,)):
+        array = array.reshape(-1, 2)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise KarstError(f"{name} has shape {array.shape}; give (x, y) or rows of them.")
+    return as_points(name, np.pad(array, ((0, 0), (0, 1))))
+
+
 def as_direction(name: str, vector: ArrayLike) -> Array:
     direction = as_point(name, vector)
     largest = np.abs(direction).max()

@@ -39,7 +39,7 @@ def chunk_words(cells: int) -> int:
     mesh = (_VERTEX_WORDS + POINT_ROWS + _POINT_WORDS) * _most_vertices(cells) + _most_corners(cells)
     columns = (2 * cells + 3) ** 2
     sampling = (ROWS + SCRATCH_ROWS) * columns + band_words(columns, 2 * cells + 3)
-    return mesh + sampling + 4 * (cells + 3) ** 3
+    return mesh + sampling + material.SURVEY_WORDS + 4 * (cells + 3) ** 3
 
 
 @routine
@@ -86,7 +86,7 @@ def paint_mesh(code: Longs, address: int, surface: IntRows, scratch: Ints) -> No
     mesh = views_at(address)
     if mesh.header.layers:
         # Room for all 32 layers on the largest chunk would be too much to set aside.
-        words = (len(mesh.paint) + _POINT_WORDS) * (surface.shape[1] + 16) + 8 * len(code)
+        words = (len(mesh.paint) + _POINT_WORDS) * (surface.shape[1] + 16) + 8 * len(code) + material.SURVEY_WORDS
         room = scratch if words <= len(scratch) else np.empty(words, np.int32)
         set_present(address, run_paint(code, Paint(surface, mesh.header.layers, mesh.paint), room))
 

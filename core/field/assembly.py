@@ -1,19 +1,28 @@
 """The order of the field: which operations a landscape and its edits turn into."""
 
 import functools
+from collections.abc import Iterator
 
 from ..jit.decorators import Routine
+from ..settings.biomes import SURVEYED_INPUTS
+from ..settings.landforms import Landform
 from ..settings.landscape import Landscape
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
 from .edits.surface_tiles import tile_operations
 from .edits.voxel_bricks import brick_operations
 from .height.detail import detail_operations
+from .height.drained import DrainedGround, drained_operations, drained_span
 from .height.fractal import fractal_bounds, fractal_operations
 from .height.heightmap import heightmap_operations
+from .landforms.placing import landform_operations, span_with
 from .material.biomes import biome_operation
 from .material.paint import soak_paint
+from .material.rules import rule_operations
+from .material.shown_mask import ShownMask, shown_mask_operations
+from .material.survey import survey_operations
 from .program import Program, Segment, joined, routines_of
+from .ramps import has_range
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
@@ -24,9 +33,11 @@ from .volume.overhangs import overhang_operations
 class Assembler:
     """Makes the programs of one landscape, whose own operations are packed only once."""
 
-    def __init__(self, land: Landscape, scale: Scale) -> None:
+    def __init__(self, land: Landscape, scale: Scale, drained: DrainedGround | None, shown: ShownMask | None) -> None:
         self._land = land
         self._scale = scale
+        self._drained = drained
+        self._shown = shown
 
     def program(self, edits: Edits) -> Program:
         shapes = edits.shapes
@@ -49,10 +60,15 @@ class Assembler:
     @functools.cached_property
     def _under_edits(self) -> Segment:
         land = self._land
+        source = self._shown and self._shown.source
+        shown = source if isinstance(source, Landform) else None
         return joined(
             [
                 *fractal_operations(land),
                 *heightmap_operations(land),
+                *landform_operations(land, False, shown),
+                *drained_operations(land, self._drained, may_hide=shown is None),
+                *landform_operations(land, True, shown),
                 *detail_operations(land),
                 distance_to_height.operation(),
                 *overhang_operations(land),
@@ -63,10 +79,28 @@ class Assembler:
 
     @functools.cached_property
     def _over_edits(self) -> Segment:
-        return joined([*offset_operations(self._scale), biome_operation(self._land)])
+        land = self._land
+        return joined(
+            [
+                *offset_operations(self._scale),
+                *self._survey(),
+                biome_operation(land),
+                *rule_operations(land),
+                *shown_mask_operations(land, self._shown),
+            ]
+        )
+
+    def _survey(self) -> Iterator[Segment]:
+        """Whatever the CPU lays as paint needs one too, since the GPU does not send back the rules' inputs."""
+        land = self._land
+        inputs = {name for name in SURVEYED_INPUTS if any(has_range(rule, name) for rule in land.biomes.all_rules)}
+        if self._shown and isinstance(self._shown.source, str):
+            inputs.add(self._shown.source)
+        if inputs or self._drained or self._shown or land.biomes.rules:
+            yield from survey_operations(land, self._drained, inputs)
 
 
-def landscape_span(land: Landscape) -> tuple[float, float]:
+def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[float, float]:
     """Heights in metres that the unedited surface never leaves."""
     low, high = fractal_bounds(land)
     if land.elevation is not None:
@@ -74,6 +108,11 @@ def landscape_span(land: Landscape) -> tuple[float, float]:
         overshoot = abs(fit.high - fit.low) * 0.3  # of cubic interpolation
         low = min(low, fit.edge_level, fit.low - overshoot, fit.high - overshoot)
         high = max(high, fit.edge_level, fit.low + overshoot, fit.high + overshoot)
+    low, high = span_with(land.landforms_of_stage(after_drainage=False), low, high)
+    if drained is not None:
+        least, most = drained_span(land, drained)
+        low, high = min(low, least), max(high, most)
+    low, high = span_with(land.landforms_of_stage(after_drainage=True), low, high)
     volume = land.volume
     slack = 10 * land.shaping.detail + 3 * volume.overhang
     below = volume.cave_depth if volume.cave_radius else 0

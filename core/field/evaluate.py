@@ -24,7 +24,7 @@ class HeightSamples(NamedTuple):
 
 
 def _scratch(program: Program, words: int) -> Array:
-    return scratch_for(selection_words(program.code) + words)
+    return scratch_for(selection_words(program.code) + material.SURVEY_WORDS + words)
 
 
 def evaluate_heights(program: Program, table: Array) -> HeightSamples:

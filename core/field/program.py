@@ -27,8 +27,9 @@ class Stage(enum.IntEnum):
     BASE = 0  # the bare height, anywhere
     HEIGHT = 1  # all else that is the same up and down a column
     VOLUME = 2  # the signed distance
-    MATERIAL = 3  # the climate and biomes at points of the surface
-    PAINT = 4  # the painted layers at those points
+    SURVEY = 3  # the lie of the land around points of the surface
+    MATERIAL = 4  # the climate and biomes at those points
+    PAINT = 5  # the painted layers at those points
 
 
 class Operation(NamedTuple):
@@ -55,6 +56,7 @@ class Operation(NamedTuple):
     below: int
     above: int
     anywhere: int
+    hides: int  # within so far of the middle of its box, the operations before it leave no trace
 
 
 class Step(NamedTuple):
@@ -198,6 +200,11 @@ class Program:
 def operations_in(code: Array) -> Array:
     """A view of a program's operations, as records."""
     return code[_FIRST_OPERATION : code[STAGE_STARTS + len(Stage)]].view(dtype_of(Operation))
+
+
+@inline
+def is_surveyed(code: Longs) -> bool:
+    return len(stage_range(code, Stage.SURVEY, Stage.SURVEY)) > 0
 
 
 @inline

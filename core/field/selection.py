@@ -59,6 +59,12 @@ def _stored_near(operation: Operation, box: Box) -> tuple[int, int]:
     return found, content
 
 
+@inline
+def _is_hidden(operation: Operation, box: Box) -> bool:
+    x, y = (operation.x0 + operation.x1) >> 1, (operation.y0 + operation.y1) >> 1
+    return max(x - box.x0, box.x1 - x, y - box.y0, box.y1 - y) <= operation.hides
+
+
 @routine
 def select(code: Longs, first: int, last: int, box: Box, scratch: Ints) -> tuple[LongRows, Ints]:
     """A `Selected` row for each operation that acts in a box, from one stage to another; and the scratch left."""
@@ -71,6 +77,8 @@ def select(code: Longs, first: int, last: int, box: Box, scratch: Ints) -> tuple
             continue
         if operation.z0 > box.z1 or operation.z1 < box.z0:
             continue
+        if operation.hides and _is_hidden(operation, box):
+            count = 0
         kinds, content = _stored_near(operation, box) if operation.pages else (operation.kinds, operation.hash)
         if kinds:
             write(rows, count, Selected(at, kinds, mix_hash(content, operation.opcode)))
@@ -98,8 +106,8 @@ def step_at(code: Longs, rows: LongRows, number: int) -> tuple[int, Step]:
 
 
 def selection_words(code: Array) -> int:
-    """Scratch for two selections at once."""
-    return 4 * SELECTED_WORDS * len(stage_range(code, Stage.BASE, Stage.PAINT))
+    """Scratch for three selections at once."""
+    return 6 * SELECTED_WORDS * len(stage_range(code, Stage.BASE, Stage.PAINT))
 
 
 @int32_math

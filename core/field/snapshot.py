@@ -17,7 +17,9 @@ from .edits.shape_stack import ShapeStage
 from .edits.surface_tiles import tile_hashes
 from .edits.voxel_bricks import brick_ratio
 from .evaluate import HeightSamples, evaluate_heights, evaluate_volume
+from .height.drained import DrainedGround
 from .height.stage import HEIGHT, POS_X, POS_Y, ROWS, Grid, X, Y, place_grid
+from .material.shown_mask import ShownMask
 from .program import Program
 from .scale import scale_of, to_position
 
@@ -37,16 +39,26 @@ NO_EDITS = EditHashes()
 
 
 class Field:
-    def __init__(self, landscape: Landscape, resolution: Resolution, edits: Edits) -> None:
+    """Its `drained` ground may be coarse, or that of an earlier landscape, while drainage is being solved."""
+
+    def __init__(
+        self,
+        landscape: Landscape,
+        resolution: Resolution,
+        edits: Edits,
+        drained: DrainedGround | None = None,
+        shown_mask: ShownMask | None = None,
+    ) -> None:
         self.landscape = landscape
+        self.drained = drained if landscape.drainage.acts else None
         self.resolution = resolution
         self.edits = edits
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
         self.max_z = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)
         self.scale = scale_of(resolution)
-        self._assembler = Assembler(landscape, self.scale)
-        self._landscape_span = landscape_span(landscape)
+        self._assembler = Assembler(landscape, self.scale, self.drained, shown_mask)
+        self._landscape_span = landscape_span(landscape, self.drained)
         if (tallest := max(map(abs, self._landscape_span))) > self.max_z:
             raise KarstError(
                 f"The landscape may reach {tallest:,.0f} m from z = 0, but {self.voxel_size:g} m voxels "
@@ -54,7 +66,7 @@ class Field:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Field, (self.landscape, self.resolution, self.edits)
+        return Field, (self.landscape, self.resolution, self.edits, self.drained)
 
     def with_edits(self, edits: Edits) -> "Field":
         field = object.__new__(Field)
@@ -66,11 +78,20 @@ class Field:
     def with_landscape(self, landscape: Landscape, resolution: Resolution) -> "Field":
         if (landscape, resolution) == (self.landscape, self.resolution):
             return self
-        field = Field(landscape, resolution, self.edits)
+        field = Field(landscape, resolution, self.edits, self.drained)
         farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
         if farthest > 2 * field.max_z:
             raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
         return field
+
+    def with_drained(self, drained: DrainedGround | None) -> "Field":
+        if drained is self.drained or not self.landscape.drainage.acts:
+            return self
+        return Field(self.landscape, self.resolution, self.edits, drained)
+
+    def showing(self, mask: ShownMask) -> "Field":
+        """The same ground, with a mask in place of its layers."""
+        return Field(self.landscape, self.resolution, self.edits, self.drained, mask)
 
     def same_landscape(self, other: "Field") -> bool:
         """Whether the two differ in their edits at most."""

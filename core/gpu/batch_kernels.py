@@ -9,8 +9,8 @@ from ..chunks.plan import bounds_row
 from ..chunks.task import FACES, ChunkTask, box_over, grid_of, run_of
 from ..chunks.vertex_attributes import to_metres
 from ..field.height.stage import Grid
-from ..field.material.stage import CLIMATE_ROWS, DEPTH, layers_near
-from ..field.program import scale_in
+from ..field.material.stage import CLIMATE_ROWS, NORMAL_Z, POINT_ROWS, layers_near, run_materials
+from ..field.program import is_surveyed, scale_in
 from ..field.scale import Scale, to_position
 from ..field.selection import SELECTED_WORDS, select
 from ..jit.annotations import IntRows, Ints, LongRows, Longs
@@ -22,7 +22,7 @@ from ..sparse.block_index import Box
 from .records import BOX_WORDS, BoxRecord, DispatchHeader
 
 VERTEX_WORDS = 6 + CLIMATE_ROWS  # in the output: steps, normal and climate
-SURFACE_ROWS = DEPTH + 1
+SURFACE_ROWS = NORMAL_Z + 1
 _FIRST_STEP, _END_STEP = map(BoxRecord._fields.index, ("first_step", "end_step"))
 
 
@@ -97,18 +97,23 @@ def _pack_chunk(
     if not corners:
         return new_mesh(0, 0, task.level, 0)
     total = header.vertices
-    surface, scratch = take(scratch, np.int32, (SURFACE_ROWS, vertices))
+    surface, scratch = take(scratch, np.int32, (POINT_ROWS, vertices))
     layers = 0
     if header.surface:
-        _copy_rows(array_at(address_of(output) + 4 * header.surface, np.int32, (SURFACE_ROWS, total)), start, surface)
+        points = array_at(address_of(output) + 4 * header.surface, np.int32, (SURFACE_ROWS, total))
+        _copy_rows(points, start, span_of(surface, 0, SURFACE_ROWS))
         layers = layers_near(code, surface, scratch)
     words = new_mesh(vertices, corners // 3, task.level, layers)
     mesh = views_at(address_of(words))
     steps = array_at(address_of(output) + 12 * start, np.int32, (vertices, 3))
     to_metres(task, scale_in(code).voxel_size, own.vertices, steps, mesh.origin, mesh.positions)
     copy(span_of(output, 3 * (total + start), 3 * vertices), mesh.normals)
-    climate = array_at(address_of(output) + 4 * 6 * total, np.int32, (CLIMATE_ROWS, total))
-    _copy_rows(climate, start, array_at(address_of(mesh.climate), np.int32, mesh.climate.shape))
+    if is_surveyed(code):
+        clear(span_of(surface, SURFACE_ROWS, POINT_ROWS - SURFACE_ROWS))
+        run_materials(code, surface, mesh.climate, scratch)
+    else:
+        climate = array_at(address_of(output) + 4 * 6 * total, np.int32, (CLIMATE_ROWS, total))
+        _copy_rows(climate, start, array_at(address_of(mesh.climate), np.int32, mesh.climate.shape))
     copy(span_of(output, own.first_corner, corners), mesh.triangles)
     paint_mesh(code, address_of(words), surface, scratch)
     return words

@@ -11,7 +11,7 @@ from ..chunks.cpu_builder import ChunkBuilder
 from ..chunks.plan import FACE_COUNT
 from ..field.height.stage import ROWS
 from ..field.material.stage import PAINT
-from ..field.program import MARGIN_ABOVE, MARGIN_BELOW, Stage, operations_in
+from ..field.program import MARGIN_ABOVE, MARGIN_BELOW, Stage, is_surveyed, operations_in
 from ..jit.records import as_records, as_rows
 from ..meshing.regular import sign_shape
 from ..meshing.transition_mask import Face
@@ -104,9 +104,9 @@ class Dispatch:
         boxes["first_corner"], corners = _starts(boxes["corners"])
         boxes["first_corner"] += VERTEX_WORDS * vertices
         words = VERTEX_WORDS * vertices + corners
-        is_painted = (operations_in(self._code)["kinds"] >> PAINT).any()
-        header = self._upload(boxes, steps, vertices, words if is_painted else 0)
-        words += SURFACE_ROWS * vertices if is_painted else 0
+        needs_points = is_surveyed(self._code) or (operations_in(self._code)["kinds"] >> PAINT).any()
+        header = self._upload(boxes, steps, vertices, words if needs_points else 0)
+        words += SURFACE_ROWS * vertices if needs_points else 0
         threads = {"write_cells": self._most_rows(boxes), "finish": int(boxes["vertices"].max())}
         passes = [(*each, len(boxes)) for each in threads.items()]
         output = self._buffers.run(passes, "output", words) if corners else np.zeros(0, np.int32)

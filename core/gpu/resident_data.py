@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.edits.edits import Edits
-from ..field.program import operations_in
+from ..field.program import Stage, operations_in
 from ..field.snapshot import Field
 from ..sparse.block_index import SLOTS
 from ..sparse.block_map import BlockMap
@@ -29,7 +29,9 @@ def _as_words(data: Array) -> Array:
 
 
 def _grids_of(field: Field) -> list[Array]:
-    return [data for data in field.program.data if isinstance(data, np.ndarray)]
+    """Without the maps of drainage, which only the CPU reads."""
+    maps = field.drained and field.drained.maps
+    return [data for data in field.program.data if isinstance(data, np.ndarray) and data is not maps]
 
 
 def resident_bytes(field: Field) -> int:
@@ -64,6 +66,7 @@ class ResidentData:
         self._upload()
         code = field.program.code.copy()
         operations = operations_in(code)
+        operations["data"][operations["stage"] == Stage.SURVEY] = 0
         operations["data"] = [address and addresses[address] for address in operations["data"].tolist()]
         self._buffers.replace("code", code)
 

@@ -13,10 +13,12 @@ import numpy as np
 from ..base import units
 from ..base.arrays import Array
 from ..chunks import edge_samples, vertex_attributes
-from ..field import assembly, noise, selection  # noqa: F401 - importing the assembly declares every opcode
+from ..field import assembly, noise, ramps, selection  # noqa: F401 - importing the assembly declares every opcode
 from ..field.edits import shape_sampling, surface_tiles, voxel_bricks
-from ..field.height import erosion_noise, fractal
+from ..field.height import drained, erosion_noise, fractal, grid_spline
 from ..field.height import stage as height
+from ..field.landforms import outline, patterns
+from ..field.landforms import params as landform
 from ..field.material import biomes
 from ..field.material import stage as material
 from ..field.program import OPCODES, Operation, Stage
@@ -36,15 +38,22 @@ _CONSTANTS = {
     noise: "COS SIN PHASE_U PHASE_V SEED AMPLITUDE SLOPE_COS SLOPE_SIN "
     "PRIME_X PRIME_Y PRIME_Z SCRAMBLE_FIRST SCRAMBLE_SECOND CELL_3D",
     selection: "SELECTED_WORDS",
-    height: "X Y POS_X POS_Y HEIGHT UNFLATTENED STEEPNESS OVERHANG_RANGE ARCH_RADIUS ARCH_ALONG ARCH_ACROSS ARCH_FOOT "
-    "SURFACE_Z SOIL_TOP ROWS HEIGHT_SHIFT",
+    height: "X Y POS_X POS_Y HEIGHT UNFLATTENED STEEPNESS SLOPE OVERHANG_RANGE ARCH_RADIUS ARCH_ALONG ARCH_ACROSS "
+    "ARCH_FOOT SURFACE_Z SOIL_TOP ROWS HEIGHT_SHIFT",
     fractal: "CREASE THREE_QUARTERS LOWEST HIGHEST",
     erosion_noise: "TINY",
+    grid_spline: "CELL_BITS",
+    drained: "GENTLEST_GULLIED",
+    ramps: "SHARE NOISE_SWING NOISE_OCTAVES OWNER QUANTITY ZERO SIGN WIDTH RATE",
+    landform: "RADIUS RADIUS_BITS AXIS_BITS PROFILE_STEPS FARTHEST_MEANDER BLEND_ADD BLEND_HIGHEST BLEND_LOWEST "
+    "DUNES TERRACES STAMP START_U START_V HEADING_U HEADING_V LENGTH RISE GULLY_DEPTH MASK_HEIGHT MASK_NOISE",
+    outline: "TURNING NEAR_MIDDLE",
+    patterns: "WINDWARD STEEPEST_PROFILE",
     arches: "ARCH_SPACING",
     caves: "FIRST_TUNNEL SEED_STEP CAVE_SQUASH",
-    material: "POINT_X POINT_Y POINT_Z DEPTH NORMAL_Z POINT_FLOW POINT_SEDIMENT POINT_ROWS SHARE FULL_PAINT "
-    "GRASS ROCK SAND SNOW MOISTURE TEMPERATURE CLIMATE_ROWS",
-    biomes: "MOISTURE_SWING TEMPERATURE_SWING BIOME QUANTITY ZERO SIGN WIDTH RATE",
+    material: "POINT_X POINT_Y POINT_Z DEPTH NORMAL_Z POINT_FLOW POINT_SEDIMENT POINT_MOISTURE POINT_TEMPERATURE "
+    "POINT_NOISE POINT_ROWS FULL_PAINT GRASS ROCK SAND SNOW MOISTURE TEMPERATURE CLIMATE_ROWS",
+    biomes: "MOISTURE_SWING TEMPERATURE_SWING",
     surface_tiles: "ADD FADE FLOW SEDIMENT",
     voxel_bricks: "SHIFT CUT FILL BIAS",
     shape_sampling: "LEVEL WEIGHT FULL FAR SET RAISE JOIN",
@@ -102,7 +111,7 @@ def wgsl() -> str:
     return "\n".join(
         [
             *(f"const {name}: i32 = {int(value)};" for name, value in constants),
-            *sorted(_record(kind, "code") for kind in (Scale, Operation, *params)),
+            *sorted(_record(kind, "code") for kind in (Scale, Operation, drained.SquareParams, *params)),
             *(_record(kind, "batch") for kind in (records.DispatchHeader, records.BoxRecord, selection.Selected)),
             *_table_readers(),
             *map(_interpreter, GPU_STAGES),

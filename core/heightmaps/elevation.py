@@ -23,6 +23,11 @@ class Elevation:
     def hash(self) -> int:
         return hash_of(self.levels) ^ self.top ^ (self.levels.shape[0] << 32)
 
+    @property
+    def key(self) -> str:
+        """The hash as text."""
+        return f"{self.hash & (2**64 - 1):x}"
+
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Elevation) and self.hash == other.hash)
 

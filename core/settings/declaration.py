@@ -2,13 +2,15 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
 
 T = TypeVar("T")
+SEEDS = -(2**31), 2**31 - 1
+HEIGHTS = -12_000, 12_000, "m"
 
 
 def setting(
@@ -24,17 +26,41 @@ def setting(
     return dataclasses.field(default=default, metadata={"spec": spec})
 
 
+def list_of(kind: type[T], most: int) -> tuple[T, ...]:
+    """A setting that is a list of groups. Scripts may give a dict for any of them."""
+    return dataclasses.field(default=(), metadata={"kind": kind, "most": most})
+
+
+def _checked_list(name: str, items: Any, kind: type["Settings"], most: int) -> tuple["Settings", ...]:
+    if not isinstance(items, Sequence) or isinstance(items, str):
+        raise KarstError(f"{name} is {brief(items)}; it must be a list.")
+    if len(items) > most:
+        raise KarstError(f"There are {len(items):,} {name}, and the limit is {most:,}.")
+    for item in items:
+        if not isinstance(item, kind | Mapping):
+            raise KarstError(f"{name} holds {brief(item)}; each must be a {kind.__name__}, or a dict of its settings.")
+    return tuple(kind().replace(**_keywords(item)) if isinstance(item, Mapping) else item for item in items)
+
+
+def _keywords(values: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key): value for key, value in values.items()}
+
+
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """An immutable group of checked settings. A field may itself be such a group."""
+    """An immutable group of checked settings. A field may itself be such a group, or a list of them."""
 
     def __post_init__(self) -> None:
         for name, default, spec in self.declared():
             value = getattr(self, name)
             if spec is not None:
                 object.__setattr__(self, name, checked(name, value, default, spec))
+            elif isinstance(value, Mapping):
+                object.__setattr__(self, name, default.replace(**_keywords(value)))
             elif not isinstance(value, type(default)):
                 raise KarstError(f"{name} is {brief(value)}; it must be a group of settings.")
+        for name, kind, most in self.lists():
+            object.__setattr__(self, name, _checked_list(name, getattr(self, name), kind, most))
 
     @classmethod
     def declared(cls) -> Iterator[tuple[str, Any, Spec | None]]:
@@ -43,10 +69,18 @@ class Settings:
             if "spec" in field.metadata or isinstance(field.default, Settings):
                 yield field.name, field.default, field.metadata.get("spec")
 
+    @classmethod
+    def lists(cls) -> Iterator[tuple[str, type["Settings"], int]]:
+        """Name, kind of entry and greatest length of each list."""
+        for field in dataclasses.fields(cls):
+            if "kind" in field.metadata:
+                yield field.name, field.metadata["kind"], field.metadata["most"]
+
     def to_dict(self) -> dict[str, Any]:
-        return {
+        values = {
             name: getattr(self, name) if spec else getattr(self, name).to_dict() for name, _, spec in self.declared()
         }
+        return values | {name: [item.to_dict() for item in getattr(self, name)] for name, _, _ in self.lists()}
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some settings changed. A dict changes part of a nested group."""
@@ -56,5 +90,5 @@ class Settings:
                 raise KarstError(f"There is no setting {brief(name)}; choose from {', '.join(known)}.")
             group = getattr(self, name)
             if isinstance(group, Settings) and isinstance(value, Mapping):
-                changes[name] = group.replace(**{str(key): each for key, each in value.items()})
+                changes[name] = group.replace(**_keywords(value))
         return dataclasses.replace(self, **changes)

@@ -6,22 +6,23 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import KarstError, brief
-from ..base.units import PALETTE_SIZE
-from .declaration import Settings, setting
+from .biomes import BiomeRule as BiomeRule
+from .biomes import Biomes
+from .declaration import HEIGHTS, SEEDS, Settings, list_of, setting
+from .drainage import Drainage
+from .landforms import MOST_LANDFORMS, Landform
 from .presets import PRESETS
+from .sizing import fitted
 
 if TYPE_CHECKING:
     from ..heightmaps.elevation import Elevation
-
-_SEEDS = -(2**31), 2**31 - 1
-_HEIGHTS = -12_000, 12_000, "m"
 
 
 @dataclass(frozen=True)
 class NoiseSettings(Settings):
     """Fractal noise over the map."""
 
-    seed: int = setting(0, "Seed", "Varies this channel alone", *_SEEDS)
+    seed: int = setting(0, "Seed", "Varies this channel alone", *SEEDS)
     scale: float = setting(1000.0, "Scale", "Width of the largest features", 2, 100_000, "m")
     octaves: int = setting(4, "Octaves", "Number of ever finer layers of noise", 1, 12)
     persistence: float = setting(0.5, "Persistence", "Strength of each octave against the last", 0, 1)
@@ -66,50 +67,15 @@ class Volume(Settings):
 
 
 @dataclass(frozen=True)
-class BiomeRule(Settings):
-    """Where one biome lies. A limit at the end of its range is no limit."""
-
-    layer: int = setting(0, "Layer", "The palette layer that this biome shows", 0, PALETTE_SIZE - 1)
-    slope_min: float = setting(0.0, "Slope Min", "Gentlest slope, in degrees", 0, 180, "°")
-    slope_max: float = setting(180.0, "Slope Max", "Steepest slope, in degrees", 0, 180, "°")
-    height_min: float = setting(-12_000.0, "Height Min", "Lowest ground, from sea level", *_HEIGHTS)
-    height_max: float = setting(12_000.0, "Height Max", "Highest ground, from sea level", *_HEIGHTS)
-    moisture_min: float = setting(0.0, "Moisture Min", "Driest ground", 0, 1)
-    moisture_max: float = setting(1.0, "Moisture Max", "Wettest ground", 0, 1)
-    temperature_min: float = setting(0.0, "Temp. Min", "Coldest ground", 0, 1)
-    temperature_max: float = setting(1.0, "Temp. Max", "Warmest ground", 0, 1)
-    flow_min: float = setting(0.0, "Flow Min", "Least water that erosion ran over the ground", 0, 1)
-    flow_max: float = setting(1.0, "Flow Max", "Most water that erosion ran over the ground", 0, 1)
-    sediment_min: float = setting(0.0, "Sediment Min", "Least sediment that erosion left", 0, 1)
-    sediment_max: float = setting(1.0, "Sediment Max", "Most sediment that erosion left", 0, 1)
-    softness: float = setting(0.4, "Softness", "Width of all edges but those of height", 0.01, 1)
-    height_softness: float = setting(10.0, "Height Softness", "Width of the height edges", 0.1, 2000, "m")
-
-
-@dataclass(frozen=True)
-class Biomes(Settings):
-    """Snow lies over rock, rock over sand, sand over grass. What none claims is rock."""
-
-    warmth: float = setting(0.7, "Warmth", "Mean temperature at sea level", 0, 1)
-    lapse: float = setting(0.3, "Cooling", "Fall in temperature for each kilometre of height", 0, 10)
-    wetness: float = setting(0.6, "Wetness", "Mean moisture", 0, 1)
-    soil_depth: float = setting(2.0, "Soil Depth", "Ground deeper than this is rock", 0.1, 100, "m")
-    grass: BiomeRule = BiomeRule(layer=0, slope_max=50.0, moisture_min=0.1, flow_max=0.65)
-    rock: BiomeRule = BiomeRule(layer=1, slope_min=38.0)
-    sand: BiomeRule = BiomeRule(layer=2, height_max=20.0, moisture_max=0.4)
-    snow: BiomeRule = BiomeRule(layer=3, slope_max=50.0, height_min=100.0, temperature_max=0.25)
-
-
-@dataclass(frozen=True)
 class Placement(Settings):
     """How imported elevation data lies in the world."""
 
     size_x: float = setting(1000.0, "Width", "From the first column to the last", 0.01, 4e6, "m")
     size_y: float = setting(1000.0, "Length", "From the first row to the last", 0.01, 4e6, "m")
-    low: float = setting(0.0, "Lowest", "Height of the lowest sample", *_HEIGHTS)
-    high: float = setting(100.0, "Highest", "Height of the highest sample", *_HEIGHTS)
+    low: float = setting(0.0, "Lowest", "Height of the lowest sample", *HEIGHTS)
+    high: float = setting(100.0, "Highest", "Height of the highest sample", *HEIGHTS)
     edge: str = setting("land", "Beyond the Edge", "What the data blends out to", choices=("land", "level"))
-    edge_level: float = setting(0.0, "Edge Level", "Height of the level around the data", *_HEIGHTS)
+    edge_level: float = setting(0.0, "Edge Level", "Height of the level around the data", *HEIGHTS)
     edge_width: float = setting(250.0, "Edge Width", "Width of the blend outside the data", 1, 1e5, "m")
 
 
@@ -117,10 +83,10 @@ class Placement(Settings):
 class Landscape(Settings):
     """The ground before any edit. Immutable: `replace` gives a changed copy."""
 
-    seed: int = setting(0, "Seed", "Another number gives another place of the same kind", *_SEEDS)
+    seed: int = setting(0, "Seed", "Another number gives another place of the same kind", *SEEDS)
     relief: float = setting(0.0, "Relief", "Height from the valleys to the peaks", 0, 10_000, "m")
-    base_height: float = setting(0.0, "Base Height", "Height of the valleys", *_HEIGHTS)
-    sea_level: float = setting(-100.0, "Sea Level", "Where water lies and biome heights start", *_HEIGHTS)
+    base_height: float = setting(0.0, "Base Height", "Height of the valleys", *HEIGHTS)
+    sea_level: float = setting(-100.0, "Sea Level", "Where water lies and biome heights start", *HEIGHTS)
     water: bool = setting(False, "Water", "Show a water plane at sea level")
     height: NoiseSettings = NoiseSettings()
     moisture: NoiseSettings = NoiseSettings(scale=600.0, octaves=5, persistence=0.6)
@@ -130,6 +96,8 @@ class Landscape(Settings):
     biomes: Biomes = Biomes()
     placement: Placement = Placement()
     elevation: "Elevation | None" = dataclasses.field(default=None, repr=False)
+    landforms: tuple[Landform, ...] = list_of(Landform, MOST_LANDFORMS)
+    drainage: Drainage = Drainage()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -140,10 +108,16 @@ class Landscape(Settings):
                 raise KarstError(f"elevation is {brief(self.elevation)}; give data to Landscape.from_heightmap.")
 
     @classmethod
-    def preset(cls, name: str = "alpine", seed: int = 0) -> "Landscape":
+    def preset(cls, name: str = "alpine", seed: int = 0, size: float | None = None) -> "Landscape":
+        """A built-in landscape. `size` fits it to a level of so many metres across."""
         if not isinstance(name, str) or name not in PRESETS:
             raise KarstError(f"There is no preset {brief(name)}; choose one of {', '.join(PRESETS)}.")
-        return cls(seed=seed).replace(**PRESETS[name])
+        landscape = cls(seed=seed).replace(**PRESETS[name])
+        return landscape if size is None else fitted(landscape, size)
+
+    def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:
+        """Those that act, in order."""
+        return [each for each in self.landforms if each.acts and each.after_drainage == after_drainage]
 
     @classmethod
     def from_heightmap(cls, source: "str | os.PathLike[str] | Any", **options: Any) -> "Landscape":

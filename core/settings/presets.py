@@ -2,7 +2,10 @@
 
 from typing import Any
 
-PRESETS: dict[str, dict[str, Any]] = {
+from .shaped_presets import SHAPED_PRESETS
+
+# These give the same ground in every release.
+NOISE_PRESETS: dict[str, dict[str, Any]] = {
     "flat": {},
     "hills": {
         "relief": 230.0,
@@ -109,3 +112,4 @@ PRESETS: dict[str, dict[str, Any]] = {
         "biomes": {"wetness": 0.75, "rock": {"slope_min": 45.0}},
     },
 }
+PRESETS = NOISE_PRESETS | SHAPED_PRESETS

@@ -6,7 +6,10 @@ from typing import Any
 
 from ..chunks.cpu_builder import build_chunks
 from ..chunks.plan import plan_chunks
+from ..drainage import deposits, grids, marching, routing
 from ..field.edits.edits import Edits
+from ..field.height.drained import drained_heights
+from ..field.material.survey import survey_drainage, survey_shore
 from ..field.program import OPCODES
 from ..field.snapshot import Field
 from ..jit.decorators import Routine, size_of, with_callees
@@ -33,9 +36,20 @@ def _load(what: str, routines: Iterable[Any]) -> Iterator[str]:
         yield f"Loading {what}"
 
 
+def routines_for(field: Field) -> list[Routine]:
+    """Those of a landscape's own operations, and of the drainage that it may be waiting for."""
+    return [*field.landscape_routines, *(_drainage_routines() if field.landscape.drainage.acts else ())]
+
+
+def _drainage_routines() -> list[Routine]:
+    solver = (each for module in (marching, routing, grids, deposits) for each in vars(module).values())
+    opcodes = drained_heights, survey_shore, survey_drainage
+    return [*(each for each in solver if isinstance(each, Routine)), *(each.routine for each in opcodes)]
+
+
 def first_ground(landscape: Landscape, resolution: Resolution) -> Iterator[str]:
     """Load what streaming an unedited landscape needs, saying now and then what is being done."""
-    return _load("the terrain", [plan_chunks, build_chunks, *Field(landscape, resolution, Edits()).landscape_routines])
+    return _load("the terrain", [plan_chunks, build_chunks, *routines_for(Field(landscape, resolution, Edits()))])
 
 
 def _opcode_routines() -> list[Routine]:
@@ -49,7 +63,7 @@ def is_first_run() -> bool:
 def the_rest() -> Generator[str, None, None]:
     """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
     compiles = is_first_run()
-    yield from _load("the other landforms", [plan_chunks, build_chunks, *_opcode_routines()])
+    yield from _load("the other landforms", [plan_chunks, build_chunks, *_opcode_routines(), *_drainage_routines()])
     if compiles:
         yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))
     for exercise in EXERCISES:

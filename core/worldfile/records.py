@@ -203,29 +203,29 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
     return result
 
 
-def _bands(rows: int, columns: int) -> Iterator[tuple[str, slice]]:
+def _bands(title: str, rows: int, columns: int) -> Iterator[tuple[str, slice]]:
     step = max(_BAND_SAMPLES // columns, 1)
     for number, start in enumerate(range(0, rows, step)):
-        yield f"{ELEVATION_RECORD}/{number}", slice(start, start + step)
+        yield f"{title}/{number}", slice(start, start + step)
 
 
-def elevation_records(elevation: Elevation) -> Iterator[tuple[str, bytes]]:
+def elevation_records(elevation: Elevation, title: str = ELEVATION_RECORD) -> Iterator[tuple[str, bytes]]:
     rows, columns = elevation.levels.shape
     checksum = 0
-    for name, band in _bands(rows, columns):
+    for name, band in _bands(title, rows, columns):
         record = encode_record(name, pack_array(elevation.levels[band]))
         checksum = zlib.crc32(record[: _SEAL.size], checksum)
         yield name, record
     header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
-    yield ELEVATION_RECORD, pack_json(ELEVATION_RECORD, header)
+    yield title, pack_json(title, header)
 
 
-def elevation_from(records: Mapping[str, Any]) -> Elevation:
-    header = unpack_json(ELEVATION_RECORD, records)
+def elevation_from(records: Mapping[str, Any], title: str = ELEVATION_RECORD) -> Elevation:
+    header = unpack_json(title, records)
     rows, columns, top = (value if type(value := header.get(key)) is int else 0 for key in ("rows", "columns", "top"))
     if min(rows, columns) < 2 or rows * columns > MAX_ELEVATION_SAMPLES or not 0 < top <= (1 << 24):
         raise DamagedError(f"is damaged: it declares a heightmap of {columns:,} by {rows:,} samples")
-    bands = [(name, band, decode_record(name, records.get(name))) for name, band in _bands(rows, columns)]
+    bands = [(name, band, decode_record(name, records.get(name))) for name, band in _bands(title, rows, columns)]
     if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:
         raise DamagedError("is damaged: it holds less of its heightmap than it declares")
     levels = np.empty((rows, columns), np.int32)

@@ -15,6 +15,7 @@ from ..field.edits.shape_stack import Shapes
 from ..field.snapshot import Field
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
+from .drainage_records import DRAINAGE_RECORD, drainage_from, drainage_records
 from .records import (
     ELEVATION_RECORD,
     DamagedError,
@@ -35,7 +36,8 @@ _MAGIC = b"\x89KARST\r\n"
 _HEADER = struct.Struct("<8sII")
 _CHECKSUM = struct.Struct("<I")
 _ENTRY = struct.Struct("<BI")
-_SETTINGS = "settings"
+_SETTINGS, _STAMP = "settings", "stamp"
+_KNOWN = _SETTINGS, _STAMP, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD
 
 
 def _records(field: Field) -> Iterator[tuple[str, bytes]]:
@@ -43,6 +45,10 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     yield _SETTINGS, pack_json(_SETTINGS, settings)
     if field.landscape.elevation is not None:
         yield from elevation_records(field.landscape.elevation)
+    for key, image in {form.image.key: form.image for form in field.landscape.landforms if form.image}.items():
+        yield from elevation_records(image, f"{_STAMP}/{key}")
+    if field.drained and field.drained.key:
+        yield from drainage_records(field.drained)
     for number, shape in enumerate(field.edits.shapes.list):
         yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
     yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
@@ -111,15 +117,20 @@ def _split_records(data: memoryview, count: int) -> dict[str, memoryview]:
 def _field_from(records: dict[str, memoryview]) -> Field:
     settings = unpack_json(_SETTINGS, records)
     for name in records:
-        if not is_edit_record(name) and name.partition("/")[0] not in (_SETTINGS, ELEVATION_RECORD, SHAPE_RECORD):
+        if not is_edit_record(name) and name.partition("/")[0] not in _KNOWN:
             raise DamagedError(f"has a record {name!r} that this Karst does not know; it may be newer")
     elevation = elevation_from(records) if ELEVATION_RECORD in records else None
     edits = edits_after(Edits(), {name: record for name, record in records.items() if is_edit_record(name)})
     count = sum(name.rpartition("/")[0] == SHAPE_RECORD for name in records)
     edits = edits.with_shapes(Shapes(*(shape_from(records, f"{SHAPE_RECORD}/{number}") for number in range(count))))
+    drained = drainage_from(records) if DRAINAGE_RECORD in records else None
+    titles = [name for name in records if name.rpartition("/")[0] == _STAMP]
+    images = {None: None} | {title.rpartition("/")[2]: elevation_from(records, title) for title in titles}
     try:
-        landscape = Landscape().replace(**{**settings["landscape"], "elevation": elevation})
-        return Field(landscape, Resolution().replace(**settings["resolution"]), edits)
+        values = {**settings["landscape"], "elevation": elevation}
+        landforms = [{**form, "image": images[form["image"]]} for form in values.get("landforms", ())]
+        landscape = Landscape().replace(**values | {"landforms": landforms})
+        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained)
     except (KeyError, TypeError, KarstError) as error:
         raise DamagedError(f"is damaged: its settings are not valid ({str(error).rstrip('.')})") from None
 

@@ -13,23 +13,26 @@ from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, suit_shadin
 from ..materials.materials import Materials
 from ..materials.palette import add_default_layers, match_preset
 from ..properties import generate
+from ..properties.landform_handles import has_had_handle, new_handle
 from ..properties.terrain import Presentation
+from ..storage.landform_list import remove_unused, replace_preset_items
 
 
-def new_terrain(preset: str, seed: int) -> Any:
-    landscape = Landscape.preset(preset, seed)
+def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
+    landscape = Landscape.preset(preset, seed, size)
     scene = bpy.context.scene
     obj = bpy.data.objects.new("Terrain", None)
     obj.karst.version = VERSION
     for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation():
         generate.write_settings(obj.karst, defaults)
-    generate.write_settings(obj.karst.landscape, landscape)
+    generate.write_settings(obj.karst.landscape, landscape, leave={"landforms"})
     add_default_layers(obj)
     match_preset(obj, preset)
     # Building a material takes many ticks' worth of time, so the one that nearly all chunks use is made now.
-    Materials(obj).ground(tuple(range(4)))
+    Materials(obj).ground(tuple(sorted({rule.layer for rule in landscape.biomes.all_rules})))
     collection = bpy.context.collection
     (collection if collection and not collection.library else scene.collection).objects.link(obj)
+    replace_preset_items(obj, landscape.landforms)
     # A render has the chunks rebuilt for its camera, which is safe only with the interface locked.
     scene.render.use_lock_interface = True
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
@@ -38,9 +41,32 @@ def new_terrain(preset: str, seed: int) -> Any:
     return obj
 
 
-def apply_preset(obj: Any, preset: str) -> None:
-    """The seed, the heightmap's placement and the edits stay."""
-    landscape = Landscape.preset(preset)
-    names = {name for name, _, _ in landscape.declared()} - {"seed", "placement"}
-    generate.write_settings(obj.karst.landscape, landscape, names)
+def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
+    """The seed, the heightmap's placement, the edits and the user's own landforms stay."""
+    landscape = Landscape.preset(preset, size=size)
+    generate.write_settings(obj.karst.landscape, landscape, leave={"seed", "placement", "landforms"})
+    replace_preset_items(obj, landscape.landforms)
     match_preset(obj, preset)
+
+
+def prepare_for_saved_preset(obj: Any) -> None:
+    """One that an earlier release saved says nothing of the newer settings, which must then have their defaults."""
+    replace_preset_items(obj, ())
+    generate.write_settings(obj.karst.landscape, Landscape(), leave={"placement", "landforms"})
+
+
+def restore_landform_objects(obj: Any) -> None:
+    """After a saved preset has replaced the list."""
+    remove_unused(obj)
+    for item in obj.karst.landscape.landforms:
+        if not has_had_handle(item):
+            new_handle(item)
+
+
+def drop_preset_landforms(obj: Any) -> bool:
+    """Take away the landforms of a preset and their drainage, which would reshape a heightmap. True if it had any."""
+    if not any(item.from_preset for item in obj.karst.landscape.landforms):
+        return False
+    replace_preset_items(obj, ())
+    obj.karst.landscape.drainage.enabled = False
+    return True

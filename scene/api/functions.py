@@ -8,10 +8,10 @@ from .creation import new_terrain
 from .terrain import Terrain
 
 
-def add_terrain(preset: str = "alpine", seed: int = 0) -> Terrain:
-    """Add a terrain to the current scene."""
+def add_terrain(preset: str = "alpine", seed: int = 0, size: float | None = None) -> Terrain:
+    """Add a terrain to the current scene. `size` fits the preset to a level of so many metres across."""
     check_registered()
-    return Terrain(new_terrain(preset, seed))
+    return Terrain(new_terrain(preset, seed, size))
 
 
 def terrains() -> list[Terrain]:

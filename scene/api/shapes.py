@@ -64,8 +64,7 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
 def apply_item(live: LiveTerrain, item: Any) -> None:
     state = live.state
     check_editable(state.object)
-    live.tracker.follow()
-    field = state.field
+    field = live.current_field()
     shape = state.shapes.shape_of(item)
     if shape is None or shape not in field.edits.shapes.list:
         raise KarstError(f"{name_of(item)} is not shaping the ground, so there is nothing to apply.")

@@ -30,7 +30,7 @@ class _LiveWorld(World):
 
     def __copy__(self) -> World:
         """A copy belongs to no terrain."""
-        world = World(self.landscape, self.voxel_size)
+        world = object.__new__(World)
         world._field = self._field
         return world
 
@@ -113,7 +113,7 @@ class Terrain:
             for each in (self.object, viewer)
         ):
             bpy.context.view_layer.update()
-        shaping = live.tracker.tick()
+        shaping = live.follow_sources()
         return live.tick(self._place(viewer), patient=True) or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
@@ -126,7 +126,7 @@ class Terrain:
         bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
         live.restore_objects(thorough=True)
         live.leave_render()
-        live.tracker.follow()
+        live.catch_up()
         live.build(self._place(viewer))
         bpy.context.view_layer.update()
 

@@ -11,6 +11,7 @@ from ...core.base.errors import KarstError
 from ...core.base.files import as_path, os_errors_as_karst
 from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import Colour
+from ...core.settings.biomes import NAMED_RULES
 from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
 from ..common.change_tracking import quietly, settings_changed
 from .materials import Materials, check_has_layers
@@ -38,6 +39,15 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
         "grass": ((1.9, 1.15, 1.6), (0.28, 0.26, 0.1)),
     },
     "islands": {"sand": ((1.3, 1.38, 1.5), (0.78, 0.68, 0.47)), "grass": ((0.75, 1.0, 0.8), (0.11, 0.28, 0.06))},
+    "volcano": {"rock": ((0.5, 0.48, 0.5), (0.13, 0.12, 0.12)), "grass": ((0.7, 0.95, 0.75), (0.1, 0.26, 0.06))},
+    "dunes": {"sand": ((1.15, 0.85, 0.55), (0.72, 0.44, 0.18))},
+    "badlands": {
+        "rock": ((1.9, 1.2, 0.8), (0.5, 0.3, 0.18)),
+        "sand": ((1.0, 0.85, 0.75), (0.62, 0.44, 0.24)),
+        "grass": ((1.8, 1.1, 1.5), (0.27, 0.26, 0.1)),
+        "dirt": ((2.2, 1.3, 1.1), (0.42, 0.18, 0.09)),
+    },
+    "peaks": {"dirt": ((1.5, 2.1, 3.0), (0.36, 0.34, 0.31))},
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
 }
 _MAP_WORDS = {
@@ -150,8 +160,9 @@ def remove_layer(obj: Any, layer: Any) -> None:
             shape.layer = -1
     palette.layers.remove(index)
     palette.active = min(index, len(palette.layers) - 1)
-    for name in "grass", "rock", "sand", "snow":
-        if (rule := getattr(obj.karst.landscape.biomes, name)).layer == number:
+    biomes = obj.karst.landscape.biomes
+    for rule in *(getattr(biomes, name) for name in NAMED_RULES), *biomes.rules:
+        if rule.layer == number:
             rule.layer = palette.layers[0].number
     Materials(obj).update()
     settings_changed(obj)

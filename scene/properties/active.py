@@ -3,15 +3,18 @@
 from typing import Any
 
 from ...core.base.errors import KarstError
+from .landform_handles import KEY
 from .terrain import is_terrain, terrain_objects
 
 _last_uid = 0
 
 
 def active_object(context: Any) -> Any:
-    """The active object if it is a terrain, else the one that last was, else the scene's first."""
+    """The terrain that is active, or whose landform is; else the one that last was, else the scene's first."""
     global _last_uid
     obj = context.view_layer.objects.active
+    if obj and obj.get(KEY):
+        obj = obj.parent
     if is_terrain(obj):
         _last_uid = obj.session_uid
         return obj

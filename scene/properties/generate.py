@@ -1,6 +1,6 @@
 """Blender properties, made from the core's declared settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
 import bpy
@@ -35,8 +35,13 @@ def property_of(default: Any, spec: Spec, update: Update = None, **overrides: An
     return bpy.props.FloatProperty(min=spec.low, max=spec.high, **options)
 
 
-def properties_of(defaults: Settings, update: Update, classes: list[type], prefix: str = "Karst") -> dict[str, Any]:
-    """Annotations for a property group. Classes for the nested groups are added to `classes`."""
+def properties_of(
+    defaults: Settings, update: Update, classes: list[type], prefix: str = "Karst", **entries: type
+) -> dict[str, Any]:
+    """Annotations for a property group. Classes are made for nested groups, and for lists that have no `entries`.
+
+    They are added to `classes`.
+    """
     annotations = {}
     for name, _, spec in defaults.declared():
         default = getattr(defaults, name)
@@ -45,11 +50,14 @@ def properties_of(defaults: Settings, update: Update, classes: list[type], prefi
         else:
             group = group_of(prefix + name.title(), default, update, classes)
             annotations[name] = bpy.props.PointerProperty(type=group, name=name.title())
+    for name, kind, _ in defaults.lists():
+        entry = entries.get(name) or group_of(prefix + name.title(), kind(), update, classes)
+        annotations[name] = bpy.props.CollectionProperty(type=entry, name=name.title())
     return annotations
 
 
-def group_of(name: str, defaults: Settings, update: Update, classes: list[type]) -> type:
-    annotations = properties_of(defaults, update, classes, name)
+def group_of(name: str, defaults: Settings, update: Update, classes: list[type], **entries: type) -> type:
+    annotations = properties_of(defaults, update, classes, name, **entries)
     classes.append(type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations}))
     return classes[-1]
 
@@ -60,14 +68,27 @@ def read_settings(kind: type[S], group: Any, /, **extra: Any) -> S:
         for name, default, spec in kind.declared()
         if name not in extra
     }
+    for name, entry, _ in kind.lists():
+        if name not in extra:
+            values[name] = [read_settings(entry, item) for item in getattr(group, name)]
     return kind(**values, **extra)
 
 
-def write_settings(group: Any, settings: Settings, names: Iterable[str] | None = None) -> None:
+def write_settings(group: Any, settings: Settings, leave: Container[str] = ()) -> None:
     """Store every value, defaults too, so that a later change of default cannot change a saved world."""
     for name, _, spec in settings.declared():
-        if names is None or name in names:
+        if name not in leave:
             if spec:
                 setattr(group, name, getattr(settings, name))
             else:
                 write_settings(getattr(group, name), getattr(settings, name))
+    for name, _, _ in settings.lists():
+        if name not in leave:
+            _write_list(getattr(group, name), getattr(settings, name))
+
+
+def _write_list(items: Any, entries: tuple[Settings, ...]) -> None:
+    while len(items) > len(entries):
+        items.remove(len(items) - 1)
+    for index, entry in enumerate(entries):
+        write_settings(items[index] if index < len(items) else items.add(), entry)

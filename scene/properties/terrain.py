@@ -13,12 +13,13 @@ from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ..common.change_tracking import on_setting
+from . import landforms
 from .collider import on_collision
 from .generate import group_of, properties_of
 from .palette import KarstLayer, KarstPalette, on_look
 from .shapes import KarstShape
 
-CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape]
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, *landforms.CLASSES]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def _with_declared(cls: type) -> type:
     return cls
 
 
-_LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES)
+_LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES, landforms=landforms.KarstLandform)
 _ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
 
 
@@ -60,6 +61,17 @@ class KarstSettings(bpy.types.PropertyGroup):
     holders: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
     elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
     landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
+    stamps: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
+    active_landform: IntProperty(
+        name="Landform",
+        description="The landform whose settings are shown",
+        get=lambda settings: max(landforms.active_index(settings.id_data), 0),
+        set=lambda settings, index: landforms.choose_landform(settings.id_data, index),
+    )
+    chosen_landform: IntProperty(options={"HIDDEN"}, min=0)
+    active_rule: IntProperty(name="Rule", description="The biome rule whose settings are shown", min=0)
+    # What the viewport shows in place of the layers: see `shown_masks`.
+    shown_mask: StringProperty(options={"HIDDEN"})
     palette: PointerProperty(type=KarstPalette, name="Palette")
     shapes: CollectionProperty(type=KarstShape, name="Shapes")
     active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)

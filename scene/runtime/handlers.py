@@ -1,14 +1,17 @@
 """What happens around undo, loading, saving, animation and rendering."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ...core.base.errors import describe
+from ...core.base.errors import KarstError, describe
 from ..common import change_tracking
 from ..properties import collider
+from ..properties.landform_handles import note_handles
+from ..properties.terrain import all_terrains
 from ..storage.holders import remove_holder_objects
 from . import registry, rendering
 
@@ -44,7 +47,20 @@ def _before_load(*_: Any) -> None:
 @persistent
 def _before_save(*_: Any) -> None:
     registry.prune_if_changed()
+    for live in list(registry.running.values()):
+        # A file that lacks its drained ground would have to solve it on opening.
+        with contextlib.suppress(KarstError):  # which the panel shows
+            live.landforms.follow(live.state.object)
+            if not live.drainage.is_stopped:
+                live.drainage.finish()
     registry.release_terrains()
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    for terrain in all_terrains():
+        if terrain.karst.landscape.landforms and not terrain.library:
+            note_handles(terrain)
 
 
 @persistent
@@ -61,7 +77,7 @@ def _after_update(_scene: Any, depsgraph: Any) -> None:
 
 
 def _note_changes(depsgraph: Any) -> None:
-    if not any(live.tracker.is_watching for live in registry.running.values()):
+    if not any(live.is_watching for live in registry.running.values()):
         return
     for update in depsgraph.updates:
         block = update.id.original
@@ -88,6 +104,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_pre": _before_load,
+    "load_post": _after_load,
     "save_pre": _before_save,
     "blend_import_post": _after_import,
     "depsgraph_update_post": _after_update,

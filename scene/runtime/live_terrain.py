@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError, log
-from ...core.field.material.weights import biome_layers
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
@@ -26,8 +25,11 @@ from ..materials.materials import Materials
 from ..materials.palette import repair_palette, update_palette
 from ..properties.collider import collider_of
 from ..properties.shapes import ABSENT
+from ..sources.drainage_tracker import DrainageTracker
+from ..sources.landform_tracker import LandformTracker
 from ..sources.tracker import ShapeTracker
 from ..storage.snapshot import TerrainSnapshot
+from .shown_masks import MaskView
 from .statistics import Meter, counts, memory
 
 
@@ -38,6 +40,9 @@ class LiveTerrain:
         self.state = TerrainSnapshot(obj)
         self.display = Display(lambda: self.state.object)
         self.viewer, self.tracker = Viewer(), ShapeTracker(self.state)
+        self.landforms = LandformTracker()
+        self.drainage = DrainageTracker(self.state)
+        self._masks = MaskView()
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
         self.warning = self.render_error = ""  # these stay until the next render, or until they are dismissed
@@ -51,15 +56,37 @@ class LiveTerrain:
         self._meter = Meter()
 
     def current_field(self) -> Field:
-        """With every automatic shape up to date, however long that takes."""
-        self.tracker.follow()
+        self.catch_up()
         return self.state.field
+
+    def catch_up(self) -> None:
+        """Bring every landform, the drainage and every automatic shape up to date, however long that takes."""
+        self.landforms.follow(self.state.object)
+        self.drainage.finish()
+        self.tracker.follow()
+
+    def follow_sources(self) -> bool:
+        """The same, without waiting long. True while work is left."""
+        self.landforms.follow(self.state.object)
+        is_draining = self.drainage.tick()
+        return self.tracker.tick() or is_draining
+
+    def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
+        self.landforms.follow_render(self.state.object, depsgraph)
+        self.tracker.follow_render(depsgraph, moving)
+        change_tracking.settings_changed(self.state.object)  # keyframes call no update
+        self.drainage.finish()
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether it needs to hear of changes to objects."""
+        return self.tracker.is_watching or self.landforms.is_watching
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
         """Without a place, the viewer stays where it was."""
         started = time.perf_counter()
         state = self.state
-        inputs = StreamInputs(state.field, state.view, state.style)
+        inputs = self._masks.inputs(state)
         if place is None or state.presentation.paused:
             place = self._place
         if place is None:
@@ -111,7 +138,7 @@ class LiveTerrain:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
 
     def reserve_objects(self) -> None:
-        self.display.reserve(tuple(sorted(set(biome_layers(self.state.field.landscape)))))
+        self.display.reserve(tuple(sorted({rule.layer for rule in self.state.field.landscape.biomes.all_rules})))
 
     def restore_objects(self, thorough: bool = False) -> None:
         """Put back whatever an undo or a user has taken out of the pool. If `thorough`, look at every object."""
@@ -186,6 +213,7 @@ class LiveTerrain:
 
     def close(self) -> None:
         self.tracker.close()
+        self.drainage.close()
         if self.streamer:
             self.streamer.close()
 

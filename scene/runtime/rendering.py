@@ -171,7 +171,7 @@ def _build(render: _Render, obj: Any, depsgraph: Any, camera: Any, matrix: Any, 
     evaluated = obj.evaluated_get(depsgraph)
     if obj.animation_data:
         render.pose.take(obj, evaluated)
-    live.tracker.follow_render(depsgraph, render.moving)
+    live.follow_render(depsgraph, render.moving)
     live.show_by_instancing(not (is_alone and own_collections(obj)))
     viewer = camera_viewer(live.state.field, inverse(obj.name, matrix), camera, np.array(camera.matrix_world))
     live.build_for_render(viewer)

@@ -17,6 +17,7 @@ _BUSY_INTERVAL = 0.004
 _COOLDOWN_INTERVAL = 0.04
 _IDLE_INTERVAL = 0.15
 _PANEL_REDRAW_SECONDS = 0.25
+_SHOWN_SHARE = 0.03
 
 to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
 
@@ -76,7 +77,7 @@ def _step() -> float:
     if shown:
         warm_up.start(shown[0][0])
     waiting = bool(shown and warm_up.status and not warm_up.error)
-    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else "")
+    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else _drainage_status())
     busy = any([_tick(*each) for each in shown if warm_up.can_show(each[0])])  # noqa: C419 - all must run
     _redraw_panels(busy or waiting)
     if busy:
@@ -115,6 +116,12 @@ def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
     return shown
 
 
+def _drainage_status() -> str:
+    """Nothing while a drag keeps starting it again, since the status bar then shows the drag's keys."""
+    shares = [share for live in registry.running.values() if (share := live.drainage.share or 0) > _SHOWN_SHARE]
+    return f"Karst: Draining {min(shares):.0%}. Esc stops" if shares else ""
+
+
 def _show_status(text: str) -> None:
     if text != _watch.status:
         _watch.status = text
@@ -128,7 +135,7 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
 
     live = registry.live_terrain_of(obj)
     try:
-        shaping = live.tracker.tick()
+        shaping = live.follow_sources()
         field = live.state.field
         if obj.session_uid in to_frame:
             to_frame.remove(obj.session_uid)

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from typing import Any
 
 from ...core.base.errors import KarstError, describe
+from ...core.settings.landforms import Landform
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
 from ..properties import generate
@@ -24,8 +25,10 @@ class WarmUp:
         """What this terrain needs comes first."""
         if self._thread is None and self.status:
             self._stopping = False
+            # Every kind of landform runs the same kernel.
+            landforms = [Landform()] if obj.karst.landscape.landforms else []
             wanted = (
-                generate.read_settings(Landscape, obj.karst.landscape),
+                generate.read_settings(Landscape, obj.karst.landscape, landforms=landforms),
                 generate.read_settings(Resolution, obj.karst),
             )
             self._thread = threading.Thread(target=self._run, args=wanted, name="karst-compile", daemon=True)
@@ -43,8 +46,10 @@ class WarmUp:
             return True
         if not self._has_first_ground or obj.karst.holders or obj.karst.shapes:
             return False
+        from ...core.warm_up.stages import routines_for
+
         try:
-            return all(routine.is_loaded for routine in registry.live_terrain_of(obj).state.field.landscape_routines)
+            return all(routine.is_loaded for routine in routines_for(registry.live_terrain_of(obj).state.field))
         except KarstError:
             return True  # its tick will say what is wrong
 

@@ -5,6 +5,9 @@ from typing import Any
 from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import VertexStyle
+from ...core.drainage.solving import remembered
+from ...core.drainage.uplift import drainage_key
+from ...core.field.height.drained import DrainedGround
 from ...core.field.snapshot import Field
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
@@ -14,6 +17,7 @@ from ...core.worldfile.version import VERSION
 from ..common import change_tracking, runtime_data
 from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
+from .landform_list import LandformList
 from .shape_list import ShapeList
 from .world_records import Storage, check_editable
 
@@ -23,6 +27,8 @@ class TerrainSnapshot:
         self._uid, self._object = obj.session_uid, obj
         self.storage = Storage()
         self.shapes = ShapeList()
+        self.landforms = LandformList()
+        self.drainage_key = ""  # that of the landscape, if it has drainage
         self._stored: Field | None = None
         self.revision = -1
         self.unfinished: Field | None = None  # a stroke under way, shown in place of the stored field
@@ -63,6 +69,20 @@ class TerrainSnapshot:
         stored = self.stored
         return self.unfinished or stored
 
+    @property
+    def is_drained(self) -> bool:
+        """Whether no drainage is left to solve."""
+        drained = self.stored.drained
+        return not self.drainage_key or (drained is not None and drained.key == self.drainage_key)
+
+    def show_drained(self, ground: DrainedGround | None) -> None:
+        self._stored = self.stored.with_drained(ground)
+        self._rebase_stroke(self._stored)
+
+    def save_drained(self) -> None:
+        if self.is_drained:
+            self.storage.save_drained(self.object, self.stored.drained)
+
     def for_sampling_shapes(self) -> Field:
         """A field of today's resolution, whose other parts may be out of date. This does not read every shape."""
         last = self._stored or self.stored
@@ -77,9 +97,13 @@ class TerrainSnapshot:
         settings.version = VERSION
         if not field.same_landscape(before):
             self.storage.save_elevation(settings, field.landscape.elevation)
-            generate.write_settings(settings.landscape, field.landscape)
+            generate.write_settings(settings.landscape, field.landscape, leave={"landforms"})
+            if field.landscape.landforms != before.landscape.landforms:
+                self.landforms.save(obj, field.landscape.landforms)
             generate.write_settings(settings, field.resolution)
         self._stored = field.with_edits(field.edits.with_shapes(self.shapes.shown))
+        if field.drained:
+            self.save_drained()
 
     def _rebase_stroke(self, stored: Field) -> None:
         """A stroke owns its edits alone. The ground and the shapes may change under it."""
@@ -102,6 +126,13 @@ class TerrainSnapshot:
         self.reshaped()
         self.store(field)
 
+    def _with_known_drainage(self, obj: Any, field: Field) -> Field:
+        """Solving what is not known is for a tracker."""
+        key = self.drainage_key = drainage_key(field.landscape) if field.landscape.drainage.acts else ""
+        if not key or (field.drained and field.drained.key == key):
+            return field
+        return field.with_drained(self.storage.drained(obj, key) or remembered(key) or field.drained)
+
     def _read(self, obj: Any) -> Field:
         settings = obj.karst
         storage = self.storage
@@ -109,11 +140,13 @@ class TerrainSnapshot:
         try:
             storage.load(settings)
             self.shapes.load(settings)
+            stored = {"elevation": storage.elevation, "landforms": self.landforms.load(settings)}
+            landscape = generate.read_settings(Landscape, settings.landscape, **stored)
+            resolution = generate.read_settings(Resolution, settings)
+            field = before or Field(landscape, resolution, storage.edits)
+            field = self._with_known_drainage(obj, field.with_landscape(landscape, resolution))
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
-        landscape = generate.read_settings(Landscape, settings.landscape, elevation=storage.elevation)
-        resolution = generate.read_settings(Resolution, settings)
-        field = before.with_landscape(landscape, resolution) if before else Field(landscape, resolution, storage.edits)
         self.view = generate.read_settings(LodSettings, settings)
         self.streaming = generate.read_settings(StreamingSettings, settings)
         self.gpu_settings = generate.read_settings(GpuSettings, settings)

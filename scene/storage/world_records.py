@@ -13,7 +13,9 @@ import bpy
 
 from ...core.base.errors import KarstError
 from ...core.field.edits.edits import Edits
+from ...core.field.height.drained import DrainedGround
 from ...core.heightmaps.elevation import Elevation
+from ...core.worldfile.drainage_records import drainage_from, drainage_records
 from ...core.worldfile.records import (
     ELEVATION_RECORD,
     DamagedError,
@@ -24,11 +26,13 @@ from ...core.worldfile.records import (
     elevation_records,
     is_edit_record,
 )
+from ...core.worldfile.version import VERSION
 from .holders import new_holder
 
 # Many small holders keep an undo step from reading back more than a little of the world.
 _HOLDERS = 64
 _REVISION = "revision"
+_DRAINAGE, _DRAINAGE_KEY = "drainage", "drainage_key"
 
 
 def _fingerprint(record: Any) -> object:
@@ -99,6 +103,20 @@ class Storage:
             self._seen[name] = revision, fingerprints
         self.edits = edits
         self.superseded.append(replaced)
+
+    def drained(self, obj: Any, key: str) -> DrainedGround | None:
+        """The stored drained ground, if it is that of a key. Raises `DamagedError`."""
+        return drainage_from(dict(obj.karst.get(_DRAINAGE, {}))) if obj.karst.get(_DRAINAGE_KEY) == key else None
+
+    def save_drained(self, obj: Any, ground: DrainedGround | None) -> None:
+        """These records are the terrain's own properties, since the timer must make no datablock."""
+        if obj.library or obj.override_library or obj.karst.get(_DRAINAGE_KEY) == (ground and ground.key):
+            return
+        for name in _DRAINAGE, _DRAINAGE_KEY:
+            obj.karst.pop(name, None)
+        if ground:
+            obj.karst[_DRAINAGE], obj.karst[_DRAINAGE_KEY] = dict(drainage_records(ground)), ground.key
+            obj.karst.version = VERSION
 
     def save_elevation(self, settings: Any, elevation: Elevation | None) -> None:
         if elevation is self.elevation:

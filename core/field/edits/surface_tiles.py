@@ -13,12 +13,12 @@ from ...base.arrays import Array
 from ...base.units import METRE, ONE
 from ...jit.annotations import FloatRows, IntRows, Ints
 from ...jit.decorators import entry_point, inline
-from ...jit.int32 import int32_math, mul_q24
 from ...jit.intrinsics import load32, lowest_bit
 from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...sparse.block_index import NO_PAGE, BlockIndex, LastPage, find_block
 from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
+from ..height.grid_spline import quadratic
 from ..height.stage import HEIGHT, POS_X, POS_Y, UNFLATTENED, height_opcode
 from ..material.paint import lay_over, take_coats
 from ..material.stage import BARE, FULL_PAINT, POINT_FLOW, POINT_X, POINT_Y, SHARE, Paint, material_opcode, paint_opcode
@@ -53,13 +53,6 @@ def tile_values(tiles: BlockMap, sheet: int, kind: int, xs: Array, ys: Array) ->
     return values
 
 
-@int32_math
-def _quadratic(before: int, here: int, after: int, t: int) -> int:
-    """A quadratic B-spline: smooth, true to planes, and never outside its samples."""
-    rest = ONE - t
-    return here + mul_q24(mul_q24(rest, rest) >> 1, before - here) + mul_q24(mul_q24(t, t) >> 1, after - here)
-
-
 @inline
 def _row(index: BlockIndex, channel: int, x: int, y: int, t: int, last_page: LastPage) -> tuple[int, LastPage]:
     first, last_page = find_block(index, channel, x, y - 1, 0, last_page)
@@ -69,12 +62,12 @@ def _row(index: BlockIndex, channel: int, x: int, y: int, t: int, last_page: Las
     before = load32(first, row | ((y - 1) & 15)) if first else 0
     here = load32(middle, row | (y & 15)) if middle else 0
     after = load32(last, row | ((y + 1) & 15)) if last else 0
-    return _quadratic(before, here, after, t), last_page
+    return quadratic(before, here, after, t), last_page
 
 
 @inline
 def _row_within(block: int, at: int, t: int) -> int:
-    return _quadratic(load32(block, at - 1), load32(block, at), load32(block, at + 1), t)
+    return quadratic(load32(block, at - 1), load32(block, at), load32(block, at + 1), t)
 
 
 @entry_point
@@ -99,7 +92,7 @@ def _spline(index: BlockIndex, channel: int, shift: int, xs: Ints, ys: Ints, val
             west, last_page = _row(index, channel, x - 1, y, v, last_page)
             middle, last_page = _row(index, channel, x, y, v, last_page)
             east, last_page = _row(index, channel, x + 1, y, v, last_page)
-        values[i] = _quadratic(west, middle, east, u)
+        values[i] = quadratic(west, middle, east, u)
 
 
 @inline

@@ -4,11 +4,14 @@ Each octave lays stripes that run down the slope, then tilts the slope by its ow
 next octave branches off it. Crests and creases are left alone by finer octaves and stay sharp.
 """
 
+import numpy as np
+
 from ...base.arrays import Array
 from ...base.units import ONE
 from ...jit.annotations import IntRows, Ints, LongRows
+from ...jit.decorators import routine
 from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
-from ...jit.memory import row_of
+from ...jit.memory import row_of, take
 from ..noise import AMPLITUDE, COS, SIN, SLOPE_COS, SLOPE_SIN, Octave, corner_hashes, octave_of, smoothstep
 
 TINY = ONE >> 5  # keeps the stripes from spinning round level ground
@@ -50,14 +53,10 @@ def _sum_stripes(octave: Octave, xs: Array, ys: Array, crests: Array, falls: Arr
 
 
 @int32_math
-def carve_gullies(
+def _carve(
     table: LongRows, xs: Ints, ys: Ints, slope_x: Ints, slope_y: Ints, last: Ints, cut: Ints, work: IntRows
 ) -> None:
-    """Add the gullies, within ±1, to `cut`, and their flanks to the slopes.
-
-    `last` comes in as what level ground tends to: -1 in valleys, 1 on peaks. `work` is five rows of
-    scratch. The loops are short because one long one does not vectorise.
-    """
+    """The loops are short because one long one does not vectorise."""
     mask = row_of(work, 0)
     side_x, side_y = row_of(work, 1), row_of(work, 2)
     crests, falls = row_of(work, 3), row_of(work, 4)
@@ -91,3 +90,15 @@ def carve_gullies(
         for i in range(count):
             slope_x[i] = clamp(slope_x[i] - mul_q24(falls[i], side_x[i]), -8 * ONE, 8 * ONE)
             slope_y[i] = clamp(slope_y[i] - mul_q24(falls[i], side_y[i]), -8 * ONE, 8 * ONE)
+
+
+@routine
+def cut_gullies(
+    table: LongRows, xs: Ints, ys: Ints, slope_x: Ints, slope_y: Ints, last: Ints, cut: Ints, scratch: Ints
+) -> None:
+    """Add the gullies, within ±1, to `cut`, and their flanks to the slopes.
+
+    `last` comes in as what level ground tends to: -1 in valleys, 1 on peaks.
+    """
+    work, _ = take(scratch, np.int32, (5, len(cut)))
+    _carve(table, xs, ys, slope_x, slope_y, last, cut, work)

@@ -9,13 +9,13 @@ from ...base.arrays import Array
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
-from ...jit.memory import clear, row_of, take
+from ...jit.memory import clear, copy, row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape
 from ..noise import AMPLITUDE, SLOPE_COS, SLOPE_SIN, fractal_2d, mix_seed, noise_2d, octave_of, octave_table, smoothstep
 from ..program import Segment, Step
-from .erosion_noise import carve_gullies
-from .stage import HEIGHT, POS_X, POS_Y, STEEPNESS, UNFLATTENED, base_opcode
+from .erosion_noise import cut_gullies
+from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, UNFLATTENED, base_opcode
 
 _SEA_DEPTH = 40.0
 CREASE = ONE // 9  # rounds ridges just enough for the slope to be continuous
@@ -191,11 +191,11 @@ def fractal_heights(step: Step, columns: IntRows, scratch: Ints) -> None:
         steepness[i] = clamp(hypot(slope_x[i], slope_y[i]), 0, 2 * ONE)
         tendency[i] = clamp(3 * level[i] - ONE // 2, -ONE, ONE)
     if params.gullies:
-        spare, _ = take(scratch, np.int32, (5, count))
-        carve_gullies(params.gully_octaves, bent_x, bent_y, slope_x, slope_y, tendency, cut, spare)
+        cut_gullies(params.gully_octaves, bent_x, bent_y, slope_x, slope_y, tendency, cut, scratch)
     for i in range(count):
         heights[i] = params.base + mul_q24(level[i], params.relief) + mul_q24(cut[i], params.gullies)
         columns[UNFLATTENED, i] = ONE
+    copy(steepness, row_of(columns, SLOPE))
     if params.terraces:
         _cut_terraces(params, heights, steepness)
     if params.island_radius:

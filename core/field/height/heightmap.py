@@ -10,12 +10,14 @@ from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, Wide
 from ...jit.decorators import inline
 from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
-from ...jit.memory import array_at, row_of
+from ...jit.memory import array_at, row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape
 from ..noise import smoothstep
 from ..program import Segment, Step
-from .stage import HEIGHT, POS_X, POS_Y, STEEPNESS, base_opcode
+from ..ramps import has_range
+from .grid_spline import CELL_BITS, sample_grid
+from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, base_opcode
 
 
 class HeightmapParams(NamedTuple):
@@ -32,6 +34,8 @@ class HeightmapParams(NamedTuple):
     edge_width: int
     edge_level: int
     edge_is_level: int
+    slope_per_level_x: Wide  # from a change of level over one cell to a slope, with 16 fraction bits
+    slope_per_level_y: Wide
 
 
 def heightmap_operations(land: Landscape) -> Iterator[Segment]:
@@ -40,6 +44,7 @@ def heightmap_operations(land: Landscape) -> Iterator[Segment]:
         return
     rows, columns = elevation.levels.shape
     half_x, half_y = fixed(placement.size_x / 2, METRE), fixed(placement.size_y / 2, METRE)
+    rise = abs(placement.high - placement.low) / elevation.top * (ONE << 16)
     params = HeightmapParams(
         rows=rows,
         columns=columns,
@@ -52,9 +57,14 @@ def heightmap_operations(land: Landscape) -> Iterator[Segment]:
         edge_width=fixed(placement.edge_width, METRE),
         edge_level=fixed(placement.edge_level, HEIGHT_METRE),
         edge_is_level=placement.edge == "level",
+        slope_per_level_x=min(round(rise * (columns - 1) / placement.size_x), 1 << 36),
+        slope_per_level_y=min(round(rise * (rows - 1) / placement.size_y), 1 << 36),
     )
     # The samples are not in its hash, which would take long: caches are dropped with their landscape.
-    yield heightmap_heights.operation(params, np.ascontiguousarray(elevation.levels, np.int32))
+    levels = np.ascontiguousarray(elevation.levels, np.int32)
+    yield heightmap_heights.operation(params, levels)
+    if any(has_range(form.mask, "slope") for form in land.landforms):
+        yield heightmap_slopes.operation(params, levels)
 
 
 @int32_math
@@ -78,6 +88,14 @@ def _along_row(row: Array, column: int, t: int) -> int:
     return _cubic(before, row[column], row[column + 1], after, t, column == 0, column + 1 == end)
 
 
+@inline
+def _nearest(fit: HeightmapParams, east: int, north: int) -> tuple[int, int, int]:
+    """The nearest position on the data, and how far the ground has blended out of it."""
+    x, y = clamp(east, -fit.half_x, fit.half_x), clamp(north, -fit.half_y, fit.half_y)
+    away = hypot(min(abs(east - x), fit.edge_width), min(abs(north - y), fit.edge_width))
+    return x, y, smoothstep(div_q24(min(away, fit.edge_width), fit.edge_width))
+
+
 @base_opcode(HeightmapParams)
 def heightmap_heights(step: Step, table: IntRows, scratch: Ints) -> None:
     """Replace the procedural heights by the data, blending back to them outside it."""
@@ -87,9 +105,7 @@ def heightmap_heights(step: Step, table: IntRows, scratch: Ints) -> None:
     xs, ys = row_of(table, POS_X), row_of(table, POS_Y)
     heights, steepness = row_of(table, HEIGHT), row_of(table, STEEPNESS)
     for i in range(len(heights)):
-        x, y = clamp(xs[i], -fit.half_x, fit.half_x), clamp(ys[i], -fit.half_y, fit.half_y)
-        away = hypot(min(abs(xs[i] - x), fit.edge_width), min(abs(ys[i] - y), fit.edge_width))
-        outside = smoothstep(div_q24(min(away, fit.edge_width), fit.edge_width))
+        x, y, outside = _nearest(fit, xs[i], ys[i])
         around = fit.edge_level if fit.edge_is_level else heights[i]
         steepness[i] = 0 if fit.edge_is_level else mul_q24(steepness[i], outside)
         heights[i] = around
@@ -107,3 +123,22 @@ def heightmap_heights(step: Step, table: IntRows, scratch: Ints) -> None:
             )
             height = fit.low + ((level * fit.height_per_level) >> 24)
             heights[i] = height + mul_q24(outside, around - height)
+
+
+@base_opcode(HeightmapParams)
+def heightmap_slopes(step: Step, table: IntRows, scratch: Ints) -> None:
+    """For the masks of landforms."""
+    fit = read(HeightmapParams, step.code, step.params)
+    work, scratch = take(scratch, np.int32, (6, table.shape[1]))
+    across, down, outside = row_of(work, 0), row_of(work, 1), row_of(work, 2)
+    change_x, change_y = row_of(work, 3), row_of(work, 4)
+    for i in range(len(outside)):
+        x, y, outside[i] = _nearest(fit, table[POS_X, i], table[POS_Y, i])
+        across[i] = ((x + fit.half_x) * fit.columns_per_unit) >> (36 - CELL_BITS)
+        down[i] = ((fit.half_y - y) * fit.rows_per_unit) >> (36 - CELL_BITS)
+    levels = array_at(step.data, np.int32, (fit.rows, fit.columns))
+    sample_grid(levels, across, down, row_of(work, 5), change_x, change_y, scratch)
+    for i in range(len(outside)):
+        east = min((abs(change_x[i]) * fit.slope_per_level_x) >> 16, 2 * ONE)
+        north = min((abs(change_y[i]) * fit.slope_per_level_y) >> 16, 2 * ONE)
+        table[SLOPE, i] = table[STEEPNESS, i] + mul_q24(ONE - outside[i], min(hypot(east, north), 2 * ONE))

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from ...base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, VOXEL
 from ...jit.annotations import IntRows, Ints, Longs
-from ...jit.decorators import caller_of, entry_point, routine, subroutine
+from ...jit.decorators import caller_of, entry_point, inline, routine, subroutine
 from ...jit.int32 import clamp, mul_q24
 from ...jit.memory import clear, row_of
-from ..program import EVERYWHERE, MARGIN_ABOVE, MARGIN_BELOW, Stage, Step, opcode_decorator, scale_in
+from ...sparse.block_index import Box
+from ..program import MARGIN_ABOVE, MARGIN_BELOW, Stage, Step, opcode_decorator, scale_in
 from ..scale import Scale, to_field, to_position
 from ..selection import box_around, select, step_at
 
@@ -20,6 +21,7 @@ from ..selection import box_around, select, step_at
     HEIGHT,
     UNFLATTENED,  # 1 where the landscape is as generated, 0 where it has been levelled
     STEEPNESS,  # about how steep the landform is
+    SLOPE,  # the same for masks, which need it on heightmaps too
     OVERHANG_RANGE,  # how far overhang noise reaches above and below the height, in position units
     ARCH_RADIUS,  # 0 away from any arch
     ARCH_ALONG,
@@ -27,9 +29,10 @@ from ..selection import box_around, select, step_at
     ARCH_FOOT,  # above the height
     SURFACE_Z,  # the height in field units
     SOIL_TOP,  # where depth is measured from, in field units
-) = range(14)
-ROWS = 14
-SCRATCH_ROWS = 32  # the most that the operations take, for each column
+) = range(15)
+ROWS = 15
+SHOWN_MASK = SURFACE_Z  # which the base has no other use for
+SCRATCH_ROWS = 48  # the most that the operations take, for each column
 HEIGHT_SHIFT = 4  # from height units to position units
 
 
@@ -52,10 +55,16 @@ height_opcode = opcode_decorator(Stage.HEIGHT, _operation)
 _call = caller_of(_operation)
 
 
+@inline
+def _box_of(columns: IntRows) -> Box:
+    xs = row_of(columns, POS_X)
+    return box_around(xs, row_of(columns, POS_Y), xs)  # no operation of these stages has a top or a bottom
+
+
 @routine
 def run_base(code: Longs, columns: IntRows, scratch: Ints) -> None:
     """Find the bare height at the positions in a table."""
-    selected, scratch = select(code, Stage.BASE, Stage.BASE, EVERYWHERE, scratch)
+    selected, scratch = select(code, Stage.BASE, Stage.BASE, _box_of(columns), scratch)
     for number in range(len(selected)):
         function, step = step_at(code, selected, number)
         _call(function, (step, columns, scratch))
@@ -87,9 +96,7 @@ def run_heights(code: Longs, columns: IntRows, scratch: Ints) -> tuple[int, int]
     Returns the lattice heights outside which the columns are all air or all solid, but for operations
     that can put a surface anywhere.
     """
-    xs = row_of(columns, POS_X)
-    box = box_around(xs, row_of(columns, POS_Y), xs)  # no operation of these stages has a top or a bottom
-    selected, scratch = select(code, Stage.BASE, Stage.HEIGHT, box, scratch)
+    selected, scratch = select(code, Stage.BASE, Stage.HEIGHT, _box_of(columns), scratch)
     for number in range(len(selected)):
         function, step = step_at(code, selected, number)
         _call(function, (step, columns, scratch))

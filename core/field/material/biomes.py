@@ -3,7 +3,7 @@
 They are worked out in integers, so that every backend gives every point the same layers.
 """
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,77 +11,79 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import FloatRows, IntRows, Ints, LongRows
+from ...jit.decorators import routine
 from ...jit.int32 import clamp, int32_math, mul_q24
-from ...jit.memory import flat, row_of, take
+from ...jit.memory import copy, flat, row_of, span_of, take
 from ...jit.records import read
-from ...settings.landscape import BiomeRule, Landscape
-from ..noise import fractal_2d, mix_seed, octave_table, smoothstep
+from ...settings.biomes import BiomeRule
+from ...settings.landscape import Landscape
+from ..noise import fractal_2d, mix_seed, octave_table
 from ..program import Segment, Step
+from ..ramps import NOISE_OCTAVES, OWNER, QUANTITY, SHARE, mask_noise, narrow, noise_table, ramp, ramp_table, ramps_of
+from . import stage
 from .stage import (
     CLIMATE_ROWS,
     DEPTH,
     GRASS,
     MOISTURE,
-    NORMAL_Z,
-    POINT_FLOW,
-    POINT_SEDIMENT,
+    POINT_MOISTURE,
+    POINT_NOISE,
+    POINT_TEMPERATURE,
     POINT_X,
     POINT_Y,
     POINT_Z,
     ROCK,
     SAND,
-    SHARE,
     SNOW,
     TEMPERATURE,
     material_opcode,
 )
 
 MOISTURE_SWING, TEMPERATURE_SWING = fixed(0.8, SHARE), fixed(0.25, SHARE)
-# Columns of a table of ramps. Past ZERO, in the direction SIGN, a ramp opens over WIDTH.
-BIOME, QUANTITY, ZERO, SIGN, WIDTH, RATE = range(6)
-_QUANTITIES = "slope", "height", "moisture", "temperature", "flow", "sediment"
+INPUT_ROWS = {
+    "slope": stage.NORMAL_Z,
+    "height": POINT_Z,
+    "moisture": POINT_MOISTURE,
+    "temperature": POINT_TEMPERATURE,
+    "flow": stage.POINT_FLOW,
+    "sediment": stage.POINT_SEDIMENT,
+    "noise": POINT_NOISE,
+    "curvature": stage.POINT_CURVATURE,
+    "wetness": stage.POINT_WETNESS,
+    "water": stage.POINT_WATER,
+    "scree": stage.POINT_SCREE,
+}
 
 
 class BiomeParams(NamedTuple):
     moisture_octaves: LongRows
     temperature_octaves: LongRows
-    ramps: LongRows  # the first is the soil's, and the others limit biomes
+    ramps: LongRows
+    noises: LongRows
     wetness: int
     warmth: int
     lapse: int
 
 
-def _ramp(biome: int, quantity: int, zero: int, one: int) -> tuple[int, ...]:
-    width = max(abs(one - zero), 1)
-    return biome, quantity, zero, 1 if one > zero else -1, width, -(-(1 << 30) // width)
+def rule_tables(land: Landscape, rules: Sequence[BiomeRule]) -> tuple[Array, Array]:
+    """The ramps of some rules, after that of the soil, and the octaves of their noise.
 
-
-def _ramps(biome: int, rule: BiomeRule, sea_level: float) -> list[tuple[int, ...]]:
-    limits = {name: spec for name, _, spec in BiomeRule.declared() if spec}
-    ramps = []
-    for quantity, name in enumerate(_QUANTITIES):
-        soft = {"slope": rule.softness * 15, "height": rule.height_softness / 2}.get(name, rule.softness / 8)
-        for end, inward in ("min", soft), ("max", -soft):
-            limit = getattr(rule, f"{name}_{end}")
-            spec = limits[f"{name}_{end}"]
-            if limit == (spec.low if end == "min" else spec.high):
-                continue
-            ends = [limit - inward, limit + inward]
-            if name == "slope":  # compared as the z of the normal
-                ends = [math.cos(math.radians(min(max(angle, 0), 180))) for angle in ends]
-            zero, one = (fixed(each + sea_level, METRE) if name == "height" else fixed(each, SHARE) for each in ends)
-            ramps.append(_ramp(biome, quantity, zero, one))
-    return ramps
+    Rules of one noise scale share their noise, so that their ranges can divide the ground between them.
+    """
+    depth = land.biomes.soil_depth
+    soil = ramp(-1, DEPTH, fixed(1.5 * depth, METRE), fixed(depth / 2, METRE))
+    limits = [each for number, rule in enumerate(rules) for each in ramps_of(number, rule, INPUT_ROWS, land.sea_level)]
+    return ramp_table([soil, *limits]), np.concatenate([noise_table(rule, mix_seed(land.seed, 12)) for rule in rules])
 
 
 def biome_operation(land: Landscape) -> Segment:
     biomes = land.biomes
-    soil = _ramp(ROCK, 0, fixed(1.5 * biomes.soil_depth, METRE), fixed(biomes.soil_depth / 2, METRE))
-    limits = [ramp for biome, rule in enumerate(rules_of(land)) for ramp in _ramps(biome, rule, land.sea_level)]
+    ramps, noises = rule_tables(land, biomes.named_rules)
     params = BiomeParams(
         moisture_octaves=octave_table(land.moisture, mix_seed(land.seed, 8)),
         temperature_octaves=octave_table(land.temperature, mix_seed(land.seed, 9)),
-        ramps=np.array([soil, *limits], np.int32),
+        ramps=ramps,
+        noises=noises,
         wetness=fixed(biomes.wetness, SHARE),
         warmth=fixed(biomes.warmth + biomes.lapse / 1000 * land.sea_level, SHARE),
         lapse=fixed(biomes.lapse / 1000 * SHARE / METRE),
@@ -89,16 +91,16 @@ def biome_operation(land: Landscape) -> Segment:
     return weigh_biomes.operation(params)
 
 
-def rules_of(land: Landscape) -> tuple[BiomeRule, ...]:
-    return land.biomes.grass, land.biomes.rock, land.biomes.sand, land.biomes.snow
-
-
-@int32_math
-def _narrow(weights: Ints, values: Ints, ramp: Array) -> None:
-    zero, sign, width, rate = ramp[ZERO], ramp[SIGN], ramp[WIDTH], ramp[RATE]
-    for i in range(len(weights)):
-        past = clamp((values[i] - zero) * sign, 0, width)
-        weights[i] = mul_q24(weights[i], smoothstep(clamp((past * rate) >> 6, 0, ONE)))
+@routine
+def claim(ramps: LongRows, noises: LongRows, rule: int, surface: IntRows, weights: Ints) -> None:
+    """Narrow weights to the ranges of one rule."""
+    for row in range(len(ramps)):
+        if ramps[row, OWNER] == rule:
+            values = row_of(surface, ramps[row, QUANTITY])
+            if ramps[row, QUANTITY] == POINT_NOISE:
+                octaves = span_of(noises, rule * NOISE_OCTAVES, NOISE_OCTAVES)
+                mask_noise(octaves, row_of(surface, POINT_X), row_of(surface, POINT_Y), values)
+            narrow(weights, values, row_of(ramps, row))
 
 
 @int32_math
@@ -112,12 +114,11 @@ def _weigh(params: BiomeParams, surface: IntRows, work: IntRows) -> None:
     for i in range(len(exposed)):
         warmth = params.warmth + mul_q24(temperature[i], TEMPERATURE_SWING)
         temperature[i] = clamp(warmth - mul_q24(heights[i], params.lapse), 0, SHARE)
-    flow, sediment = row_of(surface, POINT_FLOW), row_of(surface, POINT_SEDIMENT)
-    quantities = row_of(surface, NORMAL_Z), heights, moisture, temperature, flow, sediment
-    _narrow(exposed, row_of(surface, DEPTH), row_of(params.ramps, 0))
-    for row in range(1, len(params.ramps)):
-        ramp = row_of(params.ramps, row)
-        _narrow(row_of(work, ramp[BIOME]), quantities[ramp[QUANTITY]], ramp)
+    copy(moisture, row_of(surface, POINT_MOISTURE))
+    copy(temperature, row_of(surface, POINT_TEMPERATURE))
+    narrow(exposed, row_of(surface, DEPTH), row_of(params.ramps, 0))
+    for biome in range(SNOW + 1):
+        claim(params.ramps, params.noises, biome, surface, row_of(work, biome))
     grass, rock, sand, snow = row_of(work, GRASS), row_of(work, ROCK), row_of(work, SAND), row_of(work, SNOW)
     for i in range(len(exposed)):
         white = mul_q24(exposed[i], snow[i])

@@ -8,15 +8,18 @@ from ...jit.memory import clear, row_of
 from ...jit.records import read
 from ...sparse.block_index import Box
 from ..program import Stage, Step, opcode_decorator
+from ..ramps import SHARE as SHARE
 from ..selection import Selected, box_around, select, step_at
 
 # Rows of a table of surface points. The first four are in position units, and the others in SHARE.
 POINT_X, POINT_Y, POINT_Z, DEPTH, NORMAL_Z, POINT_FLOW, POINT_SEDIMENT = range(7)
-POINT_ROWS = 7
-SHARE = 1 << 20
+POINT_WETNESS, POINT_WATER, POINT_SCREE, POINT_CURVATURE = range(7, 11)  # filled in only by a survey
+POINT_MOISTURE, POINT_TEMPERATURE, POINT_NOISE = range(11, 14)
+POINT_ROWS = 14
 GRASS, ROCK, SAND, SNOW, MOISTURE, TEMPERATURE = range(6)  # rows of the climate
 CLIMATE_ROWS = 6
 SCRATCH_ROWS = 8  # the most that the operations take for each point, besides a row for each painted layer
+SURVEY_WORDS = 1 << 15  # and besides those, for a batch of columns
 
 PAINT = 32  # the kind of layer 0's paint, in bricks and in tiles
 BARE = PAINT - 1  # paint that hides coarser paint and shows the biomes: what a small eraser leaves
@@ -40,6 +43,7 @@ def _paint_operation(step: Step, paint: Paint, scratch: Ints) -> None:
     """An operation changes the weights. These are floats, so the CPU runs them for both backends."""
 
 
+survey_opcode = opcode_decorator(Stage.SURVEY, _material_operation)
 material_opcode = opcode_decorator(Stage.MATERIAL, _material_operation)
 paint_opcode = opcode_decorator(Stage.PAINT, _paint_operation)
 _call_material = caller_of(_material_operation)
@@ -53,8 +57,8 @@ def _box_of(surface: IntRows) -> Box:
 
 @entry_point
 def run_materials(code: Longs, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
-    """Fill in the climate, and the table's flow and sediment, which come as zeros."""
-    selected, scratch = select(code, Stage.MATERIAL, Stage.MATERIAL, _box_of(surface), scratch)
+    """Fill in the climate, and the table's rows after NORMAL_Z. Its flow and sediment come as zeros."""
+    selected, scratch = select(code, Stage.SURVEY, Stage.MATERIAL, _box_of(surface), scratch)
     for number in range(len(selected)):
         function, step = step_at(code, selected, number)
         _call_material(function, (step, surface, climate, scratch))

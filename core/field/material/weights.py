@@ -9,7 +9,6 @@ from ...jit.decorators import entry_point
 from ...jit.intrinsics import count_bits
 from ...jit.memory import clear, row_of, scratch_for, take
 from ...settings.landscape import Landscape
-from .biomes import rules_of
 from .stage import SNOW
 
 LayerWeights = dict[int, Array]  # layer -> its share at each point
@@ -27,7 +26,7 @@ def layers_of(layers: int, present: int, rows: Array) -> LayerWeights:
 
 
 def biome_layers(land: Landscape) -> list[int]:
-    return [rule.layer for rule in rules_of(land)]
+    return [rule.layer for rule in land.biomes.named_rules]
 
 
 @entry_point

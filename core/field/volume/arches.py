@@ -125,6 +125,11 @@ def add_arches(step: Step, volume: Volume, scratch: Ints) -> None:
             samples[batch[SAMPLE, i]] = min(samples[batch[SAMPLE, i]], to_field(away, scale))
 
 
+def arch_reach(land: Landscape) -> float:
+    """How far from a column its arch's centre can be. The GPU runs only a column's own operations there."""
+    return 2 * land.volume.arch_size + 1 if land.volume.arches else 0
+
+
 def arch_operations(land: Landscape) -> Iterator[Segment]:
     size = land.volume.arch_size
     if probability := fixed(land.volume.arches):

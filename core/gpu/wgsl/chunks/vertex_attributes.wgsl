@@ -56,7 +56,7 @@ fn put_vertex(vertex: i32, steps: vec3<i32>, normal: vec3<i32>) {
     for (var axis = 0; axis < 3; axis++) { output[3 * (count + vertex) + axis] = bitcast<i32>(to_float(normal[axis], ONE)); }
     for (var row = 0; row < CLIMATE_ROWS; row++) { output[(6 + row) * count + vertex] = bitcast<i32>(climate[row]); }
     if header().surface == 0 { return; }
-    for (var row = 0; row <= DEPTH; row++) { output[header().surface + row * count + vertex] = point[row]; }
+    for (var row = 0; row <= NORMAL_Z; row++) { output[header().surface + row * count + vertex] = point[row]; }
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -1,8 +1,3 @@
-fn quadratic(values: array<i32, 3>, t: i32) -> i32 {
-    let before = mul_q24(mul_q24(ONE - t, ONE - t) >> 1u, values[0] - values[1]);
-    return values[1] + before + mul_q24(mul_q24(t, t) >> 1u, values[2] - values[1]);
-}
-
 fn tile_sample(op: Step, kind: i32, x: i32, y: i32) -> i32 {
     let address = find_block(op, kind, vec3(x, y, 0));
     return select(0, pool[address + (x & 15) * 16 + (y & 15)], address != 0);
@@ -17,9 +12,9 @@ fn tile_value(op: Step, kind: i32, position: vec2<i32>) -> i32 {
     for (var i = 0; i < 3; i++) {
         var along = array<i32, 3>();
         for (var j = 0; j < 3; j++) { along[j] = tile_sample(op, kind, cell.x + i - 1, cell.y + j - 1); }
-        across[i] = quadratic(along, within.y);
+        across[i] = quadratic(along[0], along[1], along[2], within.y);
     }
-    return quadratic(across, within.x);
+    return quadratic(across[0], across[1], across[2], within.x);
 }
 
 fn tile_heights(op: Step) {

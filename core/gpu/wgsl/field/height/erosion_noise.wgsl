@@ -14,9 +14,9 @@ fn sum_stripes(cell: NoiseCell, side_u: i32, side_v: i32) -> vec2<i32> {
         + stripe(cell.hashes.z, turns - side_v, t - both) + stripe(cell.hashes.w, turns - side_u - side_v, both);
 }
 
-fn carve_gullies(table: i32, place: vec2<i32>, ground: vec3<i32>) -> i32 {
-    var slope = ground.yz;
-    var last = clamp(3 * ground.x - ONE / 2, -ONE, ONE);
+fn cut_gullies(table: i32, place: vec2<i32>, first_slope: vec2<i32>, tendency: i32) -> i32 {
+    var slope = first_slope;
+    var last = tendency;
     var mask = smoothstep_q24(clamp(3 * hypot(slope.x, slope.y), 0, ONE));
     var cut = 0;
     for (var row = 0; row < rows_in(table); row++) {

@@ -67,7 +67,10 @@ fn fractal_heights(op: Step) {
     }
     let steepness = clamp(hypot(ground.y, ground.z), 0, 2 * ONE);
     var height = params.base + mul_q24(ground.x, params.relief);
-    if params.gullies != 0 { height += mul_q24(carve_gullies(params.gully_octaves, bent, ground), params.gullies); }
+    if params.gullies != 0 {
+        let tendency = clamp(3 * ground.x - ONE / 2, -ONE, ONE);
+        height += mul_q24(cut_gullies(params.gully_octaves, bent, ground.yz, tendency), params.gullies);
+    }
     if params.terraces != 0 {
         let within = div_q24(modulo(height, params.terrace_height), params.terrace_height);
         let shift = mul_q24(smoothstep_q24(clamp(3 * within - ONE - ONE / 2, 0, ONE)) - within, THREE_QUARTERS);
@@ -80,5 +83,6 @@ fn fractal_heights(op: Step) {
     }
     column[HEIGHT] = height;
     column[STEEPNESS] = steepness;
+    column[SLOPE] = steepness;
     column[UNFLATTENED] = ONE;
 }

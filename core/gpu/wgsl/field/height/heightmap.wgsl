@@ -19,12 +19,18 @@ fn along_row(address: i32, count: i32, cell: vec2<i32>) -> i32 {
     return cubic(vec4(pool[at.x], pool[at.y], pool[at.z], pool[at.w]), cell.y, cell.x == 0, cell.x + 2 == count);
 }
 
-fn heightmap_heights(op: Step) {
-    let fit = HeightmapParams_at(op.params);
+// The nearest position on the data, and how far the ground has blended out of it.
+fn nearest_on_heightmap(fit: HeightmapParams) -> vec3<i32> {
     let extent = vec2(fit.half_x, fit.half_y);
     let place = clamp(column_place(), -extent, extent);
     let gap = min(abs(column_place() - place), vec2(fit.edge_width));
-    let outside = smoothstep_q24(div_q24(min(hypot(gap.x, gap.y), fit.edge_width), fit.edge_width));
+    return vec3(place, smoothstep_q24(div_q24(min(hypot(gap.x, gap.y), fit.edge_width), fit.edge_width)));
+}
+
+fn heightmap_heights(op: Step) {
+    let fit = HeightmapParams_at(op.params);
+    let place = nearest_on_heightmap(fit);
+    let outside = place.z;
     let around = select(column[HEIGHT], fit.edge_level, fit.edge_is_level != 0);
     column[STEEPNESS] = select(mul_q24(column[STEEPNESS], outside), 0, fit.edge_is_level != 0);
     column[HEIGHT] = around;
@@ -41,4 +47,19 @@ fn heightmap_heights(op: Step) {
     let level = cubic(levels, down.y, down.x == 0, down.x + 2 == fit.rows);
     let height = fit.low + wide_shift(wide_mul(wide(level), fit.height_per_level), 24u);
     column[HEIGHT] = height + mul_q24(outside, around - height);
+}
+
+fn heightmap_slope(change: i32, rate: Wide) -> i32 {
+    let slope = wide_mul(wide(abs(change)), rate);
+    return select(min(wide_shift(slope, 16u), 2 * ONE), 2 * ONE, slope.y >= (1u << 10u));
+}
+
+fn heightmap_slopes(op: Step) {
+    let fit = HeightmapParams_at(op.params);
+    let place = nearest_on_heightmap(fit);
+    let across = wide_shift(wide_mul(Wide(u32(place.x + fit.half_x), 0u), fit.columns_per_unit), u32(36 - CELL_BITS));
+    let down = wide_shift(wide_mul(Wide(u32(fit.half_y - place.y), 0u), fit.rows_per_unit), u32(36 - CELL_BITS));
+    let change = sample_grid(op.data, vec2(fit.columns, fit.rows), vec2(across, down)).yz;
+    let slope = hypot(heightmap_slope(change.x, fit.slope_per_level_x), heightmap_slope(change.y, fit.slope_per_level_y));
+    column[SLOPE] = column[STEEPNESS] + mul_q24(ONE - place.z, min(slope, 2 * ONE));
 }

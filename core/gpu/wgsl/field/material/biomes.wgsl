@@ -1,19 +1,17 @@
-fn narrowed(weight: i32, value: i32, ramps: i32, row: i32) -> i32 {
-    let past = clamp((value - entry(ramps, row, ZERO)) * entry(ramps, row, SIGN), 0, entry(ramps, row, WIDTH));
-    return mul_q24(weight, smoothstep_q24(clamp((past * entry(ramps, row, RATE)) >> 6u, 0, ONE)));
-}
-
 fn weigh_biomes(op: Step) {
     let params = BiomeParams_at(op.params);
     let rain = mul_q24(fractal_2d(params.moisture_octaves, point_place()), MOISTURE_SWING);
     let moisture = clamp(params.wetness + rain, 0, SHARE);
     let warmth = params.warmth + mul_q24(fractal_2d(params.temperature_octaves, point_place()), TEMPERATURE_SWING);
     let temperature = clamp(warmth - mul_q24(point[POINT_Z], params.lapse), 0, SHARE);
-    var quantities = array(point[NORMAL_Z], point[POINT_Z], moisture, temperature, point[POINT_FLOW], point[POINT_SEDIMENT]);
+    point[POINT_MOISTURE] = moisture;
+    point[POINT_TEMPERATURE] = temperature;
     var claims = array(ONE, ONE, ONE, ONE);
     for (var row = 1; row < rows_in(params.ramps); row++) {
-        let biome = entry(params.ramps, row, BIOME);
-        claims[biome] = narrowed(claims[biome], quantities[entry(params.ramps, row, QUANTITY)], params.ramps, row);
+        let biome = entry(params.ramps, row, OWNER);
+        let quantity = entry(params.ramps, row, QUANTITY);
+        if quantity == POINT_NOISE { point[POINT_NOISE] = mask_noise(params.noises, biome, point_place()); }
+        claims[biome] = narrowed(claims[biome], point[quantity], params.ramps, row);
     }
     let exposed = narrowed(ONE, point[DEPTH], params.ramps, 0);
     let snow = mul_q24(exposed, claims[SNOW]);

@@ -1,0 +1,86 @@
+"""What softens the cut ground: creeping soil, flood plains, fans and scree."""
+
+import math
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..jit.annotations import FloatRows
+from ..jit.decorators import entry_point
+from ..settings.drainage import Drainage
+from .grids import blurred, ramp, slopes_of
+from .incision import Level, least_slopes, talus_slope, usual_catchment
+from .routing import at_nearest_stream, carried_down, carried_up
+
+_PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
+_FAN_HEIGHT = 0.25  # in slope lengths
+_F = np.float32
+
+
+def rounded(settings: Drainage, level: Level) -> Array:
+    """The heights, with the crests of soft rock worn round."""
+    soft = 1 - settings.hardness
+    spread = 0.4 * soft * soft * soft * settings.age * settings.slope_length / level.cell
+    smooth = blurred(level.heights, min(spread, level.side / 16))
+    heights = level.heights + (smooth - level.heights) * np.where(smooth < level.heights, _F(1), _F(0.35))
+    return blurred(heights, min(spread / 2, 1.0))
+
+
+def with_flood_plains(settings: Drainage, level: Level, heights: Array) -> Array:
+    """Each river's bed is raised, and the sediment spreads level across its valley."""
+    size = level.catchments / _F(usual_catchment(settings))
+    depths = _F(_PLAIN_DEPTH * settings.slope_length * settings.sediment) * np.sqrt(size) * ramp(size, 0.3, 1.5)
+    steps = _F(0.5 * level.cell) * least_slopes(settings, level)
+    beds = heights + depths * level.inside * (level.outlets > heights)
+    return np.maximum(heights, blurred(carried_up(level.routes, beds, steps) - heights, 0.5) + heights)
+
+
+@entry_point
+def _heap_cones(cones: FloatRows, ground: FloatRows, heights: FloatRows) -> None:
+    """A cone is its row and column, the height of its apex, its fall, and its radius in cells."""
+    for cone in range(len(cones)):
+        row, column, top, fall, radius = (
+            int(cones[cone, 0]),
+            int(cones[cone, 1]),
+            cones[cone, 2],
+            cones[cone, 3],
+            cones[cone, 4],
+        )
+        reach = int(radius)
+        for y in range(max(row - reach, 1), min(row + reach + 1, len(ground) - 1)):
+            for x in range(max(column - reach, 1), min(column + reach + 1, len(ground) - 1)):
+                left = max(1 - math.sqrt((y - row) * (y - row) + (x - column) * (x - column)) / radius, 0.0)
+                surface = top - fall * (1 - left * (0.5 + 0.5 * left))
+                # It thins to nothing at its rim, even where that hangs over a lower valley.
+                heights[y, x] = max(heights[y, x], min(surface, ground[y, x] + fall * left))
+
+
+def with_fans(settings: Drainage, level: Level, heights: Array) -> Array:
+    """Where a steep stream comes down to a plain, it drops a cone. The smaller the stream, the steeper the cone."""
+    usual = usual_catchment(settings)
+    slopes = slopes_of(heights, level.cell)
+    above_plain = heights - at_nearest_stream(level.routes, (level.catchments > usual) | (slopes < 0.02), heights)
+    size = level.catchments / _F(usual)
+    falls = _F(_FAN_HEIGHT * settings.slope_length * settings.sediment) * np.sqrt(size) * level.inside
+    # The apex is where the stream has climbed so far above the plain.
+    is_above = above_plain > falls
+    is_apex = is_above & ~is_above.reshape(-1)[level.routes.receivers[:, 0]].reshape(size.shape)
+    rows, columns = np.nonzero(is_apex & (size > 0.15) & (falls > 0))
+    fall = np.minimum(above_plain[rows, columns], 1.5 * falls[rows, columns])
+    slope = np.minimum(0.06 / size[rows, columns], talus_slope(settings))
+    radius = np.clip(fall / slope / level.cell, 1, level.side / 32)
+    cones = np.column_stack([rows, columns, heights[rows, columns] + 0.15 * fall, 1.15 * fall, radius])
+    heaped = heights.copy()
+    _heap_cones(cones.astype(np.float32), heights, heaped)
+    return heaped
+
+
+def with_scree(settings: Drainage, level: Level, heights: Array) -> tuple[Array, Array]:
+    """Rock falls from cliffs and buries the gullies below them. Also gives how much of the ground it covers."""
+    talus = talus_slope(settings)
+    slopes = slopes_of(heights, level.cell)
+    cliffs = ramp(slopes, 1.15 * talus, 1.5 * talus)
+    fallen = carried_down(level.routes, 1.5 * cliffs, level.cell / settings.slope_length)
+    scree = blurred(np.minimum(fallen, 1) * (1 - cliffs) * ramp(slopes, 0.2 * talus, 0.5 * talus))
+    buried = np.maximum(blurred(heights, settings.slope_length / 6 / level.cell) - heights, 0)
+    return heights + scree * buried, scree

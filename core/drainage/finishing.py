@@ -1,0 +1,62 @@
+"""From the valleys of one level to the ground that a world stores, with its maps."""
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.units import HEIGHT_METRE
+from ..field.height.drained import FULL_MAP, MAPS, DrainedGround
+from ..settings.drainage import Drainage
+from .basins import with_basins
+from .deposits import rounded, with_fans, with_flood_plains, with_scree
+from .grids import blurred, ramp, slopes_of
+from .incision import Level, least_slopes, usual_catchment
+from .marching import Routes, filled
+from .routing import at_nearest_stream, carried_up, drained_cells
+
+_LAKE_SLOPE = 1e-4  # only so that water is routed across it
+_HEIGHT_STEPS = 2048  # in a cell's width, at least. Finer steps would not show, and would not compress
+_MAP_STEP = 4
+_F = np.float32
+
+
+def finished(settings: Drainage, level: Level, basins: tuple[Array, Array], key: str) -> DrainedGround:
+    cut = rounded(settings, level)
+    heights, scree = with_scree(settings, level, cut)
+    bare = heights
+    if settings.sediment:
+        heights = with_fans(settings, level, with_flood_plains(settings, level, heights))
+    is_outlet = level.outlets <= level.heights
+    heights = np.where(is_outlet, level.uplift, heights)
+    heights, is_dug = with_basins(level, heights, *basins)
+    # Fans dam the rivers beside them. What they dam silts up, but the basins stay open.
+    least_rises = _F(level.cell) * np.where(is_dug, _F(_LAKE_SLOPE), _F(0.3) * least_slopes(settings, level))
+    surface, routes = filled(heights, level.outlets, least_rises)
+    is_lake = is_dug & (surface > heights)
+    heights = np.where(is_lake, heights, surface)
+    maps = _maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
+    maps["sediment"] = ramp(np.maximum(surface - bare, 0), 0, 0.02 * settings.slope_length)
+    maps["scree"] = scree
+    stacked = np.empty((level.side, level.side, len(MAPS)), np.int8)
+    for number, name in enumerate(MAPS):
+        stacked[..., number] = np.minimum(np.rint(maps[name] * _F(FULL_MAP / _MAP_STEP)) * _MAP_STEP, FULL_MAP)
+    step = 1 << max(int(level.cell * HEIGHT_METRE / _HEIGHT_STEPS).bit_length() - 1, 0)
+    levels = np.rint(heights * _F(HEIGHT_METRE / step)).astype(np.int32) * step
+    return DrainedGround(key, (settings.center_x, settings.center_y), settings.size, levels, stacked)
+
+
+def _maps(settings: Drainage, level: Level, surface: Array, routes: Routes, is_water: Array) -> dict[str, Array]:
+    """Those of water, each from 0 to 1."""
+    turns = level.dice.random(surface.shape, np.float32)
+    size = np.sqrt(drained_cells(routes, turns)) * _F(level.cell / usual_catchment(settings))
+    is_stream = is_water | (size > 0.6)
+    slopes = slopes_of(surface, level.cell)
+    above = surface - at_nearest_stream(routes, is_stream, surface)
+    along = carried_up(routes, is_stream, -level.cell / settings.slope_length)
+    near = np.clip(along - above / _F(0.1 * settings.slope_length), 0, 1)
+    # As in the topographic wetness index: much water, on a gentle slope.
+    gathered = blurred(size / (size + _F(0.1) + 2 * slopes), 1.0)
+    return {
+        "flow": np.where(is_water, _F(0), size / (size + _F(0.6))),
+        "wetness": np.clip(np.maximum(_F(1.6) * gathered, is_water), 0, 1),
+        "water": blurred(near, 1.0),
+    }

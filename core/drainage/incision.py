@@ -1,0 +1,155 @@
+"""The valleys that rivers cut, by the stream power law, from a coarse grid to a fine one.
+
+Rock rises towards a target and rivers wear it down, so the slope is (target - height) / length, where the length grows
+with the area that drains through a point. That is one implicit step of the law, as in Braun and Willett (2013). It is
+solved by turns for the heights and the areas, on a multigrid as in Tzathas, Gailleton, Steer and Cordonnier (2024).
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..field.height.drained import EDGE_SHARE
+from ..field.noise import mix_seed
+from ..settings.drainage import Drainage
+from .grids import blurred, doubled, lowest_around, ramp, warped, white_noise
+from .marching import LEAST, MOST, RATE, TARGET, UNREACHED, Routes, march
+from .routing import carried_up, drained_cells
+
+COARSEST = 65
+_PASSES = {65: 6, 129: 4, 257: 4, 513: 3}  # finer grids only add twigs to the network
+_FINE_PASSES = 2
+_GRAIN = {65: 1.4, 129: 1.0, 257: 0.6, 513: 0.35}
+_FINE_GRAIN = 0.15
+_MATURE_LENGTH = 6.0
+_MATURE_UPLIFT = 1.35  # how far the target overshoots, so that summits end near the heights that they had
+_PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
+_WARP_CELLS = 2.6
+_F = np.float32
+
+
+@dataclass
+class Level:
+    """The solution on one grid. A catchment is the square root of the area that drains through a cell, in metres."""
+
+    cell: float
+    dice: np.random.Generator
+    uplift: Array
+    outlets: Array
+    inside: Array  # 0 at the rim, and 1 beyond the band along it
+    target: Array
+    grain: Array  # noise of every size, about ±1, where the rock is harder or softer
+    cliffs: Array  # how far the rock can stand steeper than talus
+    load: Array  # the slope that a usual river needs for the sediment of the hills around
+    catchments: Array
+    heights: Array = None  # type: ignore[assignment]
+    routes: Routes = None  # type: ignore[assignment]
+
+    @property
+    def side(self) -> int:
+        return len(self.uplift)
+
+
+def usual_catchment(settings: Drainage) -> float:
+    """That of a small river. Other lengths are measured against it, so that a model of a range drains as it does."""
+    return settings.size / 16
+
+
+def talus_slope(settings: Drainage) -> float:
+    return round(math.tan(math.radians(settings.talus_angle)), 6)
+
+
+def passes_on(side: int) -> int:
+    return _PASSES.get(side, _FINE_PASSES)
+
+
+def least_slopes(settings: Drainage, level: Level) -> Array:
+    """Those on which rivers still carry their sediment."""
+    smallness = np.sqrt(_F(usual_catchment(settings)) / (level.catchments + _F(settings.slope_length)))
+    return level.load * smallness
+
+
+def incision_lengths(settings: Drainage, catchments: Array, cell: float) -> Array:
+    """Slopes fall as the area to the power of 0.31 in rivers, and are even on hillsides, where soil creeps."""
+    hillside = _F(settings.slope_length)
+    root = np.sqrt(catchments / _F(usual_catchment(settings)))
+    rivers = _F(usual_catchment(settings)) * root * np.sqrt(np.sqrt(root))
+    creep = hillside * hillside / (catchments * catchments / _F(cell) + hillside)
+    return _F(_MATURE_LENGTH * settings.age * settings.age) * (rivers + creep)
+
+
+class Incision:
+    """`uplift_on` gives the ground before drainage, on a grid of so many samples along a side."""
+
+    def __init__(self, settings: Drainage, seed: int, sea_level: float | None, uplift_on: Callable[[int], Array]):
+        self._settings = settings
+        self._seed = seed
+        self._sea_level = -math.inf if sea_level is None else sea_level
+        self._uplift_on = uplift_on
+        self._lowland = np.zeros(0, np.float32)
+
+    def passes(self) -> Iterator[tuple[Level, bool]]:
+        """Give the level after each pass, and whether that was its last."""
+        level = None
+        while level is None or level.side <= self._settings.cells:
+            level = self._next_level(level)
+            jitter = 1 + _F(0.12) * white_noise(level.dice, level.side)
+            softness = jitter * (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
+            turns = level.dice.random(jitter.shape, np.float32)
+            for left in reversed(range(passes_on(level.side))):
+                self._cut(level, softness, turns)
+                yield level, not left
+
+    def _next_level(self, coarse: Level | None) -> Level:
+        settings = self._settings
+        side = 2 * coarse.side - 1 if coarse else COARSEST
+        cell = settings.size / (side - 1)
+        dice = np.random.default_rng(mix_seed(self._seed, 13, side))
+        uplift = self._uplift_on(side)
+        if coarse:
+            self._lowland = doubled(self._lowland)
+            # The warp bends what would be straight along the coarse grid's axes.
+            east, north = (doubled(blurred(white_noise(dice, coarse.side), 0.8)) * _F(_WARP_CELLS) for _ in "xy")
+            catchments = warped(doubled(coarse.catchments), east, north)
+            grain = blurred(doubled(coarse.grain))
+        else:
+            self._lowland = blurred(lowest_around(np.maximum(uplift, _F(self._sea_level)), side // 8), side / 16)
+            catchments = np.full_like(uplift, 2 * cell)
+            grain = np.zeros_like(uplift)
+        grain = np.clip(grain + blurred(white_noise(dice, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
+        along = np.linspace(0, 1, side, dtype=np.float32)
+        band = ramp(np.minimum(along, 1 - along), 0, 1.5 * EDGE_SHARE)
+        inside = np.outer(band, band)
+        relief = np.maximum(uplift - self._lowland, 0)
+        target = uplift + _F(_MATURE_UPLIFT * settings.age * settings.age) * inside * relief
+        # Bare rock is found high up.
+        altitude = relief / (relief + _F(3 * settings.slope_length))
+        cliffs = _F(settings.hardness) * ramp(grain + 2 * altitude, 0.7, 1.7)
+        load = doubled(coarse.load) if coarse else self._load(relief)
+        outlets = np.where((inside == 0) | (uplift < self._sea_level), uplift, UNREACHED)
+        return Level(cell, dice, uplift, outlets, inside, target, grain, cliffs, load, catchments)
+
+    def _load(self, relief: Array) -> Array:
+        settings = self._settings
+        hilliness = blurred(relief, len(relief) / 16) / _F(usual_catchment(settings))
+        return _F(_PLAIN_SLOPE) + _F(settings.age * (0.02 + 0.04 * settings.sediment)) * hilliness
+
+    def _cut(self, level: Level, softness: Array, turns: Array) -> None:
+        settings = self._settings
+        cell = _F(level.cell)
+        law = np.empty((level.side, level.side, 4), np.float32)
+        law[..., TARGET] = level.target
+        law[..., RATE] = cell / (incision_lengths(settings, level.catchments, level.cell) * softness + cell)
+        law[..., LEAST] = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
+        # Young ground has not yet slid to its talus angle.
+        steepest = _F(talus_slope(settings) / min(2 * settings.age, 1))
+        law[..., MOST] = cell * steepest * (1 + _F(0.1) * level.grain + 2 * level.cliffs)
+        level.heights, level.routes = march(level.outlets, law)
+        catchments = np.sqrt(drained_cells(level.routes, turns)) * cell
+        # A river wears at its banks too, which widens the floor of its valley.
+        floor_width = 0.004 + 0.04 * settings.sediment
+        catchments = carried_up(level.routes, catchments, -level.cell / floor_width)
+        level.catchments = _F(0.3) * level.catchments + _F(0.7) * catchments

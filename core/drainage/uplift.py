@@ -1,0 +1,77 @@
+"""What drainage starts from: the part of a landscape that lies below it in the stack."""
+
+import hashlib
+import json
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..field.edits.edits import Edits
+from ..field.snapshot import Field
+from ..settings.declaration import Settings
+from ..settings.landforms import Landform
+from ..settings.landscape import Landscape
+from ..settings.resolution import Resolution
+
+_ANY_HEIGHT = Resolution(voxel_size=16)
+_TILE = 64
+
+
+def uplift_of(land: Landscape) -> Landscape:
+    """With only the settings that change what drainage gives."""
+    square = land.drainage
+    half = square.size / 2
+
+    def is_in_square(form: Landform) -> bool:
+        x0, y0, x1, y1 = form.bounds()
+        return max(x0 - square.center_x, square.center_x - x1, y0 - square.center_y, square.center_y - y1) <= half
+
+    usual = Landscape()
+    return land.replace(
+        landforms=list(filter(is_in_square, land.landforms_of_stage(after_drainage=False))),
+        sea_level=land.sea_level if land.water or land.shaping.island_radius else usual.sea_level,
+        shaping={"detail": usual.shaping.detail, "detail_scale": usual.shaping.detail_scale},
+        drainage={"gullies": usual.drainage.gullies},
+        **{name: getattr(usual, name) for name in ("moisture", "temperature", "volume", "biomes")},
+    )
+
+
+def _unusual(settings: Settings, usual: Settings) -> dict[str, Any]:
+    """The values that are not defaults, so that a setting which a later release adds changes no key."""
+    defaults = usual.to_dict()
+    values = {name: value for name, value in settings.to_dict().items() if value != defaults[name]}
+    for name, _, spec in settings.declared():
+        if spec is None and name in values:
+            values[name] = _unusual(getattr(settings, name), getattr(usual, name))
+    for name, kind, _ in settings.lists():
+        if name in values:
+            values[name] = [_unusual(item, kind()) for item in getattr(settings, name)]
+    return values
+
+
+def drainage_key(land: Landscape) -> str:
+    """Equal where drainage gives the same ground."""
+    uplift = uplift_of(land)
+    described = _unusual(uplift, Landscape()), land.elevation and land.elevation.hash
+    return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:24]
+
+
+class UpliftSampler:
+    def __init__(self, land: Landscape) -> None:
+        self._square = land.drainage
+        self._field = Field(uplift_of(land).replace(drainage={"enabled": False}), _ANY_HEIGHT, Edits())
+
+    def on_grid(self, side: int) -> Array:
+        square = self._square
+        along = np.linspace(-square.size / 2, square.size / 2, side)
+        return self.at(along + square.center_x, along + square.center_y)
+
+    def at(self, xs: Array, ys: Array) -> Array:
+        """heights[y, x], in metres."""
+        heights = np.empty((len(ys), len(xs)), np.float32)
+        # Square tiles let each landform be skipped where it does not reach.
+        for y in range(0, len(ys), _TILE):
+            for x in range(0, len(xs), _TILE):
+                heights[y : y + _TILE, x : x + _TILE] = self._field.heights(xs[x : x + _TILE], ys[y : y + _TILE, None])
+        return heights

@@ -1,0 +1,1 @@
+"""The landforms that a user places: one operation each."""

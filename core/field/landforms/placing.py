@@ -1,0 +1,148 @@
+"""The operation that lays one landform on the ground below it in the stack."""
+
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...base.units import METRE, ONE, fixed
+from ...jit.annotations import IntRows, Ints
+from ...jit.decorators import routine
+from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
+from ...jit.memory import row_of, take
+from ...jit.records import read
+from ...settings.landforms import Landform
+from ...settings.landscape import Landscape
+from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, SHOWN_MASK, SLOPE, STEEPNESS, base_opcode
+from ..program import Segment, Step
+from ..ramps import QUANTITY, SHARE, mask_noise, narrow
+from ..volume.arches import arch_reach
+from .outline import COLUMN, COVER, FORM, FORM_SLOPE, find_columns, find_cover
+from .params import (
+    BLEND_ADD,
+    BLEND_HIGHEST,
+    BLEND_LOWEST,
+    DUNES,
+    MASK_HEIGHT,
+    MASK_NOISE,
+    MASK_SLOPE,
+    STAMP,
+    TERRACES,
+    LandformParams,
+    landform_params,
+    profile_of,
+)
+from .patterns import dune_pattern, profile_pattern, slope_of, stamp_pattern, terraced
+
+# While one landform is dragged, the others are not packed again.
+_packed: WeakKeyDictionary[Landform, tuple[object, Segment]] = WeakKeyDictionary()
+
+
+@routine
+def _apply_mask(params: LandformParams, columns: IntRows, form: IntRows, scratch: Ints) -> None:
+    quantities, _ = take(scratch, np.int32, (MASK_NOISE + 3, form.shape[1]))
+    xs, ys = row_of(quantities, MASK_NOISE + 1), row_of(quantities, MASK_NOISE + 2)
+    for i in range(len(xs)):
+        column = form[COLUMN, i]
+        xs[i], ys[i] = columns[POS_X, column], columns[POS_Y, column]
+        quantities[MASK_HEIGHT, i] = columns[HEIGHT, column] >> HEIGHT_SHIFT
+        quantities[MASK_SLOPE, i] = div_q24(SHARE, hypot(ONE, columns[SLOPE, column]))
+    for row in range(len(params.ramps)):
+        quantity = params.ramps[row, QUANTITY]
+        if quantity == MASK_NOISE:
+            mask_noise(params.mask_noise, xs, ys, row_of(quantities, MASK_NOISE))
+        narrow(row_of(form, COVER), row_of(quantities, quantity), row_of(params.ramps, row))
+
+
+@int32_math
+def _blended(params: LandformParams, ground: int, rise: int) -> tuple[int, int]:
+    """The height at full cover, and how much of the slope is then the landform's."""
+    target = (ground if params.blend == BLEND_ADD else params.base) + rise
+    if params.pattern == TERRACES:
+        target = terraced(target, params.step_height)
+    # The slope must not jump where the two cross, or masks further up the stack would make cliffs.
+    band = (params.height >> 4) + 1
+    if params.blend == BLEND_HIGHEST:
+        return max(ground, target), div_q24(clamp(target - ground, 0, band), band)
+    if params.blend == BLEND_LOWEST:
+        return min(ground, target), div_q24(clamp(ground - target, 0, band), band)
+    return target, div_q24(band, band)
+
+
+@int32_math
+def _new_slope(params: LandformParams, below: int, own: int, share: int) -> int:
+    whole = clamp(hypot(below, own), 0, 2 * ONE) if params.blend == BLEND_ADD else own
+    return below + mul_q24(share, whole - below)
+
+
+@routine
+def _blend(params: LandformParams, form: IntRows, columns: IntRows) -> None:
+    for i in range(form.shape[1]):
+        column = form[COLUMN, i]
+        cover = mul_q24(form[COVER, i], params.strength)
+        ground = columns[HEIGHT, column]
+        height, share = _blended(params, ground, mul_q24(form[FORM, i], params.height))
+        columns[HEIGHT, column] = ground + mul_q24(cover, height - ground)
+        slope = slope_of(form[FORM_SLOPE, i], params.steepness)
+        for row in SLOPE, STEEPNESS:
+            columns[row, column] = _new_slope(params, columns[row, column], slope, mul_q24(cover, share))
+        if params.shows_mask:
+            columns[SHOWN_MASK, column] = form[COVER, i]
+
+
+@base_opcode(LandformParams)
+def place_landform(step: Step, columns: IntRows, scratch: Ints) -> None:
+    params = read(LandformParams, step.code, step.params)
+    form, scratch = find_columns(params, columns, scratch)
+    find_cover(params, form, scratch)
+    if params.pattern == DUNES:
+        dune_pattern(params, form, scratch)
+    elif params.pattern == STAMP:
+        stamp_pattern(params, step.data, form, scratch)
+    else:
+        profile_pattern(params, form, scratch)
+    if len(params.ramps):
+        _apply_mask(params, columns, form, scratch)
+    _blend(params, form, columns)
+
+
+def _operation(form: Landform, land_seed: int, margin: float, shows_mask: bool) -> Segment:
+    params = landform_params(form, land_seed, shows_mask)
+    image = np.ascontiguousarray(form.image.levels, np.int32) if form.image and form.kind == "stamp" else None
+    x0, y0, x1, y1 = form.bounds()
+    sides = {"x0": x0 - margin, "y0": y0 - margin, "x1": x1 + margin, "y1": y1 + margin}
+    return place_landform.operation(params, image, **{side: fixed(at, METRE) for side, at in sides.items()})
+
+
+def landform_operations(land: Landscape, after_drainage: bool, shown: Landform | None = None) -> Iterator[Segment]:
+    """The `shown` one also writes its mask."""
+    for form in land.landforms_of_stage(after_drainage):
+        context = land.seed, arch_reach(land), form is shown
+        packed = _packed.get(form)
+        if packed is None or packed[0] != context:
+            packed = _packed[form] = context, _operation(form, *context)
+        yield packed[1]
+
+
+def _rise_span(form: Landform) -> tuple[float, float]:
+    rise, gullies = profile_of(form.kind).T / ONE
+    slack = form.step_height if form.kind == "terraces" else 0
+    lowest, highest = (rise - 1.1 * gullies * form.roughness).min(), (rise + 1.1 * gullies * form.roughness).max()
+    return min(lowest, 0) * form.height - slack, max(highest, 0) * form.height + slack
+
+
+def span_with(forms: Sequence[Landform], low: float, high: float) -> tuple[float, float]:
+    """The heights that ground between `low` and `high` stays between, under some landforms."""
+    boxes = np.array([form.bounds() for form in forms]).reshape(-1, 4)
+    lows, highs = np.full(len(forms), low), np.full(len(forms), high)
+    for number, form in enumerate(forms):
+        x0, y0, x1, y1 = boxes[number]
+        # Only those that it overlaps pile up under it.
+        under = boxes[:number]
+        overlaps = (under[:, 0] <= x1) & (under[:, 2] >= x0) & (under[:, 1] <= y1) & (under[:, 3] >= y0)
+        least, most = lows[:number][overlaps].min(initial=low), highs[:number][overlaps].max(initial=high)
+        fall, rise = _rise_span(form)
+        is_added = form.blend == "add"
+        lows[number] = least + fall if is_added else min(least, form.base + fall)
+        highs[number] = most + rise if is_added else max(most, form.base + rise)
+    return float(lows.min(initial=low)), float(highs.max(initial=high))

@@ -1,0 +1,58 @@
+"""Fitting a preset to the size of a level."""
+
+import math
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..base.checks import Spec, checked
+from .declaration import Settings
+from .drainage import MOST_SAMPLES
+
+if TYPE_CHECKING:
+    from .landscape import Landscape
+
+S = TypeVar("S", bound=Settings)
+USUAL_SIZE = 8000.0
+LEVEL_SIZE = Spec("Level Size", "Width of the level that the landscape is fitted to", 500, 60_000, "m")
+_WIDEST_CELL = 32.0  # metres, beyond which drainage gets more samples
+# Lengths over the map. Most others are heights, and `slope_length` goes with those, so that slopes stay as steep.
+_WIDTHS = {
+    *("scale", "offset_x", "offset_y", "warp", "warp_scale", "gully_scale", "island_radius", "noise_scale"),
+    *("radius", "size", "center_x", "center_y", "basin_size"),
+}
+# These suit a person, whatever the size of the land.
+_UNSCALED = {"soil_depth", "detail_scale", "volume", "placement"}
+
+
+def _scaled(settings: S, wider: float, taller: float) -> S:
+    changes: dict[str, Any] = {}
+    for name, _, spec in settings.declared():
+        value = getattr(settings, name)
+        if name in _UNSCALED:
+            continue
+        if spec is None:
+            changes[name] = _scaled(value, wider, taller)
+        elif spec.unit == "m" and spec.low < value < spec.high:
+            changes[name] = min(max(value * (wider if name in _WIDTHS else taller), spec.low), spec.high)
+    for name, _, _ in settings.lists():
+        changes[name] = [_scaled(item, wider, taller) for item in getattr(settings, name)]
+    return settings.replace(**changes)
+
+
+def fitted(land: "Landscape", size: float) -> "Landscape":
+    """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
+    wider = checked("size", size, 0.0, LEVEL_SIZE) / USUAL_SIZE
+    taller = min(wider, math.sqrt(wider))
+    scaled = _scaled(land, wider, taller)
+    landforms = [
+        each.replace(
+            center=[value * wider for value in each.center], path=[(x * wider, y * wider) for x, y in each.path]
+        )
+        for each in scaled.landforms
+    ]
+    drainage = scaled.drainage
+    return scaled.replace(
+        landforms=landforms,
+        drainage={"samples": MOST_SAMPLES} if drainage.size > _WIDEST_CELL * drainage.samples else {},
+        shaping={"detail": min(scaled.shaping.detail, land.shaping.detail)},
+        biomes={"lapse": min(land.biomes.lapse / taller, 10)},
+    )

@@ -1,0 +1,79 @@
+"""Keeping the drained ground in step with the landscape."""
+
+from ...core.drainage.job import DrainageJob
+from ...core.drainage.sketch import sketched
+from ...core.drainage.solving import PREVIEW_SIDES, with_drainage
+from ...core.field.snapshot import Field
+from ..storage.snapshot import TerrainSnapshot
+
+# So that a change and its first preview reach the screen together.
+_FIRST_PREVIEW_SECONDS = 0.08
+
+
+class DrainageTracker:
+    def __init__(self, state: TerrainSnapshot) -> None:
+        self._state = state
+        self._jobs: list[DrainageJob] = []  # those that have been cancelled, and are yet to notice
+        self._job: DrainageJob | None = None
+        self._key = ""  # that of the job, or of one that the user has stopped
+        self._solved: Field | None = None  # the last whose drainage was finished
+
+    @property
+    def share(self) -> float | None:
+        """How much of a solve is done, while one runs."""
+        return self._job.share if self._job else None
+
+    @property
+    def is_stopped(self) -> bool:
+        return bool(self._key) and self._job is None
+
+    def tick(self) -> bool:
+        """True while a solve runs."""
+        state = self._state
+        field = state.stored
+        if state.is_drained or not state.streaming.threads:
+            self.finish()
+            return False
+        patience = 0.0
+        if self._key != state.drainage_key:
+            self.stop()
+            self._key = state.drainage_key
+            solved = self._solved
+            sketch = solved and solved.drained and sketched(solved.drained, solved.landscape, field.landscape)
+            # A sketch looks better than the coarsest preview.
+            self._job = DrainageJob(field.landscape, PREVIEW_SIDES[1:] if sketch else PREVIEW_SIDES, bool(sketch))
+            if sketch:
+                state.show_drained(sketch)
+            else:
+                patience = _FIRST_PREVIEW_SECONDS
+        if self._job and (ground := self._job.latest(patience)):
+            state.show_drained(ground)
+        return self._job is not None
+
+    def finish(self) -> None:
+        """Solve whatever is left, however long that takes, and store it."""
+        state = self._state
+        field = state.stored
+        if self._job and self._key == state.drainage_key:
+            self._job.join()
+        self.stop()
+        self._key = ""
+        if not state.is_drained:
+            state.show_drained(with_drainage(field).drained)
+        self._solved = state.stored if state.stored.drained else None
+        state.save_drained()
+
+    def stop(self) -> None:
+        """The ground stays as coarse as it is, until the landscape changes or `resume` is called."""
+        if self._job:
+            self._job.cancel()
+            self._jobs = [job for job in (*self._jobs, self._job) if job.is_running]
+            self._job = None
+
+    def resume(self) -> None:
+        self._key = ""
+
+    def close(self) -> None:
+        self.stop()
+        while self._jobs:
+            self._jobs.pop().join()

@@ -1,0 +1,128 @@
+"""Keeping landforms in step with their objects: moved, edited, duplicated or deleted."""
+
+import json
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.settings.landforms import MOST_LANDFORMS, MOST_PATH_POINTS
+from ..common import change_tracking
+from ..properties.landform_handles import (
+    KEY,
+    handle_matrix,
+    handles_of,
+    has_had_handle,
+    link_handle,
+    note_handle,
+    path_of,
+)
+from ..storage.landform_list import copy_item
+from .curve_geometry import curve_geometry
+
+_NOISE = 3e-6  # a relative change so small is only float32's rounding
+_POINT_SPACING = 0.25  # radii between the points that stand for a smooth curve
+_MOST_RESAMPLED = 64
+
+
+def _is_same(old: Any, new: Any, size: float) -> bool:
+    return np.shape(old) == np.shape(new) and np.allclose(old, new, _NOISE, _NOISE * size)
+
+
+def _follow_transform(item: Any, matrix: Array) -> None:
+    radius, across, height = np.linalg.norm(matrix[:3, :3], axis=0)
+    angle = math.degrees(math.atan2(matrix[1, 0], matrix[0, 0]))
+    turn = (angle - item.rotation + 180) % 360 - 180
+    values = {
+        "center": (matrix[:2, 3], 1),
+        "base": (matrix[2, 3], 1),
+        "radius": (radius, 0),
+        "height": (height, 100),
+        "stretch": (across / max(radius, 1e-9), 0),
+        "rotation": (angle if abs(turn) > 1e-3 else item.rotation, 0),
+    }
+    for name, (value, size) in values.items():
+        if not _is_same(np.array(getattr(item, name)), value, size):
+            setattr(item, name, value)
+
+
+def _follow_curve(item: Any, curve: Any, matrix: Array, depsgraph: Any) -> None:
+    """The path is the curve's first spline, as seen from above."""
+    if not abs(np.linalg.det(curve.matrix_world)) > 1e-12:
+        return
+    segments = curve_geometry([curve], matrix @ np.linalg.inv(curve.matrix_world), depsgraph).points[..., :2]
+    breaks = np.flatnonzero((segments[1:, 0] != segments[:-1, 1]).any(axis=1))
+    chain = segments[: breaks[0] + 1] if len(breaks) else segments
+    points = np.concatenate([chain[:, 0], chain[-1:, 1]])
+    if len(points) > MOST_PATH_POINTS:
+        along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
+        stations = np.linspace(0, along[-1], min(int(along[-1] / (_POINT_SPACING * item.radius)) + 2, _MOST_RESAMPLED))
+        points = np.column_stack([np.interp(stations, along, values) for values in points.T])
+    cos, sin = math.cos(math.radians(item.rotation)), math.sin(math.radians(item.rotation))
+    path = (points - matrix[:2, 3]) @ np.array([[cos, -sin], [sin, cos]])
+    size = 10 * (np.abs(points).max(initial=0) + item.radius)
+    if not _is_same(np.reshape(path_of(item), (-1, 2)), path, size):
+        item.path = json.dumps(path.round(3).tolist())
+
+
+def match_entries(terrain: Any) -> list[tuple[int, Any]]:
+    """Give each duplicated object an entry, and drop those of deleted ones. Returns each object after its index."""
+    items = terrain.karst.landscape.landforms
+    handles = handles_of(terrain)
+    for index in reversed(range(len(items))):
+        objects = handles.get(items[index].get(KEY), [])
+        if objects:
+            note_handle(items[index])
+        elif has_had_handle(items[index]):
+            items.remove(index)
+            change_tracking.settings_changed(terrain)
+        for twin in objects[1 : 1 + MOST_LANDFORMS - len(items)]:
+            link_handle(copy_item(terrain, index), twin)
+            handles[twin[KEY]] = [twin]
+            items.move(len(items) - 1, index + 1)
+    return [(index, handles[item[KEY]][0]) for index, item in enumerate(items) if item.get(KEY) in handles]
+
+
+class LandformTracker:
+    def __init__(self) -> None:
+        self.is_watching = False
+        self._looked_at: object = None
+        self._seen: dict[int, object] = {}
+
+    def follow(self, terrain: Any) -> None:
+        self.is_watching = bool(terrain.karst.landscape.landforms) and not (terrain.library or terrain.override_library)
+        if not self.is_watching:
+            return
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        if self._looked_at == (change_tracking.activity(), change_tracking.revision(terrain)):
+            return
+        for index, handle in match_entries(terrain):
+            matrix = handle_matrix(terrain, handle)
+            seen = matrix, change_tracking.activity(handle), change_tracking.revision()
+            if self._seen.get(handle.session_uid) != seen:
+                self._seen[handle.session_uid] = seen
+                _follow(terrain.karst.landscape.landforms[index], handle.evaluated_get(depsgraph), matrix, depsgraph)
+        self._looked_at = change_tracking.activity(), change_tracking.revision(terrain)
+
+    def follow_render(self, terrain: Any, depsgraph: Any) -> None:
+        """Take the places that this frame gives them. The next `follow` takes those of the scene again."""
+        if not terrain.karst.landscape.landforms or terrain.library or terrain.override_library:
+            return
+        for index, handle in match_entries(terrain):
+            evaluated = handle.evaluated_get(depsgraph)
+            matrix = handle_matrix(terrain.evaluated_get(depsgraph) if evaluated.is_evaluated else terrain, evaluated)
+            _follow(terrain.karst.landscape.landforms[index], evaluated, matrix, depsgraph)
+        self._seen.clear()
+        self._looked_at = None
+
+
+def _follow(item: Any, handle: Any, matrix: Any, depsgraph: Any) -> None:
+    values = np.array(matrix, np.float64)
+    if not np.isfinite(values).all():
+        return
+    with change_tracking.quietly():
+        _follow_transform(item, values)
+        if handle.type == "CURVE" and handle.is_evaluated:
+            _follow_curve(item, handle, values, depsgraph)

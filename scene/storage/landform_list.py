@@ -1,0 +1,169 @@
+"""A terrain's landforms, as they are stored. The images of stamps are on holder meshes, named by their hashes."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...core.base.errors import KarstError
+from ...core.settings.landforms import Landform, Mask
+from ..common import change_tracking
+from ..properties import generate
+from ..properties.landform_handles import KEY, handles_of, new_handle, path_of, place_handle, remove_handles
+from .holders import new_holder
+
+if TYPE_CHECKING:
+    from ...core.heightmaps.elevation import Elevation
+
+_OWN = [name for name, _, spec in Landform.declared() if spec]
+_MASK = [name for name, _, _ in Mask.declared()]
+
+
+def store_image(terrain: Any, image: "Elevation") -> str:
+    """Returns what an entry calls it."""
+    from ...core.worldfile.records import elevation_records
+
+    name = image.key
+    if name not in terrain.karst.stamps:
+        stamp = terrain.karst.stamps.add()
+        stamp.name = name
+        stamp.mesh = new_holder("Stamp")
+        for key, record in elevation_records(image):
+            stamp.mesh[key] = record
+    return name
+
+
+def lacks_image(item: Any) -> bool:
+    return item.kind == "stamp" and item.image not in item.id_data.karst.stamps
+
+
+def write_item(item: Any, form: Landform) -> None:
+    with change_tracking.quietly():
+        generate.write_settings(item, form)
+        item.center = form.center
+        item.path = json.dumps(form.path) if form.path else ""
+        item.image = store_image(item.id_data, form.image) if form.image else ""
+
+
+def add_item(terrain: Any, form: Landform, curve: Any = None) -> Any:
+    """A new entry at the top of the stack, with its object."""
+    item = terrain.karst.landscape.landforms.add()
+    item.name = form.kind.title()
+    write_item(item, form)
+    new_handle(item, curve)
+    return item
+
+
+def copy_item(terrain: Any, index: int) -> Any:
+    items = terrain.karst.landscape.landforms
+    copy = items.add()
+    with change_tracking.quietly():
+        for name in "name", "center", "path", "image", *_OWN:
+            setattr(copy, name, getattr(items[index], name))
+        for name in _MASK:
+            setattr(copy.mask, name, getattr(items[index].mask, name))
+    return copy
+
+
+def remove_items(terrain: Any, indices: Sequence[int]) -> None:
+    for index in sorted(indices, reverse=True):
+        terrain.karst.landscape.landforms.remove(index)
+    remove_unused(terrain)
+    change_tracking.settings_changed(terrain)
+
+
+def remove_unused(terrain: Any) -> None:
+    """Remove the objects and the images that no entry has."""
+    settings = terrain.karst
+    keys = {item.get(KEY) for item in settings.landscape.landforms}
+    remove_handles([obj for key, objects in handles_of(terrain).items() if key not in keys for obj in objects])
+    images = {item.image for item in settings.landscape.landforms}
+    for index in reversed(range(len(settings.stamps))):
+        if settings.stamps[index].name not in images:
+            holder = settings.stamps[index].mesh
+            settings.stamps.remove(index)
+            if holder and not holder.users:
+                bpy.data.meshes.remove(holder)
+
+
+def replace_preset_items(terrain: Any, forms: Sequence[Landform]) -> None:
+    """Those that the user has placed stay, over the preset's."""
+    items = terrain.karst.landscape.landforms
+    remove_items(terrain, [index for index, item in enumerate(items) if item.from_preset])
+    for index, form in enumerate(forms):
+        add_item(terrain, form).from_preset = True
+        items.move(len(items) - 1, index)
+
+
+class LandformList:
+    def __init__(self) -> None:
+        self.by_entry: list[Landform | None] = []  # None for a stamp that has no image yet
+        self._known: dict[object, Landform] = {}
+        self._images: dict[str, Elevation] = {}
+
+    def load(self, settings: Any) -> list[Landform]:
+        """Catch up with the .blend. Entries that are unchanged give the same objects. Raises `DamagedError`."""
+        self._images = {each.name: self._images.get(each.name) or _image_from(each.mesh) for each in settings.stamps}
+        known, self._known = self._known, {}
+        self.by_entry = [
+            None if lacks_image(item) else self._read(item, known) for item in settings.landscape.landforms
+        ]
+        return [form for form in self.by_entry if form]
+
+    def save(self, terrain: Any, forms: Sequence[Landform]) -> None:
+        """Entries keep their names and objects where they can. `load` must have seen the list as it is."""
+        items = terrain.karst.landscape.landforms
+        current = list(self.by_entry)
+        handles = handles_of(terrain)
+        for index, form in enumerate(forms):
+            rest = range(index, len(current))
+            same = next((at for at in rest if current[at] == form), None)
+            unwanted = (at for at in rest if _can_become(current[at], form) and current[at] not in forms[index:])
+            at = next(unwanted, None) if same is None else same
+            if at is None:
+                add_item(terrain, form)
+                at = len(current)
+                current.append(form)
+            elif same is None:
+                write_item(items[at], form)
+                for handle in handles.get(items[at].get(KEY), ())[:1]:
+                    place_handle(items[at], handle)
+            items.move(at, index)
+            current.insert(index, current.pop(at))
+        remove_items(terrain, [at for at in range(len(forms), len(current)) if current[at]])
+
+    def _read(self, item: Any, known: dict[object, Landform]) -> Landform:
+        mask = item.mask
+        values = (
+            *(getattr(item, name) for name in _OWN),
+            *(getattr(mask, name) for name in _MASK),
+            *item.center,
+            item.path,
+            item.image,
+        )
+        # Twins must be told apart, so that the mask of one can be shown.
+        form = known.pop(values, None)
+        if form is None:
+            try:
+                extra = {"center": item.center[:], "path": path_of(item), "image": self._images.get(item.image)}
+                form = generate.read_settings(Landform, item, **extra)
+            except (KarstError, ValueError) as error:
+                raise KarstError(f"The landform {item.name} cannot be used. {error}") from None
+        self._known[values] = form
+        return form
+
+
+def _can_become(old: Landform | None, new: Landform) -> bool:
+    """Whether its object would do for another landform. A curve's points are in radii."""
+    if old is None or (old.kind, old.path) != (new.kind, new.path):
+        return False
+    return not old.path or (old.radius, old.stretch) == (new.radius, new.stretch)
+
+
+def _image_from(holder: Any) -> "Elevation":
+    from ...core.worldfile.records import DamagedError, elevation_from
+
+    if holder is None:
+        raise DamagedError("is damaged: the hidden mesh that holds a stamp's image has been deleted")
+    return elevation_from(dict(holder.items()))
