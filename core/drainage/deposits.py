@@ -1,4 +1,4 @@
-"""What softens the cut ground: creeping soil, flood plains, fans and scree."""
+"""What softens the cut ground: creeping soil, slumps, flood plains, fans and scree."""
 
 import math
 
@@ -8,11 +8,12 @@ from ..base.arrays import Array
 from ..jit.annotations import FloatRows
 from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
-from .grids import blurred, ramp, slopes_of
+from .grids import blurred, ramp, refined, slopes_of, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
 from .routing import at_nearest_stream, carried_down, carried_up
 
 _PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
+_SLUMP_SIZE = 0.9  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _F = np.float32
 
@@ -24,6 +25,19 @@ def rounded(settings: Drainage, level: Level) -> Array:
     smooth = blurred(level.heights, min(spread, level.side / 16))
     heights = level.heights + (smooth - level.heights) * np.where(smooth < level.heights, _F(1), _F(0.35))
     return blurred(heights, min(spread / 2, 1.0))
+
+
+def with_slumps(settings: Drainage, level: Level, heights: Array) -> Array:
+    """No real hillside is a plane. Each has benches and hollows, which are the larger the steeper it is."""
+    spacing = max(settings.slope_length / 5 / level.cell, 2)
+    stride = min(1 << (int(spacing).bit_length() - 1), (level.side - 1) // 8)
+    lumps = sum(
+        refined(blurred(white_noise(level.dice, (level.side - 1) // each + 1), 0.55), level.side) * _F(size)
+        for each, size in ((stride, 1.0), (2 * stride, 1.5))
+    )
+    slopes = blurred(np.minimum(slopes_of(heights, level.cell), 1), 2.0)
+    hillsides = blurred(level.inside * (1 - ramp(level.catchments / _F(settings.slope_length), 0.5, 2.5)))
+    return heights + lumps * slopes * hillsides * _F(_SLUMP_SIZE * settings.age * stride * level.cell)
 
 
 def with_flood_plains(settings: Drainage, level: Level, heights: Array) -> Array:

@@ -6,11 +6,11 @@ from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
 from ..field.height.drained import FULL_MAP, MAPS, DrainedGround
 from ..settings.drainage import Drainage
-from .basins import with_basins
-from .deposits import rounded, with_fans, with_flood_plains, with_scree
+from .basins import Basins, digging
+from .deposits import rounded, with_fans, with_flood_plains, with_scree, with_slumps
 from .grids import blurred, ramp, slopes_of
-from .incision import Level, least_slopes, usual_catchment
-from .marching import Routes, filled
+from .incision import Incision, Level, least_slopes, usual_catchment
+from .marching import UNREACHED, Routes, filled
 from .routing import at_nearest_stream, carried_up, drained_cells
 
 _LAKE_SLOPE = 1e-4  # only so that water is routed across it
@@ -19,19 +19,19 @@ _MAP_STEP = 4
 _F = np.float32
 
 
-def finished(settings: Drainage, level: Level, basins: tuple[Array, Array], key: str) -> DrainedGround:
-    cut = rounded(settings, level)
-    heights, scree = with_scree(settings, level, cut)
-    bare = heights
-    if settings.sediment:
-        heights = with_fans(settings, level, with_flood_plains(settings, level, heights))
-    is_outlet = level.outlets <= level.heights
-    heights = np.where(is_outlet, level.uplift, heights)
-    heights, is_dug = with_basins(level, heights, *basins)
+def finished(settings: Drainage, incision: Incision, level: Level, basins: Basins, key: str) -> DrainedGround:
+    bare, scree = with_scree(settings, level, with_slumps(settings, level, rounded(settings, level)))
+    heights = with_fans(settings, level, with_flood_plains(settings, level, bare)) if settings.sediment else bare
+    dug = digging(level, heights, basins)
+    heights, dug, bare, scree, least = incision.bending.straightened(
+        heights, dug, bare, scree, least_slopes(settings, level)
+    )
+    outlets = incision.outlets_of(level.straight_uplift)
+    is_outlet = outlets < UNREACHED
+    heights = np.where(is_outlet, outlets, heights - dug)
     # Fans dam the rivers beside them. What they dam silts up, but the basins stay open.
-    least_rises = _F(level.cell) * np.where(is_dug, _F(_LAKE_SLOPE), _F(0.3) * least_slopes(settings, level))
-    surface, routes = filled(heights, level.outlets, least_rises)
-    is_lake = is_dug & (surface > heights)
+    surface, routes = filled(heights, outlets, _F(level.cell) * np.where(dug > 0, _F(_LAKE_SLOPE), _F(0.3) * least))
+    is_lake = (dug > 0) & (surface > heights)
     heights = np.where(is_lake, heights, surface)
     maps = _maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
     maps["sediment"] = ramp(np.maximum(surface - bare, 0), 0, 0.02 * settings.slope_length)

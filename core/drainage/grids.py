@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Array
+from ..field.height.drained import EDGE_SHARE
 from ..jit.annotations import FloatRows
 from ..jit.decorators import entry_point
 
@@ -25,12 +26,12 @@ def refined(grid: Array, side: int) -> Array:
 
 @entry_point
 def _warp(grid: FloatRows, east: FloatRows, north: FloatRows, result: FloatRows) -> None:
-    last = len(grid) - 1.001
+    last = len(grid) - 1
     for row in range(len(grid)):
         for column in range(len(grid)):
             x = min(max(column + east[row, column], 0.0), last)
             y = min(max(row + north[row, column], 0.0), last)
-            i, j = int(x), int(y)
+            i, j = min(int(x), last - 1), min(int(y), last - 1)
             below = grid[j, i] + (x - i) * (grid[j, i + 1] - grid[j, i])
             above = grid[j + 1, i] + (x - i) * (grid[j + 1, i + 1] - grid[j + 1, i])
             result[row, column] = below + (y - j) * (above - below)
@@ -77,6 +78,13 @@ def ramp(values: Array, zero: float, one: float) -> Array:
     """A smooth step from 0 to 1."""
     share = np.clip((values - np.float32(zero)) / np.float32(one - zero), 0, 1)
     return share * share * (3 - 2 * share)
+
+
+def inside_of(side: int) -> Array:
+    """0 on a square's rim, and 1 beyond a band along it."""
+    along = np.linspace(0, 1, side, dtype=np.float32)
+    band = ramp(np.minimum(along, 1 - along), 0, 1.5 * EDGE_SHARE)
+    return np.outer(band, band)
 
 
 def white_noise(dice: np.random.Generator, side: int) -> Array:

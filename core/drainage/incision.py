@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.height.drained import EDGE_SHARE
 from ..field.noise import mix_seed
 from ..settings.drainage import Drainage
-from .grids import blurred, doubled, lowest_around, ramp, warped, white_noise
+from .bending import Bending
+from .grids import blurred, doubled, inside_of, lowest_around, ramp, warped, white_noise
 from .marching import LEAST, MOST, RATE, TARGET, UNREACHED, Routes, march
 from .routing import carried_up, drained_cells
 
@@ -37,6 +37,7 @@ class Level:
 
     cell: float
     dice: np.random.Generator
+    straight_uplift: Array  # the others lie on the bent map
     uplift: Array
     outlets: Array
     inside: Array  # 0 at the rim, and 1 beyond the band along it
@@ -73,10 +74,9 @@ def least_slopes(settings: Drainage, level: Level) -> Array:
 
 
 def incision_lengths(settings: Drainage, catchments: Array, cell: float) -> Array:
-    """Slopes fall as the area to the power of 0.31 in rivers, and are even on hillsides, where soil creeps."""
+    """Slopes fall as the area to the power of 0.25 in rivers, and are even on hillsides, where soil creeps."""
     hillside = _F(settings.slope_length)
-    root = np.sqrt(catchments / _F(usual_catchment(settings)))
-    rivers = _F(usual_catchment(settings)) * root * np.sqrt(np.sqrt(root))
+    rivers = np.sqrt(catchments * _F(usual_catchment(settings)))
     creep = hillside * hillside / (catchments * catchments / _F(cell) + hillside)
     return _F(_MATURE_LENGTH * settings.age * settings.age) * (rivers + creep)
 
@@ -89,6 +89,7 @@ class Incision:
         self._seed = seed
         self._sea_level = -math.inf if sea_level is None else sea_level
         self._uplift_on = uplift_on
+        self.bending = Bending(seed)
         self._lowland = np.zeros(0, np.float32)
 
     def passes(self) -> Iterator[tuple[Level, bool]]:
@@ -103,12 +104,20 @@ class Incision:
                 self._cut(level, softness, turns)
                 yield level, not left
 
+    def outlets_of(self, uplift: Array) -> Array:
+        """The rim and the sea."""
+        outlets = uplift.copy()
+        inner = outlets[1:-1, 1:-1]
+        inner[inner >= self._sea_level] = UNREACHED
+        return outlets
+
     def _next_level(self, coarse: Level | None) -> Level:
         settings = self._settings
         side = 2 * coarse.side - 1 if coarse else COARSEST
         cell = settings.size / (side - 1)
         dice = np.random.default_rng(mix_seed(self._seed, 13, side))
-        uplift = self._uplift_on(side)
+        straight_uplift = self._uplift_on(side)
+        uplift = self.bending.bent(straight_uplift)
         if coarse:
             self._lowland = doubled(self._lowland)
             # The warp bends what would be straight along the coarse grid's axes.
@@ -120,17 +129,15 @@ class Incision:
             catchments = np.full_like(uplift, 2 * cell)
             grain = np.zeros_like(uplift)
         grain = np.clip(grain + blurred(white_noise(dice, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
-        along = np.linspace(0, 1, side, dtype=np.float32)
-        band = ramp(np.minimum(along, 1 - along), 0, 1.5 * EDGE_SHARE)
-        inside = np.outer(band, band)
+        inside = inside_of(side)
         relief = np.maximum(uplift - self._lowland, 0)
         target = uplift + _F(_MATURE_UPLIFT * settings.age * settings.age) * inside * relief
         # Bare rock is found high up.
         altitude = relief / (relief + _F(3 * settings.slope_length))
         cliffs = _F(settings.hardness) * ramp(grain + 2 * altitude, 0.7, 1.7)
         load = doubled(coarse.load) if coarse else self._load(relief)
-        outlets = np.where((inside == 0) | (uplift < self._sea_level), uplift, UNREACHED)
-        return Level(cell, dice, uplift, outlets, inside, target, grain, cliffs, load, catchments)
+        outlets = self.outlets_of(uplift)
+        return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, grain, cliffs, load, catchments)
 
     def _load(self, relief: Array) -> Array:
         settings = self._settings

@@ -18,6 +18,7 @@ TARGET, RATE, LEAST, MOST = range(4)
 UNREACHED = np.float32(3e38)
 _OPEN, _OUTLET, _DONE = range(3)
 _DIAGONAL = np.float32(math.sqrt(2))
+_DIAGONAL_STEP = np.float32(1.39)  # a little short, or streams would favour the axes
 _U = np.uint32
 
 
@@ -91,7 +92,7 @@ def _march(
                 rise = min(max((law[other, TARGET] - here) * law[other, RATE], law[other, LEAST]), law[other, MOST])
                 second, share = cell, np.float32(0)
                 if way >= 4:
-                    rise *= _DIAGONAL
+                    rise *= _DIAGONAL_STEP
                 else:
                     aside = side if way < 2 else 1
                     beside = _U(cell + aside if heights[_U(cell + aside)] < heights[_U(cell - aside)] else cell - aside)

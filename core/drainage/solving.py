@@ -7,7 +7,7 @@ from ..base.lru import Lru
 from ..field.height.drained import DrainedGround
 from ..field.snapshot import Field
 from ..settings.landscape import Landscape
-from .basins import basin_depths
+from .basins import find_basins
 from .finishing import finished
 from .incision import COARSEST, Incision, passes_on
 from .uplift import UpliftSampler, drainage_key
@@ -43,13 +43,13 @@ def solve_steps(land: Landscape, previews: Collection[int] = ()) -> Iterator[Pro
         done += level.side * level.side
         yield Progress(done / total, None)
         if is_last and level.side == _BASIN_SIDE:
-            basins = basin_depths(settings, level)
+            basins = find_basins(land, level)
         if is_last and level.side == finest:
-            ground = finished(settings, level, basins, drainage_key(land))
+            ground = finished(settings, incision, level, basins, drainage_key(land))
             remember(ground)
             yield Progress(1.0, ground)
         elif is_last and level.side in previews:
-            yield Progress(done / total, finished(settings, level, basins, ""))
+            yield Progress(done / total, finished(settings, incision, level, basins, ""))
 
 
 def solve(land: Landscape) -> DrainedGround:

@@ -1,232 +1,164 @@
 """The presets that are made of landforms and drainage. Each is laid out for a level 8 km across.
 
-Their lowlands lie at a known height, and a trunk valley at that height passes the origin. So at any seed, the ground
-there is a little below z = 0, and a low knoll lifts it to 0 and gives it a view.
+In the drained ones, a trunk valley passes the origin and widens there into a plain. The river's height is much the same
+at any seed, a little below z = 0, and a knoll on the plain reaches 0 and gives the origin its view.
 """
 
 from typing import Any
 
-_GRASS, _ROCK, _SAND, _SNOW, _DIRT = range(5)
+Values = dict[str, Any]
+_DIRT = 4  # the palette's layer
+_NO_SAND = {"height_max": -11_000.0}
+_LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
+_UPPER_COURSE = (700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000)
 
 
-def _knoll(radius: float) -> dict[str, Any]:
-    """A rise with a level top at z = 0."""
-    top = {"kind": "noise", "blend": "replace", "height": 0, "raggedness": 0.4, "edge_softness": 0.95}
-    return top | {"radius": radius, "after_drainage": True}
+def _mountain(x: float, y: float, radius: float, height: float, seed: int) -> Values:
+    return {"kind": "mountain", "center": (x, y), "radius": radius, "height": height, "roughness": 0.5, "seed": seed}
 
 
-def _trunk(radius: float, floor: float) -> dict[str, Any]:
-    """A trough that leaves the square in the south-west."""
-    strip = {"kind": "canyon", "blend": "lowest", "height": 0, "raggedness": 1, "edge_softness": 1}
-    return strip | {"radius": radius, "base": floor, "path": _WINDING}
+def _mesa(x: float, y: float, radius: float, top: float, seed: int) -> Values:
+    mesa = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "seed": seed}
+    return mesa | {"base": top - 250, "height": 250}
 
 
-def _swell(height: float) -> dict[str, Any]:
+def _trunk(radius: float, floor: float) -> list[Values]:
+    """A trough that leaves the square in the south-west. It is shallower upstream, where the river is to be steep."""
+    trough = {"kind": "canyon", "blend": "lowest", "radius": radius, "height": 0, "base": floor}
+    trough |= {"raggedness": 1, "edge_softness": 1}
+    return [trough | {"path": _LOWER_COURSE}, trough | {"path": _UPPER_COURSE, "strength": 0.55, "seed": 1}]
+
+
+def _swell(height: float) -> Values:
     """It lifts the whole level, so that even the trunk river has a fall."""
-    return {"kind": "noise", "radius": 10_000, "height": height, "frequency": 2.5, "roughness": 0.25, "raggedness": 0}
+    return {"kind": "noise", "radius": 10_000, "height": height, "frequency": 2.5, "roughness": 0.15, "raggedness": 0}
 
 
-def _spur(radius: float, height: float) -> dict[str, Any]:
-    """It keeps rivers away from the origin."""
-    return {"kind": "mountain", "radius": radius, "height": height, "roughness": 0, "raggedness": 0.3, "seed": 3}
+def _plain(radius: float, depth: float) -> Values:
+    """A hollow that the river fills, but for a lake where it is deepest."""
+    hollow = {"kind": "basin", "center": (450, 50), "stretch": 0.7, "rotation": 35, "roughness": 0.3}
+    return hollow | {"radius": radius, "height": depth}
 
 
-_WINDING = [
-    (-9000, -5600),
-    (-5800, -4600),
-    (-4500, -2200),
-    (-3200, -900),
-    (-2100, -1300),
-    (-1000, -1300),
-    (300, -700),
-    (1300, 200),
-    (1500, 1400),
-    (2100, 2500),
-    (3300, 2900),
-    (4300, 4000),
-]
-_SCREE = {"layer": _DIRT, "scree_min": 0.5, "slope_max": 44.0}
+def _knoll(radius: float) -> Values:
+    """A rise whose top is at z = 0."""
+    top = {"kind": "noise", "blend": "replace", "height": 0, "raggedness": 0.6, "edge_softness": 0.97}
+    return top | {"radius": radius, "stretch": 0.75, "rotation": 35, "after_drainage": True}
 
-SHAPED_PRESETS: dict[str, dict[str, Any]] = {
+
+def _surroundings(gullies: float, detail: float, **more: float) -> Values:
+    """The shaping of the noise, which is the land beyond the square and part of the uplift within it."""
+    bends = {"warp": 700.0, "warp_scale": 3800.0}
+    return bends | {"gullies": gullies, "gully_scale": 900.0, "gully_octaves": 4, "detail": detail} | more
+
+
+SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -320.0,
-        "sea_level": -600.0,
+        "base_height": -272.0,
+        "sea_level": -400.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
-        "shaping": {
-            "ridges": 0.3,
-            "warp": 700.0,
-            "warp_scale": 3800.0,
-            "valleys": 0.2,
-            "gullies": 35.0,
-            "gully_scale": 900.0,
-            "gully_octaves": 4,
-            "detail": 0.5,
-        },
+        "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
-            {"kind": "mountain", "center": (-1500, 2900), "radius": 3000, "height": 450, "roughness": 0.5},
-            {"kind": "mountain", "center": (2500, -2900), "radius": 2800, "height": 350, "roughness": 0.5, "seed": 1},
-            _trunk(1700, -320),
+            _mountain(-1900, 3100, 3000, 450, 0),
+            _mountain(2700, -2900, 2800, 350, 1),
+            *_trunk(1500, -272),
             _swell(330),
-            {"kind": "basin", "center": (1150, 150), "radius": 800, "height": 200, "stretch": 0.6, "rotation": 50},
-            _spur(500, 90),
-            _knoll(330),
+            _plain(1400, 260),
+            _knoll(420),
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.9,
-            "hardness": 0.35,
-            "talus_angle": 34.0,
-            "sediment": 0.6,
-            "slope_length": 230.0,
-            "basin_size": 1300.0,
-            "gullies": 0.4,
-        },
+        "drainage": {"enabled": True, "age": 0.9, "hardness": 0.4, "talus_angle": 34.0, "sediment": 0.6, "slope_length": 200.0, "basin_size": 1200.0},
         "biomes": {
-            "lapse": 0.3,
+            "warmth": 0.85,
             "grass": {"flow_max": 1.0},
-            "rock": {"slope_min": 40.0},
-            "sand": {"moisture_max": 0.0, "height_max": -11_000.0},
+            "rock": {"slope_min": 37.0},
+            "sand": _NO_SAND,
+            "rules": [{"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4}],
         },
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -560.0,
+        "base_height": -475.0,
         "sea_level": -600.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
-        "shaping": {
-            "ridges": 0.6,
-            "warp": 700.0,
-            "warp_scale": 3800.0,
-            "valleys": 0.15,
-            "gullies": 110.0,
-            "gully_scale": 900.0,
-            "gully_octaves": 5,
-            "detail": 1.2,
-        },
+        "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": [
-            {"kind": "mountain", "center": (-1100, 2500), "radius": 2700, "height": 700, "roughness": 0.6},
-            {"kind": "mountain", "center": (2200, -2600), "radius": 2600, "height": 650, "roughness": 0.6, "seed": 1},
-            _trunk(1800, -560),
-            _swell(600),
-            _spur(600, 150),
-            _knoll(260),
+            _mountain(-1700, 2900, 2800, 650, 0),
+            _mountain(2500, -2800, 2700, 600, 1),
+            *_trunk(1600, -475),
+            _swell(560),
+            _plain(1300, 420),
+            _knoll(460),
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.85,
-            "hardness": 0.75,
-            "talus_angle": 36.0,
-            "sediment": 0.5,
-            "slope_length": 330.0,
-            "basin_size": 1100.0,
-        },
+        "drainage": {"enabled": True, "age": 0.85, "hardness": 0.75, "slope_length": 270.0, "basin_size": 1000.0, "gullies": 0.8},
         "biomes": {
-            "lapse": 0.45,
-            "grass": {"flow_max": 1.0, "temperature_min": 0.36},
+            "warmth": 0.8,
+            "lapse": 0.42,
+            "grass": {"flow_max": 1.0, "temperature_min": 0.3},
             "rock": {"slope_min": 42.0},
-            "sand": {"moisture_max": 0.0, "height_max": -11_000.0},
-            "snow": {"temperature_max": 0.24},
-            "rules": [_SCREE],
+            "sand": _NO_SAND,
+            "snow": {"temperature_max": 0.18},
+            "rules": [{"layer": _DIRT, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.18}],
         },
     },
     "badlands": {
-        "relief": 520.0,
-        "base_height": -230.0,
-        "sea_level": -600.0,
+        "relief": 480.0,
+        "base_height": -225.0,
+        "sea_level": -400.0,
         "height": {"scale": 3600.0, "octaves": 4, "persistence": 0.45},
-        "shaping": {
-            "warp": 600.0,
-            "warp_scale": 2500.0,
-            "valleys": 0.3,
-            "plateau": 0.62,
-            "gullies": 16.0,
-            "gully_scale": 400.0,
-            "gully_octaves": 4,
-            "detail": 0.4,
-        },
+        "shaping": _surroundings(16, 0.5, valleys=0.3, plateau=0.6, gully_scale=400.0),
         "landforms": [
-            {
-                "kind": "plateau",
-                "center": (-1300, 2100),
-                "radius": 2300,
-                "height": 260,
-                "base": -150,
-                "blend": "highest",
-            },
-            {
-                "kind": "plateau",
-                "center": (1900, -2300),
-                "radius": 2000,
-                "height": 220,
-                "base": -150,
-                "blend": "highest",
-                "seed": 1,
-            },
-            _trunk(1100, -230),
-            _swell(190),
-            _spur(400, 70),
-            _knoll(200),
+            _mesa(-1500, 2200, 2400, 85, 0),
+            _mesa(2100, -2300, 2200, 45, 1),
+            *_trunk(800, -225),
+            _swell(260),
+            _plain(1000, 190),
+            _knoll(300),
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.4,
-            "hardness": 0.6,
-            "talus_angle": 36.0,
-            "sediment": 0.7,
-            "slope_length": 90.0,
-            "basins": 0,
-            "gullies": 1.0,
-        },
+        "drainage": {"enabled": True, "age": 0.7, "hardness": 0.6, "sediment": 0.5, "slope_length": 55.0, "basins": 0, "gullies": 0.7},
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,
             "lapse": 0.1,
-            "rock": {"slope_min": 24.0},
+            "rock": {"slope_min": 22.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.42},
+            "rules": [
+                *({"layer": _DIRT, "slope_min": 14.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0} for low in range(380, 700, 55)),
+            ],
         },
     },
     "volcano": {
         "relief": 60.0,
-        "base_height": -130.0,
-        "sea_level": -25.0,
+        "base_height": -150.0,
+        "sea_level": -30.0,
         "water": True,
         "height": {"scale": 2000.0},
-        "shaping": {"detail": 0.6},
+        "shaping": {"detail": 0.7},
         "landforms": [
-            {"kind": "noise", "center": (0, 1000), "radius": 4300, "height": 220, "roughness": 0.6, "frequency": 1.2},
-            {"kind": "volcano", "center": (200, 2100), "radius": 2500, "height": 1100},
-            _knoll(250),
-            {"kind": "crater", "center": (200, 2100), "radius": 420, "height": 90, "after_drainage": True},
+            {"kind": "noise", "center": (0, 1500), "radius": 4000, "height": 190, "roughness": 0.45, "frequency": 1.5},
+            {"kind": "volcano", "center": (200, 2500), "radius": 2400, "height": 950, "roughness": 0.5},
+            _knoll(420),
+            {"kind": "crater", "center": (200, 2500), "radius": 380, "height": 70, "after_drainage": True},
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.3,
-            "hardness": 0.6,
-            "sediment": 0.5,
-            "slope_length": 140.0,
-            "basins": 0,
-            "size": 13_000.0,
-            "center_y": 1000.0,
-        },
+        "drainage": {"enabled": True, "age": 0.3, "hardness": 0.6, "slope_length": 140.0, "basins": 0, "center_y": 1000.0},
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,
-            "grass": {"flow_max": 1.0, "temperature_min": 0.58},
+            "grass": {"flow_max": 1.0, "temperature_min": 0.6},
             "rock": {"slope_min": 42.0},
             "sand": {"height_max": 4.0, "moisture_max": 1.0, "height_softness": 3.0},
             "snow": {"height_min": 11_000.0},
         },
     },
     "dunes": {
-        "relief": 50.0,
-        "base_height": -60.0,
-        "sea_level": -600.0,
+        "relief": 40.0,
+        "base_height": -70.0,
+        "sea_level": -200.0,
         "height": {"scale": 3000.0, "octaves": 2},
         "landforms": [
-            {"kind": "dunes", "radius": 30_000, "height": 55, "rotation": 20, "edge_softness": 0.3},
-            {"kind": "dunes", "radius": 30_000, "height": 6, "rotation": 50, "edge_softness": 0.3, "seed": 1},
-            _knoll(200),
+            {"kind": "dunes", "radius": 24_000, "height": 55, "rotation": 20},
+            _knoll(320),
+            {"kind": "dunes", "radius": 24_000, "height": 1.8, "rotation": 50, "seed": 1, "after_drainage": True},
         ],
         "biomes": {
             "warmth": 1.0,

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..base.checks import Spec, checked
 from .declaration import Settings
-from .drainage import MOST_SAMPLES
+from .drainage import LARGEST_SQUARE, MOST_SAMPLES, Drainage
+from .landforms import Landform
 
 if TYPE_CHECKING:
     from .landscape import Landscape
@@ -35,23 +36,27 @@ def _scaled(settings: S, wider: float, taller: float) -> S:
             changes[name] = min(max(value * (wider if name in _WIDTHS else taller), spec.low), spec.high)
     for name, _, _ in settings.lists():
         changes[name] = [_scaled(item, wider, taller) for item in getattr(settings, name)]
+    if isinstance(settings, Landform):
+        changes["center"] = [value * wider for value in settings.center]
+        changes["path"] = [(x * wider, y * wider) for x, y in settings.path]
     return settings.replace(**changes)
+
+
+def _widening(size: float) -> float:
+    """The land around the level shrinks as the level grows, until the largest fills the largest drained square."""
+    if size <= USUAL_SIZE:
+        return size / USUAL_SIZE
+    most = LARGEST_SQUARE / Drainage().size
+    return 1 + (most - 1) * (size - USUAL_SIZE) / (LEVEL_SIZE.high - USUAL_SIZE)
 
 
 def fitted(land: "Landscape", size: float) -> "Landscape":
     """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
-    wider = checked("size", size, 0.0, LEVEL_SIZE) / USUAL_SIZE
+    wider = _widening(checked("size", size, 0.0, LEVEL_SIZE))
     taller = min(wider, math.sqrt(wider))
     scaled = _scaled(land, wider, taller)
-    landforms = [
-        each.replace(
-            center=[value * wider for value in each.center], path=[(x * wider, y * wider) for x, y in each.path]
-        )
-        for each in scaled.landforms
-    ]
     drainage = scaled.drainage
     return scaled.replace(
-        landforms=landforms,
         drainage={"samples": MOST_SAMPLES} if drainage.size > _WIDEST_CELL * drainage.samples else {},
         shaping={"detail": min(scaled.shaping.detail, land.shaping.detail)},
         biomes={"lapse": min(land.biomes.lapse / taller, 10)},

@@ -27,7 +27,7 @@ EDGE_SHARE = 1 / 16  # of the square's width, over which it blends into the land
 GENTLEST_GULLIED = ONE // 6
 _FULL_AGE = 0.1  # younger ground keeps some of the uplift's own fine detail
 _GULLY_CELLS = 4.0  # the spacing of the largest gullies
-_GULLY_DEPTH = 0.45  # in cells, on a slope of 1
+_GULLY_DEPTH = 0.36  # in cells, on a slope of 1
 
 
 @dataclass(frozen=True, eq=False)
