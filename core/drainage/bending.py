@@ -16,7 +16,11 @@ class Bending:
         dice = np.random.default_rng(mix_seed(seed, 14))
         cells = np.float32(_SIDE - 1) * inside_of(_SIDE)
         self._back = [
-            cells * sum(refined(blurred(white_noise(dice, side), 0.6) * np.float32(size), _SIDE) for side, size in _BENDS.items())
+            cells
+            * sum(
+                refined(blurred(white_noise(dice, side), 0.6) * np.float32(size), _SIDE)
+                for side, size in _BENDS.items()
+            )
             for _ in "xy"
         ]
         self._there = [-each for each in self._back]

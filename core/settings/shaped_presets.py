@@ -67,7 +67,15 @@ SHAPED_PRESETS: dict[str, Values] = {
             _plain(1400, 260),
             _knoll(420),
         ],
-        "drainage": {"enabled": True, "age": 0.9, "hardness": 0.4, "talus_angle": 34.0, "sediment": 0.6, "slope_length": 200.0, "basin_size": 1200.0},
+        "drainage": {
+            "enabled": True,
+            "age": 0.9,
+            "hardness": 0.4,
+            "talus_angle": 34.0,
+            "sediment": 0.6,
+            "slope_length": 200.0,
+            "basin_size": 1200.0,
+        },
         "biomes": {
             "warmth": 0.85,
             "grass": {"flow_max": 1.0},
@@ -90,7 +98,14 @@ SHAPED_PRESETS: dict[str, Values] = {
             _plain(1300, 420),
             _knoll(460),
         ],
-        "drainage": {"enabled": True, "age": 0.85, "hardness": 0.75, "slope_length": 270.0, "basin_size": 1000.0, "gullies": 0.8},
+        "drainage": {
+            "enabled": True,
+            "age": 0.85,
+            "hardness": 0.75,
+            "slope_length": 270.0,
+            "basin_size": 1000.0,
+            "gullies": 0.8,
+        },
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.42,
@@ -115,7 +130,15 @@ SHAPED_PRESETS: dict[str, Values] = {
             _plain(1000, 190),
             _knoll(300),
         ],
-        "drainage": {"enabled": True, "age": 0.7, "hardness": 0.6, "sediment": 0.5, "slope_length": 55.0, "basins": 0, "gullies": 0.7},
+        "drainage": {
+            "enabled": True,
+            "age": 0.7,
+            "hardness": 0.6,
+            "sediment": 0.5,
+            "slope_length": 55.0,
+            "basins": 0,
+            "gullies": 0.7,
+        },
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,
@@ -123,7 +146,16 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rock": {"slope_min": 22.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.42},
             "rules": [
-                *({"layer": _DIRT, "slope_min": 14.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0} for low in range(380, 700, 55)),
+                *(
+                    {
+                        "layer": _DIRT,
+                        "slope_min": 14.0,
+                        "height_min": low,
+                        "height_max": low + 16,
+                        "height_softness": 6.0,
+                    }
+                    for low in range(380, 700, 55)
+                ),
             ],
         },
     },
@@ -140,7 +172,14 @@ SHAPED_PRESETS: dict[str, Values] = {
             _knoll(420),
             {"kind": "crater", "center": (200, 2500), "radius": 380, "height": 70, "after_drainage": True},
         ],
-        "drainage": {"enabled": True, "age": 0.3, "hardness": 0.6, "slope_length": 140.0, "basins": 0, "center_y": 1000.0},
+        "drainage": {
+            "enabled": True,
+            "age": 0.3,
+            "hardness": 0.6,
+            "slope_length": 140.0,
+            "basins": 0,
+            "center_y": 1000.0,
+        },
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,

@@ -5,12 +5,12 @@ from scipy import ndimage
 from stored import CHECKSUMS, checksum
 
 from karst import KarstError, Landscape, World
-from karst.core.settings.presets import PRESETS
+from karst.core.settings.presets import NOISE_PRESETS
 
 NAN = float("nan")
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", NOISE_PRESETS)
 def test_presets_are_pinned(preset):
     assert checksum(preset) == CHECKSUMS[preset]
 

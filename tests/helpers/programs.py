@@ -4,8 +4,10 @@ import copy
 import functools
 
 import numpy as np
-from scenery import imported, spot, with_every_feature, worked_on
+from scenery import drained, imported, spot, with_every_feature, worked_on
 
+from karst import Landform
+from karst.core.field.material.shown_mask import ShownMask
 from karst.core.field.program import OPCODES, operations_in
 from karst.core.settings.streaming import LodSettings
 from karst.core.streaming.blocking import mesh_view
@@ -15,9 +17,12 @@ WHERE_WATER_RAN = {"height_min": -999.0, "temperature_max": 1.0, "flow_min": 0.2
 
 @functools.cache
 def _fields():
-    worlds = worked_on(with_every_feature(1.5, 0.7)), imported()
+    worlds = worked_on(with_every_feature(1.5, 0.7)), imported(), drained(), imported()
     worlds[0].landscape = worlds[0].landscape.replace(biomes={"snow": WHERE_WATER_RAN})
-    return [(world._field, spot(world, 0, 0, 2)) for world in worlds]
+    worlds[3].landscape = worlds[3].landscape.replace(landforms=[Landform(radius=90, height=40, mask={"slope_max": 45})])
+    fields = [world._field for world in worlds]
+    fields[3] = fields[3].showing(ShownMask(worlds[3].landscape.landforms[0], 1, 3))
+    return [(field, spot(world, 0, 0, 2)) for field, world in zip(fields, worlds, strict=True)]
 
 
 def field_with(name):

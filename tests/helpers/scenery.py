@@ -3,10 +3,11 @@
 import numpy as np
 from meshes import height_at
 
-from karst import Heightmap, Landscape, World
+from karst import Heightmap, Landform, Landscape, World
 from karst.core.field.edits.edits import Edits
 from karst.core.field.edits.shape_stack import Shapes
 from karst.core.field.edits.voxel_bricks import BIAS, CUT, FILL, NO_BRICKS
+from karst.core.settings.landforms import BLENDS, KINDS
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.shapes.build import make_shape
 from karst.core.shapes.geometry import Geometry
@@ -74,10 +75,50 @@ def worked_on(world, x=0, y=0):
     return world
 
 
-def imported(edge="land"):
+def rough_image():
     rows, columns = np.ogrid[:20, :30]
-    values = ((rows * 37 + columns * columns * 11) % 31).astype(np.float32)
-    return World(Landscape.from_heightmap(Heightmap(values, (9, 7)), detail=0.5, edge=edge))
+    return ((rows * 37 + columns * columns * 11) % 31).astype(np.float32)
+
+
+def imported(edge="land"):
+    return World(Landscape.from_heightmap(Heightmap(rough_image(), (9, 7)), detail=0.5, edge=edge))
+
+
+def landform(kind, **options):
+    return Landform(kind, **{"image": rough_image() if kind == "stamp" else None} | options)
+
+
+def with_every_blend(kind, x=0, y=0):
+    """Four small landforms of a kind around a place, on hills. Each has another blend and another mask."""
+    land = Landscape.preset("hills", 2).replace(volume={"overhang": 2})
+    ground = height_at(World(land), x, y)
+    masks = {}, {"slope_max": 15}, {"height_min": ground - 3, "height_softness": 9}, {"noise_min": 0.4, "noise_scale": 30}
+    places = (-30, -20), (40, -30), (30, 40), (-40, 30)
+    forms = [
+        landform(kind, center=(x + east, y + north), radius=60, height=25, base=ground - 5, step_height=6).replace(
+            blend=blend, mask=mask, rotation=east, stretch=1.3, path=[(-50, 9), (0, 0), (9, 60)] * (north > 0)
+        )
+        for blend, mask, (east, north) in zip(BLENDS, masks, places, strict=True)
+    ]
+    return World(land.replace(landforms=forms))
+
+
+def drained(**drainage):
+    """A model of a coast that fits in a small view, with every kind of landform and a rule for every input."""
+    forms = [
+        landform(kind, center=(19 * number - 95, 31 * (number % 3) - 40), radius=45, height=14, step_height=4)
+        for number, kind in enumerate(KINDS)
+    ]
+    forms[3:] = [form.replace(after_drainage=form.kind != "basin") for form in forms[3:]]
+    ranges = "curvature_min", "wetness_min", "water_min", "scree_min", "noise_min", "flow_min", "sediment_min"
+    return World(
+        Landscape(relief=30, sea_level=7, water=True).replace(
+            height={"scale": 150},
+            landforms=[Landform("mountain", center=(0, 20), radius=110, height=70), *forms],
+            drainage={"enabled": True, "size": 260, "samples": 129, "slope_length": 9, "hardness": 0.9} | drainage,
+            biomes={"rules": [{"layer": 10 + number, name: 0.5, "noise_scale": 20} for number, name in enumerate(ranges)]},
+        )
+    )
 
 
 def with_every_feature(voxel_size=1.0, surface_offset=0.0):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from meshes import Welded, height_at
 from programs import field_with, meshed, with_box
-from scenery import imported, with_every_feature, worked_on
+from scenery import drained, imported, with_every_blend, with_every_feature, worked_on
 
 from karst import Landscape, World
 from karst.core.base.units import ONE
@@ -22,7 +22,9 @@ from karst.core.field.edits.edits import Edits
 from karst.core.field.program import EVERYWHERE, OPCODES
 from karst.core.gpu import device, shader_source
 from karst.core.gpu.mesher import GpuMesher
-from karst.core.settings.presets import PRESETS
+from karst.core.settings.landforms import KINDS
+from karst.core.settings.presets import NOISE_PRESETS
+from karst.core.settings.shaped_presets import SHAPED_PRESETS
 from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.core.streaming import blocking
 from karst.core.streaming.octree import NO_KEYS
@@ -53,11 +55,25 @@ def compare(world, x=0.0, y=0.0, cells=16):
     return gpu
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", NOISE_PRESETS)
 @pytest.mark.parametrize(("x", "seed"), [(0, 3), (1e6, 2**31 - 1)])
 def test_every_preset_with_edits_paint_and_shapes(preset, x, seed):
     meshes = compare(worked_on(World(Landscape.preset(preset, seed)), x, -x), x, -x)
     assert {layer for mesh in meshes for layer in mesh._paint} == {1, 4, 6, 7, 8, 9, 31}
+
+
+@pytest.mark.parametrize("preset", SHAPED_PRESETS)
+def test_every_shaped_preset(preset):
+    compare(World.preset(preset, 3), -900, 1400)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_landform_with_every_blend(kind):
+    compare(with_every_blend(kind, 1e6, -1e6), 1e6, -1e6)
+
+
+def test_the_edge_of_a_drained_square_with_edits_over_it():
+    compare(worked_on(drained()), 60, 20)
 
 
 @pytest.mark.parametrize(("cells", "size", "offset"), [(32, 1, 0), (21, 0.3, 0.7), (63, 7.7, -2), (64, 2, 0)])
