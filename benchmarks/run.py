@@ -10,6 +10,7 @@ BENCHMARKS = {
     "streaming": ("geometry_nodes", "cold_view", "flight", "far_view"),
     "starting": ("first_ground", "idle"),
     "shaping": ("dragging", "projection", "distant_shapes", "erosion"),
+    "landscapes": ("drainage", "large_drainage", "reshaping", "valley_view", "distant_landforms"),
     "sculpting": ("dabs", "history"),
     "growth": ("shapes", "terrains", "layers"),
     "files": ("heightmap", "bake"),

@@ -20,32 +20,39 @@ _F = np.float32
 
 
 def finished(settings: Drainage, incision: Incision, level: Level, basins: Basins, key: str) -> DrainedGround:
-    bare, scree = with_scree(settings, level, with_slumps(settings, level, rounded(settings, level)))
-    heights = with_fans(settings, level, with_flood_plains(settings, level, bare)) if settings.sediment else bare
-    dug = digging(level, heights, basins)
-    heights, dug, bare, scree, least = incision.bending.straightened(
-        heights, dug, bare, scree, least_slopes(settings, level)
-    )
+    heights, dug, bare, scree, least = incision.bending.straightened(*_with_deposits(settings, level, basins))
     outlets = incision.outlets_of(level.straight_uplift)
     is_outlet = outlets < UNREACHED
+    is_dug = dug > 0
     heights = np.where(is_outlet, outlets, heights - dug)
     # Fans dam the rivers beside them. What they dam silts up, but the basins stay open.
-    surface, routes = filled(heights, outlets, _F(level.cell) * np.where(dug > 0, _F(_LAKE_SLOPE), _F(0.3) * least))
-    is_lake = (dug > 0) & (surface > heights)
-    heights = np.where(is_lake, heights, surface)
-    maps = _maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
-    maps["sediment"] = ramp(np.maximum(surface - bare, 0), 0, 0.02 * settings.slope_length)
-    maps["scree"] = scree
-    stacked = np.empty((level.side, level.side, len(MAPS)), np.int8)
-    for number, name in enumerate(MAPS):
-        stacked[..., number] = np.minimum(np.rint(maps[name] * _F(FULL_MAP / _MAP_STEP)) * _MAP_STEP, FULL_MAP)
-    step = 1 << max(int(level.cell * HEIGHT_METRE / _HEIGHT_STEPS).bit_length() - 1, 0)
-    levels = np.rint(heights * _F(HEIGHT_METRE / step)).astype(np.int32) * step
+    surface, routes = filled(heights, outlets, _F(level.cell) * np.where(is_dug, _F(_LAKE_SLOPE), _F(0.3) * least))
+    is_lake = is_dug & (surface > heights)
+    maps = {"scree": _as_map(scree), "sediment": _as_map(ramp(surface - bare, 0, 0.02 * settings.slope_length))}
+    levels = _as_levels(np.where(is_lake, heights, surface), level.cell)
+    del heights, dug, bare, scree, least, outlets  # on the finest grid, this is the peak of memory
+    maps |= _water_maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
+    stacked = np.stack([maps[name] for name in MAPS], axis=-1)
     return DrainedGround(key, (settings.center_x, settings.center_y), settings.size, levels, stacked)
 
 
-def _maps(settings: Drainage, level: Level, surface: Array, routes: Routes, is_water: Array) -> dict[str, Array]:
-    """Those of water, each from 0 to 1."""
+def _with_deposits(settings: Drainage, level: Level, basins: Basins) -> tuple[Array, ...]:
+    """The heights, how deep to dig them, the heights without sediment, the scree, and the least slopes."""
+    bare, scree = with_scree(settings, level, with_slumps(settings, level, rounded(settings, level)))
+    heights = with_fans(settings, level, with_flood_plains(settings, level, bare)) if settings.sediment else bare
+    return heights, digging(level, heights, basins), bare, scree, least_slopes(settings, level)
+
+
+def _as_levels(heights: Array, cell: float) -> Array:
+    step = 1 << max(int(cell * HEIGHT_METRE / _HEIGHT_STEPS).bit_length() - 1, 0)
+    return np.rint(heights * _F(HEIGHT_METRE / step)).astype(np.int32) * step
+
+
+def _as_map(shares: Array) -> Array:
+    return np.clip(np.rint(shares * _F(FULL_MAP / _MAP_STEP)) * _MAP_STEP, 0, FULL_MAP).astype(np.int8)
+
+
+def _water_maps(settings: Drainage, level: Level, surface: Array, routes: Routes, is_water: Array) -> dict[str, Array]:
     turns = level.dice.random(surface.shape, np.float32)
     size = np.sqrt(drained_cells(routes, turns)) * _F(level.cell / usual_catchment(settings))
     is_stream = is_water | (size > 0.6)
@@ -56,7 +63,7 @@ def _maps(settings: Drainage, level: Level, surface: Array, routes: Routes, is_w
     # As in the topographic wetness index: much water, on a gentle slope.
     gathered = blurred(size / (size + _F(0.1) + 2 * slopes), 1.0)
     return {
-        "flow": np.where(is_water, _F(0), size / (size + _F(0.6))),
-        "wetness": np.clip(np.maximum(_F(1.6) * gathered, is_water), 0, 1),
-        "water": blurred(near, 1.0),
+        "flow": _as_map(np.where(is_water, _F(0), size / (size + _F(0.6)))),
+        "wetness": _as_map(np.maximum(_F(1.6) * gathered, is_water)),
+        "water": _as_map(blurred(near, 1.0)),
     }

@@ -7,7 +7,7 @@ solved by turns for the heights and the areas, on a multigrid as in Tzathas, Gai
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,8 +46,8 @@ class Level:
     cliffs: Array  # how far the rock can stand steeper than talus
     load: Array  # the slope that a usual river needs for the sediment of the hills around
     catchments: Array
-    heights: Array = None  # type: ignore[assignment]
-    routes: Routes = None  # type: ignore[assignment]
+    heights: Array = field(init=False)
+    routes: Routes = field(init=False)
 
     @property
     def side(self) -> int:
@@ -97,12 +97,18 @@ class Incision:
         level = None
         while level is None or level.side <= self._settings.cells:
             level = self._next_level(level)
-            jitter = 1 + _F(0.12) * white_noise(level.dice, level.side)
-            softness = jitter * (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
-            turns = level.dice.random(jitter.shape, np.float32)
-            for left in reversed(range(passes_on(level.side))):
-                self._cut(level, softness, turns)
-                yield level, not left
+            yield from self._settle(level)
+            yield level, True
+
+    def _settle(self, level: Level) -> Iterator[tuple[Level, bool]]:
+        softness = 1 + _F(0.12) * white_noise(level.dice, level.side)
+        softness *= (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
+        turns = level.dice.random(softness.shape, np.float32)
+        self._cut(level, softness, turns)
+        for _ in range(passes_on(level.side) - 1):
+            yield level, False
+            del level.heights, level.routes  # on the finest grid, these are large
+            self._cut(level, softness, turns)
 
     def outlets_of(self, uplift: Array) -> Array:
         """The rim and the sea."""

@@ -93,6 +93,11 @@ class Field:
         """The same ground, with a mask in place of its layers."""
         return Field(self.landscape, self.resolution, self.edits, self.drained, mask)
 
+    @property
+    def is_preview(self) -> bool:
+        """Whether its drained ground is a coarse one, which a finer will soon replace."""
+        return self.drained is not None and not self.drained.key
+
     def same_landscape(self, other: "Field") -> bool:
         """Whether the two differ in their edits at most."""
         return self._assembler is other._assembler

@@ -243,7 +243,7 @@ class Streamer:
         empty = _nothing_visible(inputs)
         new_geometry = (empty.tree.geometry, empty.grouping) != (visible.tree.geometry, visible.grouping)
         new_ground = not inputs.field.same_landscape(before.field)
-        dragging = new_ground and (len(visible.stale) > 0 or now < self._refine_at)
+        dragging = new_ground and (len(visible.stale) > 0 or now < self._refine_at or inputs.field.is_preview)
         if not self.shown:
             self._visible, self._retry_at = empty, math.inf
             return

@@ -114,7 +114,10 @@ class Terrain:
         ):
             bpy.context.view_layer.update()
         shaping = live.follow_sources()
-        return live.tick(self._place(viewer), patient=True) or shaping
+        streaming = live.tick(self._place(viewer), patient=True)
+        if not streaming:
+            live.drainage.give_way()
+        return streaming or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
         """Block until the terrain has settled for this viewer."""

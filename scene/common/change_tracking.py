@@ -10,6 +10,7 @@ _revisions: Counter[int] = Counter()
 _EVERY = -1
 _evaluations = 0
 _evaluated: dict[int, int] = {}  # the last evaluation of each object, oldest first
+_reshaped: dict[int, int] = {}
 SCENE_CONTENTS = 0  # stands for the scenes and collections: what they hold, and what is enabled
 _quiet = 0
 
@@ -28,9 +29,16 @@ def activity(obj: Any = None) -> int:
     return _evaluated.get(obj.session_uid, 0) if obj else _evaluations
 
 
-def note_evaluation(uid: int) -> None:
+def geometry_activity(obj: Any) -> int:
+    """The same, for its geometry alone."""
+    return _reshaped.get(obj.session_uid, 0)
+
+
+def note_evaluation(uid: int, of_geometry: bool = False) -> None:
     global _evaluations
     _evaluations += 1
+    if of_geometry:
+        _reshaped[uid] = _evaluations
     _evaluated.pop(uid, None)
     _evaluated[uid] = _evaluations
 

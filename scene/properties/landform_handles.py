@@ -37,11 +37,14 @@ def has_had_handle(item: Any) -> bool:
 def handles_of(terrain: Any) -> dict[str, list[Any]]:
     """By their key, oldest first. One that has been taken from its parent still counts, where it was this terrain's."""
     known = {item.get(KEY) for item in terrain.karst.landscape.landforms if has_had_handle(item)}
+    # `users_collection` would search every collection for each.
+    homes = *bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)
+    linked = {obj for home in homes for obj in home.objects}
     found = defaultdict(list)
     for obj in bpy.data.objects:
         if (key := obj.get(KEY)) and isinstance(key, str):
             is_stray = key in known and not (obj.parent and obj.parent.karst.version)
-            if (obj.parent == terrain or is_stray) and obj.users_collection:
+            if (obj.parent == terrain or is_stray) and obj in linked:
                 found[key].append(obj)
     return {key: sorted(objects, key=lambda obj: obj.session_uid) for key, objects in found.items()}
 

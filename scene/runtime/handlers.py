@@ -86,7 +86,7 @@ def _note_changes(depsgraph: Any) -> None:
         if block.id_type in ("SCENE", "COLLECTION"):
             change_tracking.note_evaluation(change_tracking.SCENE_CONTENTS)
         elif update.is_updated_transform or update.is_updated_geometry:
-            change_tracking.note_evaluation(block.session_uid)
+            change_tracking.note_evaluation(block.session_uid, update.is_updated_geometry)
 
 
 @persistent

@@ -1,13 +1,15 @@
 """Keeping the drained ground in step with the landscape."""
 
+import time
+
 from ...core.drainage.job import DrainageJob
-from ...core.drainage.sketch import sketched
+from ...core.drainage.sketch import Sketcher
 from ...core.drainage.solving import PREVIEW_SIDES, with_drainage
-from ...core.field.snapshot import Field
 from ..storage.snapshot import TerrainSnapshot
 
 # So that a change and its first preview reach the screen together.
 _FIRST_PREVIEW_SECONDS = 0.08
+_TURN_SECONDS = 0.02
 
 
 class DrainageTracker:
@@ -16,7 +18,7 @@ class DrainageTracker:
         self._jobs: list[DrainageJob] = []  # those that have been cancelled, and are yet to notice
         self._job: DrainageJob | None = None
         self._key = ""  # that of the job, or of one that the user has stopped
-        self._solved: Field | None = None  # the last whose drainage was finished
+        self._sketcher: Sketcher | None = None  # of the last drainage that was finished
 
     @property
     def share(self) -> float | None:
@@ -38,8 +40,7 @@ class DrainageTracker:
         if self._key != state.drainage_key:
             self.stop()
             self._key = state.drainage_key
-            solved = self._solved
-            sketch = solved and solved.drained and sketched(solved.drained, solved.landscape, field.landscape)
+            sketch = self._sketcher.sketch(field.landscape) if self._sketcher else None
             # A sketch looks better than the coarsest preview.
             self._job = DrainageJob(field.landscape, PREVIEW_SIDES[1:] if sketch else PREVIEW_SIDES, bool(sketch))
             if sketch:
@@ -49,6 +50,11 @@ class DrainageTracker:
         if self._job and (ground := self._job.latest(patience)):
             state.show_drained(ground)
         return self._job is not None
+
+    def give_way(self) -> None:
+        """A script that ticks in a loop would keep the GIL from the solve."""
+        if self._job:
+            time.sleep(_TURN_SECONDS)
 
     def finish(self) -> None:
         """Solve whatever is left, however long that takes, and store it."""
@@ -60,7 +66,9 @@ class DrainageTracker:
         self._key = ""
         if not state.is_drained:
             state.show_drained(with_drainage(field).drained)
-        self._solved = state.stored if state.stored.drained else None
+        field = state.stored
+        if field.drained is not (self._sketcher and self._sketcher.ground):
+            self._sketcher = field.drained and Sketcher(field.drained, field.landscape)
         state.save_drained()
 
     def stop(self) -> None:

@@ -100,7 +100,7 @@ class LandformTracker:
             return
         for index, handle in match_entries(terrain):
             matrix = handle_matrix(terrain, handle)
-            seen = matrix, change_tracking.activity(handle), change_tracking.revision()
+            seen = matrix, change_tracking.geometry_activity(handle), change_tracking.revision()
             if self._seen.get(handle.session_uid) != seen:
                 self._seen[handle.session_uid] = seen
                 _follow(terrain.karst.landscape.landforms[index], handle.evaluated_get(depsgraph), matrix, depsgraph)

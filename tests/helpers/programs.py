@@ -19,7 +19,9 @@ WHERE_WATER_RAN = {"height_min": -999.0, "temperature_max": 1.0, "flow_min": 0.2
 def _fields():
     worlds = worked_on(with_every_feature(1.5, 0.7)), imported(), drained(), imported()
     worlds[0].landscape = worlds[0].landscape.replace(biomes={"snow": WHERE_WATER_RAN})
-    worlds[3].landscape = worlds[3].landscape.replace(landforms=[Landform(radius=90, height=40, mask={"slope_max": 45})])
+    worlds[3].landscape = worlds[3].landscape.replace(
+        landforms=[Landform(radius=90, height=40, mask={"slope_max": 45})]
+    )
     fields = [world._field for world in worlds]
     fields[3] = fields[3].showing(ShownMask(worlds[3].landscape.landforms[0], 1, 3))
     return [(field, spot(world, 0, 0, 2)) for field, world in zip(fields, worlds, strict=True)]

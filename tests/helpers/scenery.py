@@ -92,7 +92,12 @@ def with_every_blend(kind, x=0, y=0):
     """Four small landforms of a kind around a place, on hills. Each has another blend and another mask."""
     land = Landscape.preset("hills", 2).replace(volume={"overhang": 2})
     ground = height_at(World(land), x, y)
-    masks = {}, {"slope_max": 15}, {"height_min": ground - 3, "height_softness": 9}, {"noise_min": 0.4, "noise_scale": 30}
+    masks = (
+        {},
+        {"slope_max": 15},
+        {"height_min": ground - 3, "height_softness": 9},
+        {"noise_min": 0.4, "noise_scale": 30},
+    )
     places = (-30, -20), (40, -30), (30, 40), (-40, 30)
     forms = [
         landform(kind, center=(x + east, y + north), radius=60, height=25, base=ground - 5, step_height=6).replace(
@@ -116,7 +121,9 @@ def drained(**drainage):
             height={"scale": 150},
             landforms=[Landform("mountain", center=(0, 20), radius=110, height=70), *forms],
             drainage={"enabled": True, "size": 260, "samples": 129, "slope_length": 9, "hardness": 0.9} | drainage,
-            biomes={"rules": [{"layer": 10 + number, name: 0.5, "noise_scale": 20} for number, name in enumerate(ranges)]},
+            biomes={
+                "rules": [{"layer": 10 + number, name: 0.5, "noise_scale": 20} for number, name in enumerate(ranges)]
+            },
         )
     )
 

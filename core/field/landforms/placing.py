@@ -1,5 +1,6 @@
 """The operation that lays one landform on the ground below it in the stack."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
@@ -124,11 +125,16 @@ def landform_operations(land: Landscape, after_drainage: bool, shown: Landform |
         yield packed[1]
 
 
+@functools.lru_cache
+def _profile_span(kind: str, roughness: float) -> tuple[float, float]:
+    rise, gullies = profile_of(kind).T / ONE
+    return (rise - 1.1 * gullies * roughness).min(initial=0), (rise + 1.1 * gullies * roughness).max(initial=0)
+
+
 def _rise_span(form: Landform) -> tuple[float, float]:
-    rise, gullies = profile_of(form.kind).T / ONE
+    lowest, highest = _profile_span(form.kind, form.roughness)
     slack = form.step_height if form.kind == "terraces" else 0
-    lowest, highest = (rise - 1.1 * gullies * form.roughness).min(), (rise + 1.1 * gullies * form.roughness).max()
-    return min(lowest, 0) * form.height - slack, max(highest, 0) * form.height + slack
+    return lowest * form.height - slack, highest * form.height + slack
 
 
 def span_with(forms: Sequence[Landform], low: float, high: float) -> tuple[float, float]:

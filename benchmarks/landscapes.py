@@ -1,0 +1,121 @@
+"""Landforms and drainage."""
+
+import functools
+import time
+
+import numpy as np
+from sculpting import until_updated
+from streaming import on_ground
+from timing import Result, best_of, empty_scene, ms, seconds
+from views import default_view
+
+import karst
+from karst.core.drainage.incision import Incision, incision_lengths
+from karst.core.drainage.solving import solve
+from karst.core.drainage.uplift import UpliftSampler
+from karst.core.settings.landforms import KINDS
+from karst.scene.runtime.registry import live_terrain_of
+
+_SETTLED = 0.01  # the mean change in one pass, as a share of the relief
+
+
+def _mean_change(before, after):
+    return np.abs(after - before).mean() / np.ptp(after)
+
+
+def drainage():
+    """Fastscapelib solves the same implicit step, by turns for routes and heights, until it has settled as far."""
+    import fastscapelib
+
+    land = karst.Landscape.preset("valley")
+    square = land.drainage
+    incision = Incision(square, land.seed, None, UpliftSampler(land).on_grid)
+    *_, (_, before), (level, after) = ((level, level.heights) for level, _ in incision.passes())
+    assert _mean_change(before, after) <= _SETTLED
+    uplift, target = level.uplift.astype(float), level.target.astype(float)
+    # Far down a river, the length is this times the area to the power of 0.25.
+    erodibility = float(incision_lengths(square, np.float32(1e6), square.cell)) / 1e3
+    passes = []
+
+    def peer():
+        grid = fastscapelib.RasterGrid(uplift.shape, [square.cell] * 2, fastscapelib.NodeStatus.FIXED_VALUE)
+        graph = fastscapelib.FlowGraph(grid, [fastscapelib.SingleFlowRouter(), fastscapelib.MSTSinkResolver()])
+        eroder = fastscapelib.SPLEroder(graph, erodibility, 0.25, 1.0)
+        passes[:] = [uplift]
+        while len(passes) == 1 or _mean_change(*passes[-2:]) > _SETTLED:
+            graph.update_routes(passes[-1])
+            passes.append(target - eroder.erode(target, graph.accumulate(1.0), 1.0))
+
+    ours, theirs = best_of(3, lambda: solve(land), peer)
+    detail = f"{ms(ours, theirs)}, which takes {len(passes) - 1} passes"
+    yield Result("Draining 1,025², with uplift, deposits and maps: times Fastscapelib", theirs / ours, ">= 3", detail)
+
+
+def large_drainage():
+    usual = karst.Landscape.preset("valley")
+    finest = usual.replace(drainage={"samples": 2049})
+    solve(finest)
+    with open("/proc/self/status", encoding="ascii") as status:
+        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    yield Result("Draining 2,049²: the whole process's peak of memory, MB", peak * 1024 / 1e6, "<= 1000", "")
+    large, small = best_of(3, lambda: solve(finest), lambda: solve(usual))
+    yield Result("Draining 2,049²: times as long as 1,025²", large / small, "<= 5", ms(large, small))
+
+
+def reshaping():
+    bpy = empty_scene()
+    terrain = karst.add_terrain("valley")
+    viewer = on_ground(terrain, 0)
+    terrain.build(viewer)
+    live = live_terrain_of(terrain.object)
+
+    def change():
+        before = dict(live.streamer.shown)
+        terrain.settings.landscape.drainage.age -= 0.01
+        while terrain.tick(viewer) and any(before.get(at) is content for at, content in live.streamer.shown.items()):
+            pass
+        bpy.context.view_layer.update()
+
+    changes, finishes = [], []
+    for _ in range(9):
+        started = time.perf_counter()
+        changes.append(seconds(change))
+        while terrain.tick(viewer):
+            pass
+        finishes.append(time.perf_counter() - started)
+    detail = f"the worst of 9; it is finished after {np.median(finishes):.1f} s"
+    yield Result("A change of Age to coarse ground in the whole view: s", max(changes), "<= 1", detail)
+    for name, after_drainage in ("before", False), ("after", True):
+        bpy.ops.karst.add_landform(kind="mountain", location=(900, -600, 0), radius=800)
+        terrain.settings.landscape.landforms[-1].after_drainage = after_drainage
+        terrain.build(viewer)
+
+        def move(handle=bpy.context.view_layer.objects.active):
+            handle.location.y += 15
+            until_updated(bpy, terrain, viewer)
+
+        times = [seconds(move) for _ in range(65)][5:]
+        what = f"Dragging a mountain {name} drainage to updated meshes: p95, ms"
+        yield Result(what, np.quantile(times, 0.95) * 1000, "<= 100", f"median {ms(np.median(times))}")
+
+
+def valley_view():
+    valley, alpine = best_of(9, *(functools.partial(default_view(name), threads=1) for name in ("valley", "alpine")))
+    yield Result(
+        "The default view of `valley`: times as long as `alpine`", valley / alpine, "<= 1.3", ms(valley, alpine)
+    )
+
+
+def distant_landforms():
+    land = karst.Landscape.preset("alpine")
+    kinds = [kind for kind in KINDS if kind != "stamp"]
+    forms = [
+        karst.Landform(kinds[number % len(kinds)], (12_000 * np.cos(number), 12_000 * np.sin(number)), height=200)
+        for number in range(100)
+    ]
+    worlds = karst.World(land.replace(landforms=forms)), karst.World(land)
+    viewer = worlds[1].raycast((0, 0, 5000), (0, 0, -1)).position
+    among, alone = best_of(9, *(functools.partial(world.mesh_view, viewer, threads=1) for world in worlds))
+    yield Result(
+        "The default view with 100 distant landforms: times as long", among / alone, "<= 1.1", ms(among, alone)
+    )
