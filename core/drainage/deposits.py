@@ -13,7 +13,7 @@ from .incision import Level, least_slopes, talus_slope, usual_catchment
 from .routing import at_nearest_stream, carried_down, carried_up
 
 _PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
-_SLUMP_SIZE = 0.9  # in their own spacing, on a slope of 1
+_SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _F = np.float32
 
@@ -31,10 +31,10 @@ def with_slumps(settings: Drainage, level: Level, heights: Array) -> Array:
     """No real hillside is a plane. Each has benches and hollows, which are the larger the steeper it is."""
     spacing = max(settings.slope_length / 5 / level.cell, 2)
     stride = min(1 << (int(spacing).bit_length() - 1), (level.side - 1) // 8)
-    lumps = sum(
-        refined(blurred(white_noise(level.dice, (level.side - 1) // each + 1), 0.55), level.side) * _F(size)
-        for each, size in ((stride, 1.0), (2 * stride, 1.5))
-    )
+    lumps = white_noise(level.dice, (level.side - 1) // stride + 1)
+    for _ in range(3):  # one wide blur would leave a weave along the axes
+        lumps = blurred(lumps)
+    lumps = refined(lumps, level.side)
     slopes = blurred(np.minimum(slopes_of(heights, level.cell), 1), 2.0)
     hillsides = blurred(level.inside * (1 - ramp(level.catchments / _F(settings.slope_length), 0.5, 2.5)))
     return heights + lumps * slopes * hillsides * _F(_SLUMP_SIZE * settings.age * stride * level.cell)

@@ -24,7 +24,7 @@ def finished(settings: Drainage, incision: Incision, level: Level, basins: Basin
     outlets = incision.outlets_of(level.straight_uplift)
     is_outlet = outlets < UNREACHED
     is_dug = dug > 0
-    heights = np.where(is_outlet, outlets, heights - dug)
+    heights = np.where(is_outlet, level.straight_uplift, heights - dug)
     # Fans dam the rivers beside them. What they dam silts up, but the basins stay open.
     surface, routes = filled(heights, outlets, _F(level.cell) * np.where(is_dug, _F(_LAKE_SLOPE), _F(0.3) * least))
     is_lake = is_dug & (surface > heights)

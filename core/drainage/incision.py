@@ -111,10 +111,9 @@ class Incision:
             self._cut(level, softness, turns)
 
     def outlets_of(self, uplift: Array) -> Array:
-        """The rim and the sea."""
-        outlets = uplift.copy()
-        inner = outlets[1:-1, 1:-1]
-        inner[inner >= self._sea_level] = UNREACHED
+        """The rim, and the sea. Rivers end at its surface."""
+        outlets = np.maximum(uplift, _F(self._sea_level))
+        outlets[1:-1, 1:-1][uplift[1:-1, 1:-1] >= self._sea_level] = UNREACHED
         return outlets
 
     def _next_level(self, coarse: Level | None) -> Level:
@@ -159,7 +158,7 @@ class Incision:
         law[..., LEAST] = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
         # Young ground has not yet slid to its talus angle.
         steepest = _F(talus_slope(settings) / min(2 * settings.age, 1))
-        law[..., MOST] = cell * steepest * (1 + _F(0.1) * level.grain + 2 * level.cliffs)
+        law[..., MOST] = cell * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
         level.heights, level.routes = march(level.outlets, law)
         catchments = np.sqrt(drained_cells(level.routes, turns)) * cell
         # A river wears at its banks too, which widens the floor of its valley.

@@ -7,7 +7,7 @@ at any seed, a little below z = 0, and a knoll on the plain reaches 0 and gives 
 from typing import Any
 
 Values = dict[str, Any]
-_DIRT = 4  # the palette's layer
+_ROCK, _DIRT = 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
 _UPPER_COURSE = (700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000)
@@ -31,19 +31,21 @@ def _trunk(radius: float, floor: float) -> list[Values]:
 
 def _swell(height: float) -> Values:
     """It lifts the whole level, so that even the trunk river has a fall."""
-    return {"kind": "noise", "radius": 10_000, "height": height, "frequency": 2.5, "roughness": 0.15, "raggedness": 0}
+    return {"kind": "noise", "radius": 10_000, "height": height, "roughness": 0, "raggedness": 0}
 
 
 def _plain(radius: float, depth: float) -> Values:
     """A hollow that the river fills, but for a lake where it is deepest."""
-    hollow = {"kind": "basin", "center": (450, 50), "stretch": 0.7, "rotation": 35, "roughness": 0.3}
+    hollow = {"kind": "basin", "center": (380, 30), "stretch": 0.7, "rotation": 35, "roughness": 0.3}
     return hollow | {"radius": radius, "height": depth}
 
 
-def _knoll(radius: float) -> Values:
-    """A rise whose top is at z = 0."""
-    top = {"kind": "noise", "blend": "replace", "height": 0, "raggedness": 0.6, "edge_softness": 0.97}
-    return top | {"radius": radius, "stretch": 0.75, "rotation": 35, "after_drainage": True}
+def _knoll(radius: float) -> list[Values]:
+    """A low, rolling spur, and on it a rise whose top is at z = 0."""
+    both = {"kind": "noise", "edge_softness": 0.97, "raggedness": 0.45, "after_drainage": True}
+    spur = {"blend": "highest", "center": (-radius / 5, radius / 6), "radius": radius, "stretch": 0.6, "rotation": -35}
+    spur |= {"base": -radius / 35, "height": radius / 40, "seed": 2}
+    return [both | spur, both | {"blend": "replace", "radius": radius / 3.5, "height": 0}]
 
 
 def _surroundings(gullies: float, detail: float, **more: float) -> Values:
@@ -52,60 +54,58 @@ def _surroundings(gullies: float, detail: float, **more: float) -> Values:
     return bends | {"gullies": gullies, "gully_scale": 900.0, "gully_octaves": 4, "detail": detail} | more
 
 
+def _drainage(**values: float) -> Values:
+    return {"enabled": True, **values}
+
+
+def _band(low: float) -> Values:
+    """A bed of red clay, where slopes lay it bare."""
+    return {"layer": _DIRT, "slope_min": 14.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0}
+
+
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -272.0,
+        "base_height": -287.0,
         "sea_level": -400.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
             _mountain(-1900, 3100, 3000, 450, 0),
-            _mountain(2700, -2900, 2800, 350, 1),
-            *_trunk(1500, -272),
-            _swell(330),
+            _mountain(2700, -3250, 2800, 350, 1),
+            *_trunk(1500, -287),
+            _swell(300),
             _plain(1400, 260),
-            _knoll(420),
+            *_knoll(850),
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.9,
-            "hardness": 0.4,
-            "talus_angle": 34.0,
-            "sediment": 0.6,
-            "slope_length": 200.0,
-            "basin_size": 1200.0,
-        },
+        "drainage": _drainage(age=0.9, hardness=0.42, talus_angle=34, sediment=0.5, slope_length=200, basin_size=1200),
         "biomes": {
             "warmth": 0.85,
+            "curvature_scale": 90.0,
             "grass": {"flow_max": 1.0},
-            "rock": {"slope_min": 37.0},
+            "rock": {"slope_min": 39.0},
             "sand": _NO_SAND,
-            "rules": [{"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4}],
+            "rules": [
+                {"layer": _ROCK, "curvature_min": 0.75, "slope_min": 14.0, "noise_min": 0.4, "noise_scale": 60.0},
+                {"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4},
+            ],
         },
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -475.0,
-        "sea_level": -600.0,
+        "base_height": -520.0,
+        "sea_level": -640.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": [
             _mountain(-1700, 2900, 2800, 650, 0),
             _mountain(2500, -2800, 2700, 600, 1),
-            *_trunk(1600, -475),
-            _swell(560),
+            *_trunk(1600, -520),
+            _swell(505),
             _plain(1300, 420),
-            _knoll(460),
+            *_knoll(1050),
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.85,
-            "hardness": 0.75,
-            "slope_length": 270.0,
-            "basin_size": 1000.0,
-            "gullies": 0.8,
-        },
+        "drainage": _drainage(age=0.85, hardness=0.75, slope_length=200, basin_size=1000, gullies=0.8),
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.42,
@@ -118,68 +118,53 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "badlands": {
         "relief": 480.0,
-        "base_height": -225.0,
+        "base_height": -325.0,
         "sea_level": -400.0,
         "height": {"scale": 3600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(16, 0.5, valleys=0.3, plateau=0.6, gully_scale=400.0),
         "landforms": [
-            _mesa(-1500, 2200, 2400, 85, 0),
-            _mesa(2100, -2300, 2200, 45, 1),
-            *_trunk(800, -225),
-            _swell(260),
-            _plain(1000, 190),
-            _knoll(300),
+            _mesa(-1500, 2200, 2400, -5, 0),
+            _mesa(2100, -2300, 2200, -45, 1),
+            *_trunk(800, -325),
+            _swell(235),
+            _plain(1200, 230),
+            *_knoll(700),
+            {
+                "kind": "terraces",
+                "radius": 8000,
+                "height": 0,
+                "step_height": 27.5,
+                "strength": 0.5,
+                "mask": {"slope_min": 20, "noise_min": 0.45, "noise_scale": 500, "softness": 1.5},
+                "after_drainage": True,
+            },
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.7,
-            "hardness": 0.6,
-            "sediment": 0.5,
-            "slope_length": 55.0,
-            "basins": 0,
-            "gullies": 0.7,
-        },
+        "drainage": _drainage(age=0.7, hardness=0.7, talus_angle=40, slope_length=45, basins=0, gullies=1.1),
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,
             "lapse": 0.1,
-            "rock": {"slope_min": 22.0},
+            "rock": {"slope_min": 24.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.42},
-            "rules": [
-                *(
-                    {
-                        "layer": _DIRT,
-                        "slope_min": 14.0,
-                        "height_min": low,
-                        "height_max": low + 16,
-                        "height_softness": 6.0,
-                    }
-                    for low in range(380, 700, 55)
-                ),
-            ],
+            "rules": [_band(low) for low in range(270, 700, 55)],
         },
     },
     "volcano": {
         "relief": 60.0,
-        "base_height": -150.0,
-        "sea_level": -30.0,
+        "base_height": -205.0,
+        "sea_level": -100.0,
         "water": True,
         "height": {"scale": 2000.0},
         "shaping": {"detail": 0.7},
         "landforms": [
-            {"kind": "noise", "center": (0, 1500), "radius": 4000, "height": 190, "roughness": 0.45, "frequency": 1.5},
-            {"kind": "volcano", "center": (200, 2500), "radius": 2400, "height": 950, "roughness": 0.5},
-            _knoll(420),
-            {"kind": "crater", "center": (200, 2500), "radius": 380, "height": 70, "after_drainage": True},
+            {"kind": "noise", "center": (0, 1400), "radius": 4000, "height": 150, "roughness": 0.25, "frequency": 1.5},
+            {"kind": "volcano", "center": (200, 2650), "radius": 2700, "height": 950, "roughness": 0.5},
+            _mountain(-2200, 1100, 1400, 330, 0),
+            _mountain(2200, 600, 1200, 240, 1),
+            *_knoll(700),
+            {"kind": "crater", "center": (200, 2650), "radius": 420, "height": 70, "after_drainage": True},
         ],
-        "drainage": {
-            "enabled": True,
-            "age": 0.3,
-            "hardness": 0.6,
-            "slope_length": 140.0,
-            "basins": 0,
-            "center_y": 1000.0,
-        },
+        "drainage": _drainage(age=0.4, hardness=0.6, slope_length=110, basins=0, center_y=1400, size=10_000),
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,
@@ -191,19 +176,21 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "dunes": {
         "relief": 40.0,
-        "base_height": -70.0,
+        "base_height": -86.0,
         "sea_level": -200.0,
         "height": {"scale": 3000.0, "octaves": 2},
         "landforms": [
             {"kind": "dunes", "radius": 24_000, "height": 55, "rotation": 20},
-            _knoll(320),
-            {"kind": "dunes", "radius": 24_000, "height": 1.8, "rotation": 50, "seed": 1, "after_drainage": True},
+            _mountain(-1500, 3300, 1100, 330, 0) | {"roughness": 1},
+            _mountain(3000, 1500, 750, 220, 1) | {"roughness": 1},
+            {"kind": "dunes", "radius": 24_000, "height": 2.5, "rotation": 50, "seed": 1},
+            *_knoll(400),
         ],
         "biomes": {
             "warmth": 1.0,
             "wetness": 0.05,
             "lapse": 0.1,
-            "rock": {"slope_min": 75.0},
+            "rock": {"slope_min": 20.0, "height_min": 235.0, "height_softness": 30.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 1.0},
         },
     },

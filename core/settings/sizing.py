@@ -42,17 +42,17 @@ def _scaled(settings: S, wider: float, taller: float) -> S:
     return settings.replace(**changes)
 
 
-def _widening(size: float) -> float:
+def _widening(size: float, drainage: Drainage) -> float:
     """The land around the level shrinks as the level grows, until the largest fills the largest drained square."""
-    if size <= USUAL_SIZE:
+    if size <= USUAL_SIZE or not drainage.enabled:
         return size / USUAL_SIZE
-    most = LARGEST_SQUARE / Drainage().size
+    most = LARGEST_SQUARE / drainage.size
     return 1 + (most - 1) * (size - USUAL_SIZE) / (LEVEL_SIZE.high - USUAL_SIZE)
 
 
 def fitted(land: "Landscape", size: float) -> "Landscape":
     """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
-    wider = _widening(checked("size", size, 0.0, LEVEL_SIZE))
+    wider = _widening(checked("size", size, 0.0, LEVEL_SIZE), land.drainage)
     taller = min(wider, math.sqrt(wider))
     scaled = _scaled(land, wider, taller)
     drainage = scaled.drainage

@@ -27,7 +27,7 @@ EDGE_SHARE = 1 / 16  # of the square's width, over which it blends into the land
 GENTLEST_GULLIED = ONE // 6
 _FULL_AGE = 0.1  # younger ground keeps some of the uplift's own fine detail
 _GULLY_CELLS = 4.0  # the spacing of the largest gullies
-_GULLY_DEPTH = 0.36  # in cells, on a slope of 1
+_GULLY_DEPTH = 0.46  # in cells, on a slope of 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +153,7 @@ def drained_operations(land: Landscape, ground: DrainedGround | None, may_hide: 
     if ground is None:
         return
     depth = _gully_depth(land)
-    gullies = NoiseSettings(scale=max(_GULLY_CELLS * land.drainage.cell, 2), octaves=4, persistence=0.46)
+    gullies = NoiseSettings(scale=max(_GULLY_CELLS * land.drainage.cell, 2), octaves=4, persistence=0.4)
     octaves = octave_table(gullies, mix_seed(land.seed, 11), depth / 2)
     params = DrainedParams(
         square_table(land, ground), octaves, fixed(depth, HEIGHT_METRE), fixed(ground.cell, HEIGHT_METRE)
