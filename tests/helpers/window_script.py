@@ -125,14 +125,21 @@ def panels():
     """Every panel and every folded section draws. A fault in one prints a traceback."""
     base = module("panels.base")
     terrain().settings.palette.layers[4].source = "images"
-    for name in "landscape", "shapes", "erosion", "biomes", "palette", "streaming", "export", "statistics":
+    with in_view():
+        bpy.ops.karst.add_rule()
+        bpy.ops.karst.add_landform(location=(900, 0, 0), radius=50)
+    names = "landscape landforms drainage shapes erosion biomes palette streaming export statistics"
+    for name in names.split():
         shown = getattr(bpy.types, f"KARST_PT_{name}")
-        sys.modules[shown.__module__].section = lambda layout, _title: layout
+        sys.modules[shown.__module__].section = lambda layout, *_: layout
         members = {"bl_label": name, "bl_category": name, "bl_options": set(), "show": shown.show}
         bpy.utils.register_class(type(f"TEST_PT_{name}", (base.Panel,), members))
         yield from show_tab(name)
         yield from screenshot(f"panel-{name}")
     terrain().settings.backend = "cpu"
+    with in_view():
+        bpy.ops.karst.remove_rule()
+        bpy.ops.karst.remove_landform()
 
 
 def baking():
