@@ -168,7 +168,7 @@ def test_a_stamp_is_kept_in_the_file_and_a_missing_one_changes_nothing(bpy, terr
     add(bpy, "stamp", filepath=str(stamp))
     expected = state(terrain)
     stamp.unlink()
-    with pytest.raises(RuntimeError, match="é.png"):
+    with pytest.raises(RuntimeError, match=r"é\.png"):
         add(bpy, "stamp", filepath=str(stamp))
     assert len(forms(terrain)) == 1 and state(reopened(bpy, tmp_path / "a.blend")) == expected
 
