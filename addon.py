@@ -16,6 +16,7 @@ from .operators import palette as palette_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
 from .panels import biomes, export, landforms, landscape, menus, palette, shapes, statistics, terrain, tools
+from .scene.api.saved_presets import load_preset_landforms, preset_landforms
 from .scene.properties import terrain as terrain_properties
 from .scene.properties.active import active_object
 from .scene.runtime import handlers, registry, timer
@@ -72,6 +73,10 @@ def register() -> None:
     bpy.types.WindowManager.karst = bpy.props.PointerProperty(type=brushes.KarstBrushes)
     # Saved presets reach the terrain through this.
     bpy.types.Scene.karst_terrain = property(lambda _scene: active_object(bpy.context))
+    bpy.types.Scene.karst_preset_landforms = property(
+        lambda scene: preset_landforms(scene.karst_terrain),
+        lambda scene, saved: load_preset_landforms(scene.karst_terrain, saved),
+    )
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     tools.register_tools()
@@ -110,6 +115,7 @@ def unregister() -> None:
         bpy.types.Object.karst_export,
         bpy.types.WindowManager.karst,
         bpy.types.Scene.karst_terrain,
+        bpy.types.Scene.karst_preset_landforms,
     )
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -66,9 +66,10 @@ def _height_file(heights: Array, kind: str, low: float, step: float) -> bytes:
 def _weights(
     field: Field, xs: Array, ys: Array, heights: Array, normals: Array, layers: list[int]
 ) -> tuple[Array, dict[str, Array]]:
-    """[row, column, layer] as bytes, and the maps of erosion if the world has any."""
+    """[row, column, layer] as bytes, and the maps of erosion or drainage if the world has any."""
     weights = np.zeros((*heights.shape, len(layers)), np.uint8)
-    eroded = any(channel % KINDS_PER_SHEET in (FLOW, SEDIMENT) for channel in field.edits.tiles.channels)
+    kinds = {channel % KINDS_PER_SHEET for channel in field.edits.tiles.channels}
+    eroded = field.drained is not None or FLOW in kinds or SEDIMENT in kinds
     erosion = np.zeros((2, *heights.shape), np.uint8)
     band = max(32_768 // len(xs), 1)
     for start in range(0, len(ys), band):

@@ -4,13 +4,15 @@ from typing import Any
 
 from bpy.props import EnumProperty, StringProperty
 
-from ..core.base.errors import KarstError
-from ..core.settings.biomes import MOST_RULES, BiomeRule
+from ..core.base.errors import KarstError, brief
+from ..core.settings.biomes import MOST_RULES, NAMED_RULES, SHOWN_INPUTS, BiomeRule
 from ..scene.common import change_tracking
 from ..scene.materials.palette import active_layer
 from ..scene.properties import generate
 from ..scene.properties.active import active_object, required_object
 from .base import TerrainOperator, moved
+
+_MASKS = "landform", "rule", *NAMED_RULES, *SHOWN_INPUTS
 
 
 class KARST_OT_add_rule(TerrainOperator):
@@ -75,6 +77,8 @@ class KARST_OT_show_mask(TerrainOperator):
     )
 
     def run(self, context: Any) -> None:
+        if self.mask not in ("", *_MASKS):
+            raise KarstError(f"There is no mask {brief(self.mask)}; choose one of {', '.join(_MASKS)}.")
         settings = required_object(context).karst
         settings.shown_mask = "" if settings.shown_mask == self.mask else self.mask
 

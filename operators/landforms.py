@@ -14,7 +14,7 @@ from ..scene.properties.active import active_object, required_object
 from ..scene.properties.landform_handles import handle_of, new_handle
 from ..scene.properties.landforms import active_index, active_landform, choose_landform
 from ..scene.runtime.warm_up import warm_up
-from ..scene.storage.landform_list import remove_items, remove_unused, store_image
+from ..scene.storage.landform_list import remove_items, remove_unused_images, store_image
 from .base import NAVIGATION, TerrainOperator, active_stream, choose_file, file_filter, moved, path_property
 
 _RADIUS_PER_DISTANCE = 0.2  # so that a new landform fills a good part of the view
@@ -133,7 +133,7 @@ class KARST_OT_choose_stamp(TerrainOperator):
             bpy.ops.karst.add_landform("INVOKE_DEFAULT", True, kind="stamp", filepath=self.filepath)
         elif item := active_landform(terrain):
             item.image = store_image(terrain, image)
-            remove_unused(terrain)
+            remove_unused_images(terrain)
 
 
 class _LandformOperator(TerrainOperator):

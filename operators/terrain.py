@@ -72,7 +72,8 @@ class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
     preset_subdir = PRESET_FOLDER
     preset_defines = ["land = bpy.context.scene.karst_terrain.karst.landscape"]
     preset_values = [
-        f"land.{name}" for name, _, _ in (*Landscape.declared(), *Landscape.lists()) if name != "placement"
+        *(f"land.{name}" for name, _, _ in Landscape.declared() if name != "placement"),
+        "bpy.context.scene.karst_preset_landforms",
     ]
 
 

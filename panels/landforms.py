@@ -113,6 +113,8 @@ class KARST_PT_landforms(Panel):
         draw_properties(layout, item, sizes, "seed", ("blend", "strength"))
         if obj.karst.landscape.drainage.enabled:
             layout.prop(item, "after_drainage")
+        if item.from_preset:
+            layout.prop(item, "from_preset")
         if body := section(layout, "Form"):
             stretch = [] if item.kind in CURVE_KINDS and item.path else ["stretch"]
             own = _OWN_CONTROLS.get(item.kind, ("roughness", "frequency"))

@@ -7,7 +7,7 @@ import bpy
 from ..core.settings.presets import NOISE_PRESETS
 from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..operators.terrain import PRESET_FOLDER
-from ..scene.api.creation import prepare_for_saved_preset, restore_landform_objects
+from ..scene.api.saved_presets import prepare_for_saved_preset
 from ..scene.properties.active import active_object
 from .base import NOISE_CONTROLS, Panel, draw_properties, section
 
@@ -30,10 +30,6 @@ class KARST_MT_presets(bpy.types.Menu):
     @staticmethod
     def reset_cb(context: Any, _filepath: str) -> None:
         prepare_for_saved_preset(active_object(context))
-
-    @staticmethod
-    def post_cb(context: Any, _filepath: str) -> None:
-        restore_landform_objects(active_object(context))
 
     def draw(self, context: Any) -> None:
         for name in (*SHAPED_PRESETS, None, *NOISE_PRESETS):

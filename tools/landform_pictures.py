@@ -34,7 +34,7 @@ def _picture(heights: Array) -> Image.Image:
     share = ((heights - heights.min()) / np.ptp(heights))[..., None]
     colours = (_LOW_COLOUR + share * (_HIGH_COLOUR - _LOW_COLOUR)) * (0.3 + 0.8 * light[..., None])
     tops = _DRAWN * 0.24 + 0.62 * np.arange(_DRAWN)[:, None] - 0.8 * heights / cell
-    canvas = np.zeros((_DRAWN, _DRAWN, 4), np.uint8)
+    canvas: Array = np.zeros((_DRAWN, _DRAWN, 4), np.uint8)
     rows = np.arange(_DRAWN)[:, None]
     for row in range(_DRAWN):  # from the back, each strip hides what is behind it
         opaque = np.column_stack([np.minimum(colours[row], 255), np.full(_DRAWN, 255)]).astype(np.uint8)

@@ -10,11 +10,14 @@ from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
 from .grids import blurred, ramp, refined, slopes_of, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
-from .routing import at_nearest_stream, carried_down, carried_up
+from .routing import at_nearest_stream, carried_down, carried_up, drained_cells
 
 _PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
+_PLAIN_SPREAD = 0.12  # in slope lengths
 _SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
+_SOIL_SPREAD = 0.5  # in slope lengths
+_BANK_HEIGHT, _BANK_WIDTH = 0.004, 0.04  # in usual catchments
 _F = np.float32
 
 
@@ -25,6 +28,23 @@ def rounded(settings: Drainage, level: Level) -> Array:
     smooth = blurred(level.heights, min(spread, level.side / 16))
     heights = level.heights + (smooth - level.heights) * np.where(smooth < level.heights, _F(1), _F(0.35))
     return blurred(heights, min(spread / 2, 1.0))
+
+
+def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
+    """Deep soil buries the small valleys."""
+    spread = min(_SOIL_SPREAD * settings.age * settings.slope_length / level.cell, level.side / 64)
+    return heights + level.soil * level.inside * (blurred(heights, spread) - heights)
+
+
+def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:
+    """Streams cut down again into soil and sediment, which leaves banks along them."""
+    usual = usual_catchment(settings)
+    size = np.sqrt(drained_cells(level.routes, level.turns)) * _F(level.cell / usual)
+    # A share above 1 makes a level floor between the banks.
+    shares = np.clip(2 * (size - _F(0.25)), 0, 3)
+    widths = _F(_BANK_WIDTH * usual) * (1 + _F(0.6) * level.grain)
+    shares = np.minimum(carried_up(level.routes, shares, -_F(level.cell) / widths), 1)
+    return heights - blurred(shares) * level.inside * _F(_BANK_HEIGHT * usual * settings.age)
 
 
 def with_slumps(settings: Drainage, level: Level, heights: Array) -> Array:
@@ -46,7 +66,12 @@ def with_flood_plains(settings: Drainage, level: Level, heights: Array) -> Array
     depths = _F(_PLAIN_DEPTH * settings.slope_length * settings.sediment) * np.sqrt(size) * ramp(size, 0.3, 1.5)
     steps = _F(0.5 * level.cell) * least_slopes(settings, level)
     beds = heights + depths * level.inside * (level.outlets > heights)
-    return np.maximum(heights, blurred(carried_up(level.routes, beds, steps) - heights, 0.5) + heights)
+    surface = carried_up(level.routes, beds, steps)
+    # Each stream's sediment spreads over its neighbours', or it would lie in strips.
+    is_plain = (surface > heights).astype(np.float32) + _F(1e-4)
+    spread = min(_PLAIN_SPREAD * settings.slope_length / level.cell, level.side / 64)
+    surface = blurred(surface * is_plain, spread) / blurred(is_plain, spread)
+    return heights + blurred(np.maximum(surface - heights, 0) * np.minimum(4 * blurred(is_plain, spread), 1), 0.5)
 
 
 @entry_point
@@ -81,9 +106,12 @@ def with_fans(settings: Drainage, level: Level, heights: Array) -> Array:
     is_apex = is_above & ~is_above.reshape(-1)[level.routes.receivers[:, 0]].reshape(size.shape)
     rows, columns = np.nonzero(is_apex & (size > 0.15) & (falls > 0))
     fall = np.minimum(above_plain[rows, columns], 1.5 * falls[rows, columns])
-    slope = np.minimum(0.06 / size[rows, columns], talus_slope(settings))
+    # A cone that was steeper than the ground above it would be a knob.
+    hillside = blurred(slopes, 2.0)[rows, columns]
+    slope = np.minimum(0.06 / size[rows, columns], _F(0.6) * hillside + _F(1e-3))
     radius = np.clip(fall / slope / level.cell, 1, level.side / 32)
-    cones = np.column_stack([rows, columns, heights[rows, columns] + 0.15 * fall, 1.15 * fall, radius])
+    lift = 0.15 * slope * np.minimum(radius, 12) * level.cell
+    cones = np.column_stack([rows, columns, heights[rows, columns] + lift, fall + lift, radius])
     heaped = heights.copy()
     _heap_cones(cones.astype(np.float32), heights, heaped)
     return heaped

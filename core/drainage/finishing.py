@@ -7,7 +7,7 @@ from ..base.units import HEIGHT_METRE
 from ..field.height.drained import FULL_MAP, MAPS, DrainedGround
 from ..settings.drainage import Drainage
 from .basins import Basins, digging
-from .deposits import rounded, with_fans, with_flood_plains, with_scree, with_slumps
+from .deposits import rounded, with_channels, with_fans, with_flood_plains, with_scree, with_slumps, with_soil
 from .grids import blurred, ramp, slopes_of
 from .incision import Incision, Level, least_slopes, usual_catchment
 from .marching import UNREACHED, Routes, filled
@@ -38,8 +38,10 @@ def finished(settings: Drainage, incision: Incision, level: Level, basins: Basin
 
 def _with_deposits(settings: Drainage, level: Level, basins: Basins) -> tuple[Array, ...]:
     """The heights, how deep to dig them, the heights without sediment, the scree, and the least slopes."""
-    bare, scree = with_scree(settings, level, with_slumps(settings, level, rounded(settings, level)))
+    worn = with_soil(settings, level, rounded(settings, level))
+    bare, scree = with_scree(settings, level, with_slumps(settings, level, worn))
     heights = with_fans(settings, level, with_flood_plains(settings, level, bare)) if settings.sediment else bare
+    heights = with_channels(settings, level, heights)
     return heights, digging(level, heights, basins), bare, scree, least_slopes(settings, level)
 
 

@@ -28,6 +28,7 @@ _MATURE_LENGTH = 6.0
 _MATURE_UPLIFT = 1.35  # how far the target overshoots, so that summits end near the heights that they had
 _PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
 _WARP_CELLS = 2.6
+_SOIL_LENGTH = 0.6  # how much longer slopes are under deep soil
 _F = np.float32
 
 
@@ -44,10 +45,12 @@ class Level:
     target: Array
     grain: Array  # noise of every size, about ±1, where the rock is harder or softer
     cliffs: Array  # how far the rock can stand steeper than talus
+    soil: Array  # from 0 to 1: where deep soil makes slopes long and smooth
     load: Array  # the slope that a usual river needs for the sediment of the hills around
     catchments: Array
     heights: Array = field(init=False)
     routes: Routes = field(init=False)
+    turns: Array = field(init=False)  # the dice by which streams pick their way
 
     @property
     def side(self) -> int:
@@ -73,11 +76,12 @@ def least_slopes(settings: Drainage, level: Level) -> Array:
     return level.load * smallness
 
 
-def incision_lengths(settings: Drainage, catchments: Array, cell: float) -> Array:
+def incision_lengths(settings: Drainage, level: Level) -> Array:
     """Slopes fall as the area to the power of 0.25 in rivers, and are even on hillsides, where soil creeps."""
-    hillside = _F(settings.slope_length)
+    catchments = level.catchments
+    hillside = _F(settings.slope_length) * (1 + _F(_SOIL_LENGTH) * level.soil)
     rivers = np.sqrt(catchments * _F(usual_catchment(settings)))
-    creep = hillside * hillside / (catchments * catchments / _F(cell) + hillside)
+    creep = hillside * hillside / (catchments * catchments / _F(level.cell) + hillside)
     return _F(_MATURE_LENGTH * settings.age * settings.age) * (rivers + creep)
 
 
@@ -103,12 +107,12 @@ class Incision:
     def _settle(self, level: Level) -> Iterator[tuple[Level, bool]]:
         softness = 1 + _F(0.12) * white_noise(level.dice, level.side)
         softness *= (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
-        turns = level.dice.random(softness.shape, np.float32)
-        self._cut(level, softness, turns)
+        level.turns = level.dice.random(softness.shape, np.float32)
+        self._cut(level, softness)
         for _ in range(passes_on(level.side) - 1):
             yield level, False
             del level.heights, level.routes  # on the finest grid, these are large
-            self._cut(level, softness, turns)
+            self._cut(level, softness)
 
     def outlets_of(self, uplift: Array) -> Array:
         """The rim, and the sea. Rivers end at its surface."""
@@ -141,26 +145,33 @@ class Incision:
         altitude = relief / (relief + _F(3 * settings.slope_length))
         cliffs = _F(settings.hardness) * ramp(grain + 2 * altitude, 0.7, 1.7)
         load = doubled(coarse.load) if coarse else self._load(relief)
+        soil = blurred(doubled(coarse.soil)) if coarse else self._soil(altitude)
         outlets = self.outlets_of(uplift)
-        return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, grain, cliffs, load, catchments)
+        rock = grain, cliffs, soil
+        return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
+
+    def _soil(self, altitude: Array) -> Array:
+        """It lies in wide patches, low down and on soft rock."""
+        patches = blurred(white_noise(np.random.default_rng(mix_seed(self._seed, 15)), len(altitude)), 2.2)
+        return ramp(12 * patches - 2 * altitude - _F(2 * self._settings.hardness), -2.6, -0.6)
 
     def _load(self, relief: Array) -> Array:
         settings = self._settings
         hilliness = blurred(relief, len(relief) / 16) / _F(usual_catchment(settings))
-        return _F(_PLAIN_SLOPE) + _F(settings.age * (0.02 + 0.04 * settings.sediment)) * hilliness
+        return _F(_PLAIN_SLOPE) + _F(settings.age * (0.015 + 0.035 * settings.sediment)) * hilliness
 
-    def _cut(self, level: Level, softness: Array, turns: Array) -> None:
+    def _cut(self, level: Level, softness: Array) -> None:
         settings = self._settings
         cell = _F(level.cell)
         law = np.empty((level.side, level.side, 4), np.float32)
         law[..., TARGET] = level.target
-        law[..., RATE] = cell / (incision_lengths(settings, level.catchments, level.cell) * softness + cell)
+        law[..., RATE] = cell / (incision_lengths(settings, level) * softness + cell)
         law[..., LEAST] = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
         # Young ground has not yet slid to its talus angle.
         steepest = _F(talus_slope(settings) / min(2 * settings.age, 1))
         law[..., MOST] = cell * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
         level.heights, level.routes = march(level.outlets, law)
-        catchments = np.sqrt(drained_cells(level.routes, turns)) * cell
+        catchments = np.sqrt(drained_cells(level.routes, level.turns)) * cell
         # A river wears at its banks too, which widens the floor of its valley.
         floor_width = 0.004 + 0.04 * settings.sediment
         catchments = carried_up(level.routes, catchments, -level.cell / floor_width)

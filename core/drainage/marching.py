@@ -95,9 +95,9 @@ def _march(
                     rise *= _DIAGONAL_STEP
                 else:
                     aside = side if way < 2 else 1
-                    beside = _U(cell + aside if heights[_U(cell + aside)] < heights[_U(cell - aside)] else cell - aside)
-                    fall = here - heights[beside]
-                    if 0 < fall * _DIAGONAL < rise and states[beside] == _DONE:
+                    beside = cell + aside if heights[_U(cell + aside)] < heights[_U(cell - aside)] else cell - aside
+                    fall = here - heights[_U(beside)]
+                    if 0 < fall * _DIAGONAL < rise and states[_U(beside)] == _DONE:
                         rise = np.sqrt(rise * rise - fall * fall)
                         second, share = beside, fall / rise
                 height = max(here + rise, law[other, TARGET]) if fills else here + rise
@@ -105,7 +105,7 @@ def _march(
                     heights[other] = height
                     routes.receivers[other, 0], routes.receivers[other, 1] = cell, second
                     routes.shares[other] = share
-                    _push(queue, other, height, bucket)
+                    _push(queue, cell + offsets[way], height, bucket)
 
 
 def march(outlets: Array, law: Array, fills: bool = False) -> tuple[Array, Routes]:

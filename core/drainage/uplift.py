@@ -41,6 +41,7 @@ def _unusual(settings: Settings, usual: Settings) -> dict[str, Any]:
     """The values that are not defaults, so that a setting which a later release adds changes no key."""
     defaults = usual.to_dict()
     values = {name: value for name, value in settings.to_dict().items() if value != defaults[name]}
+    values.pop("from_preset", None)
     for name, _, spec in settings.declared():
         if spec is None and name in values:
             values[name] = _unusual(getattr(settings, name), getattr(usual, name))

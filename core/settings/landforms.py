@@ -78,6 +78,7 @@ class Landform(Settings):
     mask: Mask = Mask()
     after_drainage: bool = setting(False, "After Drainage", "Keep its own form, where rivers would reshape it")
     muted: bool = setting(False, "Muted", "Leave it out of the ground")
+    from_preset: bool = setting(False, "Part of the Preset", "Choosing another preset takes it away")
     path: tuple[Point, ...] = ()
     image: "Elevation | None" = dataclasses.field(default=None, repr=False)
 
@@ -144,7 +145,7 @@ def _as_point(name: str, point: Any) -> Point:
 
 
 def _as_path(points: Any) -> tuple[Point, ...]:
-    if not (isinstance(points, Sequence) or getattr(points, "ndim", 0)):
+    if not (isinstance(points, Sequence) or getattr(points, "ndim", None)):
         raise KarstError(f"path is {brief(points)}; give a list of (x, y).")
     if len(points) == 1 or len(points) > MOST_PATH_POINTS:
         raise KarstError(f"A path has {len(points):,} points; give from 2 to {MOST_PATH_POINTS}.")

@@ -113,6 +113,7 @@ class Landscape(Settings):
         if not isinstance(name, str) or name not in PRESETS:
             raise KarstError(f"There is no preset {brief(name)}; choose one of {', '.join(PRESETS)}.")
         landscape = cls(seed=seed).replace(**PRESETS[name])
+        landscape = landscape.replace(landforms=[form.replace(from_preset=True) for form in landscape.landforms])
         return landscape if size is None else fitted(landscape, size)
 
     def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:

@@ -4,13 +4,14 @@ In the drained ones, a trunk valley passes the origin and widens there into a pl
 at any seed, a little below z = 0, and a knoll on the plain reaches 0 and gives the origin its view.
 """
 
+import math
 from typing import Any
 
 Values = dict[str, Any]
+Course = tuple[tuple[int, int], ...]
 _ROCK, _DIRT = 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
-_UPPER_COURSE = (700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000)
 
 
 def _mountain(x: float, y: float, radius: float, height: float, seed: int) -> Values:
@@ -22,11 +23,24 @@ def _mesa(x: float, y: float, radius: float, top: float, seed: int) -> Values:
     return mesa | {"base": top - 250, "height": 250}
 
 
-def _trunk(radius: float, floor: float) -> list[Values]:
-    """A trough that leaves the square in the south-west. It is shallower upstream, where the river is to be steep."""
+def _trunk(radius: float, floor: float, *upper_courses: Course) -> list[Values]:
+    """A trough that leaves the square in the south-west. Its branches are shallower, since rivers steepen upstream."""
     trough = {"kind": "canyon", "blend": "lowest", "radius": radius, "height": 0, "base": floor}
     trough |= {"raggedness": 1, "edge_softness": 1}
-    return [trough | {"path": _LOWER_COURSE}, trough | {"path": _UPPER_COURSE, "strength": 0.55, "seed": 1}]
+    branches = [trough | {"path": path, "strength": 0.55, "seed": seed} for seed, path in enumerate(upper_courses, 1)]
+    return [trough | {"path": _LOWER_COURSE}, *branches]
+
+
+def _turned(degrees: float, *forms: Values) -> list[Values]:
+    """About the origin."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+
+    def turn(form: Values) -> Values:
+        x, y = form.get("center", (0, 0))
+        center = round(x * cos - y * sin), round(x * sin + y * cos)
+        return form | {"center": center, "rotation": form.get("rotation", 0) + degrees}
+
+    return [turn(form) for form in forms]
 
 
 def _swell(height: float) -> Values:
@@ -70,15 +84,18 @@ SHAPED_PRESETS: dict[str, Values] = {
         "sea_level": -400.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
-        "landforms": [
-            _mountain(-1900, 3100, 3000, 450, 0),
-            _mountain(2700, -3250, 2800, 350, 1),
-            *_trunk(1500, -287),
-            _swell(300),
+        "landforms": _turned(
+            26,
+            _mountain(-1900, 3100, 3000, 500, 0),
+            _mountain(2900, -3000, 2500, 420, 1),
+            _mountain(-1700, -3300, 1700, 260, 2),
+            _mountain(3700, 900, 1600, 260, 3),
+            *_trunk(1500, -287, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
+            _swell(250),
             _plain(1400, 260),
             *_knoll(850),
-        ],
-        "drainage": _drainage(age=0.9, hardness=0.42, talus_angle=34, sediment=0.5, slope_length=200, basin_size=1200),
+        ),
+        "drainage": _drainage(age=0.9, hardness=0.5, talus_angle=34, slope_length=210, basin_size=1200),
         "biomes": {
             "warmth": 0.85,
             "curvature_scale": 90.0,
@@ -97,15 +114,22 @@ SHAPED_PRESETS: dict[str, Values] = {
         "sea_level": -640.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
-        "landforms": [
-            _mountain(-1700, 2900, 2800, 650, 0),
-            _mountain(2500, -2800, 2700, 600, 1),
-            *_trunk(1600, -520),
+        "landforms": _turned(
+            180,
+            _mountain(-1700, 2700, 2800, 700, 0),
+            _mountain(3300, 500, 2300, 600, 1),
+            _mountain(-1300, -3400, 2100, 450, 2),
+            *_trunk(
+                1600,
+                -520,
+                ((700, 300), (1100, 1600), (900, 2900), (1700, 4200), (1500, 6000)),
+                ((500, -400), (1300, -1500), (1600, -2800), (3000, -3900), (4600, -4300)),
+            ),
             _swell(505),
             _plain(1300, 420),
             *_knoll(1050),
-        ],
-        "drainage": _drainage(age=0.85, hardness=0.75, slope_length=200, basin_size=1000, gullies=0.8),
+        ),
+        "drainage": _drainage(age=0.8, hardness=0.7, slope_length=250, basin_size=1000),
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.42,
@@ -122,12 +146,13 @@ SHAPED_PRESETS: dict[str, Values] = {
         "sea_level": -400.0,
         "height": {"scale": 3600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(16, 0.5, valleys=0.3, plateau=0.6, gully_scale=400.0),
-        "landforms": [
+        "landforms": _turned(
+            116,
             _mesa(-1500, 2200, 2400, -5, 0),
-            _mesa(2100, -2300, 2200, -45, 1),
-            *_trunk(800, -325),
+            _mesa(2100, -2500, 2200, -45, 1),
+            *_trunk(800, -325, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
             _swell(235),
-            _plain(1200, 230),
+            _plain(900, 200),
             *_knoll(700),
             {
                 "kind": "terraces",
@@ -138,8 +163,8 @@ SHAPED_PRESETS: dict[str, Values] = {
                 "mask": {"slope_min": 20, "noise_min": 0.45, "noise_scale": 500, "softness": 1.5},
                 "after_drainage": True,
             },
-        ],
-        "drainage": _drainage(age=0.7, hardness=0.7, talus_angle=40, slope_length=45, basins=0, gullies=1.1),
+        ),
+        "drainage": _drainage(age=0.7, hardness=0.7, talus_angle=40, slope_length=60, basins=0, gullies=1.1),
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,

@@ -13,9 +13,8 @@ from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, suit_shadin
 from ..materials.materials import Materials
 from ..materials.palette import add_default_layers, match_preset
 from ..properties import generate
-from ..properties.landform_handles import has_had_handle, new_handle
 from ..properties.terrain import Presentation
-from ..storage.landform_list import remove_unused, replace_preset_items
+from ..storage.landform_list import replace_preset_items
 
 
 def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
@@ -43,24 +42,12 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
 
 def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
     """The seed, the heightmap's placement, the edits and the user's own landforms stay."""
-    landscape = Landscape.preset(preset, size=size)
-    generate.write_settings(obj.karst.landscape, landscape, leave={"seed", "placement", "landforms"})
+    landscape = Landscape.preset(preset, obj.karst.landscape.seed, size)
+    layers = {layer.number for layer in obj.karst.palette.layers}
+    landscape = landscape.replace(biomes={"rules": [rule for rule in landscape.biomes.rules if rule.layer in layers]})
+    generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms"})
     replace_preset_items(obj, landscape.landforms)
     match_preset(obj, preset)
-
-
-def prepare_for_saved_preset(obj: Any) -> None:
-    """One that an earlier release saved says nothing of the newer settings, which must then have their defaults."""
-    replace_preset_items(obj, ())
-    generate.write_settings(obj.karst.landscape, Landscape(), leave={"placement", "landforms"})
-
-
-def restore_landform_objects(obj: Any) -> None:
-    """After a saved preset has replaced the list."""
-    remove_unused(obj)
-    for item in obj.karst.landscape.landforms:
-        if not has_had_handle(item):
-            new_handle(item)
 
 
 def drop_preset_landforms(obj: Any) -> bool:

@@ -4,6 +4,7 @@ Nothing points to them, so that deleting, duplicating and appending work as they
 its terrain, and has the key of its entry in the list. The entry holds the values too, and does without an object.
 """
 
+import functools
 import json
 import math
 import secrets
@@ -34,27 +35,55 @@ def has_had_handle(item: Any) -> bool:
     return item.get(_OWNER) == _token(item.id_data)
 
 
-def handles_of(terrain: Any) -> dict[str, list[Any]]:
-    """By their key, oldest first. One that has been taken from its parent still counts, where it was this terrain's."""
-    known = {item.get(KEY) for item in terrain.karst.landscape.landforms if has_had_handle(item)}
+def _keys_of(obj: Any) -> set[str]:
+    is_terrain = obj is not None and obj.karst.version
+    return {item.get(KEY) for item in obj.karst.landscape.landforms} if is_terrain else set()
+
+
+def _all_handles() -> list[Any]:
+    """Those that are in a collection, oldest first."""
     # `users_collection` would search every collection for each.
     homes = *bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)
-    linked = {obj for home in homes for obj in home.objects}
-    found = defaultdict(list)
-    for obj in bpy.data.objects:
-        if (key := obj.get(KEY)) and isinstance(key, str):
-            is_stray = key in known and not (obj.parent and obj.parent.karst.version)
-            if (obj.parent == terrain or is_stray) and obj in linked:
-                found[key].append(obj)
-    return {key: sorted(objects, key=lambda obj: obj.session_uid) for key, objects in found.items()}
+    handles = {obj for home in homes for obj in home.objects if isinstance(obj.get(KEY), str)}
+    return sorted(handles, key=lambda obj: obj.session_uid)
 
 
-def note_handles(terrain: Any) -> None:
+def _by_owner() -> dict[Any, dict[str, list[Any]]]:
+    """The objects of each terrain by their keys. Under None are the strays, whose parents have no entry for them."""
+    keys_of = functools.cache(_keys_of)
+    found: dict[Any, dict[str, list[Any]]] = defaultdict(dict)
+    for obj in _all_handles():
+        owner = obj.parent if obj[KEY] in keys_of(obj.parent) else None
+        found[owner].setdefault(obj[KEY], []).append(obj)
+    return found
+
+
+def handles_of(terrain: Any) -> dict[str, list[Any]]:
+    """By their key, oldest first. One that has been given another parent still counts, where it was this terrain's."""
+    found = _by_owner()
+    own = found[terrain]
+    for item in terrain.karst.landscape.landforms if found[None] else ():
+        if has_had_handle(item) and (strays := found[None].get(item.get(KEY))):
+            own[item[KEY]] = sorted(own.get(item[KEY], []) + strays, key=lambda obj: obj.session_uid)
+    return own
+
+
+def note_handles(terrains: list[Any]) -> None:
     """Mark the entries that have an object now, so that deleting it will remove them."""
-    handles = handles_of(terrain)
-    for item in terrain.karst.landscape.landforms:
-        if item.get(KEY) in handles:
-            note_handle(item)
+    found = _by_owner()
+    for terrain in terrains:
+        for item in terrain.karst.landscape.landforms:
+            # A stray goes to the first terrain that knows it, and not to that one's duplicates.
+            key = item.get(KEY)
+            if key in found[terrain] or found[None].pop(key, None) is not None:
+                note_handle(item)
+
+
+def remove_orphans(terrains: list[Any]) -> None:
+    """Remove the objects that a deleted terrain has left behind, unless something else uses them."""
+    keys = {key for terrain in terrains for key in _keys_of(terrain)}
+    orphans = [obj for obj in _all_handles() if obj[KEY] not in keys and not (obj.parent or obj.library)]
+    remove_handles([obj for obj in orphans if obj.users == len(obj.users_collection) and not obj.children])
 
 
 def handle_of(item: Any) -> Any:
@@ -88,20 +117,45 @@ def new_handle(item: Any, curve: Any = None) -> Any:
     link_handle(item, handle)
     homes = [each for each in terrain.users_collection if not each.library]
     (homes[0] if homes else bpy.context.scene.collection).objects.link(handle)
-    place_handle(item, handle)
+    set_transform(item, handle)
     return handle
 
 
 def remove_handles(handles: list[Any]) -> None:
+    if not handles:
+        return
     curves = {handle.data for handle in handles if handle.data}
     bpy.data.batch_remove(handles)
     bpy.data.batch_remove([curve for curve in curves if not curve.users])
 
 
-def place_handle(item: Any, handle: Any) -> None:
+def item_matrix(item: Any) -> Any:
     # A transform with no height could not be grabbed back.
     size = Matrix.Diagonal((item.radius, item.radius * item.stretch, max(item.height, 1e-4), 1))
-    matrix = Matrix.Translation((*item.center, item.base)) @ Matrix.Rotation(math.radians(item.rotation), 4, "Z") @ size
+    return Matrix.Translation((*item.center, item.base)) @ Matrix.Rotation(math.radians(item.rotation), 4, "Z") @ size
+
+
+def place_handle(item: Any, handle: Any) -> None:
+    """A curve keeps its length, so that a ridge can be widened."""
+    if handle.type == "CURVE":
+        before, after = (matrix.to_scale() for matrix in (handle_matrix(item.id_data, handle), item_matrix(item)))
+        shrinking = before.x / after.x, before.y / after.y
+        if all(shrinking) and not all(math.isclose(each, 1, rel_tol=1e-5) for each in shrinking):
+            transform_curve(handle, Matrix.Diagonal((*shrinking, 1, 1)))
+    set_transform(item, handle)
+
+
+def transform_curve(handle: Any, matrix: Any) -> None:
+    if handle.data.users > 1 or handle.data.library:
+        handle.data = handle.data.copy()
+    handle.data.transform(matrix, shape_keys=True)
+    for spline in handle.data.splines:  # Blender scales these too, until they overflow
+        for point in *spline.points, *spline.bezier_points:
+            point.radius = 1
+
+
+def set_transform(item: Any, handle: Any) -> None:
+    matrix = item_matrix(item)
     if handle.parent == item.id_data:
         handle.matrix_basis = handle.matrix_parent_inverse.inverted_safe() @ matrix
     else:

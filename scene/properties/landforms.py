@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatVectorProperty, StringProperty
+from bpy.props import FloatVectorProperty, StringProperty
 
 from ...core.settings.drainage import PLACES
 from ...core.settings.landforms import KINDS, Landform
@@ -34,7 +34,6 @@ class KarstLandform(bpy.types.PropertyGroup):
     )
     path: StringProperty(options={"HIDDEN"}, update=change_tracking.on_setting)  # JSON
     image: StringProperty(options={"HIDDEN"}, update=change_tracking.on_setting)  # names one of the terrain's stamps
-    from_preset: BoolProperty(options={"HIDDEN"})  # so that another preset takes its place
 
 
 KarstLandform.__annotations__ |= properties_of(Landform(), change_tracking.on_setting, CLASSES, "KarstLandform")

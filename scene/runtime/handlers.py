@@ -8,10 +8,12 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.base.errors import KarstError, describe
+from ...core.worldfile.version import VERSION
 from ..common import change_tracking
 from ..properties import collider
 from ..properties.landform_handles import note_handles
 from ..properties.terrain import all_terrains
+from ..sources.landform_tracker import match_entries
 from ..storage.holders import remove_holder_objects
 from . import registry, rendering
 
@@ -44,9 +46,18 @@ def _before_load(*_: Any) -> None:
     change_tracking.settings_changed()
 
 
+def _editable_terrains() -> list[Any]:
+    return [obj for obj in all_terrains() if not (obj.library or obj.override_library)]
+
+
 @persistent
 def _before_save(*_: Any) -> None:
     registry.prune_if_changed()
+    for terrain in _editable_terrains():
+        # An earlier release would pass over the newer settings, and show other ground.
+        terrain.karst.version = max(terrain.karst.version, VERSION)
+        if terrain.karst.landscape.landforms:
+            match_entries(terrain)
     for live in list(registry.running.values()):
         # A file that lacks its drained ground would have to solve it on opening.
         with contextlib.suppress(KarstError):  # which the panel shows
@@ -58,9 +69,7 @@ def _before_save(*_: Any) -> None:
 
 @persistent
 def _after_load(*_: Any) -> None:
-    for terrain in all_terrains():
-        if terrain.karst.landscape.landforms and not terrain.library:
-            note_handles(terrain)
+    note_handles(_editable_terrains())
 
 
 @persistent

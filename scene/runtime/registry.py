@@ -12,6 +12,7 @@ from ..common import change_tracking, runtime_data
 from ..display import homes
 from ..materials.materials import own_key, remove_unused
 from ..properties import collider
+from ..properties.landform_handles import remove_orphans
 from ..properties.terrain import all_terrains, terrain_objects
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def prune() -> None:
             own_key(obj)  # while it is still known which is the duplicate
     _stop([uid for uid in running if uid not in present])
     collider.match_terrains(terrains)
+    remove_orphans(terrains)
 
 
 def prune_if_changed() -> object:

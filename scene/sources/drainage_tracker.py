@@ -68,7 +68,7 @@ class DrainageTracker:
             state.show_drained(with_drainage(field).drained)
         field = state.stored
         if field.drained is not (self._sketcher and self._sketcher.ground):
-            self._sketcher = field.drained and Sketcher(field.drained, field.landscape)
+            self._sketcher = Sketcher(field.drained, field.landscape) if field.drained else None
         state.save_drained()
 
     def stop(self) -> None:

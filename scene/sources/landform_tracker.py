@@ -15,11 +15,14 @@ from ..properties.landform_handles import (
     handle_matrix,
     handles_of,
     has_had_handle,
+    item_matrix,
     link_handle,
     note_handle,
     path_of,
+    set_transform,
+    transform_curve,
 )
-from ..storage.landform_list import copy_item
+from ..storage.landform_list import copy_item, remove_unused_images
 from .curve_geometry import curve_geometry
 
 _NOISE = 3e-6  # a relative change so small is only float32's rounding
@@ -67,6 +70,18 @@ def _follow_curve(item: Any, curve: Any, matrix: Array, depsgraph: Any) -> None:
         item.path = json.dumps(path.round(3).tolist())
 
 
+def _restore_applied(item: Any, handle: Any) -> None:
+    """Apply Transform is meant to change nothing, so put back the transform that is the landform."""
+    wanted = item_matrix(item)
+    if tuple(handle.scale) != (1, 1, 1) or np.allclose(wanted.to_scale(), 1) or handle.mode == "EDIT":
+        return
+    if handle.type == "CURVE":
+        transform_curve(handle, wanted.inverted() @ handle_matrix(item.id_data, handle))
+    handle.empty_display_size = 1
+    set_transform(item, handle)
+    bpy.context.view_layer.update()
+
+
 def match_entries(terrain: Any) -> list[tuple[int, Any]]:
     """Give each duplicated object an entry, and drop those of deleted ones. Returns each object after its index."""
     items = terrain.karst.landscape.landforms
@@ -77,6 +92,7 @@ def match_entries(terrain: Any) -> list[tuple[int, Any]]:
             note_handle(items[index])
         elif has_had_handle(items[index]):
             items.remove(index)
+            remove_unused_images(terrain)
             change_tracking.settings_changed(terrain)
         for twin in objects[1 : 1 + MOST_LANDFORMS - len(items)]:
             link_handle(copy_item(terrain, index), twin)
@@ -99,6 +115,7 @@ class LandformTracker:
         if self._looked_at == (change_tracking.activity(), change_tracking.revision(terrain)):
             return
         for index, handle in match_entries(terrain):
+            _restore_applied(terrain.karst.landscape.landforms[index], handle)
             matrix = handle_matrix(terrain, handle)
             seen = matrix, change_tracking.geometry_activity(handle), change_tracking.revision()
             if self._seen.get(handle.session_uid) != seen:
@@ -120,7 +137,8 @@ class LandformTracker:
 
 def _follow(item: Any, handle: Any, matrix: Any, depsgraph: Any) -> None:
     values = np.array(matrix, np.float64)
-    if not np.isfinite(values).all():
+    # A scale of 0 is what typing 0.5 begins with.
+    if not np.isfinite(values).all() or not np.linalg.norm(values[:3, :2], axis=0).all():
         return
     with change_tracking.quietly():
         _follow_transform(item, values)

@@ -63,21 +63,23 @@ def copy_item(terrain: Any, index: int) -> Any:
             setattr(copy, name, getattr(items[index], name))
         for name in _MASK:
             setattr(copy.mask, name, getattr(items[index].mask, name))
+        copy.from_preset = False
     return copy
 
 
 def remove_items(terrain: Any, indices: Sequence[int]) -> None:
+    """With their objects and images."""
+    items = terrain.karst.landscape.landforms
+    handles = handles_of(terrain)
+    remove_handles([obj for index in indices for obj in handles.get(items[index].get(KEY), ())])
     for index in sorted(indices, reverse=True):
-        terrain.karst.landscape.landforms.remove(index)
-    remove_unused(terrain)
+        items.remove(index)
+    remove_unused_images(terrain)
     change_tracking.settings_changed(terrain)
 
 
-def remove_unused(terrain: Any) -> None:
-    """Remove the objects and the images that no entry has."""
+def remove_unused_images(terrain: Any) -> None:
     settings = terrain.karst
-    keys = {item.get(KEY) for item in settings.landscape.landforms}
-    remove_handles([obj for key, objects in handles_of(terrain).items() if key not in keys for obj in objects])
     images = {item.image for item in settings.landscape.landforms}
     for index in reversed(range(len(settings.stamps))):
         if settings.stamps[index].name not in images:
@@ -92,13 +94,13 @@ def replace_preset_items(terrain: Any, forms: Sequence[Landform]) -> None:
     items = terrain.karst.landscape.landforms
     remove_items(terrain, [index for index, item in enumerate(items) if item.from_preset])
     for index, form in enumerate(forms):
-        add_item(terrain, form).from_preset = True
+        add_item(terrain, form)
         items.move(len(items) - 1, index)
 
 
 class LandformList:
     def __init__(self) -> None:
-        self.by_entry: list[Landform | None] = []  # None for a stamp that has no image yet
+        self.by_entry: list[Landform | None] = []  # None for a stamp with no image yet, or a muted misfit
         self._known: dict[object, Landform] = {}
         self._images: dict[str, Elevation] = {}
 
@@ -120,7 +122,7 @@ class LandformList:
             rest = range(index, len(current))
             same = next((at for at in rest if current[at] == form), None)
             unwanted = (at for at in rest if _can_become(current[at], form) and current[at] not in forms[index:])
-            at = next(unwanted, None) if same is None else same
+            at = max(unwanted, key=lambda at: _likeness(current[at], form), default=None) if same is None else same
             if at is None:
                 add_item(terrain, form)
                 at = len(current)
@@ -133,7 +135,7 @@ class LandformList:
             current.insert(index, current.pop(at))
         remove_items(terrain, [at for at in range(len(forms), len(current)) if current[at]])
 
-    def _read(self, item: Any, known: dict[object, Landform]) -> Landform:
+    def _read(self, item: Any, known: dict[object, Landform]) -> Landform | None:
         mask = item.mask
         values = (
             *(getattr(item, name) for name in _OWN),
@@ -149,16 +151,20 @@ class LandformList:
                 extra = {"center": item.center[:], "path": path_of(item), "image": self._images.get(item.image)}
                 form = generate.read_settings(Landform, item, **extra)
             except (KarstError, ValueError) as error:
+                if item.muted:
+                    return None
                 raise KarstError(f"The landform {item.name} cannot be used. {error}") from None
         self._known[values] = form
         return form
 
 
 def _can_become(old: Landform | None, new: Landform) -> bool:
-    """Whether its object would do for another landform. A curve's points are in radii."""
-    if old is None or (old.kind, old.path) != (new.kind, new.path):
-        return False
-    return not old.path or (old.radius, old.stretch) == (new.radius, new.stretch)
+    """Whether its object would do for another landform."""
+    return old is not None and (old.kind, old.path) == (new.kind, new.path)
+
+
+def _likeness(old: Landform | None, new: Landform) -> int:
+    return sum(getattr(old, name) == getattr(new, name) for name in ("center", "mask", *_OWN))
 
 
 def _image_from(holder: Any) -> "Elevation":

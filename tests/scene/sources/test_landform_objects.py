@@ -12,9 +12,12 @@ from PIL import Image
 from scenery import drained
 
 import karst
+from karst.__main__ import main
 from karst.core.base.lru import Lru
 from karst.core.drainage import solving
 from karst.core.settings.landforms import KINDS
+from karst.core.worldfile.version import VERSION
+from karst.scene.runtime import registry
 from karst.scene.runtime.registry import live_terrain_of
 
 ORIGIN = 0, 0, 0
@@ -41,6 +44,15 @@ def reopened(bpy, path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))
     return karst.terrains()[0]
+
+
+def handles(terrain):
+    return [obj for obj in terrain.object.children if not obj.is_runtime_data]
+
+
+def load_preset(bpy, name):
+    path = bpy.utils.preset_find(name, "karst/landscape")
+    bpy.ops.script.execute_preset(filepath=path, menu_idname="KARST_MT_presets")
 
 
 @pytest.fixture
@@ -232,14 +244,134 @@ def test_a_preset_replaces_its_own_landforms_and_keeps_the_users(bpy, terrain):
 
 
 def test_a_saved_preset_holds_landforms_rules_and_drainage(bpy, coast):
-    coast.world.landscape = coast.world.landscape.replace(landforms=forms(coast)[:-1])  # but no stamp's image
     expected = state(coast)
     bpy.ops.karst.save_preset(name="coast")
-    bpy.ops.karst.apply_preset(preset="dunes", size=500)
-    path = bpy.utils.preset_find("coast", "karst/landscape")
-    bpy.ops.script.execute_preset(filepath=path, menu_idname="KARST_MT_presets")
+    coast.world.landscape = karst.Landscape.preset("dunes", size=500)
+    load_preset(bpy, "coast")
     assert state(coast) == expected and len(coast.world.landscape.biomes.rules) == 7
-    assert len([obj for obj in coast.object.children if not obj.is_runtime_data]) == len(forms(coast))
+    assert len(handles(coast)) == len(forms(coast)) and forms(coast)[-1].image
+
+
+def test_a_saved_preset_keeps_the_users_landforms_and_doubles_none(bpy, terrain):
+    ridge = add(bpy, "ridge")
+    bpy.ops.karst.save_preset(name="one ridge")
+    crater = add(bpy, "crater")
+    before = forms(terrain)
+    load_preset(bpy, "one_ridge")
+    assert forms(terrain) == before and set(handles(terrain)) == {ridge, crater}
+
+
+def test_a_landform_is_a_presets_however_it_came(bpy, terrain):
+    terrain.world.landscape = karst.Landscape.preset("dunes", size=500)
+    bpy.ops.karst.apply_preset(preset="dunes", size=500)
+    assert len(forms(terrain)) == len(karst.Landscape.preset("dunes").landforms)
+    terrain.world.landscape = terrain.world.landscape.replace(landforms=[karst.Landform("dunes", height=3)])
+    bpy.ops.karst.apply_preset(preset="flat")
+    assert [form.height for form in forms(terrain)] == [3]
+
+
+def test_a_preset_has_no_rule_for_a_layer_that_is_gone(bpy, terrain):
+    terrain.settings.palette.active = 4
+    bpy.ops.karst.remove_layer()
+    bpy.ops.karst.apply_preset(preset="valley")
+    assert [rule.layer for rule in terrain.settings.landscape.biomes.rules] == [1]
+
+
+@pytest.mark.parametrize("kind", ["mountain", "ridge"])
+@pytest.mark.parametrize("whole", [False, True])
+def test_applying_the_transform_changes_nothing(bpy, terrain, kind, whole):
+    handle = add(bpy, kind, rotation=0.5)
+    points = cloud(spread=90)
+    before = terrain.world.sample(points)
+    bpy.ops.object.transform_apply(location=whole, rotation=whole, scale=True)
+    assert terrain.world.sample(points) == pytest.approx(before, abs=0.01)
+    handle.location.x += 30
+    assert terrain.world.sample(points + (30, 0, 0)) == pytest.approx(before, abs=0.05)
+
+
+def test_a_curve_past_the_limits_is_named_and_can_be_muted(bpy, terrain):
+    handle = add(bpy, "ridge")
+    before = state(terrain)
+    scale, handle.scale = handle.scale.copy(), (0, 0, 0)
+    assert state(terrain) == before
+    handle.scale = scale
+    handle.data.splines[0].bezier_points[2].co.x = 200
+    with pytest.raises(karst.KarstError, match=r"Ridge.*limit"):
+        state(terrain)
+    terrain.settings.landscape.landforms[0].muted = True
+    assert height(terrain, 40) == 0
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_wider_ridge_keeps_its_curve_and_its_course(bpy, terrain, hidden):
+    handle = add(bpy, "ridge")
+    (ridge,) = forms(terrain)
+    handle.hide_viewport = hidden
+    terrain.world.landscape = terrain.world.landscape.replace(landforms=[ridge.replace(radius=40)])
+    terrain.settings.landscape.landforms[0].radius = 60
+    handle.hide_viewport = False
+    (wider,) = forms(terrain)
+    assert wider.radius == pytest.approx(60) and handles(terrain) == [handle]
+    assert np.array(wider.path)[[0, -1]] == pytest.approx(np.array(ridge.path)[[0, -1]], abs=0.01)
+
+
+def test_a_script_that_drops_one_and_changes_another_keeps_the_right_object(bpy, terrain):
+    _, second = add(bpy), add(bpy, location=(-40, 9, 0))
+    terrain.world.landscape = terrain.world.landscape.replace(landforms=[forms(terrain)[1].replace(height=5)])
+    assert handles(terrain) == [second]
+
+
+@pytest.mark.parametrize("parent", [None, "empty", "terrain"])
+def test_an_object_with_another_parent_is_still_its_landform(bpy, terrain, tmp_path, parent):
+    handle = add(bpy)
+    if parent == "empty":
+        bpy.ops.object.empty_add()
+    handle.parent = karst.add_terrain("flat").object if parent == "terrain" else parent and bpy.context.object
+    assert len(forms(terrain)) == 1
+    terrain = reopened(bpy, tmp_path / "a.blend")
+    bpy.data.objects["Plateau"].location.x = -70
+    assert forms(terrain)[0].center == (-70, 0)
+
+
+def test_an_object_deleted_just_before_saving_stays_deleted(bpy, terrain, stamp, tmp_path):
+    add(bpy, "stamp", filepath=str(stamp))
+    reopened(bpy, tmp_path / "a.blend")
+    registry.stop_all()
+    bpy.data.objects.remove(bpy.data.objects["Stamp"])
+    terrain = reopened(bpy, tmp_path / "a.blend")
+    assert not forms(terrain) and not terrain.settings.stamps
+
+
+def test_a_deleted_terrain_takes_its_landforms_along_and_undo_brings_them_back(bpy, terrain):
+    add(bpy, "ridge")
+    expected = state(terrain)
+    bpy.ops.ed.undo_push()
+    select_only(bpy, terrain.object)
+    bpy.ops.object.delete()
+    bpy.ops.ed.undo_push()
+    registry.prune_if_changed()
+    assert "Ridge" not in bpy.data.objects
+    bpy.ops.ed.undo()
+    assert state(karst.terrains()[0]) == expected and len(handles(karst.terrains()[0])) == 1
+
+
+def test_an_old_terrain_is_saved_in_todays_version(bpy, terrain, tmp_path):
+    terrain.settings.version = 1
+    add(bpy)
+    assert reopened(bpy, tmp_path / "a.blend").settings.version == VERSION
+
+
+def test_a_drained_heightmap_is_baked_with_its_flow(bpy, coast, tmp_path):
+    coast.world.save(tmp_path / "a.karst")
+    region = "--region", "0", "0", "200", "200"
+    assert main(["heightmap", str(tmp_path / "a.karst"), *region, "--size", "65", "--out", str(tmp_path / "maps")]) == 0
+    (flow,) = (tmp_path / "maps").glob("*flow.png")
+    assert np.asarray(Image.open(flow)).max() > 100
+
+
+def test_an_unknown_mask_is_refused(bpy, terrain):
+    with pytest.raises(RuntimeError, match=r"nonsense.*wetness"):
+        bpy.ops.karst.show_mask(mask="nonsense")
 
 
 def test_drainage_runs_on_a_thread_coarse_first_and_can_be_stopped(bpy, coast):
