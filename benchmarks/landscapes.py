@@ -10,7 +10,7 @@ from timing import Result, best_of, empty_scene, ms, seconds
 from views import default_view
 
 import karst
-from karst.core.drainage.incision import Incision, incision_lengths
+from karst.core.drainage.incision import Incision, river_lengths
 from karst.core.drainage.solving import solve
 from karst.core.drainage.uplift import UpliftSampler
 from karst.core.settings.landforms import KINDS
@@ -33,14 +33,15 @@ def drainage():
     *_, (_, before), (level, after) = ((level, level.heights) for level, _ in incision.passes())
     assert _mean_change(before, after) <= _SETTLED
     uplift, target = level.uplift.astype(float), level.target.astype(float)
-    # Far down a river, the length is this times the area to the power of 0.25.
-    erodibility = float(incision_lengths(square, np.float32(1e6), square.cell)) / 1e3
+    # It takes one power law, so it gets the one that best fits Karst's rivers of 0.01 to 100 km².
+    areas = np.geomspace(1e4, 1e8)
+    exponent, log_erodibility = np.polyfit(np.log(areas), np.log(river_lengths(square, np.sqrt(areas))), 1)
     passes = []
 
     def peer():
         grid = fastscapelib.RasterGrid(uplift.shape, [square.cell] * 2, fastscapelib.NodeStatus.FIXED_VALUE)
         graph = fastscapelib.FlowGraph(grid, [fastscapelib.SingleFlowRouter(), fastscapelib.MSTSinkResolver()])
-        eroder = fastscapelib.SPLEroder(graph, erodibility, 0.25, 1.0)
+        eroder = fastscapelib.SPLEroder(graph, np.exp(log_erodibility), exponent, 1.0)
         passes[:] = [uplift]
         while len(passes) == 1 or _mean_change(*passes[-2:]) > _SETTLED:
             graph.update_routes(passes[-1])

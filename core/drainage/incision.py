@@ -25,7 +25,10 @@ _FINE_PASSES = 2
 _GRAIN = {65: 1.4, 129: 1.0, 257: 0.6, 513: 0.35}
 _FINE_GRAIN = 0.15
 _MATURE_LENGTH = 6.0
-_MATURE_UPLIFT = 1.35  # how far the target overshoots, so that summits end near the heights that they had
+_MATURE_UPLIFT = 2.2  # how far the target overshoots, so that summits end near the heights that they had
+_PROMINENT_UPLIFT = 6.0  # more under narrow hills, which wear down fastest
+_YOUNG = 0.55
+_TRUNK_GAIN = 2.0  # large rivers cut deeper than the power law says, which gives the land its main valleys
 _PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
 _WARP_CELLS = 2.6
 _SOIL_LENGTH = 0.6  # how much longer slopes are under deep soil
@@ -76,13 +79,18 @@ def least_slopes(settings: Drainage, level: Level) -> Array:
     return level.load * smallness
 
 
-def incision_lengths(settings: Drainage, level: Level) -> Array:
-    """Slopes fall as the area to the power of 0.25 in rivers, and are even on hillsides, where soil creeps."""
-    catchments = level.catchments
+def river_lengths(settings: Drainage, catchments: Array) -> Array:
+    """A river's slope falls as its area to a power of 0.25 to 0.4."""
+    usual = _F(usual_catchment(settings))
+    lengths = np.sqrt(catchments * usual) * (1 + _F(_TRUNK_GAIN) * catchments / (catchments + usual))
+    return _F(_MATURE_LENGTH * settings.age * settings.age) * lengths
+
+
+def _creep_lengths(settings: Drainage, level: Level) -> Array:
+    """On hillsides soil creeps, which evens their slopes."""
     hillside = _F(settings.slope_length) * (1 + _F(_SOIL_LENGTH) * level.soil)
-    rivers = np.sqrt(catchments * _F(usual_catchment(settings)))
-    creep = hillside * hillside / (catchments * catchments / _F(level.cell) + hillside)
-    return _F(_MATURE_LENGTH * settings.age * settings.age) * (rivers + creep)
+    lengths = hillside * hillside / (level.catchments * level.catchments / _F(level.cell) + hillside)
+    return _F(_MATURE_LENGTH * settings.age * settings.age) * lengths
 
 
 class Incision:
@@ -94,7 +102,7 @@ class Incision:
         self._sea_level = -math.inf if sea_level is None else sea_level
         self._uplift_on = uplift_on
         self.bending = Bending(seed)
-        self._lowland = np.zeros(0, np.float32)
+        self._lowland = self._surroundings = np.zeros(0, np.float32)
 
     def passes(self) -> Iterator[tuple[Level, bool]]:
         """Give the level after each pass, and whether that was its last."""
@@ -128,19 +136,20 @@ class Incision:
         straight_uplift = self._uplift_on(side)
         uplift = self.bending.bent(straight_uplift)
         if coarse:
-            self._lowland = doubled(self._lowland)
+            self._lowland, self._surroundings = doubled(self._lowland), doubled(self._surroundings)
             # The warp bends what would be straight along the coarse grid's axes.
             east, north = (doubled(blurred(white_noise(dice, coarse.side), 0.8)) * _F(_WARP_CELLS) for _ in "xy")
             catchments = warped(doubled(coarse.catchments), east, north)
             grain = blurred(doubled(coarse.grain))
         else:
             self._lowland = blurred(lowest_around(np.maximum(uplift, _F(self._sea_level)), side // 8), side / 16)
+            self._surroundings = blurred(np.maximum(uplift, _F(self._sea_level)), side / 28)
             catchments = np.full_like(uplift, 2 * cell)
             grain = np.zeros_like(uplift)
         grain = np.clip(grain + blurred(white_noise(dice, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
         inside = inside_of(side)
         relief = np.maximum(uplift - self._lowland, 0)
-        target = uplift + _F(_MATURE_UPLIFT * settings.age * settings.age) * inside * relief
+        target = uplift + inside * self._overshoot(uplift, relief)
         # Bare rock is found high up.
         altitude = relief / (relief + _F(3 * settings.slope_length))
         cliffs = _F(settings.hardness) * ramp(grain + 2 * altitude, 0.7, 1.7)
@@ -149,6 +158,13 @@ class Incision:
         outlets = self.outlets_of(uplift)
         rock = grain, cliffs, soil
         return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
+
+    def _overshoot(self, uplift: Array, relief: Array) -> Array:
+        """Young ground follows its target closely, so that must not be much higher than the ground was."""
+        age = self._settings.age
+        prominence = np.maximum(uplift - self._surroundings, 0)
+        mature = _F(_MATURE_UPLIFT) * relief + _F(_PROMINENT_UPLIFT * age) * prominence
+        return _F(age * age * min(age / _YOUNG, 1)) * mature
 
     def _soil(self, altitude: Array) -> Array:
         """It lies in wide patches, low down and on soft rock."""
@@ -165,7 +181,9 @@ class Incision:
         cell = _F(level.cell)
         law = np.empty((level.side, level.side, 4), np.float32)
         law[..., TARGET] = level.target
-        law[..., RATE] = cell / (incision_lengths(settings, level) * softness + cell)
+        lengths = river_lengths(settings, level.catchments) + _creep_lengths(settings, level)
+        law[..., RATE] = cell / (lengths * softness + cell)
+        del lengths
         law[..., LEAST] = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
         # Young ground has not yet slid to its talus angle.
         steepest = _F(talus_slope(settings) / min(2 * settings.age, 1))

@@ -74,28 +74,27 @@ def _drainage(**values: float) -> Values:
 
 def _band(low: float) -> Values:
     """A bed of red clay, where slopes lay it bare."""
-    return {"layer": _DIRT, "slope_min": 14.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0}
+    return {"layer": _DIRT, "slope_min": 21.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0}
 
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -287.0,
-        "sea_level": -400.0,
+        "base_height": -190.0,
+        "sea_level": -300.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
-        "landforms": _turned(
-            26,
+        "landforms": [
             _mountain(-1900, 3100, 3000, 500, 0),
             _mountain(2900, -3000, 2500, 420, 1),
             _mountain(-1700, -3300, 1700, 260, 2),
             _mountain(3700, 900, 1600, 260, 3),
-            *_trunk(1500, -287, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
-            _swell(250),
-            _plain(1400, 260),
+            *_trunk(1500, -190, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
+            _swell(265),
+            _plain(1600, 260),
             *_knoll(850),
-        ),
-        "drainage": _drainage(age=0.9, hardness=0.5, talus_angle=34, slope_length=210, basin_size=1200),
+        ],
+        "drainage": _drainage(age=0.9, hardness=0.4, talus_angle=30, slope_length=210, basin_size=1200),
         "biomes": {
             "warmth": 0.85,
             "curvature_scale": 90.0,
@@ -110,8 +109,8 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -520.0,
-        "sea_level": -640.0,
+        "base_height": -340.0,
+        "sea_level": -460.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": _turned(
@@ -121,18 +120,18 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(-1300, -3400, 2100, 450, 2),
             *_trunk(
                 1600,
-                -520,
+                -340,
                 ((700, 300), (1100, 1600), (900, 2900), (1700, 4200), (1500, 6000)),
                 ((500, -400), (1300, -1500), (1600, -2800), (3000, -3900), (4600, -4300)),
             ),
-            _swell(505),
+            _swell(530),
             _plain(1300, 420),
             *_knoll(1050),
         ),
-        "drainage": _drainage(age=0.8, hardness=0.7, slope_length=250, basin_size=1000),
+        "drainage": _drainage(age=0.8, hardness=0.62, talus_angle=35, slope_length=280, basin_size=1000),
         "biomes": {
             "warmth": 0.8,
-            "lapse": 0.42,
+            "lapse": 0.48,
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
             "rock": {"slope_min": 42.0},
             "sand": _NO_SAND,
@@ -142,17 +141,17 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "badlands": {
         "relief": 480.0,
-        "base_height": -325.0,
-        "sea_level": -400.0,
+        "base_height": -285.0,
+        "sea_level": -360.0,
         "height": {"scale": 3600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(16, 0.5, valleys=0.3, plateau=0.6, gully_scale=400.0),
         "landforms": _turned(
             116,
-            _mesa(-1500, 2200, 2400, -5, 0),
-            _mesa(2100, -2500, 2200, -45, 1),
-            *_trunk(800, -325, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
-            _swell(235),
-            _plain(900, 200),
+            _mesa(-1500, 2200, 2400, 15, 0),
+            _mesa(2100, -2500, 2200, -25, 1),
+            *_trunk(800, -285, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
+            _swell(275),
+            _plain(1100, 220),
             *_knoll(700),
             {
                 "kind": "terraces",
@@ -164,14 +163,14 @@ SHAPED_PRESETS: dict[str, Values] = {
                 "after_drainage": True,
             },
         ),
-        "drainage": _drainage(age=0.7, hardness=0.7, talus_angle=40, slope_length=60, basins=0, gullies=1.1),
+        "drainage": _drainage(age=0.58, hardness=0.62, talus_angle=36, slope_length=75, basins=0, gullies=1.1),
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,
             "lapse": 0.1,
             "rock": {"slope_min": 24.0},
-            "sand": {"height_max": 12_000.0, "moisture_max": 0.42},
-            "rules": [_band(low) for low in range(270, 700, 55)],
+            "sand": {"height_max": 12_000.0, "moisture_max": 0.65},
+            "rules": [_band(low) for low in range(215, 900, 55)],
         },
     },
     "volcano": {
@@ -189,7 +188,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             *_knoll(700),
             {"kind": "crater", "center": (200, 2650), "radius": 420, "height": 70, "after_drainage": True},
         ],
-        "drainage": _drainage(age=0.4, hardness=0.6, slope_length=110, basins=0, center_y=1400, size=10_000),
+        "drainage": _drainage(age=0.36, hardness=0.35, slope_length=110, basins=0, center_y=1400, size=10_000),
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,

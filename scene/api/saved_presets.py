@@ -5,6 +5,7 @@ from typing import Any
 from ...core.settings.landforms import Landform
 from ...core.settings.landscape import Landscape
 from ..properties import generate
+from ..properties.landform_handles import hide_preset_handles
 from ..sources.landform_tracker import LandformTracker
 from ..storage.landform_list import LandformList, replace_preset_items
 
@@ -36,3 +37,4 @@ def load_preset_landforms(obj: Any, saved: list[dict[str, Any]]) -> None:
         form = Landform().replace(**values | {"image": image, "from_preset": False})
         stack.append(own.pop(own.index(form)) if form in own else form.replace(from_preset=True))
     stored.save(obj, stack + own)
+    hide_preset_handles(obj)

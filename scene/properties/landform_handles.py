@@ -114,11 +114,28 @@ def new_handle(item: Any, curve: Any = None) -> Any:
     handle.show_in_front = True
     handle.lock_rotation = True, True, False
     handle.parent = terrain
+    lock_height(item, handle)
     link_handle(item, handle)
     homes = [each for each in terrain.users_collection if not each.library]
     (homes[0] if homes else bpy.context.scene.collection).objects.link(handle)
     set_transform(item, handle)
     return handle
+
+
+def lock_height(item: Any, handle: Any) -> None:
+    """What is added to the ground has no height of its own, and a drag would only bury its object."""
+    handle.lock_location[2] = item.blend == "add"
+
+
+def hide_preset_handles(terrain: Any) -> None:
+    """A preset has many, which would fill the view with lines. Choosing one in the list shows it."""
+    view_layer = bpy.context.view_layer
+    view_layer.update()
+    handles = handles_of(terrain)
+    for item in terrain.karst.landscape.landforms:
+        for handle in handles.get(item.get(KEY), ()) if item.from_preset else ():
+            if handle.name in view_layer.objects:
+                handle.hide_set(True)
 
 
 def remove_handles(handles: list[Any]) -> None:
@@ -142,6 +159,7 @@ def place_handle(item: Any, handle: Any) -> None:
         shrinking = before.x / after.x, before.y / after.y
         if all(shrinking) and not all(math.isclose(each, 1, rel_tol=1e-5) for each in shrinking):
             transform_curve(handle, Matrix.Diagonal((*shrinking, 1, 1)))
+    lock_height(item, handle)
     set_transform(item, handle)
 
 

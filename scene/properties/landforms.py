@@ -9,7 +9,7 @@ from ...core.settings.drainage import PLACES
 from ...core.settings.landforms import KINDS, Landform
 from ..common import change_tracking
 from .generate import properties_of, property_of
-from .landform_handles import KEY, handle_of, place_handle
+from .landform_handles import KEY, handle_of, lock_height, place_handle
 
 CLASSES: list[type] = []
 PLACEMENT = "radius", "height", "base", "rotation", "stretch"  # with `center`, what an object's transform holds
@@ -19,6 +19,12 @@ def _on_placement(item: Any, context: Any) -> None:
     change_tracking.on_setting(item, context)
     if not change_tracking.is_quiet() and (handle := handle_of(item)):
         place_handle(item, handle)
+
+
+def _on_blend(item: Any, context: Any) -> None:
+    change_tracking.on_setting(item, context)
+    if not change_tracking.is_quiet() and (handle := handle_of(item)):
+        lock_height(item, handle)
 
 
 class KarstLandform(bpy.types.PropertyGroup):
@@ -42,6 +48,11 @@ KarstLandform.__annotations__ |= {
     name: property_of(default, spec, _on_placement, options=set())
     for name, default, spec in Landform.declared()
     if spec and name in PLACEMENT
+}
+KarstLandform.__annotations__ |= {
+    name: property_of(default, spec, _on_blend)
+    for name, default, spec in Landform.declared()
+    if spec and name == "blend"
 }
 KarstLandform.__annotations__["kind"] = bpy.props.EnumProperty(
     name="Kind",
@@ -78,5 +89,7 @@ def choose_landform(terrain: Any, index: int) -> None:
     if chosen.name in objects:
         for each in objects.selected[:]:
             each.select_set(False)
+        if chosen != terrain:
+            chosen.hide_set(False)
         chosen.select_set(chosen != terrain)
         objects.active = chosen

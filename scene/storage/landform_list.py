@@ -10,7 +10,15 @@ from ...core.base.errors import KarstError
 from ...core.settings.landforms import Landform, Mask
 from ..common import change_tracking
 from ..properties import generate
-from ..properties.landform_handles import KEY, handles_of, new_handle, path_of, place_handle, remove_handles
+from ..properties.landform_handles import (
+    KEY,
+    handles_of,
+    hide_preset_handles,
+    new_handle,
+    path_of,
+    place_handle,
+    remove_handles,
+)
 from .holders import new_holder
 
 if TYPE_CHECKING:
@@ -96,6 +104,7 @@ def replace_preset_items(terrain: Any, forms: Sequence[Landform]) -> None:
     for index, form in enumerate(forms):
         add_item(terrain, form)
         items.move(len(items) - 1, index)
+    hide_preset_handles(terrain)
 
 
 class LandformList:

@@ -6,8 +6,8 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 from window_driver import in_view, module, press, run, screenshot, send, settled, show_tab, terrain, view, window
 
-SUMMITS = (-2900, 900), (-1200, 1300), (2100, 1000)
-PASS, BASIN = (500, 1150), (300, -1700)
+SUMMITS = (-2900, 900), (-1200, 1300), (1500, 1000)
+PASS, BASIN = (200, 1150), (300, -1700)
 
 
 def live():
@@ -73,16 +73,17 @@ def adding():
     with in_view():
         bpy.ops.karst.apply_preset("EXEC_DEFAULT", True, preset="hills")
     terrain().settings.view_distance = 9000
-    yield from look((0, -4500, 6500), (700, 0, 0))
+    yield from look((700, -4500, 6500), (700, 0, 0))
 
 
 def placing():
     for summit in SUMMITS:
         yield from place("mountain", *summit)
         middle, before = pixel(*summit), forms()[-1]
-        yield from transform("S", middle + Vector((100, 0)), middle + Vector((125, 0)))
-        assert forms()[-1].radius > 1.1 * before.radius and forms()[-1].height > 1.1 * before.height
-    yield from transform("R", middle + Vector((100, 0)), middle + Vector((70, 70)))
+        yield from transform("S", middle - Vector((0, 100)), middle - Vector((0, 125)))
+        after = forms()[-1]
+        assert after.radius > 1.1 * before.radius and after.height > 1.1 * before.height
+    yield from transform("R", middle - Vector((0, 100)), middle - Vector((70, 70)))
     assert abs(forms()[-1].rotation - before.rotation) > 15
     yield from place("basin", *BASIN)
     yield from screenshot("placed")
@@ -118,7 +119,7 @@ def dragging():
     before, finished = forms(), live().state.field.drained.key
     yield from transform("G", pixel(*SUMMITS[2]), pixel(2700, -300), "ESC", is_followed())
     assert live().state.field.drained.key == finished, "Esc takes a drag back"
-    yield from transform("G", pixel(*SUMMITS[2]), pixel(2300, 1000))
+    yield from transform("G", pixel(*SUMMITS[2]), pixel(1700, 1000))
     assert forms()[2].center[0] > before[2].center[0] + 100
     yield from press("Z", ctrl=True)
     yield from settled()

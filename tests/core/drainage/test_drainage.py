@@ -56,6 +56,11 @@ def test_age_runs_from_untouched_to_mature():
     assert changes[0] == 0 and changes == sorted(changes) and changes[1] < changes[-1] / 10
 
 
+def test_no_age_raises_a_summit_much():
+    rough = ground(enabled=False).max()
+    assert all(ground(age=age).max() < 1.12 * rough for age in (0.2, 0.3, 0.4, 0.5))
+
+
 def test_the_talus_angle_limits_soft_rock_and_hard_rock_has_cliffs():
     def steep(**drainage):
         return np.percentile(slopes(ground(gullies=0, **drainage)), 95)
@@ -68,6 +73,18 @@ def test_sediment_widens_the_level_ground_in_valleys():
     land = Landscape.preset("valley").replace(drainage={"samples": 513, "basins": 0})
     bare, filled = ((slopes(ground(land, sediment=sediment)) < 3).mean() for sediment in (0, 1))
     assert filled > 1.3 * bare
+
+
+def test_long_slopes_have_no_knobs_from_fans():
+    heights = ground(Landscape.preset("valley").replace(drainage={"samples": 513}), slope_length=1100, gullies=0)
+    hills = heights > 60  # above the knoll and the banks
+    assert (heights - ndimage.grey_opening(heights, 9))[hills].max() < 4
+
+
+def test_rivers_have_banks_on_their_plains():
+    heights = ground(RANGE.replace(relief=0), samples=513)
+    is_plain = ndimage.maximum_filter(heights, 31) < 20
+    assert (ndimage.grey_closing(heights, 15) - heights > 1)[is_plain].mean() > 0.02
 
 
 def test_as_many_basins_are_kept_as_asked_for_and_placed_ones_first():

@@ -417,3 +417,23 @@ def test_rules_are_a_list_and_a_shown_mask_stays_out_of_the_world(bpy, terrain):
     for _ in range(2):
         bpy.ops.karst.remove_rule()
     assert not terrain.world.material_at(points).any()
+
+
+def test_a_presets_objects_are_hidden_until_chosen_and_still_count(bpy, terrain):
+    own = add(bpy)
+    bpy.ops.karst.apply_preset(preset="dunes", size=500)
+    assert [handle for handle in handles(terrain) if handle.visible_get()] == [own]
+    terrain.settings.active_landform = 1
+    chosen = bpy.context.object
+    assert chosen != own and chosen.visible_get() and chosen.select_get()
+    chosen.hide_set(True)
+    chosen.location.x = 33
+    assert forms(terrain)[1].center[0] == 33
+
+
+def test_a_drag_changes_the_height_only_where_that_counts(bpy, terrain):
+    handle = add(bpy)
+    for blend, base in ("add", 0), ("highest", 7):
+        terrain.settings.landscape.landforms[0].blend = blend
+        bpy.ops.transform.translate(value=(5, 0, 7))
+        assert forms(terrain)[0].base == handle.location.z == base
