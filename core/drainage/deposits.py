@@ -17,6 +17,7 @@ _PLAIN_SPREAD = 0.12  # in slope lengths
 _SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _SOIL_SPREAD = 0.5  # in slope lengths
+_RAVINE_SLOPE = 0.12
 _BANK_HEIGHT, _BANK_WIDTH = 0.004, 0.04  # in usual catchments
 _F = np.float32
 
@@ -31,9 +32,12 @@ def rounded(settings: Drainage, level: Level) -> Array:
 
 
 def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
-    """Deep soil buries the small valleys."""
+    """Deep soil buries the smallest valleys. Streams keep ravines open through it."""
     spread = min(_SOIL_SPREAD * settings.age * settings.slope_length / level.cell, level.side / 64)
-    return heights + level.soil * level.inside * (blurred(heights, spread) - heights)
+    depths = level.soil * level.inside * (blurred(heights, spread) - heights)
+    streams = ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
+    ravines = carried_up(level.routes, np.maximum(depths, 0) * streams, -_RAVINE_SLOPE * level.cell)
+    return heights + depths - blurred(np.minimum(ravines, np.maximum(depths, 0)))
 
 
 def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:

@@ -102,7 +102,7 @@ class Incision:
         self._sea_level = -math.inf if sea_level is None else sea_level
         self._uplift_on = uplift_on
         self.bending = Bending(seed)
-        self._lowland = self._surroundings = np.zeros(0, np.float32)
+        self._lowland = self._surroundings = self._upland = np.zeros(0, np.float32)
 
     def passes(self) -> Iterator[tuple[Level, bool]]:
         """Give the level after each pass, and whether that was its last."""
@@ -137,6 +137,7 @@ class Incision:
         uplift = self.bending.bent(straight_uplift)
         if coarse:
             self._lowland, self._surroundings = doubled(self._lowland), doubled(self._surroundings)
+            self._upland = doubled(self._upland)
             # The warp bends what would be straight along the coarse grid's axes.
             east, north = (doubled(blurred(white_noise(dice, coarse.side), 0.8)) * _F(_WARP_CELLS) for _ in "xy")
             catchments = warped(doubled(coarse.catchments), east, north)
@@ -144,6 +145,7 @@ class Incision:
         else:
             self._lowland = blurred(lowest_around(np.maximum(uplift, _F(self._sea_level)), side // 8), side / 16)
             self._surroundings = blurred(np.maximum(uplift, _F(self._sea_level)), side / 28)
+            self._upland = blurred(np.maximum(uplift - self._lowland, 0), side / 14)
             catchments = np.full_like(uplift, 2 * cell)
             grain = np.zeros_like(uplift)
         grain = np.clip(grain + blurred(white_noise(dice, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
@@ -163,7 +165,9 @@ class Incision:
         """Young ground follows its target closely, so that must not be much higher than the ground was."""
         age = self._settings.age
         prominence = np.maximum(uplift - self._surroundings, 0)
-        mature = _F(_MATURE_UPLIFT) * relief + _F(_PROMINENT_UPLIFT * age) * prominence
+        # Rock rises as fast beside a valley as in the hills around, which keeps its sides steep down to the floor.
+        regional = np.clip(self._upland, relief, 4 * relief)
+        mature = _F(_MATURE_UPLIFT) * regional + _F(_PROMINENT_UPLIFT * age) * prominence
         return _F(age * age * min(age / _YOUNG, 1)) * mature
 
     def _soil(self, altitude: Array) -> Array:

@@ -80,8 +80,8 @@ def _band(low: float) -> Values:
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -190.0,
-        "sea_level": -300.0,
+        "base_height": -205.0,
+        "sea_level": -315.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
@@ -89,12 +89,12 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(2900, -3000, 2500, 420, 1),
             _mountain(-1700, -3300, 1700, 260, 2),
             _mountain(3700, 900, 1600, 260, 3),
-            *_trunk(1500, -190, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
-            _swell(265),
-            _plain(1600, 260),
+            *_trunk(1700, -205, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
+            _swell(160),
+            _plain(1900, 300),
             *_knoll(850),
         ],
-        "drainage": _drainage(age=0.9, hardness=0.4, talus_angle=30, slope_length=210, basin_size=1200),
+        "drainage": _drainage(age=0.85, hardness=0.4, talus_angle=28, sediment=0.8, slope_length=210, basin_size=1200),
         "biomes": {
             "warmth": 0.85,
             "curvature_scale": 90.0,
@@ -109,8 +109,8 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -340.0,
-        "sea_level": -460.0,
+        "base_height": -385.0,
+        "sea_level": -505.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": _turned(
@@ -120,12 +120,12 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(-1300, -3400, 2100, 450, 2),
             *_trunk(
                 1600,
-                -340,
+                -385,
                 ((700, 300), (1100, 1600), (900, 2900), (1700, 4200), (1500, 6000)),
                 ((500, -400), (1300, -1500), (1600, -2800), (3000, -3900), (4600, -4300)),
             ),
-            _swell(530),
-            _plain(1300, 420),
+            _swell(380),
+            _plain(1500, 520),
             *_knoll(1050),
         ),
         "drainage": _drainage(age=0.8, hardness=0.62, talus_angle=35, slope_length=280, basin_size=1000),
@@ -150,7 +150,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mesa(-1500, 2200, 2400, 15, 0),
             _mesa(2100, -2500, 2200, -25, 1),
             *_trunk(800, -285, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
-            _swell(275),
+            _swell(170),
             _plain(1100, 220),
             *_knoll(700),
             {

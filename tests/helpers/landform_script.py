@@ -134,7 +134,6 @@ def looking():
     saddle, floor = ground(*PASS), ground(*BASIN)
     assert min(west[0], east[0]) > saddle + 200 and saddle > floor + 50
     yield from screenshot("range-from-above")
-    view()[0].spaces.active.shading.type = "MATERIAL"
     view()[0].spaces.active.show_region_ui = False
     yield from look((west[1], west[2], west[0] + 3), (west[1] + 20, west[2] - 9, west[0] - 2))
     yield from screenshot("range-from-a-summit")
@@ -143,7 +142,6 @@ def looking():
 
 
 def masks():
-    view()[0].spaces.active.shading.type = "SOLID"
     view()[0].spaces.active.show_region_ui = True
     with in_view():
         bpy.ops.karst.show_mask(mask="wetness")
