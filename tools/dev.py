@@ -74,7 +74,8 @@ def main() -> None:
     elif command == "bench":
         run(python_with("bench"), "benchmarks/run.py", *rest, env=env)
     elif command in ("demo", "pictures", "release"):
-        run(python_with(), f"tools/{command}.py", *rest, env=env)
+        groups = ["test"] if command == "pictures" else []  # for Pillow
+        run(python_with(*groups), f"tools/{command}.py", *rest, env=env)
     else:
         python = python_with("test")
         install_validator()

@@ -1,15 +1,14 @@
-"""Draws each kind of landform, lit and seen from the south, into panels/icons."""
-
-from pathlib import Path
+"""Draws each kind of landform, lit and seen from the south: the icons, and a sheet for the manual."""
 
 import numpy as np
 from PIL import Image
+from sheets import DOCS, save_sheet
 
 import karst
 from karst.core.base.arrays import Array
 from karst.core.settings.landforms import KINDS
 
-FOLDER = Path(__file__).resolve().parents[1] / "panels" / "icons"
+_ICONS = DOCS.parent / "panels" / "icons"
 _SIZE = 128
 _DRAWN = 4 * _SIZE
 _HALF = 1150  # metres
@@ -40,9 +39,14 @@ def _picture(heights: Array) -> Image.Image:
         opaque = np.column_stack([np.minimum(colours[row], 255), np.full(_DRAWN, 255)]).astype(np.uint8)
         covered = (rows >= tops[row]) & (rows < _DRAWN * 0.88)
         canvas = np.where(covered[..., None], opaque, canvas)
-    return Image.fromarray(canvas).resize((_SIZE, _SIZE), Image.Resampling.LANCZOS)
+    return Image.fromarray(canvas)
 
 
-if __name__ == "__main__":
+def landforms() -> None:
+    cells = []
     for kind in KINDS:
-        _picture(_heights(kind)).save(FOLDER / f"{kind}.png", optimize=True)
+        picture = _picture(_heights(kind))
+        picture.resize((_SIZE, _SIZE), Image.Resampling.LANCZOS).save(_ICONS / f"{kind}.png", optimize=True)
+        on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB").reduce(2)
+        cells.append(np.pad(np.asarray(on_white)[58:228], ((0, 0), (3, 3), (0, 0)), constant_values=255))
+    save_sheet("landforms", 5, cells[:-1])  # a stamp has no look of its own

@@ -3,7 +3,6 @@
 import math
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,26 +10,14 @@ from typing import Any
 import bpy
 import numpy as np
 from demo import tunnel_scene
+from landform_pictures import landforms
+from landscape_pictures import drainage, hillshades, shaped_presets, vista
 from mathutils import Vector
 from settings_page import write_settings_page
-from staging import aim, dig_into_a_hillside, new_scene, on_ground, render
+from sheets import DOCS, render_sheet
+from staging import aim, dig_into_a_hillside, new_scene, on_ground
 
 import karst
-from karst.core.heightmaps.images import read_pixels
-from karst.export.image_files import encoded
-
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def _sheet(name: str, columns: int, width: int, height: int, shots: Iterator[None]) -> None:
-    """`shots` sets up a scene before each yield."""
-    cells = []
-    with tempfile.TemporaryDirectory() as folder:
-        for _ in shots:
-            render(path := Path(folder, "shot.png"), width, height, 4)
-            cells.append(read_pixels(path))
-    rows = [np.hstack(cells[start : start + columns]) for start in range(0, len(cells), columns)]
-    (DOCS / "images" / f"{name}.jpg").write_bytes(encoded(np.vstack(rows), ".jpg"))
 
 
 def _extremes(terrain: Any, reach: float) -> tuple[Any, Any]:
@@ -53,17 +40,6 @@ def _preset(name: str, reach: float) -> tuple[Any, Any, Any]:
     return terrain, top, low
 
 
-def vista() -> None:
-    def shots() -> Iterator[None]:
-        terrain, top, low = _preset("alpine", 2000)
-        terrain.settings.render_detail = 3.5
-        terrain.settings.view_distance = 6000
-        aim(low + Vector((0, 0, 160)), Vector((top.x, top.y, low.z + 420)))
-        yield
-
-    _sheet("vista", 1, 1280, 560, shots())
-
-
 def presets() -> None:
     def shots() -> Iterator[None]:
         for name, reach in ("alpine", 2000), ("canyons", 900), ("islands", 1500), ("caves", 400), ("hills", 900):
@@ -74,7 +50,7 @@ def presets() -> None:
             aim(low + Vector((0, 0, 1.8)), Vector((top.x, top.y, low.z + (top.z - low.z) / 3)))
             yield
 
-    _sheet("presets", 2, 480, 220, shots())
+    render_sheet("presets", 2, 480, 220, shots())
 
 
 def close() -> None:
@@ -87,7 +63,7 @@ def close() -> None:
         tunnel_scene()
         yield
 
-    _sheet("close", 2, 640, 400, shots())
+    render_sheet("close", 2, 640, 400, shots())
 
 
 def shapes() -> None:
@@ -116,7 +92,7 @@ def shapes() -> None:
         aim(centre + Vector((0, -185, 62)), centre + Vector((-5, -15, 2)))
         yield
 
-    _sheet("shapes", 1, 960, 460, shots())
+    render_sheet("shapes", 1, 960, 460, shots())
 
 
 def erosion() -> None:
@@ -134,7 +110,7 @@ def erosion() -> None:
         terrain.world.erode((-750, -750), (750, 750), resolution=2, strength=0.75)
         yield
 
-    _sheet("erosion", 2, 560, 340, shots())
+    render_sheet("erosion", 2, 560, 340, shots())
 
 
 def white_mountains() -> None:
@@ -151,7 +127,7 @@ def white_mountains() -> None:
         dig_into_a_hillside(terrain, 17_600, -26_300, radius=16)
         yield
 
-    _sheet("white-mountains", 1, 900, 420, shots())
+    render_sheet("white-mountains", 1, 900, 420, shots())
 
 
 if __name__ == "__main__":
@@ -159,7 +135,11 @@ if __name__ == "__main__":
     write_settings_page(DOCS / "settings.md")
     pictures: list[Callable[[], None]] = [
         vista,
+        shaped_presets,
         presets,
+        landforms,
+        drainage,
+        hillshades,
         close,
         shapes,
         erosion,

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from karst.core.settings import landscape
 from karst.core.settings.brush import Brush
+from karst.core.settings.drainage import Drainage
 from karst.core.settings.erosion import ErosionOptions
+from karst.core.settings.landforms import Landform, Mask
 from karst.core.settings.resolution import Resolution
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
@@ -18,8 +20,15 @@ _SECTIONS = (
     ("Shaping", "its `shaping`", (landscape.LandformSettings,)),
     ("Volume", "its `volume`", (landscape.Volume,)),
     ("Heightmap placement", "its `placement`", (landscape.Placement,)),
-    ("Biomes", "its `biomes`", (landscape.Biomes,)),
-    ("Biome rules", "`biomes.grass`, `rock`, `sand` and `snow`", (landscape.BiomeRule,)),
+    ("Landform", "`Landform`, and each of the landscape's `landforms`", (Landform,)),
+    ("Landform mask", "its `mask`", (Mask,)),
+    ("Drainage", "the landscape's `drainage`", (Drainage,)),
+    ("Biomes", "the landscape's `biomes`", (landscape.Biomes,)),
+    (
+        "Biome rules",
+        "its `grass`, `rock`, `sand`, `snow` and `rules`, each a `BiomeRule`",
+        (landscape.BiomeRule,),
+    ),
     ("Brush", "`world.sculpt` and `world.paint`", (Brush,)),
     ("Shape", "`terrain.add_shape`, and each of `terrain.settings.shapes`", (ShapeOptions,)),
     ("Erosion", "`world.erode`, and `terrain.settings.erosion`", (ErosionOptions,)),

@@ -34,7 +34,8 @@ def rounded(settings: Drainage, level: Level) -> Array:
 def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
     """Deep soil buries the smallest valleys. Streams keep ravines open through it."""
     spread = min(_SOIL_SPREAD * settings.age * settings.slope_length / level.cell, level.side / 64)
-    depths = level.soil * level.inside * (blurred(heights, spread) - heights)
+    cover = level.soil * level.inside * blurred(np.maximum(1 - 3 * level.cliffs, 0), spread / 2)
+    depths = cover * (blurred(heights, spread) - heights)
     streams = ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
     ravines = carried_up(level.routes, np.maximum(depths, 0) * streams, -_RAVINE_SLOPE * level.cell)
     return heights + depths - blurred(np.minimum(ravines, np.maximum(depths, 0)))

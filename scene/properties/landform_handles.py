@@ -111,7 +111,7 @@ def new_handle(item: Any, curve: Any = None) -> Any:
             point.co = x / item.radius, y / (item.radius * item.stretch), 0, 1
     handle = bpy.data.objects.new(item.name, curve)
     handle.empty_display_type = "SPHERE"
-    handle.show_in_front = True
+    handle.show_in_front = curve is not None  # a ridge buries its curve
     handle.lock_rotation = True, True, False
     handle.parent = terrain
     lock_height(item, handle)

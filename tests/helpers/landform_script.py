@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
-from window_driver import in_view, module, press, run, screenshot, send, settled, show_tab, terrain, view, window
+from window_driver import OUT, in_view, module, press, run, screenshot, send, settled, show_tab, terrain, view, window
 
 SUMMITS = (-2900, 900), (-1200, 1300), (1500, 1000)
 PASS, BASIN = (200, 1150), (300, -1700)
@@ -135,10 +135,11 @@ def looking():
     assert min(west[0], east[0]) > saddle + 200 and saddle > floor + 50
     yield from screenshot("range-from-above")
     view()[0].spaces.active.show_region_ui = False
-    yield from look((west[1], west[2], west[0] + 3), (west[1] + 20, west[2] - 9, west[0] - 2))
+    yield from look((west[1], west[2], west[0] + 40), (west[1] + 20, west[2] - 9, west[0] + 35))
     yield from screenshot("range-from-a-summit")
     yield from look((BASIN[0], BASIN[1] - 600, (z := ground(BASIN[0], BASIN[1] - 600)) + 1.8), (300, -2280, z + 4))
     yield from screenshot("range-from-the-valley")
+    bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "range.blend"), copy=True)
 
 
 def masks():

@@ -76,9 +76,9 @@ def test_sediment_widens_the_level_ground_in_valleys():
 
 
 def test_long_slopes_have_no_knobs_from_fans():
-    heights = ground(Landscape.preset("valley").replace(drainage={"samples": 513}), slope_length=1100, gullies=0)
-    hills = heights > 60  # above the knoll and the banks
-    assert (heights - ndimage.grey_opening(heights, 9))[hills].max() < 4
+    heights = ground(samples=513, slope_length=700, hardness=0, gullies=0)
+    knobs = heights - ndimage.median_filter(heights, 11)
+    assert knobs[heights > np.median(heights)].max() < 4.5
 
 
 def test_rivers_have_banks_on_their_plains():

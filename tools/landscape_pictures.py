@@ -1,0 +1,88 @@
+"""The manual's pictures of drainage, and of the presets that use it."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+from sheets import render_sheet, save_sheet
+from staging import aim, new_scene
+
+import karst
+from karst.core.base.arrays import Array
+from karst.core.settings.shaped_presets import SHAPED_PRESETS
+
+
+def _heights(world: karst.World, along: Array) -> Array:
+    """[y, x]"""
+    return world.height(np.dstack(np.meshgrid(along, along)).reshape(-1, 2)).reshape(len(along), -1)
+
+
+def _scene(preset: str, seed: int, detail: float) -> tuple[Any, Vector]:
+    """The terrain, lit from the side as seen from the origin, and its highest summit."""
+    terrain = new_scene(preset, seed, 0, sun_height=24)
+    terrain.settings.render_detail = detail
+    terrain.settings.view_distance = 11_000
+    along = np.linspace(-3500, 3500, 90)
+    heights = _heights(terrain.world, along)
+    row, column = np.unravel_index(heights.argmax(), heights.shape)
+    top = Vector((along[column], along[row], heights.max()))
+    bpy.data.objects["Light"].rotation_euler.z = math.atan2(top.y, top.x) + math.radians(190)
+    bpy.context.scene.camera.data.clip_end = 40_000
+    return terrain, top
+
+
+def vista() -> None:
+    def shots() -> Iterator[None]:
+        _scene("peaks", 2, 5)
+        bpy.data.objects["Light"].rotation_euler.z = math.radians(-55)
+        aim((-1750, 1750, 850), (900, -1300, 600))
+        yield
+
+    render_sheet("vista", 1, 1280, 560, shots())
+
+
+def shaped_presets() -> None:
+    def shots() -> Iterator[None]:
+        for name in SHAPED_PRESETS:
+            terrain, top = _scene(name, 2, 4.5)
+            heading = top.xy.normalized().to_3d()
+            aim(-3600 * heading + Vector((0, 0, top.z + 1100)), 800 * heading)
+            yield
+            terrain.settings.render_detail = 3
+            aim((0, 0, 1.8), (top.x, top.y, top.z / 2))
+            bpy.context.scene.camera.data.lens = 20
+            yield
+
+    render_sheet("shaped-presets", 2, 520, 240, shots())
+
+
+def drainage() -> None:
+    def shots() -> Iterator[None]:
+        terrain = new_scene("hills", 0, -160, sun_height=22)
+        terrain.settings.render_detail = 6
+        terrain.settings.view_distance = 11_000
+        bpy.context.scene.camera.data.clip_end = 40_000
+        places = (-2200, 900), (-500, 1300), (2200, 1000)
+        forms = [karst.Landform(center=at, radius=2600, height=850, seed=seed) for seed, at in enumerate(places)]
+        forms.append(karst.Landform("basin", center=(400, -1500), radius=1200, height=150))
+        terrain.world.landscape = terrain.world.landscape.replace(landforms=forms)
+        aim((0, -4300, 2300), (0, 300, 0))
+        yield
+        terrain.settings.landscape.drainage.enabled = True
+        terrain.settings.landscape.drainage.slope_length = 130
+        terrain.settings.landscape.drainage.age = 0.65
+        yield
+
+    render_sheet("drainage", 2, 560, 320, shots())
+
+
+def hillshades() -> None:
+    cells = []
+    for name in "valley", "peaks", "badlands":
+        north, east = np.gradient(_heights(karst.World.preset(name, 2), np.linspace(-4000, 4000, 401)), 20)
+        light = (0.5 * east - 0.5 * north + math.sqrt(0.5)) / np.sqrt(1 + east**2 + north**2)  # from the north-west
+        cells.append(np.pad((255 * light[::-1].clip(0, 1)).astype(np.uint8), 2, constant_values=255))
+    save_sheet("hillshades", 3, cells)
