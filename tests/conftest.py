@@ -63,3 +63,16 @@ def terrain(bpy):
 @pytest.fixture
 def flat():
     return karst.World(karst.Landscape.preset("flat"))
+
+
+@pytest.fixture
+def no_solving(monkeypatch):
+    """Call it to forget every result of drainage, and to fail on any further solve."""
+    from karst.core.base.lru import Lru
+    from karst.core.drainage import solving
+
+    def forbid():
+        monkeypatch.setattr(solving, "_solved", Lru(0))
+        monkeypatch.setattr(solving, "Incision", None)
+
+    return forbid

@@ -7,7 +7,6 @@ from scenery import drained, spot, worked_on
 from scipy import ndimage
 
 from karst import KarstError, Landform, Landscape, World
-from karst.core.base.lru import Lru
 from karst.core.drainage import solving
 from karst.core.drainage.job import DrainageJob
 from karst.core.drainage.sketch import Sketcher
@@ -31,17 +30,6 @@ def slopes(heights):
 def ponds(heights):
     depths = pyflwdir.dem.fill_depressions(heights)[0] - heights
     return ndimage.label(depths > 3, np.ones((3, 3)))
-
-
-@pytest.fixture
-def no_solving(monkeypatch):
-    """Call it to forget every result, and to fail on any further solve."""
-
-    def forbid():
-        monkeypatch.setattr(solving, "_solved", Lru(0))
-        monkeypatch.setattr(solving, "Incision", None)
-
-    return forbid
 
 
 def test_three_rough_mountains_become_a_range_that_drains():

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from meshes import cloud
-from paths import HELPERS
+from paths import HELPERS, WORLDS
 from stored import VERSION_1, VERSION_2, fingerprint, make_world
 
 from karst import KarstError, World
@@ -19,6 +19,11 @@ from karst.core.worldfile.version import VERSION
 @pytest.mark.parametrize(("path", "expected"), [(VERSION_1, 1002376346), (VERSION_2, 3408852241)], ids=["1", "2"])
 def test_a_file_of_each_version_opens_whole(path, expected):
     assert fingerprint(World.load(path)) == expected
+
+
+def test_a_file_with_landforms_and_drainage_opens_whole_without_solving(no_solving):
+    no_solving()
+    assert fingerprint(World.load(WORLDS / "version-2-landforms.karst")) == 3457413010
 
 
 def test_a_world_is_the_same_in_a_new_process(tmp_path):

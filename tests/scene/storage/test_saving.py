@@ -74,6 +74,17 @@ def test_a_blend_of_each_version_opens_whole_and_is_saved_again(bpy, tmp_path, v
         terrain = reopened(bpy, tmp_path / "again.blend")
 
 
+def test_a_blend_with_landforms_and_drainage_opens_whole_without_solving(bpy, tmp_path, no_solving):
+    no_solving()
+    terrain = reopened(bpy, WORLDS / "version-2-landforms.blend")
+    for _ in range(2):
+        terrain.build((0, 0, 60))
+        assert fingerprint(terrain.world) == 1378973838
+        assert len([obj for obj in terrain.object.children if not obj.is_runtime_data]) == 13
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
+        terrain = reopened(bpy, tmp_path / "again.blend")
+
+
 def test_brush_settings_are_kept_with_the_file_and_left_alone_by_undo(bpy, terrain, tmp_path):
     def settings():
         brushes = bpy.context.window_manager.karst
