@@ -11,14 +11,14 @@ from timing import Result, empty_scene, seconds
 import karst
 
 
-def _first_ground():
+def _first_ground(preset):
     """As Blender runs it: the timer is called when it asks to be."""
     from karst.scene.runtime import timer
 
     bpy = empty_scene()
     started = time.perf_counter()
     longest = 0
-    bpy.ops.karst.add_terrain()
+    bpy.ops.karst.add_terrain(preset=preset)
     while not any(obj.data.polygons for obj in bpy.data.objects if obj.type == "MESH"):
         before = time.perf_counter()
         time.sleep(wait := timer.step())
@@ -32,18 +32,15 @@ def _first_ground():
 
 
 def first_ground():
-    with tempfile.TemporaryDirectory() as cache:
-        runs = [
-            subprocess.check_output([sys.executable, __file__], env=os.environ | {"KARST_CACHE_DIR": cache})
-            for _ in range(4)
-        ]
-    cold, *warm = (np.array(run.partition(b"took")[2].split()[:3], float) for run in runs)
-    detail = f"everything is compiled after {cold[2]:.1f} s"
-    yield Result("Add Terrain to first ground, with the first compile: s", cold[0], "<= 12", detail)
-    yield Result("The longest stall of the interface until everything is compiled: s", cold[1], "<= 0.1", "")
-    yield Result(
-        "Add Terrain to first ground, in a new process with a warm cache: s", min(each[0] for each in warm), "<= 2", ""
-    )
+    for preset in "alpine", "valley":
+        with tempfile.TemporaryDirectory() as cache:
+            env = os.environ | {"KARST_CACHE_DIR": cache}
+            runs = [subprocess.check_output([sys.executable, __file__, preset], env=env) for _ in range(4)]
+        cold, *warm = (np.array(run.partition(b"took")[2].split()[:3], float) for run in runs)
+        what, detail = f"Adding `{preset}` to first ground", f"everything is compiled after {cold[2]:.1f} s"
+        yield Result(f"{what}, with the first compile: s", cold[0], "<= 12", detail)
+        yield Result("The longest stall of the interface until everything is compiled: s", cold[1], "<= 0.1", "")
+        yield Result(f"{what}, in a new process with a warm cache: s", min(each[0] for each in warm), "<= 2", "")
 
 
 def idle():
@@ -64,4 +61,4 @@ def idle():
 
 
 if __name__ == "__main__":
-    _first_ground()
+    _first_ground(sys.argv[1])

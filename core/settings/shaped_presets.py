@@ -77,6 +77,10 @@ def _band(low: float) -> Values:
     return {"layer": _DIRT, "slope_min": 21.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0}
 
 
+# Rivers would cut through the rim of the crater.
+_YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
+_YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
+
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
@@ -186,7 +190,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(-2200, 1100, 1400, 330, 0),
             _mountain(2200, 600, 1200, 240, 1),
             *_knoll(700),
-            {"kind": "crater", "center": (200, 2650), "radius": 420, "height": 70, "after_drainage": True},
+            _YOUNG_CONE,
         ],
         "drainage": _drainage(age=0.36, hardness=0.35, slope_length=110, basins=0, center_y=1400, size=10_000),
         "biomes": {
