@@ -18,7 +18,7 @@ _SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _SOIL_SPREAD = 0.5  # in slope lengths
 _RAVINE_SLOPE = 0.12
-_BANK_HEIGHT, _BANK_WIDTH = 0.004, 0.04  # in usual catchments
+_BANK_HEIGHT, _BANK_WIDTH = 0.006, 0.04  # in usual catchments
 _F = np.float32
 
 

@@ -14,6 +14,9 @@ _NO_SAND = {"height_max": -11_000.0}
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
 
 
+_PLAIN_COURSE = (-1700, -950), (-800, -650), (0, -100), (600, 350), (1000, 1300)
+
+
 def _mountain(x: float, y: float, radius: float, height: float, seed: int) -> Values:
     return {"kind": "mountain", "center": (x, y), "radius": radius, "height": height, "roughness": 0.5, "seed": seed}
 
@@ -49,8 +52,8 @@ def _swell(height: float) -> Values:
 
 
 def _plain(radius: float, depth: float) -> Values:
-    """A hollow that the river fills, but for a lake where it is deepest."""
-    hollow = {"kind": "basin", "center": (380, 30), "stretch": 0.7, "rotation": 35, "roughness": 0.3}
+    """A long hollow that the river fills, but for a lake where it is deepest."""
+    hollow = {"kind": "canyon", "path": _PLAIN_COURSE, "raggedness": 1, "edge_softness": 0.1, "roughness": 2, "seed": 7}
     return hollow | {"radius": radius, "height": depth}
 
 
@@ -58,7 +61,7 @@ def _knoll(radius: float) -> list[Values]:
     """A low, rolling spur, and on it a rise whose top is at z = 0."""
     both = {"kind": "noise", "edge_softness": 0.97, "raggedness": 0.45, "after_drainage": True}
     spur = {"blend": "highest", "center": (-radius / 5, radius / 6), "radius": radius, "stretch": 0.6, "rotation": -35}
-    spur |= {"base": -radius / 35, "height": radius / 40, "seed": 2}
+    spur |= {"base": -radius / 35, "height": radius / 35, "seed": 2, "roughness": 1.3}
     return [both | spur, both | {"blend": "replace", "radius": radius / 3.5, "height": 0}]
 
 
@@ -84,8 +87,8 @@ _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "af
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -220.0,
-        "sea_level": -330.0,
+        "base_height": -195.0,
+        "sea_level": -305.0,
         "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
@@ -93,9 +96,9 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(2900, -3000, 2500, 420, 1),
             _mountain(-1700, -3300, 1700, 260, 2),
             _mountain(3700, 900, 1600, 260, 3),
-            *_trunk(1700, -220, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
+            *_trunk(1700, -195, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
             _swell(160),
-            _plain(1900, 300),
+            _plain(1500, 300),
             *_knoll(850),
         ],
         "drainage": _drainage(age=0.85, hardness=0.4, talus_angle=28, sediment=0.8, slope_length=210, basin_size=1200),
@@ -113,8 +116,8 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -435.0,
-        "sea_level": -555.0,
+        "base_height": -395.0,
+        "sea_level": -515.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": _turned(
@@ -124,12 +127,12 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(-1300, -3400, 2100, 600, 2),
             *_trunk(
                 1600,
-                -435,
+                -395,
                 ((700, 300), (1100, 1600), (900, 2900), (1700, 4200), (1500, 6000)),
                 ((500, -400), (1300, -1500), (1600, -2800), (3000, -3900), (4600, -4300)),
             ),
             _swell(380),
-            _plain(1500, 520),
+            _plain(1200, 520),
             *_knoll(1050),
         ),
         "drainage": _drainage(age=0.8, hardness=0.72, talus_angle=36, slope_length=240, basin_size=1000, gullies=0.9),
@@ -154,9 +157,9 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mesa(-1500, 2200, 2400, 15, 0),
             _mesa(2100, -2500, 2200, -25, 1),
             *_trunk(800, -285, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
-            _swell(170),
-            _plain(1100, 220),
-            *_knoll(700),
+            _swell(215),
+            _plain(900, 220),
+            *_knoll(560),
             {
                 "kind": "terraces",
                 "radius": 8000,
