@@ -157,9 +157,9 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mesa(-1500, 2200, 2400, 15, 0),
             _mesa(2100, -2500, 2200, -25, 1),
             *_trunk(800, -285, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
-            _swell(215),
-            _plain(900, 220),
-            *_knoll(560),
+            _swell(170),
+            {"kind": "basin", "center": (380, 30), "radius": 1100, "height": 220, "stretch": 0.7, "rotation": 35},
+            *_knoll(700),
             {
                 "kind": "terraces",
                 "radius": 8000,

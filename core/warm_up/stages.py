@@ -17,6 +17,7 @@ from ..jit.precompile import Task, precompile
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
+from ..worldfile import records
 from .exercises import EXERCISES
 
 _MOST_PROCESSES = 8  # each takes some 400 MB
@@ -42,7 +43,8 @@ def routines_for(field: Field) -> list[Routine]:
 
 
 def _drainage_routines() -> list[Routine]:
-    solver = (each for module in (marching, routing, grids, deposits) for each in vars(module).values())
+    modules = marching, routing, grids, deposits, records  # the last packs the result, on the main thread
+    solver = (each for module in modules for each in vars(module).values())
     opcodes = drained_heights, survey_shore, survey_drainage
     return [*(each for each in solver if isinstance(each, Routine)), *(each.routine for each in opcodes)]
 

@@ -20,7 +20,8 @@ from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import NO_TILES, SHEETS
 from ..field.edits.voxel_bricks import NO_BRICKS
 from ..heightmaps.elevation import MAX_ELEVATION_SAMPLES, Elevation
-from ..jit.decorators import kernel
+from ..jit.annotations import ByteRows, IntRows
+from ..jit.decorators import allocating_entry_point
 from ..settings.resolution import Resolution
 from ..sparse.block_index import SLOTS
 from ..sparse.block_map import KINDS_PER_SHEET, Block, BlockMap, Page
@@ -73,15 +74,14 @@ def unpack_json(name: str, records: Mapping[str, Any]) -> dict[str, Any]:
     return value
 
 
-@kernel
-def _split_differences(values: Array, planes: Array) -> None:
-    """values[n, rows, columns]; planes[byte, n * rows * columns]."""
-    _, rows, columns = values.shape
+@allocating_entry_point
+def _split_differences(values: IntRows, rows: int, planes: ByteRows) -> None:
+    """values[n * rows, columns]; planes[byte, n * rows * columns]."""
+    columns = values.shape[1]
     spare = 64 - 8 * len(planes)
     steps = np.empty(columns, np.int64)
-    for line in range(len(values) * rows):
-        here = values[line // rows, line % rows]
-        above = values[line // rows, line % rows - 1]
+    for line in range(len(values)):
+        here, above = values[line], values[line - 1]
         has_above = line % rows > 0
         steps[0] = here[0] - above[0] * has_above
         for column in range(columns - 1):
@@ -97,7 +97,7 @@ def pack_array(array: Array) -> bytes:
     """Differences along the last two axes, zigzagged and split into byte planes, compress well."""
     *_, rows, columns = 1, 1, *(count for count in array.shape if count > 1)
     planes = np.empty((array.itemsize, array.size), np.uint8)
-    _split_differences(np.ascontiguousarray(array).reshape(-1, rows, columns), planes)
+    _split_differences(np.require(array, np.int32, ["C", "W"]).reshape(-1, columns), rows, planes)
     return zstandard.compress(planes.data, 3 if array.size < _BAND_SAMPLES else 1)
 
 

@@ -167,5 +167,4 @@ def test_no_kernel_compiles_twice():
     printed = subprocess.check_output([sys.executable, "kernels_script.py"], cwd=HELPERS, timeout=900)
     signatures = json.loads(printed.splitlines()[-1])
     assert sum(map(bool, signatures.values())) > 25
-    assert len(signatures.pop("karst.core.worldfile.records._split_differences")) == 2, "for 16 and 32-bit samples"
     assert {name: each for name, each in signatures.items() if len(each) > 1} == {}

@@ -9,6 +9,7 @@ import numpy as np
 from meshes import cloud, settle
 from numba.core.dispatcher import Dispatcher
 from objects import box, curve
+from scenery import drained
 from stored import make_world
 
 import karst
@@ -18,7 +19,7 @@ from karst.core.warm_up.stages import the_rest
 
 karst.register()
 list(the_rest())
-for world in make_world(), karst.World(karst.Landscape.preset("caves"), 2):
+for world in make_world(), drained(), karst.World(karst.Landscape.preset("caves"), 2):
     for kind in (*VOLUME_KINDS, *SURFACE_KINDS):
         world.sculpt(kind, [(40, 0, 0), (44, 0, 1)], 5, **{"image": np.eye(3)} if kind == "stamp" else {})
     world.material_at(cloud(count=9))
