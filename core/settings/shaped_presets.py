@@ -89,7 +89,7 @@ SHAPED_PRESETS: dict[str, Values] = {
         "relief": 560.0,
         "base_height": -195.0,
         "sea_level": -305.0,
-        "height": {"scale": 5200.0, "octaves": 4, "persistence": 0.45},
+        "height": {"scale": 4000.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
             _mountain(-1900, 3100, 3000, 500, 0),
@@ -101,7 +101,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _plain(1500, 300),
             *_knoll(850),
         ],
-        "drainage": _drainage(age=0.85, hardness=0.4, talus_angle=28, sediment=0.8, slope_length=210, basin_size=1200),
+        "drainage": _drainage(talus_angle=28, sediment=0.8, slope_length=190, basin_size=1200),
         "biomes": {
             "warmth": 0.85,
             "curvature_scale": 90.0,
