@@ -23,7 +23,6 @@ from ..properties.landform_handles import (
     transform_curve,
 )
 from ..storage.landform_list import copy_item, remove_unused_images
-from .curve_geometry import curve_geometry
 
 _NOISE = 3e-6  # a relative change so small is only float32's rounding
 _POINT_SPACING = 0.25  # radii between the points that stand for a smooth curve
@@ -53,6 +52,8 @@ def _follow_transform(item: Any, matrix: Array) -> None:
 
 def _follow_curve(item: Any, curve: Any, matrix: Array, depsgraph: Any) -> None:
     """The path is the curve's first spline, as seen from above."""
+    from .curve_geometry import curve_geometry  # it loads Numba, which enabling the add-on must not
+
     if not abs(np.linalg.det(curve.matrix_world)) > 1e-12:
         return
     segments = curve_geometry([curve], matrix @ np.linalg.inv(curve.matrix_world), depsgraph).points[..., :2]

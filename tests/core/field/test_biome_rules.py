@@ -45,6 +45,8 @@ def test_without_drainage_hollows_are_wet_and_the_shore_is_near_water():
 
 def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs():
     land = Landscape.preset("peaks").replace(drainage={"samples": 513})
+    # The maps are those of the drained ground. The knoll stands on that, over a wet plain.
+    land = land.replace(landforms=land.landforms_of_stage(after_drainage=False))
     places = places_in(3500)
     heights = World(land)._field.heights
     turns = np.arange(12)[:, None] * np.pi / 6
