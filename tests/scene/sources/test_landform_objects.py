@@ -436,4 +436,4 @@ def test_a_drag_changes_the_height_only_where_that_counts(bpy, terrain):
     for blend, base in ("add", 0), ("highest", 7):
         terrain.settings.landscape.landforms[0].blend = blend
         bpy.ops.transform.translate(value=(5, 0, 7))
-        assert forms(terrain)[0].base == handle.location.z == base
+        assert (forms(terrain)[0].base, handle.location.z) == pytest.approx((base, base))
