@@ -36,9 +36,10 @@ def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
     spread = min(_SOIL_SPREAD * settings.age * settings.slope_length / level.cell, level.side / 64)
     cover = level.soil * level.inside * blurred(np.maximum(1 - 3 * level.cliffs, 0), spread / 2)
     depths = cover * (blurred(heights, spread) - heights)
+    filling = np.maximum(depths, 0)
     streams = ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
-    ravines = carried_up(level.routes, np.maximum(depths, 0) * streams, -_RAVINE_SLOPE * level.cell)
-    return heights + depths - blurred(np.minimum(ravines, np.maximum(depths, 0)))
+    ravines = carried_up(level.routes, filling * streams, -_RAVINE_SLOPE * level.cell)
+    return heights + depths - blurred(np.minimum(ravines, filling))
 
 
 def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:
@@ -75,8 +76,9 @@ def with_flood_plains(settings: Drainage, level: Level, heights: Array) -> Array
     # Each stream's sediment spreads over its neighbours', or it would lie in strips.
     is_plain = (surface > heights).astype(np.float32) + _F(1e-4)
     spread = min(_PLAIN_SPREAD * settings.slope_length / level.cell, level.side / 64)
-    surface = blurred(surface * is_plain, spread) / blurred(is_plain, spread)
-    return heights + blurred(np.maximum(surface - heights, 0) * np.minimum(4 * blurred(is_plain, spread), 1), 0.5)
+    plain_around = blurred(is_plain, spread)
+    surface = blurred(surface * is_plain, spread) / plain_around
+    return heights + blurred(np.maximum(surface - heights, 0) * np.minimum(4 * plain_around, 1), 0.5)
 
 
 @entry_point

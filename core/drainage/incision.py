@@ -27,7 +27,7 @@ _FINE_GRAIN = 0.15
 _MATURE_LENGTH = 6.0
 _MATURE_UPLIFT = 2.2  # how far the target overshoots, so that summits end near the heights that they had
 _PROMINENT_UPLIFT = 6.0  # more under narrow hills, which wear down fastest
-_YOUNG = 0.55
+_YOUNG = 0.55  # the age below which the overshoot fades out
 _TRUNK_GAIN = 2.0  # large rivers cut deeper than the power law says, which gives the land its main valleys
 _PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
 _WARP_CELLS = 2.6
@@ -143,8 +143,9 @@ class Incision:
             catchments = warped(doubled(coarse.catchments), east, north)
             grain = blurred(doubled(coarse.grain))
         else:
-            self._lowland = blurred(lowest_around(np.maximum(uplift, _F(self._sea_level)), side // 8), side / 16)
-            self._surroundings = blurred(np.maximum(uplift, _F(self._sea_level)), side / 28)
+            surface = np.maximum(uplift, _F(self._sea_level))
+            self._lowland = blurred(lowest_around(surface, side // 8), side / 16)
+            self._surroundings = blurred(surface, side / 28)
             self._upland = blurred(np.maximum(uplift - self._lowland, 0), side / 14)
             catchments = np.full_like(uplift, 2 * cell)
             grain = np.zeros_like(uplift)
