@@ -43,10 +43,16 @@ def test_without_drainage_hollows_are_wet_and_the_shore_is_near_water():
     assert layers(coast, [(0, 0), (15, 0)], {"layer": 7, "water_min": 0.6}).tolist() == [0, 7]
 
 
-def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs():
+WET_KNOLL = pytest.mark.xfail(
+    reason="a landform after drainage has the wetness of the ground below it", raises=AssertionError, strict=True
+)
+
+
+@pytest.mark.parametrize("with_knoll", [False, pytest.param(True, marks=WET_KNOLL)])
+def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs(with_knoll):
     land = Landscape.preset("peaks").replace(drainage={"samples": 513})
-    # The maps are those of the drained ground. The knoll stands on that, over a wet plain.
-    land = land.replace(landforms=land.landforms_of_stage(after_drainage=False))
+    if not with_knoll:
+        land = land.replace(landforms=land.landforms_of_stage(after_drainage=False))
     places = places_in(3500)
     heights = World(land)._field.heights
     turns = np.arange(12)[:, None] * np.pi / 6
