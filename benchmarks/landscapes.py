@@ -29,7 +29,7 @@ def drainage():
 
     land = karst.Landscape.preset("valley")
     square = land.drainage
-    incision = Incision(square, land.seed, None, UpliftSampler(land).on_grid)
+    incision = Incision(square, land.seed, None, UpliftSampler(land))
     *_, (_, before), (level, after) = ((level, level.heights) for level, _ in incision.passes())
     assert _mean_change(before, after) <= _SETTLED
     uplift, target = level.uplift.astype(float), level.target.astype(float)

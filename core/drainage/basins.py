@@ -36,7 +36,7 @@ def _placed_hollows(land: Landscape, side: int) -> Array:
 def find_basins(land: Landscape, level: Level) -> Basins:
     """Those that the user has placed come first, and then the largest."""
     settings = land.drainage
-    surface, _ = filled(level.uplift, level.outlets, 0.0)
+    surface, _ = filled(level.uplift, level.outlets, np.zeros_like(level.uplift))
     depths = (surface - level.uplift) * (level.inside > 0.99)
     cells = np.flatnonzero(depths > 0)
     # The cells of one hollow are filled to one height.

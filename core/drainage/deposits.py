@@ -10,7 +10,7 @@ from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
 from .grids import blurred, ramp, refined, slopes_of, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
-from .routing import at_nearest_stream, carried_down, carried_up, drained_cells
+from .routing import at_nearest_stream, carried_down, carried_up, lowest_of
 
 _PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
 _PLAIN_SPREAD = 0.12  # in slope lengths
@@ -45,7 +45,7 @@ def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
 def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:
     """Streams cut down again into soil and sediment, which leaves banks along them."""
     usual = usual_catchment(settings)
-    size = np.sqrt(drained_cells(level.routes, level.turns)) * _F(level.cell / usual)
+    size = level.streams / _F(usual)
     # A share above 1 makes a level floor between the banks.
     shares = np.clip(2 * (size - _F(0.25)), 0, 3)
     widths = _F(_BANK_WIDTH * usual) * (1 + _F(0.6) * level.grain)
@@ -109,9 +109,9 @@ def with_fans(settings: Drainage, level: Level, heights: Array) -> Array:
     size = level.catchments / _F(usual)
     falls = _F(_FAN_HEIGHT * settings.slope_length * settings.sediment) * np.sqrt(size) * level.inside
     # The apex is where the stream has climbed so far above the plain.
-    is_above = above_plain > falls
-    is_apex = is_above & ~is_above.reshape(-1)[level.routes.receivers[:, 0]].reshape(size.shape)
-    rows, columns = np.nonzero(is_apex & (size > 0.15) & (falls > 0))
+    rows, columns = np.divmod(lowest_of(level.routes, above_plain > falls), level.side)
+    is_large = (size[rows, columns] > 0.15) & (falls[rows, columns] > 0)
+    rows, columns = rows[is_large], columns[is_large]
     fall = np.minimum(above_plain[rows, columns], 1.5 * falls[rows, columns])
     # A cone that was steeper than the ground above it would be a knob.
     hillside = blurred(slopes, 2.0)[rows, columns]

@@ -5,16 +5,22 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Array
 from ..field.height.drained import EDGE_SHARE
-from ..jit.annotations import FloatRows
+from ..jit.annotations import FloatRows, Floats
 from ..jit.decorators import entry_point
+from ..jit.memory import flat, row_of, span_of
+
+_F = np.float32
+_U = np.uint32
 
 
 def doubled(grid: Array) -> Array:
     """With a sample between each two."""
     fine = np.empty((2 * grid.shape[0] - 1, 2 * grid.shape[1] - 1), np.float32)
     fine[::2, ::2] = grid
-    fine[::2, 1::2] = (grid[:, :-1] + grid[:, 1:]) / 2
-    fine[1::2] = (fine[:-1:2] + fine[2::2]) / 2
+    np.add(grid[:, :-1], grid[:, 1:], out=fine[::2, 1::2])
+    fine[::2, 1::2] *= 0.5
+    np.add(fine[:-1:2], fine[2::2], out=fine[1::2])
+    fine[1::2] *= 0.5
     return fine
 
 
@@ -26,14 +32,16 @@ def refined(grid: Array, side: int) -> Array:
 
 @entry_point
 def _warp(grid: FloatRows, east: FloatRows, north: FloatRows, result: FloatRows) -> None:
-    last = len(grid) - 1
+    side, samples = _U(len(grid)), flat(grid)
+    last = _F(side - 1)
     for row in range(len(grid)):
         for column in range(len(grid)):
-            x = min(max(column + east[row, column], 0.0), last)
-            y = min(max(row + north[row, column], 0.0), last)
-            i, j = min(int(x), last - 1), min(int(y), last - 1)
-            below = grid[j, i] + (x - i) * (grid[j, i + 1] - grid[j, i])
-            above = grid[j + 1, i] + (x - i) * (grid[j + 1, i + 1] - grid[j + 1, i])
+            x = min(max(_F(column) + east[row, column], _F(0)), last)
+            y = min(max(_F(row) + north[row, column], _F(0)), last)
+            i, j = min(np.floor(x), last - _F(1)), min(np.floor(y), last - _F(1))
+            at = _U(np.int32(j) * side + np.int32(i))
+            below = samples[at] + (x - i) * (samples[at + _U(1)] - samples[at])
+            above = samples[at + side] + (x - i) * (samples[at + side + _U(1)] - samples[at + side])
             result[row, column] = below + (y - j) * (above - below)
 
 
@@ -44,6 +52,23 @@ def warped(grid: Array, east: Array, north: Array) -> Array:
     return result
 
 
+@entry_point
+def _blur(grid: FloatRows, gap: int, weight: float, padded: Floats, result: FloatRows) -> None:
+    """With three taps along each axis."""
+    last, width = len(grid) - 1, grid.shape[1]
+    outer, inner = _F(weight), _F(1 - 2 * weight)
+    west, middle, east = span_of(padded, 0, width), span_of(padded, gap, width), span_of(padded, 2 * gap, width)
+    for row in range(len(grid)):
+        south, here, north = row_of(grid, max(row - gap, 0)), row_of(grid, row), row_of(grid, min(row + gap, last))
+        for i in range(width):
+            middle[i] = here[i] * inner + (south[i] + north[i]) * outer
+        for i in range(gap):
+            padded[i], padded[gap + width + i] = middle[0], middle[width - 1]
+        target = row_of(result, row)
+        for i in range(width):
+            target[i] = middle[i] * inner + (west[i] + east[i]) * outer
+
+
 def blurred(grid: Array, spread: float = 0.7) -> Array:
     """About a Gaussian blur, whose standard deviation is `spread` cells."""
     variance = spread * spread
@@ -51,12 +76,9 @@ def blurred(grid: Array, spread: float = 0.7) -> Array:
     # Taps ever farther apart make a wide blur in few passes.
     while variance > 1e-3:
         weight = min(variance / (2 * gap * gap), 0.25)
-        padded = np.pad(grid, gap, "edge")
-        rows = padded[gap:-gap] * np.float32(1 - 2 * weight) + (padded[: -2 * gap] + padded[2 * gap :]) * np.float32(
-            weight
-        )
-        grid = rows[:, gap:-gap] * np.float32(1 - 2 * weight)
-        grid += (rows[:, : -2 * gap] + rows[:, 2 * gap :]) * np.float32(weight)
+        result = np.empty_like(grid)
+        _blur(grid, gap, weight, np.empty(grid.shape[1] + 2 * gap, np.float32), result)
+        grid = result
         variance -= 2 * weight * gap * gap
         gap *= 2
     return grid
@@ -76,8 +98,10 @@ def slopes_of(heights: Array, cell: float) -> Array:
 
 def ramp(values: Array, zero: float, one: float) -> Array:
     """A smooth step from 0 to 1."""
-    share = np.clip((values - np.float32(zero)) / np.float32(one - zero), 0, 1)
-    return share * share * (3 - 2 * share)
+    share = values - _F(zero)
+    share *= _F(1 / (one - zero))
+    np.clip(share, 0, 1, out=share)
+    return (3 - 2 * share) * share * share
 
 
 def inside_of(side: int) -> Array:

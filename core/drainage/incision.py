@@ -6,7 +6,7 @@ solved by turns for the heights and the areas, on a multigrid as in Tzathas, Gai
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,8 +16,9 @@ from ..field.noise import mix_seed
 from ..settings.drainage import Drainage
 from .bending import Bending
 from .grids import blurred, doubled, inside_of, lowest_around, ramp, warped, white_noise
-from .marching import LEAST, MOST, RATE, TARGET, UNREACHED, Routes, march
+from .marching import UNREACHED, Law, Routes, march
 from .routing import carried_up, drained_cells
+from .uplift import UpliftSampler
 
 COARSEST = 65
 _PASSES = {65: 6, 129: 4, 257: 4, 513: 3}  # finer grids only add twigs to the network
@@ -31,6 +32,8 @@ _YOUNG = 0.55  # the age below which the overshoot fades out
 _TRUNK_GAIN = 2.0  # large rivers cut deeper than the power law says, which gives the land its main valleys
 _PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
 _WARP_CELLS = 2.6
+_ALWAYS_SAMPLED = 513  # the finest grid on which the uplift is, whatever the slopes
+_AVERAGING_CELLS = 16
 _SOIL_LENGTH = 0.6  # how much longer slopes are under deep soil
 _F = np.float32
 
@@ -53,7 +56,7 @@ class Level:
     catchments: Array
     heights: Array = field(init=False)
     routes: Routes = field(init=False)
-    turns: Array = field(init=False)  # the dice by which streams pick their way
+    streams: Array = field(init=False)  # the catchments along those routes, before they are widened
 
     @property
     def side(self) -> int:
@@ -94,13 +97,11 @@ def _creep_lengths(settings: Drainage, level: Level) -> Array:
 
 
 class Incision:
-    """`uplift_on` gives the ground before drainage, on a grid of so many samples along a side."""
-
-    def __init__(self, settings: Drainage, seed: int, sea_level: float | None, uplift_on: Callable[[int], Array]):
+    def __init__(self, settings: Drainage, seed: int, sea_level: float | None, sampler: UpliftSampler) -> None:
         self._settings = settings
         self._seed = seed
         self._sea_level = -math.inf if sea_level is None else sea_level
-        self._uplift_on = uplift_on
+        self._sampler = sampler
         self.bending = Bending(seed)
         self._lowland = self._surroundings = self._upland = np.zeros(0, np.float32)
 
@@ -115,12 +116,15 @@ class Incision:
     def _settle(self, level: Level) -> Iterator[tuple[Level, bool]]:
         softness = 1 + _F(0.12) * white_noise(level.dice, level.side)
         softness *= (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
-        level.turns = level.dice.random(softness.shape, np.float32)
-        self._cut(level, softness)
+        turns = level.dice.random(softness.shape, np.float32)
+        # Young ground has not yet slid to its talus angle.
+        steepest = _F(talus_slope(self._settings) / min(2 * self._settings.age, 1))
+        most = _F(level.cell) * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
+        self._cut(level, softness, most, turns)
         for _ in range(passes_on(level.side) - 1):
             yield level, False
-            del level.heights, level.routes  # on the finest grid, these are large
-            self._cut(level, softness)
+            del level.heights, level.routes, level.streams  # on the finest grid, these are large
+            self._cut(level, softness, most, turns)
 
     def outlets_of(self, uplift: Array) -> Array:
         """The rim, and the sea. Rivers end at its surface."""
@@ -133,7 +137,7 @@ class Incision:
         side = 2 * coarse.side - 1 if coarse else COARSEST
         cell = settings.size / (side - 1)
         dice = np.random.default_rng(mix_seed(self._seed, 13, side))
-        straight_uplift = self._uplift_on(side)
+        straight_uplift = self._uplift(coarse, side)
         uplift = self.bending.bent(straight_uplift)
         if coarse:
             self._lowland, self._surroundings = doubled(self._lowland), doubled(self._surroundings)
@@ -159,8 +163,21 @@ class Incision:
         load = doubled(coarse.load) if coarse else self._load(relief)
         soil = blurred(doubled(coarse.soil)) if coarse else self._soil(altitude)
         outlets = self.outlets_of(uplift)
+        if side > settings.cells:  # on the finest grid these are large, and no level follows
+            del self._lowland, self._surroundings, self._upland
         rock = grain, cliffs, soil
         return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
+
+    def _uplift(self, coarse: Level | None, side: int) -> Array:
+        """Long slopes average the finest detail away, so it is not sampled. The bed of a sea would keep it."""
+        settings = self._settings
+        slope_cells = _MATURE_LENGTH * settings.age * settings.age * settings.slope_length * (side - 1) / settings.size
+        is_averaged = side > _ALWAYS_SAMPLED and slope_cells > _AVERAGING_CELLS
+        if coarse is None:
+            return self._sampler.on_grid(side)
+        if is_averaged and coarse.straight_uplift.min() > self._sea_level:
+            return blurred(doubled(coarse.straight_uplift))
+        return self._sampler.on_grid(side, coarse.straight_uplift)
 
     def _overshoot(self, uplift: Array, relief: Array) -> Array:
         """Young ground follows its target closely, so that must not be much higher than the ground was."""
@@ -181,21 +198,15 @@ class Incision:
         hilliness = blurred(relief, len(relief) / 16) / _F(usual_catchment(settings))
         return _F(_PLAIN_SLOPE) + _F(settings.age * (0.015 + 0.035 * settings.sediment)) * hilliness
 
-    def _cut(self, level: Level, softness: Array) -> None:
+    def _cut(self, level: Level, softness: Array, most: Array, turns: Array) -> None:
+        """`most` is the greatest rise over a cell, and `turns` are the dice by which streams pick their way."""
         settings = self._settings
         cell = _F(level.cell)
-        law = np.empty((level.side, level.side, 4), np.float32)
-        law[..., TARGET] = level.target
-        lengths = river_lengths(settings, level.catchments) + _creep_lengths(settings, level)
-        law[..., RATE] = cell / (lengths * softness + cell)
-        del lengths
-        law[..., LEAST] = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
-        # Young ground has not yet slid to its talus angle.
-        steepest = _F(talus_slope(settings) / min(2 * settings.age, 1))
-        law[..., MOST] = cell * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
-        level.heights, level.routes = march(level.outlets, law)
-        catchments = np.sqrt(drained_cells(level.routes, level.turns)) * cell
+        rates = cell / ((river_lengths(settings, level.catchments) + _creep_lengths(settings, level)) * softness + cell)
+        least = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
+        level.heights, level.routes = march(level.outlets, Law(level.target, rates, least, most))
+        level.streams = np.sqrt(drained_cells(level.routes, turns)) * cell
         # A river wears at its banks too, which widens the floor of its valley.
         floor_width = 0.004 + 0.04 * settings.sediment
-        catchments = carried_up(level.routes, catchments, -level.cell / floor_width)
+        catchments = carried_up(level.routes, level.streams, -level.cell / floor_width)
         level.catchments = _F(0.3) * level.catchments + _F(0.7) * catchments

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..jit.annotations import Floats
+from ..jit.annotations import Flags, Floats
 from ..jit.decorators import entry_point
 from .marching import Routes
 
@@ -14,15 +14,15 @@ _F = np.float32
 
 @entry_point
 def _accumulate(routes: Routes, dice: Floats, water: Floats) -> None:
-    for at in range(len(routes.order) - 1, -1, -1):
-        cell = _U(routes.order[at])
-        first, second = _U(routes.receivers[cell, 0]), _U(routes.receivers[cell, 1])
+    for back in range(len(routes.cells)):
+        at = _U(len(routes.cells) - 1 - back)
+        cell, first, second = _U(routes.cells[at]), _U(routes.firsts[at]), _U(routes.seconds[at])
         if first != cell:
-            share = routes.shares[cell]
-            if water[cell] > _GATHERED:
+            share, here = routes.shares[at], water[cell]
+            if here > _GATHERED:
                 share = _F(dice[cell] < share)
-            water[first] += water[cell] * (_F(1) - share)
-            water[second] += water[cell] * share
+            water[first] += here * (_F(1) - share)
+            water[second] += here * share
 
 
 def drained_cells(routes: Routes, dice: Array) -> Array:
@@ -34,52 +34,58 @@ def drained_cells(routes: Routes, dice: Array) -> Array:
 
 @entry_point
 def _carry_up(routes: Routes, side: int, steps: Floats, values: Floats) -> None:
-    for at in range(len(routes.order)):
-        cell = _U(routes.order[at])
-        first, second = routes.receivers[cell, 0], routes.receivers[cell, 1]
+    """`steps` has one for each cell, or one for all."""
+    last_step = _U(len(steps) - 1)
+    for at in range(len(routes.cells)):
+        cell, first, second = _U(routes.cells[at]), _U(routes.firsts[at]), _U(routes.seconds[at])
         if first != cell:
-            share = routes.shares[cell]
-            is_straight = abs(first - cell) == 1 or abs(first - cell) == side
-            length = np.sqrt(_F(1) + share * share) if is_straight else _F(1.4142135)
-            below = values[_U(first)] + share * (values[_U(second)] - values[_U(first)])
-            values[cell] = max(values[cell], below + steps[cell] * length)
+            share = routes.shares[at]
+            way = abs(routes.firsts[at] - routes.cells[at])
+            aside = share + _F((way != 1) & (way != side))  # a diagonal has no share
+            below = values[first] + share * (values[second] - values[first])
+            values[cell] = max(values[cell], below + steps[min(cell, last_step)] * np.sqrt(_F(1) + aside * aside))
 
 
 def carried_up(routes: Routes, values: Array, steps: Array | float) -> Array:
     """Raise each value to that of the ground below it, plus a step for each cell of the way."""
     carried = values.astype(np.float32)
-    each = np.full(values.shape, steps, np.float32)
-    _carry_up(routes, len(values), each.reshape(-1), carried.reshape(-1))
+    _carry_up(routes, len(values), np.asarray(steps, np.float32).reshape(-1), carried.reshape(-1))
     return carried
 
 
 @entry_point
 def _carry_down(routes: Routes, loss: float, values: Floats) -> None:
-    for at in range(len(routes.order) - 1, -1, -1):
-        cell = _U(routes.order[at])
-        for way in range(2):
-            below = _U(routes.receivers[cell, way])
-            values[below] = max(values[below], values[cell] - loss)
+    for back in range(len(routes.cells)):
+        at = _U(len(routes.cells) - 1 - back)
+        left = values[_U(routes.cells[at])] - _F(loss)
+        if left > 0:
+            for below in _U(routes.firsts[at]), _U(routes.seconds[at]):
+                values[below] = max(values[below], left)
 
 
 def carried_down(routes: Routes, values: Array, loss: float) -> Array:
-    """Raise each value to those of the ground above it, less a loss for each cell of the way."""
+    """Raise each value to those of the ground above it, less a loss for each cell of the way. None is negative."""
     carried = values.astype(np.float32)
     _carry_down(routes, loss, carried.reshape(-1))
     return carried
 
 
 @entry_point
-def _from_streams(routes: Routes, is_stream: Floats, values: Floats) -> None:
-    for at in range(len(routes.order)):
-        cell = _U(routes.order[at])
-        if not is_stream[cell]:
-            first, second = values[_U(routes.receivers[cell, 0])], values[_U(routes.receivers[cell, 1])]
-            values[cell] = first + routes.shares[cell] * (second - first)
+def _from_streams(routes: Routes, is_stream: Flags, values: Floats) -> None:
+    for at in range(len(routes.cells)):
+        cell = _U(routes.cells[at])
+        first, second = values[_U(routes.firsts[at])], values[_U(routes.seconds[at])]
+        values[cell] = values[cell] if is_stream[cell] else first + routes.shares[at] * (second - first)
 
 
 def at_nearest_stream(routes: Routes, is_stream: Array, values: Array) -> Array:
     """The value where each cell's water first meets a stream or an outlet."""
     found = values.astype(np.float32)
-    _from_streams(routes, is_stream.astype(np.float32).reshape(-1), found.reshape(-1))
+    _from_streams(routes, is_stream.reshape(-1), found.reshape(-1))
     return found
+
+
+def lowest_of(routes: Routes, is_marked: Array) -> Array:
+    """The numbers of the marked cells that drain to unmarked ones, in order."""
+    marks = is_marked.reshape(-1)
+    return np.sort(routes.cells[marks[routes.cells] & ~marks[routes.firsts]])

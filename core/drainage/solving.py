@@ -38,7 +38,7 @@ def solve_steps(land: Landscape, previews: Collection[int] = ()) -> Iterator[Pro
     sides = [side for power in range(settings.cells.bit_length()) if (side := (1 << power) + 1) >= COARSEST]
     total = sum(passes_on(side) * side * side for side in sides) + _FINISHING_PASSES * finest * finest
     done = 0
-    incision = Incision(settings, land.seed, land.sea_level if land.water else None, UpliftSampler(land).on_grid)
+    incision = Incision(settings, land.seed, land.sea_level if land.water else None, UpliftSampler(land))
     for level, is_last in incision.passes():
         done += level.side * level.side
         yield Progress(done / total, None)

@@ -63,10 +63,18 @@ class UpliftSampler:
         self._square = land.drainage
         self._field = Field(uplift_of(land).replace(drainage={"enabled": False}), _ANY_HEIGHT, Edits())
 
-    def on_grid(self, side: int) -> Array:
+    def on_grid(self, side: int, coarse: Array | None = None) -> Array:
+        """`coarse` has every second sample already."""
         square = self._square
         along = np.linspace(-square.size / 2, square.size / 2, side)
-        return self.at(along + square.center_x, along + square.center_y)
+        xs, ys = along + square.center_x, along + square.center_y
+        if coarse is None:
+            return self.at(xs, ys)
+        heights = np.empty((side, side), np.float32)
+        heights[::2, ::2] = coarse
+        heights[::2, 1::2] = self.at(xs[1::2], ys[::2])
+        heights[1::2] = self.at(xs, ys[1::2])
+        return heights
 
     def at(self, xs: Array, ys: Array) -> Array:
         """heights[y, x], in metres."""

@@ -8,6 +8,7 @@ from numba import types
 
 from ..base.arrays import Array
 
+Flags = Annotated[Array, types.boolean[::1]]
 ByteRows = Annotated[Array, types.uint8[:, ::1]]
 Ints = Annotated[Array, types.int32[::1]]
 IntRows = Annotated[Array, types.int32[:, ::1]]

@@ -1,8 +1,9 @@
 """Declaring a setting once, for the core, the Blender property and the manual."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from ..base.checks import Spec, checked
@@ -63,18 +64,24 @@ class Settings:
             object.__setattr__(self, name, _checked_list(name, getattr(self, name), kind, most))
 
     @classmethod
-    def declared(cls) -> Iterator[tuple[str, Any, Spec | None]]:
+    @functools.cache
+    def declared(cls) -> tuple[tuple[str, Any, Spec | None], ...]:
         """Name, default and spec of each setting. A nested group has no spec."""
-        for field in dataclasses.fields(cls):
-            if "spec" in field.metadata or isinstance(field.default, Settings):
-                yield field.name, field.default, field.metadata.get("spec")
+        return tuple(
+            (field.name, field.default, field.metadata.get("spec"))
+            for field in dataclasses.fields(cls)
+            if "spec" in field.metadata or isinstance(field.default, Settings)
+        )
 
     @classmethod
-    def lists(cls) -> Iterator[tuple[str, type["Settings"], int]]:
+    @functools.cache
+    def lists(cls) -> tuple[tuple[str, type["Settings"], int], ...]:
         """Name, kind of entry and greatest length of each list."""
-        for field in dataclasses.fields(cls):
-            if "kind" in field.metadata:
-                yield field.name, field.metadata["kind"], field.metadata["most"]
+        return tuple(
+            (field.name, field.metadata["kind"], field.metadata["most"])
+            for field in dataclasses.fields(cls)
+            if "kind" in field.metadata
+        )
 
     def to_dict(self) -> dict[str, Any]:
         values = {
