@@ -7,8 +7,8 @@ from ..field.noise import mix_seed
 from .grids import blurred, doubled, inside_of, refined, warped, white_noise
 
 _SIDE = 257
-_BENDS = {33: 0.016, 65: 0.009, 129: 0.0035}  # for noise of so many samples, its size as a share of the square's
-_INVERSE_STEPS = 4
+_BENDS = {33: 0.016, 65: 0.011, 129: 0.004}  # for noise of so many samples, its size as a share of the square's
+_INVERSE_STEPS = 5
 
 
 class Bending:

@@ -10,6 +10,7 @@ from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
 from .grids import blurred, ramp, refined, slopes_of, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
+from .marching import UNREACHED
 from .routing import at_nearest_stream, carried_down, carried_up, lowest_of
 
 _PLAIN_DEPTH = 0.04  # in slope lengths, under a usual river with the most sediment
@@ -18,6 +19,8 @@ _SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _SOIL_SPREAD = 0.5  # in slope lengths
 _RAVINE_SLOPE = 0.12
+_INNER_DEPTH, _INNER_WIDTH = 0.18, 0.76  # in lengths between that of a slope and the usual catchment
+_SILTED_DEPTH = 0.05  # in slope lengths
 _BANK_HEIGHT, _BANK_WIDTH = 0.006, 0.04  # in usual catchments
 _F = np.float32
 
@@ -40,6 +43,21 @@ def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
     streams = ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
     ravines = carried_up(level.routes, filling * streams, -_RAVINE_SLOPE * level.cell)
     return heights + depths - blurred(np.minimum(ravines, filling))
+
+
+def with_inner_valleys(settings: Drainage, level: Level, heights: Array) -> Array:
+    """Streams have cut down lately, so slopes steepen towards them. They end at a sharp line, or at a level floor."""
+    usual = usual_catchment(settings)
+    size, length = level.streams / _F(usual), math.sqrt(usual * settings.slope_length)
+    shares = np.sqrt(np.maximum(size - _F(0.1), 0) / (size + _F(0.3)))
+    # A share above 1 makes a floor. Large rivers have one, and so have the hollows that they silted up.
+    shares += _F(0.6 * settings.sediment) * ramp(size, 1, 4) * (1 - _F(0.8) * level.grain)
+    np.maximum(shares, level.heights > level.target + _F(_SILTED_DEPTH * settings.slope_length), out=shares)
+    widths = _F(_INNER_WIDTH * length) * (1 + _F(0.4) * level.grain)
+    shares = blurred(np.minimum(carried_up(level.routes, shares, -_F(level.cell) / widths), 1))
+    above_outlet = level.heights - at_nearest_stream(level.routes, level.outlets < UNREACHED, level.heights)
+    depths = np.minimum(_F(_INNER_DEPTH * length * settings.age), _F(0.6) * above_outlet)
+    return heights - depths * shares * shares
 
 
 def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:

@@ -7,7 +7,16 @@ from ..base.units import HEIGHT_METRE
 from ..field.height.drained import FULL_MAP, MAPS, DrainedGround
 from ..settings.drainage import Drainage
 from .basins import Basins, digging
-from .deposits import rounded, with_channels, with_fans, with_flood_plains, with_scree, with_slumps, with_soil
+from .deposits import (
+    rounded,
+    with_channels,
+    with_fans,
+    with_flood_plains,
+    with_inner_valleys,
+    with_scree,
+    with_slumps,
+    with_soil,
+)
 from .grids import blurred, ramp, slopes_of
 from .incision import Incision, Level, least_slopes, usual_catchment
 from .marching import UNREACHED, Routes, filled
@@ -20,7 +29,11 @@ _F = np.float32
 
 
 def finished(settings: Drainage, incision: Incision, level: Level, basins: Basins, key: str) -> DrainedGround:
-    heights, dug, bare, scree, least = incision.bending.straightened(*_with_deposits(settings, level, basins))
+    grids = _with_deposits(settings, level, basins)
+    if level.side > settings.cells:
+        level.release()
+    heights, dug, bare, scree, least = incision.bending.straightened(*grids)
+    del grids
     outlets = incision.outlets_of(level.straight_uplift)
     is_outlet = outlets < UNREACHED
     is_dug = dug > 0
@@ -30,7 +43,6 @@ def finished(settings: Drainage, incision: Incision, level: Level, basins: Basin
     is_lake = is_dug & (surface > heights)
     maps = {"scree": _as_map(scree), "sediment": _as_map(ramp(surface - bare, 0, 0.02 * settings.slope_length))}
     levels = _as_levels(np.where(is_lake, heights, surface), level.cell)
-    del heights, dug, bare, scree, least, outlets  # on the finest grid, this is the peak of memory
     maps |= _water_maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
     stacked = np.stack([maps[name] for name in MAPS], axis=-1)
     return DrainedGround(key, (settings.center_x, settings.center_y), settings.size, levels, stacked)
@@ -39,6 +51,7 @@ def finished(settings: Drainage, incision: Incision, level: Level, basins: Basin
 def _with_deposits(settings: Drainage, level: Level, basins: Basins) -> tuple[Array, ...]:
     """The heights, how deep to dig them, the heights without sediment, the scree, and the least slopes."""
     worn = with_soil(settings, level, rounded(settings, level))
+    worn = with_inner_valleys(settings, level, worn)
     bare, scree = with_scree(settings, level, with_slumps(settings, level, worn))
     heights = with_fans(settings, level, with_flood_plains(settings, level, bare)) if settings.sediment else bare
     heights = with_channels(settings, level, heights)

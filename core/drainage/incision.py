@@ -60,7 +60,12 @@ class Level:
 
     @property
     def side(self) -> int:
-        return len(self.uplift)
+        return len(self.inside)
+
+    def release(self) -> None:
+        """Free all that the last steps of finishing do not read. Fine grids are large."""
+        del self.uplift, self.outlets, self.target, self.grain, self.cliffs, self.soil, self.load
+        del self.catchments, self.heights, self.routes, self.streams
 
 
 def usual_catchment(settings: Drainage) -> float:
@@ -165,6 +170,8 @@ class Incision:
         outlets = self.outlets_of(uplift)
         if side > settings.cells:  # on the finest grid these are large, and no level follows
             del self._lowland, self._surroundings, self._upland
+        if coarse:
+            coarse.release()
         rock = grain, cliffs, soil
         return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
 
@@ -198,15 +205,18 @@ class Incision:
         hilliness = blurred(relief, len(relief) / 16) / _F(usual_catchment(settings))
         return _F(_PLAIN_SLOPE) + _F(settings.age * (0.015 + 0.035 * settings.sediment)) * hilliness
 
-    def _cut(self, level: Level, softness: Array, most: Array, turns: Array) -> None:
-        """`most` is the greatest rise over a cell, and `turns` are the dice by which streams pick their way."""
+    def _law(self, level: Level, softness: Array, most: Array) -> Law:
         settings = self._settings
         cell = _F(level.cell)
         rates = cell / ((river_lengths(settings, level.catchments) + _creep_lengths(settings, level)) * softness + cell)
         least = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
-        level.heights, level.routes = march(level.outlets, Law(level.target, rates, least, most))
-        level.streams = np.sqrt(drained_cells(level.routes, turns)) * cell
+        return Law(level.target, rates, least, most)
+
+    def _cut(self, level: Level, softness: Array, most: Array, turns: Array) -> None:
+        """`most` is the greatest rise over a cell, and `turns` are the dice by which streams pick their way."""
+        level.heights, level.routes = march(level.outlets, self._law(level, softness, most))
+        level.streams = np.sqrt(drained_cells(level.routes, turns)) * _F(level.cell)
         # A river wears at its banks too, which widens the floor of its valley.
-        floor_width = 0.004 + 0.04 * settings.sediment
-        catchments = carried_up(level.routes, level.streams, -level.cell / floor_width)
-        level.catchments = _F(0.3) * level.catchments + _F(0.7) * catchments
+        floor_width = 0.004 + 0.04 * self._settings.sediment
+        level.catchments *= _F(0.3)
+        level.catchments += _F(0.7) * carried_up(level.routes, level.streams, -level.cell / floor_width)

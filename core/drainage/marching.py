@@ -175,7 +175,7 @@ def march(outlets: Array, law: Law, fills: bool = False) -> tuple[Array, Routes]
     count = heights.size
     floor = float(heights.min())
     highest = max(float(law.target.max()), floor) + float(law.least.max()) * len(heights) / 2
-    buckets = max(count // 4, 1 << 15)
+    buckets = min(max(count // 4, 1 << 15), 1 << 18)
     # With round buckets, a change in one valley does not reorder the cells of another.
     per_metre = math.ldexp(0.5, math.frexp(buckets / (highest - floor + 1e-3))[1])
     queue = _Queue(np.empty(count + buckets, _NODE), float(count - math.floor(floor * per_metre)), per_metre)

@@ -12,7 +12,7 @@ Course = tuple[tuple[int, int], ...]
 _ROCK, _DIRT = 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
-_PLAIN_COURSE = (-1700, -950), (-800, -650), (0, -100), (600, 350), (1000, 1300)
+_PLAIN_COURSE = (-2000, -900), (-1300, -1150), (-700, -800), (-200, -250), (600, 0), (850, 700), (800, 1400)
 
 
 def _mountain(x: float, y: float, radius: float, height: float, seed: int) -> Values:
@@ -63,6 +63,21 @@ def _knoll(radius: float) -> list[Values]:
     return [both | spur, both | {"blend": "replace", "radius": radius / 3.5, "height": 0}]
 
 
+def _spur(radius: float, height: float) -> list[Values]:
+    """It runs out from the valley's side, and ends in a rise whose top is at z = 0."""
+    path = [(round(x * radius), round(y * radius)) for x, y in ((-0.05, 0.05), (-0.7, 0.5), (-1.0, 1.5))]
+    spur = {
+        "kind": "ridge",
+        "blend": "highest",
+        "path": path,
+        "radius": radius,
+        "base": -height,
+        "height": 1.04 * height,
+    }
+    top = {"kind": "noise", "blend": "replace", "radius": radius / 3.2, "height": 0, "edge_softness": 0.97}
+    return [form | {"after_drainage": True} for form in (spur | {"edge_softness": 0.4, "roughness": 0.3}, top)]
+
+
 def _surroundings(gullies: float, detail: float, **more: float) -> Values:
     """The shaping of the noise, which is the land beyond the square and part of the uplift within it."""
     bends = {"warp": 700.0, "warp_scale": 3800.0}
@@ -85,8 +100,8 @@ _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "af
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
         "relief": 560.0,
-        "base_height": -195.0,
-        "sea_level": -305.0,
+        "base_height": -160.0,
+        "sea_level": -270.0,
         "height": {"scale": 4000.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(35, 0.6, ridges=0.3, valleys=0.2),
         "landforms": [
@@ -94,28 +109,29 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(2900, -3000, 2500, 420, 1),
             _mountain(-1700, -3300, 1700, 260, 2),
             _mountain(3700, 900, 1600, 260, 3),
-            *_trunk(1700, -195, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
-            _swell(160),
-            _plain(1500, 300),
-            *_knoll(850),
+            *_trunk(1700, -160, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
+            _swell(185),
+            _plain(1600, 300),
+            *_spur(600, 125),
         ],
-        "drainage": _drainage(talus_angle=28, sediment=0.8, slope_length=190, basin_size=1200),
+        "drainage": _drainage(
+            age=0.68, hardness=0.36, talus_angle=23, gullies=0.45, sediment=0.7, slope_length=290, basin_size=1200
+        ),
         "biomes": {
             "warmth": 0.85,
-            "curvature_scale": 90.0,
             "grass": {"flow_max": 1.0},
-            "rock": {"slope_min": 39.0},
+            "rock": {"slope_min": 37.0},
             "sand": _NO_SAND,
             "rules": [
-                {"layer": _ROCK, "curvature_min": 0.75, "slope_min": 14.0, "noise_min": 0.4, "noise_scale": 60.0},
+                {"layer": _ROCK, "slope_min": 27.0, "height_min": 560.0, "height_softness": 120.0, "noise_min": 0.4},
                 {"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4},
             ],
         },
     },
     "peaks": {
         "relief": 1100.0,
-        "base_height": -395.0,
-        "sea_level": -515.0,
+        "base_height": -310.0,
+        "sea_level": -430.0,
         "height": {"scale": 5600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(110, 1.4, ridges=0.6, valleys=0.15),
         "landforms": _turned(
@@ -125,20 +141,20 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(-1300, -3400, 2100, 600, 2),
             *_trunk(
                 1600,
-                -395,
+                -310,
                 ((700, 300), (1100, 1600), (900, 2900), (1700, 4200), (1500, 6000)),
                 ((500, -400), (1300, -1500), (1600, -2800), (3000, -3900), (4600, -4300)),
             ),
             _swell(380),
             _plain(1200, 520),
-            *_knoll(1050),
+            *_spur(650, 210),
         ),
-        "drainage": _drainage(age=0.8, hardness=0.72, talus_angle=36, slope_length=240, basin_size=1000, gullies=0.9),
+        "drainage": _drainage(age=0.8, hardness=0.58, talus_angle=32, slope_length=360, basin_size=1000, gullies=0.8),
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.54,
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
-            "rock": {"slope_min": 42.0},
+            "rock": {"slope_min": 40.0},
             "sand": _NO_SAND,
             "snow": {"temperature_max": 0.18, "slope_max": 54.0},
             "rules": [{"layer": _DIRT, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.18}],
@@ -146,18 +162,18 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "badlands": {
         "relief": 480.0,
-        "base_height": -285.0,
-        "sea_level": -360.0,
+        "base_height": -265.0,
+        "sea_level": -340.0,
         "height": {"scale": 3600.0, "octaves": 4, "persistence": 0.45},
         "shaping": _surroundings(16, 0.5, valleys=0.3, plateau=0.6, gully_scale=400.0),
         "landforms": _turned(
             116,
-            _mesa(-1500, 2200, 2400, 15, 0),
-            _mesa(2100, -2500, 2200, -25, 1),
-            *_trunk(800, -285, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
+            _mesa(-1500, 2200, 2400, 35, 0),
+            _mesa(2100, -2500, 2200, -5, 1),
+            *_trunk(800, -265, ((700, 300), (1900, 100), (2700, 1100), (2500, 2500), (3800, 3300), (5600, 3400))),
             _swell(170),
             {"kind": "basin", "center": (380, 30), "radius": 1100, "height": 220, "stretch": 0.7, "rotation": 35},
-            *_knoll(700),
+            *_spur(480, 140),
             {
                 "kind": "terraces",
                 "radius": 8000,
@@ -168,7 +184,7 @@ SHAPED_PRESETS: dict[str, Values] = {
                 "after_drainage": True,
             },
         ),
-        "drainage": _drainage(age=0.58, hardness=0.62, talus_angle=36, slope_length=75, basins=0, gullies=1.1),
+        "drainage": _drainage(age=0.68, hardness=0.42, talus_angle=30, slope_length=135, basins=0, gullies=0.8),
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,

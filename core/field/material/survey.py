@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.hashing import hash_of
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
-from ...jit.annotations import FloatRows, IntRows, Ints, LongRows
+from ...jit.annotations import FloatRows, IntRows, Ints, LongRows, Wide
 from ...jit.decorators import routine
 from ...jit.int32 import clamp, div_q24, hypot, mul_q24
 from ...jit.memory import array_at, clear, row_of, span_of, take
-from ...jit.records import read
+from ...jit.records import pack, read
 from ...settings.landscape import Landscape
 from ..height.drained import FULL_MAP, MAPS, DrainedGround, SquareParams, place_in_square, square_box, square_table
-from ..height.grid_spline import CELL_BITS
+from ..height.grid_spline import CELL_BITS, sample_grid
 from ..height.stage import HEIGHT, POS_X, POS_Y, ROWS, run_base
 from ..program import Segment, Step
 from ..ramps import SHARE
@@ -36,6 +37,8 @@ from .stage import (
 BASE_BATCH = 256  # points whose columns are worked out at once
 _SHORE_HEIGHT = 12.0  # metres above the sea at which it is no longer near
 _MAP_COUNT = len(MAPS)
+_CLEARANCE = 0.25  # in cells of the drained grid
+_FADING = 3  # clearances, over which the maps fade out
 
 
 class ShoreParams(NamedTuple):
@@ -100,25 +103,42 @@ def survey_relief(step: Step, surface: IntRows, climate: FloatRows, scratch: Int
 
 class MapParams(NamedTuple):
     square: LongRows
+    heights: Wide  # the address of the drained heights, which their own operation keeps alive
+    clearance: int  # how far above them the maps begin to fade, in the units of a position
 
 
 @survey_opcode(MapParams)
 def survey_drainage(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
-    table = read(MapParams, step.code, step.params).square
+    """The maps fade on whatever stands above the drained ground, such as a later landform or a sculpted hill."""
+    params = read(MapParams, step.code, step.params)
+    table = params.square
     samples = read(SquareParams, table, 0).samples
     maps = array_at(step.data, np.int8, (samples, samples, _MAP_COUNT))
-    work, _ = take(scratch, np.int32, (3, surface.shape[1]))
-    across, up, weights = row_of(work, 0), row_of(work, 1), row_of(work, 2)
+    work, scratch = take(scratch, np.int32, (6, surface.shape[1]))
+    across, up, weights, heights = row_of(work, 0), row_of(work, 1), row_of(work, 2), row_of(work, 3)
     place_in_square(table, row_of(surface, POINT_X), row_of(surface, POINT_Y), across, up, weights)
+    grid = array_at(params.heights, np.int32, (samples, samples))
+    sample_grid(grid, across, up, heights, row_of(work, 4), row_of(work, 5), scratch)
     for i in range(len(weights)):
+        above = surface[POINT_Z, i] - heights[i] // (HEIGHT_METRE // METRE)
+        faded = div_q24(clamp(above - params.clearance, 0, _FADING * params.clearance), _FADING * params.clearance)
         x, y = min(across[i] >> CELL_BITS, samples - 2), min(up[i] >> CELL_BITS, samples - 2)
         u, v = across[i] - (x << CELL_BITS), up[i] - (y << CELL_BITS)
-        gain = (weights[i] * (SHARE // FULL_MAP)) >> 24
+        gain = (mul_q24(weights[i], ONE - faded) * (SHARE // FULL_MAP)) >> 24
         for number in range(_MAP_COUNT):
             south = (maps[y, x, number] << CELL_BITS) + u * (maps[y, x + 1, number] - maps[y, x, number])
             north = (maps[y + 1, x, number] << CELL_BITS) + u * (maps[y + 1, x + 1, number] - maps[y + 1, x, number])
             value = (((south << CELL_BITS) + v * (north - south)) * gain) >> (2 * CELL_BITS)
             surface[POINT_FLOW + number, i] = max(surface[POINT_FLOW + number, i], value)
+
+
+def _map_operation(land: Landscape, ground: DrainedGround) -> Segment:
+    clearance = max(fixed(_CLEARANCE * ground.cell + land.shaping.detail, METRE), 1)
+    params = MapParams(square_table(land, ground), ground.heights.ctypes.data, clearance)
+    segment = survey_drainage.operation(params, ground.maps, **square_box(ground))
+    # The same ground at another address must not count as a change.
+    segment.operations["hash"] = hash_of(pack(params._replace(heights=0)))
+    return segment
 
 
 def survey_operations(land: Landscape, ground: DrainedGround | None, inputs: set[str]) -> Iterator[Segment]:
@@ -129,4 +149,4 @@ def survey_operations(land: Landscape, ground: DrainedGround | None, inputs: set
         offsets = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], np.int64) * fixed(span, METRE)
         yield survey_relief.operation(ReliefParams(offsets, fixed(span, HEIGHT_METRE), ground is not None))
     if ground is not None:
-        yield survey_drainage.operation(MapParams(square_table(land, ground)), ground.maps, **square_box(ground))
+        yield _map_operation(land, ground)

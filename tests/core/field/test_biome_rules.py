@@ -43,16 +43,8 @@ def test_without_drainage_hollows_are_wet_and_the_shore_is_near_water():
     assert layers(coast, [(0, 0), (15, 0)], {"layer": 7, "water_min": 0.6}).tolist() == [0, 7]
 
 
-WET_KNOLL = pytest.mark.xfail(
-    reason="a landform after drainage has the wetness of the ground below it", raises=AssertionError, strict=True
-)
-
-
-@pytest.mark.parametrize("with_knoll", [False, pytest.param(True, marks=WET_KNOLL)])
-def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs(with_knoll):
+def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs():
     land = Landscape.preset("peaks").replace(drainage={"samples": 513})
-    if not with_knoll:
-        land = land.replace(landforms=land.landforms_of_stage(after_drainage=False))
     places = places_in(3500)
     heights = World(land)._field.heights
     turns = np.arange(12)[:, None] * np.pi / 6
@@ -63,6 +55,14 @@ def test_with_drainage_water_is_in_the_valleys_and_scree_is_below_cliffs(with_kn
     is_scree = layers(land, places, {"layer": 7, "scree_min": 0.6}) == 7
     climb = ring.max(axis=0) - here
     assert 0.01 < is_scree.mean() < 0.4 and is_scree[climb < 40].mean() < is_scree[climb > 120].mean() / 10
+
+
+def test_a_hill_that_stands_on_a_river_is_dry():
+    land = Landscape.preset("valley").replace(drainage={"samples": 513})
+    places, rule = places_in(3000), {"layer": 7, "water_min": 0.6}
+    wet = places[layers(land, places, rule) == 7][:1]
+    hill = Landform("plateau", tuple(wet[0]), radius=300, height=60, after_drainage=True)
+    assert layers(land.replace(landforms=[*land.landforms, hill]), wet, rule) != 7
 
 
 def test_a_named_rule_takes_the_new_inputs_too():
