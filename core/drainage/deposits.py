@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from ..jit.annotations import FloatRows
 from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
-from .grids import blurred, ramp, refined, slopes_of, white_noise
+from .grids import blurred, ramp, refined, slopes_of, spread_out, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
 from .marching import UNREACHED
 from .routing import at_nearest_stream, carried_down, carried_up, lowest_of
@@ -19,7 +19,9 @@ _SLUMP_SIZE = 3.0  # in their own spacing, on a slope of 1
 _FAN_HEIGHT = 0.25  # in slope lengths
 _SOIL_SPREAD = 0.5  # in slope lengths
 _RAVINE_SLOPE = 0.12
-_INNER_DEPTH, _INNER_WIDTH = 0.18, 0.76  # in lengths between that of a slope and the usual catchment
+_INNER_DEPTH = 0.18  # in the geometric mean of the slope length and the usual catchment
+_INNER_HEAD = 0.3  # the catchment at which one begins, in that same length
+_INNER_SLOPE = 0.9  # in talus slopes
 _SILTED_DEPTH = 0.05  # in slope lengths
 _BANK_HEIGHT, _BANK_WIDTH = 0.006, 0.04  # in usual catchments
 _F = np.float32
@@ -48,16 +50,21 @@ def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
 def with_inner_valleys(settings: Drainage, level: Level, heights: Array) -> Array:
     """Streams have cut down lately, so slopes steepen towards them. They end at a sharp line, or at a level floor."""
     usual = usual_catchment(settings)
-    size, length = level.streams / _F(usual), math.sqrt(usual * settings.slope_length)
-    shares = np.sqrt(np.maximum(size - _F(0.1), 0) / (size + _F(0.3)))
+    length = math.sqrt(usual * settings.slope_length)
+    deepest = _INNER_DEPTH * min(length, usual / 2)
+    width = 2 * deepest / (_INNER_SLOPE * talus_slope(settings))
+    size = level.streams / _F(usual)
+    shares = np.sqrt(np.maximum(size - _F(_INNER_HEAD * length / usual), 0) / (size + _F(0.3)))
     # A share above 1 makes a floor. Large rivers have one, and so have the hollows that they silted up.
     shares += _F(0.6 * settings.sediment) * ramp(size, 1, 4) * (1 - _F(0.8) * level.grain)
     np.maximum(shares, level.heights > level.target + _F(_SILTED_DEPTH * settings.slope_length), out=shares)
-    widths = _F(_INNER_WIDTH * length) * (1 + _F(0.4) * level.grain)
-    shares = blurred(np.minimum(carried_up(level.routes, shares, -_F(level.cell) / widths), 1))
+    losses = _F(level.cell / width) / (1 + _F(0.4) * level.grain)
+    shares = blurred(np.minimum(spread_out(shares, losses), 1))
     above_outlet = level.heights - at_nearest_stream(level.routes, level.outlets < UNREACHED, level.heights)
-    depths = np.minimum(_F(_INNER_DEPTH * length * settings.age), _F(0.6) * above_outlet)
-    return heights - depths * shares * shares
+    cuts = np.minimum(_F(deepest * settings.age), _F(0.6) * above_outlet) * shares * shares
+    # Two cuts would meet in a sharp crest, which only hard rock keeps.
+    spread = min(0.3 * (1 - settings.hardness) * width / level.cell, level.side / 64)
+    return heights - np.maximum(cuts, blurred(cuts, spread))
 
 
 def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:

@@ -11,6 +11,7 @@ from ..jit.memory import flat, row_of, span_of
 
 _F = np.float32
 _U = np.uint32
+_DIAGONAL = np.sqrt(_F(2))
 
 
 def doubled(grid: Array) -> Array:
@@ -82,6 +83,27 @@ def blurred(grid: Array, spread: float = 0.7) -> Array:
         variance -= 2 * weight * gap * gap
         gap *= 2
     return grid
+
+
+@entry_point
+def _spread(losses: FloatRows, values: FloatRows) -> None:
+    """A chamfer distance transform: one sweep north-east, and one back."""
+    last = len(values) - 1
+    for way in 1, -1:
+        for down in range(1, last):
+            row = down if way > 0 else last - down
+            here, behind, loss = row_of(values, row), row_of(values, row - way), row_of(losses, row)
+            for along in range(1, last):
+                i = _U(along if way > 0 else last - along)
+                diagonal = max(behind[_U(i - 1)], behind[_U(i + 1)]) - _DIAGONAL * loss[i]
+                here[i] = max(here[i], diagonal, behind[i] - loss[i], here[_U(i - way)] - loss[i])
+
+
+def spread_out(values: Array, losses: Array) -> Array:
+    """Raise each value but the rim's to those around it, less a loss for each cell of the way."""
+    spread = values.copy()
+    _spread(losses, spread)
+    return spread
 
 
 def lowest_around(grid: Array, reach: int) -> Array:

@@ -31,6 +31,7 @@ _PROMINENT_UPLIFT = 6.0  # more under narrow hills, which wear down fastest
 _YOUNG = 0.55  # the age below which the overshoot fades out
 _TRUNK_GAIN = 2.0  # large rivers cut deeper than the power law says, which gives the land its main valleys
 _PLAIN_SLOPE = 0.0015  # of a river that drains the usual area, far from any hills
+_OUTER_SLOPE = 0.87  # in talus slopes, since inner valleys add to it
 _WARP_CELLS = 2.6
 _ALWAYS_SAMPLED = 513  # the finest grid on which the uplift is, whatever the slopes
 _AVERAGING_CELLS = 16
@@ -123,7 +124,7 @@ class Incision:
         softness *= (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
         turns = level.dice.random(softness.shape, np.float32)
         # Young ground has not yet slid to its talus angle.
-        steepest = _F(talus_slope(self._settings) / min(2 * self._settings.age, 1))
+        steepest = _F(_OUTER_SLOPE * talus_slope(self._settings) / min(2 * self._settings.age, 1))
         most = _F(level.cell) * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
         self._cut(level, softness, most, turns)
         for _ in range(passes_on(level.side) - 1):

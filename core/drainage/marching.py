@@ -85,7 +85,7 @@ def _add_route(nodes: Nodes, side: int, cell: int, routes: Routes, at: int) -> N
     """Water that leaves along an axis shares in the fall to one side, as the cell's height did."""
     first = second = nodes[cell]["receiver"]
     share = _F(0)
-    step = abs(np.int64(first) - cell)
+    step: Any = abs(np.int64(first) - cell)
     if step == 1 or step == side:
         beside = _lower_beside(nodes, first, side + 1 - step)
         fall, rise = nodes[first]["height"] - nodes[beside]["height"], nodes[cell]["height"] - nodes[first]["height"]

@@ -53,6 +53,7 @@ class Field:
         self.drained = drained if landscape.drainage.acts else None
         self.resolution = resolution
         self.edits = edits
+        self.shown_mask = shown_mask
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
         self.max_z = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)

@@ -1,7 +1,7 @@
 """The presets that are made of landforms and drainage. Each is laid out for a level 8 km across.
 
 In the drained ones, a trunk valley passes the origin and widens there into a plain. The river's height is much the same
-at any seed, a little below z = 0, and a knoll on the plain reaches 0 and gives the origin its view.
+at any seed, a little below z = 0, and a spur beside the plain reaches 0 and gives the origin its view.
 """
 
 import math
@@ -111,11 +111,11 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(3700, 900, 1600, 260, 3),
             *_trunk(1700, -160, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
             _swell(185),
-            _plain(1600, 300),
+            _plain(1550, 300),
             *_spur(600, 125),
         ],
         "drainage": _drainage(
-            age=0.68, hardness=0.36, talus_angle=23, gullies=0.45, sediment=0.7, slope_length=290, basin_size=1200
+            age=0.66, hardness=0.36, talus_angle=26, gullies=0.45, sediment=0.6, slope_length=270, basin_size=1200
         ),
         "biomes": {
             "warmth": 0.85,
@@ -149,7 +149,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _plain(1200, 520),
             *_spur(650, 210),
         ),
-        "drainage": _drainage(age=0.8, hardness=0.58, talus_angle=32, slope_length=360, basin_size=1000, gullies=0.8),
+        "drainage": _drainage(age=0.8, hardness=0.52, talus_angle=34, slope_length=310, basin_size=1000, gullies=0.8),
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.54,
@@ -184,7 +184,7 @@ SHAPED_PRESETS: dict[str, Values] = {
                 "after_drainage": True,
             },
         ),
-        "drainage": _drainage(age=0.68, hardness=0.42, talus_angle=30, slope_length=135, basins=0, gullies=0.8),
+        "drainage": _drainage(age=0.68, hardness=0.42, talus_angle=34, slope_length=135, basins=0, gullies=0.8),
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,

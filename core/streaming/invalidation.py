@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..chunks.keys import Z_BITS, column_place
+from ..field.differences import changed_ground
 from ..field.edits.shape_stack import ShapeStage
 from ..field.snapshot import Field
 from .lod_steps import DirtyRanges, LodStep, TargetTree, VisibleTree, columns_near, jump, step_to
@@ -31,9 +32,16 @@ def step_for_preview(empty: VisibleTree, target: TargetTree) -> LodStep:
     return step
 
 
-def step_for_edits(visible: VisibleTree, before: Field, after: Field) -> tuple[LodStep, bool] | None:
-    """The step that shows the difference, and whether it gives up detail."""
-    boxes = after.edits.changed_boxes(before.edits)
+def changed_boxes(before: Field, after: Field) -> Array | None:
+    """(n, 2, 3): boxes in metres that hold every difference. None if any place may differ."""
+    if after.same_landscape(before):
+        return after.edits.changed_boxes(before.edits)
+    ground = changed_ground(before, after)
+    return None if ground is None else np.concatenate([ground, after.edits.changed_boxes(before.edits)])
+
+
+def step_for_boxes(visible: VisibleTree, boxes: Array, before: Field, after: Field) -> tuple[LodStep, bool] | None:
+    """The step that shows a difference within them, and whether it gives up detail."""
     if not len(boxes):
         return None
     dirty_ranges = columns_near(visible, boxes)

@@ -17,7 +17,7 @@ from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from .gpu_worker import GpuWorker
-from .invalidation import step_for_edits, step_for_preview
+from .invalidation import changed_boxes, step_for_boxes, step_for_preview
 from .lod_steps import Grouping, LodStep, VisibleTree, advance, jump
 from .octree import OctreeGeometry, Tree, check_size
 from .swap import GroupContent, Swap
@@ -242,7 +242,8 @@ class Streamer:
         self._take(inputs)
         empty = _nothing_visible(inputs)
         new_geometry = (empty.tree.geometry, empty.grouping) != (visible.tree.geometry, visible.grouping)
-        new_ground = not inputs.field.same_landscape(before.field)
+        boxes = changed_boxes(before.field, inputs.field)
+        new_ground = boxes is None
         dragging = new_ground and (len(visible.stale) > 0 or now < self._refine_at or inputs.field.is_preview)
         if not self.shown:
             self._visible, self._retry_at = empty, math.inf
@@ -253,7 +254,7 @@ class Streamer:
         if new_geometry or dragging:
             step = step_for_preview(empty, self._viewers.current.target())
             coarse = True
-        elif not new_ground and (found := step_for_edits(visible, before.field, inputs.field)):
+        elif boxes is not None and (found := step_for_boxes(visible, boxes, before.field, inputs.field)):
             step, coarse = found
         else:
             return

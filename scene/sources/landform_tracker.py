@@ -87,18 +87,21 @@ def match_entries(terrain: Any) -> list[tuple[int, Any]]:
     """Give each duplicated object an entry, and drop those of deleted ones. Returns each object after its index."""
     items = terrain.karst.landscape.landforms
     handles = handles_of(terrain)
+    has_dropped = False
     for index in reversed(range(len(items))):
         objects = handles.get(items[index].get(KEY), [])
         if objects:
             note_handle(items[index])
         elif has_had_handle(items[index]):
             items.remove(index)
-            remove_unused_images(terrain)
+            has_dropped = True
             change_tracking.settings_changed(terrain)
         for twin in objects[1 : 1 + MOST_LANDFORMS - len(items)]:
             link_handle(copy_item(terrain, index), twin)
             handles[twin[KEY]] = [twin]
             items.move(len(items) - 1, index + 1)
+    if has_dropped:
+        remove_unused_images(terrain)
     return [(index, handles[item[KEY]][0]) for index, item in enumerate(items) if item.get(KEY) in handles]
 
 

@@ -11,6 +11,7 @@ from karst.core.chunks import cpu_builder
 from karst.core.settings.streaming import LodSettings
 from karst.core.streaming import octree
 from karst.core.streaming.workers import Job, Workers
+from karst.scene.properties.landform_handles import handle_of
 from karst.scene.runtime.registry import live_terrain_of
 
 
@@ -151,6 +152,25 @@ def test_dragging_a_slider_never_blanks_the_terrain(hills):
         assert shown(hills).areas.sum() > np.pi * 300**2
     settle(hills, (0, 0, 0))
     assert np.abs(hills.world.sample([p for p in shown(hills).points if np.hypot(*p[:2]) < 20])).max() < 0.3
+
+
+def test_a_moved_landform_rewrites_only_the_ground_near_it(hills):
+    viewer = 0, 0, 0
+    land = hills.world.landscape
+    hills.world.landscape = land.replace(landforms=[karst.Landform("mountain", (150, 0), radius=30, height=25)])
+    hills.build(viewer)
+    streamer = live_terrain_of(hills.object).streamer
+    before = dict(streamer.shown)
+    for y in range(10, 70, 10):
+        handle_of(hills.settings.landscape.landforms[0]).location.y = y
+        hills.tick(viewer)
+    settle(hills, viewer)
+    assert hills.world.landscape.landforms[0].center == pytest.approx((150, 60))
+    assert 0.5 < np.mean([streamer.shown.get(group) is content for group, content in before.items()]) < 1
+    streamed = shown(hills)
+    hills.settings.lod_tint = True  # every group is built again
+    hills.build(viewer)
+    assert same_landscape(streamed, shown(hills))
 
 
 def test_shading_tint_threshold_linger_and_pause(terrain):

@@ -1,0 +1,60 @@
+"""Where two landscapes differ, when that is not everywhere."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..settings.landforms import Landform
+from .height.drained import DrainedGround
+from .snapshot import Field
+from .volume.arches import arch_reach
+
+_SPLINE_CELLS = 2  # how far a sample of drained ground acts
+Bounds = tuple[float, float, float, float]
+
+
+def changed_ground(before: Field, after: Field) -> Array | None:
+    """(n, 2, 3): boxes in metres that hold every difference but the edits. None if any place may differ."""
+    old, new = before.landscape, after.landscape
+    if before.resolution != after.resolution or before.shown_mask or after.shown_mask:
+        return None
+    if old.replace(landforms=()) != new.replace(landforms=()):
+        return None
+    drained = _changed_samples(before.drained, after.drained)
+    if drained is None:
+        return None
+    bounds = [*drained, *(form.bounds() for form in _changed_landforms(old.landforms, new.landforms))]
+    margin = arch_reach(new) + new.biomes.curvature_scale / 2
+    boxes = np.full((len(bounds), 2, 3), [[-np.inf], [np.inf]])
+    boxes[:, :, :2] = np.reshape(bounds, (-1, 2, 2)) + [[-margin], [margin]]
+    return boxes
+
+
+def _changed_landforms(old: Sequence[Landform], new: Sequence[Landform]) -> list[Landform]:
+    """Their order counts, so these are all that lie between the first difference and the last."""
+    start = _equal_count(old, new)
+    old, new = old[start:][::-1], new[start:][::-1]
+    end = _equal_count(old, new)
+    return [*old[end:], *new[end:]]
+
+
+def _equal_count(old: Sequence[Landform], new: Sequence[Landform]) -> int:
+    return sum(itertools.takewhile(bool, (one == other for one, other in zip(old, new, strict=False))))
+
+
+def _changed_samples(old: DrainedGround | None, new: DrainedGround | None) -> list[Bounds] | None:
+    """Only a sketch has the maps of another ground, and so may differ from it in part."""
+    if old is new:
+        return []
+    if old is None or new is None or old.maps is not new.maps:
+        return None
+    differs = old.heights != new.heights
+    columns, rows = np.flatnonzero(differs.any(axis=0)), np.flatnonzero(differs.any(axis=1))
+    if not len(rows):
+        return []
+    corner = np.subtract(new.center, new.size / 2)
+    x0, y0 = corner + (np.array([columns[0], rows[0]]) - _SPLINE_CELLS) * new.cell
+    x1, y1 = corner + (np.array([columns[-1], rows[-1]]) + _SPLINE_CELLS) * new.cell
+    return [(x0, y0, x1, y1)]
