@@ -24,6 +24,8 @@ _INNER_HEAD = 0.3  # the catchment at which one begins, in that same length
 _INNER_SLOPE = 0.9  # in talus slopes
 _SILTED_DEPTH = 0.05  # in slope lengths
 _BANK_HEIGHT, _BANK_WIDTH = 0.006, 0.04  # in usual catchments
+_TRUNK_SIZE = 3.0  # in usual catchments
+_TERRACE_HEIGHT = 2.5  # in banks
 _F = np.float32
 
 
@@ -75,6 +77,9 @@ def with_channels(settings: Drainage, level: Level, heights: Array) -> Array:
     shares = np.clip(2 * (size - _F(0.25)), 0, 3)
     widths = _F(_BANK_WIDTH * usual) * (1 + _F(0.6) * level.grain)
     shares = np.minimum(carried_up(level.routes, shares, -_F(level.cell) / widths), 1)
+    # A trunk river lies lower still, between terraces.
+    trunks = np.clip(size - _F(_TRUNK_SIZE), 0, 1.6)
+    shares += _F(_TERRACE_HEIGHT) * np.minimum(spread_out(trunks, _F(level.cell / 1.5) / widths), 1)
     return heights - blurred(shares) * level.inside * _F(_BANK_HEIGHT * usual * settings.age)
 
 

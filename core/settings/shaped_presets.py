@@ -115,15 +115,15 @@ SHAPED_PRESETS: dict[str, Values] = {
             *_spur(600, 125),
         ],
         "drainage": _drainage(
-            age=0.66, hardness=0.36, talus_angle=26, gullies=0.45, sediment=0.6, slope_length=270, basin_size=1200
+            age=0.66, hardness=0.43, talus_angle=26, gullies=0.45, sediment=0.6, slope_length=270, basin_size=1200
         ),
         "biomes": {
             "warmth": 0.85,
             "grass": {"flow_max": 1.0},
-            "rock": {"slope_min": 37.0},
+            "rock": {"slope_min": 35.0},
             "sand": _NO_SAND,
             "rules": [
-                {"layer": _ROCK, "slope_min": 27.0, "height_min": 560.0, "height_softness": 120.0, "noise_min": 0.4},
+                {"layer": _ROCK, "slope_min": 24.0, "height_min": 540.0, "height_softness": 160.0, "noise_min": 0.4},
                 {"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4},
             ],
         },

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from karst import KarstError, Landform, Landscape, World
 from karst.core.drainage import solving
+from karst.core.drainage.grids import spread_out
 from karst.core.drainage.job import DrainageJob
 from karst.core.drainage.sketch import Sketcher
 from karst.core.worldfile import records, world_file
@@ -73,6 +74,18 @@ def test_rivers_have_banks_on_their_plains():
     heights = ground(RANGE.replace(relief=0), samples=513)
     is_plain = ndimage.maximum_filter(heights, 31) < 20
     assert (ndimage.grey_closing(heights, 15) - heights > 1)[is_plain].mean() > 0.02
+
+
+def test_valleys_are_sharper_than_crests_on_soft_rock():
+    bends = ndimage.laplace(ndimage.gaussian_filter(ground(samples=513, hardness=0.1, gullies=0), 1))
+    assert np.percentile(bends, 99) > -1.2 * np.percentile(bends, 1)
+
+
+def test_values_spread_out_alike_every_way():
+    values = np.zeros((101, 101), np.float32)
+    values[30, 70] = values[60, 20] = 200
+    distances = 200 - spread_out(values, np.ones_like(values))
+    assert distances[1:-1, 1:-1] == pytest.approx(ndimage.distance_transform_edt(values == 0)[1:-1, 1:-1], rel=0.09)
 
 
 def test_as_many_basins_are_kept_as_asked_for_and_placed_ones_first():

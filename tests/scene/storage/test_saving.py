@@ -79,7 +79,7 @@ def test_a_blend_with_landforms_and_drainage_opens_whole_without_solving(bpy, tm
     terrain = reopened(bpy, WORLDS / "version-2-landforms.blend")
     for _ in range(2):
         terrain.build((0, 0, 60))
-        assert fingerprint(terrain.world) == 1378973838
+        assert fingerprint(terrain.world) == 2545525470
         assert len([obj for obj in terrain.object.children if not obj.is_runtime_data]) == 13
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
         terrain = reopened(bpy, tmp_path / "again.blend")
