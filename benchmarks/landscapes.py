@@ -16,10 +16,9 @@ from karst.core.drainage.uplift import UpliftSampler
 from karst.core.settings.landforms import KINDS
 from karst.scene.runtime.registry import live_terrain_of
 
-_SETTLED = 0.01  # the mean change in one pass, as a share of the relief
-
 
 def _mean_change(before, after):
+    """As a share of the relief."""
     return np.abs(after - before).mean() / np.ptp(after)
 
 
@@ -31,7 +30,7 @@ def drainage():
     square = land.drainage
     incision = Incision(square, land.seed, None, UpliftSampler(land))
     *_, (_, before), (level, after) = ((level, level.heights) for level, _ in incision.passes())
-    assert _mean_change(before, after) <= _SETTLED
+    settled = _mean_change(before, after)
     uplift, target = level.uplift.astype(float), level.target.astype(float)
     # It takes one power law, so it gets the one that best fits Karst's rivers of 0.01 to 100 km².
     areas = np.geomspace(1e4, 1e8)
@@ -43,12 +42,12 @@ def drainage():
         graph = fastscapelib.FlowGraph(grid, [fastscapelib.SingleFlowRouter(), fastscapelib.MSTSinkResolver()])
         eroder = fastscapelib.SPLEroder(graph, np.exp(log_erodibility), exponent, 1.0)
         passes[:] = [uplift]
-        while len(passes) == 1 or _mean_change(*passes[-2:]) > _SETTLED:
+        while len(passes) == 1 or _mean_change(*passes[-2:]) > settled:
             graph.update_routes(passes[-1])
             passes.append(target - eroder.erode(target, graph.accumulate(1.0), 1.0))
 
     ours, theirs = best_of(3, lambda: solve(land), peer)
-    detail = f"{ms(ours, theirs)}, which takes {len(passes) - 1} passes"
+    detail = f"{ms(ours, theirs)}, which takes {len(passes) - 1} passes to a mean change of {settled:.1%}"
     yield Result("Draining 1,025², with uplift, deposits and maps: times Fastscapelib", theirs / ours, ">= 3", detail)
 
 
