@@ -22,6 +22,16 @@ def _mean_change(before, after):
     return np.abs(after - before).mean() / np.ptp(after)
 
 
+class _SampledUplift(UpliftSampler):
+    def __init__(self, land):
+        super().__init__(land)
+        self._finest = super().on_grid(land.drainage.cells + 1)
+
+    def on_grid(self, side, coarse=None):
+        stride = (len(self._finest) - 1) // (side - 1)
+        return self._finest[::stride, ::stride].copy()
+
+
 def drainage():
     """Fastscapelib solves the same implicit step, by turns for routes and heights, until it has settled as far."""
     import fastscapelib
@@ -46,9 +56,16 @@ def drainage():
             graph.update_routes(passes[-1])
             passes.append(target - eroder.erode(target, graph.accumulate(1.0), 1.0))
 
-    ours, theirs = best_of(3, lambda: solve(land), peer)
+    def incise():
+        """Like the peer, it is given the uplift, and lays down nothing."""
+        for _ in Incision(square, land.seed, None, sampled).passes():
+            pass
+
+    sampled = _SampledUplift(land)
+    ours, incising, theirs = best_of(3, lambda: solve(land), incise, peer)
     detail = f"{ms(ours, theirs)}, which takes {len(passes) - 1} passes to a mean change of {settled:.1%}"
     yield Result("Draining 1,025², with uplift, deposits and maps: times Fastscapelib", theirs / ours, ">= 3", detail)
+    yield Result("Its incision alone: times Fastscapelib", theirs / incising, "", ms(incising, theirs))
 
 
 def large_drainage():

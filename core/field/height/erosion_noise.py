@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.units import ONE
 from ...jit.annotations import IntRows, Ints, LongRows
-from ...jit.decorators import routine
+from ...jit.decorators import inline
 from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
 from ...jit.memory import row_of, take
 from ..noise import AMPLITUDE, COS, SIN, SLOPE_COS, SLOPE_SIN, Octave, corner_hashes, octave_of, smoothstep
@@ -92,7 +92,7 @@ def _carve(
             slope_y[i] = clamp(slope_y[i] - mul_q24(falls[i], side_y[i]), -8 * ONE, 8 * ONE)
 
 
-@routine
+@inline  # as a routine of its own, it takes half as long again
 def cut_gullies(
     table: LongRows, xs: Ints, ys: Ints, slope_x: Ints, slope_y: Ints, last: Ints, cut: Ints, scratch: Ints
 ) -> None:
