@@ -18,7 +18,7 @@ POINT_MOISTURE, POINT_TEMPERATURE, POINT_NOISE = range(11, 14)
 POINT_ROWS = 14
 GRASS, ROCK, SAND, SNOW, MOISTURE, TEMPERATURE = range(6)  # rows of the climate
 CLIMATE_ROWS = 6
-SCRATCH_ROWS = 8  # the most that the operations take for each point, besides a row for each painted layer
+SCRATCH_ROWS = 16  # the most that the operations take for each point, besides a row for each painted layer
 SURVEY_WORDS = 1 << 15  # and besides those, for a batch of columns
 
 PAINT = 32  # the kind of layer 0's paint, in bricks and in tiles

@@ -65,6 +65,12 @@ def test_a_hill_that_stands_on_a_river_is_dry():
     assert layers(land.replace(landforms=[*land.landforms, hill]), wet, rule) != 7
 
 
+def test_drained_ground_has_the_same_layers_at_many_points_as_at_a_few():
+    world = drained()
+    points = on_ground(world, places_in(120, 100_000))
+    assert np.array_equal(world.material_at(points)[:500], world.material_at(points[:500]))
+
+
 def test_a_named_rule_takes_the_new_inputs_too():
     land = WAVES.replace(biomes={"snow": {"height_min": -999, "temperature_max": 1, "curvature_min": 0.3}})
     assert layers(land, [(0, 0), (20, 0)]).tolist() == [3, 0]
