@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .core.settings.biomes import BiomeRule
     from .core.settings.landforms import Landform
     from .core.settings.landscape import Landscape
+    from .core.water.features import Lake, River
     from .core.world import World
     from .scene.api.functions import add_terrain, terrains
 
@@ -25,8 +26,10 @@ __all__ = [
     "Heightmap",
     "Hit",
     "KarstError",
+    "Lake",
     "Landform",
     "Landscape",
+    "River",
     "World",
     "add_terrain",
     "mesh_volume",
@@ -42,8 +45,10 @@ _HOMES = {
     "Heightmap": "core.heightmaps.heightmap",
     "Hit": "core.field.raycast",
     "KarstError": "core.base.errors",
+    "Lake": "core.water.features",
     "Landform": "core.settings.landforms",
     "Landscape": "core.settings.landscape",
+    "River": "core.water.features",
     "World": "core.world",
     "add_terrain": "scene.api.functions",
     "mesh_volume": "core.meshing.mesh_volume",

@@ -9,13 +9,27 @@ import bpy
 
 from .core.jit import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brush_storage, brushes, drainage, erosion, files, stroke
+from .operators import bake, brush_storage, brushes, drainage, drawing, erosion, files, stroke
 from .operators import biomes as biome_operators
 from .operators import landforms as landform_operators
 from .operators import palette as palette_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
-from .panels import biomes, export, landforms, landscape, menus, palette, shapes, statistics, terrain, tools
+from .operators import water as water_operators
+from .panels import (
+    biomes,
+    export,
+    landforms,
+    landscape,
+    menus,
+    palette,
+    road_marks,
+    shapes,
+    statistics,
+    terrain,
+    tools,
+    water,
+)
 from .scene.api.saved_presets import load_preset_landforms, preset_landforms
 from .scene.properties import terrain as terrain_properties
 from .scene.properties.active import active_object
@@ -32,6 +46,8 @@ _CLASSES = (
     *biome_operators.CLASSES,
     *palette_operators.CLASSES,
     *shape_operators.CLASSES,
+    *drawing.CLASSES,
+    *water_operators.CLASSES,
     *erosion.CLASSES,
     *files.CLASSES,
     *export_settings.CLASSES,
@@ -49,6 +65,7 @@ _CLASSES = (
     landscape.KARST_PT_landscape,
     landforms.KARST_PT_landforms,
     landforms.KARST_PT_drainage,
+    water.KARST_PT_water,
     shapes.KARST_PT_shapes,
     shapes.KARST_PT_erosion,
     biomes.KARST_PT_biomes,
@@ -83,6 +100,7 @@ def register() -> None:
     landforms.register()
     drainage.register_keys()
     statistics.register_overlay()
+    road_marks.register()
     handlers.register()
     brush_storage.register()
     timer.start()
@@ -105,6 +123,7 @@ def unregister() -> None:
     if gpu_device := sys.modules.get(f"{__package__}.core.gpu.device"):  # importing it would load Numba
         gpu_device.close_devices()
     statistics.unregister_overlay()
+    road_marks.unregister()
     drainage.unregister_keys()
     landforms.unregister()
     tools.unregister_tools()

@@ -24,8 +24,24 @@ from .settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
 from .settings.resolution import Resolution
+from .settings.shapes import ShapeOptions
+from .settings.sizing import USUAL_SIZE
 from .settings.streaming import BACKENDS, MOST_THREADS, LodSettings, default_threads
+from .shapes.route import find_route
 from .streaming.blocking import mesh_region, mesh_view
+from .water.features import Lake, River, lake_of, lakes_of, rivers_of
+from .water.hollows import Hollow
+from .water.network import (
+    REGION_SIZE,
+    asked_network,
+    square,
+    usual_region,
+    with_lake,
+    with_network,
+    with_rivers,
+    without_water_at,
+)
+from .water.standing import water_levels
 from .worldfile.world_file import field_bytes, field_from_bytes, load_field, save_field
 
 _BACKENDS = Spec("Backend", "", choices=BACKENDS)
@@ -37,7 +53,7 @@ _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
 
 class World:
     def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
-        self._field = with_drainage(Field(_as_landscape(landscape), Resolution(voxel_size), Edits()))
+        self._field = _solved(Field(_as_landscape(landscape), Resolution(voxel_size), Edits()))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the world as a .karst file does, so that later releases read it too."""
@@ -60,7 +76,7 @@ class World:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
         world = cls(Landscape())
-        world._field = with_drainage(load_field(path))
+        world._field = _solved(load_field(path))
         return world
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -73,7 +89,7 @@ class World:
 
     @landscape.setter
     def landscape(self, landscape: Landscape) -> None:
-        self._field = with_drainage(self._field.with_landscape(_as_landscape(landscape), self._field.resolution))
+        self._field = _solved(self._field.with_landscape(_as_landscape(landscape), self._field.resolution))
 
     @property
     def voxel_size(self) -> float:
@@ -118,6 +134,45 @@ class World:
         """The height of the topmost ground at (n, 2) points."""
         return topmost_heights(self._field, self._within(as_map_points("points", points)))
 
+    def water_level(self, points: ArrayLike) -> Array:
+        """The surface of the sea, lake or river at (n, 2) points; NaN where it is dry."""
+        return water_levels(self._field, self._within(as_map_points("points", points))[:, :2])
+
+    def rivers(self) -> list[River]:
+        return rivers_of(self._field)
+
+    def lakes(self) -> list[Lake]:
+        return lakes_of(self._field)
+
+    def add_lake(self, point: ArrayLike, level: float | None = None) -> Lake:
+        """Fill the hollow at (x, y), by default to its brim. A lake that is already there takes the new level."""
+        place = self._place("point", point)
+        field = self._field
+        lake = Hollow(field, place).lake(None if level is None else _as_level(level))
+        self._field = field = with_lake(field, lake)
+        return lake_of(field, lake)
+
+    def remove_water(self, point: ArrayLike) -> None:
+        """Remove the lake at (x, y), or else the river there, with its bed."""
+        self._field = without_water_at(self._field, self._place("point", point))
+
+    def find_water(self, center: ArrayLike | None = None, size: float | None = None) -> None:
+        """Find rivers and lakes on the ground as it now is, in place of those found before.
+
+        Without a square to search, that is the drained one, else the heightmap, else 8 km around the origin.
+        """
+        field = self._field
+        region = usual_region(field.landscape)
+        if center is not None or size is not None:
+            x, y = (0.0, 0.0) if center is None else self._place("center", center).tolist()
+            region = square(x, y, USUAL_SIZE if size is None else checked("size", size, 0.0, REGION_SIZE))
+        self._field = with_network(field, asked_network(field, region))
+
+    def route(self, start: ArrayLike, end: ArrayLike, grade: float = 12.0, width: float = 8.0) -> Array:
+        """(n, 3): a way for a road between two (x, y) points, within a grade in percent, and clear of lakes."""
+        options = ShapeOptions("road", grade=grade, width=width)
+        return find_route(self._field, self._place("start", start), self._place("end", end), options)
+
     def material_at(self, points: ArrayLike) -> Array:
         """The strongest palette layer at (n, 3) points."""
         return strongest_layers(self._field, self._within(points))
@@ -150,6 +205,11 @@ class World:
         self._field.check_reach("A point", array)
         return array
 
+    def _place(self, name: str, point: ArrayLike) -> Array:
+        place = as_map_point(name, point)
+        self._field.check_reach(name, place)
+        return place
+
     def _stroke(self, kind: str, path: ArrayLike, /, **options: Any) -> None:
         if options.get("material", 0) is None:
             options["material"] = -1
@@ -163,6 +223,16 @@ class World:
         self._field = stroke.along(self._field, as_points("path", path))
         if stroke.notice:
             warnings.warn(stroke.notice, stacklevel=3)
+
+
+def _solved(field: Field) -> Field:
+    return with_rivers(with_drainage(field))
+
+
+def _as_level(level: Any) -> float:
+    """With all its digits, so that a lake's own level can be given back."""
+    checked("level", level, 0.0, _HEIGHTS)
+    return float(level)
 
 
 def _as_threads(threads: int | None) -> int:

@@ -8,6 +8,7 @@ import bpy
 from ..core.base.errors import KarstError, printable
 from ..scene.properties.active import active_object, required_object
 from ..scene.runtime import registry
+from ..scene.runtime.warm_up import warm_up
 
 if TYPE_CHECKING:
     from ..scene.runtime.live_terrain import LiveTerrain
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 # The starts of the events that a modal operator leaves to the viewport.
 NAVIGATION = "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE", "TIMER"
+# Those that move the view.
+VIEW_EVENTS = "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "MOUSEROTATE", "MOUSESMARTZOOM"
 
 
 class Operator(bpy.types.Operator):
@@ -45,8 +48,39 @@ class TerrainOperator(Operator):
         return True
 
 
+class ModalOperator(TerrainOperator):
+    """Subclasses write `begin` and `handle`, and `cancel`, which tidies up however it ends."""
+
+    def begin(self, context: Any, event: Any) -> set[str]:
+        raise NotImplementedError
+
+    def handle(self, context: Any, event: Any) -> set[str]:
+        raise NotImplementedError
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.reporting(lambda: self.begin(context, event))
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        outcome = {"CANCELLED"}
+        try:
+            outcome = self.reporting(lambda: self.handle(context, event))
+        finally:
+            if outcome & {"FINISHED", "CANCELLED"}:
+                self.cancel(context)
+        return outcome
+
+
 def active_stream(context: Any) -> "LiveTerrain":
     return registry.live_terrain_of(required_object(context))
+
+
+def pixel_of(event: Any) -> tuple[int, int]:
+    return event.mouse_region_x, event.mouse_region_y
+
+
+def check_compiled() -> None:
+    if warm_up.status:
+        raise KarstError(warm_up.error or "Karst is still compiling; this is slow only the first time.")
 
 
 def moved(items: Any, index: int, direction: str) -> int:

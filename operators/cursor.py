@@ -4,7 +4,6 @@ from typing import Any
 
 import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 
 from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
@@ -12,6 +11,7 @@ from ..core.field.snapshot import Field
 from ..core.settings.brush import VOLUME_KINDS
 from .base import active_stream
 from .brushes import KARST_OT_adjust_brush, brush_settings, family_of
+from .lines import draw_segments
 from .picking import Picker
 
 _COLOURS = {"volume": (1.0, 0.45, 0.3), "surface": (0.4, 0.8, 1.0), "paint": (1.0, 0.9, 0.3)}
@@ -32,12 +32,7 @@ def _ring(field: Field, centre: Array, radius: float, square: bool, draped: bool
 def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:
     ends = np.stack([pixels[:-1], pixels[1:]], axis=1)
     ends = ends[np.isfinite(ends).all(axis=(1, 2))].reshape(-1, 2)
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width)
-    shader.uniform_float("color", colour)
-    if len(ends):
-        batch_for_shader(shader, "LINES", {"pos": [(x, y, 0) for x, y in ends]}).draw(shader)
+    draw_segments([(x, y, 0) for x, y in ends], colour, width)
 
 
 def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:

@@ -32,8 +32,20 @@ class KARST_OT_add_shape(TerrainOperator):
         name="Whole Collection", description="Make one shape of the active collection, in place of the selection"
     )
     wire: BoolProperty(name="Show as Wire", description="Draw them as wire, and hide them from renders", default=True)
+    drape: BoolProperty(
+        name="Drape",
+        description="Lay a road or a river on the ground, whatever the curve's own heights",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        """Only here is Drape on by default, so that scripts give the ground that they gave."""
+        if not self.properties.is_property_set("drape"):
+            self.drape = self.mode in ("road", "river")
+        return self.execute(context)
 
     def run(self, context: Any) -> None:
+        from ..scene.api.drawing import usual_layer
         from ..scene.api.shapes import add_shape
         from ..scene.storage.shape_list import remove_item
 
@@ -43,7 +55,9 @@ class KARST_OT_add_shape(TerrainOperator):
         if not sources:
             raise KarstError(f"Select a {'curve' if self.mode in CURVE_MODES else 'mesh'} to shape the ground with.")
         # A building is still wanted in renders.
-        options = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
+        options: dict[str, Any] = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
+        if is_draped := self.drape and self.mode in CURVE_MODES:
+            options |= {"drape": True, "layer": usual_layer(live.state.object, self.mode)}
         shapes = live.state.object.karst.shapes
         try:
             for source in sources:
@@ -54,6 +68,8 @@ class KARST_OT_add_shape(TerrainOperator):
             raise
         for item in shapes[-len(added) :] if self.wire and self.mode != "pad" else ():
             item.wire = True
+        for source in sources if is_draped and not self.use_collection else ():
+            source.show_in_front = True
 
 
 class _ShapeOperator(TerrainOperator):
@@ -93,13 +109,15 @@ class KARST_OT_move_shape(_ShapeOperator):
 
 
 class KARST_OT_update_shape(_ShapeOperator):
-    """Make the shape again from its source, as that is now"""
+    """Make the shape again from its source and the ground, as they are now"""
 
     bl_idname = "karst.update_shape"
     bl_label = "Update"
 
     def run(self, context: Any) -> None:
-        active_stream(context).tracker.update(active_shape(required_object(context)))
+        live = active_stream(context)
+        live.catch_up()
+        live.tracker.update(active_shape(required_object(context)))
 
 
 class KARST_OT_apply_shape(_ShapeOperator):

@@ -6,22 +6,11 @@ from bpy.props import EnumProperty
 
 from ..core.base.errors import KarstError
 from ..core.settings.brush import KINDS
-from ..scene.runtime.warm_up import warm_up
-from .base import TerrainOperator, active_stream
+from .base import VIEW_EVENTS, ModalOperator, TerrainOperator, active_stream, check_compiled, pixel_of
 from .brush_storage import store_brushes
 from .brushes import INVERSES, brush_for, family_of
 
 _SMOOTHERS = {"volume": "smooth", "surface": "soften"}
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "MOUSEROTATE", "MOUSESMARTZOOM")
-
-
-def _pixel(event: Any) -> tuple[int, int]:
-    return event.mouse_region_x, event.mouse_region_y
-
-
-def _check_compiled() -> None:
-    if warm_up.status:
-        raise KarstError(warm_up.error or "Karst is still compiling; this is slow only the first time.")
 
 
 def _draw_hints(header: Any, _context: Any) -> None:
@@ -34,7 +23,7 @@ def _draw_hints(header: Any, _context: Any) -> None:
         header.layout.label(text=text, icon=icon)
 
 
-class KARST_OT_stroke(TerrainOperator):
+class KARST_OT_stroke(ModalOperator):
     """Drag over the terrain. Ctrl inverts, Shift smooths"""
 
     bl_idname = "karst.stroke"
@@ -53,26 +42,14 @@ class KARST_OT_stroke(TerrainOperator):
     def run(self, _context: Any) -> None:
         raise KarstError("A stroke follows the mouse. In a script, use terrain.world.sculpt or terrain.world.paint.")
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        return self.reporting(lambda: self._begin(context, event))
-
-    def modal(self, context: Any, event: Any) -> set[str]:
-        outcome = {"CANCELLED"}
-        try:
-            outcome = self.reporting(lambda: self._handle(context, event))
-        finally:
-            if outcome & {"FINISHED", "CANCELLED"}:
-                self.cancel(context)
-        return outcome
-
     def cancel(self, context: Any) -> None:
         self._drag.abandon()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
 
-    def _begin(self, context: Any, event: Any) -> set[str]:
-        _check_compiled()
+    def begin(self, context: Any, event: Any) -> set[str]:
+        check_compiled()
         from .stroke_input import Drag
 
         changed = {"invert": INVERSES.get(self.kind), "smooth": _SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
@@ -92,9 +69,9 @@ class KARST_OT_stroke(TerrainOperator):
     def _move(self, context: Any, event: Any) -> None:
         if context.window_manager.karst.pressure and event.is_tablet:
             self._pressure = event.pressure
-        self._drag.move(context, _pixel(event), self._pressure)
+        self._drag.move(context, pixel_of(event), self._pressure)
 
-    def _handle(self, context: Any, event: Any) -> set[str]:
+    def handle(self, context: Any, event: Any) -> set[str]:
         if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
             return {"CANCELLED"}
         if event.type in ("LEFTMOUSE", "WINDOW_DEACTIVATE") and event.value != "PRESS":
@@ -102,7 +79,7 @@ class KARST_OT_stroke(TerrainOperator):
                 self.report({"WARNING"}, self._drag.notice)
             store_brushes()  # for autosave, which calls no handler
             return {"FINISHED" if self._drag.finish() else "CANCELLED"}
-        if event.type.startswith(_NAVIGATION):
+        if event.type.startswith(VIEW_EVENTS):
             self._drag.lift()
             return {"PASS_THROUGH"}
         if event.type == "MOUSEMOVE":
@@ -126,13 +103,13 @@ class KARST_OT_pick(TerrainOperator):
         return self.reporting(lambda: self._pick(context, event))
 
     def _pick(self, context: Any, event: Any) -> None:
-        _check_compiled()
+        check_compiled()
         from ..core.field.surface_queries import strongest_layers
         from .picking import Picker
 
         state = active_stream(context).state
         brushes = context.window_manager.karst
-        if (spot := Picker(context, state.object).spot(state.field, _pixel(event))) is None:
+        if (spot := Picker(context, state.object).spot(state.field, pixel_of(event))) is None:
             raise KarstError("There is no ground under the mouse.")
         if self.what == "height":
             brushes.height = spot.position[2]

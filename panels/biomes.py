@@ -24,6 +24,8 @@ _RANGES = {
         ("water_min", "water_max"),
         ("flow_min", "flow_max"),
         ("sediment_min", "sediment_max"),
+        ("gravel_min", "gravel_max"),
+        ("mud_min", "mud_max"),
     ),
     "Relief": (("curvature_min", "curvature_max"), ("scree_min", "scree_max")),
     "Patches": (("noise_min", "noise_max", "noise_scale"),),

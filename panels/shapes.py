@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..core.settings.shapes import VOLUME_MODES
+from ..core.settings.shapes import CURVE_MODES, VOLUME_MODES, ShapeOptions
 from ..operators.shapes import MODE_ITEMS
+from ..scene.properties.generate import read_settings
 from ..scene.properties.shapes import ABSENT, active_shape
 from ..scene.runtime import registry
 from .base import Panel, draw_layer_number, draw_list, draw_message, draw_properties, section
@@ -18,6 +19,10 @@ _CONTROLS = {
     "road": (("width", "margin"), "effect"),
     "river": (("width", "depth", "margin"),),
     "tunnel": (("width", "blend"), "flat_floor"),
+}
+_FITTED_CONTROLS = _CONTROLS | {
+    "road": (("width", "verge"), ("grade", "deepest"), ("cut_angle", "fill_angle")),
+    "river": (("width", "depth"),),
 }
 
 
@@ -47,15 +52,26 @@ class KARST_PT_shapes(Panel):
                 draw_message(layout, "Its source is deleted, disabled or excluded.")
             elif problem := live and live.tracker.problems.get(item.key):
                 draw_message(layout, problem, "ERROR")
+            elif live and not live.problem and item.mode == "road":
+                from ..scene.runtime.steep_roads import steep_length
+
+                if length := steep_length(live.state, item):
+                    draw_message(layout, f"{length:,.0f} m is too steep, and is marked in red.")
             _draw_options(layout, obj, item)
         row = layout.row(align=True)
-        if not (item.automatic or item.frozen):
+        if not item.frozen and (not item.automatic or _is_fitted(item)):
             row.operator("karst.update_shape", icon="FILE_REFRESH")
         row.operator("karst.apply_shape", icon="CHECKMARK")
 
 
+def _is_fitted(item: Any) -> bool:
+    return read_settings(ShapeOptions, item).follows_ground
+
+
 def _draw_options(layout: Any, obj: Any, item: Any) -> None:
-    draw_properties(layout, item, "mode", *_CONTROLS[item.mode], "offset")
+    draw_properties(layout, item, "mode", *(_FITTED_CONTROLS if _is_fitted(item) else _CONTROLS)[item.mode], "offset")
+    if item.mode in CURVE_MODES:
+        draw_properties(layout, item, ("drape", *["graded"] * (item.mode != "tunnel" and not item.drape)))
     draw_layer_number(layout, obj, item)
     if body := section(layout, "More"):
         body.prop(item, "collection" if item.collection else "object")

@@ -11,6 +11,7 @@ from ..operators.brushes import brush_settings, family_of
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
 from ..scene.runtime.warm_up import warm_up
+from . import drawing_tools
 
 _ICONS = Path(__file__).with_name("icons")
 _DIGITS = "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO"
@@ -155,6 +156,7 @@ class KARST_MT_layers(bpy.types.Menu):
 
 CLASSES = KARST_MT_layers, *map(_popover, ("volume", "surface", "paint"))
 _GROUPS = [list(map(_tool, kinds)) for kinds in (VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"))]
+_GROUPS += drawing_tools.GROUPS
 
 
 def register_tools() -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .blending import DEEP_WATER, SAMPLE_INPUTS, TRAIT_INPUTS
+from .blending import SAMPLE_INPUTS, TRAIT_INPUTS
 from .dither import dither_clip
-from .nodes import Node, Socket, Value, call, inputs, knob, math, outputs, ramp, weighted
+from .nodes import Node, Socket, Value, call, inputs, knob, outputs, weighted
 from .parallax import march, parallax
 from .triplanar import coordinates, triplanar
 
@@ -85,15 +85,3 @@ def material_nodes(palette: Any) -> None:
     sockets: dict[str, Any] = {name: ground[name] for name in ("Base Color", "Roughness", "Normal")}
     surface = Node("BsdfPrincipled", named=sockets | {"Alpha": call(dither_clip())[0], "Specular IOR Level": 0.15})
     Node("OutputMaterial", surface[0])
-
-
-def water_nodes() -> None:
-    ripples = _noise(Node("NewGeometry")["Position"] * (0.25, 0.4, 0.3), 3, 0.6)
-    normal = ripples.scaled((0.3, 0.3, 0), Node("NewGeometry")["Normal"]).unit()
-    gloss = Node("BsdfAnisotropic", named={"Color": 1, "Roughness": 0.12, "Normal": normal})
-    clear = Node("BsdfTransparent", (0.85, 0.97, 1.0))
-    # The sea bed ends at the view distance, two thirds of the way out, so the water turns opaque before that.
-    rim = ramp(math("LENGTH", Node("TexCoord")["Object"]), 0.4, 0.62)
-    clear = Node("MixShader", rim, clear[0], Node("BsdfDiffuse", DEEP_WATER)[0])
-    reflection = math("MINIMUM", Node("Fresnel", 1.33, normal)[0], 0.5)
-    Node("OutputMaterial", Node("MixShader", reflection, clear[0], gloss[0])[0])

@@ -150,6 +150,21 @@ def _cobbles(rng: np.random.Generator) -> Texture:
     return Texture(_shaded(_mix(joints, stone, _step(dome, 0.1, 0.5)), 0.1 * grain), height, 0.95 - 0.3 * dome, 0.028)
 
 
+def _gravel(rng: np.random.Generator) -> Texture:
+    height = 0.04 * _noise(rng, 20, 250, 0.6)
+    albedo = _shaded(np.full((SIZE, SIZE, 3), (0.12, 0.1, 0.072)), 0.2 * _noise(rng, 40, 300, 0.3))
+    for count, share, size in (60, 0.9, 0.3), (29, 0.65, 0.6), (12, 0.25, 1.0):
+        pebbles = _cells(rng, count, count + count // 4, 0.003)
+        radius = 0.3 + 0.22 * pebbles.luck[..., 1]
+        inside = np.clip(np.minimum(1 - (pebbles.near / radius) ** 2, 9 * pebbles.border), 0, 1)
+        dome = size * np.sqrt(inside) * (pebbles.luck[..., 0] < share)
+        stone = _mix((0.2, 0.195, 0.185), (0.3, 0.24, 0.165), pebbles.luck[..., 2])
+        stone = _shaded(stone, 0.9 * (pebbles.luck[..., 0] / share - 0.5))
+        albedo = _mix(albedo, stone, _step(dome - height, 0.02, 0.15))
+        height = np.maximum(height, dome)
+    return Texture(_shaded(albedo, 0.07 * _noise(rng, 40, 300, 0.4)), _spread(height), 0.85 - 0.2 * height, 0.022)
+
+
 RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "grass": _grass,
     "rock": _rock,
@@ -157,6 +172,7 @@ RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "snow": _snow,
     "dirt": _dirt,
     "cobbles": _cobbles,
+    "gravel": _gravel,
 }
 
 

@@ -46,9 +46,23 @@ def dent(x: float, radius: float) -> float:
     return math.sqrt(max(radius**2 - x * x, 0))
 
 
+def winding(colour: Colour, swing: float, rate: float, half: float = 0.22) -> list[Triangle]:
+    """A strip that winds up the icon, and narrows."""
+
+    def edge(side: float) -> Profile:
+        return lambda y: (swing * math.sin(rate * y) + side * half * 1.5) * (0.7 - 0.45 * y)
+
+    turned = band(edge(1), edge(-1), colour, -0.9, 0.85)
+    return [((a[::-1], b[::-1], c[::-1]), colour) for (a, b, c), _ in turned]
+
+
 def icons() -> dict[str, list[Triangle]]:
     plain = ground(lambda _: -0.35)
     drop: list[Triangle] = [*disc(0, 0.15, 0.33, YELLOW), (((-0.29, 0.3), (0.29, 0.3), (0, 0.95)), YELLOW)]
+    lake = [
+        *band(lambda x: 0.3 - dent(x, 0.8), lambda _: 0.15, BLUE, -0.78, 0.78),
+        *ground(lambda x: 0.3 - dent(x, 0.8)),
+    ]
     return {
         "dig": ground(lambda x: 0.25 - dent(x, 0.68)) + disc(0, 0.27, 0.5, RED),
         "build": disc(0, 0.15, 0.62, RED) + plain,
@@ -74,6 +88,14 @@ def icons() -> dict[str, list[Triangle]]:
             *band(lambda _: -0.57, lambda x: 0.6 - 0.2 * x, GROUND, -0.35, 0.35),
         ],
         "pick": ground(lambda _: -0.35, YELLOW) + arrow(0.35, -0.25, GROUND) + disc(0, 0.62, 0.3, YELLOW),
+        "draw_road": ground(lambda x: max(min(-0.9 * x - 0.75, 0.7), -0.35) if x < 0.5 else 0.1 - 0.9 * x)
+        + list(band(lambda _: -0.35, lambda _: -0.05, YELLOW, -0.45, 0.5)),
+        "route": [*ground(lambda x: 0.95 - 1.7 * abs(x)), *winding(YELLOW, 0.8, 7)],
+        "draw_tunnel": ground(lambda x: 1.3 * bump(x / 1.7) - 0.5)
+        + list(band(lambda _: -0.9, lambda x: dent(x, 0.42) - 0.4, YELLOW, -0.42, 0.42)),
+        "add_lake": [*lake, *arrow(0.45, 0.95, BLUE)],
+        "draw_river": winding(BLUE, 0.5, 4, 0.3),
+        "remove_water": [*lake, *band(lambda _: 0.5, lambda _: 0.78, RED, -0.45, 0.45)],
     }
 
 

@@ -23,6 +23,7 @@ _SECTIONS = (
     ("Landform", "`Landform`, and each of the landscape's `landforms`", (Landform,)),
     ("Landform mask", "its `mask`", (Mask,)),
     ("Drainage", "the landscape's `drainage`", (Drainage,)),
+    ("Rivers", "the landscape's `rivers`", (landscape.RiverSettings,)),
     ("Biomes", "the landscape's `biomes`", (landscape.Biomes,)),
     (
         "Biome rules",

@@ -1,15 +1,10 @@
 """What drainage starts from: the part of a landscape that lies below it in the stack."""
 
-import hashlib
-import json
-from typing import Any
-
 import numpy as np
 
 from ..base.arrays import Array
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
-from ..settings.declaration import Settings
 from ..settings.landforms import Landform
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
@@ -33,29 +28,13 @@ def uplift_of(land: Landscape) -> Landscape:
         sea_level=land.sea_level if land.water or land.shaping.island_radius else usual.sea_level,
         shaping={"detail": usual.shaping.detail, "detail_scale": usual.shaping.detail_scale},
         drainage={"gullies": usual.drainage.gullies},
-        **{name: getattr(usual, name) for name in ("moisture", "temperature", "volume", "biomes")},
+        **{name: getattr(usual, name) for name in ("moisture", "temperature", "volume", "biomes", "rivers")},
     )
-
-
-def _unusual(settings: Settings, usual: Settings) -> dict[str, Any]:
-    """The values that are not defaults, so that a setting which a later release adds changes no key."""
-    defaults = usual.to_dict()
-    values = {name: value for name, value in settings.to_dict().items() if value != defaults[name]}
-    values.pop("from_preset", None)
-    for name, _, spec in settings.declared():
-        if spec is None and name in values:
-            values[name] = _unusual(getattr(settings, name), getattr(usual, name))
-    for name, kind, _ in settings.lists():
-        if name in values:
-            values[name] = [_unusual(item, kind()) for item in getattr(settings, name)]
-    return values
 
 
 def drainage_key(land: Landscape) -> str:
     """Equal where drainage gives the same ground."""
-    uplift = uplift_of(land)
-    described = _unusual(uplift, Landscape()), land.elevation and land.elevation.hash
-    return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:24]
+    return uplift_of(land).ground_key
 
 
 class UpliftSampler:

@@ -28,6 +28,9 @@ from .volume.arches import arch_operations
 from .volume.caves import cave_operations
 from .volume.distance import distance_to_height, offset_operations
 from .volume.overhangs import overhang_operations
+from .water.beds import bed_operations
+from .water.shores import shore_operations
+from .water.waters import NO_WATERS, Waters
 
 
 class Assembler:
@@ -38,19 +41,37 @@ class Assembler:
         self._scale = scale
         self._drained = drained
         self._shown = shown
+        self._last_water: tuple[Waters, tuple[Segment, Segment]] | None = None
 
-    def program(self, edits: Edits) -> Program:
+    def program(self, edits: Edits, waters: Waters) -> Program:
         shapes = edits.shapes
+        beds, shores = self._water_operations(waters)
         surface = [
             shapes.operations(ShapeStage.UNDER),
             *tile_operations(edits.tiles),
+            beds,
             shapes.operations(ShapeStage.OVER),
         ]
         if not edits.is_empty:
             surface.append(soak_paint.operation())
         bricks = brick_operations(edits.bricks, edits.brick_sizes, self._scale.voxel_size)
         volume = shapes.operations(ShapeStage.VOLUME), *bricks
-        return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits])
+        return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, shores])
+
+    def _water_operations(self, waters: Waters) -> tuple[Segment, Segment]:
+        """Those of the beds and of the shores. The last are kept, since every dab asks again."""
+        if (last := self._last_water) and last[0] is waters:
+            return last[1]
+        land = self._land
+        # A lake that was added on other ground has another shore now. A network's is about to be replaced.
+        added = [lake for lake in waters.added_lakes if lake.ground_key == land.ground_key]
+        shores = list(shore_operations(waters.rivers, Waters(waters.network, tuple(added)).lakes))
+        if shores and not any(True for _ in self._survey()):
+            shores[:0] = survey_operations(land, None, set())
+        operations = joined(bed_operations(waters.rivers)), joined(shores)
+        if waters is not NO_WATERS:
+            self._last_water = waters, operations
+        return operations
 
     @functools.cached_property
     def routines(self) -> list[Routine]:

@@ -16,16 +16,21 @@ Bounds = tuple[float, float, float, float]
 
 
 def changed_ground(before: Field, after: Field) -> Array | None:
-    """(n, 2, 3): boxes in metres that hold every difference but the edits. None if any place may differ."""
+    """(n, 2, 3): boxes in metres that hold every difference but edits and water. None if any place may differ."""
     old, new = before.landscape, after.landscape
+    if after.same_landscape(before):
+        return np.zeros((0, 2, 3))
     if before.resolution != after.resolution or before.shown_mask or after.shown_mask:
         return None
-    if old.replace(landforms=()) != new.replace(landforms=()):
+    if old.replace(landforms=(), rivers=new.rivers) != new.replace(landforms=()):
         return None
     drained = _changed_samples(before.drained, after.drained)
     if drained is None:
         return None
     bounds = [*drained, *(form.bounds() for form in _changed_landforms(old.landforms, new.landforms))]
+    # An added lake's shore is laid only on the ground that it was added on.
+    lakes = [lake for lake in after.waters.added_lakes if lake.ground_key in (old.ground_key, new.ground_key)]
+    bounds += [tuple(lake.box.ravel()) for lake in lakes if old.ground_key != new.ground_key]
     margin = arch_reach(new) + new.biomes.curvature_scale / 2
     boxes = np.full((len(bounds), 2, 3), [[-np.inf], [np.inf]])
     boxes[:, :, :2] = np.reshape(bounds, (-1, 2, 2)) + [[-margin], [margin]]

@@ -22,6 +22,7 @@ from .height.stage import HEIGHT, POS_X, POS_Y, ROWS, Grid, X, Y, place_grid
 from .material.shown_mask import ShownMask
 from .program import Program
 from .scale import scale_of, to_position
+from .water.waters import NO_WATERS, Waters
 
 _POINT_BATCH = 4096
 _CORNERS = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])
@@ -47,12 +48,14 @@ class Field:
         resolution: Resolution,
         edits: Edits,
         drained: DrainedGround | None = None,
+        waters: Waters = NO_WATERS,
         shown_mask: ShownMask | None = None,
     ) -> None:
         self.landscape = landscape
         self.drained = drained if landscape.drainage.acts else None
         self.resolution = resolution
         self.edits = edits
+        self.waters = waters
         self.shown_mask = shown_mask
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
@@ -67,11 +70,17 @@ class Field:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Field, (self.landscape, self.resolution, self.edits, self.drained)
+        return Field, (self.landscape, self.resolution, self.edits, self.drained, self.waters)
 
     def with_edits(self, edits: Edits) -> "Field":
+        return self._with(edits=edits)
+
+    def with_waters(self, waters: Waters) -> "Field":
+        return self if waters is self.waters else self._with(waters=waters)
+
+    def _with(self, **changes: Any) -> "Field":
         field = object.__new__(Field)
-        field.__dict__.update(self.__dict__, edits=edits)
+        field.__dict__.update(self.__dict__, **changes)
         for cached in "z_bounds", "program":
             field.__dict__.pop(cached, None)
         return field
@@ -79,7 +88,7 @@ class Field:
     def with_landscape(self, landscape: Landscape, resolution: Resolution) -> "Field":
         if (landscape, resolution) == (self.landscape, self.resolution):
             return self
-        field = Field(landscape, resolution, self.edits, self.drained)
+        field = Field(landscape, resolution, self.edits, self.drained, self.waters)
         farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
         if farthest > 2 * field.max_z:
             raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
@@ -88,11 +97,11 @@ class Field:
     def with_drained(self, drained: DrainedGround | None) -> "Field":
         if drained is self.drained or not self.landscape.drainage.acts:
             return self
-        return Field(self.landscape, self.resolution, self.edits, drained)
+        return Field(self.landscape, self.resolution, self.edits, drained, self.waters)
 
     def showing(self, mask: ShownMask) -> "Field":
         """The same ground, with a mask in place of its layers."""
-        return Field(self.landscape, self.resolution, self.edits, self.drained, mask)
+        return Field(self.landscape, self.resolution, self.edits, self.drained, self.waters, mask)
 
     @property
     def is_preview(self) -> bool:
@@ -100,13 +109,13 @@ class Field:
         return self.drained is not None and not self.drained.key
 
     def same_landscape(self, other: "Field") -> bool:
-        """Whether the two differ in their edits at most."""
+        """Whether the two differ in their edits and their water at most."""
         return self._assembler is other._assembler
 
     @functools.cached_property
     def program(self) -> Program:
         """Asking for it compiles the operations that it has, if they are new to this machine."""
-        return self._assembler.program(self.edits)
+        return self._assembler.program(self.edits, self.waters)
 
     @property
     def landscape_routines(self) -> list[Routine]:
@@ -117,6 +126,8 @@ class Field:
     def z_bounds(self) -> tuple[float, float]:
         """Heights in metres that the surface never leaves."""
         low, high = self.edits.height_span(*self._landscape_span)
+        if rivers := self.waters.rivers:
+            low, high = min(low, rivers.span[0]), max(high, rivers.span[1])
         bottom, top = self.edits.brick_span
         slack = 4 * self.voxel_size
         return max(min(low, bottom), -self.max_z) - slack, min(max(high, top), self.max_z) + slack
@@ -153,9 +164,10 @@ class Field:
         return *sums, *self.edits.shapes.hashes(hashes.shapes)
 
     def under_shapes(self) -> "Field":
-        """The field that surface brushes act on: without the shapes that lie over their work."""
+        """The field that surface brushes act on: without the beds and shapes that lie over their work."""
         shapes = self.edits.shapes
-        return self.with_edits(self.edits.with_shapes(shapes.only(ShapeStage.UNDER))) if shapes else self
+        field = self.with_waters(NO_WATERS)
+        return field.with_edits(self.edits.with_shapes(shapes.only(ShapeStage.UNDER))) if shapes else field
 
     def grid_columns(self, x: int, y: int, stride: int, shape: tuple[int, int]) -> HeightSamples:
         table = np.empty((ROWS, shape[0] * shape[1]), np.int32)

@@ -29,9 +29,10 @@ def _as_words(data: Array) -> Array:
 
 
 def _grids_of(field: Field) -> list[Array]:
-    """Without the maps of drainage, which only the CPU reads."""
-    maps = field.drained and field.drained.maps
-    return [data for data in field.program.data if isinstance(data, np.ndarray) and data is not maps]
+    """Without those that only surveys read, which run on the CPU."""
+    operations = operations_in(field.program.code)
+    used = set(operations["data"][operations["stage"] != Stage.SURVEY].tolist())
+    return [data for data in field.program.data if isinstance(data, np.ndarray) and data.ctypes.data in used]
 
 
 def resident_bytes(field: Field) -> int:

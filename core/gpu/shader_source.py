@@ -24,6 +24,7 @@ from ..field.material import stage as material
 from ..field.program import OPCODES, Operation, Stage
 from ..field.scale import Scale
 from ..field.volume import arches, caves
+from ..field.water import beds, rivers
 from ..jit.annotations import LongRows, Wide, hints_of
 from ..meshing import regular, tables, transition, vertices
 from ..meshing.transition_mask import Face
@@ -44,6 +45,9 @@ _CONSTANTS = {
     erosion_noise: "TINY",
     grid_spline: "CELL_BITS",
     drained: "GENTLEST_GULLIED",
+    rivers: "RIVER_X RIVER_Y RIVER_LEVEL RIVER_HALF RIVER_DEPTH RIVER_BANK RIVER_CUT RIVER_FILL RIVER_NUMBER "
+    "RIVER_EAST RIVER_NORTH RIVER_LENGTH RIVER_WORDS",
+    beds: "BANK_SLOPE FREEBOARD MARGIN",
     ramps: "SHARE NOISE_SWING NOISE_OCTAVES OWNER QUANTITY ZERO SIGN WIDTH RATE",
     landform: "RADIUS RADIUS_BITS AXIS_BITS PROFILE_STEPS FARTHEST_MEANDER BLEND_ADD BLEND_HIGHEST BLEND_LOWEST "
     "DUNES TERRACES STAMP START_U START_V HEADING_U HEADING_V LENGTH RISE GULLY_DEPTH MASK_HEIGHT MASK_NOISE",

@@ -98,6 +98,10 @@ def _check_order(shapes: tuple[Shape, ...], shape: Shape) -> None:
 
 def apply_shape(field: Field, shape: Shape) -> Field:
     """The field without the shape, and with edits that do what it did."""
+    if shape.rivers:
+        raise KarstError(
+            f"Applying {shape.name} would take away its water; to keep only a bed, turn off Drape and Graded."
+        )
     _check_order(field.edits.shapes.list, shape)
     others = Shapes(*(each for each in field.edits.shapes.list if each is not shape))
     result = bare = field.with_edits(field.edits.with_shapes(others))
@@ -105,7 +109,7 @@ def apply_shape(field: Field, shape: Shape) -> Field:
         return bare.with_edits(_apply_volume(result, field, bare, shape))
     bare = bare.under_shapes()
     kept = (each for each in field.edits.shapes.list if each is shape or each.form.stage == ShapeStage.UNDER)
-    shown = field.with_edits(field.edits.with_shapes(Shapes(*kept)))
+    shown = bare.with_edits(field.edits.with_shapes(Shapes(*kept)))
     for block in shape.blocks:
         result = result.with_edits(_apply_heights(result, shown, bare, shape, block))
     return result

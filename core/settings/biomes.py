@@ -6,7 +6,8 @@ from ..base.units import PALETTE_SIZE
 from .declaration import HEIGHTS, Settings, list_of, setting
 
 NAMED_RULES = "grass", "rock", "sand", "snow"
-SURVEYED_INPUTS = "curvature", "wetness", "water", "scree"  # these need a look at the land around a point
+# These need a look at the land around a point.
+SURVEYED_INPUTS = "curvature", "wetness", "water", "scree", "gravel", "mud"
 SHOWN_INPUTS = "moisture", "temperature", "flow", "sediment", *SURVEYED_INPUTS  # these can be shown on the ground
 MOST_RULES = 1000
 
@@ -41,6 +42,10 @@ class BiomeRule(Settings):
     water_max: float = setting(1.0, "Near Water Max", "1 is at a river, a lake or the sea, and 0 is far off", 0, 1)
     scree_min: float = setting(0.0, "Scree Min", "Least rock that has fallen from cliffs above", 0, 1)
     scree_max: float = setting(1.0, "Scree Max", "Most rock that has fallen from cliffs above", 0, 1)
+    gravel_min: float = setting(0.0, "Gravel Min", "1 is the bed of a quick river, or a lake's beach", 0, 1)
+    gravel_max: float = setting(1.0, "Gravel Max", "1 is the bed of a quick river, or a lake's beach", 0, 1)
+    mud_min: float = setting(0.0, "Mud Min", "1 is the bed of a slow river, or of a lake", 0, 1)
+    mud_max: float = setting(1.0, "Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,19 @@ class Settings:
         }
         return values | {name: [item.to_dict() for item in getattr(self, name)] for name, _, _ in self.lists()}
 
+    def unusual(self, usual: "Settings") -> dict[str, Any]:
+        """The values that are not defaults, so that a setting which a later release adds changes no key."""
+        defaults = usual.to_dict()
+        values = {name: value for name, value in self.to_dict().items() if value != defaults[name]}
+        values.pop("from_preset", None)
+        for name, _, spec in self.declared():
+            if spec is None and name in values:
+                values[name] = getattr(self, name).unusual(getattr(usual, name))
+        for name, kind, _ in self.lists():
+            if name in values:
+                values[name] = [item.unusual(kind()) for item in getattr(self, name)]
+        return values
+
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some settings changed. A dict changes part of a nested group."""
         known = [field.name for field in dataclasses.fields(self)]

@@ -1,17 +1,20 @@
 """The settings that describe a landscape."""
 
 import dataclasses
+import functools
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import KarstError, brief
+from ..base.hashing import key_of
 from .biomes import BiomeRule as BiomeRule
 from .biomes import Biomes
 from .declaration import HEIGHTS, SEEDS, Settings, list_of, setting
 from .drainage import Drainage
 from .landforms import MOST_LANDFORMS, Landform
 from .presets import PRESETS
+from .rivers import RiverSettings
 from .sizing import fitted
 
 if TYPE_CHECKING:
@@ -98,6 +101,7 @@ class Landscape(Settings):
     elevation: "Elevation | None" = dataclasses.field(default=None, repr=False)
     landforms: tuple[Landform, ...] = list_of(Landform, MOST_LANDFORMS)
     drainage: Drainage = Drainage()
+    rivers: RiverSettings = RiverSettings()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -115,6 +119,14 @@ class Landscape(Settings):
         landscape = cls(seed=seed).replace(**PRESETS[name])
         landscape = landscape.replace(landforms=[form.replace(from_preset=True) for form in landscape.landforms])
         return landscape if size is None else fitted(landscape, size)
+
+    @functools.cached_property
+    def ground_key(self) -> str:
+        """Equal where the heights and the sea are."""
+        values = self.unusual(Landscape())
+        for name in "moisture", "temperature", "biomes", "rivers":
+            values.pop(name, None)
+        return key_of(values, self.elevation and self.elevation.hash)
 
     def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:
         """Those that act, in order."""

@@ -7,10 +7,13 @@ at any seed, a little below z = 0, and a spur beside the plain reaches 0 and giv
 import math
 from typing import Any
 
+from .rivers import GRAVEL_LAYER, MUD_LAYER, bed_rules
+
 Values = dict[str, Any]
 Course = tuple[tuple[int, int], ...]
 _ROCK, _DIRT = 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
+_BEDS = bed_rules(GRAVEL_LAYER, MUD_LAYER)
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
 _PLAIN_COURSE = (-2000, -900), (-1300, -1150), (-700, -800), (-200, -250), (600, 0), (850, 700), (800, 1400)
 
@@ -125,6 +128,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rules": [
                 {"layer": _ROCK, "slope_min": 24.0, "height_min": 540.0, "height_softness": 160.0, "noise_min": 0.4},
                 {"layer": _DIRT, "scree_min": 0.75, "slope_max": 38.0, "noise_min": 0.4},
+                *_BEDS,
             ],
         },
     },
@@ -157,7 +161,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rock": {"slope_min": 40.0},
             "sand": _NO_SAND,
             "snow": {"temperature_max": 0.18, "slope_max": 54.0},
-            "rules": [{"layer": _DIRT, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.18}],
+            "rules": [{"layer": _DIRT, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.18}, *_BEDS],
         },
     },
     "badlands": {
@@ -191,7 +195,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "lapse": 0.1,
             "rock": {"slope_min": 24.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.65},
-            "rules": [_band(low) for low in range(215, 900, 55)],
+            "rules": [*(_band(low) for low in range(215, 900, 55)), *_BEDS],
         },
     },
     "volcano": {
@@ -217,6 +221,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rock": {"slope_min": 42.0},
             "sand": {"height_max": 4.0, "moisture_max": 1.0, "height_softness": 3.0},
             "snow": {"height_min": 11_000.0},
+            "rules": _BEDS,
         },
     },
     "dunes": {

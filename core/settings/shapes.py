@@ -40,6 +40,23 @@ class ShapeOptions(Settings):
         True, "Over Edits", "Keep its height whatever surface brushes do. Off, they sculpt it further"
     )
 
+    graded: bool = setting(
+        False, "Graded", "A road keeps to its grade between sloping banks, and a river only descends and holds water"
+    )
+    drape: bool = setting(False, "Drape", "Take the heights from the ground, not from the curve. This also grades it")
+    grade: float = setting(12.0, "Grade", "The steepest that a graded road may be", 1, 100, "%")
+    deepest: float = setting(
+        20.0, "Earthworks", "The deepest cut or fill that may be made to keep the grade", 0, 60, "m"
+    )
+    verge: float = setting(1.5, "Verge", "Width of the level strip on each side of a graded road", 0, 50, "m")
+    cut_angle: float = setting(50.0, "Cut Angle", "The slope of the banks above a graded road", 15, 80, "°")
+    fill_angle: float = setting(36.0, "Fill Angle", "The slope of the banks below a graded road", 15, 80, "°")
+
+    @property
+    def follows_ground(self) -> bool:
+        """Whether its samples depend on the ground under it."""
+        return self.mode in CURVE_MODES and (self.drape or (self.graded and self.mode != "tunnel"))
+
     def check(self) -> None:
         if self.min_height > self.max_height:
             raise KarstError(f"min_height ({self.min_height:g} m) is above max_height ({self.max_height:g} m).")

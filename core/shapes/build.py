@@ -12,6 +12,7 @@ from ..field.edits.shape_stack import Shape, ShapeBlock, ShapeParams, ShapeStage
 from ..field.snapshot import Field
 from ..settings.shapes import CURVE_MODES, VOLUME_MODES, ShapeOptions
 from .curves import FLAT_BLOCK, RADIUS, SOLID_BLOCK, blocks_near, ribbon_blocks, subdivided, tunnel_blocks
+from .fitting import draped_tunnel, fitted_strip
 from .geometry import Geometry, clustered, part_boxes, split
 from .mesh_to_heights import project_mesh, projection_rim
 from .mesh_to_sdf import solid_of, solid_rim
@@ -21,6 +22,7 @@ MAX_SAMPLES = 1 << 25
 _USUAL_SAMPLES = 5_000_000  # an automatic resolution coarsens to stay under this
 _MOST_COARSENING = 4  # doublings
 _SHIFTS = 4, 20
+_USUAL_BANK = 30.0  # metres, of a shape that follows the ground
 
 
 def check_triangles(count: int) -> None:
@@ -74,36 +76,53 @@ def _mesh_blocks(field: Field, mesh: Geometry, options: ShapeOptions, size: Arra
     return shift, blocks
 
 
-def _curve_blocks(field: Field, segments: Array, options: ShapeOptions, size: Array) -> tuple[int, list[ShapeBlock]]:
+def _curve_layout(segments: Array, options: ShapeOptions) -> tuple[int, int, Array]:
+    """The axes of a curve's blocks, the cells along them, and the lengths of its segments."""
+    axes, side = (3, SOLID_BLOCK) if options.mode in VOLUME_MODES else (2, FLAT_BLOCK)
+    return axes, side, np.linalg.norm(segments[:, 1, :axes] - segments[:, 0, :axes], axis=1)
+
+
+def _curve_rim(options: ShapeOptions, widest: float, cell: float) -> int:
+    if options.mode in VOLUME_MODES:
+        return solid_rim(options.blend, widest, cell)
+    return math.ceil(_USUAL_BANK / cell) if options.follows_ground else projection_rim(options, cell)
+
+
+def _curve_shift(field: Field, segments: Array, options: ShapeOptions, size: Array) -> int:
     solid = options.mode in VOLUME_MODES
-    axes, side = (3, SOLID_BLOCK) if solid else (2, FLAT_BLOCK)
-    segments = segments + (0, 0, options.offset, 0, 0)
-    lengths = np.linalg.norm(segments[:, 1, :axes] - segments[:, 0, :axes], axis=1)
+    axes, side, lengths = _curve_layout(segments, options)
     widest = options.width * segments[..., RADIUS].max()
     if lengths.sum() < 1e-6 or widest <= 0:
         raise KarstError(
             "its curve has no length, or no radius." if solid else "its curve has no length or no radius over the map."
         )
 
-    def rim(cell: float) -> int:
-        return solid_rim(options.blend, widest, cell) if solid else projection_rim(options, cell)
-
     def samples(cell: float) -> float:
-        across = widest / cell + 2 * rim(cell) + side
+        across = widest / cell + 2 * _curve_rim(options, widest, cell) + side
         return (lengths.sum() / cell + across) * across ** (axes - 1)
 
     # The blocks along a curve are mostly air, so it gets more samples than a mesh before it coarsens.
-    shift = _chosen_shift(field, options, size, lambda cell: samples(cell) / 2)
+    return _chosen_shift(field, options, size, lambda cell: samples(cell) / 2)
+
+
+def _curve_blocks(field: Field, segments: Array, options: ShapeOptions, size: Array) -> tuple[int, list[ShapeBlock]]:
+    shift = _curve_shift(field, segments, options, size)
     cell = (1 << shift) / METRE
+    if options.follows_ground:
+        segments = draped_tunnel(field, segments, options)
+    segments = segments + (0, 0, options.offset, 0, 0)
+    axes, side, lengths = _curve_layout(segments, options)
+    widest = options.width * segments[..., RADIUS].max()
+    rim = _curve_rim(options, widest, cell)
     segments = subdivided(segments[lengths > 1e-9], max(side * cell / 3, widest / 2))
-    reach = options.width / 2 * segments[..., RADIUS].max(axis=1) + rim(cell) * cell
+    reach = options.width / 2 * segments[..., RADIUS].max(axis=1) + rim * cell
     places = blocks_near(segments, reach, side * cell, axes)
-    if solid:
-        return shift, tunnel_blocks(segments, places, options, cell, rim(cell))
+    if options.mode in VOLUME_MODES:
+        return shift, tunnel_blocks(segments, places, options, cell, rim)
     return shift, ribbon_blocks(segments, places, options, cell)
 
 
-def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[int, list[ShapeBlock]]:
+def _checked_size(field: Field, geometry: Geometry, options: ShapeOptions) -> Array:
     points, triangles, _ = geometry
     if not len(points if triangles is None else triangles):
         raise KarstError(f"it is empty: it has no {'curve' if options.mode in CURVE_MODES else 'faces'}.")
@@ -118,10 +137,14 @@ def _sampled(field: Field, geometry: Geometry, options: ShapeOptions) -> tuple[i
             f"it is too large or too far out: the world ends {field.max_xy / 1000:,.6g} km from its origin, "
             f"and {field.max_z:,.0f} m above and below it."
         )
-    if triangles is None:
-        return _curve_blocks(field, points, options, high - low)
-    check_triangles(len(triangles))
-    return _mesh_blocks(field, geometry, options, high - low)
+    return high - low
+
+
+def _sampled(field: Field, geometry: Geometry, options: ShapeOptions, size: Array) -> tuple[int, list[ShapeBlock]]:
+    if geometry.triangles is None:
+        return _curve_blocks(field, geometry.points, options, size)
+    check_triangles(len(geometry.triangles))
+    return _mesh_blocks(field, geometry, options, size)
 
 
 def refusal(name: str, error: KarstError) -> KarstError:
@@ -129,9 +152,14 @@ def refusal(name: str, error: KarstError) -> KarstError:
 
 
 def make_shape(field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Shape:
+    """One that follows the ground needs a field that has the shapes before it, and no others."""
     try:
         options.check()
-        shift, blocks = _sampled(field, geometry, options)
+        size = _checked_size(field, geometry, options)
+        if options.follows_ground and options.mode not in VOLUME_MODES:
+            shift = _curve_shift(field, geometry.points, options, size)
+            return fitted_strip(field, name, geometry.points, options, shift, (1 << shift) / METRE)
+        shift, blocks = _sampled(field, geometry, options, size)
     except KarstError as error:
         raise refusal(name, error) from None
     if options.mode in VOLUME_MODES:

@@ -18,8 +18,8 @@ from .mesh_to_heights import falling
 
 RADIUS, TILT = 3, 4
 FLAT_BLOCK, SOLID_BLOCK = 48, 20  # cells along a block
-_FLOOR = 0.6  # under a tunnel's centre, as a share of its radius
-_STEEPEST_TILT = math.radians(75)
+FLOOR = 0.6  # under a tunnel's centre, as a share of its radius
+STEEPEST_TILT = math.radians(75)
 Places = dict[tuple[int, ...], list[int]]
 
 
@@ -86,7 +86,7 @@ def _lay_ribbon(
 
 def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: float) -> list[ShapeBlock]:
     segments = segments.copy()
-    segments[..., TILT] = np.tan(np.clip(segments[..., TILT], -_STEEPEST_TILT, _STEEPEST_TILT))
+    segments[..., TILT] = np.tan(np.clip(segments[..., TILT], -STEEPEST_TILT, STEEPEST_TILT))
     sizes = options.width / 2, options.depth * (options.mode == "river"), options.margin
     limits = np.array([options.min_height, options.max_height])
     blocks = []
@@ -125,7 +125,7 @@ def _bore(segments: Array, low: tuple[int, int, int], cell: float, half: float, 
                     if wall < nearest[i, j, k]:
                         above = (pz * flat - ahead * dz) / length
                         below = left * (sin0 + t * (sin1 - sin0)) - above * (cos0 + t * (cos1 - cos0))
-                        nearest[i, j, k], floors[i, j, k] = wall, below - _FLOOR * radius if floor else -np.inf
+                        nearest[i, j, k], floors[i, j, k] = wall, below - FLOOR * radius if floor else -np.inf
     for i in range(away.shape[0]):
         for j in range(away.shape[1]):
             for k in range(away.shape[2]):

@@ -34,10 +34,12 @@ def step_for_preview(empty: VisibleTree, target: TargetTree) -> LodStep:
 
 def changed_boxes(before: Field, after: Field) -> Array | None:
     """(n, 2, 3): boxes in metres that hold every difference. None if any place may differ."""
-    if after.same_landscape(before):
+    if after.same_landscape(before) and after.waters is before.waters:
         return after.edits.changed_boxes(before.edits)
-    ground = changed_ground(before, after)
-    return None if ground is None else np.concatenate([ground, after.edits.changed_boxes(before.edits)])
+    ground, water = changed_ground(before, after), after.waters.changed_boxes(before.waters)
+    if ground is None or water is None:
+        return None
+    return np.concatenate([ground, water, after.edits.changed_boxes(before.edits)])
 
 
 def step_for_boxes(visible: VisibleTree, boxes: Array, before: Field, after: Field) -> tuple[LodStep, bool] | None:

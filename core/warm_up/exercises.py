@@ -35,6 +35,7 @@ def shape_by_curves() -> None:
     path = Geometry(np.array([[(0, 0, 0, 1, 0), (4, 0, 0, 1, 0)]], np.float64))
     for mode in "road", "tunnel":
         make_shape(_flat()._field, "", path, ShapeOptions(mode))
+    make_shape(_flat()._field, "", path, ShapeOptions("road", drape=True))
 
 
 def erode() -> None:

@@ -12,11 +12,14 @@ from ..field.height.drained import drained_heights
 from ..field.material.survey import survey_drainage, survey_shore
 from ..field.program import OPCODES
 from ..field.snapshot import Field
+from ..field.water import beds, shores
 from ..jit.decorators import Routine, size_of, with_callees
 from ..jit.precompile import Task, precompile
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
+from ..shapes import route
+from ..water import flooding, nearest
 from ..worldfile import records
 from .exercises import EXERCISES
 
@@ -38,15 +41,25 @@ def _load(what: str, routines: Iterable[Any]) -> Iterator[str]:
 
 
 def routines_for(field: Field) -> list[Routine]:
-    """Those of a landscape's own operations, and of the drainage that it may be waiting for."""
-    return [*field.landscape_routines, *(_drainage_routines() if field.landscape.drainage.acts else ())]
+    """Those of a landscape's own operations, and of the drainage and the water that it may be waiting for."""
+    is_drained = field.landscape.drainage.acts
+    water = _water_routines() if is_drained or field.waters.network or field.waters.lakes else []
+    return [*field.landscape_routines, *(_drainage_routines() if is_drained else ()), *water]
+
+
+def _routines_in(*modules: Any) -> list[Routine]:
+    return [each for module in modules for each in vars(module).values() if isinstance(each, Routine)]
+
+
+def _water_routines() -> list[Routine]:
+    opcodes = beds.cut_beds, shores.survey_rivers, shores.survey_lake, survey_shore
+    return [*_routines_in(beds, flooding, nearest), *(each.routine for each in opcodes)]
 
 
 def _drainage_routines() -> list[Routine]:
-    modules = marching, routing, grids, deposits, records  # the last packs the result, on the main thread
-    solver = (each for module in modules for each in vars(module).values())
+    solver = _routines_in(marching, routing, grids, deposits, records)  # the last packs the result, on the main thread
     opcodes = drained_heights, survey_shore, survey_drainage
-    return [*(each for each in solver if isinstance(each, Routine)), *(each.routine for each in opcodes)]
+    return [*solver, *(each.routine for each in opcodes)]
 
 
 def first_ground(landscape: Landscape, resolution: Resolution) -> Iterator[str]:
@@ -65,7 +78,8 @@ def is_first_run() -> bool:
 def the_rest() -> Generator[str, None, None]:
     """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
     compiles = is_first_run()
-    yield from _load("the other landforms", [plan_chunks, build_chunks, *_opcode_routines(), *_drainage_routines()])
+    others = *_opcode_routines(), *_drainage_routines(), *_water_routines(), *_routines_in(route)
+    yield from _load("the other landforms", [plan_chunks, build_chunks, *others])
     if compiles:
         yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))
     for exercise in EXERCISES:

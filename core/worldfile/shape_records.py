@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..base.memory import require_memory
-from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, PALETTE_SIZE
+from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, METRE, PALETTE_SIZE
 from ..field.edits.shape_sampling import FULL, LEVEL, WEIGHT
 from ..field.edits.shape_stack import OPERATIONS, Shape, ShapeBlock, ShapeParams, ShapeStage
 from .records import (
@@ -20,6 +21,7 @@ from .records import (
     unpack_array,
     unpack_json,
 )
+from .water_records import rivers_from, table_from, table_record
 
 SHAPE_RECORD = "shape"
 
@@ -27,6 +29,12 @@ SHAPE_RECORD = "shape"
 def shape_records(shape: Shape, name: str = SHAPE_RECORD) -> Iterator[tuple[str, bytes]]:
     blocks = [[*block.low, *block.data.shape] for block in shape.blocks]
     header = {"name": shape.name, **shape.form._asdict(), "pieces": blocks, "digest": shape.hash}
+    if shape.rivers:
+        header["river_points"] = len(shape.rivers.rows)
+        yield table_record(f"{name}/rivers", shape.rivers.rows)
+    if shape.roads:
+        header["road_points"] = list(map(len, shape.roads))
+        yield table_record(f"{name}/roads", np.rint(np.concatenate(shape.roads) * METRE).astype(np.int32))
     yield name, pack_json(name, header)
     for number, block in enumerate(shape.blocks):
         yield f"{name}/{number}", encode_record(f"{name}/{number}", pack_array(block.data))
@@ -65,6 +73,14 @@ def _block(name: str, record: object, form: ShapeParams, numbers: list[int]) -> 
     return ShapeBlock((x, y, z), data)
 
 
+def _roads(records: Mapping[str, Any], name: str, counts: list[int]) -> tuple[Array, ...]:
+    if not counts:
+        return ()
+    if min(counts) < 2:
+        raise ValueError
+    return tuple(np.split(table_from(records, f"{name}/roads", sum(counts), 4) / METRE, np.cumsum(counts)[:-1]))
+
+
 def shape_from(records: Mapping[str, Any], name: str = SHAPE_RECORD) -> Shape:
     header = unpack_json(name, records)
     try:
@@ -73,6 +89,7 @@ def shape_from(records: Mapping[str, Any], name: str = SHAPE_RECORD) -> Shape:
         blocks = tuple(
             _block(key, records.get(key), form, each) for key, each in zip(names, header["pieces"], strict=True)
         )
-        return Shape(str(header["name"]), form, blocks)
+        rivers = rivers_from(records, f"{name}/rivers", header.get("river_points", 0))
+        return Shape(str(header["name"]), form, blocks, rivers, _roads(records, name, header.get("road_points", [])))
     except (KeyError, TypeError, ValueError):
         raise DamagedError(f"is damaged: its record {name!r} does not describe a shape") from None

@@ -13,6 +13,7 @@ from ..base.memory import require_memory
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shapes
 from ..field.snapshot import Field
+from ..field.water.waters import Waters
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from .drainage_records import DRAINAGE_RECORD, drainage_from, drainage_records
@@ -31,13 +32,14 @@ from .records import (
 )
 from .shape_records import SHAPE_RECORD, shape_from, shape_records
 from .version import VERSION
+from .water_records import LAKES_RECORD, NETWORK_RECORD, lake_records, lakes_from, network_from, network_records
 
 _MAGIC = b"\x89KARST\r\n"
 _HEADER = struct.Struct("<8sII")
 _CHECKSUM = struct.Struct("<I")
 _ENTRY = struct.Struct("<BI")
 _SETTINGS, _STAMP = "settings", "stamp"
-_KNOWN = _SETTINGS, _STAMP, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD
+_KNOWN = _SETTINGS, _STAMP, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD, NETWORK_RECORD, LAKES_RECORD
 
 
 def _records(field: Field) -> Iterator[tuple[str, bytes]]:
@@ -49,6 +51,10 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
         yield from elevation_records(image, f"{_STAMP}/{key}")
     if field.drained and field.drained.key:
         yield from drainage_records(field.drained)
+    if field.waters.network:
+        yield from network_records(field.waters.network)
+    if field.waters.added_lakes:
+        yield from lake_records(field.waters.added_lakes)
     for number, shape in enumerate(field.edits.shapes.list):
         yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
     yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
@@ -124,13 +130,15 @@ def _field_from(records: dict[str, memoryview]) -> Field:
     count = sum(name.rpartition("/")[0] == SHAPE_RECORD for name in records)
     edits = edits.with_shapes(Shapes(*(shape_from(records, f"{SHAPE_RECORD}/{number}") for number in range(count))))
     drained = drainage_from(records) if DRAINAGE_RECORD in records else None
+    network = network_from(records) if NETWORK_RECORD in records else None
+    waters = Waters(network, lakes_from(records) if LAKES_RECORD in records else ())
     titles = [name for name in records if name.rpartition("/")[0] == _STAMP]
     images = {None: None} | {title.rpartition("/")[2]: elevation_from(records, title) for title in titles}
     try:
         values = {**settings["landscape"], "elevation": elevation}
         landforms = [{**form, "image": images[form["image"]]} for form in values.get("landforms", ())]
         landscape = Landscape().replace(**values | {"landforms": landforms})
-        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained)
+        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained, waters)
     except (KeyError, TypeError, KarstError) as error:
         raise DamagedError(f"is damaged: its settings are not valid ({str(error).rstrip('.')})") from None
 

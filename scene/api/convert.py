@@ -16,8 +16,9 @@ def convert_to_mesh(live: LiveTerrain, scene: Any) -> Any:
     root = bpy.data.objects.new(collection.name, None)
     root.matrix_world = world_matrix(terrain).T.tolist()
     collection.objects.link(root)
-    for slot in (*display.shown.values(), *display.pool.extras.values()):
-        name = f"{terrain.name} LOD{slot.lod}" if slot.mesh_version else f"{terrain.name} Water"
+    names = {slot: f"{terrain.name} LOD{slot.lod}" for slot in display.shown.values()}
+    names |= {slot: name.replace("Karst", terrain.name) for name, slot in display.pool.extras.items()}
+    for slot, name in names.items():
         mesh = slot.obj.data.copy()
         mesh.name, mesh.is_runtime_data = name, False
         mesh.id_properties_clear()

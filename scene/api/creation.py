@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...core.base.units import PALETTE_SIZE
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
@@ -11,7 +12,7 @@ from ...core.worldfile.version import VERSION
 from ..common import change_tracking
 from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, suit_shading
 from ..materials.materials import Materials
-from ..materials.palette import add_default_layers, match_preset
+from ..materials.palette import add_default_layers, built_in_number, match_preset, provide_gravel
 from ..properties import generate
 from ..properties.terrain import Presentation
 from ..storage.landform_list import replace_preset_items
@@ -26,6 +27,7 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
         generate.write_settings(obj.karst, defaults)
     generate.write_settings(obj.karst.landscape, landscape, leave={"landforms"})
     add_default_layers(obj)
+    provide_gravel(obj, landscape.biomes)
     match_preset(obj, preset)
     # Building a material takes many ticks' worth of time, so the one that nearly all chunks use is made now.
     Materials(obj).ground(tuple(sorted({rule.layer for rule in landscape.biomes.all_rules})))
@@ -44,7 +46,12 @@ def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
     """The seed, the heightmap's placement, the edits and the user's own landforms stay."""
     landscape = Landscape.preset(preset, obj.karst.landscape.seed, size)
     layers = {layer.number for layer in obj.karst.palette.layers}
-    landscape = landscape.replace(biomes={"rules": [rule for rule in landscape.biomes.rules if rule.layer in layers]})
+    rules = [rule for rule in landscape.biomes.rules if rule.layer in layers and not rule.gravel_min]
+    if len(layers) < PALETTE_SIZE:  # the user's palette may have another layer at the preset's number
+        rules += [
+            rule.replace(layer=built_in_number(obj, "gravel")) for rule in landscape.biomes.rules if rule.gravel_min
+        ]
+    landscape = landscape.replace(biomes={"rules": rules})
     generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms"})
     replace_preset_items(obj, landscape.landforms)
     match_preset(obj, preset)

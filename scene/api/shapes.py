@@ -13,7 +13,7 @@ from ..properties import generate
 from ..properties.shapes import shaping_objects
 from ..runtime.live_terrain import LiveTerrain
 from ..sources.mesh_geometry import is_as_stored
-from ..sources.tracker import gather, make, name_of, present, source_hash
+from ..sources.tracker import gather, make, name_of, present, source_hash, stamp_of
 from ..storage.shape_list import new_item, remove_item
 from ..storage.world_records import check_editable
 
@@ -47,14 +47,16 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])
-    field = live.state.for_sampling_shapes()
+    field = live.current_field() if options.follows_ground else live.state.for_sampling_shapes()
     geometry = gather(terrain, source.name, objects, options, depsgraph)
     _, shape, records = make("", field, source.name, geometry, options)
     item = new_item(terrain, source.name)
     setattr(item, "object" if is_object else "collection", source)
     generate.write_settings(item, options)
     item.automatic = bool(automatic)
-    live.state.shapes.put(item, source_hash(item.key, field, geometry, options), shape, records)
+    live.state.shapes.put(
+        item, stamp_of(source_hash(item.key, field, geometry, options), shape, options), shape, records
+    )
     change_tracking.settings_changed(terrain)
     if wire:
         item.wire = True

@@ -15,6 +15,7 @@ from ..common.viewer import inverse, is_plain, transformed, world_matrix
 from ..properties.terrain import check_registered, terrain_with
 from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
+from .drawing import draw_curve
 from .shapes import add_shape
 
 
@@ -117,6 +118,7 @@ class Terrain:
         streaming = live.tick(self._place(viewer), patient=True)
         if not streaming:
             live.drainage.give_way()
+            live.rivers.give_way()
         return streaming or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
@@ -143,6 +145,10 @@ class Terrain:
     def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
         """Let an object or a collection shape the ground."""
         return ShapeHandle(self, add_shape(self._stream, obj, mode=mode, **options).key)
+
+    def draw(self, mode: str, points: ArrayLike, **options: Any) -> ShapeHandle:
+        """A new curve through (x, y) points, and the road, river or tunnel that is fitted to the ground along it."""
+        return ShapeHandle(self, draw_curve(self._stream, mode, points, **options).key)
 
     def stats(self) -> dict[str, Any]:
         return self._stream.stats()

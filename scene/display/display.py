@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import bpy
-
 from ...core.chunks.mesh_buffers import MeshBuffers
 from ...core.chunks.style import Blend
 from ...core.streaming.swap import GroupContent
@@ -16,9 +14,9 @@ from ..materials.materials import Materials
 from .fades import Fades
 from .object_pool import ObjectPool, PooledObject
 from .upload import set_materials
+from .water import SEA, WaterDisplay
 
 _EDIT_FADE_SECONDS = 0.1
-_WATER, _WATER_SIDES = "Karst Water", 96
 
 
 class DisplayParams(NamedTuple):
@@ -37,6 +35,7 @@ class Display:
         self._owner = owner
         self.pool = ObjectPool(owner)
         self.fades = Fades(self.pool)
+        self.water = WaterDisplay(owner, self.pool)
         self.shown: dict[int, PooledObject] = {}
         self.look = DisplayParams()
         self.clock: Callable[[], float] = time.perf_counter
@@ -79,7 +78,7 @@ class Display:
         if (look.edge_band and look != before) or look[-2:] != before[-2:]:
             for slot in (*self.shown.values(), *self.fades.ghosts):
                 self._set_shader_values(slot)
-        if look != before or (look.sea_level is not None) != (_WATER in self.pool.extras):
+        if look != before or (look.sea_level is not None) != (SEA in self.pool.extras):
             self._place_water()
 
     def tidy(self, most: int) -> bool:
@@ -95,7 +94,7 @@ class Display:
         self._materials_for(list({blend: None for slot in self.pool.slots for blend in slot.blends}))
         for slot in self.pool.slots:
             set_materials(slot.obj.data, self._materials_for(slot.blends))
-        if _WATER in self.pool.extras:
+        if self.pool.extras:
             self._place_water()
 
     def reattach(self) -> list[int]:
@@ -127,21 +126,5 @@ class Display:
         slot.set(SCREEN, (*look.screen, look.edge_band if dissolves else 0))
 
     def _place_water(self) -> None:
-        look = self.look
-        if look.sea_level is None:
-            if water := self.pool.extras.pop(_WATER, None):
-                bpy.data.batch_remove([water.obj, water.obj.data])
-            return
-        obj = self.pool.extra(_WATER, casts_shadows=False).obj
-        if not obj.data.vertices:
-            turns = [2 * math.pi * side / _WATER_SIDES for side in range(_WATER_SIDES)]
-            rim = [(math.cos(turn), math.sin(turn), 0) for turn in turns]
-            obj.data.from_pydata(
-                [*rim, (0, 0, 0)], [], [(side, (side + 1) % len(rim), len(rim)) for side in range(len(rim))]
-            )
-        if not any(obj.data.materials):
-            set_materials(obj.data, [Materials(self._owner()).water()])
-            obj.color = obj.data.materials[0].diffuse_color
-        radius = 1.5 * look.view_distance  # whole chunks reach past the view distance
-        obj.location = (*look.viewer, look.sea_level)
-        obj.scale = (radius, radius, 1)
+        self.water.place_sea(self.look.sea_level, self.look.viewer, self.look.view_distance)
+        self.water.show_rivers(self.water.mesh)

@@ -22,7 +22,7 @@ from .upload import set_materials, write_mesh
 if TYPE_CHECKING:
     from ...core.chunks.mesh_buffers import MeshBuffers
 
-CAPACITY = 399  # and one for water
+CAPACITY = 398  # and two for water
 _LEAST_GROWTH, _MOST_GROWTH = 8, 57
 ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
 _MESH_VERSION = "karst_stamp"

@@ -20,18 +20,22 @@ def set_attribute(mesh: Any, name: str, kind: str, domain: str, values: Array) -
     attribute.data.foreach_set(_FIELDS.get(kind, "vector"), values.reshape(-1))
 
 
-def write_geometry(mesh: Any, buffers: "MeshBuffers", smooth: bool = True) -> None:
+def write_faces(mesh: Any, positions: Array, edges: Array, corners: Array, corner_edges: Array, sides: int) -> None:
     mesh.clear_geometry()
-    mesh.vertices.add(len(buffers.positions))
-    mesh.edges.add(len(buffers.edges))
-    mesh.loops.add(len(buffers.corners))
-    mesh.polygons.add(len(buffers.corners) // 3)
+    mesh.vertices.add(len(positions))
+    mesh.edges.add(len(edges))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(corners) // sides)
     # Any type but the property's own, unsigned one is copied item by item, 100 times as slowly.
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(buffers.corners), 3, dtype=np.uint32))
-    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", buffers.positions)
-    set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", buffers.edges)
-    set_attribute(mesh, ".corner_vert", "INT", "CORNER", buffers.corners)
-    set_attribute(mesh, ".corner_edge", "INT", "CORNER", buffers.corner_edges)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), sides, dtype=np.uint32))
+    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
+    set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", edges)
+    set_attribute(mesh, ".corner_vert", "INT", "CORNER", corners)
+    set_attribute(mesh, ".corner_edge", "INT", "CORNER", corner_edges)
+
+
+def write_geometry(mesh: Any, buffers: "MeshBuffers", smooth: bool = True) -> None:
+    write_faces(mesh, buffers.positions, buffers.edges, buffers.corners, buffers.corner_edges, 3)
     if smooth:
         set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", buffers.normals)
     else:

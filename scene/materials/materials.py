@@ -23,6 +23,7 @@ from ...shaders import palette as palette_shaders
 from ...shaders.copying import build_original, copy_original
 from ...shaders.library import has_lost_a_group, repair_shared_groups
 from ...shaders.nodes import building, new_group, set_knobs
+from ...shaders.water import inland_nodes, sea_nodes
 
 _OWNER = "karst_palette"
 _ROLE = "karst_role"
@@ -125,13 +126,19 @@ class Materials:
             palette_shaders.material_nodes(group)
         return material
 
-    def water(self) -> Any:
-        known = "water" in self._existing
-        material = self._material("water", "Karst Water", palette_shaders.water_nodes)
+    def sea(self) -> Any:
+        return self._water("water", "Karst Water", sea_nodes)
+
+    def rivers(self) -> Any:
+        return self._water("rivers", "Karst Rivers and Lakes", inland_nodes)
+
+    def _water(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
+        known = role in self._existing
+        material = self._material(role, name, make_nodes)
         if not known:
             material.surface_render_method = "BLENDED"
             material.use_transparent_shadow = True
-            material.diffuse_color = (0.05, 0.22, 0.4, 1)
+            material.diffuse_color = (0.04, 0.22, 0.45, 0.6)
             material.roughness = 0.4
         return material
 

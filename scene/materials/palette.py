@@ -11,7 +11,8 @@ from ...core.base.errors import KarstError
 from ...core.base.files import as_path, os_errors_as_karst
 from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import Colour
-from ...core.settings.biomes import NAMED_RULES
+from ...core.settings.biomes import NAMED_RULES, Biomes
+from ...core.settings.rivers import GRAVEL_LAYER
 from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
 from ..common.change_tracking import quietly, settings_changed
 from .materials import Materials, check_has_layers
@@ -30,7 +31,9 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "snow": {"scale": 9.0, "parallax_depth": 0.1, "variation": 0.08, "colour": (0.9, 0.92, 0.95)},
     "dirt": {"scale": 3.0, "parallax_depth": 0.05, "variation": 0.5, "colour": (0.22, 0.14, 0.08)},
     "cobbles": {"scale": 2.5, "parallax_depth": 0.07, "variation": 0.3, "colour": (0.33, 0.31, 0.3)},
+    "gravel": {"scale": 2.2, "parallax_depth": 0.05, "variation": 0.4, "colour": (0.3, 0.27, 0.22)},
 }
+_ON_DEMAND = ("gravel",)  # scripts count on the numbers that follow the first six layers
 # The tint and Solid colour of built-in layers in presets that are not in a temperate climate.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -64,6 +67,8 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".exr", ".tga", ".b
 def add_default_layers(obj: Any) -> None:
     with quietly():
         for name, values in _DEFAULTS.items():
+            if name in _ON_DEMAND:
+                continue
             layer = _new_layer(obj.karst.palette, name.title())
             for key, value in {"source": name, **values}.items():
                 setattr(layer, key, value)
@@ -103,6 +108,26 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
     Materials(obj).update()
     settings_changed(obj)
     return layer
+
+
+def built_in_number(obj: Any, source: str) -> int:
+    """That of a layer with some built-in maps, which is added if there is none."""
+    palette = obj.karst.palette
+    layer = next((layer for layer in palette.layers if layer.source == source), None)
+    if layer is None:
+        active = palette.active
+        layer = add_layer(obj, source.title(), source=source, **_DEFAULTS[source])
+        palette.active = active
+    return int(layer.number)
+
+
+def provide_gravel(obj: Any, biomes: Biomes) -> None:
+    """Add the layer that a preset's rule for gravel names, if its number is free."""
+    numbers = {layer.number for layer in obj.karst.palette.layers}
+    if GRAVEL_LAYER not in numbers and any(rule.layer == GRAVEL_LAYER and rule.gravel_min for rule in biomes.rules):
+        active = obj.karst.palette.active
+        add_layer(obj, "Gravel", source="gravel", number=GRAVEL_LAYER, **_DEFAULTS["gravel"])
+        obj.karst.palette.active = active
 
 
 def active_layer(obj: Any) -> Any:

@@ -16,7 +16,7 @@ from bpy.props import (
 
 from ..common.change_tracking import is_quiet, on_setting, settings_changed
 
-BUILT_IN = ("grass", "rock", "sand", "snow", "dirt", "cobbles")
+BUILT_IN = ("grass", "rock", "sand", "snow", "dirt", "cobbles", "gravel")
 
 
 def on_look(group: Any, _context: Any) -> None:

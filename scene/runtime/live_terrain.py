@@ -14,6 +14,7 @@ from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
 from ...core.streaming.streamer import Streamer, StreamInputs
+from ...core.streaming.water_stream import FIRST_RANK, WaterStream
 from ...shaders.dither import can_fade
 from ..common import change_tracking, runtime_data
 from ..common.viewer import Viewer
@@ -27,6 +28,7 @@ from ..properties.collider import collider_of
 from ..properties.shapes import ABSENT
 from ..sources.drainage_tracker import DrainageTracker
 from ..sources.landform_tracker import LandformTracker
+from ..sources.river_tracker import RiverTracker
 from ..sources.tracker import ShapeTracker
 from ..storage.snapshot import TerrainSnapshot
 from .shown_masks import MaskView
@@ -42,6 +44,8 @@ class LiveTerrain:
         self.viewer, self.tracker = Viewer(), ShapeTracker(self.state)
         self.landforms = LandformTracker()
         self.drainage = DrainageTracker(self.state)
+        self.rivers = RiverTracker(self.state)
+        self.water = WaterStream()
         self._masks = MaskView()
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
@@ -60,22 +64,25 @@ class LiveTerrain:
         return self.state.field
 
     def catch_up(self) -> None:
-        """Bring every landform, the drainage and every automatic shape up to date, however long that takes."""
+        """Bring the landforms, the drainage, the rivers and the automatic shapes up to date, however long it takes."""
         self.landforms.follow(self.state.object)
         self.drainage.finish()
+        self.rivers.finish()
         self.tracker.follow()
 
     def follow_sources(self) -> bool:
         """The same, without waiting long. True while work is left."""
         self.landforms.follow(self.state.object)
         is_draining = self.drainage.tick()
-        return self.tracker.tick() or is_draining
+        is_searching = self.rivers.tick()
+        return self.tracker.tick() or is_draining or is_searching
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         self.landforms.follow_render(self.state.object, depsgraph)
-        self.tracker.follow_render(depsgraph, moving)
         change_tracking.settings_changed(self.state.object)  # keyframes call no update
         self.drainage.finish()
+        self.rivers.finish()
+        self.tracker.follow_render(depsgraph, moving)
 
     @property
     def is_watching(self) -> bool:
@@ -92,12 +99,16 @@ class LiveTerrain:
         if place is None:
             return False
         streamer = self._prepared(inputs, place, final=False)
+        if not self.display.water.is_showing(self.water.mesh):
+            self.display.water.show_rivers(self.water.mesh)  # first, so that it counts against the budget
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started)
+        watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
+        watering |= not self.display.water.is_showing(self.water.mesh)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
             self._update_collider(inputs)
         self._meter.note(started, streamer)
-        return busy or tidying
+        return busy or tidying or watering
 
     def build(self, place: Array) -> None:
         """Block until the ground has settled, with whatever a script has changed."""
@@ -131,7 +142,11 @@ class LiveTerrain:
         self._place = None
         streamer = self._prepared(inputs, place, final_view is not None, thorough=True)
         display.apply(display.look._replace(fade_seconds=0))
+        streamer.workers.resize(state.streaming.threads)
+        self.water.start(inputs.field, place, inputs.view, streamer.workers, FIRST_RANK)
         streamer.build(inputs, place, state.streaming)
+        self.water.finish(streamer.workers)
+        display.water.show_rivers(self.water.mesh)
         display.pool.clear_retired(len(display.pool.slots))
 
     def last_place(self, scene: Any) -> Array:
@@ -214,6 +229,7 @@ class LiveTerrain:
     def close(self) -> None:
         self.tracker.close()
         self.drainage.close()
+        self.rivers.close()
         if self.streamer:
             self.streamer.close()
 

@@ -77,7 +77,7 @@ def _step() -> float:
     if shown:
         warm_up.start(shown[0][0])
     waiting = bool(shown and warm_up.status and not warm_up.error)
-    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else _drainage_status())
+    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else _stage_status())
     busy = any([_tick(*each) for each in shown if warm_up.can_show(each[0])])  # noqa: C419 - all must run
     _redraw_panels(busy or waiting)
     if busy:
@@ -116,10 +116,14 @@ def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
     return shown
 
 
-def _drainage_status() -> str:
+def _stage_status() -> str:
     """Nothing while a drag keeps starting it again, since the status bar then shows the drag's keys."""
     shares = [share for live in registry.running.values() if (share := live.drainage.share or 0) > _SHOWN_SHARE]
-    return f"Karst: Draining {min(shares):.0%}. Esc stops" if shares else ""
+    if shares:
+        return f"Karst: Draining {min(shares):.0%}. Esc stops"
+    return (
+        "Karst: Finding rivers and lakes" if any(live.rivers.is_under_way for live in registry.running.values()) else ""
+    )
 
 
 def _show_status(text: str) -> None:

@@ -16,6 +16,7 @@ from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ...core.settings.streaming import default_threads
 from ...core.shapes.build import make_shape, natural_shift, refusal
 from ...core.shapes.geometry import Geometry
+from ...core.shapes.surroundings import surroundings_key
 from ...core.worldfile.shape_records import shape_records
 from ..common import change_tracking
 from ..common.viewer import inverse
@@ -62,12 +63,23 @@ def source_hash(key: str, field: Field, geometry: Geometry, options: ShapeOption
     digest = hashlib.sha256(repr((key, options, natural_shift(options.resolution or field.voxel_size))).encode())
     for array in geometry:
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    if options.follows_ground:
+        digest.update(surroundings_key(field, geometry.points, options).encode())
     return digest.hexdigest()[:24]
+
+
+def stamp_of(hashed: str, shape: Shape, options: ShapeOptions) -> str:
+    """Sculpting changes what a source gives on the ground, so the hash alone would not tell two such shapes apart."""
+    return f"{hashed}:{shape.hash:x}" if options.follows_ground else hashed
+
+
+def follows_ground(item: Any) -> bool:
+    return (item.drape or item.graded) and generate.read_settings(ShapeOptions, item).follows_ground
 
 
 def make(hashed: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
     shape = make_shape(field, name, geometry, options)
-    return hashed, shape, dict(shape_records(shape))
+    return stamp_of(hashed, shape, options), shape, dict(shape_records(shape))
 
 
 def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
@@ -93,6 +105,8 @@ class ShapeTracker:
         self._places: dict[str, int] = {}  # of each key in the list
         self._revision: int | None = None  # that of the settings, when every shape was last looked at
         self._activity = 0
+        self._ground: object = None  # what the shapes that follow it were last looked at on
+        self._followers: set[str] = set()
         self._watchers: defaultdict[int, set[str]] = defaultdict(set)  # the shapes that each object is a part of
         self._due: set[str] = set()
         self._seen: dict[str, object] = {}
@@ -125,14 +139,19 @@ class ShapeTracker:
         if obj.evaluated_get(depsgraph).is_evaluated and (items := self._take_due()):  # else its place is not known
             self._look(items, depsgraph)
         self._collect(patience)
-        return bool(self._making)
+        # One that follows the ground may now have another shape to meet.
+        is_due = False
+        if self._followers and obj.evaluated_get(depsgraph).is_evaluated:
+            is_due = self._ground != self._ground_now()
+        return self.follow() if is_due and patience is None else is_due or bool(self._making)
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         """Only what is `moving`: a render's own modifier levels must not change the ground."""
         terrain = self._state.object
         for item in terrain.karst.shapes:
             members = members_of(item)
-            if item.frozen or not any(each.session_uid in moving for each in (terrain, *members)):
+            is_moving = any(each.session_uid in moving for each in (terrain, *members))
+            if item.frozen or not (is_moving or follows_ground(item)):
                 continue
             objects = [obj.evaluated_get(depsgraph) for obj in members if obj.users_collection]
             enabled = [obj for obj in objects if not obj.hide_viewport]
@@ -153,7 +172,7 @@ class ShapeTracker:
         self._collect(None)
         if not (objects := present(members_of(item), depsgraph)):
             raise KarstError(f"{name_of(item)} has no source in this view layer to update from.")
-        self._start(item, objects, depsgraph)
+        self._start(item, objects, depsgraph, anew=follows_ground(item))
         self._collect(None)
         if problem := self.problems.get(item.key):
             raise KarstError(problem)
@@ -174,18 +193,29 @@ class ShapeTracker:
         evaluated = change_tracking.evaluated_since(self._activity)
         self._activity = change_tracking.activity()
         due, self._due = self._due, set()
+        if self._ground != (ground := self._ground_now()):
+            self._ground = ground
+            due |= self._followers
         revision = change_tracking.revision(obj)
         if self._revision != revision or {obj.session_uid, change_tracking.SCENE_CONTENTS} & set(evaluated):
             self._revision = revision
             self._watchers.clear()
+            self._followers.clear()
             return list(obj.karst.shapes)
         due.update(*(self._watchers.get(uid, ()) for uid in evaluated))
         return [item for item in map(self._item, due) if item is not None]
+
+    def _ground_now(self) -> object:
+        """None until the drainage and the rivers are ready."""
+        field = self._state.stored
+        return (field.landscape.ground_key, field.waters, field.edits.shapes) if self._state.is_settled else None
 
     def _look(self, items: list[Any], depsgraph: Any) -> None:
         obj, field = self._state.object, self._state.field
         shared = change_tracking.revision(), obj.matrix_world.copy(), field.voxel_size
         for item in items:
+            if is_follower := follows_ground(item):
+                self._followers.add(item.key)
             if item.frozen or item.key in self._making:
                 continue
             members = members_of(item)
@@ -199,8 +229,13 @@ class ShapeTracker:
                 changes = list(_watched(each.original for each in objects))
                 for uid, _ in changes:
                     self._watchers[uid].add(item.key)
-                seen = shared, changes, [getattr(item, name) for name, _, _ in ShapeOptions.declared()]
-                if self._seen.get(item.key) != seen:
+                seen = (
+                    shared,
+                    changes,
+                    [getattr(item, name) for name, _, _ in ShapeOptions.declared()],
+                    is_follower and self._ground,
+                )
+                if self._seen.get(item.key) != seen and (self._ground or not is_follower):
                     self._seen[item.key] = seen
                     self._start(item, objects, depsgraph)
 
@@ -209,17 +244,18 @@ class ShapeTracker:
             item[ABSENT] = absent
             change_tracking.settings_changed(self._state.object)
 
-    def _start(self, item: Any, objects: list[Any], depsgraph: Any) -> None:
-        field = self._state.field
+    def _start(self, item: Any, objects: list[Any], depsgraph: Any, anew: bool = False) -> None:
         name = name_of(item)
         options = generate.read_settings(ShapeOptions, item)
+        field = self._state.under_shape(item) if options.follows_ground else self._state.field
         self.problems.pop(item.key, None)
         try:
             geometry = gather(self._state.object, name, objects, options, depsgraph)
         except KarstError as error:
             self.problems[item.key] = str(error)
             return
-        if (hashed := source_hash(item.key, field, geometry, options)) != item.get(SOURCE_HASH):
+        hashed = source_hash(item.key, field, geometry, options)
+        if anew or hashed != item.get(SOURCE_HASH, "").partition(":")[0]:
             self._making[item.key] = self._pool.submit(make, hashed, field, name, geometry, options)
 
     def _collect(self, patience: float | None) -> None:

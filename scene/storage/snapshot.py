@@ -1,5 +1,6 @@
 """A terrain object's settings and stored world, as the core's immutable values."""
 
+import itertools
 from typing import Any
 
 from ...core.base.errors import KarstError
@@ -7,18 +8,23 @@ from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import VertexStyle
 from ...core.drainage.solving import remembered
 from ...core.drainage.uplift import drainage_key
+from ...core.field.edits.shape_stack import Shapes
 from ...core.field.height.drained import DrainedGround
 from ...core.field.snapshot import Field
+from ...core.field.water.waters import RiverNetwork
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
+from ...core.water.network import is_current, is_quick, with_network, with_rivers
 from ...core.worldfile.records import DamagedError
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, runtime_data
+from ..materials.palette import provide_gravel
 from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
 from .landform_list import LandformList
 from .shape_list import ShapeList
+from .water_store import WaterStore
 from .world_records import Storage, check_editable
 
 
@@ -28,6 +34,7 @@ class TerrainSnapshot:
         self.storage = Storage()
         self.shapes = ShapeList()
         self.landforms = LandformList()
+        self._water = WaterStore()
         self.drainage_key = ""  # that of the landscape, if it has drainage
         self._stored: Field | None = None
         self.revision = -1
@@ -83,10 +90,29 @@ class TerrainSnapshot:
         if self.is_drained:
             self.storage.save_drained(self.object, self.stored.drained)
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether no drainage is left to solve, and no rivers to find."""
+        return self.is_drained and is_current(self.stored)
+
+    def keep_network(self, network: RiverNetwork | None) -> None:
+        self._stored = with_network(self.stored, network)
+        self._rebase_stroke(self._stored)
+        self._water.save(self.object, self._stored.waters)
+
     def for_sampling_shapes(self) -> Field:
         """A field of today's resolution, whose other parts may be out of date. This does not read every shape."""
         last = self._stored or self.stored
         return last.with_landscape(last.landscape, generate.read_settings(Resolution, self.object.karst))
+
+    def under_shape(self, item: Any) -> Field:
+        """The stored field, with only the shapes that come before an entry of the list."""
+        field = self.stored
+        earlier = itertools.takewhile(lambda each: each.key != item.key, self.object.karst.shapes)
+        shapes = set(map(self.shapes.shape_of, earlier))
+        return field.with_edits(
+            field.edits.with_shapes(Shapes(*(each for each in field.edits.shapes.list if each in shapes)))
+        )
 
     def store(self, field: Field) -> None:
         """Its shapes are left out: those are the list's."""
@@ -94,8 +120,10 @@ class TerrainSnapshot:
         check_editable(obj)
         before, settings = self.field, obj.karst
         self.storage.save_edits(settings, field.edits)
+        self._water.save(obj, field.waters)
         settings.version = VERSION
         if not field.same_landscape(before):
+            provide_gravel(obj, field.landscape.biomes)
             self.storage.save_elevation(settings, field.landscape.elevation)
             generate.write_settings(settings.landscape, field.landscape, leave={"landforms"})
             if field.landscape.landforms != before.landscape.landforms:
@@ -109,7 +137,7 @@ class TerrainSnapshot:
         """A stroke owns its edits alone. The ground and the shapes may change under it."""
         if stroke := self.unfinished:
             edits = stroke.edits.with_shapes(self.shapes.shown)
-            if edits is not stroke.edits or not stroke.same_landscape(stored):
+            if edits is not stroke.edits or not stroke.same_landscape(stored) or stroke.waters is not stored.waters:
                 self.unfinished = stored.with_edits(edits)
 
     def reshaped(self) -> None:
@@ -145,6 +173,8 @@ class TerrainSnapshot:
             resolution = generate.read_settings(Resolution, settings)
             field = before or Field(landscape, resolution, storage.edits)
             field = self._with_known_drainage(obj, field.with_landscape(landscape, resolution))
+            field = field.with_waters(self._water.load(settings, field.waters))
+            field = with_rivers(field) if is_quick(field) else field  # a search is for a tracker
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
         self.view = generate.read_settings(LodSettings, settings)

@@ -14,6 +14,7 @@ from ...base.units import HEIGHT_METRE, METRE
 from ...sparse.block_index import Box
 from ..material.stage import PAINT
 from ..program import ENDLESS, Segment, joined, kind_bits
+from ..water.rivers import NO_RIVERS, Rivers
 from .shape_sampling import (
     LEVEL,
     PAINT_PLANE,
@@ -64,10 +65,12 @@ class Shape:
     name: str
     form: ShapeParams
     blocks: tuple[ShapeBlock, ...]
+    rivers: Rivers = NO_RIVERS  # the water in it
+    roads: tuple[Array, ...] = ()  # of a graded road: rows of x, y, z and half the width along each middle line
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without what is cached, which holds addresses."""
-        return Shape, (self.name, self.form, self.blocks)
+        return Shape, (self.name, self.form, self.blocks, self.rivers, self.roads)
 
     @property
     def step(self) -> float:
@@ -115,7 +118,7 @@ class Shape:
         blocks = self.blocks
         if self.form.stage != ShapeStage.VOLUME:
             blocks = tuple(ShapeBlock(block.low, block.data[:PAINT_PLANE].copy()) for block in blocks)
-        return Shape(self.name, self.form._replace(layer=-1), blocks)
+        return Shape(self.name, self.form._replace(layer=-1), blocks, self.rivers, self.roads)
 
     @functools.cached_property
     def span(self) -> tuple[float, float]:

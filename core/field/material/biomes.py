@@ -52,6 +52,8 @@ INPUT_ROWS = {
     "wetness": stage.POINT_WETNESS,
     "water": stage.POINT_WATER,
     "scree": stage.POINT_SCREE,
+    "gravel": stage.POINT_GRAVEL,
+    "mud": stage.POINT_MUD,
 }
 
 

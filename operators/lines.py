@@ -1,0 +1,26 @@
+"""Drawing lines over the viewport."""
+
+from typing import Any
+
+import gpu
+from gpu_extras.batch import batch_for_shader
+
+
+def draw_segments(ends: Any, colour: tuple[float, ...], width: float) -> None:
+    """`ends` has two (x, y, z) rows for each segment."""
+    if len(ends):
+        shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", width)
+        shader.uniform_float("color", colour)
+        batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
+
+
+def draw_on_terrain(terrain: Any, ends: Any, colour: tuple[float, ...], width: float) -> None:
+    """In a terrain's space, in front of everything, and with a dark outline."""
+    gpu.state.blend_set("ALPHA")
+    with gpu.matrix.push_pop():
+        gpu.matrix.multiply_matrix(terrain.matrix_world)
+        draw_segments(ends, (0, 0, 0, 0.5), width + 2)
+        draw_segments(ends, colour, width)
+    gpu.state.blend_set("NONE")

@@ -1,0 +1,148 @@
+"""Finding, adding and removing rivers and lakes."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
+
+from ..core.base.errors import KarstError
+from ..scene.properties.active import required_object
+from .base import ModalOperator, TerrainOperator, active_stream, check_compiled, pixel_of
+
+_LEVEL_PER_PIXEL = 0.0003  # of the distance to the lake
+_DRAG_PIXELS = 5
+_REMOVING_REACH = 0.01  # of the distance to the click
+
+
+def _location_property() -> Any:
+    return FloatVectorProperty(name="Location", description="In the terrain's space", size=2, options={"HIDDEN"})
+
+
+def _hit(context: Any, event: Any) -> Any:
+    check_compiled()
+    from .picking import Picker
+
+    live = active_stream(context)
+    if (hit := Picker(context, live.state.object).spot(live.current_field(), pixel_of(event))) is None:
+        raise KarstError("There is no ground under the mouse.")
+    return hit
+
+
+class KARST_OT_find_water(TerrainOperator):
+    """Find the rivers and lakes of the ground as it now is, in place of those found before"""
+
+    bl_idname = "karst.find_water"
+    bl_label = "Find Rivers and Lakes"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        from ..scene.api.water import find_water
+
+        x, y, _ = required_object(context).matrix_world.inverted_safe() @ context.scene.cursor.location
+        find_water(active_stream(context), (x, y))
+
+
+class KARST_OT_clear_water(TerrainOperator):
+    """Remove every river and lake that Karst has found. Those that you have added or drawn stay"""
+
+    bl_idname = "karst.clear_water"
+    bl_label = "Clear Rivers and Lakes"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        from ..scene.api.water import clear_water
+
+        clear_water(active_stream(context))
+
+
+class KARST_OT_add_lake(ModalOperator):
+    """Click a hollow to fill it to its brim. Drag up or down to set the level, also of a lake that is there"""
+
+    bl_idname = "karst.add_lake"
+    bl_label = "Add Lake"
+    location: _location_property()
+    to_brim: BoolProperty(
+        name="To the Brim", description="Fill it until it spills", default=True, options={"SKIP_SAVE"}
+    )
+    level: FloatProperty(
+        name="Level",
+        description="The height of its surface",
+        min=-60_000,
+        max=60_000,
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+    def draw(self, _context: Any) -> None:
+        self.layout.use_property_split = True
+        self.layout.prop(self, "to_brim")
+        row = self.layout.row()
+        row.enabled = not self.to_brim
+        row.prop(self, "level")
+
+    def run(self, context: Any) -> None:
+        from ..scene.api.terrain import Terrain
+
+        world = Terrain(required_object(context)).world
+        self.level = world.add_lake(self.location[:], None if self.to_brim else self.level).level
+
+    def cancel(self, context: Any) -> None:
+        self._drag.abandon()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+
+    def begin(self, context: Any, event: Any) -> set[str]:
+        hit = _hit(context, event)
+        from ..scene.api.water import LakeDrag
+
+        self._drag = LakeDrag(active_stream(context), hit.position[:2])
+        self._start = self._row = event.mouse_y
+        self._rate = _LEVEL_PER_PIXEL * min(hit.distance, 2 * context.region_data.view_distance)
+        self._has_moved = False
+        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def handle(self, context: Any, event: Any) -> set[str]:
+        if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
+            return {"CANCELLED"}
+        is_done = event.type in ("LEFTMOUSE", "WINDOW_DEACTIVATE") and event.value != "PRESS"
+        if event.type == "MOUSEMOVE":
+            self._row = event.mouse_y
+            self._has_moved |= abs(self._row - self._start) > _DRAG_PIXELS
+        elif event.type == "TIMER" or is_done:  # filling takes too long to follow every move
+            if self._has_moved:
+                self._drag.raise_by((self._row - self._start) * self._rate)
+            context.workspace.status_text_set(f"Level {self._drag.lake.level:,.1f} m. Drag up or down. Esc cancels")
+        if not is_done:
+            return {"RUNNING_MODAL"}
+        self.location, self.level, self.to_brim = self._drag.place, self._drag.lake.level, self._drag.is_brimful
+        self._drag.finish()
+        return {"FINISHED"}
+
+
+class KARST_OT_remove_water(TerrainOperator):
+    """Click a lake, or a river that Karst has found, to remove it"""
+
+    bl_idname = "karst.remove_water"
+    bl_label = "Remove Water"
+    bl_options = {"UNDO"}
+    location: _location_property()
+    reach: FloatProperty(name="Reach", description="How far off a river may be", min=0, options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        def click() -> None:
+            hit = _hit(context, event)
+            self.location = hit.position[:2]
+            self.reach = _REMOVING_REACH * min(hit.distance, 2 * context.region_data.view_distance)
+            self.run(context)
+
+        return self.reporting(click)
+
+    def run(self, context: Any) -> None:
+        from ..scene.api.water import remove_water
+
+        remove_water(active_stream(context), self.location[:], self.reach)
+
+
+CLASSES = KARST_OT_find_water, KARST_OT_clear_water, KARST_OT_add_lake, KARST_OT_remove_water

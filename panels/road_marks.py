@@ -1,0 +1,38 @@
+"""Marks in the viewport on the stretches of road that are too steep."""
+
+from typing import Any
+
+import bpy
+
+from ..core.base.errors import KarstError
+from ..scene.runtime import registry
+
+_RED = (1.0, 0.08, 0.05, 1)
+_handlers: list[Any] = []
+
+
+def _draw() -> None:
+    for live in registry.running.values() if bpy.context.space_data.overlay.show_overlays else ():
+        if not live.problem and any(shape.roads for shape in live.state.shapes.shown.list):
+            try:
+                _draw_marks(live.state)
+            except KarstError:
+                continue  # the panel says why there is no ground
+
+
+def _draw_marks(state: Any) -> None:
+    from ..operators.lines import draw_on_terrain
+    from ..scene.runtime.steep_roads import steep_stretches
+
+    terrain = state.object
+    if terrain.visible_get():
+        ends = [end for item in terrain.karst.shapes for end in steep_stretches(state, item).reshape(-1, 3).tolist()]
+        draw_on_terrain(terrain, ends, _RED, 6)
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

@@ -1,0 +1,64 @@
+"""A world's rivers and lakes, stored in the .blend.
+
+Their records are the terrain's own properties, since the timer must make no datablock.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...core.base.hashing import key_of
+from ...core.field.water.waters import NO_WATERS, Waters
+from ...core.worldfile.version import VERSION
+from ...core.worldfile.water_records import (
+    LAKES_RECORD,
+    NETWORK_RECORD,
+    lake_records,
+    lakes_from,
+    network_from,
+    network_records,
+)
+
+
+def _keys_of(waters: Waters) -> tuple[str | None, str | None]:
+    lakes = key_of([lake.key for lake in waters.added_lakes]) if waters.added_lakes else None
+    return waters.network.content_key if waters.network else None, lakes
+
+
+def _stored_keys(settings: Any) -> tuple[str | None, str | None]:
+    return settings.get(f"{NETWORK_RECORD}_key"), settings.get(f"{LAKES_RECORD}_key")
+
+
+def _put(settings: Any, name: str, key: str | None, records: Iterable[tuple[str, bytes]]) -> None:
+    settings.pop(name, None)  # Blender cuts bytes short when they are assigned over older ones
+    settings.pop(f"{name}_key", None)
+    if key:
+        settings[name], settings[f"{name}_key"] = dict(records), key
+        settings.version = VERSION
+
+
+class WaterStore:
+    def __init__(self) -> None:
+        self._keys = _keys_of(NO_WATERS)  # those of the .blend, when it was last read or written
+
+    def load(self, settings: Any, known: Waters) -> Waters:
+        """What is known, unless the .blend has changed, as it does in an undo. Raises `DamagedError`."""
+        keys = _stored_keys(settings)
+        if keys == self._keys:
+            return known
+        network, lakes = known.network, known.added_lakes
+        if keys[0] != _keys_of(known)[0]:
+            network = network_from(dict(settings.get(NETWORK_RECORD, {}))) if keys[0] else None
+        if keys[1] != _keys_of(known)[1]:
+            lakes = lakes_from(dict(settings.get(LAKES_RECORD, {}))) if keys[1] else ()
+        self._keys = keys
+        return Waters(network, lakes)
+
+    def save(self, obj: Any, waters: Waters) -> None:
+        keys = _keys_of(waters)
+        if keys == self._keys or obj.library or obj.override_library:
+            return
+        if keys[0] != self._keys[0]:
+            _put(obj.karst, NETWORK_RECORD, keys[0], network_records(waters.network) if waters.network else ())
+        if keys[1] != self._keys[1]:
+            _put(obj.karst, LAKES_RECORD, keys[1], lake_records(waters.added_lakes))
+        self._keys = keys

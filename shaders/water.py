@@ -1,0 +1,60 @@
+"""The surfaces of the sea, and of rivers and lakes."""
+
+import math as arithmetic
+
+from .blending import DEEP_WATER
+from .nodes import Node, Socket, attribute, math, mix, ramp, vector
+
+LOOK, FLOW = "karst_water", "karst_flow"  # attributes of rivers and lakes: see `Sheet`
+_ABSORPTION = (-1.1, -0.5, -0.55)  # for each metre of depth, down and up again
+_SHALLOW, _DEEP = (0.035, 0.1, 0.085), (0.006, 0.04, 0.06)
+_FOAM = (0.72, 0.76, 0.78)
+
+
+def _seconds() -> Socket:
+    """The time on the timeline. An attribute of the scene needs no driver, so it works without the add-on."""
+    frame, part, rate, base = (
+        attribute(name, "VIEW_LAYER")["Fac"]
+        for name in ("frame_current", "frame_subframe", "render.fps", "render.fps_base")
+    )
+    return (frame + part) * base / math("MAXIMUM", rate, 1)
+
+
+def _noise(place: Socket, detail: float, roughness: float = 0.6) -> Node:
+    return Node("TexNoise", place, named={"Scale": 1, "Detail": detail, "Roughness": roughness})
+
+
+def _with_reflection(under: Socket, ripples: Socket, roughness: float) -> Socket:
+    normal = ripples.scaled((1, 1, 0), Node("NewGeometry")["Normal"]).unit()
+    gloss = Node("BsdfAnisotropic", named={"Color": 1, "Roughness": roughness, "Normal": normal})
+    return Node("MixShader", math("MINIMUM", Node("Fresnel", 1.33, normal)[0], 0.5), under, gloss[0])[0]
+
+
+def sea_nodes() -> None:
+    """The ground's own material darkens with the depth of the sea."""
+    place = Node("NewGeometry")["Position"].scaled((0.25, 0.4, 0.3), _seconds() * (0.1, 0.2, 0.25))
+    clear = Node("BsdfTransparent", (0.85, 0.97, 1.0))
+    # The sea bed ends at the view distance, two thirds of the way out, so the water turns opaque before that.
+    rim = ramp(math("LENGTH", Node("TexCoord")["Object"]), 0.4, 0.62)
+    under = Node("MixShader", rim, clear[0], Node("BsdfDiffuse", DEEP_WATER)[0])[0]
+    Node("OutputMaterial", _with_reflection(under, (_noise(place, 3)["Color"] - 0.5) * 0.3, 0.12))
+
+
+def inland_nodes() -> None:
+    depth, shown, steepness = attribute(LOOK)["Vector"]
+    along, across, speed = attribute(FLOW)["Vector"]
+    seconds = _seconds()
+    place = vector(along - speed * seconds, across, seconds * 0.25)
+    depth = math("MAXIMUM", depth, 0)
+    ripples = (_noise(place * (0.9, 1.3, 1), 3)["Color"] - 0.5) * steepness.scaled(0.7, speed.scaled(0.2, 0.13))
+    clear = Node("BsdfTransparent", math("POWER", (arithmetic.e,) * 3, depth * _ABSORPTION))
+    murk = Node("BsdfDiffuse", mix(_SHALLOW, _DEEP, ramp(depth, 0.5, 6)))
+    under = Node("MixShader", 1 - math("EXPONENT", depth * -0.45), clear[0], murk[0])[0]
+    surface = _with_reflection(under, ripples, 0.07)
+    # Foam shows where the noise falls below its cover.
+    cover = math("MAXIMUM", steepness * 0.85, ramp(depth, 0.4, 0.05) * speed.scaled(0.1, 0.24))
+    bubbles = _noise(place * (1.1, 1.5, 2), 5, 0.72)["Fac"]
+    foam = ramp(cover.scaled(0.48, 0.27) - bubbles, 0, 0.14) * ramp(cover, 0, 0.15)
+    surface = Node("MixShader", foam, surface, Node("BsdfDiffuse", _FOAM)[0])[0]
+    edge = Node("MixShader", shown * ramp(depth, 0, 0.12), Node("BsdfTransparent")[0], surface)
+    Node("OutputMaterial", edge[0])
