@@ -11,7 +11,7 @@ from ..field.water.rivers import Rivers
 from ..settings.shapes import ShapeOptions
 from ..water.ground import heights_at
 from .curves import FLOOR, RADIUS, STEEPEST_TILT
-from .grading import HALF, SPACING, Z
+from .grading import HALF, SPACING, Z, road_surfaces
 from .roads import TILT, as_stored, road_blocks, road_line
 from .streams import stream_blocks, stream_table
 
@@ -44,12 +44,11 @@ def fitted_strip(field: Field, name: str, segments: Array, options: ShapeOptions
         rivers = Rivers.of(stream_table(field, line, options) for line in lines)
         blocks = tuple(stream_blocks(field, rivers, options, cell))
         return Shape(name, ShapeParams("set", stage, shift, 0, options.layer), blocks, rivers=rivers)
-    earlier = np.concatenate(
-        [np.zeros((0, HALF + 1)), *(each for shape in field.edits.shapes.list for each in shape.roads)]
-    )
+    earlier = road_surfaces(road for shape in field.edits.shapes.list for road in shape.roads)
     roads: list[Array] = []
     for line in lines:
-        roads.append(road_line(field, line, options, np.concatenate([earlier, *map(as_stored, roads)])))
+        others = np.concatenate([earlier, road_surfaces(map(as_stored, roads))])
+        roads.append(road_line(field, line, options, others))
     blocks = tuple(road_blocks(field, roads, options, cell, earlier))
     form = ShapeParams(options.effect, stage, shift, 0, options.layer)
     return Shape(name, form, blocks, roads=tuple(map(as_stored, roads)))

@@ -1,5 +1,7 @@
 """The heights along a road: near the ground, smooth, within a grade, and level with the roads that it meets."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..base.arrays import Array
@@ -20,12 +22,23 @@ def _highest_under(limits: Array, climbs: Array) -> Array:
     return np.minimum(forwards, backwards)
 
 
-def junctions(line: Array, others: Array, verge: float) -> Array:
+def road_surfaces(roads: Iterable[Array]) -> Array:
+    """The rows of some roads, each with two more values: how its surface rises to the east and to the north."""
+    parts = [np.zeros((0, HALF + 3))]
+    for road in roads:
+        steps = np.gradient(road[:, : Z + 1], axis=0)
+        squares = np.maximum((steps[:, :2] ** 2).sum(axis=1), 1e-9)
+        parts.append(np.column_stack([road, steps[:, :2] * (steps[:, Z] / squares)[:, None]]))
+    return np.concatenate(parts)
+
+
+def junctions(line: Array, surfaces: Array, verge: float) -> Array:
     """The height of the earlier road that each point lies on, or NaN."""
-    if not len(others):
+    if not len(surfaces):
         return np.full(len(line), np.nan)
-    nearest, distances = nearest_rows(line, others)
-    return np.where(distances <= nearest[:, HALF] + verge + line[:, HALF], nearest[:, Z], np.nan)
+    nearest, distances = nearest_rows(line, surfaces)
+    heights = nearest[:, Z] + ((line[:, :2] - nearest[:, :2]) * nearest[:, -2:]).sum(axis=1)
+    return np.where(distances <= nearest[:, HALF] + verge + line[:, HALF], heights, np.nan)
 
 
 def graded(line: Array, pins: Array, options: ShapeOptions) -> Array:

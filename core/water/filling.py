@@ -81,7 +81,7 @@ def refilled(field: Field, lake: LakeMask) -> LakeMask | None:
     seeds = np.column_stack([columns, rows]) * lake.cell + lake.corner
     near = filled(field, lake.box, seeds, lake.level + 1e-6)
     if near and near.level > lake.level - clearance(near.cell):
-        return dataclasses.replace(near, level=min(near.level, lake.level))
+        return dataclasses.replace(near, level=lake.level)
     # Water that leaves the box may only have found more room.
     wide = filled(field, grown(lake.box, 1), seeds, lake.level)
     has_spread = wide and ((wide.box[0] < lake.box[0] - wide.cell) | (wide.box[1] > lake.box[1] + wide.cell)).any()
