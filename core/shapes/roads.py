@@ -27,6 +27,7 @@ _ABOVE_WATER = 0.8
 _WALL = 3.0  # the slope between two stretches whose banks have no room
 _ROUNDING = 1.5  # metres of height over which a bank blends into the ground
 _STEEP_SLACK = 1.03
+_BANK_FADE = 4.0  # metres over which a bank gives way to an earlier road
 
 
 def road_line(field: Field, line: Array, options: ShapeOptions, earlier: Array) -> Array:
@@ -120,7 +121,9 @@ def road_blocks(
         gaps = np.abs(earlier[:, :2] - places.mean(axis=0)).max(axis=1) - earlier[:, HALF]
         if len(others := earlier[gaps < FLAT_BLOCK * cell + 2 * options.verge + 4]):
             nearest, distances = nearest_rows(places, others)
-            planes[WEIGHT] *= np.clip((distances - nearest[:, HALF]) / (options.verge + 3), 0, 1)
+            # Its own surface takes over within the other's verge, before that one's bank begins.
+            fade = max(options.verge - cell, cell / 2) + _BANK_FADE * (1 - planes[PAINT_PLANE])
+            planes[WEIGHT] *= np.clip((distances - nearest[:, HALF]) / fade, 0, 1)
         yield from as_block(low, planes, options)
 
 

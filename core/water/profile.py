@@ -9,7 +9,7 @@ from ..base.polylines import beside, distances_along, greatest_near, ramp, smoot
 from ..base.units import METRE, ONE
 from ..field.snapshot import Field
 from ..field.water import rivers
-from ..field.water.beds import BANK_SLOPE, FREEBOARD, MARGIN
+from ..field.water.beds import BANK_SLOPE, FREEBOARD, MARGIN, STEEPENING, WIDEST_BANK
 from .courses import smooth_noise
 from .ground import heights_at
 
@@ -17,7 +17,7 @@ _SUNK = 0.3  # metres that the water lies below its lower bank
 _ACROSS = np.linspace(-1, 1, 5)
 _RAPIDS = 0.05, 0.2  # the slopes over which an even fall becomes pools and steps
 _STEP_HEIGHT = 2.5
-_LEAST_BANK, _WIDEST_BANK = 4.5, 120.0
+_LEAST_BANK = 4.5
 _ENDING_POINTS = 8  # over which a river begins or ends on dry land
 
 
@@ -64,6 +64,12 @@ def _levels(course: Course, ground: Array, along: Array, dice: np.random.Generat
     return np.maximum(levels, course.joined[-in_mouth]) if in_mouth else levels
 
 
+def _bank_width(heights: Array) -> Array:
+    """How far from the water a bank reaches those heights."""
+    slope, steepening = BANK_SLOPE / ONE, STEEPENING * METRE / ONE
+    return (np.sqrt(slope**2 + 4 * steepening * heights.clip(0)) - slope) / (2 * steepening)
+
+
 def river_table(field: Field, course: Course, dice: np.random.Generator) -> Array:
     """In metres and shares, on the ground of a field that lacks this river's bed."""
     along = distances_along(course.places) + np.arange(len(course.places)) * 1e-6
@@ -89,8 +95,8 @@ def river_table(field: Field, course: Course, dice: np.random.Generator) -> Arra
     table[:, rivers.RIVER_LEVEL] = levels
     table[:, rivers.RIVER_HALF] = halves
     table[:, rivers.RIVER_DEPTH] = depths
-    banks = _LEAST_BANK + 0.3 * halves + 2.2 * np.maximum(above_water, below_bank * is_between)
-    table[:, rivers.RIVER_BANK] = np.minimum(smoothed(banks, 1.5), _WIDEST_BANK)
+    banks = _LEAST_BANK + 0.3 * halves + np.maximum(1.8 * _bank_width(above_water), 2.2 * below_bank * is_between)
+    table[:, rivers.RIVER_BANK] = np.minimum(smoothed(banks, 1.5), WIDEST_BANK / METRE)
     table[:, rivers.RIVER_CUT] = greatest_near((ground - levels[:, None] - rises).max(axis=1), 2).clip(0) + 1
     table[:, rivers.RIVER_FILL] = (below_bank + 1) * is_between
     table[:, rivers.RIVER_GRAVEL] = ramp(slopes + 0.002 * smooth_noise(dice, len(along), 4), -0.001, 0.003)

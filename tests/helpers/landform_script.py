@@ -2,38 +2,31 @@
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
-from window_driver import OUT, in_view, module, press, run, screenshot, send, settled, show_tab, terrain, view, window
+from window_driver import (
+    OUT,
+    ground,
+    in_view,
+    live,
+    look,
+    pixel,
+    press,
+    run,
+    screenshot,
+    send,
+    settled,
+    show_tab,
+    terrain,
+    view,
+    window,
+)
 
 SUMMITS = (-2900, 900), (-1200, 1300), (1500, 1000)
 PASS, BASIN = (200, 1150), (300, -1700)
 
 
-def live():
-    return module("scene.runtime.registry").live_terrain_of(terrain().object)
-
-
 def forms():
     return live().state.field.landscape.landforms
-
-
-def ground(x, y):
-    """As it is shown, without waiting for drainage."""
-    return float(live().state.field.heights(np.array([x], float), np.array([y], float))[0])
-
-
-def pixel(x, y):
-    area, region = view()
-    at = location_3d_to_region_2d(region, area.spaces.active.region_3d, (x, y, ground(x, y)))
-    return at - Vector((region.width // 2, region.height // 2))
-
-
-def look(eye, target):
-    seen = view()[0].spaces.active.region_3d
-    seen.view_rotation = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y")
-    seen.view_location, seen.view_distance = target, (Vector(target) - Vector(eye)).length
-    yield from settled()
 
 
 def place(kind, x, y):

@@ -1,6 +1,7 @@
 """Ground that holds water, things drawn on it, and ways to measure them through the public API."""
 
 import numpy as np
+from scipy import ndimage
 
 from karst import Landscape, World
 from karst.core.field.edits.shape_stack import Shapes
@@ -15,7 +16,9 @@ def ground_of(height, size=600, samples=301):
     """The landscape of a function of x and y, around the origin."""
     x, y = np.meshgrid(np.linspace(-size / 2, size / 2, samples), np.linspace(size / 2, -size / 2, samples))
     heights = np.broadcast_to(height(x, y), x.shape).astype(np.float32)
-    return Landscape.from_heightmap(heights, size=size, detail=0).replace(water=False)
+    return Landscape.from_heightmap(heights, size=size, detail=0).replace(
+        water=False, placement={"edge": "level", "edge_level": heights.min() - 1}
+    )
 
 
 def bowl(x, y):
@@ -78,6 +81,10 @@ def banks_of(river, beyond=1.5):
 
 
 def edges_in_the_air(world, river):
-    """How far each edge of a river lies above the ground, or above the other water there."""
+    """How far each edge of a river lies above the ground. One that runs into other water has no edge there.
+
+    Beside a fall, the water to hold is the pool below it.
+    """
     places = banks_of(river, 1.6).reshape(-1, 2)
-    return np.tile(river.points[:, 2], 2) - np.fmax(world.height(places), world.water_level(places))
+    pools = ndimage.minimum_filter1d(river.points[:, 2], 5)
+    return np.where(np.isnan(world.water_level(places)), np.tile(pools, 2) - world.height(places), 0)

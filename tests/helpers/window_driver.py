@@ -14,6 +14,8 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
 
 MODULE, OUT = sys.argv[-2], Path(sys.argv[-1])
 karst = importlib.import_module(MODULE)
@@ -94,6 +96,28 @@ def state():
 
 def height(x=0, y=0):
     return terrain().world.raycast((x, y, 500), (0, 0, -1)).position[2]
+
+
+def live():
+    return module("scene.runtime.registry").live_terrain_of(terrain().object)
+
+
+def ground(x, y):
+    """As it is shown, without waiting for drainage."""
+    return float(live().state.field.heights(np.array([x], float), np.array([y], float))[0])
+
+
+def pixel(x, y):
+    area, region = view()
+    at = location_3d_to_region_2d(region, area.spaces.active.region_3d, (x, y, ground(x, y)))
+    return at - Vector((region.width // 2, region.height // 2))
+
+
+def look(eye, target):
+    seen = view()[0].spaces.active.region_3d
+    seen.view_rotation = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y")
+    seen.view_location, seen.view_distance = target, (Vector(target) - Vector(eye)).length
+    yield from settled()
 
 
 def use(tool):

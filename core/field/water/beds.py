@@ -31,7 +31,9 @@ from .rivers import (
     Rivers,
 )
 
-BANK_SLOPE = fixed(0.55)
+BANK_SLOPE = fixed(0.55)  # at the water. It steepens into a gorge, so that a deep cut stays narrow
+STEEPENING = fixed(1 / 24, ONE // METRE)  # for each metre from the water
+WIDEST_BANK = fixed(50, METRE)
 FREEBOARD = fixed(0.4, METRE)  # how far a raised bank stands above the water
 MARGIN = fixed(1.5, METRE)  # beyond the shore, where the water's surface ends inside the bank
 DRY = -(2**31)
@@ -119,7 +121,7 @@ def cut_beds(step: Step, columns: IntRows, scratch: Ints) -> None:
                 across = div_q24(nearest.distance, half)
                 rise = i64(mul_q24(river_value(data, nearest, RIVER_DEPTH), mul_q24(across, across) - ONE))
             else:
-                rise = i64(mul_q24(outside, BANK_SLOPE))
+                rise = i64(mul_q24(outside, BANK_SLOPE + min(outside, WIDEST_BANK) * STEEPENING))
             weight = falling(2 * outside - bank, bank)
             too_high = _within(ground - level - rise, river_value(data, nearest, RIVER_CUT))
             too_low = _within(level + min(rise, FREEBOARD) - ground, river_value(data, nearest, RIVER_FILL))

@@ -28,10 +28,9 @@ class TestTheValleyAtTenSeeds:
 
     def test_water_is_in_sight_of_the_origin(self, valley):
         eye = spot(valley, 0, 0, 1.8)
-        near = np.random.default_rng(0).uniform(-400, 400, (6000, 2))
-        water = np.column_stack([near, valley.water_level(near)])
-        rays = water[np.isfinite(water[:, 2])] - eye
-        assert any(valley.raycast(eye, ray, np.linalg.norm(ray)) is None for ray in rays)
+        rays = all_points(valley)[::4] - eye
+        near = rays[np.linalg.norm(rays, axis=1) < 1500]
+        assert sum(valley.raycast(eye, ray, np.linalg.norm(ray)) is None for ray in near) >= 10
 
     def test_no_river_rises_or_is_buried(self, valley):
         assert all((np.diff(river.points[:, 2]) <= 0).all() for river in valley.rivers())
@@ -40,11 +39,9 @@ class TestTheValleyAtTenSeeds:
 
     def test_no_edge_of_water_is_in_the_air(self, valley):
         gaps = np.concatenate([edges_in_the_air(valley, river) for river in valley.rivers()])
-        print("gaps", np.mean(gaps > 0.05), (gaps > 0.3).sum(), gaps.max())
-        for lake in valley.lakes():
-            g = lake.level - np.fmax(valley.height(lake.outline), valley.water_level(lake.outline))
-            print("lake", (g > 0.1).sum(), len(g), g.max())
         assert gaps.max() < 0.3
+        for lake in valley.lakes():
+            assert (lake.level - np.fmax(valley.height(lake.outline), valley.water_level(lake.outline))).max() < 0.1
 
     def test_seams_are_closed_along_a_river(self, valley):
         points = all_points(valley)
@@ -59,9 +56,9 @@ def first_valley():
 
 def test_rivers_widen_downstream_wander_on_the_flat_and_fall_over_steps(first_valley):
     rivers = first_valley.rivers()
-    longest = max(rivers, key=lambda river: length_of(river.points))
-    first, *_, last = np.array_split(longest.width, 5)
-    assert last.mean() > 1.3 * first.mean()
+    widening = [np.array_split(river.width, 5) for river in rivers if length_of(river.points) > 1500]
+    ratios = [parts[-1].mean() / parts[0].mean() for parts in widening]
+    assert np.median(ratios) > 1.3 and np.mean(np.greater(ratios, 1)) > 0.9
     windings, falls = [], []
     for river in rivers:
         places = evenly(river.points, 5)
@@ -112,7 +109,6 @@ def test_finding_water_changes_no_height_outside_the_beds(preset):
     assert all((np.diff(river.points[:, 2]) <= 0).all() for river in rivers)
     changes = np.abs(world.height(places) - before)
     away, _ = spatial.KDTree(all_points(world)[:, :2]).query(places)
-    print(np.mean(changes > 0), away[changes > 0].max(), changes.max(), len(rivers), len(world.lakes()))
     assert 0 < np.mean(changes > 0) < 0.15 and away[changes > 0].max() < 60
 
 

@@ -53,7 +53,7 @@ fn cut_beds(op: Step) {
         let outside = nearest.distance - half_width;
         if outside >= bank { continue; }
         let level = river_value(nearest, RIVER_LEVEL);
-        var rise = mul_q24(outside, BANK_SLOPE);
+        var rise = mul_q24(outside, BANK_SLOPE + clamp(outside, 0, WIDEST_BANK) * STEEPENING);
         if outside < 0 {
             let across = div_q24(nearest.distance, half_width);
             rise = mul_q24(river_value(nearest, RIVER_DEPTH), mul_q24(across, across) - ONE);
