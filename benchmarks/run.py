@@ -11,6 +11,7 @@ BENCHMARKS = {
     "starting": ("first_ground", "idle"),
     "shaping": ("dragging", "projection", "distant_shapes", "erosion"),
     "landscapes": ("drainage", "large_drainage", "reshaping", "valley_view", "distant_landforms"),
+    "water": ("water_view", "water_flight", "finding_water", "routes"),
     "sculpting": ("dabs", "history"),
     "growth": ("shapes", "terrains", "layers"),
     "files": ("heightmap", "bake"),

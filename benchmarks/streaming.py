@@ -142,30 +142,41 @@ def far_view():
     )
 
 
-def flight():
-    bpy, terrain, _ = _built()
-    limit = f"<= {2 * terrain.settings.upload_budget:g}"
+class Frames:
+    """Ticks at 60 Hz, and how long each took."""
 
-    def frame(viewer):
+    def __init__(self, bpy, terrain):
+        self._bpy, self._terrain = bpy, terrain
+        self._times = []
+
+    def show(self, viewer):
         started = time.perf_counter()
-        busy = terrain.tick(viewer)
-        bpy.context.view_layer.update()
-        frames.append(time.perf_counter() - started)
-        time.sleep(max(1 / 60 - frames[-1], 0))
+        busy = self._terrain.tick(viewer)
+        self._bpy.context.view_layer.update()
+        self._times.append(time.perf_counter() - started)
+        time.sleep(max(1 / 60 - self._times[-1], 0))
         return busy
 
-    def result(name):
-        detail = f"median {ms(np.median(frames))} over {len(frames)} frames at 60 Hz"
-        return Result(
-            f"{name}: p99 of a tick and the depsgraph update, ms", np.quantile(frames, 0.99) * 1000, limit, detail
-        )
+    def result(self, name):
+        limit = f"<= {2 * self._terrain.settings.upload_budget:g}"
+        detail = f"median {ms(np.median(self._times))} over {len(self._times)} frames at 60 Hz"
+        slow = np.quantile(self._times, 0.99) * 1000
+        return Result(f"{name}: p99 of a tick and the depsgraph update, ms", slow, limit, detail)
 
-    frames = []
+
+def flown(bpy, terrain):
+    """1 km to the east, at 100 m/s."""
+    frames = Frames(bpy, terrain)
     for viewer in [on_ground(terrain, x) for x in np.arange(0, 1000, 100 / 60)]:
-        frame(viewer)
-    yield result("Flying at 100 m/s")
-    frames = []
+        frames.show(viewer)
+    return frames
+
+
+def flight():
+    bpy, terrain, _ = _built()
+    yield flown(bpy, terrain).result("Flying at 100 m/s")
+    frames = Frames(bpy, terrain)
     for viewer in [on_ground(terrain, x) for x in (11_000, 21_000, 31_000)]:
-        while frame(viewer):
+        while frames.show(viewer):
             pass
-    yield result("Teleporting 10 km")
+    yield frames.result("Teleporting 10 km")

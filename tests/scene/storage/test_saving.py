@@ -77,6 +77,7 @@ def test_a_blend_of_each_version_opens_whole_and_is_saved_again(bpy, tmp_path, v
 def test_a_blend_with_landforms_and_drainage_opens_whole_without_solving(bpy, tmp_path, no_solving):
     no_solving()
     terrain = reopened(bpy, WORLDS / "version-2-landforms.blend")
+    terrain.settings.landscape.rivers.automatic = False  # it stores none
     for _ in range(2):
         terrain.build((0, 0, 60))
         assert fingerprint(terrain.world) == 2545525470
