@@ -8,7 +8,7 @@ from .nodes import Node, Socket, attribute, math, mix, ramp, vector
 LOOK, FLOW = "karst_water", "karst_flow"  # attributes of rivers and lakes: see `Sheet`
 _ABSORPTION = (-1.1, -0.5, -0.55)  # for each metre of depth, down and up again
 _SHALLOW, _DEEP = (0.035, 0.1, 0.085), (0.006, 0.04, 0.06)
-_FOAM = (0.72, 0.76, 0.78)
+_FOAM = (0.58, 0.62, 0.63)
 
 
 def _seconds() -> Socket:

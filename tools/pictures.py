@@ -16,6 +16,7 @@ from mathutils import Vector
 from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
 from staging import aim, dig_into_a_hillside, new_scene, on_ground
+from water_pictures import reservoir, rivers
 
 import karst
 
@@ -140,6 +141,8 @@ if __name__ == "__main__":
         landforms,
         drainage,
         hillshades,
+        rivers,
+        reservoir,
         close,
         shapes,
         erosion,

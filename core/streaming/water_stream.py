@@ -17,6 +17,7 @@ from .workers import Job, Workers
 
 _MOVE_CHUNKS = 1.0  # how far the viewer goes, in the finest chunks, before the mesh follows
 _REST_SECONDS = 0.2  # between meshes, so that a brush or a flight keeps the threads
+_TURN_SECONDS = 0.003
 _NEAR_WATER = 30.0  # metres
 FIRST_RANK = -3  # before any ground
 _RANK = 0  # after the ground of an edit, and before that of a move
@@ -51,6 +52,10 @@ class WaterStream:
         if not workers.threads or time.perf_counter() >= self._rest_until:
             self.start(field, viewer, view, workers)
         return self._job is not None or not self._is_current(field, viewer, view)
+
+    def give_way(self) -> None:
+        """A script that ticks in a loop would keep the GIL from the job."""
+        time.sleep(_TURN_SECONDS)
 
     def start(self, field: Field, viewer: Array, view: LodSettings, workers: Workers, rank: int = _RANK) -> None:
         if self._job:

@@ -10,7 +10,7 @@ from ..base.polylines import resampled, smoothed
 from ..field.height.drained import EDGE_SHARE
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
-from ..field.water.rivers import COLUMNS, RIVER_BANK, RIVER_HALF, RIVER_LEVEL, Rivers
+from ..field.water.rivers import COLUMNS, RIVER_BANK, RIVER_CUT, RIVER_HALF, RIVER_LEVEL, RIVER_SHOWN, Rivers
 from ..field.water.waters import Region, RiverNetwork, network_key
 from .courses import DEPTH, WIDTH, channel_sizes, on_valley_floor, spacing_of, winding
 from .filling import filled, grown
@@ -84,6 +84,19 @@ def _lakes(field: Field, grid: MapGrid, hollows: list[Depression], added: list[L
             yield lake
 
 
+def _make_pool(table: Array, mouth: Array) -> None:
+    """Level a river where another's line ends on it, so that they meet at one height across the whole mouth."""
+    distances = np.hypot(*(table[:, :2] - mouth[:2]).T)
+    if distances.min() > table[distances.argmin(), RIVER_HALF]:
+        return
+    inside = np.flatnonzero(distances < table[:, RIVER_HALF] + mouth[WIDTH])
+    pool = table[inside[0] : inside[-1] + 1]
+    # Where it leaves a lake, it must keep that one's level.
+    if pool[0, RIVER_SHOWN] == 1:
+        pool[:, RIVER_CUT] += pool[:, RIVER_LEVEL] - pool[-1, RIVER_LEVEL]
+        pool[:, RIVER_LEVEL] = pool[-1, RIVER_LEVEL]
+
+
 class _RiverLayer:
     """Lays rivers one by one, each to meet those before it."""
 
@@ -117,15 +130,14 @@ class _RiverLayer:
         places = line[:, :2]
         levels = still_levels(self._field, self._lakes, places)
         joined = np.where(heights_at(self._field, places) < levels, levels, np.nan)
-        return Course(places, line[:, WIDTH] / 2, line[:, DEPTH], joined)
+        return Course(places, line[:, WIDTH] / 2, line[:, DEPTH], joined, floors=levels)
 
     def _joining(self, line: Array) -> Course:
         """It goes on to the nearest river, which may have wandered off, and ends at the first that it touches."""
         box = grown(np.array([line[:, :2].min(axis=0), line[:, :2].max(axis=0)]), 0, 300 + 4 * self._grid.cell)
         boxes = np.reshape(self._boxes, (-1, 2, 2))
         near = np.flatnonzero(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
-        others = np.concatenate([np.zeros((0, COLUMNS)), *(self.tables[at] for at in near)])
-        others = others[((others[:, :2] >= box[0]) & (others[:, :2] <= box[1])).all(axis=1)]
+        others = self._rows_within(near, box)
         if not len(others):
             return self._course(line)
         line = self._led_into(line, nearest_rows(line[-1:], others)[0][0])
@@ -133,6 +145,9 @@ class _RiverLayer:
         touches = distances < nearest[:, RIVER_HALF] + line[:, WIDTH] / 2
         first = int((touches & (np.arange(len(line)) >= min(3, len(line) - 1))).argmax())
         line = self._led_into(line[: first + 1], nearest[first])
+        for at in near:
+            _make_pool(self.tables[at], line[-1])
+        others = self._rows_within(near, box)
         nearest, distances = nearest_rows(line, others)
         outside = distances - nearest[:, RIVER_HALF]
         course = self._course(line)
@@ -140,6 +155,10 @@ class _RiverLayer:
         ceilings = nearest[:, RIVER_LEVEL] + _JOINING_SLOPE * np.maximum(outside - line[:, WIDTH] / 2, 0)
         is_at_mouth = np.logical_and.accumulate((outside < nearest[:, RIVER_BANK])[::-1])[::-1]
         return course._replace(ceilings=np.where(is_at_mouth, ceilings, np.inf))
+
+    def _rows_within(self, numbers: Array, box: Array) -> Array:
+        rows = np.concatenate([np.zeros((0, COLUMNS)), *(self.tables[at] for at in numbers)])
+        return rows[((rows[:, :2] >= box[0]) & (rows[:, :2] <= box[1])).all(axis=1)]
 
     def _led_into(self, line: Array, mouth: Array) -> Array:
         line = np.vstack([line, [*mouth[:2], *line[-1, 2:]]])

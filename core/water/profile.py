@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import beside, distances_along, greatest_near, ramp, smoothed
+from ..base.polylines import beside, distances_along, greatest_near, lefts_of, ramp, smoothed
 from ..base.units import METRE, ONE
 from ..field.snapshot import Field
 from ..field.water import rivers
@@ -17,6 +17,8 @@ _SUNK = 0.3  # metres that the water lies below its lower bank
 _ACROSS = np.linspace(-1, 1, 5)
 _RAPIDS = 0.05, 0.2  # the slopes over which an even fall becomes pools and steps
 _STEP_HEIGHT = 2.5
+_SQUEEZE = 0.5  # of the width, at most
+_MOST_RAISED = 3.0  # metres
 _LEAST_BANK = 4.5
 _ENDING_POINTS = 8  # over which a river begins or ends on dry land
 
@@ -29,6 +31,7 @@ class Course(NamedTuple):
     depths: Array
     joined: Array  # the level of the other water that the point lies in, or NaN. Only that at the two ends counts
     ceilings: Array | float = np.inf  # how high the ground can be beside the river that it joins
+    floors: Array | float = -np.inf  # the level of any lake whose shore the point lies on
 
 
 def _leading(flags: Array) -> int:
@@ -61,6 +64,9 @@ def _levels(course: Course, ground: Array, along: Array, dice: np.random.Generat
     if in_mouth:
         levels[-in_mouth:] = course.joined[-in_mouth]
     levels = np.minimum.accumulate(levels)
+    # A bed that was cut below a lake on its way would open the lake's rim.
+    floors = np.where(course.floors - levels < _MOST_RAISED, course.floors, -np.inf)
+    levels = np.maximum(levels, np.maximum.accumulate(floors[::-1])[::-1])
     return np.maximum(levels, course.joined[-in_mouth]) if in_mouth else levels
 
 
@@ -83,15 +89,20 @@ def river_table(field: Field, course: Course, dice: np.random.Generator) -> Arra
     offsets = (halves + MARGIN / METRE)[:, None] * _ACROSS
     ground = heights_at(field, beside(course.places, offsets))
     levels = _levels(course, ground, along, dice)
-    shares = np.abs(offsets) / halves[:, None]
+    slopes = -smoothed(np.gradient(levels, along), 4)
+    # Rapids squeeze through a part of their bed, now on one side and now on the other.
+    squeezes = halves * ramp(slopes, *_RAPIDS) * _SQUEEZE * ramp(smooth_noise(dice, len(along), 1.3), -0.9, 0.9)
+    squeezes *= ramp(np.minimum(from_source, from_mouth), 2, 5)
+    sidesteps = squeezes * smooth_noise(dice, len(along), 2)
+    halves = halves - squeezes
+    shares = np.abs(offsets - sidesteps[:, None]) / halves[:, None]
     rises = np.where(shares < 1, depths[:, None] * (shares**2 - 1), (shares - 1) * halves[:, None] * BANK_SLOPE / ONE)
     above_water = greatest_near(ground.max(axis=1) - levels, 2)
     below_bank = greatest_near(levels + FREEBOARD / METRE - ground[:, [0, -1]].min(axis=1), 2).clip(0)
     # No bank is raised across the water that it leaves or joins.
     is_between = (from_source > 0) & (from_mouth > 0)
-    slopes = -smoothed(np.gradient(levels, along), 4)
     table = np.zeros((len(along), rivers.COLUMNS))
-    table[:, :2] = course.places
+    table[:, :2] = course.places + lefts_of(course.places) * sidesteps[:, None]
     table[:, rivers.RIVER_LEVEL] = levels
     table[:, rivers.RIVER_HALF] = halves
     table[:, rivers.RIVER_DEPTH] = depths

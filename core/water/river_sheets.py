@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import ramp
+from ..base.polylines import greatest_near, ramp, smoothed
 from ..base.units import METRE
 from ..field.snapshot import Field
 from ..field.water.beds import MARGIN
@@ -20,6 +20,8 @@ from .standing import still_levels
 
 _ACROSS = np.array([-1, -1, -0.55, 0, 0.55, 1, 1])  # in half widths. The outermost are a margin farther out
 _MARGINS = np.array([-1, 0, 0, 0, 0, 0, 1]) * MARGIN / METRE
+_RAGGEDNESS = np.array([0, 0.1, 0.7, 0.8, 0.7, 0.1, 0])  # in segments
+_FAR = 12, 45  # widths away, between which the steps merge
 _ABOVE = 0.02  # metres, since Cycles draws black where two surfaces coincide
 _LONGEST_STRIDE = 8
 
@@ -32,6 +34,8 @@ class _Lines(NamedTuple):
     lengths: Array  # of a segment beside it
     turns: Array  # from its source. The mouth has 0 too, so that every stride keeps both
     foam: Array
+    far_foam: Array  # spread over its pools, since single steps would look like a dashed line
+    lips: Array  # (n, across, 2): how far downstream each point lies, so that no step is straight
     journeys: Array  # the time that water takes to get there, in metres of a usual river
 
 
@@ -52,7 +56,10 @@ def _lines_of(rivers: Rivers) -> _Lines:
     foam = np.maximum(foam, 0.45 * foam[before])
     journeys = np.cumsum(lengths / (1 + 2.5 * foam))
     lefts = np.column_stack([-north, east]) / spans[:, None]
-    return _Lines(rows, lefts, lengths, (at - first) * (at < last), foam, journeys - journeys[first])
+    chances = np.random.default_rng(0).uniform(0, 1, (len(rows), len(_ACROSS))) * _RAGGEDNESS
+    lips = (chances * greatest_near(foam, 1)[:, None])[..., None] * (rows[after, :2] - rows[:, :2])[:, None]
+    turns = (at - first) * (at < last)
+    return _Lines(rows, lefts, lengths, turns, foam, 0.8 * smoothed(foam, 4), lips, journeys - journeys[first])
 
 
 def _mesh_heights(field: Field, places: Array, cells: Array) -> Array:
@@ -77,9 +84,10 @@ def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer:
     rows, cells = lines.rows[kept], cells[kept]
     is_linked = (np.diff(kept) <= _LONGEST_STRIDE) & (np.diff(rows[:, RIVER_NUMBER]) == 0)
     offsets = rows[:, RIVER_HALF, None] * _ACROSS + _MARGINS
-    places = rows[:, None, :2] + lines.lefts[kept, None] * offsets[..., None]
+    places = rows[:, None, :2] + lines.lefts[kept, None] * offsets[..., None] + lines.lips[kept]
     depths = rows[:, RIVER_LEVEL, None] - open_ground(field, places)
     is_drowned = still_levels(field, lakes, rows[:, :2]) > rows[:, RIVER_LEVEL] + _ABOVE
+    is_linked &= ~(is_drowned[:-1] & is_drowned[1:])  # Solid view would show it
     shown = np.outer(rows[:, RIVER_SHOWN] * ~is_drowned, _MARGINS == 0)
     heights = np.tile(rows[:, RIVER_LEVEL, None] + _ABOVE * (2 - rows[:, RIVER_SHOWN, None]), len(_ACROSS))
     # Coarse ground has no bed, so the river is laid on top of it.
@@ -92,7 +100,9 @@ def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer:
     firsts = (np.flatnonzero(is_linked)[:, None] * count + np.arange(count - 1)).reshape(-1, 1)
     # Far off, the bed that would colour it is not there.
     depths = depths * (1 + 2 * ramp(cells / rows[:, RIVER_HALF], 0.4, 2))[:, None]
-    looks = np.dstack(np.broadcast_arrays(depths, shown, lines.foam[kept, None]))
+    farness = ramp(np.linalg.norm(rows[:, :3] - viewer, axis=1) / (2 * rows[:, RIVER_HALF]).clip(5), *_FAR)
+    foam = lines.foam[kept] + farness * (lines.far_foam[kept] - lines.foam[kept])
+    looks = np.dstack(np.broadcast_arrays(depths, shown, foam[:, None]))
     flows = np.dstack(np.broadcast_arrays(lines.journeys[kept, None], offsets, 1.1))
     points = np.dstack([places, heights])
     return Sheet(points.reshape(-1, 3), firsts + (0, count, count + 1, 1), looks.reshape(-1, 3), flows.reshape(-1, 3))

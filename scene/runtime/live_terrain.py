@@ -108,6 +108,8 @@ class LiveTerrain:
         if not busy:
             self._update_collider(inputs)
         self._meter.note(started, streamer)
+        if patient and watering and not busy:
+            self.water.give_way()
         return busy or tidying or watering
 
     def build(self, place: Array) -> None:

@@ -80,7 +80,8 @@ def adding():
     yield from settled()
     assert bpy.data.objects["Karst Rivers"].data.polygons
     yield from screenshot("water-added")
-    yield from look((750, 350, 1150), (680, 1180, -50))
+    view()[0].spaces.active.show_region_ui = False
+    yield from look((750, 450, 1050), (700, 1220, -50))
 
 
 def damming():
@@ -97,6 +98,7 @@ def filling():
     yield from click((420, 1300))
     assert len(world().lakes()) == lakes, "a slope holds none"
     yield from screenshot("water-refused")
+    yield from press("ESC")
     yield from click(FLOOR)
     yield from settled()
     brim = level()
@@ -157,6 +159,15 @@ def removing():
     assert np.isfinite(world().water_level([(260, 150)])[0])
 
 
+def draping():
+    bpy.ops.object.select_all(action="DESELECT")
+    with in_view():
+        bpy.ops.curve.primitive_nurbs_path_add(radius=60, location=(420, -200, 300))
+        bpy.ops.karst.add_shape("INVOKE_DEFAULT", True, mode="road")
+    yield from settled()
+    assert len(shapes()) == 4 and ground(420, -200) < 0, "Add from Selection drapes a curve"
+
+
 def looking():
     yield from look((1080, 1120, ground(1080, 1120) + 25), (720, 1300, level()))
     yield from screenshot("water-solid")
@@ -164,7 +175,7 @@ def looking():
 
 
 def script():
-    for part in adding, damming, filling, drawing, removing, looking:
+    for part in adding, damming, filling, drawing, removing, draping, looking:
         print("Part:", part.__name__, flush=True)
         yield from part()
 

@@ -1,5 +1,7 @@
 """Rivers, lakes and drawn shapes in a Blender scene."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from meshes import array_of, cloud, settle
@@ -91,7 +93,7 @@ def test_drawn_shapes_lie_on_the_ground_of_a_new_seed(bpy, hills):
         assert grades(hills.world, ACROSS).max() <= 40
         (river,) = hills.world.rivers()
         assert (np.diff(river.points[:, 2]) <= 0).all()
-        assert abs(river.points[0, 2] - bare.height(river.points[:1, :2])[0]) < 3
+        assert abs(river.points[0, 2] - bare.height(river.points[:1, :2])[0]) < 4, "it may begin in a pool"
 
 
 def test_a_render_after_a_new_seed_has_the_new_road(bpy, hills):
@@ -137,10 +139,10 @@ def test_a_road_that_is_too_steep_is_marked_until_it_is_allowed(bpy, terrain):
     assert steep_length(live.state, terrain.settings.shapes[0]) == 0
 
 
-@pytest.mark.parametrize(("options", "height"), [({}, 0), ({"drape": False}, 9)])
-def test_add_from_selection_drapes_a_curve_unless_it_is_told_not_to(bpy, terrain, options, height):
+@pytest.mark.parametrize(("options", "height"), [({"drape": True}, 0), ({}, 9)])
+def test_in_a_script_add_from_selection_drapes_a_curve_only_when_asked(bpy, terrain, options, height):
     select_only(bpy, curve(bpy, [(-50, 0, 9), (50, 0, 9)]))
-    bpy.ops.karst.add_shape("INVOKE_DEFAULT", mode="road", **options)
+    bpy.ops.karst.add_shape(mode="road", **options)
     assert terrain.world.height([BOWL])[0] == pytest.approx(height, abs=0.1)
 
 
@@ -187,7 +189,7 @@ def test_drained_ground_gets_its_rivers_on_a_thread_and_loses_them_when_cleared(
     terrain.settings.landscape.rivers.density = 1.3
     settle(terrain, ORIGIN)
     assert len(surface(bpy))
-    assert state(terrain) == state(type("Alone", (), {"world": karst.World(terrain.world.landscape)}))
+    assert state(terrain) == state(SimpleNamespace(world=karst.World(terrain.world.landscape)))
     bpy.ops.karst.clear_water()
     settle(terrain, ORIGIN)
     assert not terrain.world.rivers() and "Karst Rivers" not in bpy.data.objects
