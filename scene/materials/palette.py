@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -121,10 +122,12 @@ def built_in_number(obj: Any, source: str) -> int:
     return int(layer.number)
 
 
-def provide_gravel(obj: Any, biomes: Biomes) -> None:
-    """Add the layer that a preset's rule for gravel names, if its number is free."""
+def provide_gravel(obj: Any, biomes: Biomes, shapes: Iterable[Any] = ()) -> None:
+    """Add the layer that a preset's rule for gravel, or a drawn river, names, if its number is free."""
+    named = {rule.layer for rule in biomes.rules if rule.gravel_min}
+    named |= {shape.form.layer for shape in shapes if shape.rivers}
     numbers = {layer.number for layer in obj.karst.palette.layers}
-    if GRAVEL_LAYER not in numbers and any(rule.layer == GRAVEL_LAYER and rule.gravel_min for rule in biomes.rules):
+    if GRAVEL_LAYER not in numbers and GRAVEL_LAYER in named:
         active = obj.karst.palette.active
         add_layer(obj, "Gravel", source="gravel", number=GRAVEL_LAYER, **_DEFAULTS["gravel"])
         obj.karst.palette.active = active

@@ -96,9 +96,10 @@ class TerrainSnapshot:
         return self.is_drained and is_current(self.stored)
 
     def keep_network(self, network: RiverNetwork | None) -> None:
-        self._stored = with_network(self.stored, network)
-        self._rebase_stroke(self._stored)
-        self._water.save(self.object, self._stored.waters)
+        if network is not self.stored.waters.network:
+            self._stored = with_network(self.stored, network)
+            self._rebase_stroke(self._stored)
+        self._water.save(self.object, self.stored.waters)
 
     def for_sampling_shapes(self) -> Field:
         """A field of today's resolution, whose other parts may be out of date. This does not read every shape."""
@@ -151,6 +152,7 @@ class TerrainSnapshot:
     def adopt(self, field: Field) -> None:
         """Take a whole world from a file, with its shapes."""
         self.shapes.adopt(self.object, field.edits.shapes)
+        provide_gravel(self.object, field.landscape.biomes, field.edits.shapes.list)
         self.reshaped()
         self.store(field)
 

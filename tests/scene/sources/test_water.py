@@ -11,7 +11,9 @@ from scenery import drained
 from waterworks import BOWL, bowl, grades, ground_of, ridge, trough
 
 import karst
+from karst.core.settings.rivers import GRAVEL_LAYER
 from karst.core.water import network
+from karst.scene.api.water import LakeDrag
 from karst.scene.runtime.registry import live_terrain_of
 from karst.scene.runtime.steep_roads import steep_length
 
@@ -181,6 +183,25 @@ def test_a_lake_is_streamed_and_follows_sculpting(bpy, basin, workers):
     bpy.ops.karst.remove_water(location=BOWL)
     settle(basin, ORIGIN)
     assert "Karst Rivers" not in bpy.data.objects
+
+
+def test_a_lake_shows_while_its_level_is_dragged_and_goes_if_that_is_cancelled(bpy, basin):
+    drag = LakeDrag(live_terrain_of(basin.object), np.array(BOWL, float))
+    drag.raise_by(10 - drag.lake.level)
+    settle(basin, ORIGIN)
+    assert np.allclose(surface(bpy)[:, 2], 10, atol=0.05)
+    drag.abandon()
+    settle(basin, ORIGIN)
+    assert "Karst Rivers" not in bpy.data.objects
+
+
+def test_an_imported_river_brings_its_gravel(bpy, hills, tmp_path):
+    hills.draw("river", ACROSS)
+    hills.world.save(tmp_path / "a.karst")
+    bpy.data.objects.remove(hills.object)
+    bpy.ops.karst.import_world(filepath=str(tmp_path / "a.karst"))
+    layers = karst.terrains()[0].settings.palette.layers
+    assert [layer.number for layer in layers if layer.source == "gravel"] == [GRAVEL_LAYER]
 
 
 def test_drained_ground_gets_its_rivers_on_a_thread_and_loses_them_when_cleared(bpy, terrain):
