@@ -22,6 +22,9 @@ def _fields():
     worlds[3].landscape = worlds[3].landscape.replace(
         landforms=[Landform(radius=90, height=40, mask={"slope_max": 45})]
     )
+    worlds[2].sculpt("level", [(9, -9, 30)], 30, height=30)
+    worlds[2].sculpt("level", [(9, -9, 25)], 12, height=25)
+    worlds[2].add_lake((9, -9))
     fields = [world._field for world in worlds]
     fields[3] = fields[3].showing(ShownMask(worlds[3].landscape.landforms[0], 1, 3))
     return [(field, spot(world, 0, 0, 2)) for field, world in zip(fields, worlds, strict=True)]

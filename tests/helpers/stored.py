@@ -13,6 +13,7 @@ from karst.core.shapes.build import make_shape
 from karst.core.shapes.geometry import Geometry
 
 VERSION_1, VERSION_2 = WORLDS / "version-1.karst", WORLDS / "version-2.karst"
+WITH_WATER = WORLDS / "version-2-water.karst"  # found and added lakes, found and drawn rivers, and a graded road
 # Saved worlds depend on these. A change needs a new format version, and a migration.
 CHECKSUMS = {
     "flat": 116636815,
@@ -37,6 +38,12 @@ def fingerprint(world):
         np.rint(world.sample(cloud()) * 4096).astype("<i8").tobytes()
         + world.material_at(cloud()).astype("<i4").tobytes()
     )
+
+
+def water_fingerprint(world):
+    levels = np.nan_to_num(world.water_level(cloud(spread=150)[:, :2]), nan=-99)
+    points = np.concatenate([river.points for river in world.rivers()])
+    return zlib.crc32(np.rint(np.append(levels, points) * 256).astype("<i8").tobytes())
 
 
 def make_world():

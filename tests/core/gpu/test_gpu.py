@@ -67,6 +67,13 @@ def test_every_shaped_preset(preset):
     compare(World.preset(preset, 3), -900, 1400)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_the_bed_of_a_river(seed):
+    world = World.preset("valley", seed)
+    points = np.concatenate([river.points for river in world.rivers()])
+    compare(world, *points[np.hypot(*points[:, :2].T).argmin(), :2])
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_of_landform_with_every_blend(kind):
     compare(with_every_blend(kind, 1e6, -1e6), 1e6, -1e6)
