@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from meshes import cloud
 from paths import HELPERS, WORLDS
-from stored import VERSION_1, VERSION_2, fingerprint, make_world
+from stored import VERSION_1, VERSION_2, WITH_WATER, fingerprint, make_world, water_fingerprint
 
 from karst import KarstError, World
+from karst.core.water import network
 from karst.core.worldfile import records, world_file
 from karst.core.worldfile.version import VERSION
 
@@ -26,6 +27,12 @@ def test_a_file_with_landforms_and_drainage_opens_whole_without_solving(no_solvi
     world = World.load(WORLDS / "version-2-landforms.karst")
     world.landscape = world.landscape.replace(rivers={"automatic": False})  # it stores none
     assert fingerprint(world) == 2107857829
+
+
+def test_a_file_with_water_and_a_road_opens_whole_without_a_search(monkeypatch):
+    monkeypatch.setattr(network, "find_network", None)
+    world = World.load(WITH_WATER)
+    assert (fingerprint(world), water_fingerprint(world)) == (3256876737, 2691174923)
 
 
 def test_a_world_is_the_same_in_a_new_process(tmp_path):
@@ -53,8 +60,9 @@ def test_every_damaged_byte_is_noticed(tmp_path):
 
 
 @pytest.mark.slow
-def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch):
-    original = {name: bytes(record[8:]) for name, record in world_file._read_records(VERSION_1).items()}
+@pytest.mark.parametrize("source", [VERSION_1, WITH_WATER], ids=["1", "water"])
+def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch, source):
+    original = {name: bytes(record[8:]) for name, record in world_file._read_records(source).items()}
     rng, path, loaded = np.random.default_rng(0), tmp_path / "w.karst", 0
     tokens = (
         b"-1",
@@ -86,7 +94,9 @@ def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monke
         monkeypatch.setattr(world_file, "_records", lambda _, sealed=sealed: sealed)
         world_file.save_field(None, path)
         with contextlib.suppress(KarstError):
-            World.load(path).mesh_region((0, -9, 0), (9, 0, 9))
+            world = World.load(path)
+            world.mesh_region((0, -9, 0), (9, 0, 9))
+            world.lakes(), world.rivers(), world.water_level([(0, 0), (90, 60)])
             loaded += 1
     assert 50 < loaded < 500
 

@@ -6,9 +6,10 @@ import pytest
 from meshes import cloud, settle, shown
 from paths import WORLDS
 from PIL import Image
-from stored import fingerprint
+from stored import fingerprint, water_fingerprint
 
 import karst
+from karst.core.water import network
 
 
 def state(terrain):
@@ -82,6 +83,17 @@ def test_a_blend_with_landforms_and_drainage_opens_whole_without_solving(bpy, tm
         terrain.build((0, 0, 60))
         assert fingerprint(terrain.world) == 2545525470
         assert len([obj for obj in terrain.object.children if not obj.is_runtime_data]) == 13
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
+        terrain = reopened(bpy, tmp_path / "again.blend")
+
+
+def test_a_blend_with_water_and_a_road_opens_whole_without_a_search(bpy, tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "find_network", None)
+    terrain = reopened(bpy, WORLDS / "version-2-water.blend")
+    for _ in range(2):
+        terrain.build((0, 0, 60))
+        assert (fingerprint(terrain.world), water_fingerprint(terrain.world)) == (3256876737, 2691174923)
+        assert bpy.data.objects["Karst Rivers"].data.polygons
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
         terrain = reopened(bpy, tmp_path / "again.blend")
 
