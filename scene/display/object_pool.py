@@ -145,9 +145,7 @@ class ObjectPool:
     def take(self, buffers: "MeshBuffers", materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
         """A hidden slot that holds the batch."""
         self.reserve(materials[0])
-        # The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild.
-        waiting = [*self._retired, *reversed(self._free)]
-        slot = next((each for each in waiting if each.blends[: len(buffers.blends)] == buffers.blends), waiting[0])
+        slot = self._slot_with(buffers.blends, materials)
         (self._retired if slot.mesh_version else self._free).remove(slot)
         mesh = slot.obj.data
         write_mesh(mesh, buffers, smooth)
@@ -222,6 +220,18 @@ class ObjectPool:
                     slot.blends = []
                     self._empty(slot)
         return lost
+
+    def _slot_with(self, blends: list[Blend], materials: list[Any]) -> PooledObject:
+        """The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild."""
+        waiting = [*self._retired, *reversed(self._free)]
+        if slot := next((each for each in waiting if each.blends[: len(blends)] == blends), None):
+            return slot
+        if len(blends) == 1:
+            # One rebuild pays for any number of changes, and the neighbours of this batch will want the same.
+            for slot in waiting[::2]:
+                set_materials(slot.obj.data, materials)
+                slot.blends = blends
+        return waiting[0]
 
     def _every(self) -> list[PooledObject]:
         return [*self.slots, *self.extras.values()]
