@@ -117,7 +117,11 @@ def built_in_number(obj: Any, source: str) -> int:
     layer = next((layer for layer in palette.layers if layer.source == source), None)
     if layer is None:
         active = palette.active
-        layer = add_layer(obj, source.title(), source=source, **_DEFAULTS[source])
+        values = {"source": source, **_DEFAULTS[source]}
+        # The presets' rules name the built-in layers by their usual numbers.
+        if (usual := list(_DEFAULTS).index(source)) not in {each.number for each in palette.layers}:
+            values["number"] = usual
+        layer = add_layer(obj, source.title(), **values)
         palette.active = active
     return int(layer.number)
 

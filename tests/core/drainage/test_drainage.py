@@ -101,10 +101,13 @@ def test_as_many_basins_are_kept_as_asked_for_and_placed_ones_first():
 def test_the_square_blends_into_the_land_around_it():
     land = Landscape.preset("alpine").replace(drainage={"size": 6000, "samples": 257, "center_x": 500})
     xs, ys = np.arange(2500.0, 4000), np.linspace(-2900, 2900, 59)[:, None]
-    before, after = (World(land.replace(drainage={"enabled": on}))._field.heights(xs, ys) for on in (False, True))
+    dry = land.replace(rivers={"automatic": False})
+    before, after = (World(dry.replace(drainage={"enabled": on}))._field.heights(xs, ys) for on in (False, True))
     change = after - before
     assert not change[:, xs >= 3500].any() and np.abs(change[:, 0]).mean() > 20
     assert np.abs(change[:, xs > 3495]).max() < 0.2, "with no step and no crease"
+    beds = World(land.replace(drainage={"enabled": True}))._field.heights(xs, ys) - after
+    assert beds.any() and not beds[:, xs >= 3550].any(), "only the end of a river's bed reaches past the rim"
 
 
 def test_rivers_run_into_the_sea_and_leave_its_floor():

@@ -274,7 +274,9 @@ def test_a_preset_has_no_rule_for_a_layer_that_is_gone(bpy, terrain):
     terrain.settings.palette.active = 4
     bpy.ops.karst.remove_layer()
     bpy.ops.karst.apply_preset(preset="valley")
-    assert [rule.layer for rule in terrain.settings.landscape.biomes.rules] == [1]
+    sources = {layer.number: layer.source for layer in terrain.settings.palette.layers}
+    assert 4 not in sources
+    assert [sources[rule.layer] for rule in terrain.settings.landscape.biomes.rules] == ["rock", "gravel"]
 
 
 @pytest.mark.parametrize("kind", ["mountain", "ridge"])
