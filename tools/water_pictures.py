@@ -34,7 +34,7 @@ def reservoir() -> None:
         terrain.draw("road", world.route((715, 1400), (330, 1560)))
         aim((1250, 700, 420), (640, 1270, -30))
         yield
-        aim((715, 1185, -33), (680, 1290, -25))
+        aim(on_ground(terrain, 690, 1272, 4), (790, 1200, -40))
         yield
 
     render_sheet("reservoir", 2, 640, 400, shots())
