@@ -1,7 +1,6 @@
 """The order of the field: which operations a landscape and its edits turn into."""
 
 import functools
-from collections.abc import Iterator
 
 from ..jit.decorators import Routine
 from ..settings.biomes import SURVEYED_INPUTS
@@ -22,7 +21,7 @@ from .material.rules import rule_operations
 from .material.shown_mask import ShownMask, shown_mask_operations
 from .material.survey import survey_operations
 from .program import Program, Segment, joined, routines_of
-from .ramps import has_range
+from .ramps import limited_quantities
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
@@ -66,7 +65,7 @@ class Assembler:
         # A lake that was added on other ground has another shore now. A network's is about to be replaced.
         added = [lake for lake in waters.added_lakes if lake.ground_key == land.ground_key]
         shores = list(shore_operations(waters.rivers, Waters(waters.network, tuple(added)).lakes))
-        if shores and not any(True for _ in self._survey()):
+        if shores and not self._survey:
             shores[:0] = survey_operations(land, None, set())
         operations = joined(bed_operations(waters.rivers)), joined(shores)
         if waters is not NO_WATERS:
@@ -104,21 +103,24 @@ class Assembler:
         return joined(
             [
                 *offset_operations(self._scale),
-                *self._survey(),
+                *self._survey,
                 biome_operation(land),
                 *rule_operations(land),
                 *shown_mask_operations(land, self._shown),
             ]
         )
 
-    def _survey(self) -> Iterator[Segment]:
+    @functools.cached_property
+    def _survey(self) -> list[Segment]:
         """Whatever the CPU lays as paint needs one too, since the GPU does not send back the rules' inputs."""
         land = self._land
-        inputs = {name for name in SURVEYED_INPUTS if any(has_range(rule, name) for rule in land.biomes.all_rules)}
+        limited = {name for rule in land.biomes.all_rules for name in limited_quantities(rule)}
+        inputs = limited.intersection(SURVEYED_INPUTS)
         if self._shown and isinstance(self._shown.source, str):
             inputs.add(self._shown.source)
         if inputs or self._drained or self._shown or land.biomes.rules:
-            yield from survey_operations(land, self._drained, inputs)
+            return list(survey_operations(land, self._drained, inputs))
+        return []
 
 
 def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[float, float]:

@@ -39,8 +39,12 @@ def limits_of(mask: BiomeRule | Mask) -> dict[str, float]:
     }
 
 
+def limited_quantities(mask: BiomeRule | Mask) -> set[str]:
+    return {name.rpartition("_")[0] for name in limits_of(mask)}
+
+
 def has_range(mask: BiomeRule | Mask, *quantities: str) -> bool:
-    return any(name.rpartition("_")[0] in quantities for name in limits_of(mask))
+    return not limited_quantities(mask).isdisjoint(quantities)
 
 
 def ramps_of(owner: int, mask: BiomeRule | Mask, rows: Mapping[str, int], datum: float = 0.0) -> Iterator[Ramp]:

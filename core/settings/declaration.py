@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from ..base.checks import Spec, checked
@@ -89,17 +89,21 @@ class Settings:
         }
         return values | {name: [item.to_dict() for item in getattr(self, name)] for name, _, _ in self.lists()}
 
-    def unusual(self, usual: "Settings") -> dict[str, Any]:
+    @classmethod
+    @functools.cache
+    def defaults(cls) -> Self:
+        return cls()
+
+    def unusual(self, usual: "Settings", ignored: Container[str] = ()) -> dict[str, Any]:
         """The values that are not defaults, so that a setting which a later release adds changes no key."""
-        defaults = usual.to_dict()
-        values = {name: value for name, value in self.to_dict().items() if value != defaults[name]}
-        values.pop("from_preset", None)
+        values = {}
         for name, _, spec in self.declared():
-            if spec is None and name in values:
-                values[name] = getattr(self, name).unusual(getattr(usual, name))
+            value, default = getattr(self, name), getattr(usual, name)
+            if name not in ignored and name != "from_preset" and value != default:
+                values[name] = value if spec else value.unusual(default)
         for name, kind, _ in self.lists():
-            if name in values:
-                values[name] = [item.unusual(kind()) for item in getattr(self, name)]
+            if (items := getattr(self, name)) != getattr(usual, name):
+                values[name] = [item.unusual(kind.defaults()) for item in items]
         return values
 
     def replace(self, /, **changes: Any) -> Self:

@@ -123,9 +123,7 @@ class Landscape(Settings):
     @functools.cached_property
     def ground_key(self) -> str:
         """Equal where the heights and the sea are."""
-        values = self.unusual(Landscape())
-        for name in "moisture", "temperature", "biomes", "rivers":
-            values.pop(name, None)
+        values = self.unusual(Landscape.defaults(), ignored=("moisture", "temperature", "biomes", "rivers"))
         return key_of(values, self.elevation and self.elevation.hash)
 
     def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:

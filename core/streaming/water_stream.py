@@ -38,9 +38,13 @@ class WaterStream:
         self._asked: tuple[Field, Array, LodSettings] | None = None  # what the mesh, or the job, is for
         self._job: Job[WaterMesh | None] | None = None
         self._rest_until = 0.0
+        self._last_seen: Field | None = None
 
     def tick(self, field: Field, viewer: Array, view: LodSettings, workers: Workers) -> bool:
         """True while there is more to do."""
+        if self._last_seen and not field.same_landscape(self._last_seen):
+            self._rest_until = time.perf_counter() + _REST_SECONDS  # a dragged landform needs the threads
+        self._last_seen = field
         if self._job:
             if not workers.threads and not self._job.done:
                 workers.help()

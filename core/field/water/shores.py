@@ -1,5 +1,6 @@
 """What rivers and lakes tell the biome rules: gravel, mud, flow and the nearness of water."""
 
+import weakref
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -88,11 +89,21 @@ def survey_lake(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints)
         surface[POINT_WATER, i] = max(surface[POINT_WATER, i], washed >> 4)
 
 
-def shore_operations(rivers: Rivers, lakes: Iterable[LakeMask]) -> Iterator[Segment]:
-    if rivers:
-        yield operation_on(survey_rivers, rivers)
-    for lake in lakes:
+_lake_operations: weakref.WeakKeyDictionary[LakeMask, Segment] = weakref.WeakKeyDictionary()
+
+
+def _lake_operation(lake: LakeMask) -> Segment:
+    """Kept, since each step of a dragged landform asks again."""
+    if lake not in _lake_operations:
         x0, y0, x1, y1 = (fixed(each, METRE) for each in lake.box.ravel())
         rows, columns = lake.mask.shape
         params = LakeParams(x0, y0, fixed(lake.cell, METRE), columns, rows, fixed(lake.level, METRE))
-        yield survey_lake.operation(params, lake.mask, x0=x0, y0=y0, x1=x1, y1=y1, hash=hash_of(lake.mask))
+        operation = survey_lake.operation(params, lake.mask, x0=x0, y0=y0, x1=x1, y1=y1, hash=hash_of(lake.mask))
+        _lake_operations[lake] = operation
+    return _lake_operations[lake]
+
+
+def shore_operations(rivers: Rivers, lakes: Iterable[LakeMask]) -> Iterator[Segment]:
+    if rivers:
+        yield operation_on(survey_rivers, rivers)
+    yield from map(_lake_operation, lakes)
