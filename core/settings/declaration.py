@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from ..base.checks import Spec, checked
@@ -94,16 +94,18 @@ class Settings:
     def defaults(cls) -> Self:
         return cls()
 
-    def unusual(self, usual: "Settings", ignored: Container[str] = ()) -> dict[str, Any]:
+    def unusual(self, usual: "Settings", ignored: Sequence[str] = ()) -> dict[str, Any]:
         """The values that are not defaults, so that a setting which a later release adds changes no key."""
-        values = {}
+        defaults = usual.to_dict()
+        values = {name: value for name, value in self.to_dict().items() if value != defaults[name]}
+        for name in "from_preset", *ignored:
+            values.pop(name, None)
         for name, _, spec in self.declared():
-            value, default = getattr(self, name), getattr(usual, name)
-            if name not in ignored and name != "from_preset" and value != default:
-                values[name] = value if spec else value.unusual(default)
+            if spec is None and name in values:
+                values[name] = getattr(self, name).unusual(getattr(usual, name))
         for name, kind, _ in self.lists():
-            if (items := getattr(self, name)) != getattr(usual, name):
-                values[name] = [item.unusual(kind.defaults()) for item in items]
+            if name in values:
+                values[name] = [item.unusual(kind.defaults()) for item in getattr(self, name)]
         return values
 
     def replace(self, /, **changes: Any) -> Self:
