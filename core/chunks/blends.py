@@ -6,7 +6,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import PALETTE_SIZE
-from ..field.material.weights import LayerWeights
+from ..field.material.weights import LayerWeights, biome_layers
+from ..settings.landscape import Landscape
 from .style import MAX_BLENDED, Blend
 
 _TRACE = 0.02  # a share that sharpening leaves next to nothing of
@@ -18,6 +19,12 @@ def _bits(layers: Iterable[int]) -> int:
 
 def _layers(bits: int) -> Blend:
     return tuple(layer for layer in range(PALETTE_SIZE) if (bits >> layer) & 1)
+
+
+def natural_blend(land: Landscape) -> Blend:
+    """What unpainted ground shares. With one material for all of it, flying changes no object's materials."""
+    layers = _layers(_bits(rule.layer for rule in land.biomes.all_rules))
+    return layers if len(layers) <= MAX_BLENDED else _layers(_bits(biome_layers(land)))
 
 
 def needed_blends(weights: LayerWeights, triangles: Array) -> tuple[list[Blend], Array | None]:

@@ -123,7 +123,7 @@ class ChunkBuilder:
         with self.scratch() as scratch:
             built = build_chunks(code, self.caches.sampled, tasks, addresses, MIDDLE, look, scratch)
         self.keep(missing, built, addresses[were_missing].tolist())
-        return unpack_buffers(built[-1], look) if style and len(built[-1]) else None
+        return unpack_buffers(built[-1], self.field.landscape) if style and len(built[-1]) else None
 
     def keep(self, chunks: Sequence[Chunk], packed: Sequence[Array], addresses: Sequence[int]) -> None:
         """Give chunks their meshes."""

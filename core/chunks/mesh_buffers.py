@@ -13,7 +13,7 @@ from ..field.material.stage import CLIMATE_ROWS, MOISTURE, TEMPERATURE
 from ..field.material.weights import LayerWeights, biome_layers, layers_of
 from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.landscape import Landscape
-from .blends import cover, needed_blends
+from .blends import cover, natural_blend, needed_blends
 from .joining import JoinedHeader, Look, join_chunks
 from .packed_mesh import pack_mesh
 from .style import LAYERS_PER_VECTOR, LOD_COLOURS, MAX_UNPACKED, PACKED, Blend, VertexStyle
@@ -38,7 +38,7 @@ class MeshBuffers(NamedTuple):
     temperature: Array
     colours: Array
     weights: LayerWeights
-    biome_layers: Blend
+    natural: Blend  # that of unpainted ground
     blends: list[Blend]  # the sets of layers that its triangles need
     face_blends: Array | None  # each triangle's index into them, where there is more than one
 
@@ -46,7 +46,7 @@ class MeshBuffers(NamedTuple):
         """With blends that are fit to be materials. Those that are `known` have one already."""
         offset = PACKED if len(self.weights) > MAX_UNPACKED else 0
         usable = [tuple(number - offset for number in blend) for blend in known if blend[0] // PACKED == bool(offset)]
-        layers, chosen = cover(self.blends, self.biome_layers, usable)
+        layers, chosen = cover(self.blends, self.natural, usable)
         blends = [tuple(layer + offset for layer in blend) for blend in layers]
         if self.face_blends is None or len(blends) == 1:
             return self._replace(blends=blends, face_blends=None)
@@ -82,10 +82,10 @@ def buffers_of(meshes: Sequence[ChunkMesh], land: Landscape, style: VertexStyle,
     packed = [pack_mesh(mesh) for mesh in meshes]
     addresses = np.array([words.ctypes.data for words in packed], np.int64)
     look = look_of(land, style, meshes[0].lod)
-    return unpack_buffers(join_chunks(addresses, np.array(origin, np.float64), look), look).with_few_blends()
+    return unpack_buffers(join_chunks(addresses, np.array(origin, np.float64), look), land).with_few_blends()
 
 
-def unpack_buffers(words: Array, look: Look) -> MeshBuffers:
+def unpack_buffers(words: Array, land: Landscape) -> MeshBuffers:
     """Its arrays are views of what `join_chunks` gave."""
     *numbers, x, y, z, radius = _HEADER.unpack_from(words.data)
     header = JoinedHeader._make(numbers)
@@ -116,6 +116,6 @@ def unpack_buffers(words: Array, look: Look) -> MeshBuffers:
         climate[TEMPERATURE],
         floats(header.colours_at, vertices, 4),
         weights,
-        tuple(look.biome_layers.tolist()),
+        natural_blend(land),
         *needed_blends(weights, corners.reshape(-1, 3)),
     )

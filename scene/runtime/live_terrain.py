@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError, log
+from ...core.chunks.blends import natural_blend
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
@@ -155,7 +156,7 @@ class LiveTerrain:
         return self.viewer.find(self.state.object, scene, self.state.field) if self._place is None else self._place
 
     def reserve_objects(self) -> None:
-        self.display.reserve(tuple(sorted({rule.layer for rule in self.state.field.landscape.biomes.all_rules})))
+        self.display.reserve(natural_blend(self.state.field.landscape))
 
     def restore_objects(self, thorough: bool = False) -> None:
         """Put back whatever an undo or a user has taken out of the pool. If `thorough`, look at every object."""
