@@ -22,7 +22,7 @@ def uplift_of(land: Landscape) -> Landscape:
         x0, y0, x1, y1 = form.bounds()
         return max(x0 - square.center_x, square.center_x - x1, y0 - square.center_y, square.center_y - y1) <= half
 
-    usual = Landscape()
+    usual = Landscape.defaults()
     return land.replace(
         landforms=list(filter(is_in_square, land.landforms_of_stage(after_drainage=False))),
         sea_level=land.sea_level if land.water or land.shaping.island_radius else usual.sea_level,

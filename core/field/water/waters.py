@@ -24,7 +24,7 @@ def network_key(land: Landscape) -> str:
 
 @functools.lru_cache(16)  # every tick asks
 def _key_for(ground_key: str, settings: RiverSettings) -> str:
-    return key_of(ground_key, settings.replace(automatic=True).unusual(RiverSettings()))
+    return key_of(ground_key, settings.replace(automatic=True).unusual(RiverSettings.defaults()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from karst.core.chunks.blends import cover, needed_blends
+import karst
+from karst.core.chunks.blends import cover, natural_blend, needed_blends
 from karst.core.chunks.style import MAX_BLENDED
 
 BIOMES = 0, 1, 2, 3
@@ -27,6 +28,12 @@ def test_every_need_is_held_by_a_blend_that_fits_a_material(seed):
 
 def test_unpainted_ground_gets_the_biomes_alone_whatever_is_known():
     assert cover([(0,), (1, 3)], BIOMES, [(0, 1, 2, 3, 8, 9)]) == ([BIOMES], [0, 0])
+
+
+@pytest.mark.parametrize(("layers", "blend"), [([], BIOMES), ([9, 1, 4], (*BIOMES, 4, 9)), ([4, 5, 6], BIOMES)])
+def test_the_natural_blend_has_the_layers_of_the_rules_if_all_fit(layers, blend):
+    land = karst.Landscape().replace(biomes={"rules": [{"layer": layer} for layer in layers]})
+    assert natural_blend(land) == blend
 
 
 def test_small_needs_share_a_blend():
