@@ -70,6 +70,16 @@ class ModalOperator(TerrainOperator):
         return outcome
 
 
+class DragOperator(ModalOperator):
+    """Its `begin` sets `_drag`, which can be abandoned, and `_timer`."""
+
+    def cancel(self, context: Any) -> None:
+        self._drag.abandon()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+
+
 def active_stream(context: Any) -> "LiveTerrain":
     return registry.live_terrain_of(required_object(context))
 

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty
 
 from ..core.base.errors import KarstError
 from ..core.settings.brush import KINDS
-from .base import VIEW_EVENTS, ModalOperator, TerrainOperator, active_stream, check_compiled, pixel_of
+from .base import VIEW_EVENTS, DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
 from .brush_storage import store_brushes
 from .brushes import INVERSES, brush_for, family_of
 
@@ -23,7 +23,7 @@ def _draw_hints(header: Any, _context: Any) -> None:
         header.layout.label(text=text, icon=icon)
 
 
-class KARST_OT_stroke(ModalOperator):
+class KARST_OT_stroke(DragOperator):
     """Drag over the terrain. Ctrl inverts, Shift smooths"""
 
     bl_idname = "karst.stroke"
@@ -41,12 +41,6 @@ class KARST_OT_stroke(ModalOperator):
 
     def run(self, _context: Any) -> None:
         raise KarstError("A stroke follows the mouse. In a script, use terrain.world.sculpt or terrain.world.paint.")
-
-    def cancel(self, context: Any) -> None:
-        self._drag.abandon()
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
 
     def begin(self, context: Any, event: Any) -> set[str]:
         check_compiled()

@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
 from ..core.base.errors import KarstError
 from ..scene.properties.active import required_object
-from .base import ModalOperator, TerrainOperator, active_stream, check_compiled, pixel_of
+from .base import DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
 
 _LEVEL_PER_PIXEL = 0.0003  # of the distance to the lake
 _DRAG_PIXELS = 5
@@ -54,7 +54,7 @@ class KARST_OT_clear_water(TerrainOperator):
         clear_water(active_stream(context))
 
 
-class KARST_OT_add_lake(ModalOperator):
+class KARST_OT_add_lake(DragOperator):
     """Click a hollow to fill it to its brim. Drag up or down to set the level, also of a lake that is there"""
 
     bl_idname = "karst.add_lake"
@@ -84,12 +84,6 @@ class KARST_OT_add_lake(ModalOperator):
 
         world = Terrain(required_object(context)).world
         self.level = world.add_lake(self.location[:], None if self.to_brim else self.level).level
-
-    def cancel(self, context: Any) -> None:
-        self._drag.abandon()
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
 
     def begin(self, context: Any, event: Any) -> set[str]:
         hit = _hit(context, event)
