@@ -35,6 +35,12 @@ def depth_nodes(have_heights: Sequence[bool]) -> None:
     outputs({"Depth": depth, **parts})
 
 
+def broad_shade(broad: Socket, variation: Socket) -> Socket:
+    """What the broad noise multiplies a colour by."""
+    hue, _, light = broad
+    return math("POWER", (2, 2, 2), light.scaled(3.0, hue * (1.7, 0.6, -0.5)) * variation)
+
+
 def blend_nodes(count: int, bumpy: bool) -> None:
     common = {"Position": _VECTOR, "Normal": _VECTOR, "Planes": (0, 0, 1), "Broad Noise": _VECTOR}
     knobs = {"Blend Sharpness": 1.0, "Height Blend": 0.0, "Sea Level": 0.0}
@@ -52,9 +58,7 @@ def blend_nodes(count: int, bumpy: bool) -> None:
         return weighted([layer[name] for layer in layers], shares)
 
     variation = blended("Variation")
-    hue, _, light = broad
-    shade = light.scaled(3.0, hue * (1.7, 0.6, -0.5))
-    colour = blended("Color") * math("POWER", (2, 2, 2), shade * variation)
+    colour = blended("Color") * broad_shade(broad, variation)
     # Cliffs get relief from the same noise, since distant chunks are too coarse to have their own.
     bumped = broad.scaled(variation * ramp(normal.dot((0, 0, 1)), 1.05, 0.6) * 1.8, normal).unit()
     if bumpy:

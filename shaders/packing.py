@@ -1,7 +1,10 @@
 """Packing a layer's maps into its two images."""
 
+import functools
 import hashlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import bpy
@@ -11,7 +14,7 @@ from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
 from ..core.base.files import atomic_write
 from ..core.jit.kernel_cache import root
-from . import textures
+from . import patterns, textures
 
 MAPS = ("albedo", "normal", "roughness", "occlusion", "height")
 MAX_SIDE = 4096
@@ -74,15 +77,20 @@ def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
     for key, channels, neutral in _LAYOUTS[role]:
         wanted = channels.stop - channels.start
         pixels[..., channels] = _resized(maps[key][..., :wanted], (height, width)) if key in maps else neutral
+    return _packed(name, role, pixels)
+
+
+def _packed(name: str, role: str, pixels: Array) -> Any:
+    height, width, _ = pixels.shape
     image = _configured(bpy.data.images.new(name, width, height, alpha=True), name, role)
     image.pixels.foreach_set(pixels.reshape(-1))
     image.pack()
     return image
 
 
-def _cached_file(name: str, role: str) -> Path:
-    recipes = hashlib.sha256(Path(textures.__file__).read_bytes()).hexdigest()[:12]
-    return root() / f"maps-{recipes}" / f"{name}-{role}.png"
+def _cached_file(name: str, role: str, sources: Sequence[ModuleType]) -> Path:
+    recipes = hashlib.sha256(b"".join(Path(str(source.__file__)).read_bytes() for source in sources))
+    return root() / f"maps-{recipes.hexdigest()[:12]}" / f"{name}-{role}.png"
 
 
 def built_in_name(image: Any) -> str:
@@ -90,29 +98,47 @@ def built_in_name(image: Any) -> str:
     return str(image.get(_TAG, "") if image else "").partition(" ")[0]
 
 
+def _generated(name: str, role: str, sources: Sequence[ModuleType], make: Callable[[], Any]) -> Any:
+    """The image in this file, or else the one on disk, or else a new one. `sources` hold the code that draws it."""
+    tag = f"{name} {role}"
+    for image in bpy.data.images:
+        if image.get(_TAG) == tag and image.packed_file and not image.library:
+            return image
+    file = _cached_file(name, role, sources)
+    if file.is_file():
+        image = _configured(bpy.data.images.load(str(file)), name, role)
+        image.pack()
+        image.filepath_raw = f"//textures/{file.name}"
+    else:
+        image = make()
+        _try_to_cache(file, image.packed_file.data)
+    image[_TAG] = tag
+    return image
+
+
 def built_in(name: str) -> list[Any]:
     """The two images of a built-in layer. Generating them takes a moment, so they are cached on disk."""
-    images = []
-    maps = None
-    for role in _LAYOUTS:
-        file = _cached_file(name, role)
-        tag = f"{name} {role}"
-        image = next(
-            (each for each in bpy.data.images if each.get(_TAG) == tag and each.packed_file and not each.library), None
-        )
-        if image is None and file.is_file():
-            image = _configured(bpy.data.images.load(str(file)), name, role)
-            image.pack()
-            image.filepath_raw = f"//textures/{file.name}"
-        if image is None:
-            if maps is None:
-                maps = textures.generated_maps(name)
-                maps["albedo"] = to_srgb(maps["albedo"])
-            image = pack(name, role, maps)
-            _try_to_cache(file, image.packed_file.data)
-        image[_TAG] = tag
-        images.append(image)
-    return images
+
+    @functools.cache
+    def maps() -> dict[str, Array]:
+        generated = textures.generated_maps(name)
+        return generated | {"albedo": to_srgb(generated["albedo"])}
+
+    def make(role: str) -> Any:
+        return pack(name, role, maps())
+
+    return [_generated(name, role, (textures, patterns), functools.partial(make, role)) for role in _LAYOUTS]
+
+
+def atlas_image(name: str, sources: Sequence[ModuleType], draw: Callable[[], Array]) -> Any:
+    """An image that every terrain shares, cached as a layer's are. `draw` gives linear colours and a fourth channel."""
+
+    def make() -> Any:
+        pixels = draw().astype(np.float32)
+        pixels[..., :3] = to_srgb(pixels[..., :3])
+        return _packed(name, "colour", pixels)
+
+    return _generated(name, "colour", sources, make)
 
 
 def _try_to_cache(file: Path, data: bytes) -> None:

@@ -61,12 +61,16 @@ def _noise(position: Socket, detail: float, roughness: float) -> Socket:
     return Node("TexNoise", position, named={"Scale": 1, "Detail": detail, "Roughness": roughness})["Color"] - 0.5
 
 
+def broad_noise(position: Socket, knobs: Node) -> Socket:
+    """Noise far larger than any map hides their tiling, and frays the borders that vertices draw."""
+    return _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
+
+
 def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: bool) -> None:
     place, knobs = call(coordinates()), call(parts.knobs)
     position, normal = place["Position"], place["Normal"]
     traits = [call(layer.traits) for layer in layers]
-    # Noise far larger than any map hides their tiling, and frays the borders that vertices draw.
-    broad = _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
+    broad = broad_noise(position, knobs)
     drift = _noise(position * 2 / knobs["Variation Scale"], 0, 0) * (knobs["Variation Scale"] * 0.22)
     shifted = _sunken_position(traits, place, drift, knobs, parts, steps) if parts.sunk else position
     mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3

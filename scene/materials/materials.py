@@ -17,7 +17,7 @@ import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
-from ...shaders import blending
+from ...shaders import blending, ground_looks
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.copying import build_original, copy_original
@@ -30,6 +30,7 @@ _ROLE = "karst_role"
 _RECIPE = "karst_recipe"
 _BLEND = "karst_blend"
 _GROUND, _BROKEN = "ground ", "broken"
+_ROCK_LOOK, _GRASS_LOOK = "rock look", "grass look"
 _NO_SEA = -1e9
 _owners: dict[int, str | None] = {}  # by session_uid. A block keeps its owner, and reading every tag is slow
 
@@ -79,6 +80,11 @@ def new_material(name: str) -> Any:
     return material
 
 
+def has_lost_a_part(material: Any) -> bool:
+    tree = material.node_tree
+    return has_lost_a_group(tree) or any(node.type == "TEX_IMAGE" and not node.image for node in tree.nodes)
+
+
 class Materials:
     """Short-lived: make one for each piece of work."""
 
@@ -94,7 +100,8 @@ class Materials:
         """Build again, in place, each tree that has lost a group."""
         repair_shared_groups()
         for block in self._existing.values():
-            if has_lost_a_group(block if isinstance(block, bpy.types.NodeTree) else block.node_tree):
+            is_group = isinstance(block, bpy.types.NodeTree)
+            if has_lost_a_group(block) if is_group else has_lost_a_part(block):
                 block[_RECIPE] = _BROKEN
         self.update()
         for role, block in list(self._existing.items()):
@@ -105,10 +112,32 @@ class Materials:
         for each in list(self._existing.values()) if self._layers else ():
             if _BLEND in each:
                 self.palette_group(tuple(each[_BLEND]))
+        self._update_looks()
 
     def update_sea(self) -> None:
+        """Follow what shaders take from the landscape: its sea, and which layers are its rock and grass."""
         if "knobs" in self._existing:
             self._knobs()
+        self._update_looks()
+
+    def _update_looks(self) -> None:
+        for role, look in (_ROCK_LOOK, self.rock_look), (_GRASS_LOOK, self.grass_look):
+            if self._layers and role in self._existing:
+                look()
+
+    def rock_look(self) -> Any:
+        """The group that dresses loose rocks in the rock layer."""
+        number, triplanar = self._settings.landscape.biomes.rock.layer, self._palette.triplanar
+        layer, knobs = self._layer(number), self._knobs()
+        make_nodes = functools.partial(ground_looks.rock_nodes, layer.group, knobs, triplanar)
+        return self._group(_ROCK_LOOK, ".Karst Loose Rock", make_nodes, (number, triplanar), [layer.group, knobs])
+
+    def grass_look(self) -> Any:
+        """The group that gives plants the broad light and dark patches of the grass layer."""
+        number = self._settings.landscape.biomes.grass.layer
+        parts = [self._layer(number).traits, self._knobs()]
+        make_nodes = functools.partial(ground_looks.patch_nodes, *parts)
+        return self._group(_GRASS_LOOK, ".Karst Grass Patches", make_nodes, number, parts)
 
     def ground(self, blend: Blend) -> Any:
         return self._settings.material or self._ground(blend)
@@ -116,7 +145,7 @@ class Materials:
     def _ground(self, blend: Blend) -> Any:
         group = self.palette_group(blend)
         make_nodes = functools.partial(palette_shaders.material_nodes, group)
-        return self._material(f"{_GROUND}{blend}", "Karst Ground", make_nodes)
+        return self.material(f"{_GROUND}{blend}", "Karst Ground", make_nodes)
 
     def starter(self, blend: Blend) -> Any:
         """A material for the user to keep and change."""
@@ -134,7 +163,7 @@ class Materials:
 
     def _water(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
         known = role in self._existing
-        material = self._material(role, name, make_nodes)
+        material = self.material(role, name, make_nodes)
         if not known:
             material.surface_render_method = "BLENDED"
             material.use_transparent_shadow = True
@@ -268,7 +297,10 @@ class Materials:
             group[_RECIPE] = repr(recipe)
         return group
 
-    def _material(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
+    def has(self, role: str) -> bool:
+        return role in self._existing
+
+    def material(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
         material = self._existing.get(role)
         if material is None or material.pop(_RECIPE, None) == _BROKEN:
             material = material or self._claim(role, new_material(name))

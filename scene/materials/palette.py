@@ -17,6 +17,7 @@ from ...core.settings.rivers import GRAVEL_LAYER
 from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
 from ..common.change_tracking import quietly, settings_changed
 from .materials import Materials, check_has_layers
+from .plants import repair_plants
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "grass": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.75, "colour": (0.16, 0.27, 0.07)},
@@ -169,6 +170,7 @@ def repair_palette(obj: Any) -> None:
     """As `update_palette`, and make again the images and node groups that have been deleted."""
     _repack_stale(obj)
     Materials(obj).repair()
+    repair_plants(obj)
 
 
 def reload_layer(layer: Any) -> None:

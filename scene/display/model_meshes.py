@@ -1,0 +1,49 @@
+"""Writing the built-in plants and rocks into Blender meshes."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.models.library import models_of, surfaces_of
+from ...core.models.model import Model, Surface, joined
+from .upload import COLOUR, UV_MAP, activate, set_attribute, write_faces
+
+MODEL, SWAY = "karst_model", "karst_sway"
+
+
+class _Buffers(NamedTuple):
+    model: Model
+    edges: Array
+    corner_edges: Array
+    numbers: Array  # of the model that each triangle belongs to
+    slots: Array
+
+
+@functools.cache
+def _buffers(kind: str) -> _Buffers:
+    models = [model for levels in models_of(kind) for model in levels]
+    whole = joined(models)
+    starts, ends = whole.triangles.astype(np.int64), np.roll(whole.triangles, -1, axis=1).astype(np.int64)
+    keys = np.minimum(starts, ends) * len(whole.positions) + np.maximum(starts, ends)
+    keys, corner_edges = np.unique(keys.reshape(-1), return_inverse=True)
+    edges = np.stack(np.divmod(keys, len(whole.positions)), axis=-1)
+    numbers = np.repeat(np.arange(len(models)), [len(model.triangles) for model in models])
+    slots = np.zeros(len(Surface), int)
+    slots[list(surfaces_of(kind))] = range(len(surfaces_of(kind)))
+    return _Buffers(whole, *(each.astype(np.int32) for each in (edges, corner_edges, numbers, slots[whole.surfaces])))
+
+
+def write_models(mesh: Any, kind: str) -> None:
+    """Fill a mesh with all of a kind's models, at the origin. Faces say which: `variant * LODS + lod`."""
+    model, edges, corner_edges, numbers, slots = _buffers(kind)
+    corners = model.triangles.reshape(-1)
+    write_faces(mesh, model.positions, edges, corners, corner_edges, 3)
+    set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", model.normals)
+    set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs.take(corners, axis=0))
+    set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", np.pad(model.colours, ((0, 0), (0, 1)), constant_values=1))
+    set_attribute(mesh, SWAY, "FLOAT", "POINT", model.sway)
+    set_attribute(mesh, MODEL, "INT", "FACE", numbers)
+    set_attribute(mesh, "material_index", "INT", "FACE", slots)
+    activate(mesh, COLOUR, COLOUR)

@@ -1,0 +1,92 @@
+"""A terrain's materials for the built-in plants and rocks, and the ground colours that its grass takes."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.models.library import surfaces_of
+from ...core.models.model import Colour, Surface
+from ...shaders import plants as plant_shaders
+from ...shaders.canopy import canopy_nodes
+from ...shaders.library import has_lost_a_group
+from ...shaders.packing import pixels_of
+from .materials import Materials, has_lost_a_part
+
+_CANOPY = "Karst Canopy"
+_NAMES = {
+    Surface.CARDS: "Karst Leaf Cards",
+    Surface.LEAVES: "Karst Leaves",
+    Surface.BARK: "Karst Bark",
+    Surface.GRASS: "Karst Grass",
+    Surface.ROCK: "Karst Loose Rock",
+}
+_SAMPLE_STEP = 4  # pixels
+_means: dict[int, Array] = {}  # by session_uid. A layer's images are replaced, never drawn on
+
+
+def plant_materials(obj: Any, kind: str) -> list[Any]:
+    """The slots of a kind's mesh."""
+    materials = Materials(obj)
+    return [_surface_material(materials, surface) for surface in surfaces_of(kind)]
+
+
+def canopy_material(obj: Any) -> Any:
+    return _sound(Materials(obj), _CANOPY, canopy_nodes)
+
+
+def repair_plants(obj: Any) -> None:
+    """Build again, in place, the materials that have lost a group or an image."""
+    materials = Materials(obj)
+    for surface, name in _NAMES.items():
+        if materials.has(name):
+            _surface_material(materials, surface)
+
+
+def _surface_material(materials: Materials, surface: Surface) -> Any:
+    make_nodes: dict[Surface, Callable[[], None]] = {
+        Surface.CARDS: plant_shaders.card_nodes,
+        Surface.LEAVES: plant_shaders.leaf_nodes,
+        Surface.BARK: plant_shaders.bark_nodes,
+    }
+    if surface == Surface.GRASS:
+        make_nodes[surface] = functools.partial(plant_shaders.grass_nodes, materials.grass_look())
+    elif surface == Surface.ROCK:
+        make_nodes[surface] = functools.partial(plant_shaders.rock_nodes, materials.rock_look())
+    material = _sound(materials, _NAMES[surface], make_nodes[surface])
+    if surface == Surface.CARDS and not material.use_transparent_shadow:
+        material.use_transparent_shadow = True
+    return material
+
+
+def _sound(materials: Materials, name: str, make_nodes: Callable[[], None]) -> Any:
+    material = materials.material(name, name, make_nodes)
+    groups = [node.node_tree for node in material.node_tree.nodes if node.type == "GROUP"]
+    if has_lost_a_part(material) or any(map(has_lost_a_group, groups)):
+        materials.repair()  # which marks it as broken
+        material = materials.material(name, name, make_nodes)
+    return material
+
+
+def ground_albedos(obj: Any) -> dict[int, Colour]:
+    """The mean linear albedo of each layer of the palette, by its number."""
+    albedos = {}
+    for layer in obj.karst.palette.layers:
+        occlusion = _mean(layer.packed_surface, srgb=False)[2]
+        shade = 1 + (occlusion - 1) * layer.occlusion_strength
+        red, green, blue = (_mean(layer.packed_colour, srgb=True) * tuple(layer.tint) * shade).tolist()
+        albedos[layer.number] = red, green, blue
+    return albedos
+
+
+def _mean(image: Any, srgb: bool) -> Array:
+    if image is None:
+        return np.ones(3)
+    if image.session_uid not in _means:
+        values = pixels_of(image)[::_SAMPLE_STEP, ::_SAMPLE_STEP, :3].astype(np.float64)
+        if srgb:
+            values = np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+        _means[image.session_uid] = values.mean(axis=(0, 1)) if values.size else np.ones(3)
+    return _means[image.session_uid]

@@ -1,0 +1,35 @@
+"""The groups through which scattered rocks and grass follow the palette."""
+
+from typing import Any
+
+from .blending import broad_shade
+from .nodes import Node, attribute, call, outputs, weighted
+from .palette import broad_noise
+from .triplanar import coordinates, triplanar, whiteout
+
+# What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
+TINT, PLACE, GROUND = "karst_tint", "karst_place", "karst_ground"
+_ROCK_DETAIL = 3.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
+
+
+def patch_nodes(traits: Any, knobs: Any) -> None:
+    broad = broad_noise(attribute(PLACE, "INSTANCER")["Vector"], call(knobs))
+    outputs({"Shade": broad_shade(broad, call(traits)["Variation"])})
+
+
+def rock_nodes(layer: Any, knobs: Any, planes: bool) -> None:
+    place, settings = attribute(PLACE, "INSTANCER")["Vector"], call(knobs)
+    normal = call(coordinates())["Normal"]
+    position = Node("TexCoord")["Object"].scaled(_ROCK_DETAIL, attribute(TINT, "INSTANCER")["Fac"] * (97, 61, 43))
+    *uvs, weights = call(triplanar(), position, normal, settings["Triplanar Sharpness"])
+    if not planes:
+        # The layer then reads only its last plane, which would smear a rock's sides.
+        uvs[2] = weighted(uvs, [weight > 0.5 for weight in weights])
+    sample = call(layer, (0, 0, 0), *uvs, weights)
+    bumped = call(whiteout(), normal, weights, sample["U"], sample["V"])[0]
+    results = {
+        "Color": sample["Color"] * broad_shade(broad_noise(place, settings), sample["Variation"]),
+        "Roughness": sample["Roughness"],
+        "Normal": Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")[0],
+    }
+    outputs(results, colours=["Color"])

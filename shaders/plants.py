@@ -1,0 +1,86 @@
+"""The materials of the built-in plants and rocks. A model's vertices give its colour, and these vary it."""
+
+from typing import Any
+
+from ..core.models import atlas, cactus
+from ..core.models.herbs import GRASS
+from ..core.models.rocks import ROCK
+from . import bark_textures, leaf_textures, patterns
+from .ground_looks import GROUND, PLACE, TINT
+from .leaf_textures import HEADROOM
+from .nodes import Node, Socket, Value, attribute, call, math, mix
+from .packing import atlas_image
+
+COLOUR = "Color"
+_THROUGH_A_LEAF = (1.15, 1.1, 0.5)
+_MOST_ALPHA_LAYERS = 5.5  # Cycles turns a ray black after 8, by default
+_STAND_SIZE = 45.0  # metres over which the colour of foliage drifts
+_DEFAULT_GROUND = (0.1, 0.145, 0.03)
+
+
+def _leaf_texture() -> Node:
+    return Node("TexImage", image=atlas_image("Karst-leaves", (leaf_textures, atlas), leaf_textures.leaf_atlas))
+
+
+def _bark_texture() -> Node:
+    sources = bark_textures, leaf_textures, patterns, atlas, cactus
+    return Node("TexImage", image=atlas_image("Karst-bark", sources, bark_textures.bark_atlas))
+
+
+def foliage_shade(tint: Socket, place: Socket) -> Socket:
+    """What multiplies a crown's colour: its own hue and brightness, and those of the stand that it is in."""
+    stand = Node("TexNoise", place, named={"Scale": 1 / _STAND_SIZE, "Detail": 1})[0] - 0.5
+    warmth = stand.scaled(1.3, tint - 0.5)
+    light = math("FRACT", tint * 17.3) - 0.5
+    return math("POWER", (2, 2, 2), warmth.scaled((0.75, 0.35, -0.05), light * 0.5))
+
+
+def _own_shade() -> Socket:
+    return foliage_shade(attribute(TINT, "INSTANCER")["Fac"], attribute(PLACE, "INSTANCER")["Vector"])
+
+
+def _thin_leaf(reflected: Value, transmitted: Value) -> Socket:
+    return Node("AddShader", Node("BsdfDiffuse", reflected)[0], Node("BsdfTranslucent", transmitted)[0])[0]
+
+
+def _foliage(texture: Node) -> Socket:
+    colour = attribute(COLOUR)["Color"] * texture["Color"] * HEADROOM * _own_shade()
+    # A soft normal points out of the crown, and is reversed on a card's back: there, daylight comes through it.
+    back = Node("NewGeometry")["Backfacing"]
+    return _thin_leaf(colour * mix(1, 0.8, back), colour * _THROUGH_A_LEAF * mix(0.55, 0.9, back))
+
+
+def card_nodes() -> None:
+    texture = _leaf_texture()
+    alpha = math("MAXIMUM", texture["Alpha"], Node("LightPath")["Transparent Depth"] > _MOST_ALPHA_LAYERS)
+    Node("OutputMaterial", Node("MixShader", alpha, Node("BsdfTransparent")[0], _foliage(texture))[0])
+
+
+def leaf_nodes() -> None:
+    Node("OutputMaterial", _foliage(_leaf_texture()))
+
+
+def bark_nodes() -> None:
+    texture = _bark_texture()
+    tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.4 * HEADROOM, 0.8 * HEADROOM)
+    bump = Node("Bump", named={"Height": texture["Alpha"], "Distance": 0.025, "Strength": 0.8})
+    colour = attribute(COLOUR)["Color"] * texture["Color"] * tone
+    Node("OutputMaterial", Node("BsdfDiffuse", colour, named={"Normal": bump[0]})[0])
+
+
+def grass_nodes(patches: Any) -> None:
+    given = attribute(GROUND, "INSTANCER")["Vector"]
+    ground = mix(_DEFAULT_GROUND, given, given.dot((1, 1, 1)) > 0) * call(patches)[0]
+    share, _, _ = Node("TexCoord")["UV"]
+    tone = attribute(TINT, "INSTANCER")["Fac"].scaled((0.24, 0.14, 0.1), (0.88, 0.93, 0.95))
+    colour = attribute(COLOUR)["Color"] * mix((1, 1, 1), ground / GRASS, share) * tone
+    # Both sides of a blade are lit alike, since its normal points up from one and down from the other.
+    Node("OutputMaterial", _thin_leaf(colour, colour))
+
+
+def rock_nodes(look: Any) -> None:
+    rock = call(look)
+    tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.3, 0.85)
+    colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone
+    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": rock["Roughness"], "Normal": rock["Normal"]}
+    Node("OutputMaterial", Node("BsdfPrincipled", named=sockets | {"Specular IOR Level": 0.15})[0])
