@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from .core.heightmaps.read import read_heightmap
     from .core.meshing.chunk_mesh import ChunkMesh
     from .core.meshing.mesh_volume import mesh_volume
+    from .core.scatter.instances import Instances
     from .core.settings.biomes import BiomeRule
     from .core.settings.landforms import Landform
     from .core.settings.landscape import Landscape
+    from .core.settings.scatter import ScatterRule
     from .core.water.features import Lake, River
     from .core.world import World
     from .scene.api.functions import add_terrain, terrains
@@ -25,11 +27,13 @@ __all__ = [
     "ChunkMesh",
     "Heightmap",
     "Hit",
+    "Instances",
     "KarstError",
     "Lake",
     "Landform",
     "Landscape",
     "River",
+    "ScatterRule",
     "World",
     "add_terrain",
     "mesh_volume",
@@ -44,11 +48,13 @@ _HOMES = {
     "ChunkMesh": "core.meshing.chunk_mesh",
     "Heightmap": "core.heightmaps.heightmap",
     "Hit": "core.field.raycast",
+    "Instances": "core.scatter.instances",
     "KarstError": "core.base.errors",
     "Lake": "core.water.features",
     "Landform": "core.settings.landforms",
     "Landscape": "core.settings.landscape",
     "River": "core.water.features",
+    "ScatterRule": "core.settings.scatter",
     "World": "core.world",
     "add_terrain": "scene.api.functions",
     "mesh_volume": "core.meshing.mesh_volume",

@@ -13,6 +13,7 @@ from .operators import bake, brush_storage, brushes, drainage, drawing, erosion,
 from .operators import biomes as biome_operators
 from .operators import landforms as landform_operators
 from .operators import palette as palette_operators
+from .operators import scatter as scatter_operators
 from .operators import shapes as shape_operators
 from .operators import terrain as terrain_operators
 from .operators import water as water_operators
@@ -24,6 +25,7 @@ from .panels import (
     menus,
     palette,
     road_marks,
+    scatter,
     shapes,
     statistics,
     terrain,
@@ -48,6 +50,7 @@ _CLASSES = (
     *shape_operators.CLASSES,
     *drawing.CLASSES,
     *water_operators.CLASSES,
+    *scatter_operators.CLASSES,
     *erosion.CLASSES,
     *files.CLASSES,
     *export_settings.CLASSES,
@@ -60,6 +63,7 @@ _CLASSES = (
     biomes.KARST_UL_rules,
     palette.KARST_UL_layers,
     shapes.KARST_UL_shapes,
+    *scatter.CLASSES,
     # In the order of the sidebar.
     terrain.KARST_PT_terrain,
     landscape.KARST_PT_landscape,
@@ -68,6 +72,7 @@ _CLASSES = (
     water.KARST_PT_water,
     shapes.KARST_PT_shapes,
     shapes.KARST_PT_erosion,
+    scatter.KARST_PT_scatter,
     biomes.KARST_PT_biomes,
     palette.KARST_PT_palette,
     terrain.KARST_PT_streaming,

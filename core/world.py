@@ -3,6 +3,7 @@
 import numbers
 import os
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -18,12 +19,16 @@ from .field.surface_queries import strongest_layers
 from .field.topmost import topmost_heights
 from .heightmaps.brush_image import as_stamp
 from .meshing.chunk_mesh import ChunkMesh
+from .scatter.instances import Instances, instances_in
+from .scatter.rules import with_rules
 from .sculpt.erosion import region_erosion
 from .sculpt.stroke import Stroke
-from .settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from .settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
 from .settings.resolution import Resolution
+from .settings.scatter import DENSITY, ScatterRule
+from .settings.scatter_presets import preset_rules
 from .settings.shapes import ShapeOptions
 from .settings.sizing import USUAL_SIZE
 from .settings.streaming import BACKENDS, MOST_THREADS, LodSettings, default_threads
@@ -70,8 +75,10 @@ class World:
 
     @classmethod
     def preset(cls, name: str = "alpine", seed: int = 0, size: float | None = None) -> "World":
-        """A world of a built-in landscape. `size` fits it to a level of so many metres across."""
-        return World(Landscape.preset(name, seed, size))
+        """A built-in landscape and its scatter rules. `size` fits it to a level of so many metres across."""
+        world = World(Landscape.preset(name, seed, size))
+        world.scatter_rules = preset_rules(name, size)
+        return world
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
@@ -99,6 +106,15 @@ class World:
     def voxel_size(self, size: float) -> None:
         self._field = self._field.with_landscape(self.landscape, self._field.resolution.replace(voxel_size=size))
 
+    @property
+    def scatter_rules(self) -> list[ScatterRule]:
+        """A new list each time: assign one to change them."""
+        return list(self._field.scatter_rules)
+
+    @scatter_rules.setter
+    def scatter_rules(self, rules: Sequence[ScatterRule]) -> None:
+        self._field = with_rules(self._field, rules)
+
     def sculpt(self, kind: str, path: ArrayLike, radius: float = 6.0, strength: float = 1.0, **options: Any) -> None:
         """Drag a brush along a path. docs/brushes.md lists the kinds and their options."""
         checked("The brush", kind, "", Spec("", "", choices=VOLUME_KINDS + SURFACE_KINDS))
@@ -117,6 +133,22 @@ class World:
         self._stroke(
             "erase" if erase else "paint", path, radius=radius, material=material, strength=strength, **options
         )
+
+    def paint_scatter(
+        self, path: ArrayLike, radius: float = 10.0, rule: int = 0, density: float | None = 0.0, **options: Any
+    ) -> None:
+        """Give one of the scatter rules so many instances a hectare along a path. None brings back its own density."""
+        rules = self._field.scatter_rules
+        if not rules:
+            raise KarstError("This world has no scatter rules to paint; set scatter_rules first.")
+        number = rules[checked("rule", rule, 0, Spec("", "", 0, len(rules) - 1))].number
+        wanted = None if density is None else checked("density", density, 0.0, DENSITY)
+        self._stroke(SCATTER_KIND, path, radius=radius, rules=(number,), density=wanted, **options)
+
+    def scatter(self, low: ArrayLike, high: ArrayLike) -> Instances:
+        """The plants and rocks in a box, which holds its low corner and not its high one."""
+        box = self._within([as_point("low", low), as_point("high", high)])
+        return instances_in(self._field, box)
 
     def erode(self, low: ArrayLike, high: ArrayLike, **options: Any) -> None:
         """Weather the region between two (x, y) corners. docs/settings.md lists the options."""

@@ -4,23 +4,31 @@ They live on the window manager, so that undoing a stroke does not undo a change
 `brush_storage` keeps them with the file.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ..core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, VOLUME_KINDS, Brush
+from ..core.base.errors import KarstError
+from ..core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, SCATTER_KIND, VOLUME_KINDS, Brush
+from ..core.settings.scatter import MOST_DENSITY
+from ..core.settings.scatter_kinds import KINDS
 from ..scene.materials.palette import active_layer
 from ..scene.properties import generate
 from ..scene.properties.active import required_object
 from .base import TerrainOperator
 
-FAMILIES = "volume", "surface", "paint"
+if TYPE_CHECKING:
+    from ..core.field.snapshot import Field
+
+FAMILIES = "volume", "surface", "paint", SCATTER_KIND
 INVERSES = {"dig": "build", "build": "dig", "raise": "lower", "lower": "raise", "paint": "erase", "erase": "paint"}
 _PIXELS_TO_DOUBLE = 150
 
 
 def family_of(kind: str) -> str:
+    if kind == SCATTER_KIND:
+        return kind
     return "volume" if kind in VOLUME_KINDS else "paint" if kind in PAINT_KINDS else "surface"
 
 
@@ -35,12 +43,29 @@ def _family_group(name: str, defaults: Brush, soft_radius: float) -> type:
 _Volume = _family_group("KarstVolumeBrush", Brush(radius=6), 64)
 _Surface = _family_group("KarstSurfaceBrush", Brush(radius=60, strength=0.5), MAX_SURFACE_RADIUS)
 _Paint = _family_group("KarstPaintBrush", Brush(radius=12), MAX_SURFACE_RADIUS)
+_Scatter = _family_group("KarstScatterBrush", Brush(radius=25), MAX_SURFACE_RADIUS)
 
 
 class KarstBrushes(bpy.types.PropertyGroup):
     volume: PointerProperty(type=_Volume)
     surface: PointerProperty(type=_Surface)
     paint: PointerProperty(type=_Paint)
+    scatter: PointerProperty(type=_Scatter)
+    density_share: FloatProperty(
+        name="Density",
+        description="The density to paint, against the rule's own",
+        default=100,
+        min=0,
+        soft_max=400,
+        max=10_000,
+        precision=0,
+        subtype="PERCENTAGE",
+    )
+    all_trees: BoolProperty(
+        name="All Trees",
+        description="Ctrl and Shift act on every kind of tree, as well as the chosen rule",
+        default=True,
+    )
     pressure: BoolProperty(name="Pressure", description="Let a pen's pressure scale the strength", default=True)
     build_with_layer: BoolProperty(
         name="With Layer", description="Make what is built of the chosen layer, not of the biomes"
@@ -77,6 +102,21 @@ def brush_for(context: Any, tool: str, kind: str) -> Brush:
         material = active_layer(required_object(context)).number
     brush = generate.read_settings(Brush, brush_settings(context, tool), kind=kind, material=material)
     return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
+
+
+def scatter_brush(context: Any, field: "Field", mode: str) -> Brush:
+    """A drag plants, with Ctrl it clears, and with Shift it brings back what the rule itself gives."""
+    shared, rules = context.window_manager.karst, field.scatter_rules
+    if not rules:
+        raise KarstError("There is nothing to scatter yet; add a rule in Plants and Rocks.")
+    rule = rules[min(required_object(context).karst.active_scatter_rule, len(rules) - 1)]
+    numbers = {rule.number}
+    if shared.all_trees and mode != "normal":
+        numbers |= {each.number for each in rules if each.crown}
+    # A rule with no density of its own is only for painting.
+    planted = min((rule.density or KINDS[rule.source].density) * shared.density_share / 100, MOST_DENSITY)
+    density = {"normal": planted, "invert": 0.0}.get(mode)
+    return brush_for(context, SCATTER_KIND, SCATTER_KIND).replace(rules=tuple(sorted(numbers)), density=density)
 
 
 def _family_property() -> Any:
@@ -154,4 +194,13 @@ class KARST_OT_choose_layer(TerrainOperator):
             context.area.tag_redraw()
 
 
-CLASSES = _Volume, _Surface, _Paint, KarstBrushes, KARST_OT_adjust_brush, KARST_OT_scale_brush, KARST_OT_choose_layer
+CLASSES = (
+    _Volume,
+    _Surface,
+    _Paint,
+    _Scatter,
+    KarstBrushes,
+    KARST_OT_adjust_brush,
+    KARST_OT_scale_brush,
+    KARST_OT_choose_layer,
+)

@@ -14,7 +14,12 @@ from .brushes import KARST_OT_adjust_brush, brush_settings, family_of
 from .lines import draw_segments
 from .picking import Picker
 
-_COLOURS = {"volume": (1.0, 0.45, 0.3), "surface": (0.4, 0.8, 1.0), "paint": (1.0, 0.9, 0.3)}
+_COLOURS = {
+    "volume": (1.0, 0.45, 0.3),
+    "surface": (0.4, 0.8, 1.0),
+    "paint": (1.0, 0.9, 0.3),
+    "scatter": (0.5, 1.0, 0.4),
+}
 _TURNS = np.linspace(0, 2 * np.pi, 65)
 
 
@@ -49,7 +54,7 @@ def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     if spot is None:
         return
     on_top = abs(field.heights(*spot.position[:2]) - spot.position[2]) < settings.radius / 4
-    draped = kind not in VOLUME_KINDS and (on_top or family_of(kind) == "surface")
+    draped = kind not in VOLUME_KINDS and (on_top or family_of(kind) in ("surface", "scatter"))
     gpu.state.blend_set("ALPHA")
     for share, alpha in (1, 1), (settings.strength, 0.45):
         ring = _ring(field, spot.position, settings.radius * share, settings.tip == "box" or kind == "stamp", draped)

@@ -5,10 +5,10 @@ from typing import Any
 from bpy.props import EnumProperty
 
 from ..core.base.errors import KarstError
-from ..core.settings.brush import KINDS
+from ..core.settings.brush import KINDS, SCATTER_KIND
 from .base import VIEW_EVENTS, DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
 from .brush_storage import store_brushes
-from .brushes import INVERSES, brush_for, family_of
+from .brushes import INVERSES, brush_for, family_of, scatter_brush
 
 _SMOOTHERS = {"volume": "smooth", "surface": "soften"}
 
@@ -47,7 +47,10 @@ class KARST_OT_stroke(DragOperator):
         from .stroke_input import Drag
 
         changed = {"invert": INVERSES.get(self.kind), "smooth": _SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
-        brush = brush_for(context, self.kind, changed or self.kind)
+        if self.kind == SCATTER_KIND:
+            brush = scatter_brush(context, active_stream(context).state.field, self.mode)
+        else:
+            brush = brush_for(context, self.kind, changed or self.kind)
         self._drag = Drag(context, active_stream(context), brush, self.mode == "invert")
         self._pressure = 1.0
         self._timer = context.window_manager.event_timer_add(0.05, window=context.window)

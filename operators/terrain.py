@@ -8,6 +8,7 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.settings.landscape import Landscape
 from ..core.settings.presets import PRESETS
+from ..core.settings.scatter_presets import preset_rules
 from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
 from ..scene.api.creation import apply_preset, new_terrain
 from ..scene.properties.active import required_object, select_only
@@ -52,7 +53,7 @@ class KARST_OT_add_terrain(Operator):
 
 
 class KARST_OT_apply_preset(TerrainOperator):
-    """Change to a built-in landscape. The seed, all edits and your own landforms are kept"""
+    """Change to a built-in landscape. The seed, all edits, and your own landforms and scatter rules are kept"""
 
     bl_idname = "karst.apply_preset"
     bl_label = "Landscape Preset"
@@ -60,6 +61,9 @@ class KARST_OT_apply_preset(TerrainOperator):
     size: _size_property()
 
     def run(self, context: Any) -> None:
+        from ..scene.api.scatter import replace_preset_rules
+
+        replace_preset_rules(active_stream(context), preset_rules(self.preset, _asked_size(self)))
         apply_preset(required_object(context), self.preset, _asked_size(self))
 
 

@@ -42,6 +42,11 @@ class KARST_UL_rules(bpy.types.UIList):
 def _draw_rule(layout: Any, obj: Any, rule: Any, name: str) -> None:
     draw_mask_toggle(layout, obj, name)
     draw_layer_number(layout, obj, rule)
+    draw_limits(layout, rule, name)
+
+
+def draw_limits(layout: Any, rule: Any, name: str) -> None:
+    """`name` keeps its folded parts apart from those of other rules."""
     draw_properties(layout, rule, *_COMMON)
     for title, runs in _RANGES.items():
         if body := section(layout, title, name):

@@ -21,6 +21,7 @@ def _summary(stats: dict[str, Any]) -> Rows:
     rows = {
         "Triangles": f"{stats['triangles']:,}",
         "Chunks": f"{stats['chunks']:,} in {stats['objects']} objects",
+        "Instances": f"{stats['instances']:,} in {stats['scatter_objects']} objects",
         "Tick": f"{stats['tick_ms']:.1f} ms, peak {stats['peak_tick_ms']:.1f}",
         "Workers": f"{stats['worker_ms_per_second']:,.0f} ms/s",
         "Builds": f"{stats['builds_per_second']:,.0f}/s, {stats['mean_build_ms']:.1f} ms each",

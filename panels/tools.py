@@ -6,10 +6,11 @@ from typing import Any
 
 import bpy
 
-from ..core.settings.brush import PAINT_KINDS, SURFACE_KINDS, VOLUME_KINDS
-from ..operators.brushes import brush_settings, family_of
+from ..core.settings.brush import PAINT_KINDS, SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS
+from ..operators.brushes import FAMILIES, brush_settings, family_of
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
+from ..scene.properties.scatter import active_scatter_rule
 from ..scene.runtime.warm_up import warm_up
 from . import drawing_tools
 
@@ -32,6 +33,7 @@ _TIPS = {
     "erode": "Let water and weather work on the land",
     "paint": "Paint the chosen layer. Number keys choose it, Ctrl erases",
     "erase": "Take paint off, down to the biomes",
+    "scatter": "Plant the chosen rule. Number keys choose it, Ctrl clears, Shift brings back what the rule gives",
     "pick": "Choose the layer that is under the mouse",
 }
 
@@ -44,7 +46,8 @@ def _keys(kind: str) -> tuple[Any, ...]:
             {"properties": list(values.items())},
         )
 
-    layers = tuple(key("choose_layer", digit, index=index) for index, digit in enumerate(_DIGITS))
+    chooser = "choose_scatter" if kind == SCATTER_KIND else "choose_layer"
+    layers = tuple(key(chooser, digit, index=index) for index, digit in enumerate(_DIGITS))
     if kind == "pick":
         return key("pick", "LEFTMOUSE", what="layer"), *layers
     family = family_of(kind)
@@ -64,6 +67,15 @@ def _keys(kind: str) -> tuple[Any, ...]:
     )
 
 
+def _draw_scatter_settings(layout: Any, obj: Any, shared: Any) -> None:
+    if rule := active_scatter_rule(obj):
+        layout.menu("KARST_MT_scatter_rules", text=rule.label, translate=False)
+    else:
+        layout.menu("KARST_MT_add_scatter", icon="ADD")
+    layout.prop(shared, "density_share")
+    layout.prop(shared, "all_trees")
+
+
 def _draw_settings(kind: str, context: Any, layout: Any) -> None:
     if (obj := active_object(context)) is None:
         layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
@@ -77,6 +89,8 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
         layout.menu("KARST_MT_layers", text=active_layer(obj).name, icon="MATERIAL")
     if kind == "pick":
         return
+    if kind == SCATTER_KIND:
+        _draw_scatter_settings(layout, obj, shared)
     layout.prop(brush, "radius")
     row = layout.row(align=True)
     row.prop(brush, "strength")
@@ -154,8 +168,8 @@ class KARST_MT_layers(bpy.types.Menu):
             self.layout.operator("karst.choose_layer", text=layer.name, translate=False).index = index
 
 
-CLASSES = KARST_MT_layers, *map(_popover, ("volume", "surface", "paint"))
-_GROUPS = [list(map(_tool, kinds)) for kinds in (VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"))]
+CLASSES = KARST_MT_layers, *map(_popover, FAMILIES)
+_GROUPS = [list(map(_tool, kinds)) for kinds in (VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"), (SCATTER_KIND,))]
 _GROUPS += drawing_tools.GROUPS
 
 

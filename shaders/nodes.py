@@ -1,4 +1,4 @@
-"""Shader nodes, written as expressions."""
+"""Shader and geometry nodes, written as expressions."""
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ def _is_vector(value: Value) -> bool:
 def feed(target: Any, value: Value) -> None:
     if isinstance(value, Socket):
         target.id_data.links.new(value.raw, target, verify_limits=False)
-    elif target.type == "VALUE":
+    elif target.type not in ("VECTOR", "RGBA"):
         target.default_value = value
     else:
         three = (value,) * 3 if isinstance(value, int | float) else tuple(value)[:3]
@@ -31,7 +31,7 @@ class Node:
     """Adds a node to the tree being built. Inputs go by position or by name."""
 
     def __init__(self, kind: str, *ordered: Value, named: Mapping[str, Value] | None = None, **settings: Any) -> None:
-        self.raw = _trees[-1].nodes.new(kind if kind.startswith("Node") else f"ShaderNode{kind}")
+        self.raw = _trees[-1].nodes.new(kind if "Node" in kind else f"ShaderNode{kind}")
         for name, setting in settings.items():
             setattr(self.raw, name, setting)
         for key, value in (*enumerate(ordered), *(named or {}).items()):

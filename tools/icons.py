@@ -13,6 +13,7 @@ GROUND = (229, 229, 229, 255)
 RED = (255, 150, 135, 255)
 BLUE = (135, 200, 255, 255)
 YELLOW = (255, 225, 120, 255)
+GREEN = (150, 225, 130, 255)
 _STEPS = 36
 
 
@@ -36,6 +37,15 @@ def disc(x: float, y: float, radius: float, colour: Colour) -> list[Triangle]:
 
 def arrow(base: float, tip: float, colour: Colour) -> list[Triangle]:
     return [(((-0.32, base), (0.32, base), (0, tip)), colour)]
+
+
+def tree(x: float, height: float) -> list[Triangle]:
+    foot, half = -0.6, height / 3.6
+    tiers = [
+        (foot + height * low, foot + height * high, half * wide) for low, high, wide in ((0.1, 0.7, 1), (0.45, 1, 0.75))
+    ]
+    trunk = band(lambda _: foot, lambda _: foot + 0.2, GREEN, x - 0.06, x + 0.06)
+    return [*trunk, *((((x - wide, low), (x + wide, low), (x, high)), GREEN) for low, high, wide in tiers)]
 
 
 def bump(x: float) -> float:
@@ -88,6 +98,7 @@ def icons() -> dict[str, list[Triangle]]:
             *band(lambda _: -0.57, lambda x: 0.6 - 0.2 * x, GROUND, -0.35, 0.35),
         ],
         "pick": ground(lambda _: -0.35, YELLOW) + arrow(0.35, -0.25, GROUND) + disc(0, 0.62, 0.3, YELLOW),
+        "scatter": ground(lambda _: -0.6) + tree(-0.4, 1.55) + tree(0.52, 1.1),
         "draw_road": ground(lambda x: max(min(-0.9 * x - 0.75, 0.7), -0.35) if x < 0.5 else 0.1 - 0.9 * x)
         + list(band(lambda _: -0.35, lambda _: -0.05, YELLOW, -0.45, 0.5)),
         "route": [*ground(lambda x: 0.95 - 1.7 * abs(x)), *winding(YELLOW, 0.8, 7)],

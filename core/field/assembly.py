@@ -1,9 +1,10 @@
 """The order of the field: which operations a landscape and its edits turn into."""
 
 import functools
+from collections.abc import Iterable
 
 from ..jit.decorators import Routine
-from ..settings.biomes import SURVEYED_INPUTS
+from ..settings.biomes import SURVEYED_INPUTS, Limits
 from ..settings.landforms import Landform
 from ..settings.landscape import Landscape
 from .edits.edits import Edits
@@ -42,7 +43,7 @@ class Assembler:
         self._shown = shown
         self._last_water: tuple[Waters, tuple[Segment, Segment]] | None = None
 
-    def program(self, edits: Edits, waters: Waters) -> Program:
+    def program(self, edits: Edits, waters: Waters, surveyed: frozenset[str] = frozenset()) -> Program:
         shapes = edits.shapes
         beds, shores = self._water_operations(waters)
         surface = [
@@ -55,22 +56,28 @@ class Assembler:
             surface.append(soak_paint.operation())
         bricks = brick_operations(edits.bricks, edits.brick_sizes, self._scale.voxel_size)
         volume = shapes.operations(ShapeStage.VOLUME), *bricks
+        if not surveyed <= self._surveyed:
+            # A survey starts afresh, so this one takes the place of the landscape's own.
+            survey = survey_operations(self._land, self._drained, self._surveyed | surveyed)
+            shores = joined([*survey, *self._shores(waters)])
         return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, shores])
 
     def _water_operations(self, waters: Waters) -> tuple[Segment, Segment]:
         """Those of the beds and of the shores. The last are kept, since every dab asks again."""
         if (last := self._last_water) and last[0] is waters:
             return last[1]
-        land = self._land
-        # A lake that was added on other ground has another shore now. A network's is about to be replaced.
-        added = [lake for lake in waters.added_lakes if lake.ground_key == land.ground_key]
-        shores = list(shore_operations(waters.rivers, Waters(waters.network, tuple(added)).lakes))
+        shores = self._shores(waters)
         if shores and not self._survey:
-            shores[:0] = survey_operations(land, None, set())
+            shores[:0] = survey_operations(self._land, None, set())
         operations = joined(bed_operations(waters.rivers)), joined(shores)
         if waters is not NO_WATERS:
             self._last_water = waters, operations
         return operations
+
+    def _shores(self, waters: Waters) -> list[Segment]:
+        # A lake that was added on other ground has another shore now. A network's is about to be replaced.
+        added = [lake for lake in waters.added_lakes if lake.ground_key == self._land.ground_key]
+        return list(shore_operations(waters.rivers, Waters(waters.network, tuple(added)).lakes))
 
     @functools.cached_property
     def routines(self) -> list[Routine]:
@@ -113,14 +120,20 @@ class Assembler:
     @functools.cached_property
     def _survey(self) -> list[Segment]:
         """Whatever the CPU lays as paint needs one too, since the GPU does not send back the rules' inputs."""
-        land = self._land
-        limited = {name for rule in land.biomes.all_rules for name in limited_quantities(rule)}
-        inputs = limited.intersection(SURVEYED_INPUTS)
+        if self._surveyed or self._drained or self._shown or self._land.biomes.rules:
+            return list(survey_operations(self._land, self._drained, self._surveyed))
+        return []
+
+    @functools.cached_property
+    def _surveyed(self) -> set[str]:
+        inputs = surveyed_inputs(self._land.biomes.all_rules)
         if self._shown and isinstance(self._shown.source, str):
             inputs.add(self._shown.source)
-        if inputs or self._drained or self._shown or land.biomes.rules:
-            return list(survey_operations(land, self._drained, inputs))
-        return []
+        return inputs
+
+
+def surveyed_inputs(rules: Iterable[Limits]) -> set[str]:
+    return {name for rule in rules for name in limited_quantities(rule)}.intersection(SURVEYED_INPUTS)
 
 
 def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[float, float]:

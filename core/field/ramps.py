@@ -10,7 +10,7 @@ from ..base.units import METRE, ONE, fixed
 from ..jit.annotations import Ints, LongRows, Longs
 from ..jit.decorators import routine
 from ..jit.int32 import clamp, int32_math, mul_q24
-from ..settings.biomes import BiomeRule
+from ..settings.biomes import Limits
 from ..settings.landforms import Mask
 from ..settings.landscape import NoiseSettings
 from .noise import fractal_2d, octave_table, smoothstep
@@ -29,25 +29,26 @@ def ramp(owner: int, quantity: int, zero: int, one: int) -> Ramp:
     return owner, quantity, zero, 1 if one > zero else -1, width, -(-(1 << 30) // width)
 
 
-def limits_of(mask: BiomeRule | Mask) -> dict[str, float]:
+def limits_of(mask: Limits | Mask) -> dict[str, float]:
     """The settings such as `slope_min` that limit anything."""
+    declared = Limits.declared() if isinstance(mask, Limits) else mask.declared()  # a rule has other ranges too
     return {
         name: getattr(mask, name)
-        for name, _, spec in mask.declared()
+        for name, _, spec in declared
         if spec and name.endswith(("_min", "_max"))
         if getattr(mask, name) != (spec.low if name.endswith("_min") else spec.high)
     }
 
 
-def limited_quantities(mask: BiomeRule | Mask) -> set[str]:
+def limited_quantities(mask: Limits | Mask) -> set[str]:
     return {name.rpartition("_")[0] for name in limits_of(mask)}
 
 
-def has_range(mask: BiomeRule | Mask, *quantities: str) -> bool:
+def has_range(mask: Limits | Mask, *quantities: str) -> bool:
     return not limited_quantities(mask).isdisjoint(quantities)
 
 
-def ramps_of(owner: int, mask: BiomeRule | Mask, rows: Mapping[str, int], datum: float = 0.0) -> Iterator[Ramp]:
+def ramps_of(owner: int, mask: Limits | Mask, rows: Mapping[str, int], datum: float = 0.0) -> Iterator[Ramp]:
     """`rows` says where each quantity is. Heights are measured from the `datum`."""
     for setting, limit in limits_of(mask).items():
         name, _, end = setting.rpartition("_")
@@ -63,7 +64,7 @@ def ramp_table(ramps: Iterable[Ramp]) -> Array:
     return np.array(list(ramps), np.int64).reshape(-1, RATE + 1)
 
 
-def noise_table(mask: BiomeRule | Mask, seed: int) -> Array:
+def noise_table(mask: Limits | Mask, seed: int) -> Array:
     """Always NOISE_OCTAVES rows, so that several such tables can be stacked."""
     octaves = octave_table(NoiseSettings(scale=mask.noise_scale, octaves=NOISE_OCTAVES), seed)
     return np.pad(octaves, ((0, NOISE_OCTAVES - len(octaves)), (0, 0)))

@@ -11,6 +11,7 @@ from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, MAX
 from ..jit.decorators import Routine
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
+from ..settings.scatter import ScatterRule
 from .assembly import Assembler, landscape_span
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
@@ -49,6 +50,7 @@ class Field:
         edits: Edits,
         drained: DrainedGround | None = None,
         waters: Waters = NO_WATERS,
+        scatter_rules: tuple[ScatterRule, ...] = (),
         shown_mask: ShownMask | None = None,
     ) -> None:
         self.landscape = landscape
@@ -56,6 +58,7 @@ class Field:
         self.resolution = resolution
         self.edits = edits
         self.waters = waters
+        self.scatter_rules = scatter_rules
         self.shown_mask = shown_mask
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
@@ -70,13 +73,17 @@ class Field:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Field, (self.landscape, self.resolution, self.edits, self.drained, self.waters)
+        return Field, (self.landscape, self.resolution, self.edits, self.drained, self.waters, self.scatter_rules)
 
     def with_edits(self, edits: Edits) -> "Field":
         return self._with(edits=edits)
 
     def with_waters(self, waters: Waters) -> "Field":
         return self if waters is self.waters else self._with(waters=waters)
+
+    def with_scatter_rules(self, rules: tuple[ScatterRule, ...]) -> "Field":
+        """Each must have a number of its own."""
+        return self if rules is self.scatter_rules else self._with(scatter_rules=rules)
 
     def _with(self, **changes: Any) -> "Field":
         field = object.__new__(Field)
@@ -88,7 +95,7 @@ class Field:
     def with_landscape(self, landscape: Landscape, resolution: Resolution) -> "Field":
         if (landscape, resolution) == (self.landscape, self.resolution):
             return self
-        field = Field(landscape, resolution, self.edits, self.drained, self.waters)
+        field = Field(landscape, resolution, self.edits, self.drained, self.waters, self.scatter_rules)
         farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
         if farthest > 2 * field.max_z:
             raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
@@ -97,11 +104,11 @@ class Field:
     def with_drained(self, drained: DrainedGround | None) -> "Field":
         if drained is self.drained or not self.landscape.drainage.acts:
             return self
-        return Field(self.landscape, self.resolution, self.edits, drained, self.waters)
+        return Field(self.landscape, self.resolution, self.edits, drained, self.waters, self.scatter_rules)
 
     def showing(self, mask: ShownMask) -> "Field":
         """The same ground, with a mask in place of its layers."""
-        return Field(self.landscape, self.resolution, self.edits, self.drained, self.waters, mask)
+        return Field(self.landscape, self.resolution, self.edits, self.drained, self.waters, self.scatter_rules, mask)
 
     @property
     def is_preview(self) -> bool:
@@ -109,13 +116,17 @@ class Field:
         return self.drained is not None and not self.drained.key
 
     def same_landscape(self, other: "Field") -> bool:
-        """Whether the two differ in their edits and their water at most."""
+        """Whether the two differ in their edits, their water and their scatter rules at most."""
         return self._assembler is other._assembler
 
     @functools.cached_property
     def program(self) -> Program:
         """Asking for it compiles the operations that it has, if they are new to this machine."""
         return self._assembler.program(self.edits, self.waters)
+
+    def program_surveying(self, inputs: frozenset[str]) -> Program:
+        """One that also works out these inputs of masks, whether or not a biome rule uses them."""
+        return self._assembler.program(self.edits, self.waters, inputs)
 
     @property
     def landscape_routines(self) -> list[Routine]:

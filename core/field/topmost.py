@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from .edits.shape_stack import ShapeStage
-from .evaluate import evaluate_volume
+from .evaluate import HeightSamples, evaluate_volume
 from .height.stage import X, Y
 from .program import Stage, operations_in
 from .snapshot import Field
@@ -15,12 +15,8 @@ _TILE_VOXELS = 128
 _BATCH = 1024
 
 
-def tops_and_roofs(field: Field, metres: Array) -> tuple[Array, Array]:
-    """The highest surface in each column, and the underside of the rock that it tops, if it has one.
-
-    The (2, n) columns should lie close together, since all are sampled over the same heights.
-    """
-    columns = field.columns_between(metres)
+def surface_span(field: Field, columns: HeightSamples) -> tuple[int, int]:
+    """The lattice heights between which all surfaces in some columns lie, those of volume edits too."""
     size = field.voxel_size
     (x0, y0), (x1, y1) = (
         ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1))
@@ -34,6 +30,17 @@ def tops_and_roofs(field: Field, metres: Array) -> tuple[Array, Array]:
     if hashes.bricks is not None:
         slabs = [z for z in range(bottom, top, 64) if field.brick_hashes((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)
+    return low, high
+
+
+def tops_and_roofs(field: Field, metres: Array) -> tuple[Array, Array]:
+    """The highest surface in each column, and the underside of the rock that it tops, if it has one.
+
+    The (2, n) columns should lie close together, since all are sampled over the same heights.
+    """
+    columns = field.columns_between(metres)
+    size = field.voxel_size
+    low, high = surface_span(field, columns)
     samples = np.empty((metres.shape[1], high - low + 1), np.int32)
     evaluate_volume(field.program, columns.table, np.array([low]), 1, samples)
     solid = samples[:, ::-1] < 0

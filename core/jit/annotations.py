@@ -17,6 +17,7 @@ LongRows = Annotated[Array, types.int64[:, ::1]]
 Floats = Annotated[Array, types.float32[::1]]
 FloatRows = Annotated[Array, types.float32[:, ::1]]
 Doubles = Annotated[Array, types.float64[::1]]
+DoubleRows = Annotated[Array, types.float64[:, ::1]]
 # Every `int` has 64 bits on the CPU. On the GPU only one that is marked so does.
 Wide = Annotated[int, types.int64]
 

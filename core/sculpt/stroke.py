@@ -10,8 +10,9 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
-from ..settings.brush import SURFACE_KINDS, VOLUME_KINDS, Brush
+from ..settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
 from .dab import Dab
+from .density import paint_density
 from .erosion import erode_dab
 from .height_brushes import dab_step, level_heights, shape_heights
 from .paint import erase, paint
@@ -31,6 +32,7 @@ _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
     "level": level_heights,
     "ramp": level_heights,
     "erode": erode_dab,
+    SCATTER_KIND: paint_density,
 }
 _MAX_DABS = 100_000
 _MAX_VOXELS = 1e9

@@ -13,10 +13,9 @@ MOST_RULES = 1000
 
 
 @dataclass(frozen=True)
-class BiomeRule(Settings):
-    """Where one biome lies. A limit at the end of its range is no limit."""
+class Limits(Settings):
+    """The masks that biome rules and scatter rules share. A limit at the end of its range is no limit."""
 
-    layer: int = setting(0, "Layer", "The palette layer that this biome shows", 0, PALETTE_SIZE - 1)
     slope_min: float = setting(0.0, "Slope Min", "Gentlest slope, in degrees", 0, 180, "°")
     slope_max: float = setting(180.0, "Slope Max", "Steepest slope, in degrees", 0, 180, "°")
     height_min: float = setting(-12_000.0, "Height Min", "Lowest ground, from sea level", *HEIGHTS)
@@ -31,8 +30,8 @@ class BiomeRule(Settings):
     sediment_max: float = setting(1.0, "Sediment Max", "Most sediment that water has left", 0, 1)
     softness: float = setting(0.4, "Softness", "Width of all edges but those of height", 0.01, 1)
     height_softness: float = setting(10.0, "Height Softness", "Width of the height edges", 0.1, 2000, "m")
-    noise_min: float = setting(0.0, "Noise Min", "Raise this to break the biome into patches", 0, 1)
-    noise_max: float = setting(1.0, "Noise Max", "Lower this to leave holes in the biome", 0, 1)
+    noise_min: float = setting(0.0, "Noise Min", "Raise this to break it into patches", 0, 1)
+    noise_max: float = setting(1.0, "Noise Max", "Lower this to leave holes in it", 0, 1)
     noise_scale: float = setting(100.0, "Noise Scale", "Width of the patches", 2, 100_000, "m")
     curvature_min: float = setting(-1.0, "Curvature Min", "Hollows are below 0, and crests above it", -1, 1)
     curvature_max: float = setting(1.0, "Curvature Max", "Hollows are below 0, and crests above it", -1, 1)
@@ -46,6 +45,16 @@ class BiomeRule(Settings):
     gravel_max: float = setting(1.0, "Gravel Max", "1 is the bed of a quick river, or a lake's beach", 0, 1)
     mud_min: float = setting(0.0, "Mud Min", "1 is the bed of a slow river, or of a lake", 0, 1)
     mud_max: float = setting(1.0, "Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1)
+
+
+@dataclass(frozen=True)
+class _Shown(Settings):
+    layer: int = setting(0, "Layer", "The palette layer that this biome shows", 0, PALETTE_SIZE - 1)
+
+
+@dataclass(frozen=True)
+class BiomeRule(Limits, _Shown):  # the fields of the last base come first
+    """Where one biome lies."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 VOLUME_KINDS = ("dig", "build", "smooth", "flatten", "roughen", "restore")
 SURFACE_KINDS = ("raise", "lower", "soften", "level", "ramp", "terrace", "stamp", "erode")
 PAINT_KINDS = ("paint", "erase")
-KINDS = VOLUME_KINDS + SURFACE_KINDS + PAINT_KINDS
+SCATTER_KIND = "scatter"
+KINDS = (*VOLUME_KINDS, *SURFACE_KINDS, *PAINT_KINDS, SCATTER_KIND)
 
 MAX_VOLUME_VOXELS = 64
 MAX_SURFACE_RADIUS = 2000.0
@@ -56,6 +57,8 @@ class Brush(Settings):
     height: float | None = None  # to level to, or of a stamp
     normal: tuple[float, float, float] = (0.0, 0.0, 1.0)  # of the plane to flatten to
     image: "Array | None" = dataclasses.field(default=None, repr=False)  # a stamp, north row first
+    rules: tuple[int, ...] = ()  # the numbers of the scatter rules to paint
+    density: float | None = None  # to paint; None brings back the rule's own
 
     def check(self, voxel_size: float) -> None:
         if self.kind in VOLUME_KINDS and self.radius > MAX_VOLUME_VOXELS * voxel_size * 1.000001:
@@ -63,7 +66,7 @@ class Brush(Settings):
                 f"A {self.kind} radius of {self.radius:g} m is over {MAX_VOLUME_VOXELS} voxels "
                 f"({MAX_VOLUME_VOXELS * voxel_size:g} m); use the {_WIDER[self.kind]} brush for wider work."
             )
-        if self.kind in SURFACE_KINDS and self.radius > MAX_SURFACE_RADIUS:
+        if self.kind in (*SURFACE_KINDS, SCATTER_KIND) and self.radius > MAX_SURFACE_RADIUS:
             raise KarstError(
                 f"A {self.kind} radius of {self.radius:g} m is over the limit of {MAX_SURFACE_RADIUS:,g} m."
             )

@@ -41,3 +41,4 @@ KINDS = {
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm"
+GROUND_COLOURED = "grass", "flowers", "reeds"

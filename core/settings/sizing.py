@@ -18,10 +18,10 @@ _WIDEST_CELL = 32.0  # metres, beyond which drainage gets more samples
 # Lengths over the map. Most others are heights, and `slope_length` goes with those, so that slopes stay as steep.
 _WIDTHS = {
     *("scale", "offset_x", "offset_y", "warp", "warp_scale", "gully_scale", "island_radius", "noise_scale"),
-    *("radius", "size", "center_x", "center_y", "basin_size"),
+    *("radius", "size", "center_x", "center_y", "basin_size", "clump_size"),
 }
 # These suit a person, whatever the size of the land.
-_UNSCALED = {"soil_depth", "detail_scale", "volume", "placement"}
+_UNSCALED = {"soil_depth", "detail_scale", "volume", "placement", "view_distance", "sink", "trunk", "crown", "wading"}
 
 
 def _scaled(settings: S, wider: float, taller: float) -> S:
@@ -50,10 +50,19 @@ def _widening(size: float, drainage: Drainage) -> float:
     return 1 + (most - 1) * (size - USUAL_SIZE) / (LEVEL_SIZE.high - USUAL_SIZE)
 
 
-def fitted(land: "Landscape", size: float) -> "Landscape":
+def _factors(land: "Landscape", size: float) -> tuple[float, float]:
     """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
     wider = _widening(checked("size", size, 0.0, LEVEL_SIZE), land.drainage)
-    taller = min(wider, math.sqrt(wider))
+    return wider, min(wider, math.sqrt(wider))
+
+
+def fitted_rule(rule: S, land: "Landscape", size: float) -> S:
+    """For what `fitted` makes of a landscape."""
+    return _scaled(rule, *_factors(land, size))
+
+
+def fitted(land: "Landscape", size: float) -> "Landscape":
+    wider, taller = _factors(land, size)
     scaled = _scaled(land, wider, taller)
     drainage = scaled.drainage
     return scaled.replace(

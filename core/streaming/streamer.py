@@ -28,7 +28,7 @@ _SWAPS_AHEAD = 3
 _STEP_SIZE = 4
 _CROWDED = 330  # groups; staging needs the rest of the 400 objects
 _URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within its frame
-_STARTING_SHARE = 0.5  # of the budget, in which uploads may start; the rest is for Blender to evaluate them
+STARTING_SHARE = 0.5  # of the budget, in which uploads may start; the rest is for Blender to evaluate them
 _PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
 _URGENT, _PLANNING = -2, -1
@@ -115,7 +115,7 @@ class Streamer:
             self._adopt(inputs)
         elif self._settled and not self._swaps and time.perf_counter() >= self._retry_at:
             self._retry_gaps()
-        seconds = max(streaming.upload_budget / 1000 * _STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
+        seconds = max(streaming.upload_budget / 1000 * STARTING_SHARE, _URGENT_SECONDS if self._urgent else 0)
         deadline = started + seconds
         uploads = streaming.upload_count
         patient = patient or not streaming.threads

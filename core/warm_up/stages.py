@@ -7,14 +7,18 @@ from typing import Any
 from ..chunks.cpu_builder import build_chunks
 from ..chunks.plan import plan_chunks
 from ..drainage import deposits, grids, marching, routing
+from ..field.edits import surface_tiles
 from ..field.edits.edits import Edits
 from ..field.height.drained import drained_heights
+from ..field.material import stage as material_stage
+from ..field.material import weights
 from ..field.material.survey import survey_drainage, survey_shore
 from ..field.program import OPCODES
 from ..field.snapshot import Field
 from ..field.water import beds, shores
 from ..jit.decorators import Routine, size_of, with_callees
 from ..jit.precompile import Task, precompile
+from ..scatter import columns, masks, obstacles, pattern, poses
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
@@ -51,6 +55,10 @@ def _routines_in(*modules: Any) -> list[Routine]:
     return [each for module in modules for each in vars(module).values() if isinstance(each, Routine)]
 
 
+def _scatter_routines() -> list[Routine]:
+    return _routines_in(pattern, columns, masks, obstacles, poses, material_stage, surface_tiles, weights)
+
+
 def _water_routines() -> list[Routine]:
     opcodes = beds.cut_beds, shores.survey_rivers, shores.survey_lake, survey_shore
     return [*_routines_in(beds, flooding, nearest), *(each.routine for each in opcodes)]
@@ -79,6 +87,7 @@ def the_rest() -> Generator[str, None, None]:
     """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
     compiles = is_first_run()
     others = *_opcode_routines(), *_drainage_routines(), *_water_routines(), *_routines_in(route)
+    others += tuple(_scatter_routines())
     yield from _load("the other landforms", [plan_chunks, build_chunks, *others])
     if compiles:
         yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))

@@ -16,6 +16,7 @@ import zstandard
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.memory import require_memory
+from ..field.edits.densities import DENSITY_SHEETS
 from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import NO_TILES, SHEETS
 from ..field.edits.voxel_bricks import NO_BRICKS
@@ -29,7 +30,7 @@ from .version import VERSION
 
 SHEETS_RECORD, ELEVATION_RECORD = "sheets", "elevation"
 _SEAL, _BLOCK = struct.Struct("<II"), struct.Struct("<HI")
-_MAPS = {"bricks": NO_BRICKS, "tiles": NO_TILES}
+_MAPS = {"bricks": NO_BRICKS, "tiles": NO_TILES, "densities": NO_TILES}
 _BAND_SAMPLES = 1 << 21
 MAX_EXPANSION = 40_000  # zstd cannot do better
 
@@ -196,8 +197,8 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
                 for slot, packed in packed_blocks.items()
             }
         )
-    result = Edits(edits.tiles.with_pages(changes["tiles"]), edits.bricks.with_pages(changes["bricks"]), sizes)
-    for blocks, sheets in (result.tiles, SHEETS), (result.bricks, len(sizes)):
+    result = Edits(brick_sizes=sizes, **{kind: getattr(edits, kind).with_pages(changes[kind]) for kind in _MAPS})
+    for blocks, sheets in (result.tiles, SHEETS), (result.bricks, len(sizes)), (result.densities, DENSITY_SHEETS):
         if blocks and blocks.channels[-1] // KINDS_PER_SHEET >= sheets:
             raise DamagedError("is damaged: it has edits on a sheet that it does not list")
     return result

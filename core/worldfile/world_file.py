@@ -16,6 +16,7 @@ from ..field.snapshot import Field
 from ..field.water.waters import Waters
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
+from ..settings.scatter import numbered
 from .drainage_records import DRAINAGE_RECORD, drainage_from, drainage_records
 from .records import (
     ELEVATION_RECORD,
@@ -38,13 +39,15 @@ _MAGIC = b"\x89KARST\r\n"
 _HEADER = struct.Struct("<8sII")
 _CHECKSUM = struct.Struct("<I")
 _ENTRY = struct.Struct("<BI")
-_SETTINGS, _STAMP = "settings", "stamp"
-_KNOWN = _SETTINGS, _STAMP, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD, NETWORK_RECORD, LAKES_RECORD
+_SETTINGS, _STAMP, _SCATTER = "settings", "stamp", "scatter"
+_KNOWN = _SETTINGS, _STAMP, _SCATTER, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD, NETWORK_RECORD, LAKES_RECORD
 
 
 def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     settings = {"landscape": field.landscape.to_dict(), "resolution": field.resolution.to_dict()}
     yield _SETTINGS, pack_json(_SETTINGS, settings)
+    if field.scatter_rules:
+        yield _SCATTER, pack_json(_SCATTER, {"rules": [rule.to_dict() for rule in field.scatter_rules]})
     if field.landscape.elevation is not None:
         yield from elevation_records(field.landscape.elevation)
     for key, image in {form.image.key: form.image for form in field.landscape.landforms if form.image}.items():
@@ -134,11 +137,13 @@ def _field_from(records: dict[str, memoryview]) -> Field:
     waters = Waters(network, lakes_from(records) if LAKES_RECORD in records else ())
     titles = [name for name in records if name.rpartition("/")[0] == _STAMP]
     images = {None: None} | {title.rpartition("/")[2]: elevation_from(records, title) for title in titles}
+    scatter = unpack_json(_SCATTER, records) if _SCATTER in records else {"rules": []}
     try:
+        rules = numbered(scatter["rules"])
         values = {**settings["landscape"], "elevation": elevation}
         landforms = [{**form, "image": images[form["image"]]} for form in values.get("landforms", ())]
         landscape = Landscape().replace(**values | {"landforms": landforms})
-        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained, waters)
+        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained, waters, rules)
     except (KeyError, TypeError, KarstError) as error:
         raise DamagedError(f"is damaged: its settings are not valid ({str(error).rstrip('.')})") from None
 

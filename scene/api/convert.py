@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..common import runtime_data
 from ..common.viewer import world_matrix
 from ..runtime.live_terrain import LiveTerrain
 
@@ -18,11 +19,13 @@ def convert_to_mesh(live: LiveTerrain, scene: Any) -> Any:
     collection.objects.link(root)
     names = {slot: f"{terrain.name} LOD{slot.lod}" for slot in display.shown.values()}
     names |= {slot: name.replace("Karst", terrain.name) for name, slot in display.pool.extras.items()}
+    points = {slot for slot, _ in display.scatter.shown.values()}
+    names |= dict.fromkeys(points, f"{terrain.name} Scatter")
+    instancing = display.scatter.models.permanent_copy(terrain.name) if points else None
     for slot, name in names.items():
-        mesh = slot.obj.data.copy()
-        mesh.name, mesh.is_runtime_data = name, False
-        mesh.id_properties_clear()
-        obj = bpy.data.objects.new(name, mesh)
+        obj = bpy.data.objects.new(name, runtime_data.permanent_copy(slot.obj.data, name))
+        if slot in points:
+            obj.modifiers.new("Instances", "NODES").node_group = instancing
         obj.parent = root
         obj.location = slot.obj.location
         obj.scale = slot.obj.scale

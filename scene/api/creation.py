@@ -7,6 +7,8 @@ import bpy
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
+from ...core.settings.scatter import ScatterSettings
+from ...core.settings.scatter_presets import preset_rules
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking
@@ -16,6 +18,7 @@ from ..materials.palette import add_default_layers, built_in_number, match_prese
 from ..properties import generate
 from ..properties.terrain import Presentation
 from ..storage.landform_list import replace_preset_items
+from ..storage.scatter_list import save_rules
 
 
 def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
@@ -26,6 +29,8 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation():
         generate.write_settings(obj.karst, defaults)
     generate.write_settings(obj.karst.landscape, landscape, leave={"landforms"})
+    generate.write_settings(obj.karst.scatter, ScatterSettings())
+    save_rules(obj.karst, preset_rules(preset, size))
     add_default_layers(obj)
     provide_gravel(obj, landscape.biomes)
     match_preset(obj, preset)

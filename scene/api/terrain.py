@@ -7,7 +7,7 @@ import bpy
 from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Array, as_point
-from ...core.base.errors import KarstError, brief
+from ...core.base.errors import KarstError
 from ...core.field.snapshot import Field
 from ...core.world import World
 from ..common import runtime_data
@@ -16,6 +16,8 @@ from ..properties.terrain import check_registered, terrain_with
 from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
 from .drawing import draw_curve
+from .handles import ScatterHandle, ShapeHandle
+from .scatter import add_scatter
 from .shapes import add_shape
 
 
@@ -45,34 +47,6 @@ class _LiveWorld(World):
     @_field.setter
     def _field(self, field: Field) -> None:
         self._terrain._stream.state.store(field)
-
-
-class ShapeHandle:
-    """An entry of `settings.shapes`, found anew at each use: Blender moves the entries as the list grows."""
-
-    def __init__(self, terrain: "Terrain", key: str) -> None:
-        self.__dict__.update(_terrain=terrain, _key=key)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # as when it is being copied, and has no terrain yet
-            raise AttributeError(name)
-        return getattr(self._entry(), name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        entry = self._entry()
-        known = [each.identifier for each in entry.bl_rna.properties if not (each.is_hidden or each.is_readonly)]
-        if name not in entry.bl_rna.properties:
-            raise KarstError(f"A shape has no setting {brief(name)}; choose from {', '.join(known)}.")
-        try:
-            setattr(entry, name, value)
-        except (TypeError, ValueError, OverflowError, ReferenceError) as error:
-            raise KarstError(f"A shape's {name} cannot be {brief(value)}: {error}") from None
-
-    def _entry(self) -> Any:
-        for item in self._terrain.settings.shapes:
-            if item.key == self._key:
-                return item
-        raise KarstError("This shape has been removed or applied.")
 
 
 class Terrain:
@@ -149,6 +123,10 @@ class Terrain:
     def draw(self, mode: str, points: ArrayLike, **options: Any) -> ShapeHandle:
         """A new curve through (x, y) points, and the road, river or tunnel that is fitted to the ground along it."""
         return ShapeHandle(self, draw_curve(self._stream, mode, points, **options).key)
+
+    def add_scatter(self, source: Any, **options: Any) -> ScatterHandle:
+        """Scatter a built-in kind such as "pine", an object or a collection. The options are those of `ScatterRule`."""
+        return ScatterHandle(self, add_scatter(self._stream, source, **options).key)
 
     def stats(self) -> dict[str, Any]:
         return self._stream.stats()

@@ -25,6 +25,22 @@ def new_collection(name: str) -> Any:
     return _marked(bpy.data.collections.new(name))
 
 
+def new_geometry_group(name: str) -> Any:
+    """With a geometry input and output, as a modifier needs."""
+    group = _marked(bpy.data.node_groups.new(name, "GeometryNodeTree"))
+    for direction in "INPUT", "OUTPUT":
+        group.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
+    return group
+
+
+def permanent_copy(block: Any, name: str) -> Any:
+    """One that is saved, and that Karst leaves alone."""
+    copy = block.copy()
+    copy.name, copy.is_runtime_data = name, False
+    copy.id_properties_clear()
+    return copy
+
+
 def is_transient(block: Any) -> bool:
     return _TAG in block
 
@@ -49,6 +65,6 @@ def by_uid(blocks: Any) -> dict[int, Any]:
 
 def remove_all_but(claimed: Container[int]) -> None:
     """Undo, and copies of a scene, bring back transient data that no terrain has a use for."""
-    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections
+    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections, bpy.data.node_groups
     if strays := [block for blocks in kinds for uid, block in by_uid(blocks).items() if uid not in claimed]:
         bpy.data.batch_remove(strays)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...core.chunks.mesh_buffers import MeshBuffers
@@ -13,6 +13,7 @@ from ..common import runtime_data
 from ..materials.materials import Materials
 from .fades import Fades
 from .object_pool import ObjectPool, PooledObject
+from .scatter import ScatterDisplay
 from .upload import set_materials
 from .water import SEA, WaterDisplay
 
@@ -36,6 +37,7 @@ class Display:
         self.pool = ObjectPool(owner)
         self.fades = Fades(self.pool)
         self.water = WaterDisplay(owner, self.pool)
+        self.scatter = ScatterDisplay(owner, self.pool)
         self.shown: dict[int, PooledObject] = {}
         self.look = DisplayParams()
         self.clock: Callable[[], float] = time.perf_counter
@@ -109,7 +111,18 @@ class Display:
             slot.set(WINDOW, (0, 0, 0))
             self._set_shader_values(slot)
         self._place_water()
+        self.scatter.reattach()
         return groups
+
+    def detach(self) -> None:
+        """Hold no pointer that an undo does not know of."""
+        self.pool.detach()
+        self.scatter.models.detach()
+
+    def claims(self) -> Iterator[int]:
+        """The `session_uid` of each datablock that it has made."""
+        yield from self.pool.claims()
+        yield from self.scatter.models.claims()
 
     def _materials_for(self, blends: list[Blend]) -> list[Any]:
         if missing := [blend for blend in blends if not runtime_data.is_alive(self._materials.get(blend))]:

@@ -61,6 +61,10 @@ class PooledObject:
         mesh = self.obj.data
         return mesh.get(_MESH_VERSION) == self.mesh_version and len(mesh.polygons) == self.triangles
 
+    def stamp(self) -> None:
+        """Note that its mesh has just been written."""
+        self.obj.data[_MESH_VERSION] = self.mesh_version = next(_versions)
+
     def hide(self) -> None:
         self.obj.scale = 0, 0, 0
 
@@ -69,6 +73,16 @@ class PooledObject:
         if self.properties.get(name, (0, 0, 0)) != value:
             self.obj[name] = self.properties[name] = tuple(map(float, value))
             self.obj.update_tag(refresh={"OBJECT"})
+
+
+def clear_pointers(obj: Any) -> None:
+    """Those to materials and node groups, which an undo may free."""
+    materials = obj.data.materials
+    for index in range(len(materials)):
+        materials[index] = None
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES":
+            modifier.node_group = None
 
 
 class ObjectPool:
@@ -80,6 +94,7 @@ class ObjectPool:
         self._visibility = _VISIBILITY
         self.slots: list[PooledObject] = []
         self.extras: dict[str, PooledObject] = {}
+        self.point_slots: list[PooledObject] = []  # for instances; their display says what they hold
         self._free: list[PooledObject] = []
         self._retired: deque[PooledObject] = deque()
 
@@ -150,7 +165,7 @@ class ObjectPool:
         mesh = slot.obj.data
         write_mesh(mesh, buffers, smooth)
         set_materials(mesh, materials)
-        mesh[_MESH_VERSION] = slot.mesh_version = next(_versions)
+        slot.stamp()
         slot.origin = tuple(buffers.origin)
         slot.lod = buffers.lod
         slot.blends = buffers.blends
@@ -178,12 +193,14 @@ class ObjectPool:
             self.extras[name] = self._new_slot(name, self.homes.collections(), casts_shadows)
         return self.extras[name]
 
+    def new_point_slot(self) -> PooledObject:
+        self.point_slots.append(self._new_slot(f"Karst Scatter {next(_versions)}", self.homes.collections()))
+        return self.point_slots[-1]
+
     def detach(self) -> None:
         for slot in self._every():
             if runtime_data.is_alive(slot.obj):
-                materials = slot.obj.data.materials
-                for index in range(len(materials)):
-                    materials[index] = None
+                clear_pointers(slot.obj)
         self._unlink()
         self.homes.forget()
 
@@ -199,7 +216,10 @@ class ObjectPool:
         self.extras = {}
         self._free = []
         self._retired.clear()
-        parent = self.homes.parent
+        self.point_slots = [slot for slot in self.point_slots if slot.uid in objects]
+        for slot in self.point_slots:
+            slot.obj = objects[slot.uid]
+            self._put_back(slot, homes)
         for slot in slots:
             slot.obj = objects.get(slot.uid)
             kept = slot in in_use and slot.obj is not None and slot.is_intact()
@@ -207,10 +227,7 @@ class ObjectPool:
                 lost.add(slot)
             if slot.obj is not None:
                 self.slots.append(slot)
-                self._link(slot, homes)
-                if slot.obj.parent != parent:
-                    slot.obj.parent = parent
-                slot.obj.matrix_parent_inverse = slot.obj.matrix_basis = Matrix()
+                self._put_back(slot, homes)
                 # Undo may have put back any earlier state of the object.
                 slot.properties = {name: tuple(value) for name, value in slot.obj.items() if hasattr(value, "to_list")}
                 if kept:
@@ -220,6 +237,12 @@ class ObjectPool:
                     slot.blends = []
                     self._empty(slot)
         return lost
+
+    def _put_back(self, slot: PooledObject, homes: list[Any]) -> None:
+        self._link(slot, homes)
+        if slot.obj.parent != (parent := self.homes.parent):
+            slot.obj.parent = parent
+        slot.obj.matrix_parent_inverse = slot.obj.matrix_basis = Matrix()
 
     def _slot_with(self, blends: list[Blend], materials: list[Any]) -> PooledObject:
         """The retired go first, which saves clearing them. Matching materials save a depsgraph rebuild."""
@@ -234,7 +257,7 @@ class ObjectPool:
         return waiting[0]
 
     def _every(self) -> list[PooledObject]:
-        return [*self.slots, *self.extras.values()]
+        return [*self.slots, *self.extras.values(), *self.point_slots]
 
     def _link(self, slot: PooledObject, homes: list[Any]) -> None:
         obj = slot.obj

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ...core.chunks.mesh_buffers import MeshBuffers
 
 BIOMES, COLOUR, UV_MAP = "biome", "Color", "UVMap"
-_FIELDS = {"FLOAT": "value", "INT": "value", "INT32_2D": "value", "FLOAT_COLOR": "color"}
+_FIELDS = {"FLOAT": "value", "INT": "value", "INT32_2D": "value", "QUATERNION": "value", "FLOAT_COLOR": "color"}
 
 
 def set_attribute(mesh: Any, name: str, kind: str, domain: str, values: Array) -> None:

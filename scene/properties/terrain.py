@@ -11,15 +11,17 @@ from ...core.settings.declaration import Settings, setting
 from ...core.settings.erosion import ErosionOptions
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
+from ...core.settings.scatter import ScatterSettings
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ..common.change_tracking import on_setting
 from . import landforms
 from .collider import on_collision
 from .generate import group_of, properties_of
 from .palette import KarstLayer, KarstPalette, on_look
+from .scatter import KarstScatterRule
 from .shapes import KarstShape
 
-CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, *landforms.CLASSES]
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, KarstScatterRule, *landforms.CLASSES]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def _with_declared(cls: type) -> type:
 _LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES, landforms=landforms.KarstLandform)
 _ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
 
+_ScatterGroup = group_of("KarstScatter", ScatterSettings(), on_setting, CLASSES)
+
 
 @_with_declared
 class KarstSettings(bpy.types.PropertyGroup):
@@ -75,6 +79,9 @@ class KarstSettings(bpy.types.PropertyGroup):
     palette: PointerProperty(type=KarstPalette, name="Palette")
     shapes: CollectionProperty(type=KarstShape, name="Shapes")
     active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)
+    scatter_rules: CollectionProperty(type=KarstScatterRule, name="Scatter Rules")
+    active_scatter_rule: IntProperty(name="Rule", description="The scatter rule that is shown and painted", min=0)
+    scatter: PointerProperty(type=_ScatterGroup, name="Scatter")
     erosion: PointerProperty(type=_ErosionGroup, name="Erosion")
     erosion_size: FloatProperty(
         name="Size", description="Width of the square to erode", default=1000, min=1, max=1e6, step=1000, unit="LENGTH"

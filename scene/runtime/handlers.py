@@ -23,7 +23,7 @@ def _before_undo(*_: Any) -> None:
     registry.release_terrains()
     collider.before_undo()
     for live in registry.running.values():
-        live.display.pool.detach()
+        live.display.detach()
         live.state.let_go()
 
 

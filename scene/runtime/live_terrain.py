@@ -14,7 +14,7 @@ from ...core.chunks.blends import natural_blend
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.octree import largest_view
-from ...core.streaming.streamer import Streamer, StreamInputs
+from ...core.streaming.streamer import STARTING_SHARE, Streamer, StreamInputs
 from ...core.streaming.water_stream import FIRST_RANK, WaterStream
 from ...shaders.dither import can_fade
 from ..common import change_tracking, runtime_data
@@ -32,6 +32,7 @@ from ..sources.landform_tracker import LandformTracker
 from ..sources.river_tracker import RiverTracker
 from ..sources.tracker import ShapeTracker
 from ..storage.snapshot import TerrainSnapshot
+from .live_scatter import LiveScatter
 from .shown_masks import MaskView
 from .statistics import Meter, counts, memory
 
@@ -47,6 +48,7 @@ class LiveTerrain:
         self.drainage = DrainageTracker(self.state)
         self.rivers = RiverTracker(self.state)
         self.water = WaterStream()
+        self.scatter = LiveScatter(self.state, self.display.scatter)
         self._masks = MaskView()
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
@@ -105,13 +107,16 @@ class LiveTerrain:
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started)
         watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
+        # Plants have the time that the ground has left, so they never hold up a dab.
+        deadline = started + state.streaming.upload_budget / 1000 * STARTING_SHARE
+        planting = self.scatter.tick(place, streamer.workers, deadline, patient and not busy)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
             self._update_collider(inputs)
         self._meter.note(started, streamer)
         if patient and watering and not busy:
             self.water.give_way()
-        return busy or tidying or watering
+        return busy or tidying or watering or planting
 
     def build(self, place: Array) -> None:
         """Block until the ground has settled, with whatever a script has changed."""
@@ -150,6 +155,7 @@ class LiveTerrain:
         streamer.build(inputs, place, state.streaming)
         self.water.finish(streamer.workers)
         display.water.show_rivers(self.water.mesh)
+        self.scatter.build(place, streamer.workers, final_view)
         display.pool.clear_retired(len(display.pool.slots))
 
     def last_place(self, scene: Any) -> Array:
@@ -166,7 +172,7 @@ class LiveTerrain:
         shown = display.shown.values()
         # What moves the terrain's children moves them all, so one tells.
         is_intact = display.pool.is_intact() and all(slot.is_in_place() for slot in itertools.islice(shown, 1))
-        if is_intact and (not thorough or display.pool.is_untouched(shown)):
+        if is_intact and (not thorough or (display.pool.is_untouched(shown) and display.scatter.is_untouched())):
             return
         if applied_transform.restore_transform(obj := self.state.object):
             self.warning = applied_transform.NOTICE
@@ -207,7 +213,7 @@ class LiveTerrain:
     @property
     def error(self) -> str:
         failure = self.streamer.error if self.streamer else ""
-        return self.problem or failure or self.tracker.problem or self.render_error
+        return self.problem or failure or self.tracker.problem or self.scatter.stream.error or self.render_error
 
     @property
     def notice(self) -> str:
@@ -225,11 +231,15 @@ class LiveTerrain:
             "memory": memory(self.state, self.streamer, self.display),
             "backend": "cpu" if self._gpu_notice else self.state.gpu_settings.backend,
             "absent_shapes": [item.name for item in self.state.object.karst.shapes if item.get(ABSENT)],
+            "instances": self.scatter.count,
+            "scatter_objects": len(self.display.scatter.shown),
+            "scatter_problems": self.scatter.problems,
             "notice": self.notice,
             "error": self.error,
         }
 
     def close(self) -> None:
+        self.scatter.stream.close()
         self.tracker.close()
         self.drainage.close()
         self.rivers.close()
@@ -264,6 +274,7 @@ class LiveTerrain:
         if thorough or any(now < then for now, then in zip(self._counts, before, strict=True)):
             repair_palette(obj)
             self._materials_at, self._materials_for = -1, None
+            self.scatter.look_again()
         elif obj.animation_data and self._materials_at != self.state.revision:
             update_palette(obj)
 

@@ -43,7 +43,7 @@ def reserve_for_all(scene: Any) -> None:
 
 
 def sweep() -> None:
-    runtime_data.remove_all_but({uid for live in running.values() for uid in live.display.pool.claims()})
+    runtime_data.remove_all_but({uid for live in running.values() for uid in live.display.claims()})
 
 
 def prune() -> None:

@@ -74,6 +74,7 @@ def memory(state: TerrainSnapshot, streamer: Streamer | None, display: Display) 
         "sample_cache": streamer.caches.sampled_bytes if streamer else 0,
         "edits": edits.tiles.nbytes_from(0) + edits.bricks.nbytes_from(0) - paint,
         "paint": paint,
+        "scatter": edits.densities.nbytes_from(0) + display.scatter.nbytes,
         "shapes": state.shapes.shown.nbytes,
         "heightmap": elevation.levels.nbytes if elevation else 0,
         "undo": sum(state.storage.superseded),

@@ -40,6 +40,10 @@ class WarmUp:
             self._thread.join()
         self._thread = None
 
+    @property
+    def is_under_way(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
     def can_show(self, obj: Any) -> bool:
         """Whether a terrain can stream without waiting for a compile."""
         if not self.status:

@@ -14,6 +14,7 @@ from ...core.field.snapshot import Field
 from ...core.field.water.waters import RiverNetwork
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
+from ...core.settings.scatter import ScatterSettings
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ...core.water.network import is_current, is_quick, with_network, with_rivers
 from ...core.worldfile.records import DamagedError
@@ -23,6 +24,7 @@ from ..materials.palette import provide_gravel
 from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
 from .landform_list import LandformList
+from .scatter_list import load_rules, save_rules
 from .shape_list import ShapeList
 from .water_store import WaterStore
 from .world_records import Storage, check_editable
@@ -44,6 +46,7 @@ class TerrainSnapshot:
         self.presentation = Presentation()
         self.style = VertexStyle()
         self.gpu_settings = GpuSettings()
+        self.scatter_settings = ScatterSettings()
 
     @property
     def object(self) -> Any:
@@ -122,6 +125,8 @@ class TerrainSnapshot:
         before, settings = self.field, obj.karst
         self.storage.save_edits(settings, field.edits)
         self._water.save(obj, field.waters)
+        if field.scatter_rules is not before.scatter_rules:
+            save_rules(settings, field.scatter_rules, before.scatter_rules)
         settings.version = VERSION
         if not field.same_landscape(before):
             provide_gravel(obj, field.landscape.biomes)
@@ -138,7 +143,8 @@ class TerrainSnapshot:
         """A stroke owns its edits alone. The ground and the shapes may change under it."""
         if stroke := self.unfinished:
             edits = stroke.edits.with_shapes(self.shapes.shown)
-            if edits is not stroke.edits or not stroke.same_landscape(stored) or stroke.waters is not stored.waters:
+            is_same = stroke.waters is stored.waters and stroke.scatter_rules is stored.scatter_rules
+            if edits is not stroke.edits or not stroke.same_landscape(stored) or not is_same:
                 self.unfinished = stored.with_edits(edits)
 
     def reshaped(self) -> None:
@@ -176,12 +182,14 @@ class TerrainSnapshot:
             field = before or Field(landscape, resolution, storage.edits)
             field = self._with_known_drainage(obj, field.with_landscape(landscape, resolution))
             field = field.with_waters(self._water.load(settings, field.waters))
+            field = field.with_scatter_rules(load_rules(settings, field.scatter_rules))
             field = with_rivers(field) if is_quick(field) else field  # a search is for a tracker
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
         self.view = generate.read_settings(LodSettings, settings)
         self.streaming = generate.read_settings(StreamingSettings, settings)
         self.gpu_settings = generate.read_settings(GpuSettings, settings)
+        self.scatter_settings = generate.read_settings(ScatterSettings, settings.scatter)
         self.presentation = shown = generate.read_settings(Presentation, settings)
         colours = {layer.number: tuple(layer.colour) for layer in settings.palette.layers}
         first = next(iter(colours.values()), VertexStyle().colours[0])
@@ -191,5 +199,5 @@ class TerrainSnapshot:
         self.revision = change_tracking.revision(obj)
         edits = storage.edits.with_shapes(self.shapes.shown)
         old = field.edits
-        same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes"))
+        same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes", "densities"))
         return field if same and edits.brick_sizes == old.brick_sizes else field.with_edits(edits)

@@ -23,6 +23,7 @@ class Edits:
     bricks: BlockMap = NO_BRICKS
     brick_sizes: tuple[float, ...] = ()  # the voxel size of each sheet of bricks, oldest first
     shapes: Shapes = NO_SHAPES
+    densities: BlockMap = NO_TILES  # painted for scatter rules; they are no part of the ground
 
     @functools.cached_property
     def is_empty(self) -> bool:

@@ -1,0 +1,1 @@
+"""Where the plants and rocks of a world stand."""

@@ -1,0 +1,87 @@
+"""How much of a rule's density its masks leave."""
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.units import ONE
+from ..field.evaluate import evaluate_climate, evaluate_paint
+from ..field.material.stage import DEPTH, NORMAL_Z, POINT_ROWS, POINT_X, POINT_Y, POINT_Z, SHARE
+from ..field.material.weights import LayerWeights, layer_weights
+from ..field.noise import fractal_2d
+from ..field.program import Program
+from ..field.ramps import QUANTITY, mask_noise, narrow
+from ..jit.annotations import Ints, LongRows
+from ..jit.decorators import entry_point
+from ..jit.memory import row_of
+from ..settings.landscape import Landscape
+from .rules import Prepared, RuleSet
+from .sites import Sites, runs
+
+_CLUMP_EDGE = 0.18  # of noise, over which a clump thins out
+_LAYER_SHARES = 0.35, 0.65  # over which instances come in, so that a path's edge is theirs too
+
+
+@entry_point
+def narrow_by_noise(octaves: LongRows, ramps: LongRows, xs: Ints, ys: Ints, values: Ints, weights: Ints) -> None:
+    mask_noise(octaves, xs, ys, values)
+    for row in range(len(ramps)):
+        narrow(weights, values, row_of(ramps, row))
+
+
+@entry_point
+def narrow_by(ramps: LongRows, row: int, values: Ints, weights: Ints) -> None:
+    narrow(weights, values, row_of(ramps, row))
+
+
+def density_on_map(prepared: Prepared, xs: Array, ys: Array) -> Array:
+    """A rule's density at positions, with its clumps and its patches."""
+    rule = prepared.rule
+    densities = np.full(len(xs), rule.density)
+    values = np.empty(len(xs), np.int32)
+    if rule.clumping:
+        fractal_2d(prepared.clump_octaves, xs, ys, values)
+        # The noise is as often above 0 as below it, so the mean stays.
+        densities *= 1 + rule.clumping * np.clip(values / (_CLUMP_EDGE * ONE), -1, 1)
+    if len(prepared.noise_ramps):
+        weights = np.full(len(xs), ONE, np.int32)
+        narrow_by_noise(prepared.noise_octaves, prepared.noise_ramps, xs, ys, values, weights)
+        densities *= weights / ONE
+    return densities
+
+
+def surface_table(sites: Sites) -> Array:
+    surface = np.zeros((POINT_ROWS, len(sites.xs)), np.int32)
+    surface[POINT_X], surface[POINT_Y], surface[POINT_Z], surface[DEPTH] = sites.xs, sites.ys, sites.zs, sites.depths
+    surface[NORMAL_Z] = sites.normals[:, 2] * SHARE
+    return surface
+
+
+def layers_at(land: Landscape, program: Program, surface: Array) -> LayerWeights:
+    """This also fills in the inputs of masks in the table."""
+    return layer_weights(land, evaluate_climate(program, surface), evaluate_paint(program, surface))
+
+
+def _share_left(ramps: Array, surface: Array) -> Array:
+    weights = np.full(surface.shape[1], ONE, np.int32)
+    for row, quantity in enumerate(ramps[:, QUANTITY].tolist()):
+        narrow_by(ramps, row, surface[quantity], weights)
+    return weights / ONE
+
+
+def masked(land: Landscape, program: Program, rules: RuleSet, sites: Sites) -> Sites:
+    """With the densities that the ground leaves."""
+    parts = [(rules.every[index], part) for index, part in runs(sites.rules)]
+    parts = [(each, part) for each, part in parts if len(each.slope_ramps) or len(each.other_ramps) or each.rule.layers]
+    if not parts:
+        return sites
+    surface = surface_table(sites)
+    layers = layers_at(land, program, surface) if any(each.needs_climate for each, _ in parts) else {}
+    own, painted = sites.own.copy(), sites.painted.copy()
+    for each, part in parts:
+        on_slope = _share_left(each.slope_ramps, surface[:, part])
+        painted[part] *= on_slope
+        own[part] *= on_slope * _share_left(each.other_ramps, surface[:, part])
+        if each.rule.layers:
+            share = sum(layers[layer][part] for layer in each.rule.layers if layer in layers)
+            own[part] *= np.interp(share, _LAYER_SHARES, (0, 1))
+    return sites._replace(own=own, painted=painted)

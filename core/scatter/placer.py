@@ -1,0 +1,203 @@
+"""From the pattern's points to the sites that hold an instance. Each is judged alone, so any box gives the same."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.units import METRE
+from ..field.edits.densities import most_painted, painted_at, painted_sheets
+from ..field.edits.edits import Edits
+from ..field.edits.shape_stack import ShapeStage
+from ..field.height.stage import SOIL_TOP
+from ..field.program import Program
+from ..field.scale import to_position
+from ..field.snapshot import Field
+from ..sparse.block_index import Box
+from . import columns
+from .columns import GROUND, WALL, Lines, crossings
+from .masks import density_on_map, masked
+from .obstacles import on_roads_or_pads, water_depths
+from .pattern import Found, layout_of, points_in, points_near
+from .poses import scales_of
+from .rules import Prepared, rule_set
+from .sites import NO_SITES, NO_SPOTS, Sites, Spots, chosen, joined
+from .thinning import Thinning
+from .walls import STEEPEST_FLOOR, walls_in
+
+_DUG = 0.75 * METRE  # ground that has been dug deeper than this has lost its instances
+_STOREY = 3 * METRE  # sites that are further apart in height are not in each other's way
+
+
+class Placer:
+    """It may be shared between threads."""
+
+    def __init__(self, field: Field) -> None:
+        self.field = field
+        self.rules = rule_set(field)
+
+    @functools.cached_property
+    def program(self) -> Program:
+        return self.field.program_surveying(self.rules.surveyed)
+
+    @functools.cached_property
+    def reach(self) -> int:
+        """How far from an instance another may be in its way, in position units."""
+        widest = (each.rule.trunk * max(each.rule.scale_min, each.rule.scale_max) for each in self.rules.enabled)
+        return round(2 * max(widest, default=0) * METRE)
+
+    def sheets_near(self, box: Box) -> dict[int, list[int]]:
+        """Those of the painted density, by the number of the rule."""
+        around = box.x0 - self.reach, box.y0 - self.reach, box.x1 + self.reach, box.y1 + self.reach
+        return painted_sheets(self.field.edits.densities, around)
+
+    def peak(self, prepared: Prepared, sheets: dict[int, list[int]]) -> float:
+        """A bound on a rule's density."""
+        number = prepared.rule.number
+        return prepared.peak + most_painted(self.field.edits.densities, number, sheets.get(number, []))
+
+    def sites_in(self, box: Box, rules: Sequence[Prepared], thinning: Thinning | None = None) -> Sites:
+        """Those of some of the rules in a box of positions. With a thinning, no more than it asks for need be there."""
+        sheets = self.sheets_near(box)
+        upright, on_walls = [NO_SPOTS], []
+        for each in rules:
+            if each.surface == WALL:
+                on_walls.append(self._on_walls(each, box, sheets))
+            else:
+                upright.append(self._spots_in(each, box, sheets, thinning))
+        sites = joined([self.on_surfaces(joined(upright)), *on_walls])
+        sites = chosen(sites, (sites.zs >= box.z0) & (sites.zs <= box.z1))
+        sites = self.judged(sites)
+        sites = chosen(sites, sites.thresholds < sites.densities)
+        return chosen(sites, ~self._in_trunks(sites, sheets))
+
+    def spots(self, prepared: Prepared, found: Found, sheets: dict[int, list[int]]) -> Spots:
+        own = density_on_map(prepared, found.xs, found.ys)
+        painted = np.zeros(len(own))
+        if (number := prepared.rule.number) in sheets:
+            left, painted = painted_at(self.field.edits.densities, number, sheets[number], found.xs, found.ys)
+            own *= left
+        return Spots(np.full(len(own), prepared.index, np.int32), *found, own, painted)
+
+    def crossings(self, xs: Array, ys: Array, surfaces: Array, level: int = 0, program: Program | None = None) -> Array:
+        bottom, top = (round(each / self.field.voxel_size) for each in self.field.z_bounds)
+        return crossings(program or self.program, Lines(xs, ys, surfaces, level, bottom, top))
+
+    def on_surfaces(self, spots: Spots) -> Sites:
+        """A site wherever the upright line through a spot meets a surface of its rule's kind."""
+        return self._on_surfaces(spots)[0]
+
+    def judged(self, sites: Sites) -> Sites:
+        """With the densities that are left by the masks, and by water, roads and digging."""
+        if not len(sites.xs):
+            return sites
+        field, values = self.field, self.rules.values
+        sites = masked(field.landscape, self.program, self.rules, sites)
+        is_barred = np.zeros(len(sites.xs), bool)
+        is_ground = values["surface"][sites.rules] == GROUND
+        if field.landscape.water or field.waters.lakes or field.waters.rivers or field.edits.shapes:
+            points = sites.metres
+            is_barred |= water_depths(field, points, is_ground) > values["wading"][sites.rules]
+            is_barred |= (
+                on_roads_or_pads(field, points, values["trunk"][sites.rules]) & ~values["on_roads"][sites.rules]
+            )
+        is_bare = is_barred | self._is_dug(sites, is_ground)
+        return sites._replace(own=sites.own * ~is_bare, painted=sites.painted * ~is_barred)
+
+    def _on_surfaces(self, spots: Spots) -> tuple[Sites, Array]:
+        """And the index of each site's spot."""
+        if not len(spots.xs):
+            return NO_SITES, NO_SITES.rules
+        surfaces = self.rules.values["surface"][spots.rules]
+        found = self.crossings(spots.xs, spots.ys, surfaces)
+        slopes = found[columns.SLOPE_X :].astype(np.float64)
+        normals = (slopes / np.maximum(np.sqrt(slopes[0] ** 2 + slopes[1] ** 2 + slopes[2] ** 2), 1)).T
+        lines = found[columns.LINE]
+        if (surfaces != GROUND).any():
+            is_level = (surfaces[lines] == GROUND) | (np.abs(normals[:, 2]) > STEEPEST_FLOOR)
+            found, normals, lines = found[:, is_level], normals[is_level], lines[is_level]
+        elif len(lines) == len(surfaces):
+            return Sites(*spots, found[columns.Z], found[columns.DEPTH], normals), lines
+        return Sites(*chosen(spots, lines), found[columns.Z], found[columns.DEPTH], normals), lines
+
+    def _spots_in(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]], thinning: Thinning | None) -> Spots:
+        peak = self.peak(prepared, sheets)
+        if thinning is None:
+            spots = self.spots(prepared, points_in(layout_of(prepared.seed, peak), box), sheets)
+            return chosen(spots, spots.thresholds < spots.own + spots.painted)
+        found = points_in(layout_of(prepared.seed, peak * thinning.most_in(prepared, box)), box)
+        shares = thinning.most_at(prepared, found.xs, found.ys)
+        near = np.flatnonzero(found.thresholds < peak * shares)
+        spots = self.spots(prepared, Found(*(each[near] for each in found)), sheets)
+        return chosen(spots, spots.thresholds < (spots.own + spots.painted) * shares[near])
+
+    def _on_walls(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]]) -> Sites:
+        parts = [NO_SITES]
+        for found, zs, normals in walls_in(self.field, prepared.seed, self.peak(prepared, sheets), box):
+            sites = Sites(*self.spots(prepared, found, sheets), zs, zs, normals)
+            is_inside = (found.xs >= box.x0) & (found.xs <= box.x1) & (found.ys >= box.y0) & (found.ys <= box.y1)
+            parts.append(chosen(sites, is_inside & (sites.thresholds < sites.densities)))
+        sites = joined(parts)
+        if not len(sites.xs):
+            return sites
+        soil = self.field.columns_between(np.stack([sites.xs, sites.ys]) / METRE).table[SOIL_TOP].astype(np.int64)
+        return sites._replace(depths=((to_position(soil, self.field.scale) >> 10) - sites.zs).astype(np.int32))
+
+    @functools.cached_property
+    def _undug(self) -> Program | None:
+        """That of the ground without its volume edits, if it has any."""
+        edits = self.field.edits
+        shapes = edits.shapes.only(ShapeStage.UNDER, ShapeStage.OVER)
+        if not edits.bricks and len(shapes.list) == len(edits.shapes.list):
+            return None
+        return self.field.with_edits(Edits(edits.tiles, shapes=shapes)).program
+
+    def _is_dug(self, sites: Sites, is_ground: Array) -> Array:
+        is_dug = np.zeros(len(sites.xs), bool)
+        # Overhangs put the soil's top below the surface, so depth alone does not tell.
+        suspects = np.flatnonzero(is_ground & ((sites.depths > _DUG) | self._has_volume_features))
+        if self._undug and len(suspects):
+            surfaces = np.full(len(suspects), GROUND, np.int32)
+            found = self.crossings(sites.xs[suspects], sites.ys[suspects], surfaces, program=self._undug)
+            suspects = suspects[found[columns.LINE]]
+            is_dug[suspects] = found[columns.Z] - sites.zs[suspects] > _DUG
+        return is_dug
+
+    @property
+    def _has_volume_features(self) -> bool:
+        volume = self.field.landscape.volume
+        return bool(volume.overhang or volume.arches)
+
+    def _in_trunks(self, sites: Sites, sheets: dict[int, list[int]]) -> Array:
+        """Whether each is in the way of one with precedence. That counts even if it must yield in turn to a third."""
+        rules = self.rules
+        is_in = np.zeros(len(sites.xs), bool)
+        if len(rules.enabled) < 2 or not len(is_in):
+            return is_in
+        radii = self._trunks(sites)
+        precedence = rules.precedence[sites.rules]
+        discs = np.stack([sites.xs, sites.ys, np.ceil(radii)]).astype(np.int64)
+        rivals, victims = [NO_SPOTS], [np.zeros(0, np.int64)]
+        for each in rules.enabled:
+            if not each.rule.trunk or each.surface == WALL:
+                continue
+            if len(lesser := np.flatnonzero(precedence < rules.precedence[each.index])):
+                wider = discs.take(lesser, axis=1)
+                wider[2] += round(each.rule.trunk * max(each.rule.scale_min, each.rule.scale_max) * METRE) + 1
+                found, owners = points_near(layout_of(each.seed, self.peak(each, sheets)), wider)
+                spots = self.spots(each, found, sheets)
+                is_possible = spots.thresholds < spots.own + spots.painted
+                rivals.append(chosen(spots, is_possible))
+                victims.append(lesser[owners[is_possible]])
+        others, lines = self._on_surfaces(joined(rivals))
+        others = self.judged(others)
+        victim = np.concatenate(victims)[lines]
+        apart = np.hypot(others.xs - sites.xs[victim], others.ys - sites.ys[victim])
+        meets = (apart < radii[victim] + self._trunks(others)) & (others.thresholds < others.densities)
+        is_in[victim[meets & (np.abs(others.zs - sites.zs[victim]) < _STOREY + apart)]] = True
+        return is_in
+
+    def _trunks(self, sites: Sites) -> Array:
+        """Their radii, in position units."""
+        return self.rules.values["trunk"][sites.rules] * scales_of(self.rules, sites) * METRE

@@ -1,0 +1,103 @@
+"""A world's scatter rules, made ready for the kernels."""
+
+import dataclasses
+import functools
+import zlib
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..field.assembly import surveyed_inputs
+from ..field.edits.densities import painted_numbers, without_numbers
+from ..field.material.biomes import INPUT_ROWS
+from ..field.material.stage import NORMAL_Z, POINT_NOISE, POINT_Z
+from ..field.noise import mix_seed, octave_table
+from ..field.ramps import QUANTITY, noise_table, ramp_table, ramps_of
+from ..field.snapshot import Field
+from ..settings.landscape import NoiseSettings
+from ..settings.scatter import SURFACES, ScatterRule, numbered
+
+_NOISE_SEED = 12  # that of the biome rules, so that a wood can share its patches with a layer
+
+
+class Prepared(NamedTuple):
+    rule: ScatterRule
+    index: int  # type: ignore[assignment]
+    seed: int
+    surface: int
+    clump_octaves: Array
+    noise_octaves: Array
+    # Tables of ramps.
+    noise_ramps: Array
+    slope_ramps: Array  # these hold for painted density too
+    other_ramps: Array
+    needs_climate: bool
+
+    @property
+    def peak(self) -> float:
+        """Its greatest density, without paint."""
+        return self.rule.density * (1 + self.rule.clumping)
+
+
+class RuleSet(NamedTuple):
+    every: tuple[Prepared, ...]
+    enabled: tuple[Prepared, ...]
+    surveyed: frozenset[str]
+    values: dict[str, Array]  # each setting, by the index of the rule
+    precedence: Array  # an instance yields to the trunks of the rules that have more
+
+
+def with_rules(field: Field, rules: Any) -> Field:
+    """The painted density of a rule that has gone goes with it."""
+    before = field.scatter_rules
+    after = numbered(rules, before)
+    kept = {rule.number for rule in before} & {rule.number for rule in after}
+    return without_paint(field, painted_numbers(field.edits.densities) - kept).with_scatter_rules(after)
+
+
+def without_paint(field: Field, numbers: set[int]) -> Field:
+    edits = field.edits
+    densities = without_numbers(edits.densities, numbers)
+    return field if densities is edits.densities else field.with_edits(dataclasses.replace(edits, densities=densities))
+
+
+def rule_set(field: Field) -> RuleSet:
+    rules, land = field.scatter_rules, field.landscape
+    return _rule_set(rules, tuple(rule.number for rule in rules), land.seed, land.sea_level)
+
+
+@functools.lru_cache(maxsize=16)
+def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: int, sea_level: float) -> RuleSet:
+    twins = Counter[tuple[str, int]]()
+    every = []
+    for index, rule in enumerate(rules):
+        # Nothing else of the list goes into a rule's seed, so its instances stay when other rules come or go.
+        own = mix_seed(seed, zlib.crc32(rule.source.encode()), rule.seed, twins[rule.source, rule.seed])
+        twins[rule.source, rule.seed] += 1
+        every.append(_prepared(rule, index, own, seed, sea_level))
+    enabled = tuple(each for each in every if each.rule.enabled)
+    values = {name: np.array([getattr(rule, name) for rule in rules]) for name, _, _ in ScatterRule.declared()}
+    values["surface"] = np.array([each.surface for each in every], np.int32)
+    order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
+    precedence = np.argsort([each.index for each in order])
+    return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)
+
+
+def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_level: float) -> Prepared:
+    ramps = ramp_table(ramps_of(0, rule, INPUT_ROWS, sea_level))
+    is_noise, is_slope = ramps[:, QUANTITY] == POINT_NOISE, ramps[:, QUANTITY] == NORMAL_Z
+    others = ramps[~is_noise & ~is_slope]
+    return Prepared(
+        rule,
+        index,
+        seed,
+        SURFACES.index(rule.surface),
+        octave_table(NoiseSettings(scale=rule.clump_size, octaves=2), seed),
+        noise_table(rule, mix_seed(land_seed, _NOISE_SEED)),
+        ramps[is_noise],
+        ramps[is_slope],
+        others,
+        bool(rule.layers or (others[:, QUANTITY] != POINT_Z).any()),
+    )

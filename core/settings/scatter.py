@@ -1,0 +1,128 @@
+"""The settings that say what stands on the ground. This module loads no kernel."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..base.checks import Spec, checked
+from ..base.errors import KarstError, brief
+from ..base.units import PALETTE_SIZE
+from .biomes import Limits
+from .declaration import SEEDS, Settings, setting
+from .scatter_kinds import KINDS, TREES
+
+MOST_SCATTER_RULES = 64
+MOST_DENSITY = 40_000.0
+DENSITY = Spec("Density", "Instances on each hectare, which is 100 m by 100 m", 0, MOST_DENSITY, "a hectare")
+SURFACES = "ground", "floor", "ceiling", "wall"
+NO_NUMBER = -1
+_LAYERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
+_NUMBERS = Spec("Number", "", NO_NUMBER, MOST_SCATTER_RULES - 1)
+
+
+class _ByKind(float):
+    """Marks a default that gives way to that of the rule's kind."""
+
+
+def _by_kind(default: float, *spec: Any) -> float:
+    return setting(_ByKind(default), *spec)
+
+
+@dataclass(frozen=True)
+class _Placing(Settings):
+    source: str = setting("pine", "Source", "What is scattered", choices=tuple(KINDS))
+    density: float = _by_kind(200, *DENSITY)
+    clumping: float = setting(0.0, "Clumping", "Gathers the instances into clumps, and keeps their number", 0, 1)
+    clump_size: float = setting(40.0, "Clump Size", "Width of the clumps", 2, 10_000, "m")
+    surface: str = setting(
+        "ground", "Surface", "Open ground, the floors or ceilings of caves, or walls and cliffs", choices=SURFACES
+    )
+    scale_min: float = _by_kind(0.7, "Scale Min", "The smallest instance", 0.01, 100)
+    scale_max: float = _by_kind(1.25, "Scale Max", "The largest instance", 0.01, 100)
+    turn_min: float = setting(0.0, "Turn Min", "Least turn about its own axis, in degrees", -360, 360, "°")
+    turn_max: float = setting(360.0, "Turn Max", "Most turn about its own axis, in degrees", -360, 360, "°")
+    tilt_min: float = setting(0.0, "Tilt Min", "Least lean, in any direction, in degrees", 0, 180, "°")
+    tilt_max: float = _by_kind(3, "Tilt Max", "Most lean, in any direction, in degrees", 0, 180, "°")
+    align: float = _by_kind(0, "Align", "0 stands upright, and 1 stands square to the surface", 0, 1)
+    sink: float = setting(0.0, "Sink", "How far an instance of scale 1 is pushed into the ground", -100, 100, "m")
+    view_distance: float = _by_kind(2500, "View Distance", "How far from the viewer instances show", 1, 20_000, "m")
+    trunk: float = _by_kind(0.4, "Trunk Radius", "Rules with thinner trunks keep out of this. 0 shares", 0, 20, "m")
+    crown: float = _by_kind(0, "Crown Radius", "How much far ground each instance darkens. 0 is none", 0, 50, "m")
+    wading: float = setting(0.0, "Water Depth", "The deepest water that it stands in", 0, 12_000, "m")
+    on_roads: bool = setting(False, "On Roads and Pads", "Let it stand on roads, and on shapes that set the height")
+    seed: int = setting(0, "Seed", "Another number puts the instances elsewhere", *SEEDS)
+    enabled: bool = setting(True, "Enabled", "Scatter this rule's instances")
+
+
+@dataclass(frozen=True)
+class ScatterRule(Limits, _Placing):  # the fields of the last base come first
+    """What stands where. With no limits, it covers all dry open ground evenly."""
+
+    layers: tuple[int, ...] = ()  # of the palette, that it stands on; none means any
+    name: str = ""
+    # These two are kept by the world. Painted density belongs to a number, so it follows its rule along the list.
+    number: int = dataclasses.field(default=NO_NUMBER, compare=False, repr=False)
+    from_preset: bool = dataclasses.field(default=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        kind = KINDS[checked("source", self.source, "", Spec("", "", choices=tuple(KINDS)))]
+        usual = kind._replace(crown=kind.crown * (self.source in TREES))
+        for name, value in usual._asdict().items():
+            if isinstance(getattr(self, name, None), _ByKind):
+                object.__setattr__(self, name, value)
+        super().__post_init__()
+        if not isinstance(self.name, str):
+            raise KarstError(f"name is {brief(self.name)}; it must be text.")
+        if not isinstance(self.layers, Iterable):
+            raise KarstError(f"layers is {brief(self.layers)}; it must be a list of palette layers.")
+        layers = {checked("A layer", layer, 0, _LAYERS) for layer in self.layers}
+        object.__setattr__(self, "layers", tuple(sorted(layers)))
+        object.__setattr__(self, "number", checked("number", self.number, 0, _NUMBERS))
+        object.__setattr__(self, "from_preset", checked("from_preset", self.from_preset, False, _NUMBERS))
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"layers": list(self.layers), "name": self.name, "number": self.number, "from_preset": self.from_preset}
+        return super().to_dict() | own
+
+
+def rule_of(values: Mapping[Any, Any]) -> ScatterRule:
+    """What is not given has the default of the rule's kind."""
+    named = {str(name): value for name, value in values.items()}
+    return ScatterRule(named.get("source", "pine")).replace(**named)
+
+
+def numbered(rules: Any, before: Sequence[ScatterRule] = ()) -> tuple[ScatterRule, ...]:
+    """Checked rules, each with a number of its own. A new rule takes that of one of its kind that it replaces."""
+    if not isinstance(rules, Sequence) or isinstance(rules, str):
+        raise KarstError(f"scatter_rules is {brief(rules)}; it must be a list.")
+    if len(rules) > MOST_SCATTER_RULES:
+        raise KarstError(f"There are {len(rules):,} scatter rules, and the limit is {MOST_SCATTER_RULES}.")
+    for rule in rules:
+        if not isinstance(rule, ScatterRule | Mapping):
+            raise KarstError(f"scatter_rules holds {brief(rule)}; each must be a ScatterRule, or a dict of settings.")
+    result = [rule_of(rule) if isinstance(rule, Mapping) else rule for rule in rules]
+    taken = {NO_NUMBER}
+    lacking = []
+    for index, rule in enumerate(result):
+        if rule.number in taken:
+            lacking.append(index)
+        taken.add(rule.number)
+    for index in lacking:
+        rule = result[index]
+        replaced = [old for old in before if old.number not in taken and old.source == rule.source]
+        replaced.sort(key=lambda old: old != rule)
+        free = sorted(set(range(MOST_SCATTER_RULES)) - taken, key=[old.number for old in before].__contains__)
+        number = replaced[0].number if replaced else free[0]
+        result[index] = rule.replace(number=number)
+        taken.add(number)
+    return tuple(result)
+
+
+@dataclass(frozen=True)
+class ScatterSettings(Settings):
+    viewport_instances: int = setting(
+        70_000, "Viewport", "Most instances in the viewport. Far ones are thinned first", 0, 5_000_000
+    )
+    render_instances: int = setting(400_000, "Render", "Most instances in a render", 0, 5_000_000)
+    wind: bool = setting(False, "Wind", "Let the built-in plants sway as the animation plays")

@@ -1,0 +1,101 @@
+"""What the presets are planted with. Heights are from sea level, and rules of one noise scale share their patches."""
+
+from typing import Any
+
+from .landscape import Landscape
+from .rivers import GRAVEL_LAYER, MUD_LAYER
+from .scatter import ScatterRule, numbered
+from .sizing import fitted_rule
+
+Values = dict[str, Any]
+_GRASS, _ROCK, _SAND, _SNOW, _DIRT = range(5)  # layers of the palette
+_WOODS: Values = {"noise_scale": 620.0, "softness": 0.25}
+
+
+def _rule(name: str, source: str, density: float, *groups: Values, **values: Any) -> Values:
+    merged = {key: value for group in (*groups, values) for key, value in group.items()}
+    return {"name": name, "source": source, "density": density, **merged}
+
+
+def _clumps(size: float, clumping: float = 1.0) -> Values:
+    return {"clumping": clumping, "clump_size": size}
+
+
+def _meadow(**limits: Any) -> list[Values]:
+    on_grass = {"layers": [_GRASS], **limits}
+    return [_rule("Grass", "grass", 9000, on_grass), _rule("Flowers", "flowers", 500, on_grass, _clumps(22))]
+
+
+_REEDS = _rule("Reeds", "reeds", 2200, _clumps(45), water_min=0.55, slope_max=14.0, wading=0.45)
+_FALLEN = _rule("Fallen Rock", "boulder", 45, _clumps(35), scree_min=0.55, slope_max=40.0, scale_max=2.4)
+_BOULDERS = _rule("Boulders", "boulder", 3, _clumps(90), slope_max=32.0)
+_STONES = _rule("Stones", "stones", 900, _clumps(12, 0.7), layers=[_DIRT, GRAVEL_LAYER], slope_max=38.0, wading=0.3)
+
+_VALLEY_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 36.0, "noise_min": 0.52, "height_softness": 110.0}
+_PEAKS_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 40.0, "noise_min": 0.44, "height_softness": 170.0}
+_ISLAND_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 38.0, "noise_min": 0.44, "height_softness": 90.0}
+
+_PLANTINGS: dict[str, list[Values]] = {
+    "valley": [
+        _rule("Spruce", "spruce", 230, _VALLEY_WOOD, _clumps(160, 0.4), height_min=290.0, height_max=590.0),
+        _rule("Pine", "pine", 60, _VALLEY_WOOD, _clumps(140), height_min=220.0, height_max=630.0),
+        _rule("Broadleaf", "broadleaf", 105, _VALLEY_WOOD, _clumps(120, 0.4), height_max=310.0),
+        _rule("Birch", "birch", 55, _VALLEY_WOOD, _clumps(60), noise_min=0.49, noise_max=0.58, height_max=480.0),
+        _rule("Shrubs", "shrub", 260, _VALLEY_WOOD, _clumps(25), noise_min=0.46, noise_max=0.54, height_max=700.0),
+        _rule("Undergrowth", "shrub", 110, _VALLEY_WOOD, _clumps(18), height_max=590.0, scale_max=0.9, seed=1)
+        | {"scale_min": 0.35, "view_distance": 160.0},
+        _rule("Logs", "log", 12, _VALLEY_WOOD, noise_min=0.55, slope_max=24.0, height_max=570.0),
+        *_meadow(),
+        _REEDS | {"layers": [_GRASS, MUD_LAYER, GRAVEL_LAYER]},
+        _FALLEN,
+        _BOULDERS,
+        _STONES,
+    ],
+    "peaks": [
+        _rule("Spruce", "spruce", 240, _PEAKS_WOOD, _clumps(150, 0.5), height_max=640.0),
+        _rule("Pine", "pine", 45, _PEAKS_WOOD, _clumps(120), height_max=720.0, scale_min=0.5, scale_max=1.0),
+        _rule("Shrubs", "shrub", 160, _PEAKS_WOOD, _clumps(25), noise_min=0.38, noise_max=0.47, height_max=840.0),
+        _rule("Logs", "log", 12, _PEAKS_WOOD, noise_min=0.48, slope_max=24.0, height_max=600.0),
+        *_meadow(),
+        _REEDS,
+        _FALLEN | {"density": 60},
+        _BOULDERS | {"density": 7},
+        _STONES,
+    ],
+    "badlands": [
+        _rule("Cactus", "cactus", 16, _clumps(170), layers=[_SAND], slope_max=20.0),
+        _rule("Scrub", "shrub", 70, _clumps(50), slope_max=24.0, scale_min=0.3, scale_max=0.9),
+        _rule("River Trees", "broadleaf", 45, _clumps(90), water_min=0.15, slope_max=20.0, scale_max=0.8)
+        | {"scale_min": 0.4},
+        _rule("Dry Grass", "grass", 1100, _clumps(14), layers=[_GRASS, _SAND], slope_max=22.0, scale_min=0.5),
+        _REEDS,
+        _FALLEN,
+        _BOULDERS,
+        _STONES | {"layers": [], "density": 350},
+    ],
+    "volcano": [
+        _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),
+        _rule("Forest", "broadleaf", 125, _ISLAND_WOOD, _clumps(130, 0.3), height_min=50.0, height_max=380.0),
+        _rule("Shrubs", "shrub", 220, _ISLAND_WOOD, _clumps(25), noise_min=0.38, noise_max=0.5, height_max=520.0),
+        *_meadow(),
+        _REEDS | {"height_min": 14.0},
+        _FALLEN,
+        _BOULDERS,
+        _STONES,
+    ],
+    "dunes": [
+        _rule("Palms", "palm", 45, _clumps(50), noise_min=0.8, noise_scale=900.0, slope_max=9.0, curvature_max=0.0),
+        _rule("Scrub", "shrub", 12, _clumps(120), slope_max=10.0, scale_min=0.3, scale_max=0.8),
+        _rule("Dry Grass", "grass", 160, _clumps(60), slope_max=12.0, scale_min=0.5),
+        _rule("Boulders", "boulder", 30, _clumps(40), layers=[_ROCK], slope_max=38.0),
+    ],
+}
+
+
+def preset_rules(name: str, size: float | None = None) -> tuple[ScatterRule, ...]:
+    """The six first presets have none."""
+    rules = numbered([values | {"from_preset": True} for values in _PLANTINGS.get(name, [])])
+    if size is None or not rules:
+        return rules
+    land = Landscape.preset(name)
+    return tuple(fitted_rule(rule, land, size) for rule in rules)

@@ -1,0 +1,250 @@
+"""Keeps the tiles of instances in step with a field and a moving viewer."""
+
+import functools
+import math
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from ..base.arrays import Array
+from ..base.errors import KarstError, describe
+from ..base.units import METRE
+from ..field.snapshot import Field
+from ..models.library import models_of
+from ..scatter.batch import MOVE_SHARE, Batch, Dressing, batch_in, tile_box
+from ..scatter.budget import whole_share
+from ..scatter.canopy import has_canopy
+from ..scatter.placer import Placer
+from ..scatter.rules import Prepared
+from ..scatter.thinning import Thinning
+from ..settings.scatter_kinds import BUILT_IN
+from ..settings.streaming import LodSettings
+from .scatter_tiles import NARROWEST, Tile, changed_areas, tiles_around
+from .workers import Job, Workers
+
+_EDIT_RANK = 0  # after the ground of the edit
+_MOVE_RANK = 1 << 60  # after all ground
+_STEP = 8.0  # metres that the viewer goes before the tiles are looked at again
+_ESTIMATE_STEP = 100.0  # and before the budget is
+_STEADY = 1.1  # a smaller change of the thinning is not worth making every tile again
+_REST_SECONDS = 0.25  # after a change to the whole landscape, which may be one of a drag's many
+
+
+class BatchSink(Protocol):
+    def show(self, tile: Tile, batch: Batch | None) -> None:
+        """In place of what the tile showed."""
+
+    def make_room(self, tiles: int) -> None:
+        """Be ready to show so many at once."""
+
+
+class ScatterInputs(NamedTuple):
+    field: Field
+    view: LodSettings
+    dressing: Dressing
+    budget: int
+
+
+@dataclass
+class _Made:
+    """What a tile was made for, or is being made for."""
+
+    viewer: Array
+    whole: float
+    is_outdated: bool = False
+
+
+class ScatterStream:
+    def __init__(self, display: BatchSink) -> None:
+        self.display = display
+        self.counts: dict[Tile, int] = {}  # of the instances in each tile that is shown
+        self.error = ""
+        self._inputs: ScatterInputs | None = None
+        self._placer: Placer | None = None
+        self._made: dict[Tile, _Made] = {}
+        self._running: dict[Tile, Job[Batch | None]] = {}
+        self._wanted: list[Tile] = []
+        self._waiting: list[Tile] = []  # to be made, the most urgent last
+        self._viewer: Array | None = None
+        self._whole = 0.0
+        self._estimated_at: Array | None = None
+        self._estimate: Job[float] | None = None
+        self._rest_until = 0.0
+
+    def tick(
+        self, inputs: ScatterInputs, viewer: Array, workers: Workers, deadline: float, patient: bool = False
+    ) -> bool:
+        """Work until the deadline. True while there is more to do. If `patient`, wait for the threads meanwhile."""
+        self._take(inputs)
+        self._follow(viewer, workers)
+        if workers.threads and time.perf_counter() < self._rest_until:
+            time.sleep(max(deadline - time.perf_counter(), 0) * patient)
+            return True
+        if not workers.threads and (self._estimate or self._running):
+            workers.help()  # however small the budget, a tick makes progress
+            deadline = max(deadline, time.perf_counter() + 1e-4)
+        while True:
+            self._start_jobs(workers, max(workers.threads, 1))
+            jobs: list[Job[Any]] = [self._estimate] if self._estimate else []
+            jobs += self._running.values()
+            if not jobs or time.perf_counter() >= deadline:
+                break
+            job = next((job for job in jobs if job.done), jobs[0])
+            if not (job.done or ((patient or not workers.threads) and workers.wait(job, deadline))):
+                break
+            self._collect(job)
+        return bool(self._estimate or self._running or self._waiting)
+
+    def build(self, inputs: ScatterInputs, viewer: Array, workers: Workers) -> None:
+        """Go straight to the settled state, which depends on the inputs and the viewer alone."""
+        self._take(inputs)
+        is_settled = not (self._estimate or self._running or self._waiting or self.error)
+        places = self._estimated_at, *(made.viewer for made in self._made.values())
+        if is_settled and all(place is not None and (place == viewer).all() for place in places):
+            return
+        self._start_over()
+        self._whole = 0.0
+        self._follow(viewer, workers)
+        while self._estimate or self._running or self._waiting:
+            self._start_jobs(workers, len(self._wanted))
+            job = self._estimate or next(iter(self._running.values()))
+            workers.wait(job, None)
+            self._collect(job)
+            if job.error:
+                raise KarstError(self.error) from job.error
+
+    def close(self) -> None:
+        self._start_over()
+
+    @property
+    def _rules(self) -> list[Prepared]:
+        """Those that can be shown."""
+        assert self._placer and self._inputs
+        sources = self._inputs.dressing.sources
+        return [each for each in self._placer.rules.enabled if sources[each.index] >= 0 and self._inputs.budget]
+
+    def _thinning(self) -> Thinning:
+        assert self._inputs and self._viewer is not None
+        x, y, z = self._viewer.tolist()
+        return Thinning((x, y, z), self._inputs.view, self._inputs.field.voxel_size, self._whole or 1.0)
+
+    def _start_over(self) -> None:
+        """What is shown stays until it is replaced."""
+        for job in (*self._running.values(), *filter(None, [self._estimate])):
+            job.cancelled = True
+        self._running.clear()
+        self._made.clear()
+        self._waiting = []
+        self._viewer = self._estimate = self._estimated_at = None
+        self.error = ""
+
+    def _take(self, inputs: ScatterInputs) -> None:
+        before = self._inputs
+        if inputs == before:
+            return
+        self._inputs, self._placer = inputs, Placer(inputs.field)
+        if before and self.counts and not inputs.field.same_landscape(before.field):
+            self._rest_until = time.perf_counter() + _REST_SECONDS
+        is_same = before and before[1:] == inputs[1:] and self._made
+        areas = changed_areas(before.field, inputs.field) if before and is_same else None
+        if areas is None:
+            self._start_over()
+        elif len(areas):
+            for tile, made in self._made.items():
+                # A coarse mesh's cell, and the canopy's, reach beyond an edit.
+                margin = self._placer.reach / METRE + tile.width / 32
+                made.is_outdated = made.is_outdated or tile.meets_any(areas, margin)
+            if inputs.field.edits.densities is not (before and before.field.edits.densities):
+                self._estimated_at = None
+            self._list_waiting()
+
+    def _follow(self, viewer: Array, workers: Workers) -> None:
+        if self._viewer is None or math.dist(viewer, self._viewer) > _STEP:
+            self._viewer = viewer
+            view, rules = self._thinning(), self._rules
+            reaches = [view.ground.view_distance if has_canopy(each) else view.view_distance(each) for each in rules]
+            self._wanted = tiles_around(viewer, max(reaches)) if rules else []
+            for tile in self._made.keys() - set(self._wanted):
+                del self._made[tile]
+                if job := self._running.pop(tile, None):
+                    job.cancelled = True
+            self._hide_replaced()
+            self._list_waiting()
+        is_due = self._estimated_at is None or math.dist(viewer, self._estimated_at) > _ESTIMATE_STEP
+        if is_due and not self._estimate:
+            self._estimated_at = viewer
+            if self._wanted:
+                assert self._placer and self._inputs
+                view = self._thinning()._replace(whole=1.0)
+                work = functools.partial(_estimate, self._placer, self._rules, view, self._inputs.budget)
+                self._estimate = workers.submit(Job(work, _MOVE_RANK if self._made else _EDIT_RANK))
+
+    def _urgency(self, tile: Tile) -> float:
+        """Above 1, it must be made."""
+        assert self._viewer is not None
+        distance = max(tile.distance(self._viewer), NARROWEST / 2)
+        made = self._made.get(tile)
+        if made is None or made.is_outdated:
+            return (4 if made is None else 1000) + NARROWEST / distance
+        moved = math.dist(self._viewer, made.viewer) / (MOVE_SHARE * distance)
+        return max(moved, 1 + NARROWEST / distance if made.whole != self._whole else 0)
+
+    def _list_waiting(self) -> None:
+        urgencies = {tile: self._urgency(tile) for tile in self._wanted}
+        self._waiting = sorted((tile for tile in self._wanted if urgencies[tile] > 1), key=urgencies.__getitem__)
+
+    def _start_jobs(self, workers: Workers, most: int) -> None:
+        if not self._waiting or (self._estimate and not self._made):
+            return
+        assert self._placer and self._inputs and self._viewer is not None
+        free = (tile for tile in self._waiting[::-1] if tile not in self._running)
+        while len(self._running) < most and (tile := next(free, None)):
+            self._waiting.remove(tile)
+            is_edited = tile in self._made and self._made[tile].is_outdated
+            work = functools.partial(batch_in, self._placer, self._thinning(), self._inputs.dressing, tile_box(*tile))
+            self._running[tile] = workers.submit(Job(work, _EDIT_RANK if is_edited else _MOVE_RANK))
+            self._made[tile] = _Made(self._viewer, self._whole)
+
+    def _collect(self, job: Job[Any]) -> None:
+        if job.error:
+            self.error = f"Some plants and rocks could not be placed. {describe(job.error)}"
+        if job is self._estimate:
+            self._estimate = None
+            self.display.make_room(len(self._wanted))
+            if job.error:
+                self._waiting = []
+            elif not (self._made and 1 / _STEADY < job.result / self._whole < _STEADY):
+                self._thin(job.result)
+            return
+        tile = next(tile for tile, running in self._running.items() if running is job)
+        del self._running[tile]
+        self._show(tile, job.result)
+        self._hide_replaced()
+        assert self._inputs
+        total = sum(self.counts.values())
+        if total > self._inputs.budget and not (self._running or self._waiting):
+            self._thin(self._whole * 0.95 * math.sqrt(self._inputs.budget / total))
+
+    def _thin(self, whole: float) -> None:
+        self._whole = whole
+        self._list_waiting()
+
+    def _show(self, tile: Tile, batch: Batch | None) -> None:
+        self.counts[tile] = len(batch.positions) if batch else 0
+        self.display.show(tile, batch)
+
+    def _hide_replaced(self) -> None:
+        """A tile stays until all that take its place are shown, so that no hole opens."""
+        wanted = set(self._wanted)
+        missing = wanted - self.counts.keys()
+        for tile in self.counts.keys() - wanted:
+            if not any(map(tile.meets, missing)):
+                self._show(tile, None)
+                del self.counts[tile]
+
+
+def _estimate(placer: Placer, rules: list[Prepared], view: Thinning, budget: int) -> float:
+    """This also makes the models, to spare the main thread."""
+    for source in {each.rule.source for each in rules}.intersection(BUILT_IN):
+        models_of(source)
+    return whole_share(placer, rules, view, budget)

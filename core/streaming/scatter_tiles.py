@@ -1,0 +1,70 @@
+"""The quadtree that instances stream in, and which of its tiles a change to the field touches."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..field.edits.densities import changed_densities
+from ..field.snapshot import Field
+from ..water.filling import grown
+from .invalidation import changed_boxes
+
+NARROWEST = 64.0  # metres
+_SPLIT = 0.5  # a tile is split while the viewer is within this share of its width
+
+
+class Tile(NamedTuple):
+    x: float  # its south-west corner
+    y: float
+    width: float
+
+    def distance(self, viewer: Array) -> float:
+        """Over the map."""
+        x, y = float(viewer[0]) - self.x, float(viewer[1]) - self.y
+        return math.hypot(max(-x, x - self.width, 0), max(-y, y - self.width, 0))
+
+    def meets(self, other: "Tile") -> bool:
+        return -other.width < other.x - self.x < self.width and -other.width < other.y - self.y < self.width
+
+    def meets_any(self, boxes: Array, margin: float) -> bool:
+        """Of (n, 2, 2) boxes."""
+        low, high = np.array([[self.x, self.y]]) + [[-margin], [self.width + margin]]
+        return bool(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1).any())
+
+
+def _leaves(tile: Tile, viewer: Array, reach: float) -> Iterator[Tile]:
+    distance = tile.distance(viewer)
+    if distance >= reach:
+        return
+    if tile.width > NARROWEST and distance < _SPLIT * tile.width:
+        half = tile.width / 2
+        for east, north in (0, 0), (0, half), (half, 0), (half, half):
+            yield from _leaves(Tile(tile.x + east, tile.y + north, half), viewer, reach)
+    else:
+        yield tile
+
+
+def tiles_around(viewer: Array, reach: float) -> list[Tile]:
+    """The nearest first."""
+    width = max(2.0 ** math.ceil(math.log2(reach)), NARROWEST)
+    x, y = (math.floor(each / width) for each in viewer[:2])
+    roots = (Tile((x + i) * width, (y + j) * width, width) for i in (-1, 0, 1) for j in (-1, 0, 1))
+    return sorted((leaf for root in roots for leaf in _leaves(root, viewer, reach)), key=lambda t: t.distance(viewer))
+
+
+def changed_areas(before: Field, after: Field) -> Array | None:
+    """(n, 2, 2): boxes in metres around all that may move an instance. None if any may move."""
+    if [(rule, rule.number) for rule in before.scatter_rules] != [(rule, rule.number) for rule in after.scatter_rules]:
+        return None
+    if (boxes := changed_boxes(before, after)) is None:
+        return None
+    areas = [boxes[..., :2], changed_densities(after.edits.densities, before.edits.densities)]
+    if len(boxes):
+        # An edit to a lake's rim may drain it.
+        low, high = boxes[:, 0, :2].min(axis=0), boxes[:, 1, :2].max(axis=0)
+        lakes = (lake.box for lake in after.waters.lakes)
+        areas += [grown(box, 1)[None] for box in lakes if (box[0] <= high).all() and (box[1] >= low).all()]
+    return np.concatenate(areas)

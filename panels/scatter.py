@@ -1,0 +1,98 @@
+"""Plants and rocks."""
+
+from typing import Any
+
+import bpy
+
+from ..core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
+from ..operators.scatter import COLLECTION, SELECTED
+from ..scene.properties.active import active_object
+from ..scene.properties.scatter import active_scatter_rule, rule_problem
+from ..scene.runtime import registry
+from .base import Panel, draw_list, draw_message, draw_properties, section
+from .biomes import draw_limits
+
+
+class KARST_MT_add_scatter(bpy.types.Menu):
+    bl_label = "Add Scatter Rule"
+
+    def draw(self, _context: Any) -> None:
+        for kind in BUILT_IN:
+            self.layout.operator("karst.add_scatter", text=kind.title()).source = kind
+        self.layout.separator()
+        self.layout.operator("karst.add_scatter", text="Selected Object", icon="OBJECT_DATA").source = SELECTED
+        entry = self.layout.operator("karst.add_scatter", text="Active Collection", icon="OUTLINER_COLLECTION")
+        entry.source = COLLECTION
+
+
+class KARST_MT_scatter_rules(bpy.types.Menu):
+    bl_label = "Rule"
+
+    def draw(self, context: Any) -> None:
+        for index, item in enumerate(active_object(context).karst.scatter_rules):
+            self.layout.operator("karst.choose_scatter", text=item.label, translate=False).index = index
+
+
+class KARST_UL_scatter(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _active: Any, _name: str
+    ) -> None:
+        icon = "ERROR" if item.enabled and rule_problem(item) else "NONE"
+        layout.prop(item, "name", text="", emboss=False, icon=icon, placeholder=item.label)
+        layout.prop(item, "enabled", text="", emboss=False, icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT")
+
+
+def _draw_source(layout: Any, rule: Any) -> None:
+    layout.prop(rule, "source")
+    if rule.source == OWN_SOURCE:
+        draw_properties(layout, rule, ("object", "collection"), *["whole_collection"] * bool(rule.collection))
+
+
+def _draw_where(layout: Any, obj: Any, rule: Any) -> None:
+    layout.prop(rule, "surface")
+    layout.label(text="Only on these layers:" if rule.layers else "On any layer, or only on:")
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    grid.use_property_split = False
+    names = {layer: f"Layer {layer}" for layer in rule.layers}  # one that was removed can still be switched off
+    for number, name in (names | {layer.number: layer.name for layer in obj.karst.palette.layers}).items():
+        grid.prop(rule, "on_layers", index=number, text=name, toggle=True, translate=False)
+    draw_properties(layout, rule, "wading", "on_roads", "trunk")
+    draw_limits(layout, rule, "scatter")
+
+
+def _draw_rule(layout: Any, obj: Any, rule: Any) -> None:
+    _draw_source(layout, rule)
+    draw_properties(layout, rule, "density", ("clumping", "clump_size"), ("scale_min", "scale_max"), "seed")
+    row = layout.row(align=True)
+    row.operator("wm.tool_set_by_id", text="Paint", icon="BRUSH_DATA").name = "karst.scatter"
+    row.operator("karst.clear_scatter_paint", text="Clear Paint")
+    if body := section(layout, "Where It Stands"):
+        _draw_where(body, obj, rule)
+    if body := section(layout, "Turn and Tilt"):
+        draw_properties(body, rule, ("turn_min", "turn_max"), ("tilt_min", "tilt_max"), "align", "sink")
+    if body := section(layout, "Distance", "scatter"):
+        draw_properties(body, rule, "view_distance", "crown")
+
+
+class KARST_PT_scatter(Panel):
+    bl_label = "Plants and Rocks"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        settings = obj.karst
+        layout.menu("KARST_MT_add_scatter", text="Add", icon="ADD")
+        if rule := active_scatter_rule(obj):
+            draw_list(
+                layout, "KARST_UL_scatter", (settings, "scatter_rules"), (settings, "active_scatter_rule"), "scatter"
+            )
+            for item in settings.scatter_rules:
+                if item.enabled and (problem := rule_problem(item)):
+                    draw_message(layout, problem, "ERROR")
+            _draw_rule(layout, obj, rule)
+            layout.prop(settings.scatter, "wind")
+            if body := section(layout, "Instance Budgets"):
+                draw_properties(body, settings.scatter, ("viewport_instances", "render_instances"))
+                if live := registry.running.get(obj.session_uid):
+                    body.label(text=f"{live.scatter.count:,} instances are shown.")
+
+
+CLASSES = KARST_MT_add_scatter, KARST_MT_scatter_rules, KARST_UL_scatter
