@@ -5,7 +5,7 @@ from typing import Any
 from ..core.models import atlas, cactus
 from ..core.models.herbs import GRASS
 from ..core.models.rocks import ROCK
-from . import bark_textures, leaf_textures, patterns
+from . import bark_textures, leaf_textures, patterns, sprays
 from .ground_looks import GROUND, PLACE, TINT
 from .leaf_textures import HEADROOM
 from .nodes import Node, Socket, Value, attribute, call, math, mix
@@ -13,13 +13,15 @@ from .packing import atlas_image
 
 COLOUR = "Color"
 _THROUGH_A_LEAF = (1.15, 1.1, 0.5)
-_MOST_ALPHA_LAYERS = 5.5  # Cycles turns a ray black after 8, by default
+_MOST_ALPHA_LAYERS = 6.5  # Cycles turns a ray black after 8, by default
+_SHADOW = 0.65  # the share of light that a leaf stops
 _STAND_SIZE = 45.0  # metres over which the colour of foliage drifts
+_SWARD_GAIN = 1.35  # blades shade each other, which the ground's maps already allow for
 _DEFAULT_GROUND = (0.1, 0.145, 0.03)
 
 
 def _leaf_texture() -> Node:
-    return Node("TexImage", image=atlas_image("Karst-leaves", (leaf_textures, atlas), leaf_textures.leaf_atlas))
+    return Node("TexImage", image=atlas_image("Karst-leaves", (leaf_textures, sprays, atlas), leaf_textures.leaf_atlas))
 
 
 def _bark_texture() -> Node:
@@ -51,9 +53,13 @@ def _foliage(texture: Node) -> Socket:
 
 
 def card_nodes() -> None:
-    texture = _leaf_texture()
-    alpha = math("MAXIMUM", texture["Alpha"], Node("LightPath")["Transparent Depth"] > _MOST_ALPHA_LAYERS)
-    Node("OutputMaterial", Node("MixShader", alpha, Node("BsdfTransparent")[0], _foliage(texture))[0])
+    texture, path = _leaf_texture(), Node("LightPath")
+    leaves, clear = _foliage(texture), Node("BsdfTransparent")[0]
+    Node("OutputMaterial", Node("MixShader", texture["Alpha"], clear, leaves)[0], target="EEVEE")
+    # Light reaches a wood's floor after more bounces than renders allow, so leaves let some straight through.
+    alpha = texture["Alpha"] * mix(1, _SHADOW, math("MAXIMUM", path["Is Shadow Ray"], path["Is Diffuse Ray"]))
+    alpha = math("MAXIMUM", alpha, path["Transparent Depth"] > _MOST_ALPHA_LAYERS)
+    Node("OutputMaterial", Node("MixShader", alpha, clear, leaves)[0], target="CYCLES")
 
 
 def leaf_nodes() -> None:
@@ -73,7 +79,7 @@ def grass_nodes(patches: Any) -> None:
     ground = mix(_DEFAULT_GROUND, given, given.dot((1, 1, 1)) > 0) * call(patches)[0]
     share, _, _ = Node("TexCoord")["UV"]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled((0.24, 0.14, 0.1), (0.88, 0.93, 0.95))
-    colour = attribute(COLOUR)["Color"] * mix((1, 1, 1), ground / GRASS, share) * tone
+    colour = attribute(COLOUR)["Color"] * mix((1, 1, 1), ground * _SWARD_GAIN / GRASS, share) * tone
     # Both sides of a blade are lit alike, since its normal points up from one and down from the other.
     Node("OutputMaterial", _thin_leaf(colour, colour))
 

@@ -11,6 +11,7 @@ TILES = 4  # along each side: a column for each foliage, and a row for each size
 MARGIN = 0.02  # of a tile or a column, against its neighbours showing in mipmaps
 MASS_ROW = 3  # opaque crowns, seen from afar
 BARKS = "furrowed", "plated", "birch", "palm", "cactus"  # columns that wrap round a stem and repeat along it
+PLAIN_UV = 0.5 / TILES, 0.25 * MARGIN / TILES  # in a margin, for opaque leaves that want no picture
 
 
 def tile_uvs(foliage: str, row: int, within: Array) -> Array:

@@ -20,7 +20,7 @@ def _stems(curve: tuple[Array, Array, Array], radius: float, lod: int) -> Model:
     paths = curves(*curve, steps)
     radii = radius * (np.interp(steps, (0, 0.45, 1), (0.75, 1.05, 0.9)) + 0.03 * np.sin(17 * steps))
     paths = np.concatenate([paths, paths[:, -1:] + np.sin(dome)[:, None] * radius * UP], axis=1)
-    radii = np.append(radii, radii[-1] * np.cos(dome)) * (1.2 if sides < 5 else 1)
+    radii = np.append(radii, radii[-1] * np.cos(dome)) * (1 + 4.5 / sides**2)  # few sides look thinner
     colours = blend(_CORK, SKIN, paths[..., 2] / 0.7 + 0.2 + lod)[:, :, None]
     relief = 1.06 - 0.17 * (np.arange(sides + 1) % 2) if lod == 0 else 1.0
     return tubes(paths, radii, sides, "cactus", colours, relief)
@@ -34,8 +34,9 @@ def cactus(rng: Random, kind: Kind) -> list[Model]:
     starts = UP * kind.height * rng.uniform(0.28, 0.52, (count, 1))
     elbows = starts + outward * kind.crown * rng.uniform(0.75, 0.95, (count, 1)) - 0.15 * UP
     tips = elbows + UP * kind.height * rng.uniform(0.2, 0.42, (count, 1))
-    models = []
-    for lod in range(len(_DETAIL)):
-        arms = starts[: 3 if lod == 3 else None], elbows[: 3 if lod == 3 else None], tips[: 3 if lod == 3 else None]
-        models.append(joined([_stems((foot, (foot + top) / 2, top), radius, lod), _stems(arms, 0.7 * radius, lod)]))
-    return models
+    trunk, arms = (foot, (foot + top) / 2, top), (starts, elbows, tips)
+    levels = [[_stems(trunk, radius, lod), _stems(arms, 0.7 * radius, lod)] for lod in range(3)]
+    # The coarsest has no domes and no elbows, so its straight arms start halfway out.
+    straight = ((starts + elbows) / 2)[:3], elbows[:3], tips[:3]
+    levels.append([_stems((foot, top / 2, top + 0.8 * radius * UP), radius, 3), _stems(straight, 0.7 * radius, 3)])
+    return [joined(parts) for parts in levels]

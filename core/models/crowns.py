@@ -9,10 +9,12 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
-from .foliage import card_corners, cards, mass, shell
+from .foliage import card_corners, cards, dome, mass
 from .habits import Habit
-from .model import GOLDEN_ANGLE, UP, Model, Random, across, curves, directions, heading, joined, swaying, unit
+from .model import GOLDEN_ANGLE, UP, Model, Random, across, blend, curves, directions, heading, joined, swaying, unit
 from .stems import Trunk, bends, tubes
+
+_TWIGS = (0.11, 0.08, 0.055)
 
 
 class Crown(NamedTuple):
@@ -32,11 +34,11 @@ def _grow(rng: Random, kind: Kind, habit: Habit, trunk: Trunk) -> Crown:
     bottom = kind.height * habit.bare * rng.uniform(0.85, 1.2)
     heights = bottom + levels * (kind.height - 0.8 * (spread[2] + clump[2]) - bottom)
     profile = np.interp(levels, np.linspace(0, 1, len(habit.profile)), habit.profile)
-    reach = profile * (kind.crown - 0.6 * (spread[0] + clump[0])) * rng.uniform(0.65, 1.15, count)
+    reach = profile * (kind.crown - 0.68 * (spread[0] + clump[0])) * rng.uniform(0.65, 1.15, count)
     outward = heading(np.arange(count) * GOLDEN_ANGLE + rng.normal(0, 0.35, count))
     ends = trunk.points(heights) + outward * reach[:, None]
-    forks = np.clip(heights - habit.rise * reach - spread[2], bottom * habit.fork, 0.95 * trunk.height)
-    starts = trunk.points(forks + rng.uniform(0, 0.04, count) * kind.height * habit.fork)
+    lowest = habit.fork * (bottom + 0.6 * (heights - bottom))
+    starts = trunk.points(np.clip(heights - habit.rise * reach - 0.5 * spread[2], lowest, 0.97 * trunk.height))
     controls = starts + (ends - starts) * (0.55, 0.55, habit.arch) + directions(rng, count) * 0.15 * reach[:, None]
     offsets = _spread_out(rng, count, each) + 0.25 * outward[:, None]
     vigour = rng.uniform(0.8, 1.15, (count, 1, 1)) * (0.75 + 0.25 * profile[:, None, None])
@@ -59,7 +61,7 @@ def _daylight(crown: Crown, points: Array) -> Array:
     """Leaves deep in a crown and under it are darker. EEVEE and Solid view would not find that out."""
     within = (points - crown.centre) / crown.half
     exposure = np.linalg.norm(within, axis=-1, keepdims=True) + 0.3 * within[..., 2:]
-    return np.clip(0.3 + 0.8 * exposure, 0.45, 1.15)
+    return np.clip(0.5 + 0.55 * exposure, 0.65, 1.15)
 
 
 def _leaves(rng: Random, habit: Habit, crown: Crown, lod: int) -> Model:
@@ -68,14 +70,17 @@ def _leaves(rng: Random, habit: Habit, crown: Crown, lod: int) -> Model:
     shape = len(centres), count
     radii = np.array(habit.clump)[[0, 0, 1]] * sizes
     outward = unit((centres - crown.centre) / crown.half)
-    around = _spread_out(rng, *shape) if count > 1 else outward
+    around = _spread_out(rng, *shape) if count > 1 else unit(outward + 0.7 * directions(rng, *shape))
     # A larger card reaches the clump's edge from nearer to its middle.
-    depth = (0.85, 0.5, 0.2)[lod] * rng.uniform(0.45, 1.15, (*shape, 1))
+    depth = (0.9, 0.5, 0.15)[lod] * rng.uniform(0.45, 1.25, (*shape, 1))
     middles = centres + around * radii * depth
     faces = unit(0.7 * around + 0.35 * outward + habit.flatness * UP + 0.6 * directions(rng, *shape))
     along = across(around + 0.5 * outward - habit.droop * UP + 0.6 * directions(rng, *shape), faces)
     spans = along * length * rng.uniform(0.8, 1.2, (*shape, 1)) * (sizes if lod else 1)
-    corners = card_corners(middles - spans / 2, spans, faces, 0.9, 0.13).reshape(*shape, 4, 3)
+    offsets = card_corners(-spans / 2, spans, faces, 0.9, 0.16).reshape(*shape, 4, 3)
+    # A card that stands for much of a clump takes on its proportions.
+    proportions = (radii / radii.mean(axis=-1, keepdims=True))[:, None] ** (0.35 * lod)
+    corners = middles[:, :, None] + (offsets - offsets.mean(axis=2, keepdims=True)) * proportions
     in_clump = (corners - centres[:, None]) / radii[:, None]
     in_crown = unit((corners - crown.centre) / crown.half)
     normals = 0.55 * faces[:, :, None] + 0.35 * unit(in_clump) + 0.5 * in_crown + 0.25 * UP
@@ -92,7 +97,8 @@ def _branches(rng: Random, habit: Habit, crown: Crown, trunk: Trunk, lod: int) -
     paths = curves(*crown.limbs, steps)
     lengths = np.linalg.norm(ends - starts, axis=1, keepdims=True)
     thickest = np.minimum(0.7 * trunk.radii(starts[:, 2:]), habit.stoutness * lengths)
-    colours = trunk.colours_at(paths[..., 2])[:, :, None] * (1 - 0.6 * steps[:, None, None])
+    colours = trunk.colours_at(paths[..., 2])[:, :, None]
+    colours = blend(colours, _TWIGS, 0.2 + 1.5 * steps[:, None])
     parts = [tubes(paths, thickest * (1 - 0.78 * steps), sides, trunk.bark, colours)]
     if lod == 0:
         forks = curves(*crown.limbs, rng.uniform(0.5, 1, crown.clumps.shape[:2])).reshape(-1, 3)
@@ -105,7 +111,7 @@ def _branches(rng: Random, habit: Habit, crown: Crown, trunk: Trunk, lod: int) -
 
 def _far_crown(rng: Random, habit: Habit, crown: Crown, leaves: Model) -> Model:
     points = leaves.positions.reshape(-1, 4, 3).mean(axis=1)
-    positions, triangles, normals = shell(rng, points, 5, 2)
+    positions, triangles, normals = dome(rng, points)
     colours = _daylight(crown, positions) * habit.leaf * habit.gains[3] * rng.uniform(0.85, 1.15, (len(positions), 1))
     return mass(positions[None], triangles, normals + 0.25 * UP, colours, habit.foliage)
 

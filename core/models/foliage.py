@@ -10,6 +10,7 @@ from .model import UP, Model, Random, Surface, across, heading, pieces, unit
 # A card is a rhombus with its stalk at one corner, so its picture lies along its tile's diagonal.
 _CARD_UVS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _CARD_TRIANGLES = (0, 1, 2), (0, 2, 3)
+_DOME_SIDES = 7
 
 
 def card_corners(stalks: Array, spans: Array, faces: Array, width: float, fold: float) -> Array:
@@ -34,23 +35,21 @@ def mass(positions: Array, triangles: ArrayLike, normals: Array, colours: Array,
     return pieces(Surface.LEAVES, positions, triangles, normals, tile_uvs(foliage, MASS_ROW, within), colours)
 
 
-def shell(rng: Random, points: Array, sides: int, rings: int) -> tuple[Array, Array, Array]:
-    """The positions, triangles and normals of a closed shape, with `2 * sides * rings` triangles, round some points."""
+def dome(rng: Random, points: Array) -> tuple[Array, Array, Array]:
+    """The positions, triangles and normals of a lumpy shape round some points. It is open below, to save triangles."""
     low, high = np.percentile(points, (1, 99), axis=0)
     centre, half = (low + high) / 2, (high - low) / 2
-    angles = (np.arange(sides) + 0.5 * np.arange(rings)[:, None]) * 2 * np.pi / sides + rng.uniform(0, 2 * np.pi)
-    rises = (np.arange(rings)[:, None] - (rings - 1) / 2) * 1.1 + rng.uniform(-0.2, 0.2, (rings, sides))
-    outward = np.vstack([unit(heading(angles) + rises[..., None] * UP).reshape(-1, 3), -UP, UP])
+    angles = (np.arange(_DOME_SIDES) + np.array([[0], [0.5]])) * 2 * np.pi / _DOME_SIDES
+    zigzag = np.resize([1, -1], angles.shape) * rng.uniform(0.3, 1, angles.shape)
+    rises = np.array([[-0.75], [0.85]]) + 0.35 * zigzag
+    outward = np.vstack([unit(heading(angles) + rises[..., None] * UP).reshape(-1, 3), UP])
     # Each corner goes as far as the points reach in its direction.
-    reach = np.percentile((points - centre) / half @ outward.T, 99, axis=0)
-    reach[:-2] *= 1.08
-    here = np.arange(sides)
-    ahead = (here + 1) % sides
-    last = (rings - 1) * sides
-    bottom, top = np.full(sides, rings * sides), np.full(sides, rings * sides + 1)
-    corners = [(ahead, here, bottom), (last + here, last + ahead, top)]
-    for lower in range(0, last, sides):
-        upper = lower + sides
-        corners += [(lower + here, lower + ahead, upper + here), (lower + ahead, upper + ahead, upper + here)]
+    reach = np.percentile((points - centre) / half @ outward.T, 98.5, axis=0)
+    reach[-1] *= 1.05
+    reach[:-1] *= rng.uniform(1.05, 1.25, angles.size)
+    here = np.arange(_DOME_SIDES)
+    ahead = (here + 1) % _DOME_SIDES
+    above, above_ahead, top = here + _DOME_SIDES, ahead + _DOME_SIDES, np.full(_DOME_SIDES, angles.size)
+    corners = (here, ahead, above), (ahead, above_ahead, above), (above, above_ahead, top)
     triangles = np.vstack([np.stack(each, axis=-1) for each in corners])
-    return centre + outward * reach[:, None] * half, triangles, unit(outward / half)
+    return centre + outward * reach[:, None] * half, triangles, unit(outward)

@@ -25,7 +25,7 @@ from .model import (
 
 GRASS = (0.16, 0.27, 0.07)  # as Solid view shows the ground. In renders, the ground's own colour takes its place
 _STRAW = (0.4, 0.36, 0.16)
-_REED, _PLUME = (0.13, 0.19, 0.05), (0.2, 0.14, 0.085)
+_REED, _PLUME = (0.13, 0.19, 0.05), (0.2, 0.15, 0.08)
 _PETALS = (0.75, 0.75, 0.7), (0.75, 0.55, 0.02), (0.22, 0.14, 0.55), (0.6, 0.035, 0.02)
 _POLLEN = (0.6, 0.38, 0.02)
 _DEPTH = 0.06
@@ -70,6 +70,11 @@ def _drawn(leaves: Leaves, count: int, steps: int, width: float, grounded: float
     return blades(Surface.GRASS, paths, sides[:, None] * widths / 2, normals, (grounded, 0), colours[:, None] * light)
 
 
+def _darker(model: Model, gain: float) -> Model:
+    """Fewer blades shade each other less."""
+    return model._replace(colours=model.colours * gain)
+
+
 def _sward(rng: Random, count: int, radius: float, height: float) -> Leaves:
     """Tufts of different heights and colours."""
     tufts = count // 9
@@ -87,19 +92,19 @@ def _ears(stalks: Leaves, count: int, length: float, width: float, colour: tuple
     paths = stalks.tips[:count, None] + ahead[:, None] * length * np.array([-0.35, 0.05, 0.65])[:, None]
     first = across(stalks.sides[:count], ahead)
     halves = np.vstack([first, np.cross(ahead, first)])[:, None] * width * np.array([0.08, 0.5, 0])[:, None]
-    return blades(Surface.GRASS, np.vstack([paths, paths]), halves, UP, (0.3, 0), colour)
+    return blades(Surface.GRASS, np.vstack([paths, paths]), halves, UP, (0, 0), colour)
 
 
 def grass(rng: Random, kind: Kind) -> list[Model]:
     leaves = _sward(rng, 900, 0.9 * kind.crown, kind.height)
     heights = kind.height * rng.uniform(0.9, 1.25, (14, 1))
     stalks = _arching(rng, leaves.roots[:14], heights, 0.25, blend(GRASS, _STRAW, rng.uniform(0.3, 0.8, 14)))
-    straw = 0.28, 0.27, 0.12
+    straw = 0.24, 0.23, 0.09
     levels = [
         [_drawn(leaves, 900, 3, 0.011, 1), _drawn(stalks, 14, 4, 0.004, 1), _ears(stalks, 14, 0.08, 0.011, straw)],
-        [_drawn(leaves, 220, 3, 0.032, 1)],
-        [_drawn(leaves, 100, 2, 0.085, 1, 0.7)],
-        [_drawn(leaves, 24, 2, 0.28, 1, 0.75)],
+        [_darker(_drawn(leaves, 220, 3, 0.036, 1), 0.92)],
+        [_darker(_drawn(leaves, 110, 2, 0.1, 1), 0.85)],
+        [_darker(_drawn(leaves, 24, 2, 0.36, 1), 0.82)],
     ]
     return [swaying(joined(parts), kind.height, 0.08) for parts in levels]
 
@@ -156,8 +161,8 @@ def reeds(rng: Random, kind: Kind) -> list[Model]:
     levels = [
         [_drawn(stalks, count, 5, 0.014, 0.3), _drawn(leaves, 350, 4, 0.024, 0.3, 0.9)],
         [_drawn(stalks, count, 3, 0.022, 0.3), _drawn(leaves, 220, 2, 0.048, 0.3, 0.9)],
-        [_drawn(stalks, 36, 3, 0.075, 0.3)],
-        [_drawn(stalks, 20, 2, 0.19, 0.3)],
+        [_drawn(stalks, 50, 3, 0.085, 0.3)],
+        [_drawn(stalks, 24, 2, 0.24, 0.3)],
     ]
     levels[0].append(_ears(stalks, 36, 0.28, 0.045, _PLUME))
     levels[1].append(_ears(stalks, 20, 0.28, 0.06, _PLUME))

@@ -8,7 +8,7 @@ from .atlas import bark_uvs
 from .model import UP, Model, Random, Surface, blend, curves, joined, pieces, unit
 from .stems import tubes
 
-BARK = (0.13, 0.098, 0.07)
+BARK = (0.18, 0.14, 0.1)
 _MOSS, _HEARTWOOD = (0.06, 0.1, 0.02), (0.3, 0.2, 0.11)
 _DETAIL = (16, 14), (8, 5), (5, 3), (4, 2)  # sides and rings
 

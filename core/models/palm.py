@@ -6,16 +6,15 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
-from .atlas import MASS_ROW, tile_uvs
+from .atlas import PLAIN_UV
 from .blades import blades
 from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, blend, curves, directions, heading, joined, swaying, unit
 from .stems import Trunk, bends, tubes
 
 FRONDS = (0.07, 0.125, 0.022)
-_OLD, _DEAD = (0.13, 0.135, 0.028), (0.19, 0.125, 0.055)
+_OLD, _DEAD = (0.13, 0.135, 0.028), (0.12, 0.085, 0.04)
 _WOOD = (0.22, 0.19, 0.15), (0.2, 0.155, 0.105)
 _COUNT = 26
-_UV = tile_uvs("birch", MASS_ROW, np.array([0.5, 0.5]))
 
 
 class Fronds(NamedTuple):
@@ -51,16 +50,18 @@ def _leaflets(rng: Random, fronds: Fronds, pairs: int, steps: int, width: float)
     normals = np.cross(fronds.sides, ahead) + 0.45 * sides + 0.4 * UP
     colours = fronds.colours * rng.uniform(0.85, 1.15, (*stalks.shape[:2], 1))
     halves, normals, colours = (each.reshape(-1, 1, 3) for each in (ahead * width / 2, normals, colours))
-    return blades(Surface.LEAVES, paths, halves, normals, _UV, colours)
+    return blades(Surface.LEAVES, paths, halves, normals, PLAIN_UV, colours)
 
 
-def _whole_fronds(fronds: Fronds, which: slice, along: tuple[float, ...], widths: tuple[float, ...]) -> Model:
+def _whole_fronds(
+    fronds: Fronds, which: slice | list[int], along: tuple[float, ...], widths: tuple[float, ...]
+) -> Model:
     paths = curves(*fronds.ribs, np.array(along))
     normals = np.cross(fronds.sides, unit(np.gradient(paths, axis=1))) + 0.4 * UP
     # Rolled, so that they are not mere lines from the side.
     rolls = np.resize([0.7, -0.7, 0.5], _COUNT)[:, None, None]
     halves = unit(fronds.sides + rolls * normals) * np.array(widths)[:, None] / 2
-    return blades(Surface.LEAVES, paths[which], halves[which], normals[which], _UV, 0.85 * fronds.colours[which])
+    return blades(Surface.LEAVES, paths[which], halves[which], normals[which], PLAIN_UV, 0.9 * fronds.colours[which])
 
 
 def _nuts(rng: Random, top: Array) -> Model:
@@ -72,15 +73,15 @@ def _nuts(rng: Random, top: Array) -> Model:
 def palm(rng: Random, kind: Kind) -> list[Model]:
     curve = bends(rng, rng.uniform(0.4, 1.1), 0.05)
     curve[1] += 0.45 * curve[0]  # it leans at its foot, and straightens towards the light
-    trunk = Trunk(kind.height - 0.72 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38)
+    trunk = Trunk(kind.height - 0.66 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38)
     top = trunk.points(np.array(trunk.height))
     fronds = _grow(rng, kind, top)
     ribs = _whole_fronds(fronds, slice(None), tuple(np.linspace(0, 1, 9)), tuple(np.linspace(0.11, 0.02, 9)))
     levels = [
         [_leaflets(rng, fronds, 42, 3, 0.062), ribs, _nuts(rng, top)],
-        [_leaflets(rng, fronds, 23, 2, 0.17)],
+        [_leaflets(rng, fronds, 23, 2, 0.19)],
         [_whole_fronds(fronds, slice(None), (0, 0.3, 0.6, 0.85, 1.05), (0.05, 0.8, 0.85, 0.55, 0))],
-        [_whole_fronds(fronds, slice(2, 23, 3), (0, 0.5, 1.05), (0.5, 1.7, 0))],
+        [_whole_fronds(fronds, [3, 7, 8, 9, 13, 14, 18], (0, 0.5, 1.05), (0.9, 2.4, 0))],
     ]
     models = [joined([*parts, trunk.model(rng, lod)]) for lod, parts in enumerate(levels)]
     return [swaying(model, kind.height, 0.25, 0.06) for model in models]

@@ -65,7 +65,7 @@ def _block(normals: Array, offsets: Array, tones: Array) -> Model:
 def _blocks(rng: Random, counts: tuple[int, ...]) -> list[Model]:
     """One block, cut by each of these numbers of planes."""
     normals, offsets = _planes(rng, max(counts))
-    tones = rng.uniform(0.88, 1.12, len(normals))
+    tones = rng.uniform(0.93, 1.07, len(normals))
     return [_block(normals[:count], offsets[:count], tones) for count in counts]
 
 
