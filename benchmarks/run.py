@@ -12,6 +12,7 @@ BENCHMARKS = {
     "shaping": ("dragging", "projection", "distant_shapes", "erosion"),
     "landscapes": ("drainage", "large_drainage", "reshaping", "valley_view", "distant_landforms"),
     "water": ("water_view", "water_flight", "finding_water", "routes"),
+    "scatter": ("placing", "planted_view", "planted_flight", "forest_dabs"),
     "sculpting": ("dabs", "history"),
     "growth": ("shapes", "terrains", "layers"),
     "files": ("heightmap", "bake"),

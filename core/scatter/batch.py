@@ -21,7 +21,8 @@ from .thinning import Thinning
 MOVE_SHARE = 0.25  # a tile is made again when the viewer has gone this share of its distance
 _WIDEST = 1.8  # of the trees that stand in for those left out
 _GROWING = 0.25  # an instance comes in small, and is whole when this share more of its rule's are shown
-_TWIST = 0.02  # of a cell: how far a mesh's flat triangles may lie under the field between its samples
+# How far a mesh's flat triangles may lie under the field between its samples, in cells: on the level, and on a cliff.
+_SAGS = 0.03, 0.16
 Colour = tuple[float, float, float]
 
 
@@ -63,7 +64,9 @@ def _drops(placer: Placer, view: Thinning, sites: Sites, distances: Array) -> Ar
         which = np.flatnonzero((levels == level) | (levels == level + 1))
         found = placer.crossings(sites.xs[which], sites.ys[which], np.full(len(which), GROUND, np.int32), level)
         which = which[found[columns.LINE]]
-        below = (sites.zs[which] - found[columns.Z]) / METRE + _TWIST * view.voxel_size * (1 << level)
+        steepness = np.hypot(found[columns.SLOPE_X], found[columns.SLOPE_Y]) / found[columns.SLOPE_Z].clip(1)
+        sags = np.interp(steepness, (0, 1.5), _SAGS) * view.voxel_size * (1 << level)
+        below = (sites.zs[which] - found[columns.Z]) / METRE + sags
         drops[which] = np.maximum(drops[which], below)
     return drops
 

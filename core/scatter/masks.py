@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.units import ONE
+from ..base.units import METRE, ONE
 from ..field.evaluate import evaluate_climate, evaluate_paint
 from ..field.material.stage import DEPTH, NORMAL_Z, POINT_ROWS, POINT_X, POINT_Y, POINT_Z, SHARE
 from ..field.material.weights import LayerWeights, layer_weights
@@ -33,6 +33,12 @@ def narrow_by(ramps: LongRows, row: int, values: Ints, weights: Ints) -> None:
     narrow(weights, values, row_of(ramps, row))
 
 
+def _beyond_clearing(xs: Array, ys: Array) -> Array:
+    """In radii. The edge of the wood is soft, and has bays."""
+    bays = 0.12 * (np.sin(4.1 * xs + 1.3 * ys) + np.sin(5.3 * ys - 2.2 * xs) + 2)
+    return np.clip((np.sqrt(xs * xs + ys * ys) - 1 - bays) / 0.35, 0, 1) ** 2
+
+
 def density_on_map(prepared: Prepared, xs: Array, ys: Array) -> Array:
     """A rule's density at positions, with its clumps and its patches."""
     rule = prepared.rule
@@ -46,6 +52,8 @@ def density_on_map(prepared: Prepared, xs: Array, ys: Array) -> Array:
         weights = np.full(len(xs), ONE, np.int32)
         narrow_by_noise(prepared.noise_octaves, prepared.noise_ramps, xs, ys, values, weights)
         densities *= weights / ONE
+    if rule.clearing:
+        densities *= _beyond_clearing(xs / (rule.clearing * METRE), ys / (rule.clearing * METRE))
     return densities
 
 

@@ -49,6 +49,7 @@ class _Placing(Settings):
     view_distance: float = _by_kind(2500, "View Distance", "How far from the viewer instances show", 1, 20_000, "m")
     trunk: float = _by_kind(0.4, "Trunk Radius", "Rules with thinner trunks keep out of this. 0 shares", 0, 20, "m")
     crown: float = _by_kind(0, "Crown Radius", "How much far ground each instance darkens. 0 is none", 0, 50, "m")
+    clearing: float = setting(0.0, "Clearing", "Radius of a clearing around the origin, for a view", 0, 100_000, "m")
     wading: float = setting(0.0, "Water Depth", "The deepest water that it stands in", 0, 12_000, "m")
     on_roads: bool = setting(False, "On Roads and Pads", "Let it stand on roads, and on shapes that set the height")
     seed: int = setting(0, "Seed", "Another number puts the instances elsewhere", *SEEDS)

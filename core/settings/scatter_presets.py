@@ -9,7 +9,7 @@ from .sizing import fitted_rule
 
 Values = dict[str, Any]
 _GRASS, _ROCK, _SAND, _SNOW, _DIRT = range(5)  # layers of the palette
-_WOODS: Values = {"noise_scale": 620.0, "softness": 0.25}
+_WOODS: Values = {"noise_scale": 620.0, "softness": 0.4, "clearing": 130.0}
 
 
 def _rule(name: str, source: str, density: float, *groups: Values, **values: Any) -> Values:
@@ -44,6 +44,8 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Shrubs", "shrub", 260, _VALLEY_WOOD, _clumps(25), noise_min=0.46, noise_max=0.54, height_max=700.0),
         _rule("Undergrowth", "shrub", 110, _VALLEY_WOOD, _clumps(18), height_max=590.0, scale_max=0.9, seed=1)
         | {"scale_min": 0.35, "view_distance": 160.0},
+        _rule("Field Trees", "broadleaf", 2.2, _VALLEY_WOOD, _clumps(90), noise_min=0.3, noise_max=0.52, seed=1)
+        | {"height_max": 420.0, "scale_max": 1.4, "clearing": 50.0},
         _rule("Logs", "log", 12, _VALLEY_WOOD, noise_min=0.55, slope_max=24.0, height_max=570.0),
         *_meadow(),
         _REEDS | {"layers": [_GRASS, MUD_LAYER, GRAVEL_LAYER]},

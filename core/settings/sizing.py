@@ -18,7 +18,7 @@ _WIDEST_CELL = 32.0  # metres, beyond which drainage gets more samples
 # Lengths over the map. Most others are heights, and `slope_length` goes with those, so that slopes stay as steep.
 _WIDTHS = {
     *("scale", "offset_x", "offset_y", "warp", "warp_scale", "gully_scale", "island_radius", "noise_scale"),
-    *("radius", "size", "center_x", "center_y", "basin_size", "clump_size"),
+    *("radius", "size", "center_x", "center_y", "basin_size", "clump_size", "clearing"),
 }
 # These suit a person, whatever the size of the land.
 _UNSCALED = {"soil_depth", "detail_scale", "volume", "placement", "view_distance", "sink", "trunk", "crown", "wading"}
