@@ -1,6 +1,7 @@
 """Plants and rocks."""
 
 import gc
+import itertools
 import time
 
 import numpy as np
@@ -30,7 +31,7 @@ def _poisson_disk(bpy):
     nodes = list(map(tree.nodes.new, kinds))
     nodes[1].distribute_method = "POISSON"
     nodes[1].inputs["Distance Min"].default_value = 0.707 * 100 / _DENSITY**0.5
-    for one, following in zip(nodes, nodes[1:], strict=False):
+    for one, following in itertools.pairwise(nodes):
         tree.links.new(one.outputs[0], following.inputs[0])
     return tree, nodes[1].inputs["Density Max"]
 

@@ -9,7 +9,7 @@ from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, TREES
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_scatter_rule
-from .base import TerrainOperator, active_stream, check_compiled, moved
+from .base import TerrainOperator, active_stream, moved
 
 SELECTED, COLLECTION = "selected", "collection"
 _SOURCES = [
@@ -102,7 +102,6 @@ class KARST_OT_clear_scatter_paint(_RuleOperator):
     bl_label = "Clear Painted Density"
 
     def run(self, context: Any) -> None:
-        check_compiled()
         from ..core.scatter.rules import without_paint
 
         state = active_stream(context).state

@@ -1,9 +1,10 @@
 """The geometry nodes that put models on points."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.settings.scatter import MOST_SCATTER_RULES
 from ..core.settings.scatter_kinds import LODS
 from .nodes import Node, Socket, vector
 from .nodes import math as calculate
@@ -12,7 +13,8 @@ from .nodes import math as calculate
 SOURCE, MODEL, ROTATION, SCALE = "karst_source", "karst_model", "karst_rotation", "karst_scale"
 TINT, PLACE, GROUND_COLOUR, COVER = "karst_tint", "karst_place", "karst_ground", "karst_cover"
 SWAY = "karst_sway"  # of a model's vertices. Its faces have a MODEL too
-BUILT_IN, OBJECT, MEMBERS, WHOLE = "built-in", "object", "members", "whole"  # what a source can be
+LIBRARY = MOST_SCATTER_RULES  # the SOURCE of every built-in kind. That of a user's source is its rule's number
+OBJECT, MEMBERS, WHOLE = "object", "members", "whole"  # the forms of a user's source
 _GUST_SECONDS, _FLUTTER_SECONDS = 3.7, 0.9
 
 
@@ -26,16 +28,14 @@ def _equals(value: Socket, number: int) -> Socket:
     return Node("Math", value, number, 0.5, operation="COMPARE")[0]
 
 
-def source_node(number: int) -> str:
+def source_node(source: int | str) -> str:
     """The name of the node whose first input is a source's object or collection."""
-    return f"Source {number}"
+    return f"Source {source}"
 
 
 def _models(number: int, form: str) -> Socket:
     """An instance for each model of a source. The user's objects keep their rotation and scale, but not their place."""
     name = source_node(number)
-    if form == BUILT_IN:
-        return Node("GeometryNodeObjectInfo", name=name)["Geometry"]
     if form == OBJECT:
         info = Node("GeometryNodeObjectInfo", named={"As Instance": True}, name=name)
         posed = {part: info[part] for part in ("Geometry", "Rotation", "Scale")}
@@ -46,19 +46,28 @@ def _models(number: int, form: str) -> Socket:
     )
 
 
-def instancing_nodes(forms: Mapping[int, str]) -> None:
-    """For sources by their number."""
-    points, sources = Node("NodeGroupInput")[0], _named(SOURCE, "INT")
+def _joined(parts: Sequence[Socket]) -> Socket:
+    node = Node("GeometryNodeJoinGeometry")
+    for part in reversed(parts):  # the last link comes first
+        node.raw.id_data.links.new(part.raw, node.raw.inputs[0])
+    return node[0]
+
+
+def instancing_nodes(kinds: Sequence[str], forms: Mapping[int, str]) -> None:
+    """For the user's sources by their number, and for the built-in kinds, whose models are counted in turn."""
+    sources = {number: _models(number, form) for number, form in forms.items()}
+    if kinds:
+        sources[LIBRARY] = _joined(
+            [Node("GeometryNodeObjectInfo", name=source_node(kind))["Geometry"] for kind in kinds]
+        )
+    points, numbers = Node("NodeGroupInput")[0], _named(SOURCE, "INT")
     pose: dict[str, Any] = {"Rotation": _named(ROTATION, "QUATERNION"), "Scale": _named(SCALE, "FLOAT_VECTOR")}
     pose |= {"Pick Instance": True, "Instance Index": _named(MODEL, "INT")}
-    parts = [Node("GeometryNodeSeparateGeometry", points, _equals(sources, -1), domain="FACE")[0]]
-    for number, form in forms.items():
-        own = {"Selection": _equals(sources, number), "Instance": _models(number, form)}
+    parts = [Node("GeometryNodeSeparateGeometry", points, _equals(numbers, -1), domain="FACE")[0]]
+    for number, models in sources.items():
+        own = {"Selection": _equals(numbers, number), "Instance": models}
         parts.append(Node("GeometryNodeInstanceOnPoints", points, named=pose | own)[0])
-    joined = Node("GeometryNodeJoinGeometry")
-    for part in parts:
-        joined.raw.id_data.links.new(part.raw, joined.raw.inputs[0])
-    Node("NodeGroupOutput", joined[0])
+    Node("NodeGroupOutput", _joined(parts))
 
 
 def _wave(phase: Socket, seconds: Socket, period: float) -> Socket:

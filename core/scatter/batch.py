@@ -21,8 +21,8 @@ from .thinning import Thinning
 MOVE_SHARE = 0.25  # a tile is made again when the viewer has gone this share of its distance
 _WIDEST = 1.8  # of the trees that stand in for those left out
 _GROWING = 0.25  # an instance comes in small, and is whole when this share more of its rule's are shown
-# How far a mesh's flat triangles may lie under the field between its samples, in cells: on the level, and on a cliff.
-_SAGS = 0.03, 0.16
+# How far a mesh's flat triangles may lie under the field between its samples, in cells, on some slopes.
+_SLOPES, _SAGS = (0, 0.1, 1.5), (0, 0.04, 0.16)
 Colour = tuple[float, float, float]
 
 
@@ -30,6 +30,7 @@ class Dressing(NamedTuple):
     """How the instances are shown."""
 
     sources: tuple[int, ...]  # for each rule: a number that the display knows, or -1 if it cannot be shown
+    first_models: tuple[int, ...]  # for each rule: where its kind's models start among those of its source
     albedos: tuple[Colour, ...]  # of each palette layer
     detail: float  # scales the distances of the models' levels of detail
 
@@ -65,9 +66,9 @@ def _drops(placer: Placer, view: Thinning, sites: Sites, distances: Array) -> Ar
         found = placer.crossings(sites.xs[which], sites.ys[which], np.full(len(which), GROUND, np.int32), level)
         which = which[found[columns.LINE]]
         steepness = np.hypot(found[columns.SLOPE_X], found[columns.SLOPE_Y]) / found[columns.SLOPE_Z].clip(1)
-        sags = np.interp(steepness, (0, 1.5), _SAGS) * view.voxel_size * (1 << level)
-        below = (sites.zs[which] - found[columns.Z]) / METRE + sags
-        drops[which] = np.maximum(drops[which], below)
+        sags = np.interp(steepness, _SLOPES, _SAGS) * view.voxel_size * (1 << level)
+        errors = (sites.zs[which] - found[columns.Z]) / METRE
+        drops[which] = np.maximum(drops[which], errors + np.abs(errors) / 2 + sags)  # rough ground is less sure
     return drops
 
 
@@ -114,6 +115,7 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
     finest *= 0.85 + 0.3 * shares_of(sites, TINT)
     lods = np.minimum(np.ceil(np.log(np.maximum(distances / finest, 1)) / np.log(LOD_STEP)), LODS - 1)
     is_own = rules.values["source"][sites.rules] == OWN_SOURCE
+    models = np.where(is_own, draw(sites.luck, CHOICE), variants_of(sites) * LODS + lods)
     origin = np.array([box.x0 / METRE, box.y0 / METRE, 0])
     return Batch(
         origin,
@@ -121,7 +123,7 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
         rotations_of(rules, sites).astype(np.float32),
         np.column_stack([sizes * widths, sizes * widths, sizes]).astype(np.float32),
         np.array(dressing.sources, np.int32)[sites.rules],
-        np.where(is_own, draw(sites.luck, CHOICE), variants_of(sites) * LODS + lods).astype(np.int32),
+        (models + np.take(dressing.first_models, sites.rules)).astype(np.int32),
         shares_of(sites, TINT).astype(np.float32),
         _ground_colours(placer, sites, dressing.albedos),
         canopy,

@@ -15,7 +15,7 @@ from .columns import GROUND
 from .pattern import Found
 from .placer import Placer
 from .rules import Prepared
-from .sites import joined, runs
+from .sites import Sites, chosen, joined, runs
 from .thinning import Thinning
 
 NEAREST = 350.0  # metres; it comes in between this distance and twice this
@@ -40,9 +40,11 @@ def has_canopy(prepared: Prepared) -> bool:
 def _depths(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Box, found: Found) -> tuple[Array, Array]:
     """How many crowns deep the missing instances would lie at some points, and the sum of their colours."""
     sheets = placer.sheets_near(box)
-    spots = joined([placer.spots(each, found, sheets) for each in rules])
-    wanted = np.flatnonzero(spots.own + spots.painted > 0)
-    sites = placer.judged(placer.on_surfaces(spots._make(each[wanted] for each in spots)))
+    every = [placer.spots(each, found, sheets) for each in rules]
+    is_wanted = np.any([spots.own + spots.painted > 0 for spots in every], axis=0)
+    ground = placer.on_surfaces(chosen(every[0], is_wanted))  # once for all the rules
+    parts = [Sites(*chosen(spots, ground.luck), ground.zs, ground.depths, ground.normals) for spots in every]
+    sites = placer.judged(joined([chosen(part, part.densities > 0) for part in parts]))
     distances = np.linalg.norm(sites.metres - view.viewer, axis=1)
     depths, colours = np.zeros(len(found.xs)), np.zeros((len(found.xs), 3))
     for index, part in runs(sites.rules):

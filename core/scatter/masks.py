@@ -34,7 +34,7 @@ def narrow_by(ramps: LongRows, row: int, values: Ints, weights: Ints) -> None:
 
 
 def _beyond_clearing(xs: Array, ys: Array) -> Array:
-    """In radii. The edge of the wood is soft, and has bays."""
+    """In radii, up to 2. The edge of the wood is soft, and has bays."""
     bays = 0.12 * (np.sin(4.1 * xs + 1.3 * ys) + np.sin(5.3 * ys - 2.2 * xs) + 2)
     return np.clip((np.sqrt(xs * xs + ys * ys) - 1 - bays) / 0.35, 0, 1) ** 2
 
@@ -53,7 +53,9 @@ def density_on_map(prepared: Prepared, xs: Array, ys: Array) -> Array:
         narrow_by_noise(prepared.noise_octaves, prepared.noise_ramps, xs, ys, values, weights)
         densities *= weights / ONE
     if rule.clearing:
-        densities *= _beyond_clearing(xs / (rule.clearing * METRE), ys / (rule.clearing * METRE))
+        radius = rule.clearing * METRE
+        if len(near := np.flatnonzero(np.maximum(np.abs(xs), np.abs(ys)) < 2 * radius)):
+            densities[near] *= _beyond_clearing(xs[near] / radius, ys[near] / radius)
     return densities
 
 

@@ -37,7 +37,8 @@ class Sites(NamedTuple):
 
     @property
     def metres(self) -> Array:
-        return np.column_stack([self.xs, self.ys, self.zs]) / METRE
+        """(n, 3), with each axis together in memory, which is far quicker to work on."""
+        return (np.stack([self.xs, self.ys, self.zs]) * (1 / METRE)).T
 
     @property
     def densities(self) -> Array:

@@ -19,7 +19,7 @@ from ..scatter.rules import Prepared
 from ..scatter.thinning import Thinning
 from ..settings.scatter_kinds import BUILT_IN
 from ..settings.streaming import LodSettings
-from .scatter_tiles import NARROWEST, Tile, changed_areas, tiles_around
+from .scatter_tiles import NARROWEST, Tile, changed_areas, tiles_around, tiles_touched
 from .workers import Job, Workers
 
 _EDIT_RANK = 0  # after the ground of the edit
@@ -71,28 +71,34 @@ class ScatterStream:
         self._estimate: Job[float] | None = None
         self._rest_until = 0.0
 
+    @property
+    def has_finished_tiles(self) -> bool:
+        return any(job.done for job in self._running.values())
+
+    def show_finished(self, most: int) -> int:
+        """Returns how many tiles were shown."""
+        finished = [job for job in self._running.values() if job.done][:most]
+        for job in finished:
+            self._collect(job)
+        return len(finished)
+
     def tick(
         self, inputs: ScatterInputs, viewer: Array, workers: Workers, deadline: float, patient: bool = False
     ) -> bool:
-        """Work until the deadline. True while there is more to do. If `patient`, wait for the threads meanwhile."""
+        """Keep the threads at work. True while there is more to do. If `patient`, wait for them until the deadline."""
         self._take(inputs)
         self._follow(viewer, workers)
+        if self._estimate and self._estimate.done:
+            self._collect(self._estimate)
         if workers.threads and time.perf_counter() < self._rest_until:
             time.sleep(max(deadline - time.perf_counter(), 0) * patient)
             return True
-        if not workers.threads and (self._estimate or self._running):
-            workers.help()  # however small the budget, a tick makes progress
-            deadline = max(deadline, time.perf_counter() + 1e-4)
-        while True:
-            self._start_jobs(workers, max(workers.threads, 1))
-            jobs: list[Job[Any]] = [self._estimate] if self._estimate else []
-            jobs += self._running.values()
-            if not jobs or time.perf_counter() >= deadline:
-                break
-            job = next((job for job in jobs if job.done), jobs[0])
-            if not (job.done or ((patient or not workers.threads) and workers.wait(job, deadline))):
-                break
-            self._collect(job)
+        self._start_jobs(workers, max(workers.threads - 1, 1))  # a thread is left for the ground
+        if job := self._estimate or next(iter(self._running.values()), None):
+            if not (workers.threads or job.done):
+                workers.help()
+            elif patient:
+                workers.wait(job, deadline)
         return bool(self._estimate or self._running or self._waiting)
 
     def build(self, inputs: ScatterInputs, viewer: Array, workers: Workers) -> None:
@@ -150,10 +156,8 @@ class ScatterStream:
         if areas is None:
             self._start_over()
         elif len(areas):
-            for tile, made in self._made.items():
-                # A coarse mesh's cell, and the canopy's, reach beyond an edit.
-                margin = self._placer.reach / METRE + tile.width / 32
-                made.is_outdated = made.is_outdated or tile.meets_any(areas, margin)
+            for tile in tiles_touched(list(self._made), areas, self._placer.reach / METRE):
+                self._made[tile].is_outdated = True
             if inputs.field.edits.densities is not (before and before.field.edits.densities):
                 self._estimated_at = None
             self._list_waiting()

@@ -1,5 +1,6 @@
 """The quadtree that instances stream in, and which of its tiles a change to the field touches."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from .invalidation import changed_boxes
 
 NARROWEST = 64.0  # metres
 _SPLIT = 0.5  # a tile is split while the viewer is within this share of its width
+_CELL = 1 / 32  # of a tile's width: about the cells of its canopy and its ground, which reach beyond an edit
 
 
 class Tile(NamedTuple):
@@ -28,11 +30,6 @@ class Tile(NamedTuple):
 
     def meets(self, other: "Tile") -> bool:
         return -other.width < other.x - self.x < self.width and -other.width < other.y - self.y < self.width
-
-    def meets_any(self, boxes: Array, margin: float) -> bool:
-        """Of (n, 2, 2) boxes."""
-        low, high = np.array([[self.x, self.y]]) + [[-margin], [self.width + margin]]
-        return bool(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1).any())
 
 
 def _leaves(tile: Tile, viewer: Array, reach: float) -> Iterator[Tile]:
@@ -53,6 +50,15 @@ def tiles_around(viewer: Array, reach: float) -> list[Tile]:
     x, y = (math.floor(each / width) for each in viewer[:2])
     roots = (Tile((x + i) * width, (y + j) * width, width) for i in (-1, 0, 1) for j in (-1, 0, 1))
     return sorted((leaf for root in roots for leaf in _leaves(root, viewer, reach)), key=lambda t: t.distance(viewer))
+
+
+def tiles_touched(tiles: list[Tile], areas: Array, margin: float) -> list[Tile]:
+    """Those that come within a margin of any of (n, 2, 2) boxes."""
+    table = np.array(tiles)
+    corners, widths = table[:, None, :2], table[:, None, 2:]
+    margins = margin + widths * _CELL
+    meets = (areas[:, 0] <= corners + widths + margins) & (areas[:, 1] >= corners - margins)
+    return list(itertools.compress(tiles, meets.all(axis=2).any(axis=1)))
 
 
 def changed_areas(before: Field, after: Field) -> Array | None:

@@ -77,6 +77,10 @@ class Streamer:
     def caches(self) -> Caches:
         return self._builder.caches
 
+    def is_showing_an_edit(self, inputs: StreamInputs) -> bool:
+        """Whether a tick now would be in a hurry."""
+        return self._urgent is not None or inputs != self._inputs
+
     def close(self) -> None:
         self._cancel(0)
         self.use_gpu(GpuSettings())

@@ -1,5 +1,6 @@
 """The water that stands on a field now: its lakes, the rivers of its network and its shapes, and the sea."""
 
+import weakref
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ from .ground import edits_key, open_ground
 from .hollows import Hollow
 
 _fitted: Lru[list[LakeMask]] = Lru(32 << 20)
+_reaches: weakref.WeakKeyDictionary[LakeMask, Array] = weakref.WeakKeyDictionary()
 
 
 def as_it_stands(field: Field, lake: LakeMask) -> LakeMask | None:
@@ -39,7 +41,15 @@ def _on_other_ground(field: Field, lake: LakeMask) -> LakeMask | None:
 
 
 def meets(box: Array, other: Array) -> bool:
-    return bool((box[0] <= other[1]).all() and (other[0] <= box[1]).all())
+    ((x0, y0), (x1, y1)), ((u0, v0), (u1, v1)) = box.tolist(), other.tolist()
+    return bool(x0 <= u1 and y0 <= v1 and u0 <= x1 and v0 <= y1)
+
+
+def _reach_of(lake: LakeMask) -> Array:
+    """The box that it may spread over when it is filled again."""
+    if lake not in _reaches:
+        _reaches[lake] = grown(lake.box, 1)
+    return _reaches[lake]
 
 
 def standing_lakes(field: Field, box: Array | None = None) -> dict[LakeMask, LakeMask]:
@@ -47,7 +57,7 @@ def standing_lakes(field: Field, box: Array | None = None) -> dict[LakeMask, Lak
     waters = field.waters
     lakes: dict[LakeMask, LakeMask] = {}
     for stored in waters.lakes:
-        if box is not None and not meets(grown(stored.box, 1), box):
+        if box is not None and not meets(_reach_of(stored), box):
             continue
         if stored not in waters.added_lakes:
             # A network's lakes are soon replaced if the landscape has changed, so they are not filled again.

@@ -17,9 +17,10 @@ _RECIPE = "karst_recipe"
 _INSTANCING, _SPLITTING = ".Karst Instancing", ".Karst Models"
 
 
-class Source(NamedTuple):
-    form: str  # one of those in `instancing`
-    what: Any  # a built-in kind's name, an object or a collection
+class Sources(NamedTuple):
+    kinds: tuple[str, ...] = ()
+    own: tuple[tuple[int, str, Any], ...] = ()  # the number, the form, and the object or collection of each
+    has_wind: bool = False
 
 
 def use_nodes(obj: Any, group: Any) -> None:
@@ -45,19 +46,18 @@ class Models:
         for uids in self._objects.values():
             yield from uids
 
-    def provide(self, sources: Mapping[int, Source], has_wind: bool) -> Any:
-        """The node group that instances these sources, by their numbers. Whatever is missing is made."""
+    def provide(self, sources: Sources) -> Any:
+        """The node group that instances some sources. Whatever is missing is made."""
+        kinds, own, has_wind = sources
         splitting = self._group(_SPLITTING, has_wind, lambda: instancing.splitting_nodes(has_wind))
-        forms = {number: source.form for number, source in sorted(sources.items())}
-        group = self._group(_INSTANCING, forms, lambda: instancing.instancing_nodes(forms))
+        forms = {number: form for number, form, _ in own}
+        group = self._group(_INSTANCING, (kinds, forms), lambda: instancing.instancing_nodes(kinds, forms))
         objects = runtime_data.by_uid(bpy.data.objects)
-        for number, (form, what) in sources.items():
-            if form == instancing.BUILT_IN:
-                what = self._object(what, objects)
-                use_nodes(what, splitting)
-            socket = group.nodes[instancing.source_node(number)].inputs[0]
-            if socket.default_value != what:
-                socket.default_value = what
+        blocks: dict[int | str, Any] = {kind: self._object(kind, objects, splitting) for kind in kinds}
+        for source, block in (blocks | {number: block for number, _, block in own}).items():
+            socket = group.nodes[instancing.source_node(source)].inputs[0]
+            if socket.default_value != block:
+                socket.default_value = block
         return group
 
     def detach(self) -> None:
@@ -94,7 +94,7 @@ class Models:
             group[_RECIPE] = repr(recipe)
         return group
 
-    def _object(self, kind: str, objects: Mapping[int, Any]) -> Any:
+    def _object(self, kind: str, objects: Mapping[int, Any], splitting: Any) -> Any:
         obj = objects.get(self._objects.get(kind, (0, 0))[0])
         if obj is None:
             obj = runtime_data.new_object(f".Karst {kind.title()}")
@@ -102,4 +102,5 @@ class Models:
         if not obj.data.polygons:
             write_models(obj.data, kind)
         set_materials(obj.data, plant_materials(self._owner(), kind))
+        use_nodes(obj, splitting)
         return obj

@@ -1,6 +1,6 @@
 """Shows tiles of instances in pooled point objects."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from ...shaders import instancing
 from ...shaders.triplanar import POSITION
 from ..common import runtime_data
 from ..materials.plants import canopy_material
-from .models import Models, Source, use_nodes
+from .models import Models, Sources, use_nodes
 from .object_pool import ObjectPool, PooledObject
 from .upload import COLOUR, set_attribute, set_materials
 
@@ -28,7 +28,8 @@ class ScatterDisplay:
         self.models = Models(owner)
         self.shown: dict[Tile, tuple[PooledObject, Batch]] = {}
         self.is_attached = False  # False until `use` has been called, after each undo
-        self._sources: tuple[Mapping[int, Source], bool] = {}, False
+        self._sources = Sources()
+        self._lost: dict[Tile, Batch] = {}  # what must be written again
         self._free: list[PooledObject] = []
 
     @property
@@ -36,16 +37,14 @@ class ScatterDisplay:
         """Each batch is held by Karst, by its mesh, and as instances."""
         return 3 * sum(batch.nbytes for _, batch in self.shown.values())
 
-    def use(self, sources: Mapping[int, Source], has_wind: bool) -> None:
+    def use(self, sources: Sources) -> None:
         """Say what the numbers in batches stand for. This also puts back what has been lost."""
-        self._sources = sources, has_wind
+        self._sources = sources
         self.is_attached = True
         if self._pool.point_slots:
             self._equip(self._pool.point_slots)
-        for tile, (slot, batch) in list(self.shown.items()):
-            if not slot.mesh_version:
-                del self.shown[tile]
-                self.show(tile, batch)
+        while self._lost:
+            self.show(*self._lost.popitem())
 
     def make_room(self, tiles: int) -> None:
         if (lacking := tiles - len(self._pool.point_slots)) > 0:
@@ -74,12 +73,13 @@ class ScatterDisplay:
         """Take stock after the pool has. The user's sources may be gone too, so the rest waits for `use`."""
         self.is_attached = False
         slots = set(self._pool.point_slots)
-        for slot, _ in self.shown.values():
+        for tile, (slot, batch) in list(self.shown.items()):
             if slot in slots and slot.is_intact():
                 slots.remove(slot)
                 slot.show()
             else:
-                slot.mesh_version = 0
+                self._lost[tile] = batch
+                del self.shown[tile]
         self._free = [slot for slot in self._pool.point_slots if slot in slots]
         for slot in self._free:
             slot.obj.data.clear_geometry()
@@ -88,7 +88,7 @@ class ScatterDisplay:
         return all(runtime_data.is_alive(slot.obj) and slot.is_intact() for slot, _ in self.shown.values())
 
     def _equip(self, slots: list[PooledObject]) -> None:
-        group, material = self.models.provide(*self._sources), canopy_material(self._owner())
+        group, material = self.models.provide(self._sources), canopy_material(self._owner())
         for slot in slots:
             use_nodes(slot.obj, group)
             set_materials(slot.obj.data, [material])

@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import bpy
-
 from ...core.base.arrays import Array
 from ...core.base.units import PALETTE_SIZE
 from ...core.scatter.batch import Dressing
-from ...core.settings.scatter import MOST_SCATTER_RULES
-from ...core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
+from ...core.settings.scatter_kinds import LODS, OWN_SOURCE, VARIANTS
 from ...core.settings.streaming import LodSettings
 from ...core.streaming.scatter_stream import ScatterInputs, ScatterStream
 from ...core.streaming.workers import Workers
 from ...shaders import instancing
-from ..display.models import Source
+from ..common import runtime_data
+from ..display.models import Sources
 from ..display.scatter import ScatterDisplay
 from ..materials.plants import ground_albedos
 from ..properties.scatter import own_source, rule_problem
@@ -21,23 +19,24 @@ from ..storage.snapshot import TerrainSnapshot
 from .warm_up import warm_up
 
 _VIEWPORT_DETAIL = 0.5  # of the distances at which renders change their models
+_MOST_UPLOADS = 2
+_EVALUATION_SECONDS = 0.001
 
 
-def _source_of(item: Any, number: int) -> tuple[int, Source]:
-    """Rules of one built-in kind share a source. That of the user's has its rule's number."""
-    if item.source != OWN_SOURCE:
-        return MOST_SCATTER_RULES + BUILT_IN.index(item.source), Source(instancing.BUILT_IN, item.source)
+def _form_of(item: Any) -> str:
     if item.object:
-        return number, Source(instancing.OBJECT, item.object)
-    return number, Source(instancing.WHOLE if item.whole_collection else instancing.MEMBERS, own_source(item))
+        return instancing.OBJECT
+    return instancing.WHOLE if item.whole_collection else instancing.MEMBERS
 
 
 class LiveScatter:
     def __init__(self, state: TerrainSnapshot, display: ScatterDisplay) -> None:
         self._state, self._display = state, display
         self.stream = ScatterStream(display)
-        self._dressing = Dressing((), (), _VIEWPORT_DETAIL)
+        self._dressing = Dressing((), (), (), _VIEWPORT_DETAIL)
         self._seen: object = None
+        # Where each kind's models start. None is ever dropped, so a tile that waits to be replaced stays right.
+        self._kinds: dict[str, int] = {}
 
     @property
     def problems(self) -> list[str]:
@@ -54,10 +53,19 @@ class LiveScatter:
     def look_again(self) -> None:
         self._seen = None
 
-    def tick(self, place: Array, workers: Workers, deadline: float, patient: bool) -> bool:
+    def show_finished(self) -> float:
+        """Show a few tiles that are ready. Returns about how many seconds Blender will take to evaluate them."""
+        if not self.stream.has_finished_tiles:
+            return 0.0
+        self._follow_sources()
+        return self.stream.show_finished(_MOST_UPLOADS) * _EVALUATION_SECONDS
+
+    def tick(self, place: Array, workers: Workers, deadline: float, patient: bool, must_wait: bool) -> bool:
         if self._is_idle or warm_up.is_under_way:
             return False
         self._follow_sources()
+        if must_wait:
+            return True
         state = self._state
         inputs = ScatterInputs(state.field, state.view, self._dressing, state.scatter_settings.viewport_instances)
         return self.stream.tick(inputs, place, workers, deadline, patient)
@@ -81,21 +89,28 @@ class LiveScatter:
     def _follow_sources(self) -> None:
         """Deleting an object or emptying a collection calls no update, so each tick looks at the user's own."""
         obj = self._state.object
-        items = obj.karst.scatter_rules
         rules = self._state.field.scatter_rules
-        own = [rule_problem(item) for item, rule in zip(items, rules, strict=False) if rule.source == OWN_SOURCE]
-        seen = self._state.revision, rules, own, len(bpy.data.objects)
-        if seen == self._seen and self._display.is_attached:
+        entries = list(zip(obj.karst.scatter_rules, rules, strict=False))
+        problems = [rule_problem(item) for item, rule in entries if rule.source == OWN_SOURCE]
+        seen = self._state.revision, rules, problems
+        if (seen, runtime_data.census()) == self._seen and self._display.is_attached:
             return
-        sources, numbers = {}, []
-        for item, rule in zip(items, rules, strict=True):
-            number, source = _source_of(item, rule.number)
-            is_usable = rule.enabled and not rule_problem(item)
-            numbers.append(number if is_usable else -1)
-            sources |= {number: source} if is_usable else {}
+        sources, first_models, own = [], [], []
+        for item, rule in entries:
+            if not rule.enabled or rule_problem(item):
+                source, first = -1, 0
+            elif rule.source == OWN_SOURCE:
+                source, first = rule.number, 0
+                own.append((source, _form_of(item), own_source(item)))
+            else:
+                source, first = (
+                    instancing.LIBRARY,
+                    self._kinds.setdefault(rule.source, len(self._kinds) * VARIANTS * LODS),
+                )
+            sources.append(source)
+            first_models.append(first)
         albedos = ground_albedos(obj)
-        first = next(iter(albedos.values()))
-        colours = tuple(albedos.get(layer, first) for layer in range(PALETTE_SIZE))
-        self._dressing = Dressing(tuple(numbers), colours, _VIEWPORT_DETAIL)
-        self._display.use(sources, self._state.scatter_settings.wind)
-        self._seen = seen
+        colours = tuple(albedos.get(layer, next(iter(albedos.values()))) for layer in range(PALETTE_SIZE))
+        self._dressing = Dressing(tuple(sources), tuple(first_models), colours, _VIEWPORT_DETAIL)
+        self._display.use(Sources(tuple(self._kinds), tuple(own), self._state.scatter_settings.wind))
+        self._seen = seen, runtime_data.census()

@@ -104,12 +104,14 @@ class LiveTerrain:
         streamer = self._prepared(inputs, place, final=False)
         if not self.display.water.is_showing(self.water.mesh):
             self.display.water.show_rivers(self.water.mesh)  # first, so that it counts against the budget
-        busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started)
+        # Plants never hold up a dab. At other times they go first, or a flight would leave them no turn.
+        is_editing = streamer.is_showing_an_edit(inputs)
+        owed = 0.0 if is_editing else self.scatter.show_finished()
+        busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started + owed)
         watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
-        # Plants have the time that the ground has left, so they never hold up a dab.
         deadline = started + state.streaming.upload_budget / 1000 * STARTING_SHARE
-        planting = self.scatter.tick(place, streamer.workers, deadline, patient and not busy)
+        planting = self.scatter.tick(place, streamer.workers, deadline, patient and not busy, is_editing)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
             self._update_collider(inputs)

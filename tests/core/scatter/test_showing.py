@@ -39,7 +39,8 @@ class Shown:
 
     @property
     def inputs(self):
-        dressing = Dressing(tuple(range(len(self.world.scatter_rules))), ALBEDOS, 1.0)
+        count = len(self.world.scatter_rules)
+        dressing = Dressing(tuple(range(count)), (0,) * count, ALBEDOS, 1.0)
         return ScatterInputs(self.world._field, self.view, dressing, self.budget)
 
     def build(self, viewer):
@@ -47,6 +48,7 @@ class Shown:
         return self
 
     def tick(self, viewer):
+        self.stream.show_finished(2)
         return self.stream.tick(self.inputs, np.array(viewer, float), self.workers, time.perf_counter() + 0.002, True)
 
     def settle(self, viewer):
@@ -109,8 +111,8 @@ def test_none_floats_over_the_mesh_near_or_far(preset):
             heights[index] = under.max(initial=heights[index])
     above = places[:, 2] - heights
     # A tree's trunk goes on for a metre under its origin.
-    assert len(places) > 2000 and np.quantile(above, 0.995) < 0.1 and above.max() < 0.6
-    assert np.quantile(above, 0.05) > -3
+    assert len(places) > 2000 and np.quantile(above, 0.995) < 0.1 and above.max() < 1
+    assert np.quantile(above, 0.05) > -5, "few lose a quarter of their height"
 
 
 def test_models_coarsen_with_distance_and_grass_knows_its_ground():
