@@ -10,8 +10,10 @@ from typing import Any
 import bpy
 import numpy as np
 from demo import tunnel_scene
+from forest_pictures import forest
 from landform_pictures import landforms
 from landscape_pictures import drainage, hillshades, shaped_presets, vista
+from library_pictures import library
 from mathutils import Vector
 from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
@@ -143,6 +145,8 @@ if __name__ == "__main__":
         hillshades,
         rivers,
         reservoir,
+        forest,
+        library,
         close,
         shapes,
         erosion,

@@ -1,13 +1,18 @@
 """Writes the manual's table of settings from their declarations."""
 
 from pathlib import Path
+from typing import Any
 
+from karst.core.base.checks import Spec
 from karst.core.settings import landscape
+from karst.core.settings.biomes import Limits
 from karst.core.settings.brush import Brush
+from karst.core.settings.declaration import Settings
 from karst.core.settings.drainage import Drainage
 from karst.core.settings.erosion import ErosionOptions
 from karst.core.settings.landforms import Landform, Mask
 from karst.core.settings.resolution import Resolution
+from karst.core.settings.scatter import ScatterRule, ScatterSettings
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.export.options import HeightmapOptions, MeshOptions
@@ -30,12 +35,26 @@ _SECTIONS = (
         "its `grass`, `rock`, `sand`, `snow` and `rules`, each a `BiomeRule`",
         (landscape.BiomeRule,),
     ),
+    (
+        "Scatter rule",
+        "`ScatterRule`, `terrain.add_scatter`, and each of `terrain.settings.scatter_rules`. It also has the\n"
+        "limits of a biome rule. These defaults are a pine's",
+        (ScatterRule,),
+    ),
+    ("Scatter", "`terrain.settings.scatter`", (ScatterSettings,)),
     ("Brush", "`world.sculpt` and `world.paint`", (Brush,)),
     ("Shape", "`terrain.add_shape`, and each of `terrain.settings.shapes`", (ShapeOptions,)),
     ("Erosion", "`world.erode`, and `terrain.settings.erosion`", (ErosionOptions,)),
     ("Mesh tiles", "`karst bake`, and `terrain.object.karst_export.tiles`", (MeshOptions,)),
     ("Heightmap export", "`karst heightmap`, and `terrain.object.karst_export.heightmaps`", (HeightmapOptions,)),
 )
+
+
+def _listed(group: type[Settings]) -> list[tuple[str, Any, Spec | None]]:
+    if group is not ScatterRule:
+        return list(group.declared())
+    shared = {name for name, _, _ in Limits.declared()}
+    return [(name, getattr(ScatterRule(), name), spec) for name, _, spec in group.declared() if name not in shared]
 
 
 def write_settings_page(path: Path) -> None:
@@ -50,7 +69,7 @@ def write_settings_page(path: Path) -> None:
             "| Name | Default | Range | Meaning |",
             "|---|---|---|---|",
         ]
-        for name, default, spec in (each for group in groups for each in group.declared()):
+        for name, default, spec in (each for group in groups for each in _listed(group)):
             if spec:
                 limits = (
                     "" if isinstance(default, bool) else f"{spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()

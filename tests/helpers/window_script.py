@@ -127,8 +127,9 @@ def panels():
     terrain().settings.palette.layers[4].source = "images"
     with in_view():
         bpy.ops.karst.add_rule()
+        bpy.ops.karst.add_scatter(source="boulder")
         bpy.ops.karst.add_landform(location=(900, 0, 0), radius=50)
-    names = "landscape landforms drainage shapes erosion biomes palette streaming export statistics"
+    names = "landscape landforms drainage shapes erosion scatter biomes palette streaming export statistics"
     for name in names.split():
         shown = getattr(bpy.types, f"KARST_PT_{name}")
         sys.modules[shown.__module__].section = lambda layout, *_: layout
@@ -139,6 +140,7 @@ def panels():
     terrain().settings.backend = "cpu"
     with in_view():
         bpy.ops.karst.remove_rule()
+        bpy.ops.karst.remove_scatter()
         bpy.ops.karst.remove_landform()
 
 

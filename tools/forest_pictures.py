@@ -1,0 +1,40 @@
+"""The manual's picture of the planted valley."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from sheets import render_sheet
+from staging import aim, new_scene, on_ground
+
+# From where, how high above the ground, and towards what. The sun's heading comes last.
+_VIEWS = {
+    "meadow": ((-60, -70), 1.7, (400, -330, -30), 200),
+    "wood": ((-25, -200), 1.7, (40, -260, -45), 160),
+    "summit": ((1500, -900), 12, (-300, 300, -60), 230),
+}
+
+
+def show_view(terrain: Any, name: str) -> None:
+    place, above, target, sun_heading = _VIEWS[name]
+    aim(on_ground(terrain, *place, above), target)
+    bpy.data.objects["Light"].rotation_euler.z = math.radians(sun_heading + 90)
+
+
+def planted_valley() -> Any:
+    terrain = new_scene("valley", 0, 0)
+    terrain.settings.render_detail = 3
+    terrain.settings.view_distance = 8000
+    bpy.context.scene.camera.data.clip_end = 20_000
+    return terrain
+
+
+def forest() -> None:
+    def shots() -> Iterator[None]:
+        terrain = planted_valley()
+        for name in _VIEWS:
+            show_view(terrain, name)
+            yield
+
+    render_sheet("forest", 1, 1100, 480, shots())
