@@ -1,12 +1,13 @@
 """The material of the sheet that carries a forest on beyond its last trees."""
 
-from .nodes import Node, attribute, math, mix, ramp
+from .nodes import Node, attribute, mix, ramp
 from .plants import COLOUR, foliage_shade
 from .triplanar import POSITION
 
 COVER = "karst_cover"
-_CROWN_WIDTH = 7.0
-_GAP, _TOP = 0.2, 1.15  # brightness between crowns and on them
+_CROWN_WIDTH, _GROUP_WIDTH = 7.0, 22.0
+_GAP, _HIDDEN_GAP, _TOP = 0.2, 0.7, 1.05  # brightness between crowns and on them
+_WARMTH = (0.98, 1.0, 0.92)  # real crowns light each other, and see less of the blue sky than a sheet does
 
 
 def canopy_nodes() -> None:
@@ -17,11 +18,16 @@ def canopy_nodes() -> None:
     # Whole crowns come and go with the cover, and those about to go shrink first.
     needed = ramp((crown["Distance"] - 0.4).scaled(0.3, luck), -0.01, 1.01).scaled(0.98, 0.01)
     alpha = needed < attribute(COVER)["Fac"]
-    light = mix(_GAP, _TOP, ramp(crown["Distance"], 0.72, 0.25))
-    colour = attribute(COLOUR)["Color"] * foliage_shade(tint, position) * light
-    outward = Node("VectorTransform", plan - crown["Position"], convert_from="OBJECT", convert_to="WORLD")[0]
-    # From a low angle, one sees the sides of crowns that face one, and not their tops.
+    # From a low angle, crowns hide the gaps between them, and one sees their sides and not their tops.
     geometry = Node("NewGeometry")
-    normal = math("NORMALIZE", outward.scaled(1.8, geometry["Incoming"].scaled(0.6, geometry["Normal"])))
+    steepness = ramp(abs(geometry["Incoming"].dot(geometry["Normal"])), 0.1, 0.6)
+    light = mix(mix(_HIDDEN_GAP, _GAP, steepness), _TOP, ramp(crown["Distance"], 0.72, 0.25))
+    # Groups of taller trees are what still shows when single crowns are smaller than a pixel.
+    groups = Node("TexNoise", position, named={"Scale": 1 / _GROUP_WIDTH, "Detail": 1.5})["Color"] - 0.5
+    light *= groups.dot((1.2, 0, 0)) + 1
+    colour = attribute(COLOUR)["Color"] * foliage_shade(tint, position) * light * _WARMTH
+    bulge = (plan - crown["Position"]).scaled(1.5, groups * (2, 2, 0))
+    outward = Node("VectorTransform", bulge, convert_from="OBJECT", convert_to="WORLD")[0]
+    normal = (geometry["Incoming"].scaled(0.8, geometry["Normal"]) + outward).unit()
     leaves = Node("BsdfDiffuse", colour, named={"Normal": normal})
     Node("OutputMaterial", Node("MixShader", alpha, Node("BsdfTransparent")[0], leaves[0])[0])

@@ -9,7 +9,7 @@ from .triplanar import coordinates, triplanar, whiteout
 
 # What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
 TINT, PLACE, GROUND = "karst_tint", "karst_place", "karst_ground"
-_ROCK_DETAIL = 3.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
+_ROCK_DETAIL = 4.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
 
 
 def patch_nodes(traits: Any, knobs: Any) -> None:
@@ -19,9 +19,9 @@ def patch_nodes(traits: Any, knobs: Any) -> None:
 
 def rock_nodes(layer: Any, knobs: Any, planes: bool) -> None:
     place, settings = attribute(PLACE, "INSTANCER")["Vector"], call(knobs)
-    normal = call(coordinates())["Normal"]
-    position = Node("TexCoord")["Object"].scaled(_ROCK_DETAIL, attribute(TINT, "INSTANCER")["Fac"] * (97, 61, 43))
-    *uvs, weights = call(triplanar(), position, normal, settings["Triplanar Sharpness"])
+    # No instance's attribute may move the maps: software renderers get its derivatives wrong, and take minutes.
+    position, normal, _ = call(coordinates())
+    *uvs, weights = call(triplanar(), position * _ROCK_DETAIL, normal, settings["Triplanar Sharpness"])
     if not planes:
         # The layer then reads only its last plane, which would smear a rock's sides.
         uvs[2] = weighted(uvs, [weight > 0.5 for weight in weights])

@@ -10,13 +10,17 @@ from .ground_looks import GROUND, PLACE, TINT
 from .leaf_textures import HEADROOM
 from .nodes import Node, Socket, Value, attribute, call, math, mix
 from .packing import atlas_image
+from .triplanar import POSITION
 
 COLOUR = "Color"
+SOLID_GAIN = 1.8  # a mesh holds foliage this much brighter than it is, as Solid view shows the ground
 _THROUGH_A_LEAF = (1.15, 1.1, 0.5)
 _MOST_ALPHA_LAYERS = 6.5  # Cycles turns a ray black after 8, by default
 _SHADOW = 0.65  # the share of light that a leaf stops
 _STAND_SIZE = 45.0  # metres over which the colour of foliage drifts
 _SWARD_GAIN = 1.35  # blades shade each other, which the ground's maps already allow for
+_PALEST_BLADE = 0.5  # it passes as much light as it reflects, so a paler one would glow
+_UPRIGHTNESS = 1.3
 _DEFAULT_GROUND = (0.1, 0.145, 0.03)
 
 
@@ -41,12 +45,14 @@ def _own_shade() -> Socket:
     return foliage_shade(attribute(TINT, "INSTANCER")["Fac"], attribute(PLACE, "INSTANCER")["Vector"])
 
 
-def _thin_leaf(reflected: Value, transmitted: Value) -> Socket:
-    return Node("AddShader", Node("BsdfDiffuse", reflected)[0], Node("BsdfTranslucent", transmitted)[0])[0]
+def _thin_leaf(reflected: Value, transmitted: Value, normal: Socket | None = None) -> Socket:
+    named = {"Normal": normal} if normal else {}
+    sides = Node("BsdfDiffuse", reflected, named=named), Node("BsdfTranslucent", transmitted, named=named)
+    return Node("AddShader", sides[0][0], sides[1][0])[0]
 
 
 def _foliage(texture: Node) -> Socket:
-    colour = attribute(COLOUR)["Color"] * texture["Color"] * HEADROOM * _own_shade()
+    colour = attribute(COLOUR)["Color"] * texture["Color"] * (HEADROOM / SOLID_GAIN) * _own_shade()
     # A soft normal points out of the crown, and is reversed on a card's back: there, daylight comes through it.
     back = Node("NewGeometry")["Backfacing"]
     return _thin_leaf(colour * mix(1, 0.8, back), colour * _THROUGH_A_LEAF * mix(0.55, 0.9, back))
@@ -80,13 +86,20 @@ def grass_nodes(patches: Any) -> None:
     share, _, _ = Node("TexCoord")["UV"]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled((0.24, 0.14, 0.1), (0.88, 0.93, 0.95))
     colour = attribute(COLOUR)["Color"] * mix((1, 1, 1), ground * _SWARD_GAIN / GRASS, share) * tone
-    # Both sides of a blade are lit alike, since its normal points up from one and down from the other.
-    Node("OutputMaterial", _thin_leaf(colour, colour))
+    red, green, blue = colour
+    colour /= math("MAXIMUM", math("MAXIMUM", math("MAXIMUM", red, green), blue) / _PALEST_BLADE, 1)
+    # Normals that point up light a meadow as its ground is lit. On a blade's back they point down, and light passes.
+    geometry = Node("NewGeometry")
+    normal = geometry["Backfacing"].scaled((0, 0, -2 * _UPRIGHTNESS), geometry["Normal"] + (0, 0, _UPRIGHTNESS))
+    Node("OutputMaterial", _thin_leaf(colour, colour, normal.unit()))
 
 
 def rock_nodes(look: Any) -> None:
     rock = call(look)
+    # The layer's maps alone are a blur at arm's length.
+    grain = Node("TexNoise", attribute(POSITION)["Vector"], named={"Scale": 14, "Detail": 4, "Roughness": 0.8})[0]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.3, 0.85)
-    colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone
-    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": rock["Roughness"], "Normal": rock["Normal"]}
+    colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone * grain.scaled(1.6, 0.2)
+    bump = Node("Bump", named={"Height": grain, "Distance": 0.03, "Strength": 0.6, "Normal": rock["Normal"]})
+    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": rock["Roughness"], "Normal": bump[0]}
     Node("OutputMaterial", Node("BsdfPrincipled", named=sockets | {"Specular IOR Level": 0.15})[0])

@@ -62,7 +62,9 @@ def _leafy_spray(rng: Random, twigs: int, leaves: int, length: float, width: flo
     lengths = length * rng.uniform(0.7, 1.15, stalks.shape)
     widths = lengths * width * rng.uniform(0.65, 1.1, stalks.shape)
     blades = _strokes(stalks + 0.012 * ways, ways * lengths, widths, random_tones(rng, stalks.size, 0.2))
-    return _joined([_strokes(starts, spans, 0.009, _TWIG), blades.subset(rng.permutation(stalks.size))])
+    blades = blades.subset(rng.permutation(stalks.size))
+    shade = np.linspace(0.5, 1.25, stalks.size)[:, None]  # of the leaves above
+    return _joined([_strokes(starts, spans, 0.009, _TWIG), blades._replace(colours=blades.colours * shade)])
 
 
 def _needles(rng: Random, starts: Array, spans: Array, count: int, length: float, tones: Array) -> Strokes:

@@ -12,8 +12,9 @@ from ..settings.scatter_kinds import Kind
 from .foliage import card_corners, cards, dome, mass
 from .habits import Habit
 from .model import GOLDEN_ANGLE, UP, Model, Random, across, blend, curves, directions, heading, joined, swaying, unit
-from .stems import Trunk, bends, tubes
+from .stems import Trunk, bends, dead_branches, tubes
 
+_STEM_DEPTH = 0.3
 _TWIGS = (0.11, 0.08, 0.055)
 
 
@@ -39,6 +40,8 @@ def _grow(rng: Random, kind: Kind, habit: Habit, trunk: Trunk) -> Crown:
     ends = trunk.points(heights) + outward * reach[:, None]
     lowest = habit.fork * (bottom + 0.6 * (heights - bottom))
     starts = trunk.points(np.clip(heights - habit.rise * reach - 0.5 * spread[2], lowest, 0.97 * trunk.height))
+    if not habit.fork:
+        starts = 0.1 * outward - _STEM_DEPTH * UP
     controls = starts + (ends - starts) * (0.55, 0.55, habit.arch) + directions(rng, count) * 0.15 * reach[:, None]
     offsets = _spread_out(rng, count, each) + 0.25 * outward[:, None]
     vigour = rng.uniform(0.8, 1.15, (count, 1, 1)) * (0.75 + 0.25 * profile[:, None, None])
@@ -72,7 +75,7 @@ def _leaves(rng: Random, habit: Habit, crown: Crown, lod: int) -> Model:
     outward = unit((centres - crown.centre) / crown.half)
     around = _spread_out(rng, *shape) if count > 1 else unit(outward + 0.7 * directions(rng, *shape))
     # A larger card reaches the clump's edge from nearer to its middle.
-    depth = (0.9, 0.5, 0.15)[lod] * rng.uniform(0.45, 1.25, (*shape, 1))
+    depth = (0.9, 0.5, 0.15)[lod] * rng.uniform(0.45, 1.15, (*shape, 1))
     middles = centres + around * radii * depth
     faces = unit(0.7 * around + 0.35 * outward + habit.flatness * UP + 0.6 * directions(rng, *shape))
     along = across(around + 0.5 * outward - habit.droop * UP + 0.6 * directions(rng, *shape), faces)
@@ -83,7 +86,7 @@ def _leaves(rng: Random, habit: Habit, crown: Crown, lod: int) -> Model:
     corners = middles[:, :, None] + (offsets - offsets.mean(axis=2, keepdims=True)) * proportions
     in_clump = (corners - centres[:, None]) / radii[:, None]
     in_crown = unit((corners - crown.centre) / crown.half)
-    normals = 0.55 * faces[:, :, None] + 0.35 * unit(in_clump) + 0.5 * in_crown + 0.25 * UP
+    normals = 0.5 * faces[:, :, None] + 0.4 * unit(in_clump) + 0.5 * in_crown + 0.25 * UP
     light = _daylight(crown, corners) * (1 + 0.16 * np.clip(in_clump[..., 2:], -1, 1))
     light *= np.exp(rng.normal(0, 0.1 / (1 + lod), (*shape, 1, 1))) * habit.gains[lod]
     colours = light * crown.tones.reshape(-1, 1, 1, 3) * habit.leaf
@@ -96,12 +99,15 @@ def _branches(rng: Random, habit: Habit, crown: Crown, trunk: Trunk, lod: int) -
     steps = np.linspace(0, 1, rings)
     paths = curves(*crown.limbs, steps)
     lengths = np.linalg.norm(ends - starts, axis=1, keepdims=True)
+    if lod == 0:
+        paths[:, 1:-1] += directions(rng, len(paths), rings - 2) * 0.04 * lengths[:, None]  # no limb is a smooth arc
     thickest = np.minimum(0.7 * trunk.radii(starts[:, 2:]), habit.stoutness * lengths)
     colours = trunk.colours_at(paths[..., 2])[:, :, None]
-    colours = blend(colours, _TWIGS, 0.2 + 1.5 * steps[:, None])
+    colours = blend(colours, _TWIGS, 1.6 * steps[:, None])
     parts = [tubes(paths, thickest * (1 - 0.78 * steps), sides, trunk.bark, colours)]
     if lod == 0:
-        forks = curves(*crown.limbs, rng.uniform(0.5, 1, crown.clumps.shape[:2])).reshape(-1, 3)
+        forks = paths[np.arange(len(paths))[:, None], rng.integers(rings // 2, rings, crown.clumps.shape[:2])]
+        forks = forks.reshape(-1, 3)
         tips = crown.clumps.reshape(-1, 3)
         knees = (forks + tips) / 2 + (directions(rng, len(tips)) - 0.5 * UP) * 0.25 * habit.spread[0]
         radii = np.repeat(thickest, habit.clumps, axis=0) * (0.3, 0.2, 0.07)
@@ -112,6 +118,8 @@ def _branches(rng: Random, habit: Habit, crown: Crown, trunk: Trunk, lod: int) -
 def _far_crown(rng: Random, habit: Habit, crown: Crown, leaves: Model) -> Model:
     points = leaves.positions.reshape(-1, 4, 3).mean(axis=1)
     positions, triangles, normals = dome(rng, points)
+    if not habit.fork:
+        positions[positions[:, 2] < crown.centre[2], 2] = -0.1  # nothing else holds it up
     colours = _daylight(crown, positions) * habit.leaf * habit.gains[3] * rng.uniform(0.85, 1.15, (len(positions), 1))
     return mass(positions[None], triangles, normals + 0.25 * UP, colours, habit.foliage)
 
@@ -127,5 +135,8 @@ def clumped_plant(habit: Habit, rng: Random, kind: Kind) -> list[Model]:
         wood = [trunk.model(rng, lod)] if habit.fork else []
         if lod < len(habit.limb_detail):
             wood += _branches(rng, habit, crown, trunk, lod)
+        if lod == 0 and habit.dead_branches:
+            bare = habit.bare * kind.height
+            wood.append(dead_branches(rng, trunk, 0.35 * bare, bare, 1.3))
         models.append(swaying(joined([foliage, *wood]), kind.height, habit.sway, 0.02))
     return models

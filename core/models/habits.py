@@ -29,6 +29,7 @@ class Habit(NamedTuple):
     gains: tuple[float, ...]  # coarser levels shade themselves less, so they are darker to match
     sway: float
     limb_detail: tuple[tuple[int, int], ...] = (5, 6), (3, 3)  # sides and rings
+    dead_branches: bool = False
 
 
 BROADLEAF = Habit(
@@ -39,13 +40,13 @@ BROADLEAF = Habit(
     radius=0.38,
     wander=0.35,
     leader=0.8,
-    bare=0.3,
-    fork=0.62,
+    bare=0.33,
+    fork=0.6,
     profile=(0.85, 1.0, 1.0, 0.95, 0.78, 0.25),
     limbs=15,
-    rise=0.7,
-    arch=0.4,
-    stoutness=0.034,
+    rise=0.8,
+    arch=0.55,
+    stoutness=0.036,
     clumps=6,
     spread=(1.9, 1.5),
     clump=(1.3, 0.95),
@@ -75,7 +76,7 @@ BIRCH = Habit(
     clump=(0.62, 1.0),
     flatness=0.05,
     droop=2.0,
-    cards=((35, 0.66), (6, 1.7), (1, 3.0)),
+    cards=((35, 0.62), (6, 1.7), (1, 3.0)),
     gains=(1.0, 1.03, 0.9, 0.73),
     sway=0.3,
 )
@@ -102,10 +103,11 @@ PINE = Habit(
     cards=((35, 0.72), (6, 1.82), (1, 3.2)),
     gains=(1.0, 0.96, 0.9, 0.7),
     sway=0.2,
+    dead_branches=True,
 )
 SHRUB = Habit(
     foliage="birch",
-    leaf=(0.066, 0.112, 0.028),
+    leaf=(0.07, 0.112, 0.024),
     bark="furrowed",
     wood=((0.11, 0.085, 0.06), (0.11, 0.09, 0.06)),
     radius=0.05,
@@ -123,8 +125,8 @@ SHRUB = Habit(
     clump=(0.34, 0.3),
     flatness=0.35,
     droop=-0.5,
-    cards=((20, 0.42), (4, 0.9), (1, 1.4)),
+    cards=((18, 0.4), (4, 0.9), (1, 1.4)),
     gains=(1.0, 0.96, 0.92, 0.79),
     sway=0.07,
-    limb_detail=((4, 4), (3, 2)),
+    limb_detail=((4, 4), (3, 2), (3, 2)),
 )

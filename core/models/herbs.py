@@ -63,9 +63,8 @@ def _drawn(leaves: Leaves, count: int, steps: int, width: float, grounded: float
     along = np.linspace(0, 1, steps) ** 0.85
     paths = curves(roots, controls, tips, along)
     widths = width * (1 - 0.5 * along**2)[:, None]
-    # Mostly upward normals light a meadow as its ground is lit, whichever way its blades face.
     faces = unit(np.cross(sides[:, None], np.gradient(paths, axis=1)))
-    normals = UP + 0.45 * faces * np.sign(faces[..., 2:])
+    normals = 0.35 * UP + faces * np.where(faces[..., 2:] < 0, -1, 1)
     light = (foot + (1.2 - foot) * along)[:, None] ** np.array([1.25, 1.0, 1.0])
     return blades(Surface.GRASS, paths, sides[:, None] * widths / 2, normals, (grounded, 0), colours[:, None] * light)
 
@@ -102,11 +101,11 @@ def grass(rng: Random, kind: Kind) -> list[Model]:
     straw = 0.24, 0.23, 0.09
     levels = [
         [_drawn(leaves, 900, 3, 0.011, 1), _drawn(stalks, 14, 4, 0.004, 1), _ears(stalks, 14, 0.08, 0.011, straw)],
-        [_darker(_drawn(leaves, 220, 3, 0.036, 1), 0.92)],
-        [_darker(_drawn(leaves, 110, 2, 0.1, 1), 0.85)],
+        [_darker(_drawn(leaves, 640, 2, 0.02, 1), 0.92)],
+        [_darker(_drawn(leaves, 150, 2, 0.075, 1), 0.85)],
         [_darker(_drawn(leaves, 24, 2, 0.36, 1), 0.82)],
     ]
-    return [swaying(joined(parts), kind.height, 0.08) for parts in levels]
+    return [swaying(joined(parts), kind.height, 0.06) for parts in levels]
 
 
 def _blooms(centres: Array, faces: Array, radii: Array, colours: Array, petals: int) -> Model:
@@ -153,16 +152,17 @@ def flowers(rng: Random, kind: Kind, variant: int) -> list[Model]:
 
 def reeds(rng: Random, kind: Kind) -> list[Model]:
     count, each = 70, 5
-    roots = _scattered(rng, count, 0.75 * kind.crown) - 0.25 * UP
+    roots = _scattered(rng, count, 0.6 * kind.crown) - 0.25 * UP
     colours = blend(_REED, _STRAW, rng.random(count) ** 4 * 0.8) * rng.uniform(0.8, 1.15, (count, 1))
-    stalks = _arching(rng, roots, kind.height * rng.uniform(0.7, 1.08, (count, 1)), 0.11, colours)
+    stalks = _arching(rng, roots, kind.height * rng.uniform(0.7, 1.08, (count, 1)), 0.09, colours)
     nodes = curves(*stalks[:3], rng.uniform(0.1, 0.7, (count, each))).reshape(-1, 3)
-    leaves = _arching(rng, nodes, rng.uniform(0.25, 0.5, (len(nodes), 1)), 0.9, np.repeat(colours, each, axis=0))
+    leaves = _arching(rng, nodes, rng.uniform(0.22, 0.42, (len(nodes), 1)), 0.9, np.repeat(colours, each, axis=0))
+    splayed = stalks._replace(tips=stalks.tips * (1.4, 1.4, 1.05))  # to fill the room of the leaves and plumes
     levels = [
         [_drawn(stalks, count, 5, 0.014, 0.3), _drawn(leaves, 350, 4, 0.024, 0.3, 0.9)],
         [_drawn(stalks, count, 3, 0.022, 0.3), _drawn(leaves, 220, 2, 0.048, 0.3, 0.9)],
-        [_drawn(stalks, 50, 3, 0.085, 0.3)],
-        [_drawn(stalks, 24, 2, 0.24, 0.3)],
+        [_drawn(splayed, 50, 3, 0.085, 0.3)],
+        [_drawn(splayed, 24, 2, 0.24, 0.3)],
     ]
     levels[0].append(_ears(stalks, 36, 0.28, 0.045, _PLUME))
     levels[1].append(_ears(stalks, 20, 0.28, 0.06, _PLUME))

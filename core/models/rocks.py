@@ -79,15 +79,15 @@ def _placed(block: Model, centre: Array, half: Array, angle: float, tone: float 
 
 def boulder(rng: Random, kind: Kind) -> list[Model]:
     """A main block with ledges that stand out of it, and fragments at its foot."""
-    half = np.array([0.88 * kind.crown, rng.uniform(0.62, 0.8) * kind.crown, 0.75 * kind.height])
+    half = np.array([0.82 * kind.crown, rng.uniform(0.62, 0.8) * kind.crown, 0.75 * kind.height])
     centre = UP * (kind.height - half[2])
     levels = [[_placed(block, centre, half, 0)] for block in _blocks(rng, (36, 24, 15, _FEWEST))]
     ledges = _blocks(rng, (24, 15, _FEWEST))
     for number in range(9):
         is_ledge = number < 4
-        size = rng.uniform(0.5, 0.75, 3) if is_ledge else rng.uniform(0.1, 0.22, 3)
+        size = rng.uniform(0.45, 0.72, 3) if is_ledge else rng.uniform(0.1, 0.22, 3)
         outward = heading(np.array(number * GOLDEN_ANGLE + rng.normal(0, 0.3))) * half
-        place = outward * (1.02 - size[0]) + UP * rng.uniform(0, 0.45) if is_ledge else outward
+        place = outward * (1.14 - size[0]) + UP * rng.uniform(0, 0.45) if is_ledge else 1.1 * outward
         angle, tone = rng.uniform(0, 2 * np.pi), rng.uniform(0.88, 1.1)
         for parts, block in zip(levels, ledges if is_ledge else ledges[1:], strict=False):
             parts.append(_placed(block, place, half * size, angle, tone))

@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
 from .foliage import card_corners, cards, mass
 from .model import GOLDEN_ANGLE, UP, Model, Random, curves, directions, heading, joined, swaying, unit
-from .stems import Trunk, bends, tubes
+from .stems import Trunk, bends, dead_branches, tubes
 
 NEEDLES = (0.046, 0.084, 0.026)
 _WOOD = (0.17, 0.13, 0.1), (0.09, 0.068, 0.048)
@@ -72,7 +72,7 @@ def _sprays(rng: Random, branches: Branches, total: int, length: float, lod: int
     own = branches.subset(owners)
     lengths = np.minimum(length, 0.36 * length + 0.45 * own.lengths) * rng.uniform(0.8, 1.2, own.lengths.shape)
     last = np.clip(1 - 0.7 * lengths / own.lengths, 0.05, 1)
-    steps = last * (1 - 0.85 * (ranks / counts[owners])[:, None] ** 1.25)
+    steps = last * (1 - (ranks / counts[owners])[:, None] ** 1.35)
     stalks, ahead = own.points(np.hstack([steps, steps + 0.2])).transpose(1, 0, 2)
     turns = np.where(ranks == 0, 0, np.array([0, -1, 1])[ranks % 3])[:, None]
     hanging = ((ranks % 3 == 0) & (ranks > 0))[:, None]
@@ -123,10 +123,7 @@ def _wood(rng: Random, branches: Branches, trunk: Trunk) -> list[Model]:
     """The lower branches, and the dead ones under them."""
     lower = branches.subset(slice(80))
     living = tubes(lower.points(np.array([0, 0.4, 0.85])), lower.lengths * (0.014, 0.01, 0.003), 3, "plated", _WOOD[0])
-    starts = trunk.points(rng.uniform(1.2, branches.starts[0, 2] + 0.5, 12))
-    spans = (heading(np.arange(12) * GOLDEN_ANGLE) - 0.25 * UP) * rng.uniform(0.6, 1.7, (12, 1))
-    paths = curves(starts, starts + spans * (0.5, 0.5, 0), starts + spans, np.linspace(0, 1, 3))
-    return [living, tubes(paths, (0.024, 0.015, 0.004), 3, "plated", (0.1, 0.09, 0.075))]
+    return [living, dead_branches(rng, trunk, 1.2, branches.starts[0, 2] + 0.5, 1.7)]
 
 
 def spruce(rng: Random, kind: Kind) -> list[Model]:

@@ -7,7 +7,22 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Array
 from .atlas import bark_uvs
-from .model import UP, Colour, Model, Random, Surface, across, blend, heading, pieces, strip_triangles, unit
+from .model import (
+    GOLDEN_ANGLE,
+    UP,
+    Colour,
+    Model,
+    Random,
+    Surface,
+    across,
+    blend,
+    curves,
+    directions,
+    heading,
+    pieces,
+    strip_triangles,
+    unit,
+)
 
 ROOT_DEPTH = 1.2
 # For each level of detail: a trunk's sides, the rings near its foot in metres, and how many rings lie above those.
@@ -80,6 +95,16 @@ class Trunk(NamedTuple):
         triangles = (0, 1, 3), (1, 2, 3), (2, 0, 3)
         colours = self.colours_at(positions[:, 2])
         return pieces(Surface.BARK, positions[None], triangles, np.vstack([outward, UP]), uvs, colours)
+
+
+def dead_branches(rng: Random, trunk: Trunk, low: float, high: float, longest: float) -> Model:
+    """Those that a conifer keeps below its crown."""
+    count = 12
+    starts = trunk.points(rng.uniform(low, high, count))
+    spans = (heading(np.arange(count) * GOLDEN_ANGLE) - 0.25 * UP) * rng.uniform(0.3, 1, (count, 1)) * longest
+    knees = starts + spans * (0.5, 0.5, 0) + 0.15 * longest * directions(rng, count)
+    paths = curves(starts, knees, starts + spans, np.linspace(0, 1, 3))
+    return tubes(paths, (0.03, 0.017, 0.006), 3, trunk.bark, (0.12, 0.105, 0.085))
 
 
 def bends(rng: Random, lean: float, wander: float) -> Array:

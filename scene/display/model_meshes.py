@@ -8,9 +8,13 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.models.library import models_of, surfaces_of
 from ...core.models.model import Model, Surface, joined
+from ...core.settings.scatter_kinds import LODS
+from ...shaders.plants import SOLID_GAIN
+from ...shaders.triplanar import POSITION
 from .upload import COLOUR, UV_MAP, activate, set_attribute, write_faces
 
 MODEL, SWAY = "karst_model", "karst_sway"
+_VARIANT_SHIFT = 3.7  # metres, so that each rock wears a different part of the maps
 
 
 class _Buffers(NamedTuple):
@@ -25,6 +29,9 @@ class _Buffers(NamedTuple):
 def _buffers(kind: str) -> _Buffers:
     models = [model for levels in models_of(kind) for model in levels]
     whole = joined(models)
+    is_foliage = np.zeros(len(whole.positions), bool)
+    is_foliage[whole.triangles[np.isin(whole.surfaces, (Surface.CARDS, Surface.LEAVES))]] = True
+    whole.colours[is_foliage] *= SOLID_GAIN
     starts, ends = whole.triangles.astype(np.int64), np.roll(whole.triangles, -1, axis=1).astype(np.int64)
     keys = np.minimum(starts, ends) * len(whole.positions) + np.maximum(starts, ends)
     keys, corner_edges = np.unique(keys.reshape(-1), return_inverse=True)
@@ -46,4 +53,8 @@ def write_models(mesh: Any, kind: str) -> None:
     set_attribute(mesh, SWAY, "FLOAT", "POINT", model.sway)
     set_attribute(mesh, MODEL, "INT", "FACE", numbers)
     set_attribute(mesh, "material_index", "INT", "FACE", slots)
+    if Surface.ROCK in surfaces_of(kind):
+        places = model.positions.copy()
+        places[model.triangles] += (numbers // LODS)[:, None, None] * _VARIANT_SHIFT
+        set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", places)
     activate(mesh, COLOUR, COLOUR)

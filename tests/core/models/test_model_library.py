@@ -1,0 +1,87 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from karst.core.models.library import crown_colour, models_of, surfaces_of
+from karst.core.models.model import Surface, face_normals
+from karst.core.settings.scatter_kinds import BUILT_IN, KINDS, LODS, TREES, VARIANTS
+
+BUDGETS = 9000, 1400, 200, 24
+each_kind = pytest.mark.parametrize("kind", BUILT_IN)
+
+
+def every_model(kind):
+    return [model for levels in models_of(kind) for model in levels]
+
+
+def extent(model):
+    """Its height, and the radius of its outline from above."""
+    x, y, z = model.positions.T
+    return z.max(), max(np.ptp(x), np.ptp(y)) / 2
+
+
+@each_kind
+def test_each_level_is_within_its_budget_and_coarser_than_the_last(kind):
+    counts = np.array([[len(model.triangles) for model in levels] for levels in models_of(kind)])
+    assert counts.shape == (VARIANTS, LODS)
+    assert (counts <= BUDGETS).all() and (counts[:, 1:] < 0.6 * counts[:, :-1]).all()
+
+
+@each_kind
+def test_meshes_are_sound(kind):
+    for model in every_model(kind):
+        assert all(np.isfinite(array).all() for array in model)
+        assert {len(array) for array in model[:5]} == {len(model.positions)}
+        assert np.array_equal(np.unique(model.triangles), np.arange(len(model.positions)))
+        assert np.allclose(np.linalg.norm(model.normals, axis=1), 1, atol=1e-4)
+        assert np.linalg.norm(face_normals(model), axis=1).min() > 0
+        assert (face_normals(model) * model.normals[model.triangles].sum(axis=1)).sum(axis=1).min() > -1e-6
+        assert model.colours.min() > 0 and model.colours.max() < 0.9
+    assert set(np.concatenate([model.surfaces for model in every_model(kind)])) == set(surfaces_of(kind))
+
+
+@each_kind
+def test_models_are_as_large_as_their_kind_at_every_level(kind):
+    sizes = np.array([[extent(model) for model in levels] for levels in models_of(kind)])
+    assert np.allclose(sizes[:, 0], (KINDS[kind].height, KINDS[kind].crown), rtol=0.3)
+    # The coarsest patch of stones keeps only its two largest.
+    kept = sizes[:, :-1] if kind == "stones" else sizes
+    assert np.allclose(kept.mean(axis=0), sizes[:, 0].mean(axis=0), rtol=(0.1, 0.25) if kind in TREES else 0.3)
+
+
+@each_kind
+def test_nothing_floats_on_a_slope(kind):
+    depth = 1.1 if kind in TREES else 0.4 if kind in ("boulder", "cactus") else 0.02
+    assert max(model.positions[:, 2].min() for model in every_model(kind)) < -depth
+
+
+@each_kind
+def test_roots_and_rocks_stand_still_and_plants_sway(kind):
+    for model in every_model(kind):
+        assert not model.sway[model.positions[:, 2] <= 0].any()
+        if kind in ("cactus", "log", "boulder", "stones"):
+            assert not model.sway.any()
+        else:
+            assert 0.01 < model.sway.max() < 0.25 * KINDS[kind].height
+
+
+def test_variants_differ_and_any_thread_makes_the_same_ones():
+    with ThreadPoolExecutor(2) as pool:
+        again = list(pool.map(models_of.__wrapped__, BUILT_IN))
+    for kind, variants in zip(BUILT_IN, again, strict=True):
+        assert len({levels[0].positions.tobytes() for levels in variants}) == VARIANTS
+        for made, cached in zip(variants, models_of(kind), strict=True):
+            assert all(map(np.array_equal, made[0], cached[0]))
+
+
+def test_shared_models_cannot_be_changed():
+    with pytest.raises(ValueError, match="read-only"):
+        models_of("log")[0][0].positions[0] = 0
+
+
+@pytest.mark.parametrize("kind", TREES)
+def test_crowns_are_a_natural_green_and_need_no_alpha_far_away(kind):
+    red, green, blue = crown_colour(kind)
+    assert blue < red < green and 0.04 < green < 0.14
+    assert not any(Surface.CARDS in levels[-1].surfaces for levels in models_of(kind))
