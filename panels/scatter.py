@@ -56,7 +56,7 @@ def _draw_where(layout: Any, obj: Any, rule: Any) -> None:
     names = {layer: f"Layer {layer}" for layer in rule.layers}  # one that was removed can still be switched off
     for number, name in (names | {layer.number: layer.name for layer in obj.karst.palette.layers}).items():
         grid.prop(rule, "on_layers", index=number, text=name, toggle=True, translate=False)
-    draw_properties(layout, rule, "wading", "on_roads", "trunk", "clearing")
+    draw_properties(layout, rule, "wading", "on_roads", "in_pits", "trunk", "clearing")
     draw_limits(layout, rule, "scatter")
 
 

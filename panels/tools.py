@@ -69,7 +69,7 @@ def _keys(kind: str) -> tuple[Any, ...]:
 
 def _draw_scatter_settings(layout: Any, obj: Any, shared: Any) -> None:
     if rule := active_scatter_rule(obj):
-        layout.menu("KARST_MT_scatter_rules", text=rule.label, translate=False)
+        layout.menu("KARST_MT_scatter_rules", text=rule.label, icon="DOWNARROW_HLT", translate=False)
     else:
         layout.menu("KARST_MT_add_scatter", icon="ADD")
     layout.prop(shared, "density_share")

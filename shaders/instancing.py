@@ -63,7 +63,7 @@ def instancing_nodes(kinds: Sequence[str], forms: Mapping[int, str]) -> None:
     points, numbers = Node("NodeGroupInput")[0], _named(SOURCE, "INT")
     pose: dict[str, Any] = {"Rotation": _named(ROTATION, "QUATERNION"), "Scale": _named(SCALE, "FLOAT_VECTOR")}
     pose |= {"Pick Instance": True, "Instance Index": _named(MODEL, "INT")}
-    parts = [Node("GeometryNodeSeparateGeometry", points, _equals(numbers, -1), domain="FACE")[0]]
+    parts = [Node("GeometryNodeSeparateGeometry", points, _equals(numbers, -1), domain="POINT")[0]]
     for number, models in sources.items():
         own = {"Selection": _equals(numbers, number), "Instance": models}
         parts.append(Node("GeometryNodeInstanceOnPoints", points, named=pose | own)[0])

@@ -8,18 +8,19 @@ import bpy
 from sheets import render_sheet
 from staging import aim, new_scene, on_ground
 
-# From where, how high above the ground, and towards what. The sun's heading comes last.
+# From where, how high above the ground, and towards what; the sun's heading and height; and the exposure.
 _VIEWS = {
-    "meadow": ((-60, -70), 1.7, (400, -330, -30), 200),
-    "wood": ((-25, -200), 1.7, (40, -260, -45), 160),
-    "summit": ((1500, -900), 12, (-300, 300, -60), 230),
+    "meadow": ((-60, -70), 1.7, (400, -330, -30), (255, 27), 0.1),
+    "wood": ((250, -160), 1.7, (200, -60, -79), (90, 45), 0.8),
+    "summit": ((1500, -900), 12, (-300, 300, -60), (235, 26), 0.1),
 }
 
 
 def show_view(terrain: Any, name: str) -> None:
-    place, above, target, sun_heading = _VIEWS[name]
+    place, above, target, (heading, height), exposure = _VIEWS[name]
     aim(on_ground(terrain, *place, above), target)
-    bpy.data.objects["Light"].rotation_euler.z = math.radians(sun_heading + 90)
+    bpy.data.objects["Light"].rotation_euler = math.radians(90 - height), 0, math.radians(heading + 90)
+    bpy.context.scene.view_settings.exposure = exposure
 
 
 def planted_valley() -> Any:

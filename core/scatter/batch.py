@@ -19,7 +19,7 @@ from .sites import Sites, chosen, runs
 from .thinning import Thinning
 
 MOVE_SHARE = 0.25  # a tile is made again when the viewer has gone this share of its distance
-_WIDEST = 1.8  # of the trees that stand in for those left out
+_WIDEST = 1.6  # of the trees that stand in for those left out
 _GROWING = 0.25  # an instance comes in small, and is whole when this share more of its rule's are shown
 # How far a mesh's flat triangles may lie under the field between its samples, in cells, on some slopes.
 _SLOPES, _SAGS = (0, 0.1, 1.5), (0, 0.04, 0.16)
@@ -121,7 +121,7 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
         origin,
         (positions - origin).astype(np.float32),
         rotations_of(rules, sites).astype(np.float32),
-        np.column_stack([sizes * widths, sizes * widths, sizes]).astype(np.float32),
+        np.column_stack([sizes * widths, sizes * widths, sizes * widths**0.3]).astype(np.float32),
         np.array(dressing.sources, np.int32)[sites.rules],
         (models + np.take(dressing.first_models, sites.rules)).astype(np.int32),
         shares_of(sites, TINT).astype(np.float32),

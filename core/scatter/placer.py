@@ -102,8 +102,8 @@ class Placer:
             is_barred |= (
                 on_roads_or_pads(field, points, values["trunk"][sites.rules]) & ~values["on_roads"][sites.rules]
             )
-        is_bare = is_barred | self._is_dug(sites, is_ground)
-        return sites._replace(own=sites.own * ~is_bare, painted=sites.painted * ~is_barred)
+        is_barred |= self._is_dug(sites, is_ground & ~values["in_pits"][sites.rules])
+        return sites._replace(own=sites.own * ~is_barred, painted=sites.painted * ~is_barred)
 
     def _on_surfaces(self, spots: Spots) -> tuple[Sites, Array]:
         """And the index of each site's spot."""

@@ -52,6 +52,7 @@ class _Placing(Settings):
     clearing: float = setting(0.0, "Clearing", "Radius of a clearing around the origin, for a view", 0, 100_000, "m")
     wading: float = setting(0.0, "Water Depth", "The deepest water that it stands in", 0, 12_000, "m")
     on_roads: bool = setting(False, "On Roads and Pads", "Let it stand on roads, and on shapes that set the height")
+    in_pits: bool = setting(False, "On Dug Ground", "Let it stand on open ground that has been dug out")
     seed: int = setting(0, "Seed", "Another number puts the instances elsewhere", *SEEDS)
     enabled: bool = setting(True, "Enabled", "Scatter this rule's instances")
 

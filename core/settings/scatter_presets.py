@@ -37,10 +37,10 @@ _ISLAND_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 38.0, "noise_m
 
 _PLANTINGS: dict[str, list[Values]] = {
     "valley": [
-        _rule("Spruce", "spruce", 230, _VALLEY_WOOD, _clumps(160, 0.4), height_min=290.0, height_max=590.0),
-        _rule("Pine", "pine", 60, _VALLEY_WOOD, _clumps(140), height_min=220.0, height_max=630.0),
-        _rule("Broadleaf", "broadleaf", 105, _VALLEY_WOOD, _clumps(120, 0.4), height_max=310.0),
-        _rule("Birch", "birch", 55, _VALLEY_WOOD, _clumps(60), noise_min=0.49, noise_max=0.58, height_max=480.0),
+        _rule("Spruce", "spruce", 170, _VALLEY_WOOD, _clumps(55, 0.7), height_min=290.0, height_max=590.0),
+        _rule("Pine", "pine", 35, _VALLEY_WOOD, _clumps(170), height_min=170.0, height_max=630.0),
+        _rule("Broadleaf", "broadleaf", 52, _VALLEY_WOOD, _clumps(50, 0.85), height_max=310.0),
+        _rule("Birch", "birch", 40, _VALLEY_WOOD, _clumps(90), noise_min=0.48, height_max=480.0),
         _rule("Shrubs", "shrub", 260, _VALLEY_WOOD, _clumps(25), noise_min=0.46, noise_max=0.54, height_max=700.0),
         _rule("Undergrowth", "shrub", 110, _VALLEY_WOOD, _clumps(18), height_max=590.0, scale_max=0.9, seed=1)
         | {"scale_min": 0.35, "view_distance": 160.0},
@@ -54,7 +54,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         _STONES,
     ],
     "peaks": [
-        _rule("Spruce", "spruce", 240, _PEAKS_WOOD, _clumps(150, 0.5), height_max=640.0),
+        _rule("Spruce", "spruce", 180, _PEAKS_WOOD, _clumps(60, 0.7), height_max=640.0),
         _rule("Pine", "pine", 45, _PEAKS_WOOD, _clumps(120), height_max=720.0, scale_min=0.5, scale_max=1.0),
         _rule("Shrubs", "shrub", 160, _PEAKS_WOOD, _clumps(25), noise_min=0.38, noise_max=0.47, height_max=840.0),
         _rule("Logs", "log", 12, _PEAKS_WOOD, noise_min=0.48, slope_max=24.0, height_max=600.0),
@@ -77,7 +77,7 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),
-        _rule("Forest", "broadleaf", 125, _ISLAND_WOOD, _clumps(130, 0.3), height_min=50.0, height_max=380.0),
+        _rule("Forest", "broadleaf", 75, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=380.0),
         _rule("Shrubs", "shrub", 220, _ISLAND_WOOD, _clumps(25), noise_min=0.38, noise_max=0.5, height_max=520.0),
         *_meadow(),
         _REEDS | {"height_min": 14.0},

@@ -73,9 +73,13 @@ def fit_clipping(scene: Any, distance: float) -> None:
 
 
 def suit_shading() -> None:
-    """Solid view shows the biome colours. Outlines and parent lines would draw every chunk's border."""
+    """Solid view shows the biome colours. Outlines and parent lines would draw every chunk's border.
+
+    Highlights would make leaves look like plastic.
+    """
     for each in viewports():
         each.space.shading.show_object_outline = each.space.overlay.show_relationship_lines = False
+        each.space.shading.show_specular_highlight = False
         if each.space.shading.color_type == "MATERIAL":
             each.space.shading.color_type = "VERTEX"
 

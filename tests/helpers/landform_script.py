@@ -59,6 +59,7 @@ def adding():
     view()[0].spaces.active.show_region_ui = True
     with in_view():
         bpy.ops.karst.add_terrain("EXEC_DEFAULT", True, preset="valley")
+    terrain().settings.scatter.viewport_instances = 2000  # a software renderer is slow with more
     yield from show_tab("Karst")
     yield from settled()
     assert abs(ground(0, 0)) < 2 and not live().state.field.is_preview

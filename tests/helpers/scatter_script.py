@@ -25,8 +25,8 @@ WOOD, MEADOW = (-25, -200), (10, 20)
 def trees_near(place, radius):
     """Those that Blender draws."""
     graph = bpy.context.evaluated_depsgraph_get()
-    places = np.array([each.matrix_world.translation for each in graph.object_instances if each.is_instance])
-    places = places[np.hypot(*(places[:, :2] - place).T) < radius]
+    places = np.array([each.matrix_world.translation[:] for each in graph.object_instances if each.is_instance])
+    places = places[np.hypot(*(places[:, :2] - place).T) < radius + 1]
     world = terrain().world
     found = world.scatter((*np.subtract(place, radius), -999), (*np.add(place, radius), 999))
     trees = found.positions[np.array([rule.crown > 0 for rule in world.scatter_rules])[found.rules]]
@@ -55,7 +55,7 @@ def adding():
     yield from settled()
     assert terrain().stats()["instances"] > 40_000
     yield from screenshot("scatter-added")
-    terrain().settings.scatter.viewport_instances = 25_000  # a software renderer is slow with more
+    terrain().settings.scatter.viewport_instances = 12_000  # a software renderer is slow with more
     bpy.ops.ed.undo_push()
 
 

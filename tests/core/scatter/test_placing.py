@@ -178,9 +178,10 @@ def test_instances_ride_a_raised_hill_and_go_with_dug_ground():
     world.sculpt("dig", [tree - (0, 0, 9)], 6)
     assert rows(around(world)) == rows(raised), "a cave with a roof takes none"
     world.sculpt("dig", [tree], 4)
-    assert count_near(world, *tree[:2], 3.5) == 0
     world.paint_scatter([tree], 8, 0, 9000)
-    assert count_near(world, *tree[:2], 3.5) > 20, "a pit can be planted by hand"
+    assert count_near(world, *tree[:2], 3.5) == 0
+    world.scatter_rules = [world.scatter_rules[0].replace(in_pits=True)]
+    assert count_near(world, *tree[:2], 3.5) > 20
 
 
 @pytest.mark.parametrize(
