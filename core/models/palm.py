@@ -46,7 +46,8 @@ def _leaflets(rng: Random, fronds: Fronds, pairs: int, steps: int, width: float)
     lengths = np.interp(along, (0.1, 0.35, 0.7, 1), (0.55, 0.95, 0.8, 0.4))[:, None]
     spans = unit(sides + ahead * (0.2 + along[:, None] ** 2) + 0.1 * directions(rng, *stalks.shape[:2])) * lengths
     tips = stalks + 0.85 * spans - UP * lengths * rng.uniform(0.35, 0.65, (*stalks.shape[:2], 1))
-    paths = curves(*(each.reshape(-1, 3) for each in (stalks, stalks + 0.6 * spans, tips)), np.linspace(0, 1, steps))
+    starts, knees, ends = (each.reshape(-1, 3) for each in (stalks, stalks + 0.6 * spans, tips))
+    paths = curves(starts, knees, ends, np.linspace(0, 1, steps))
     normals = np.cross(fronds.sides, ahead) + 0.45 * sides + 0.4 * UP
     colours = fronds.colours * rng.uniform(0.85, 1.15, (*stalks.shape[:2], 1))
     halves, normals, colours = (each.reshape(-1, 1, 3) for each in (ahead * width / 2, normals, colours))
