@@ -81,7 +81,7 @@ def canopy_in(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Bo
     rim = (1 - across / view.ground.view_distance) / _RIM
     covers = -np.expm1(-_OVERLAP * depths) * np.clip(np.minimum(across / NEAREST - 1, rim), 0, 1)
     first = np.arange(len(xs)).reshape(_CELLS + 1, -1)[:-1, :-1].reshape(-1, 1)
-    quads = first + [0, _CELLS + 1, _CELLS + 2, 1]
+    quads: Array = first + [0, _CELLS + 1, _CELLS + 2, 1]
     quads = quads[covers[quads].max(axis=1) > _FAINT]
     if not len(quads):
         return None

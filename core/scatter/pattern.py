@@ -41,7 +41,7 @@ class Layout(NamedTuple):
     x: int  # how far it is shifted
     y: int
     seed: int
-    count: int  # of the points that may have a low enough threshold
+    ranks: int  # how many of the points may have a low enough threshold
 
 
 class Found(NamedTuple):
@@ -120,7 +120,7 @@ def list_points(points: IntRows, layout: Layout, box: Box, found: Found) -> int:
     for i in range((box.x0 - layout.x) >> TILE_BITS, ((box.x1 - layout.x) >> TILE_BITS) + 1):
         for j in range((box.y0 - layout.y) >> TILE_BITS, ((box.y1 - layout.y) >> TILE_BITS) + 1):
             west, south = (i << TILE_BITS) + layout.x, (j << TILE_BITS) + layout.y
-            for rank in range(layout.count):
+            for rank in range(layout.ranks):
                 x, y = west + points[rank, 0], south + points[rank, 1]
                 if (box.x0 <= x) & (x <= box.x1) & (box.y0 <= y) & (y <= box.y1):
                     _note(found, count, layout, x, y, rank)
@@ -139,7 +139,7 @@ def list_neighbours(every: Pattern, layout: Layout, discs: LongRows, found: Foun
                 cell = (i & (_CELLS - 1)) * _CELLS + (j & (_CELLS - 1))
                 for entry in range(every.starts[cell], every.starts[cell + 1]):
                     rank = i64(every.ranks[entry])
-                    if rank >= layout.count:
+                    if rank >= layout.ranks:
                         break
                     near_x = ((i << _CELL_BITS) & -TILE) + every.points[rank, 0]
                     near_y = ((j << _CELL_BITS) & -TILE) + every.points[rank, 1]
@@ -161,7 +161,7 @@ def _first(found: Found, count: int) -> Found:
 
 def points_in(layout: Layout, box: Box) -> Found:
     tiles = (box.x1 - box.x0 + 1) * (box.y1 - box.y0 + 1) / TILE**2
-    room = int(1.2 * tiles * layout.count) + 64
+    room = int(1.2 * tiles * layout.ranks) + 64
     while (count := list_points(pattern().points, layout, box, found := _room(room))) > room:
         room = count
     return _first(found, count)

@@ -78,7 +78,7 @@ class Placer:
         if (number := prepared.rule.number) in sheets:
             left, painted = painted_at(self.field.edits.densities, number, sheets[number], found.xs, found.ys)
             own *= left
-        return Spots(np.full(len(own), prepared.index, np.int32), *found, own, painted)
+        return Spots(np.full(len(own), prepared.row, np.int32), *found, own, painted)
 
     def crossings(self, xs: Array, ys: Array, surfaces: Array, level: int = 0, program: Program | None = None) -> Array:
         bottom, top = (round(each / self.field.voxel_size) for each in self.field.z_bounds)
@@ -182,7 +182,7 @@ class Placer:
         for each in rules.enabled:
             if not each.rule.trunk or each.surface == WALL:
                 continue
-            if len(lesser := np.flatnonzero(precedence < rules.precedence[each.index])):
+            if len(lesser := np.flatnonzero(precedence < rules.precedence[each.row])):
                 wider = discs.take(lesser, axis=1)
                 wider[2] += round(each.rule.trunk * max(each.rule.scale_min, each.rule.scale_max) * METRE) + 1
                 found, owners = points_near(layout_of(each.seed, self.peak(each, sheets)), wider)

@@ -24,7 +24,7 @@ _NOISE_SEED = 12  # that of the biome rules, so that a wood can share its patche
 
 class Prepared(NamedTuple):
     rule: ScatterRule
-    index: int  # type: ignore[assignment]
+    row: int  # its index in the list
     seed: int
     surface: int
     clump_octaves: Array
@@ -81,7 +81,7 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     values = {name: np.array([getattr(rule, name) for rule in rules]) for name, _, _ in ScatterRule.declared()}
     values["surface"] = np.array([each.surface for each in every], np.int32)
     order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
-    precedence = np.argsort([each.index for each in order])
+    precedence = np.argsort([each.row for each in order])
     return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)
 
 

@@ -57,12 +57,12 @@ def chosen(table: T, which: Array) -> T:
         if which.all():
             return table
         which = np.flatnonzero(which)
-    return table._make(each.take(which, axis=0) for each in table)
+    return type(table)(*(each.take(which, axis=0) for each in table))
 
 
 def joined(tables: Sequence[T]) -> T:
     filled = [table for table in tables if len(table.xs)] or tables[:1]
-    return filled[0] if len(filled) == 1 else filled[0]._make(map(np.concatenate, zip(*filled, strict=True)))
+    return filled[0] if len(filled) == 1 else type(filled[0])(*map(np.concatenate, zip(*filled, strict=True)))
 
 
 def runs(rules: Array) -> Iterator[tuple[int, slice]]:

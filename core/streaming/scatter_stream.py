@@ -127,7 +127,7 @@ class ScatterStream:
         """Those that can be shown."""
         assert self._placer and self._inputs
         sources = self._inputs.dressing.sources
-        return [each for each in self._placer.rules.enabled if sources[each.index] >= 0 and self._inputs.budget]
+        return [each for each in self._placer.rules.enabled if sources[each.row] >= 0 and self._inputs.budget]
 
     def _thinning(self) -> Thinning:
         assert self._inputs and self._viewer is not None
@@ -136,8 +136,10 @@ class ScatterStream:
 
     def _start_over(self) -> None:
         """What is shown stays until it is replaced."""
-        for job in (*self._running.values(), *filter(None, [self._estimate])):
+        for job in self._running.values():
             job.cancelled = True
+        if self._estimate:
+            self._estimate.cancelled = True
         self._running.clear()
         self._made.clear()
         self._waiting = []
@@ -215,7 +217,7 @@ class ScatterStream:
         if job is self._estimate:
             self._estimate = None
             self.display.make_room(len(self._wanted))
-            if job.error:
+            if job.result is None:
                 self._waiting = []
             elif not (self._made and 1 / _STEADY < job.result / self._whole < _STEADY):
                 self._thin(job.result)

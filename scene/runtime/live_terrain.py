@@ -256,7 +256,7 @@ class LiveTerrain:
         self.restore_objects(thorough)
         if self._materials_at != self.state.revision:
             obj = self.state.object
-            Materials(obj).update_sea()
+            Materials(obj).follow_landscape()
             material, self.key = obj.karst.material, obj.karst.key
             self._materials_at = self.state.revision
             self._can_fade = material is None or can_fade(material)
