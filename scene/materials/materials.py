@@ -114,7 +114,7 @@ class Materials:
                 self.palette_group(tuple(each[_BLEND]))
         self._update_looks()
 
-    def update_sea(self) -> None:
+    def follow_landscape(self) -> None:
         """Follow what shaders take from the landscape: its sea, and which layers are its rock and grass."""
         if "knobs" in self._existing:
             self._knobs()

@@ -184,7 +184,7 @@ def reload_layer(layer: Any) -> None:
 
 
 def remove_layer(obj: Any, layer: Any) -> None:
-    """The caller takes its paint off. Biome rules that showed it move to the first layer, and shapes to none."""
+    """The caller takes its paint off. Rules that had only it move to the first layer, and shapes to none."""
     palette = obj.karst.palette
     if len(palette.layers) == 1:
         raise KarstError("A palette needs one layer at least.")
@@ -199,6 +199,9 @@ def remove_layer(obj: Any, layer: Any) -> None:
     for rule in *(getattr(biomes, name) for name in NAMED_RULES), *biomes.rules:
         if rule.layer == number:
             rule.layer = palette.layers[0].number
+    for rule in obj.karst.scatter_rules:
+        if number in rule.layers:
+            rule.layers = set(rule.layers) - {number} or {palette.layers[0].number}
     Materials(obj).update()
     settings_changed(obj)
 
