@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.quads import edges_of
 from ..base.units import METRE
 from ..models.library import crown_colour
 from ..settings.scatter_kinds import TREES
@@ -30,7 +31,9 @@ class Canopy(NamedTuple):
     positions: Array
     covers: Array
     colours: Array
-    quads: Array
+    corners: Array  # four for each face
+    edges: Array
+    corner_edges: Array
 
 
 def has_canopy(prepared: Prepared) -> bool:
@@ -92,4 +95,5 @@ def canopy_in(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Bo
     mean = colours.sum(axis=0) / depths.sum()
     colours = (colours + _FAINT * mean) / (depths[:, None] + _FAINT)
     positions = np.column_stack([xs / METRE, ys / METRE, zs])
-    return Canopy(positions[used], covers[used], colours[used], corners.reshape(-1, 4).astype(np.int32))
+    faces = corners.reshape(-1, 4).astype(np.int32)
+    return Canopy(positions[used], covers[used], colours[used], faces.ravel(), *edges_of(faces))

@@ -26,6 +26,7 @@ _EDIT_RANK = 0  # after the ground of the edit
 _MOVE_RANK = 1 << 60  # after all ground
 _STEP = 8.0  # metres that the viewer goes before the tiles are looked at again
 _ESTIMATE_STEP = 100.0  # and before the budget is
+_LINGERING = 3  # tiles beyond those that are wanted
 _STEADY = 1.1  # a smaller change of the thinning is not worth making every tile again
 _REST_SECONDS = 0.25  # after a change to the whole landscape, which may be one of a drag's many
 
@@ -153,6 +154,7 @@ class ScatterStream:
         self._inputs, self._placer = inputs, Placer(inputs.field)
         if before and self.counts and not inputs.field.same_landscape(before.field):
             self._rest_until = time.perf_counter() + _REST_SECONDS
+            self._hide_on_moved_ground(before.field, inputs.field)
         is_same = before and before[1:] == inputs[1:] and self._made
         areas = changed_areas(before.field, inputs.field) if before and is_same else None
         if areas is None:
@@ -163,6 +165,17 @@ class ScatterStream:
             if inputs.field.edits.densities is not (before and before.field.edits.densities):
                 self._estimated_at = None
             self._list_waiting()
+
+    def _hide_on_moved_ground(self, before: Field, after: Field) -> None:
+        """Their tiles may be a while in coming, and they would hang in the air meanwhile."""
+        if before.landscape.ground_key != after.landscape.ground_key or before.drained is not after.drained:
+            areas, shown = changed_areas(before, after), list(self.counts)
+            for tile in shown if areas is None else tiles_touched(shown, areas, 0):
+                self._show(tile, None)
+                del self.counts[tile]
+                self._made.pop(tile, None)
+                if job := self._running.pop(tile, None):
+                    job.cancelled = True
 
     def _follow(self, viewer: Array, workers: Workers) -> None:
         if self._viewer is None or math.dist(viewer, self._viewer) > _STEP:
@@ -240,13 +253,18 @@ class ScatterStream:
         self.display.show(tile, batch)
 
     def _hide_replaced(self) -> None:
-        """A tile stays until all that take its place are shown, so that no hole opens."""
+        """A tile stays until all that take its place are shown, so that no hole opens, unless too many are waiting."""
+        assert self._viewer is not None
         wanted = set(self._wanted)
         missing = wanted - self.counts.keys()
-        for tile in self.counts.keys() - wanted:
-            if not any(map(tile.meets, missing)):
+        for tile in sorted(self.counts.keys() - wanted, key=functools.partial(_farness, self._viewer), reverse=True):
+            if len(self.counts) > len(wanted) + _LINGERING or not any(map(tile.meets, missing)):
                 self._show(tile, None)
                 del self.counts[tile]
+
+
+def _farness(viewer: Array, tile: Tile) -> float:
+    return tile.distance(viewer) + tile.width
 
 
 def _estimate(placer: Placer, rules: list[Prepared], view: Thinning, budget: int) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.quads import edges_of
 
 
 class Sheet(NamedTuple):
@@ -37,11 +38,6 @@ def joined_sheets(sheets: Sequence[Sheet], viewer: Array, view_distance: float) 
     x, y = (np.rint(viewer[:2] / 1024) * 1024).tolist()
     away = np.hypot(points[:, 0] - viewer[0], points[:, 1] - viewer[1])
     looks[:, 1] *= np.clip(20 * (1 - away / view_distance), 0, 1)
-    following = np.roll(quads, -1, axis=1)
-    keys, corner_edges = np.unique(
-        np.minimum(quads, following) << 32 | np.maximum(quads, following), return_inverse=True
-    )
-    edges = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    edges, corner_edges = edges_of(quads)
     positions, looks, flows = (each.astype(np.float32) for each in (points - (x, y, 0), looks, flows))
-    edges, corners, sides = (each.astype(np.int32) for each in (edges, quads.ravel(), corner_edges.ravel()))
-    return WaterMesh((x, y, 0.0), positions, edges, corners, sides, looks, flows)
+    return WaterMesh((x, y, 0.0), positions, edges, quads.ravel().astype(np.int32), corner_edges, looks, flows)

@@ -12,13 +12,13 @@ from ..common import runtime_data
 from ..materials.plants import canopy_material
 from .models import Models, Sources, use_nodes
 from .object_pool import ObjectPool, PooledObject
-from .upload import COLOUR, set_attribute, set_materials
+from .upload import COLOUR, set_attribute, set_materials, write_faces
 
 if TYPE_CHECKING:
     from ...core.scatter.batch import Batch
     from ...core.streaming.scatter_tiles import Tile
 
-_SPARE = 10  # for tiles that wait to be replaced. Linking an object is slow, so the pool grows by as many
+_SPARE = 14  # for tiles that wait to be replaced. Linking an object is slow, so the pool grows by as many
 
 
 class ScatterDisplay:
@@ -28,7 +28,7 @@ class ScatterDisplay:
         self.models = Models(owner)
         self.shown: dict[Tile, tuple[PooledObject, Batch]] = {}
         self.is_attached = False  # False until `use` has been called, after each undo
-        self._sources = Sources()
+        self.sources = Sources()
         self._lost: dict[Tile, Batch] = {}  # what must be written again
         self._free: list[PooledObject] = []
 
@@ -39,7 +39,7 @@ class ScatterDisplay:
 
     def use(self, sources: Sources) -> None:
         """Say what the numbers in batches stand for. This also puts back what has been lost."""
-        self._sources = sources
+        self.sources = sources
         self.is_attached = True
         if self._pool.point_slots:
             self._equip(self._pool.point_slots)
@@ -88,7 +88,7 @@ class ScatterDisplay:
         return all(runtime_data.is_alive(slot.obj) and slot.is_intact() for slot, _ in self.shown.values())
 
     def _equip(self, slots: list[PooledObject]) -> None:
-        group, material = self.models.provide(self._sources), canopy_material(self._owner())
+        group, material = self.models.provide(self.sources), canopy_material(self._owner())
         for slot in slots:
             use_nodes(slot.obj, group)
             set_materials(slot.obj.data, [material])
@@ -105,9 +105,12 @@ def _write(mesh: Any, batch: "Batch") -> None:
 
     positions = np.concatenate([sheet, batch.positions])
     places = positions + batch.origin.astype(np.float32)
-    mesh.clear_geometry()
-    mesh.vertices.add(len(positions))
-    set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
+    if canopy:
+        write_faces(mesh, positions, canopy.edges, canopy.corners, canopy.corner_edges, 4)
+    else:
+        mesh.clear_geometry()
+        mesh.vertices.add(len(positions))
+        set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
     set_attribute(mesh, instancing.SOURCE, "INT", "POINT", padded(batch.sources, -1))
     set_attribute(mesh, instancing.MODEL, "INT", "POINT", padded(batch.models))
     set_attribute(mesh, instancing.ROTATION, "QUATERNION", "POINT", padded(batch.rotations))
@@ -116,13 +119,9 @@ def _write(mesh: Any, batch: "Batch") -> None:
     set_attribute(mesh, instancing.GROUND_COLOUR, "FLOAT_VECTOR", "POINT", padded(batch.ground_colours))
     set_attribute(mesh, instancing.PLACE, "FLOAT_VECTOR", "POINT", places)
     if canopy:
-        mesh.loops.add(canopy.quads.size)
-        mesh.polygons.add(len(canopy.quads))
-        mesh.polygons.foreach_set("loop_start", np.arange(0, canopy.quads.size, 4, dtype=np.uint32))
-        set_attribute(mesh, ".corner_vert", "INT", "CORNER", canopy.quads)
         set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", places)
         set_attribute(mesh, instancing.COVER, "FLOAT", "POINT", padded(canopy.covers.astype(np.float32), first=False))
         colours = np.pad(canopy.colours, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
         set_attribute(mesh, COLOUR, "FLOAT_COLOR", "POINT", padded(colours, 1, first=False))
         mesh.attributes.active_color_name = COLOUR
-    mesh.update(calc_edges=canopy is not None)
+    mesh.update()

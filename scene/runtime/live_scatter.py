@@ -19,8 +19,7 @@ from ..storage.snapshot import TerrainSnapshot
 from .warm_up import warm_up
 
 _VIEWPORT_DETAIL = 0.5  # of the distances at which renders change their models
-_MOST_UPLOADS = 2
-_EVALUATION_SECONDS = 0.001
+_EVALUATION_SECONDS = 0.002  # about what Blender takes for a tile
 
 
 def _form_of(item: Any) -> str:
@@ -35,6 +34,7 @@ class LiveScatter:
         self.stream = ScatterStream(display)
         self._dressing = Dressing((), (), (), _VIEWPORT_DETAIL)
         self._seen: object = None
+        self._census = b""
         # Where each kind's models start. None is ever dropped, so a tile that waits to be replaced stays right.
         self._kinds: dict[str, int] = {}
 
@@ -51,14 +51,15 @@ class LiveScatter:
         return sum(self.stream.counts.values())
 
     def look_again(self) -> None:
-        self._seen = None
+        """Materials or node groups may have been deleted."""
+        self._census = b""
 
-    def show_finished(self) -> float:
-        """Show a few tiles that are ready. Returns about how many seconds Blender will take to evaluate them."""
+    def show_finished(self, seconds: float) -> float:
+        """Show a tile that is ready, or as many as fit. Returns the seconds that Blender will need for them."""
         if not self.stream.has_finished_tiles:
             return 0.0
         self._follow_sources()
-        return self.stream.show_finished(_MOST_UPLOADS) * _EVALUATION_SECONDS
+        return self.stream.show_finished(max(int(seconds / _EVALUATION_SECONDS), 1)) * _EVALUATION_SECONDS
 
     def tick(self, place: Array, workers: Workers, deadline: float, patient: bool, must_wait: bool) -> bool:
         if self._is_idle or warm_up.is_under_way:
@@ -93,7 +94,8 @@ class LiveScatter:
         entries = list(zip(obj.karst.scatter_rules, rules, strict=False))
         problems = [rule_problem(item) for item, rule in entries if rule.source == OWN_SOURCE]
         seen = self._state.revision, rules, problems
-        if (seen, runtime_data.census()) == self._seen and self._display.is_attached:
+        is_intact = self._display.is_attached and self._census == runtime_data.census()
+        if is_intact and seen == self._seen:
             return
         sources, first_models, own = [], [], []
         for item, rule in entries:
@@ -112,5 +114,7 @@ class LiveScatter:
         albedos = ground_albedos(obj)
         colours = tuple(albedos.get(layer, next(iter(albedos.values()))) for layer in range(PALETTE_SIZE))
         self._dressing = Dressing(tuple(sources), tuple(first_models), colours, _VIEWPORT_DETAIL)
-        self._display.use(Sources(tuple(self._kinds), tuple(own), self._state.scatter_settings.wind))
-        self._seen = seen, runtime_data.census()
+        wanted = Sources(tuple(self._kinds), tuple(own), self._state.scatter_settings.wind)
+        if not is_intact or wanted != self._display.sources:
+            self._display.use(wanted)
+        self._seen, self._census = seen, runtime_data.census()

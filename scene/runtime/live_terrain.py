@@ -106,12 +106,12 @@ class LiveTerrain:
             self.display.water.show_rivers(self.water.mesh)  # first, so that it counts against the budget
         # Plants never hold up a dab. At other times they go first, or a flight would leave them no turn.
         is_editing = streamer.is_showing_an_edit(inputs)
-        owed = 0.0 if is_editing else self.scatter.show_finished()
+        seconds = state.streaming.upload_budget / 1000 * STARTING_SHARE
+        owed = 0.0 if is_editing else self.scatter.show_finished(seconds)
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started + owed)
         watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
-        deadline = started + state.streaming.upload_budget / 1000 * STARTING_SHARE
-        planting = self.scatter.tick(place, streamer.workers, deadline, patient and not busy, is_editing)
+        planting = self.scatter.tick(place, streamer.workers, started + seconds, patient and not busy, is_editing)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
             self._update_collider(inputs)

@@ -171,6 +171,20 @@ def test_a_moving_viewer_never_sees_a_hole():
     assert not shown.settle((500, 0, 2)).batches
 
 
+def test_instances_do_not_hang_over_a_new_landscape():
+    world = planted("pine")
+    shown = Shown(world, threads=1).settle((0, 0, 2))
+    world.landscape = world.landscape.replace(biomes={"warmth": 0.6})
+    shown.tick((0, 0, 2))
+    assert len(shown.places) > 1000, "the ground has not moved"
+    for change in {"landforms": [{"kind": "basin", "radius": 90, "height": 30}]}, {"base_height": -50}:
+        world.landscape = world.landscape.replace(**change)
+        shown.tick((0, 0, 2))
+        assert world.sample(shown.places).max(initial=0) < 0.01
+        assert len(shown.settle((0, 0, 2)).places) > 1000
+    shown.workers.resize(0)
+
+
 def test_a_failure_is_reported_and_the_rest_is_shown(monkeypatch):
     make = scatter_stream.batch_in
     monkeypatch.setattr(scatter_stream, "batch_in", lambda *given: 1 / 0 if given[-1].x0 == 0 else make(*given))
