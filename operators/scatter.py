@@ -6,10 +6,9 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.base.errors import KarstError
 from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, TREES
-from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_scatter_rule
-from .base import TerrainOperator, active_stream, moved
+from .base import TerrainOperator, active_stream
 
 SELECTED, COLLECTION = "selected", "collection"
 _SOURCES = [
@@ -45,7 +44,6 @@ class KARST_OT_add_scatter(TerrainOperator):
         settings = required_object(context).karst
         source = self.source if self.source in BUILT_IN else _own_source(context, self.source)
         values: dict[str, Any] = {"slope_max": _STEEPEST}
-        values["seed"] = max((item.seed + 1 for item in settings.scatter_rules), default=0) % 2**31
         if self.source in (*TREES, *GROUND_COLOURED, "shrub") and self.source != "palm":
             values["layers"] = [settings.landscape.biomes.grass.layer]
         if self.source != "grass":
@@ -90,9 +88,14 @@ class KARST_OT_move_scatter(_RuleOperator):
     direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
 
     def run(self, context: Any) -> None:
-        settings = required_object(context).karst
-        settings.active_scatter_rule = moved(settings.scatter_rules, _active_index(settings), self.direction)
-        change_tracking.settings_changed(settings.id_data)
+        from ..scene.api.scatter import store_rules
+
+        live, settings = active_stream(context), required_object(context).karst
+        rules, index = list(live.state.stored.scatter_rules), _active_index(settings)
+        to = min(max(index + (1 if self.direction == "DOWN" else -1), 0), len(rules) - 1)
+        rules.insert(to, rules.pop(index))
+        store_rules(live, rules)
+        settings.active_scatter_rule = to
 
 
 class KARST_OT_clear_scatter_paint(_RuleOperator):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.settings.scatter import MOST_SCATTER_RULES
+from ..core.settings.scatter import MOST_SCATTER_RULES, OBJECT, WHOLE
 from ..core.settings.scatter_kinds import LODS
 from .nodes import Node, Socket, vector
 from .nodes import math as calculate
@@ -14,7 +14,6 @@ SOURCE, MODEL, ROTATION, SCALE = "karst_source", "karst_model", "karst_rotation"
 TINT, PLACE, GROUND_COLOUR, COVER = "karst_tint", "karst_place", "karst_ground", "karst_cover"
 SWAY = "karst_sway"  # of a model's vertices. Its faces have a MODEL too
 LIBRARY = MOST_SCATTER_RULES  # the SOURCE of every built-in kind. That of a user's source is its rule's number
-OBJECT, MEMBERS, WHOLE = "object", "members", "whole"  # the forms of a user's source
 _GUST_SECONDS, _FLUTTER_SECONDS = 3.7, 0.9
 
 
@@ -40,10 +39,10 @@ def _models(number: int, form: str) -> Socket:
         info = Node("GeometryNodeObjectInfo", named={"As Instance": True}, name=name)
         posed = {part: info[part] for part in ("Geometry", "Rotation", "Scale")}
         return Node("GeometryNodeTransform", named=posed)[0]
-    members = Node("GeometryNodeCollectionInfo", named={"Separate Children": form == MEMBERS}, name=name)[0]
-    return (
-        members if form == WHOLE else Node("GeometryNodeSetPosition", members, named={"Position": vector(0, 0, 0)})[0]
-    )
+    members = Node("GeometryNodeCollectionInfo", named={"Separate Children": True}, name=name)[0]
+    if form == WHOLE:  # an instance of the collection itself would be hidden whenever that is
+        return Node("GeometryNodeGeometryToInstance", members)[0]
+    return Node("GeometryNodeSetPosition", members, named={"Position": vector(0, 0, 0)})[0]
 
 
 def _joined(parts: Sequence[Socket]) -> Socket:

@@ -11,8 +11,8 @@ from staging import aim, new_scene, on_ground
 # From where, how high above the ground, and towards what; the sun's heading and height; and the exposure.
 _VIEWS = {
     "meadow": ((-60, -70), 1.7, (400, -330, -30), (255, 27), 0.1),
-    "wood": ((250, -160), 1.7, (200, -60, -79), (90, 45), 0.8),
-    "summit": ((1500, -900), 12, (-300, 300, -60), (235, 26), 0.1),
+    "wood": ((250, -160), 1.7, (200, -60, -59), (90, 45), 0.8),
+    "summit": ((-1312, 1172), 9, (300, -300, -40), (20, 28), 0.1),
 }
 
 

@@ -93,9 +93,8 @@ def _shown(placer: Placer, view: Thinning, sites: Sites) -> tuple[Sites, Array, 
 
 def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Batch | None:
     rules = placer.rules
-    usable = [each for each in rules.enabled if dressing.sources[each.row] >= 0]
-    canopy = canopy_in(placer, usable, view, box)
-    near = [each for each in usable if view.distance_to(box) < view.view_distance(each)]
+    canopy = canopy_in(placer, rules.enabled, view, box)
+    near = [each for each in rules.enabled if view.distance_to(box) < view.view_distance(each)]
     sites, distances, shares = _shown(placer, view, placer.sites_in(box, near, view))
     if not len(distances) and canopy is None:
         return None

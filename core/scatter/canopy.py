@@ -21,7 +21,7 @@ from .thinning import Thinning
 
 NEAREST = 350.0  # metres; it comes in between this distance and twice this
 _CELLS = 40
-_OVERLAP = 1.6  # seen from the side, crowns hide more ground than they stand over
+_OVERLAP = 1.3  # seen from the side, crowns hide more ground than they stand over
 _FAINT = 0.04
 _LIFT = 0.1  # over the ground, in the ground's own cells
 _RIM = 0.1  # the last part of the ground's view distance

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import zlib
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,12 +69,11 @@ def rule_set(field: Field) -> RuleSet:
 
 @functools.lru_cache(maxsize=16)
 def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: int, sea_level: float) -> RuleSet:
-    twins = Counter[tuple[str, int]]()
     every = []
     for index, rule in enumerate(rules):
-        # Nothing else of the list goes into a rule's seed, so its instances stay when other rules come or go.
-        own = mix_seed(seed, zlib.crc32(rule.source.encode()), rule.seed, twins[rule.source, rule.seed])
-        twins[rule.source, rule.seed] += 1
+        # Rules with one source and one seed must differ. Nothing else of the list may move a rule's instances.
+        twins = [other for other in rules if (other.source, other.seed) == (rule.source, rule.seed)]
+        own = mix_seed(seed, zlib.crc32(rule.source.encode()), rule.seed, sum(t.number < rule.number for t in twins))
         every.append(_prepared(rule, index, own, seed, sea_level))
     enabled = tuple(each for each in every if each.rule.enabled)
     values = {name: np.array([getattr(rule, name) for rule in rules]) for name, _, _ in ScatterRule.declared()}

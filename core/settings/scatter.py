@@ -1,7 +1,8 @@
 """The settings that say what stands on the ground. This module loads no kernel."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +11,15 @@ from ..base.errors import KarstError, brief
 from ..base.units import PALETTE_SIZE
 from .biomes import Limits
 from .declaration import SEEDS, Settings, setting
-from .scatter_kinds import KINDS, TREES
+from .scatter_kinds import KINDS, OWN_SOURCE, TREES
 
 MOST_SCATTER_RULES = 64
 MOST_DENSITY = 40_000.0
 DENSITY = Spec("Density", "Instances on each hectare, which is 100 m by 100 m", 0, MOST_DENSITY, "a hectare")
 SURFACES = "ground", "floor", "ceiling", "wall"
 NO_NUMBER = -1
+FORMS = OBJECT, MEMBERS, WHOLE = "object", "members", "whole"  # an object; any object of a collection; or all of them
+UNDECLARED = "layers", "name", "number", "source_name", "source_form", "from_preset"  # a rule's other fields
 _LAYERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
 _NUMBERS = Spec("Number", "", NO_NUMBER, MOST_SCATTER_RULES - 1)
 
@@ -46,7 +49,7 @@ class _Placing(Settings):
     tilt_max: float = _by_kind(3, "Tilt Max", "Most lean, in any direction, in degrees", 0, 180, "°")
     align: float = _by_kind(0, "Align", "0 stands upright, and 1 stands square to the surface", 0, 1)
     sink: float = setting(0.0, "Sink", "How far an instance of scale 1 is pushed into the ground", -100, 100, "m")
-    view_distance: float = _by_kind(2500, "View Distance", "How far from the viewer instances show", 1, 20_000, "m")
+    view_distance: float = _by_kind(3600, "View Distance", "How far from the viewer instances show", 1, 20_000, "m")
     trunk: float = _by_kind(0.4, "Trunk Radius", "Rules with thinner trunks keep out of this. 0 shares", 0, 20, "m")
     crown: float = _by_kind(0, "Crown Radius", "How much far ground each instance darkens. 0 is none", 0, 50, "m")
     clearing: float = setting(0.0, "Clearing", "Radius of a clearing around the origin, for a view", 0, 100_000, "m")
@@ -63,9 +66,11 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
 
     layers: tuple[int, ...] = ()  # of the palette, that it stands on; none means any
     name: str = ""
-    # These two are kept by the world. Painted density belongs to a number, so it follows its rule along the list.
+    # These are kept by the world. Painted density belongs to a number, so it follows its rule along the list.
     number: int = dataclasses.field(default=NO_NUMBER, compare=False, repr=False)
-    from_preset: bool = dataclasses.field(default=False, compare=False, repr=False)
+    from_preset: bool = dataclasses.field(default=False, compare=False, repr=False)  # and unchanged since
+    source_name: str = dataclasses.field(default="", compare=False, repr=False)  # of the user's object or collection
+    source_form: str = dataclasses.field(default=OBJECT, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         kind = KINDS[checked("source", self.source, "", Spec("", "", choices=tuple(KINDS)))]
@@ -74,8 +79,10 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
             if isinstance(getattr(self, name, None), _ByKind):
                 object.__setattr__(self, name, value)
         super().__post_init__()
-        if not isinstance(self.name, str):
-            raise KarstError(f"name is {brief(self.name)}; it must be text.")
+        for name in "name", "source_name":
+            if not isinstance(getattr(self, name), str):
+                raise KarstError(f"{name} is {brief(getattr(self, name))}; it must be text.")
+        checked("source_form", self.source_form, "", Spec("", "", choices=FORMS))
         if not isinstance(self.layers, Iterable):
             raise KarstError(f"layers is {brief(self.layers)}; it must be a list of palette layers.")
         layers = {checked("A layer", layer, 0, _LAYERS) for layer in self.layers}
@@ -84,8 +91,7 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
         object.__setattr__(self, "from_preset", checked("from_preset", self.from_preset, False, _NUMBERS))
 
     def to_dict(self) -> dict[str, Any]:
-        own = {"layers": list(self.layers), "name": self.name, "number": self.number, "from_preset": self.from_preset}
-        return super().to_dict() | own
+        return super().to_dict() | {name: getattr(self, name) for name in UNDECLARED}
 
 
 def rule_of(values: Mapping[Any, Any]) -> ScatterRule:
@@ -104,21 +110,44 @@ def numbered(rules: Any, before: Sequence[ScatterRule] = ()) -> tuple[ScatterRul
         if not isinstance(rule, ScatterRule | Mapping):
             raise KarstError(f"scatter_rules holds {brief(rule)}; each must be a ScatterRule, or a dict of settings.")
     result = [rule_of(rule) if isinstance(rule, Mapping) else rule for rule in rules]
-    taken = {NO_NUMBER}
-    lacking = []
+    numbers = _numbers_kept(result, before)
+    unused = sorted(
+        set(range(MOST_SCATTER_RULES)) - set(numbers.values()), key=[old.number for old in before].__contains__
+    )
+    olds = {old.number: old for old in before}
     for index, rule in enumerate(result):
-        if rule.number in taken:
-            lacking.append(index)
-        taken.add(rule.number)
-    for index in lacking:
-        rule = result[index]
-        replaced = [old for old in before if old.number not in taken and old.source == rule.source]
-        replaced.sort(key=lambda old: old != rule)
-        free = sorted(set(range(MOST_SCATTER_RULES)) - taken, key=[old.number for old in before].__contains__)
-        number = replaced[0].number if replaced else free[0]
-        result[index] = rule.replace(number=number)
-        taken.add(number)
+        number = numbers[index] if index in numbers else unused.pop(0)
+        is_changed = index in numbers and olds.get(number, rule) != rule
+        if number != rule.number or (is_changed and rule.from_preset):
+            result[index] = rule.replace(number=number, from_preset=rule.from_preset and not is_changed)
     return tuple(result)
+
+
+def _has_same_source(rule: ScatterRule, old: ScatterRule) -> bool:
+    if rule.source != old.source:
+        return False
+    return rule.source != OWN_SOURCE or (rule.source_name or rule.name) in (old.source_name, old.name)
+
+
+def _numbers_kept(rules: Sequence[ScatterRule], before: Sequence[ScatterRule]) -> dict[int, int]:
+    """By the index of each rule that carries on an earlier one, or whose number no earlier rule had."""
+    likenesses: tuple[Callable[[ScatterRule, ScatterRule], bool], ...] = (
+        lambda rule, old: rule.number == old.number and rule == old,
+        lambda rule, old: rule.number == old.number and _has_same_source(rule, old),
+        lambda rule, old: rule == old and _has_same_source(rule, old),
+        lambda rule, old: rule.number == old.number and rule.name == old.name,
+        _has_same_source,
+    )
+    numbers: dict[int, int] = {}
+    for is_like, (index, rule), old in itertools.product(likenesses, list(enumerate(rules)), before):
+        if index not in numbers and old.number not in numbers.values() and is_like(rule, old):
+            numbers[index] = old.number
+    taken = {NO_NUMBER, *(old.number for old in before)}
+    for index, rule in enumerate(rules):
+        if index not in numbers and rule.number not in taken:
+            numbers[index] = rule.number
+            taken.add(rule.number)
+    return numbers
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,10 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "pine": Kind(19.0, 3.8, 55.0, 0.4, 200.0, 2500.0),
-    "spruce": Kind(21.0, 3.4, 55.0, 0.4, 250.0, 2500.0, tilt_max=2.0, scale_min=0.55),
-    "broadleaf": Kind(16.0, 6.0, 55.0, 0.5, 100.0, 2500.0),
-    "birch": Kind(15.0, 3.2, 50.0, 0.25, 150.0, 2500.0, tilt_max=6.0),
+    "pine": Kind(19.0, 3.8, 55.0, 0.4, 200.0, 3600.0),
+    "spruce": Kind(21.0, 3.4, 55.0, 0.4, 250.0, 3600.0, tilt_max=2.0, scale_min=0.55),
+    "broadleaf": Kind(16.0, 6.0, 55.0, 0.5, 100.0, 3600.0),
+    "birch": Kind(15.0, 3.2, 50.0, 0.25, 150.0, 3600.0, tilt_max=6.0),
     "palm": Kind(11.0, 3.6, 45.0, 0.3, 60.0, 2000.0, tilt_max=8.0),
     "shrub": Kind(1.8, 1.3, 22.0, 0.2, 200.0, 450.0, align=0.4, tilt_max=8.0, scale_min=0.6, scale_max=1.5),
     "cactus": Kind(4.5, 0.9, 30.0, 0.3, 20.0, 900.0, scale_min=0.5),

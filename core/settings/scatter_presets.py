@@ -28,7 +28,7 @@ def _meadow(**limits: Any) -> list[Values]:
 
 _REEDS = _rule("Reeds", "reeds", 2200, _clumps(45), water_min=0.55, slope_max=14.0, wading=0.45)
 _FALLEN = _rule("Fallen Rock", "boulder", 45, _clumps(35), scree_min=0.55, slope_max=40.0, scale_max=2.4)
-_BOULDERS = _rule("Boulders", "boulder", 3, _clumps(90), slope_max=32.0)
+_BOULDERS = _rule("Boulders", "boulder", 3, _clumps(90), slope_max=32.0, seed=1)
 _STONES = _rule("Stones", "stones", 900, _clumps(12, 0.7), layers=[_DIRT, GRAVEL_LAYER], slope_max=38.0, wading=0.3)
 
 _VALLEY_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 36.0, "noise_min": 0.52, "height_softness": 110.0}

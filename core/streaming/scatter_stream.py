@@ -127,8 +127,7 @@ class ScatterStream:
     def _rules(self) -> list[Prepared]:
         """Those that can be shown."""
         assert self._placer and self._inputs
-        sources = self._inputs.dressing.sources
-        return [each for each in self._placer.rules.enabled if sources[each.row] >= 0 and self._inputs.budget]
+        return list(self._placer.rules.enabled) if self._inputs.budget else []
 
     def _thinning(self) -> Thinning:
         assert self._inputs and self._viewer is not None
@@ -151,7 +150,7 @@ class ScatterStream:
         before = self._inputs
         if inputs == before:
             return
-        self._inputs, self._placer = inputs, Placer(inputs.field)
+        self._inputs, self._placer = inputs, Placer(_without_unshown_rules(inputs))
         if before and self.counts and not inputs.field.same_landscape(before.field):
             self._rest_until = time.perf_counter() + _REST_SECONDS
             self._hide_on_moved_ground(before.field, inputs.field)
@@ -261,6 +260,13 @@ class ScatterStream:
             if len(self.counts) > len(wanted) + _LINGERING or not any(map(tile.meets, missing)):
                 self._show(tile, None)
                 del self.counts[tile]
+
+
+def _without_unshown_rules(inputs: ScatterInputs) -> Field:
+    """Their trunks must not keep other instances away."""
+    entries = zip(inputs.field.scatter_rules, inputs.dressing.sources, strict=True)
+    rules = (rule.replace(enabled=False) if rule.enabled and source < 0 else rule for rule, source in entries)
+    return inputs.field.with_scatter_rules(tuple(rules))
 
 
 def _farness(viewer: Array, tile: Tile) -> float:

@@ -8,7 +8,7 @@ import bpy
 from ...core.base.errors import KarstError, brief
 from ...core.field.edits.densities import painted_numbers
 from ...core.scatter.rules import with_rules
-from ...core.settings.scatter import NO_NUMBER, ScatterRule, rule_of
+from ...core.settings.scatter import NO_NUMBER, ScatterRule, numbered, rule_of
 from ...core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
 from ..common import runtime_data
 from ..properties.scatter import source_problem
@@ -35,10 +35,12 @@ def _checked_source(source: Any) -> Any:
 def add_scatter(live: LiveTerrain, source: Any, whole_collection: bool = False, **values: Any) -> Any:
     """The list's new entry. Nothing is added if the source or a value cannot be used."""
     settings = live.state.object.karst
-    is_built_in = isinstance(source, str) and source in BUILT_IN
-    block = None if is_built_in else _checked_source(source)
-    named = {"source": source, "name": source.title()} if is_built_in else {"source": OWN_SOURCE, "name": block.name}  # type: ignore[union-attr]
-    store_rules(live, [*live.state.stored.scatter_rules, rule_of(named | values).replace(number=NO_NUMBER)])
+    rules = live.state.stored.scatter_rules
+    block = None if isinstance(source, str) and source in BUILT_IN else _checked_source(source)
+    usual = {"source": OWN_SOURCE, "name": block.name} if block else {"source": source, "name": source.title()}
+    seeds = {rule.seed for rule in rules if rule.source == usual["source"]}
+    usual["seed"] = min(set(range(len(seeds) + 1)) - seeds)
+    store_rules(live, [*rules, rule_of(usual | values).replace(number=NO_NUMBER)])
     item = settings.scatter_rules[-1]
     if block:
         setattr(item, "object" if isinstance(block, bpy.types.Object) else "collection", block)
@@ -48,9 +50,12 @@ def add_scatter(live: LiveTerrain, source: Any, whole_collection: bool = False, 
 
 
 def replace_preset_rules(live: LiveTerrain, rules: Sequence[ScatterRule]) -> None:
-    """The user's own rules stay, and so do those of the last preset that have been painted."""
+    """The user's own rules stay, and so do those of the last preset that have been changed or painted."""
     field = live.state.stored
     painted = painted_numbers(field.edits.densities)
     kept = [rule for rule in field.scatter_rules if not rule.from_preset or rule.number in painted]
-    names = {rule.name for rule in kept if rule.from_preset}
-    store_rules(live, [*(rule.replace(number=NO_NUMBER) for rule in rules if rule.name not in names), *kept])
+    names = {rule.name for rule in kept}
+    added = [rule.replace(number=NO_NUMBER) for rule in rules if rule.name not in names]
+    numbered([*added, *kept])  # refuses too many, before any is dropped
+    store_rules(live, kept)
+    store_rules(live, [*added, *kept])

@@ -1,7 +1,5 @@
 """A terrain's plants and rocks while it runs."""
 
-from typing import Any
-
 from ...core.base.arrays import Array
 from ...core.base.units import PALETTE_SIZE
 from ...core.scatter.batch import Dressing
@@ -20,12 +18,6 @@ from .warm_up import warm_up
 
 _VIEWPORT_DETAIL = 0.5  # of the distances at which renders change their models
 _EVALUATION_SECONDS = 0.002  # about what Blender takes for a tile
-
-
-def _form_of(item: Any) -> str:
-    if item.object:
-        return instancing.OBJECT
-    return instancing.WHOLE if item.whole_collection else instancing.MEMBERS
 
 
 class LiveScatter:
@@ -103,7 +95,7 @@ class LiveScatter:
                 source, first = -1, 0
             elif rule.source == OWN_SOURCE:
                 source, first = rule.number, 0
-                own.append((source, _form_of(item), own_source(item)))
+                own.append((source, rule.source_form, own_source(item)))
             else:
                 source, first = (
                     instancing.LIBRARY,

@@ -6,22 +6,28 @@ from typing import Any
 
 import bpy
 
-from ...core.settings.scatter import MOST_DENSITY, ScatterRule, numbered
+from ...core.settings.scatter import MOST_DENSITY, NO_NUMBER, OBJECT, UNDECLARED, WHOLE, ScatterRule, numbered
 from ...core.settings.scatter_kinds import OWN_SOURCE
+from ..common.keyframes import follow_entries
 from ..properties import generate
-from ..properties.scatter import own_source
+from ..properties.scatter import own_source, source_form
+
+_PLAIN = "layers", "name", "number", "from_preset"  # an entry has these as a rule does. The last must be written last
 
 
 def _rule_of(item: Any) -> ScatterRule:
     """One that is too dense is switched off, so that nothing else stops."""
-    own = {name: getattr(item, name) for name in ("layers", "name", "number", "from_preset")}
-    if item.density > MOST_DENSITY:
-        own |= {"density": MOST_DENSITY, "enabled": False}
-    return generate.read_settings(ScatterRule, item, **own)
+    values = {name: getattr(item, name) for name in _PLAIN}
+    if item.source == OWN_SOURCE:
+        source = own_source(item)
+        values |= {"source_name": source.name if source else item.missing_source, "source_form": source_form(item)}
+    if not item.density <= MOST_DENSITY:
+        values |= {"density": MOST_DENSITY, "enabled": False}
+    return generate.read_settings(ScatterRule, item, **values)
 
 
 def _is_same(one: ScatterRule, other: ScatterRule) -> bool:
-    return one == other and (one.number, one.from_preset) == (other.number, other.from_preset)
+    return one == other and all(getattr(one, name) == getattr(other, name) for name in UNDECLARED)
 
 
 def load_rules(settings: Any, known: tuple[ScatterRule, ...]) -> tuple[ScatterRule, ...]:
@@ -31,28 +37,39 @@ def load_rules(settings: Any, known: tuple[ScatterRule, ...]) -> tuple[ScatterRu
 
 
 def save_rules(settings: Any, rules: Sequence[ScatterRule], before: Sequence[ScatterRule] = ()) -> None:
-    """An entry stays with its rule's number, and so do its source and the handles that scripts have."""
+    """An entry stays with its rule's number, and so do its source, its keyframes and the handles that scripts have."""
     items = settings.scatter_rules
-    old = {rule.number: rule for rule in before}
     for item, rule in zip(items, before, strict=False):
-        item.number = rule.number  # an entry that a script added has none yet
-    wanted = {rule.number for rule in rules}
-    for index in reversed([index for index, item in enumerate(items) if item.number not in wanted]):
+        if item.number == NO_NUMBER:  # a script added it
+            item.number = rule.number
+    places = {rule.number: index for index, rule in enumerate(rules)}
+    follow_entries(settings.id_data, "karst.scatter_rules", [places.get(item.number) for item in items])
+    for index in reversed([index for index, item in enumerate(items) if item.number not in places]):
         items.remove(index)
+    old = {rule.number: rule for rule in before}
     for index, rule in enumerate(rules):
         numbers = [item.number for item in items]
-        if rule.number not in numbers:
+        is_new = rule.number not in numbers
+        if is_new:
             items.add().key = secrets.token_hex(8)
             numbers.append(rule.number)
         items.move(numbers.index(rule.number), index)
-        if rule.number not in old or not _is_same(rule, old[rule.number]):
+        if is_new or not _is_same(rule, old.get(rule.number, rule)):
             _write(items[index], rule)
 
 
 def _write(item: Any, rule: ScatterRule) -> None:
     generate.write_settings(item, rule)
-    for name in "layers", "name", "number", "from_preset":
-        setattr(item, name, getattr(rule, name))
     if rule.source == OWN_SOURCE and not own_source(item):
-        # A .karst file has only the name of a user's source.
-        item.collection, item.object = bpy.data.collections.get(rule.name), bpy.data.objects.get(rule.name)
+        _find_source(item, rule)
+    for name in _PLAIN:
+        setattr(item, name, getattr(rule, name))
+
+
+def _find_source(item: Any, rule: ScatterRule) -> None:
+    """A world knows only the name of a user's source."""
+    item.missing_source = name = rule.source_name or rule.name
+    item.whole_collection = rule.source_form == WHOLE
+    item.collection = bpy.data.collections.get(name)
+    if rule.source_form == OBJECT or not item.collection:
+        item.object = bpy.data.objects.get(name)

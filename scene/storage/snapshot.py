@@ -69,8 +69,13 @@ class TerrainSnapshot:
     @property
     def stored(self) -> Field:
         """The field without a stroke under way. Reading this also brings the other values up to date."""
-        if self._stored is None or self.revision != change_tracking.revision(self.object):
-            self._stored = self._read(self.object)
+        obj = self.object
+        if (
+            self._stored is None
+            or self.revision != change_tracking.revision(obj)
+            or len(self._stored.scatter_rules) != len(obj.karst.scatter_rules)  # removing an entry calls no update
+        ):
+            self._stored = self._read(obj)
             self._rebase_stroke(self._stored)
         return self._stored
 

@@ -136,6 +136,13 @@ def test_paint_follows_its_rule_along_the_list_and_goes_with_it():
     assert count_near(world, 0, 0, 20, rule=1) > 90 and not world._field.edits.densities
 
 
+def test_another_worlds_rules_do_not_take_this_ones_paint():
+    world = planted("pine")
+    world.paint_scatter([(0, 0, 0)], 30, 0, 0)
+    world.scatter_rules = planted("shrub", "pine").scatter_rules + world.scatter_rules
+    assert [bool(count_near(world, 0, 0, 20, rule)) for rule in range(3)] == [True, True, False]
+
+
 def test_rules_and_paint_survive_files_copies_and_a_new_landscape(tmp_path):
     world = with_everything()
     world.save(tmp_path / "w.karst")

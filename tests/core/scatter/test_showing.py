@@ -134,7 +134,7 @@ def test_the_canopy_takes_over_where_trees_give_out():
     places, covers = (np.concatenate([getattr(each, name) for each in canopies]) for name in ("positions", "covers"))
     away, from_clearing = np.hypot(*places[:, :2].T), np.hypot(*(places[:, :2] - (2000, 0)).T)
     is_forest = (away > 1200) & (away < 3600) & (from_clearing > 450)
-    assert covers[is_forest].min() > 0.7 and (places[is_forest, 2] > 0).all()
+    assert covers[is_forest].min() > 0.6 and (places[is_forest, 2] > 0).all()
     assert away.min() > 600 and away.max() > 4000 and from_clearing.min() > 250
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from meshes import settle
-from objects import box, select_only
+from objects import box, new_object, select_only
 from paths import WORLDS
 from pictures import aim, render
 from planting import around, count_near, rows, scatter_fingerprint, shown_instances, shown_places, with_everything
@@ -166,7 +166,7 @@ def test_the_pinned_files_open_with_their_instances(bpy):
         assert terrain.settings.scatter_rules[3].object.name == "Totem"
 
 
-@pytest.mark.parametrize("form", ["object", "linked", "members", "whole", "hidden"])
+@pytest.mark.parametrize("form", ["object", "linked", "members", "whole", "hidden", "loose"])
 def test_the_users_own_things_are_scattered(bpy, terrain, tmp_path, form):
     source = small = box(bpy, (30, 0, 50), (1, 1, 2))
     if form == "linked":
@@ -177,6 +177,8 @@ def test_the_users_own_things_are_scattered(bpy, terrain, tmp_path, form):
     elif form == "hidden":
         source.hide_render = True
         source.hide_set(True)
+    elif form == "loose":
+        source.users_collection[0].objects.unlink(source)
     elif form != "object":
         source = bpy.data.collections.new("Things")
         for obj in small, box(bpy, (33, 0, 50), (1, 1, 5)):
@@ -194,17 +196,17 @@ def test_the_users_own_things_are_scattered(bpy, terrain, tmp_path, form):
     assert len(matrices) == terrain.stats()["instances"] * (2 if form == "whole" else 1)
 
 
-@pytest.mark.parametrize("how", ["removed", "deleted", "emptied", "dense"])
+@pytest.mark.parametrize("how", ["removed", "deleted", "emptied", "dense", "nan"])
 def test_a_rule_that_cannot_show_is_named_and_nothing_else_stops(bpy, wood, how):
+    alone = len(near(shown_places(bpy)))
     source = totem = box(bpy, (0, 0, 50), (1, 1, 1))
     totem.name = "Totem"
     if how == "emptied":
         (source := bpy.data.collections.new("Totem")).objects.link(totem)
-    rule = wood.add_scatter(source, density=300, trunk=0)
+    rule = wood.add_scatter(source, density=300, trunk=2)
     settle(wood, HERE)
-    both = len(near(shown_places(bpy)))
-    if how == "dense":
-        rule.density = 1e9
+    if how in ("dense", "nan"):
+        rule.density = 1e9 if how == "dense" else float("nan")
     elif how == "deleted":
         select_only(bpy, totem)
         bpy.ops.object.delete()
@@ -213,11 +215,14 @@ def test_a_rule_that_cannot_show_is_named_and_nothing_else_stops(bpy, wood, how)
     wood.world.sculpt("raise", [(0, 0, 0)], 30)
     settle(wood, HERE)
     (problem,) = wood.stats()["scatter_problems"]
-    assert "Totem" in problem and {"dense": "limit is 40,000", "emptied": "empty"}.get(how, "deleted") in problem
+    assert (
+        "Totem" in problem
+        and {"dense": "limit is 40,000", "nan": "nan", "emptied": "empty"}.get(how, "deleted") in problem
+    )
     shown = near(shown_places(bpy))
-    assert 0.4 * both < len(shown) < 0.6 * both and shown[:, 2].max() > 2 and not wood.stats()["error"]
+    assert len(shown) == alone and shown[:, 2].max() > 2 and not wood.stats()["error"]
     wood.add_scatter("stones")
-    assert rule.density == (1e9 if how == "dense" else 300)
+    assert rule.density == (1e9 if how == "dense" else 300) or how == "nan"
 
 
 def test_a_source_that_cannot_be_used_is_refused(bpy, wood):
@@ -228,6 +233,8 @@ def test_a_source_that_cannot_be_used_is_refused(bpy, wood):
         (wood.object, "is a terrain"),
         (wood.chunk_objects()[0], "is a terrain"),
         (home, "holds a terrain"),
+        (new_object(bpy, instance_type="COLLECTION", instance_collection=home), "holds a terrain"),
+        (new_object(bpy), "no geometry of its own"),
         (bpy.context.scene.collection, "other than the scene's"),
     ):
         with pytest.raises(karst.KarstError, match=message):
@@ -259,8 +266,9 @@ def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
     assert terrain.world.scatter_rules == karst.World.preset("dunes").scatter_rules
     terrain.add_scatter("cactus")
     terrain.world.paint_scatter([(0, 0, 0)], 30, 1, 900)
+    terrain.settings.scatter_rules[3].density = 7
     bpy.ops.karst.apply_preset(preset="flat")
-    assert [rule.name for rule in terrain.world.scatter_rules] == ["Scrub", "Cactus"]
+    assert [rule.name for rule in terrain.world.scatter_rules] == ["Scrub", "Boulders", "Cactus"]
     assert count_near(terrain.world, 0, 0, 20) > 90
     bpy.ops.karst.apply_preset(preset="dunes")
     assert sorted(rule.name for rule in terrain.world.scatter_rules) == [
@@ -270,6 +278,52 @@ def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
         "Palms",
         "Scrub",
     ]
+
+
+def test_keyframes_and_places_stay_with_their_rule(bpy, terrain):
+    first, second = (terrain.add_scatter(box(bpy), density=density, trunk=0) for density in (100, 200))
+    found = around(terrain.world)
+    before = rows(found, found.rules == 1)
+    terrain.object.keyframe_insert("karst.scatter_rules[0].density", frame=1)
+    bpy.ops.karst.move_scatter(direction="UP")
+    bpy.context.scene.frame_set(2)
+    assert (first.density, second.density) == (100, 200)
+    terrain.world.scatter_rules = terrain.world.scatter_rules[:1]
+    terrain.add_scatter("stones", density=7)
+    bpy.context.scene.frame_set(3)
+    found = around(terrain.world)
+    assert terrain.world.scatter_rules[1].density == 7 and rows(found, found.rules == 0) == before
+
+
+def test_a_script_may_remove_an_entry_or_name_a_source(bpy, terrain):
+    for name in "AB":
+        (source := box(bpy)).name = name
+        terrain.add_scatter(source)
+    terrain.world.scatter_rules = [karst.ScatterRule("own", name="B")]
+    assert terrain.settings.scatter_rules[0].object.name == "B"
+    terrain.add_scatter("log")
+    terrain.world.paint_scatter([(0, 0, 0)], 30, 1, 900)
+    terrain.settings.scatter_rules.remove(0)
+    terrain.add_scatter("stones")
+    assert [rule.name for rule in terrain.world.scatter_rules] == ["Log", "Stones"]
+    assert count_near(terrain.world, 0, 0, 20) > 90
+
+
+def test_a_karst_file_finds_its_sources_again(bpy, terrain, tmp_path):
+    (tree := box(bpy)).name = "Tree"
+    (collection := bpy.data.collections.new("Tree")).objects.link(tree)
+    terrain.add_scatter(collection, whole_collection=True).name = "Renamed"
+    terrain.add_scatter(tree)
+    terrain.world.save(path := str(tmp_path / "w.karst"))
+    bpy.ops.karst.import_world(filepath=path)
+    sources = [(item.object, item.collection, item.whole_collection) for item in bpy.context.object.karst.scatter_rules]
+    assert sources == [(None, collection, True), (tree, None, False)]
+
+
+def test_another_kind_brings_its_own_defaults(terrain):
+    rule = terrain.add_scatter("pine", density=33)
+    rule.source = "grass"
+    assert terrain.world.scatter_rules == [karst.ScatterRule("grass", 33, name="Grass")]
 
 
 def test_what_is_deleted_or_hidden_is_put_right(bpy, wood):
@@ -324,7 +378,9 @@ def test_wind_is_a_switch(bpy, terrain):
 def test_a_render_has_its_own_budget_and_follows_the_camera(bpy, terrain, engine):
     source = box(bpy, (0, 0, -50), (1, 1, 2))
     source.hide_render = True
-    terrain.add_scatter(source, density=1000)
+    (collection := bpy.data.collections.new("Hidden")).objects.link(source)
+    collection.instance_offset, collection.hide_render = source.location, True
+    terrain.add_scatter(source if engine == "CYCLES" else collection, density=1000, whole_collection=True)
     terrain.settings.scatter.viewport_instances = 0
     terrain.build(HERE)
     assert terrain.stats()["instances"] == 0

@@ -1,0 +1,23 @@
+"""Keeping keyframes and drivers with the entries of a list. Blender leaves them with the index."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bpy_extras.anim_utils import action_get_channelbag_for_slot
+
+
+def follow_entries(block: Any, path: str, places: Sequence[int | None]) -> None:
+    """`places` has the new index of each entry of the list at a path, or None for one that is removed."""
+    animation = block.animation_data
+    if not animation or all(place == index for index, place in enumerate(places)):
+        return
+    bag = animation.action and action_get_channelbag_for_slot(animation.action, animation.action_slot)
+    entry = re.compile(re.escape(path) + r"\[(\d+)\]")
+    for curves in animation.drivers, bag.fcurves if bag else ():
+        for curve in list(curves):
+            if (found := entry.match(curve.data_path)) and int(found[1]) < len(places):
+                if (place := places[int(found[1])]) is None:
+                    curves.remove(curve)
+                else:
+                    curve.data_path = f"{path}[{place}]{curve.data_path[found.end() :]}"
