@@ -26,6 +26,7 @@ _EDIT_RANK = 0  # after the ground of the edit
 _MOVE_RANK = 1 << 60  # after all ground
 _STEP = 8.0  # metres that the viewer goes before the tiles are looked at again
 _ESTIMATE_STEP = 100.0  # and before the budget is
+_WARY_WHOLE = 0.1  # for when no estimate can be made
 _LINGERING = 3  # tiles beyond those that are wanted
 _STEADY = 1.1  # a smaller change of the thinning is not worth making every tile again
 _REST_SECONDS = 0.25  # after a change to the whole landscape, which may be one of a drag's many
@@ -52,6 +53,7 @@ class _Made:
 
     viewer: Array
     whole: float
+    started: float
     is_outdated: bool = False
 
 
@@ -151,7 +153,7 @@ class ScatterStream:
         if inputs == before:
             return
         self._inputs, self._placer = inputs, Placer(_without_unshown_rules(inputs))
-        if before and self.counts and not inputs.field.same_landscape(before.field):
+        if before and self._wanted and not inputs.field.same_landscape(before.field):
             self._rest_until = time.perf_counter() + _REST_SECONDS
             self._hide_on_moved_ground(before.field, inputs.field)
         is_same = before and before[1:] == inputs[1:] and self._made
@@ -202,8 +204,10 @@ class ScatterStream:
         assert self._viewer is not None
         distance = max(tile.distance(self._viewer), NARROWEST / 2)
         made = self._made.get(tile)
-        if made is None or made.is_outdated:
-            return (4 if made is None else 1000) + NARROWEST / distance
+        if made is None:
+            return 4 + NARROWEST / distance
+        if made.is_outdated:  # the oldest first, or a long stroke would keep one tile waiting
+            return 1000 + time.perf_counter() - made.started
         moved = math.dist(self._viewer, made.viewer) / (MOVE_SHARE * distance)
         return max(moved, 1 + NARROWEST / distance if made.whole != self._whole else 0)
 
@@ -221,7 +225,7 @@ class ScatterStream:
             is_edited = tile in self._made and self._made[tile].is_outdated
             work = functools.partial(batch_in, self._placer, self._thinning(), self._inputs.dressing, tile_box(*tile))
             self._running[tile] = workers.submit(Job(work, _EDIT_RANK if is_edited else _MOVE_RANK))
-            self._made[tile] = _Made(self._viewer, self._whole)
+            self._made[tile] = _Made(self._viewer, self._whole, time.perf_counter())
 
     def _collect(self, job: Job[Any]) -> None:
         if job.error:
@@ -229,10 +233,9 @@ class ScatterStream:
         if job is self._estimate:
             self._estimate = None
             self.display.make_room(len(self._wanted))
-            if job.result is None:
-                self._waiting = []
-            elif not (self._made and 1 / _STEADY < job.result / self._whole < _STEADY):
-                self._thin(job.result)
+            whole = job.result or self._whole or _WARY_WHOLE
+            if not (self._made and 1 / _STEADY < whole / self._whole < _STEADY):
+                self._thin(whole)
             return
         tile = next(tile for tile, running in self._running.items() if running is job)
         del self._running[tile]

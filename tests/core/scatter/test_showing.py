@@ -159,6 +159,16 @@ def test_ticks_follow_edits_and_touch_only_their_tiles(threads):
     shown.workers.resize(0)
 
 
+def test_every_tile_under_a_long_stroke_follows_before_it_ends():
+    world = planted("pine")
+    shown = Shown(world).settle((30, 30, 2))
+    shown.writes.clear()
+    for _ in range(8):
+        world.sculpt("raise", [(0, 0, 0)], 20)
+        shown.tick((30, 30, 2))
+    assert len(set(shown.writes)) == 4
+
+
 def test_a_moving_viewer_never_sees_a_hole():
     world = planted(ScatterRule("pine", 100))
     shown = Shown(world).settle((0, 0, 2))
@@ -188,5 +198,6 @@ def test_instances_do_not_hang_over_a_new_landscape():
 def test_a_failure_is_reported_and_the_rest_is_shown(monkeypatch):
     make = scatter_stream.batch_in
     monkeypatch.setattr(scatter_stream, "batch_in", lambda *given: 1 / 0 if given[-1].x0 == 0 else make(*given))
-    shown = Shown(planted("pine")).settle((0, 0, 2))
-    assert "could not be placed" in shown.stream.error and len(shown.places) > 1000
+    monkeypatch.setattr(scatter_stream, "whole_share", lambda *_: 1 / 0)
+    shown = Shown(planted("pine")).settle((0, 0, 2)).settle((200, 0, 2))
+    assert "could not be placed" in shown.stream.error and len(shown.places) > 500
