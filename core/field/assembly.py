@@ -42,6 +42,7 @@ class Assembler:
         self._drained = drained
         self._shown = shown
         self._last_water: tuple[Waters, tuple[Segment, Segment]] | None = None
+        self._last_survey: tuple[Waters, frozenset[str], Segment] | None = None
 
     def program(self, edits: Edits, waters: Waters, surveyed: frozenset[str] = frozenset()) -> Program:
         shapes = edits.shapes
@@ -57,9 +58,7 @@ class Assembler:
         bricks = brick_operations(edits.bricks, edits.brick_sizes, self._scale.voxel_size)
         volume = shapes.operations(ShapeStage.VOLUME), *bricks
         if not surveyed <= self._surveyed:
-            # A survey starts afresh, so this one takes the place of the landscape's own.
-            survey = survey_operations(self._land, self._drained, self._surveyed | surveyed)
-            shores = joined([*survey, *self._shores(waters)])
+            shores = self._wider_survey(waters, surveyed)
         return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, shores])
 
     def _water_operations(self, waters: Waters) -> tuple[Segment, Segment]:
@@ -72,6 +71,15 @@ class Assembler:
         operations = joined(bed_operations(waters.rivers)), joined(shores)
         if waters is not NO_WATERS:
             self._last_water = waters, operations
+        return operations
+
+    def _wider_survey(self, waters: Waters, surveyed: frozenset[str]) -> Segment:
+        """A survey starts afresh, so this one takes the place of the landscape's own. It too is kept."""
+        if (last := self._last_survey) and last[0] is waters and last[1] == surveyed:
+            return last[2]
+        survey = survey_operations(self._land, self._drained, self._surveyed | surveyed)
+        operations = joined([*survey, *self._shores(waters)])
+        self._last_survey = waters, surveyed, operations
         return operations
 
     def _shores(self, waters: Waters) -> list[Segment]:

@@ -27,7 +27,7 @@ GROUND, FLOOR, CEILING, WALL = range(4)  # as in SURFACES. Ground is the topmost
 LINE, Z, DEPTH, SLOPE_X, SLOPE_Y, SLOPE_Z = range(6)  # rows of a table of crossings
 _CROSSING_ROWS = 6
 _BATCH = 256
-_SLAB = 32
+_SLAB = 16
 
 
 class Lines(NamedTuple):
@@ -35,7 +35,7 @@ class Lines(NamedTuple):
     ys: Ints
     surfaces: Ints  # which each looks for
     level: int  # of detail: the lattice has samples 2^level voxels apart
-    bottom: int  # the lattice heights that all surfaces lie between
+    bottom: int  # the lattice heights between which volume edits may have put a surface
     top: int
 
 

@@ -81,8 +81,16 @@ class Placer:
         return Spots(np.full(len(own), prepared.row, np.int32), *found, own, painted)
 
     def crossings(self, xs: Array, ys: Array, surfaces: Array, level: int = 0, program: Program | None = None) -> Array:
-        bottom, top = (round(each / self.field.voxel_size) for each in self.field.z_bounds)
-        return crossings(program or self.program, Lines(xs, ys, surfaces, level, bottom, top))
+        return crossings(program or self.program, Lines(xs, ys, surfaces, level, *self._edited_span))
+
+    @functools.cached_property
+    def _edited_span(self) -> tuple[int, int]:
+        """The lattice heights between which all volume edits lie. With none, the first is the greater."""
+        field = self.field
+        solids = [shape.span for shape in field.edits.shapes.list if shape.form.stage == ShapeStage.VOLUME]
+        lows, highs = zip(field.edits.brick_span, *solids, strict=True)
+        low, high = np.clip([min(lows), max(highs)], *field.z_bounds) / field.voxel_size
+        return int(low) - 2, int(high) + 2
 
     def on_surfaces(self, spots: Spots) -> Sites:
         """A site wherever the upright line through a spot meets a surface of its rule's kind."""

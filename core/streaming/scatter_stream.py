@@ -22,8 +22,7 @@ from ..settings.streaming import LodSettings
 from .scatter_tiles import NARROWEST, Tile, changed_areas, tiles_around, tiles_touched
 from .workers import Job, Workers
 
-_EDIT_RANK = 0  # after the ground of the edit
-_MOVE_RANK = 1 << 60  # after all ground
+_EDIT_RANK, _MOVE_RANK = range(2)
 _STEP = 8.0  # metres that the viewer goes before the tiles are looked at again
 _ESTIMATE_STEP = 100.0  # and before the budget is
 _WARY_WHOLE = 0.1  # for when no estimate can be made
@@ -96,7 +95,7 @@ class ScatterStream:
         if workers.threads and time.perf_counter() < self._rest_until:
             time.sleep(max(deadline - time.perf_counter(), 0) * patient)
             return True
-        self._start_jobs(workers, max(workers.threads - 1, 1))  # a thread is left for the ground
+        self._start_jobs(workers, max(workers.threads, 1))
         if job := self._estimate or next(iter(self._running.values()), None):
             if not (workers.threads or job.done):
                 workers.help()

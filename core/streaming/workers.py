@@ -42,7 +42,8 @@ _Entry = tuple[int, float, int, Job[Any]]
 class Workers:
     """With no threads, jobs run only when the owner calls `help`."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 5) -> None:
+        self._niceness = niceness
         self.busy_seconds = 0.0
         self.builds = 0
         self.build_seconds = 0.0
@@ -210,7 +211,7 @@ class Workers:
     def _serve(self) -> None:
         if sys.platform == "linux":  # where a thread has a priority of its own; Blender's must come first
             with contextlib.suppress(OSError):
-                os.nice(5)
+                os.nice(self._niceness)
         while True:
             with self._queued:
                 while threading.current_thread() in self._threads and not (job := self._take()):

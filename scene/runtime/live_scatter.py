@@ -17,6 +17,7 @@ from ..storage.snapshot import TerrainSnapshot
 from .warm_up import warm_up
 
 _VIEWPORT_DETAIL = 0.5  # of the distances at which renders change their models
+_NICENESS = 15
 _EVALUATION_SECONDS = 0.002  # about what Blender takes for a tile
 
 
@@ -24,6 +25,8 @@ class LiveScatter:
     def __init__(self, state: TerrainSnapshot, display: ScatterDisplay) -> None:
         self._state, self._display = state, display
         self.stream = ScatterStream(display)
+        # A tile takes longer than a dab may wait, so ticks do not give it one of the ground's threads.
+        self._workers = Workers(_NICENESS)
         self._dressing = Dressing((), (), (), _VIEWPORT_DETAIL)
         self._seen: object = None
         self._census = b""
@@ -53,7 +56,7 @@ class LiveScatter:
         self._follow_sources()
         return self.stream.show_finished(max(int(seconds / _EVALUATION_SECONDS), 1)) * _EVALUATION_SECONDS
 
-    def tick(self, place: Array, workers: Workers, deadline: float, patient: bool, must_wait: bool) -> bool:
+    def tick(self, place: Array, deadline: float, patient: bool, must_wait: bool) -> bool:
         if self._is_idle or warm_up.is_under_way:
             return False
         self._follow_sources()
@@ -61,7 +64,8 @@ class LiveScatter:
             return True
         state = self._state
         inputs = ScatterInputs(state.field, state.view, self._dressing, state.scatter_settings.viewport_instances)
-        return self.stream.tick(inputs, place, workers, deadline, patient)
+        self._workers.resize(-(-state.streaming.threads // 2))
+        return self.stream.tick(inputs, place, self._workers, deadline, patient)
 
     def build(self, place: Array, workers: Workers, final_view: LodSettings | None) -> None:
         if self._is_idle:
@@ -74,6 +78,10 @@ class LiveScatter:
         else:
             inputs = ScatterInputs(state.field, state.view, self._dressing, state.scatter_settings.viewport_instances)
         self.stream.build(inputs, place, workers)
+
+    def close(self) -> None:
+        self.stream.close()
+        self._workers.resize(0)
 
     @property
     def _is_idle(self) -> bool:

@@ -111,7 +111,7 @@ class LiveTerrain:
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started + owed)
         watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
-        planting = self.scatter.tick(place, streamer.workers, started + seconds, patient and not busy, is_editing)
+        planting = self.scatter.tick(place, started + seconds, patient and not busy, is_editing)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not busy:
             self._update_collider(inputs)
@@ -241,7 +241,7 @@ class LiveTerrain:
         }
 
     def close(self) -> None:
-        self.scatter.stream.close()
+        self.scatter.close()
         self.tracker.close()
         self.drainage.close()
         self.rivers.close()
