@@ -14,7 +14,7 @@ def follow_entries(block: Any, path: str, places: Sequence[int | None]) -> None:
         return
     bag = animation.action and action_get_channelbag_for_slot(animation.action, animation.action_slot)
     entry = re.compile(re.escape(path) + r"\[(\d+)\]")
-    for curves in animation.drivers, bag.fcurves if bag else ():
+    for curves in [animation.drivers, bag.fcurves] if bag else [animation.drivers]:
         for curve in list(curves):
             if (found := entry.match(curve.data_path)) and int(found[1]) < len(places):
                 if (place := places[int(found[1])]) is None:
