@@ -16,6 +16,7 @@ from ..core.settings.scatter_kinds import KINDS
 from ..scene.materials.palette import active_layer
 from ..scene.properties import generate
 from ..scene.properties.active import required_object
+from ..scene.properties.scatter import active_index
 from .base import TerrainOperator
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ def scatter_brush(context: Any, field: "Field", mode: str) -> Brush:
     shared, rules = context.window_manager.karst, field.scatter_rules
     if not rules:
         raise KarstError("There is nothing to scatter yet; add a rule in Plants and Rocks.")
-    rule = rules[min(required_object(context).karst.active_scatter_rule, len(rules) - 1)]
+    rule = rules[active_index(required_object(context).karst)]
     numbers = {rule.number}
     if shared.all_trees and mode != "normal":
         numbers |= {each.number for each in rules if each.crown}

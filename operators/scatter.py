@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, IntProperty
 from ..core.base.errors import KarstError
 from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, TREES
 from ..scene.properties.active import active_object, required_object
-from ..scene.properties.scatter import active_scatter_rule
+from ..scene.properties.scatter import active_index, active_scatter_rule
 from .base import TerrainOperator, active_stream
 
 SELECTED, COLLECTION = "selected", "collection"
@@ -60,10 +60,6 @@ class _RuleOperator(TerrainOperator):
         return obj is not None and bool(obj.karst.scatter_rules)
 
 
-def _active_index(settings: Any) -> int:
-    return min(settings.active_scatter_rule, len(settings.scatter_rules) - 1)
-
-
 class KARST_OT_remove_scatter(_RuleOperator):
     """Remove the rule, with the density that was painted for it"""
 
@@ -74,7 +70,7 @@ class KARST_OT_remove_scatter(_RuleOperator):
         from ..scene.api.scatter import store_rules
 
         live, settings = active_stream(context), required_object(context).karst
-        rules, index = list(live.state.stored.scatter_rules), _active_index(settings)
+        rules, index = list(live.state.stored.scatter_rules), active_index(settings)
         del rules[index]
         store_rules(live, rules)
         settings.active_scatter_rule = max(index - 1, 0)
@@ -91,7 +87,7 @@ class KARST_OT_move_scatter(_RuleOperator):
         from ..scene.api.scatter import store_rules
 
         live, settings = active_stream(context), required_object(context).karst
-        rules, index = list(live.state.stored.scatter_rules), _active_index(settings)
+        rules, index = list(live.state.stored.scatter_rules), active_index(settings)
         to = min(max(index + (1 if self.direction == "DOWN" else -1), 0), len(rules) - 1)
         rules.insert(to, rules.pop(index))
         store_rules(live, rules)
@@ -108,7 +104,7 @@ class KARST_OT_clear_scatter_paint(_RuleOperator):
         from ..core.scatter.rules import without_paint
 
         state = active_stream(context).state
-        rule = state.stored.scatter_rules[_active_index(state.object.karst)]
+        rule = state.stored.scatter_rules[active_index(state.object.karst)]
         state.store(without_paint(state.stored, {rule.number}))
 
 

@@ -9,16 +9,14 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.assembly import surveyed_inputs
-from ..field.edits.densities import painted_numbers, without_numbers
-from ..field.material.biomes import INPUT_ROWS
+from ..field.edits.densities import painted_numbers
+from ..field.material.biomes import INPUT_ROWS, rule_noise
 from ..field.material.stage import NORMAL_Z, POINT_NOISE, POINT_Z
 from ..field.noise import mix_seed, octave_table
-from ..field.ramps import QUANTITY, noise_table, ramp_table, ramps_of
+from ..field.ramps import QUANTITY, ramp_table, ramps_of
 from ..field.snapshot import Field
 from ..settings.landscape import NoiseSettings
 from ..settings.scatter import SURFACES, ScatterRule, numbered
-
-_NOISE_SEED = 12  # that of the biome rules, so that a wood can share its patches with a layer
 
 
 class Prepared(NamedTuple):
@@ -58,7 +56,7 @@ def with_rules(field: Field, rules: Any) -> Field:
 
 def without_paint(field: Field, numbers: set[int]) -> Field:
     edits = field.edits
-    densities = without_numbers(edits.densities, numbers)
+    densities = edits.densities.without_kinds(numbers)
     return field if densities is edits.densities else field.with_edits(dataclasses.replace(edits, densities=densities))
 
 
@@ -93,7 +91,7 @@ def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_leve
         seed,
         SURFACES.index(rule.surface),
         octave_table(NoiseSettings(scale=rule.clump_size, octaves=2), seed),
-        noise_table(rule, mix_seed(land_seed, _NOISE_SEED)),
+        rule_noise(rule, land_seed),
         ramps[is_noise],
         ramps[is_slope],
         others,

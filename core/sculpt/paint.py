@@ -180,10 +180,5 @@ def erase(field: Field, dab: Dab) -> Edits:
 
 
 def without_layer(edits: Edits, layer: int) -> Edits:
-    tiles, bricks = (
-        blocks.with_pages(
-            dict.fromkeys(blocks.index[0, blocks.page_places[:, 0] % KINDS_PER_SHEET == PAINT + layer].tolist())
-        )
-        for blocks in (edits.tiles, edits.bricks)
-    )
+    tiles, bricks = (blocks.without_kinds([PAINT + layer]) for blocks in (edits.tiles, edits.bricks))
     return dataclasses.replace(edits, tiles=tiles, bricks=bricks)

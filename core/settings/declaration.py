@@ -10,6 +10,7 @@ from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
 
 T = TypeVar("T")
+S = TypeVar("S", bound="Settings")
 SEEDS = -(2**31), 2**31 - 1
 HEIGHTS = -12_000, 12_000, "m"
 
@@ -32,7 +33,7 @@ def list_of(kind: type[T], most: int) -> tuple[T, ...]:
     return dataclasses.field(default=(), metadata={"kind": kind, "most": most})
 
 
-def _checked_list(name: str, items: Any, kind: type["Settings"], most: int) -> tuple["Settings", ...]:
+def checked_list(name: str, items: Any, kind: type[S], most: int) -> tuple[S, ...]:
     if not isinstance(items, Sequence) or isinstance(items, str):
         raise KarstError(f"{name} is {brief(items)}; it must be a list.")
     if len(items) > most:
@@ -40,7 +41,7 @@ def _checked_list(name: str, items: Any, kind: type["Settings"], most: int) -> t
     for item in items:
         if not isinstance(item, kind | Mapping):
             raise KarstError(f"{name} holds {brief(item)}; each must be a {kind.__name__}, or a dict of its settings.")
-    return tuple(kind().replace(**_keywords(item)) if isinstance(item, Mapping) else item for item in items)
+    return tuple(kind.from_dict(item) if isinstance(item, Mapping) else item for item in items)
 
 
 def _keywords(values: Mapping[Any, Any]) -> dict[str, Any]:
@@ -61,7 +62,7 @@ class Settings:
             elif not isinstance(value, type(default)):
                 raise KarstError(f"{name} is {brief(value)}; it must be a group of settings.")
         for name, kind, most in self.lists():
-            object.__setattr__(self, name, _checked_list(name, getattr(self, name), kind, most))
+            object.__setattr__(self, name, checked_list(name, getattr(self, name), kind, most))
 
     @classmethod
     @functools.cache
@@ -82,6 +83,14 @@ class Settings:
             for field in dataclasses.fields(cls)
             if "kind" in field.metadata
         )
+
+    @classmethod
+    def from_dict(cls, values: Mapping[Any, Any]) -> Self:
+        return cls._defaults_for(values).replace(**_keywords(values))
+
+    @classmethod
+    def _defaults_for(cls, values: Mapping[Any, Any]) -> Self:
+        return cls()
 
     def to_dict(self) -> dict[str, Any]:
         values = {

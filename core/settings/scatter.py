@@ -4,13 +4,13 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
 from ..base.units import PALETTE_SIZE
 from .biomes import Limits
-from .declaration import SEEDS, Settings, setting
+from .declaration import SEEDS, Settings, checked_list, setting
 from .scatter_kinds import KINDS, OWN_SOURCE, TREES
 
 MOST_SCATTER_RULES = 64
@@ -90,26 +90,17 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
         object.__setattr__(self, "number", checked("number", self.number, 0, _NUMBERS))
         object.__setattr__(self, "from_preset", checked("from_preset", self.from_preset, False, _NUMBERS))
 
+    @classmethod
+    def _defaults_for(cls, values: Mapping[Any, Any]) -> Self:
+        return cls(values.get("source", "pine"))
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {name: getattr(self, name) for name in UNDECLARED}
 
 
-def rule_of(values: Mapping[Any, Any]) -> ScatterRule:
-    """What is not given has the default of the rule's kind."""
-    named = {str(name): value for name, value in values.items()}
-    return ScatterRule(named.get("source", "pine")).replace(**named)
-
-
 def numbered(rules: Any, before: Sequence[ScatterRule] = ()) -> tuple[ScatterRule, ...]:
     """Checked rules, each with a number of its own. A new rule takes that of one of its kind that it replaces."""
-    if not isinstance(rules, Sequence) or isinstance(rules, str):
-        raise KarstError(f"scatter_rules is {brief(rules)}; it must be a list.")
-    if len(rules) > MOST_SCATTER_RULES:
-        raise KarstError(f"There are {len(rules):,} scatter rules, and the limit is {MOST_SCATTER_RULES}.")
-    for rule in rules:
-        if not isinstance(rule, ScatterRule | Mapping):
-            raise KarstError(f"scatter_rules holds {brief(rule)}; each must be a ScatterRule, or a dict of settings.")
-    result = [rule_of(rule) if isinstance(rule, Mapping) else rule for rule in rules]
+    result = list(checked_list("scatter_rules", rules, ScatterRule, MOST_SCATTER_RULES))
     numbers = _numbers_kept(result, before)
     unused = sorted(
         set(range(MOST_SCATTER_RULES)) - set(numbers.values()), key=[old.number for old in before].__contains__

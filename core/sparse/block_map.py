@@ -180,6 +180,11 @@ class BlockMap:
             index = np.insert(index, np.searchsorted(index[0], rows[0]), rows, axis=1)
         return BlockMap(self.shape, self.dtype, pages, np.ascontiguousarray(index))
 
+    def without_kinds(self, kinds: Iterable[int]) -> "BlockMap":
+        """On every sheet."""
+        is_dropped = np.isin(self.page_places[:, 0] % KINDS_PER_SHEET, list(kinds))
+        return self.with_pages(dict.fromkeys(self.index[0, is_dropped].tolist()))
+
     def blocks_in(self, channel: int, low: Array, high: Array) -> Iterator[Patch]:
         """The stored blocks that meet a box of samples, however large the box is."""
         first, last = np.floor_divide(low, BLOCK), np.floor_divide(high, BLOCK)

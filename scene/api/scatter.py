@@ -8,7 +8,7 @@ import bpy
 from ...core.base.errors import KarstError, brief
 from ...core.field.edits.densities import painted_numbers
 from ...core.scatter.rules import with_rules
-from ...core.settings.scatter import NO_NUMBER, ScatterRule, numbered, rule_of
+from ...core.settings.scatter import NO_NUMBER, ScatterRule, numbered
 from ...core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
 from ..common import runtime_data
 from ..properties.scatter import source_problem
@@ -40,7 +40,7 @@ def add_scatter(live: LiveTerrain, source: Any, whole_collection: bool = False, 
     usual = {"source": OWN_SOURCE, "name": block.name} if block else {"source": source, "name": source.title()}
     seeds = {rule.seed for rule in rules if rule.source == usual["source"]}
     usual["seed"] = min(set(range(len(seeds) + 1)) - seeds)
-    store_rules(live, [*rules, rule_of(usual | values).replace(number=NO_NUMBER)])
+    store_rules(live, [*rules, ScatterRule.from_dict(usual | values).replace(number=NO_NUMBER)])
     item = settings.scatter_rules[-1]
     if block:
         setattr(item, "object" if isinstance(block, bpy.types.Object) else "collection", block)

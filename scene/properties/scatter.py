@@ -33,9 +33,13 @@ _SURFACES = [
 ]
 
 
+def active_index(settings: Any) -> int:
+    return min(settings.active_scatter_rule, len(settings.scatter_rules) - 1)
+
+
 def active_scatter_rule(obj: Any) -> Any:
     rules = obj.karst.scatter_rules
-    return rules[min(obj.karst.active_scatter_rule, len(rules) - 1)] if rules else None
+    return rules[active_index(obj.karst)] if rules else None
 
 
 def own_source(item: Any) -> Any:

@@ -21,11 +21,6 @@ def painted_numbers(densities: BlockMap) -> set[int]:
     return {channel % KINDS_PER_SHEET for channel in densities.channels}
 
 
-def without_numbers(densities: BlockMap, numbers: set[int]) -> BlockMap:
-    is_dropped = np.isin(densities.page_places[:, 0] % KINDS_PER_SHEET, list(numbers))
-    return densities.with_pages(dict.fromkeys(densities.index[0, is_dropped].tolist()))
-
-
 def painted_sheets(densities: BlockMap, box: tuple[int, int, int, int]) -> dict[int, list[int]]:
     """For the number of each rule that is painted in a box of positions, its sheets there from coarse to fine."""
     sheets: dict[int, list[int]] = {}

@@ -15,7 +15,7 @@ from ...jit.decorators import routine
 from ...jit.int32 import clamp, int32_math, mul_q24
 from ...jit.memory import copy, flat, row_of, span_of, take
 from ...jit.records import read
-from ...settings.biomes import BiomeRule
+from ...settings.biomes import BiomeRule, Limits
 from ...settings.landscape import Landscape
 from ..noise import fractal_2d, mix_seed, octave_table
 from ..program import Segment, Step
@@ -67,6 +67,11 @@ class BiomeParams(NamedTuple):
     lapse: int
 
 
+def rule_noise(rule: Limits, seed: int) -> Array:
+    """Biome rules and scatter rules of one noise scale share their patches."""
+    return noise_table(rule, mix_seed(seed, 12))
+
+
 def rule_tables(land: Landscape, rules: Sequence[BiomeRule]) -> tuple[Array, Array]:
     """The ramps of some rules, after that of the soil, and the octaves of their noise.
 
@@ -75,7 +80,7 @@ def rule_tables(land: Landscape, rules: Sequence[BiomeRule]) -> tuple[Array, Arr
     depth = land.biomes.soil_depth
     soil = ramp(-1, DEPTH, fixed(1.5 * depth, METRE), fixed(depth / 2, METRE))
     limits = [each for number, rule in enumerate(rules) for each in ramps_of(number, rule, INPUT_ROWS, land.sea_level)]
-    return ramp_table([soil, *limits]), np.concatenate([noise_table(rule, mix_seed(land.seed, 12)) for rule in rules])
+    return ramp_table([soil, *limits]), np.concatenate([rule_noise(rule, land.seed) for rule in rules])
 
 
 def biome_operation(land: Landscape) -> Segment:
