@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .core.base.errors import KarstError
+    from .core.caves.network import Passage
     from .core.field.raycast import Hit
     from .core.heightmaps.heightmap import Heightmap
     from .core.heightmaps.read import read_heightmap
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .core.meshing.mesh_volume import mesh_volume
     from .core.scatter.instances import Instances
     from .core.settings.biomes import BiomeRule
+    from .core.settings.caves import CavePlace
     from .core.settings.landforms import Landform
     from .core.settings.landscape import Landscape
     from .core.settings.scatter import ScatterRule
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BiomeRule",
+    "CavePlace",
     "ChunkMesh",
     "Heightmap",
     "Hit",
@@ -32,6 +35,7 @@ __all__ = [
     "Lake",
     "Landform",
     "Landscape",
+    "Passage",
     "River",
     "ScatterRule",
     "World",
@@ -45,6 +49,7 @@ __all__ = [
 
 _HOMES = {
     "BiomeRule": "core.settings.biomes",
+    "CavePlace": "core.settings.caves",
     "ChunkMesh": "core.meshing.chunk_mesh",
     "Heightmap": "core.heightmaps.heightmap",
     "Hit": "core.field.raycast",
@@ -53,6 +58,7 @@ _HOMES = {
     "Lake": "core.water.features",
     "Landform": "core.settings.landforms",
     "Landscape": "core.settings.landscape",
+    "Passage": "core.caves.network",
     "River": "core.water.features",
     "ScatterRule": "core.settings.scatter",
     "World": "core.world",

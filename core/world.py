@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .base.arrays import Array, as_direction, as_map_point, as_map_points, as_point, as_points
 from .base.checks import Spec, checked
 from .base.errors import KarstError, brief
+from .caves.network import Passage, passages_of, with_caves
 from .drainage.solving import with_drainage
 from .field.edits.edits import Edits
 from .field.raycast import Hit, raycast
@@ -176,6 +177,10 @@ class World:
     def lakes(self) -> list[Lake]:
         return lakes_of(self._field)
 
+    def caves(self) -> list[Passage]:
+        """The passages of the landscape's cave network. Those that were dug by hand are not among them."""
+        return passages_of(self._field.caves)
+
     def add_lake(self, point: ArrayLike, level: float | None = None) -> Lake:
         """Fill the hollow at (x, y), by default to its brim. A lake that is already there takes the new level."""
         place = self._place("point", point)
@@ -258,7 +263,7 @@ class World:
 
 
 def _solved(field: Field) -> Field:
-    return with_rivers(with_drainage(field))
+    return with_caves(with_rivers(with_drainage(field)))
 
 
 def _as_level(level: Any) -> float:

@@ -94,6 +94,7 @@ def shared_key(source: Source, options: MeshOptions) -> str:
         land.to_dict(),
         elevation,
         source.field.waters.key,
+        source.field.caves.content_key,
         source.field.resolution.to_dict(),
         options.replace(backend="cpu").to_dict(),
         _look(source, options),

@@ -16,7 +16,7 @@ from ..field.noise import mix_seed
 from ..settings.drainage import Drainage
 from .bending import Bending
 from .grids import blurred, doubled, inside_of, lowest_around, ramp, warped, white_noise
-from .marching import UNREACHED, Law, Routes, march
+from .marching import UNREACHED, Law, Resistance, Routes, march
 from .routing import carried_up, drained_cells
 from .uplift import UpliftSampler
 
@@ -126,11 +126,14 @@ class Incision:
         # Young ground has not yet slid to its talus angle.
         steepest = _F(_OUTER_SLOPE * talus_slope(self._settings) / min(2 * self._settings.age, 1))
         most = _F(level.cell) * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
-        self._cut(level, softness, most, turns)
+        beds = self._sampler.resistance(level.side)
+        if len(beds.gains):
+            beds = beds._replace(lifts=self.bending.bent(beds.lifts))
+        self._cut(level, softness, most, beds, turns)
         for _ in range(passes_on(level.side) - 1):
             yield level, False
             del level.heights, level.routes, level.streams  # on the finest grid, these are large
-            self._cut(level, softness, most, turns)
+            self._cut(level, softness, most, beds, turns)
 
     def outlets_of(self, uplift: Array) -> Array:
         """The rim, and the sea. Rivers end at its surface."""
@@ -213,9 +216,9 @@ class Incision:
         least = cell * least_slopes(settings, level) * (1 + _F(0.5) * level.grain)
         return Law(level.target, rates, least, most)
 
-    def _cut(self, level: Level, softness: Array, most: Array, turns: Array) -> None:
+    def _cut(self, level: Level, softness: Array, most: Array, beds: Resistance, turns: Array) -> None:
         """`most` is the greatest rise over a cell, and `turns` are the dice by which streams pick their way."""
-        level.heights, level.routes = march(level.outlets, self._law(level, softness, most))
+        level.heights, level.routes = march(level.outlets, self._law(level, softness, most), beds)
         level.streams = np.sqrt(drained_cells(level.routes, turns)) * _F(level.cell)
         # A river wears at its banks too, which widens the floor of its valley.
         floor_width = 0.004 + 0.04 * self._settings.sediment

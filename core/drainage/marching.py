@@ -41,6 +41,17 @@ class Law(NamedTuple):
     most: Floats
 
 
+class Resistance(NamedTuple):
+    """Hard beds wear slowly, so ground rises through them more steeply than its law says."""
+
+    gains: Floats  # at each step of the beds, which repeat. Their number is a power of two
+    lifts: Floats  # for each cell, the metres to add to its height to find its bed
+    steps_per_metre: float
+
+
+NO_RESISTANCE = Resistance(np.zeros(0, np.float32), np.zeros(0, np.float32), 0.0)
+
+
 class Routes(NamedTuple):
     """Where water goes. Cells are numbered along rows, and an outlet drains to itself."""
 
@@ -103,6 +114,13 @@ def _prefetch_around(nodes: Nodes, side: int, cell: int) -> None:
 
 
 @inline
+def _gain(beds: Resistance, cell: int, height: float) -> float:
+    if not len(beds.gains):
+        return _F(1)
+    return beds.gains[math.floor((height + beds.lifts[cell]) * beds.steps_per_metre) & (len(beds.gains) - 1)]
+
+
+@inline
 def _close(nodes: Nodes, cell: int) -> None:
     """No neighbour can then change its height."""
     nodes[cell]["least"] = nodes[cell]["most"] = UNREACHED
@@ -125,7 +143,7 @@ def _start(law: Law, outlets: Floats, queue: _Queue) -> None:
 
 
 @entry_point
-def _march(side: int, law: Law, fills: bool, heights: Floats, queue: _Queue, routes: Routes) -> None:
+def _march(side: int, law: Law, beds: Resistance, fills: bool, heights: Floats, queue: _Queue, routes: Routes) -> None:
     nodes, count = queue.nodes, _U(len(heights))
     _start(law, heights, queue)
     offsets = 1, -1, side, -side, side + 1, side - 1, 1 - side, -1 - side
@@ -140,13 +158,14 @@ def _march(side: int, law: Law, fills: bool, heights: Floats, queue: _Queue, rou
             nodes[cell]["after"] = _SETTLED
             _close(nodes, cell)
             here = nodes[cell]["height"]
+            gain = _gain(beds, cell, here)
             for way in range(8):
                 # The rim is all outlets, so a step that wraps round to another row ends on one.
                 other = _U(cell + offsets[way])
                 if other >= count or nodes[other]["least"] == UNREACHED:
                     continue
                 node = nodes[other]
-                rise = min(max((node["target"] - here) * node["rate"], node["least"]), node["most"])
+                rise = min(max((node["target"] - here) * node["rate"] * gain, node["least"]), node["most"] * gain)
                 if way >= 4:
                     rise *= _DIAGONAL_STEP
                 else:
@@ -165,7 +184,7 @@ def _march(side: int, law: Law, fills: bool, heights: Floats, queue: _Queue, rou
         heights[index] = nodes[index]["height"]
 
 
-def march(outlets: Array, law: Law, fills: bool = False) -> tuple[Array, Routes]:
+def march(outlets: Array, law: Law, beds: Resistance = NO_RESISTANCE, fills: bool = False) -> tuple[Array, Routes]:
     """The heights of a square grid, and its routes.
 
     `outlets` has the heights of its rim and of any sea, and is UNREACHED elsewhere. With `fills`, the ground never lies
@@ -181,7 +200,8 @@ def march(outlets: Array, law: Law, fills: bool = False) -> tuple[Array, Routes]
     queue = _Queue(np.empty(count + buckets, _NODE), float(count - math.floor(floor * per_metre)), per_metre)
     cells, firsts, seconds = np.empty((3, count), np.int32)
     routes = Routes(cells, firsts, seconds, np.empty(count, np.float32))
-    _march(len(heights), Law(*(each.reshape(-1) for each in law)), fills, heights.reshape(-1), queue, routes)
+    beds = beds._replace(lifts=beds.lifts.reshape(-1))
+    _march(len(heights), Law(*(each.reshape(-1) for each in law)), beds, fills, heights.reshape(-1), queue, routes)
     return heights, routes
 
 

@@ -4,13 +4,18 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.edits.edits import Edits
+from ..field.rock.beds import beds_of, formation_hardness, lift_at, steps_in_a_metre
 from ..field.snapshot import Field
 from ..settings.landforms import Landform
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
+from .grids import refined
+from .marching import NO_RESISTANCE, Resistance
 
 _ANY_HEIGHT = Resolution(voxel_size=16)
 _TILE = 64
+_FOLD_SIDE = 257
+_HARDEST = 0.7  # the share of a slope's run that the hardest rock takes away
 
 
 def uplift_of(land: Landscape) -> Landscape:
@@ -28,7 +33,8 @@ def uplift_of(land: Landscape) -> Landscape:
         sea_level=land.sea_level if land.water or land.shaping.island_radius else usual.sea_level,
         shaping={"detail": usual.shaping.detail, "detail_scale": usual.shaping.detail_scale},
         drainage={"gullies": usual.drainage.gullies},
-        **{name: getattr(usual, name) for name in ("moisture", "temperature", "volume", "biomes", "rivers")},
+        bedrock=land.bedrock.for_drainage,
+        **{name: getattr(usual, name) for name in ("moisture", "temperature", "volume", "biomes", "rivers", "caves")},
     )
 
 
@@ -40,6 +46,8 @@ def drainage_key(land: Landscape) -> str:
 class UpliftSampler:
     def __init__(self, land: Landscape) -> None:
         self._square = land.drainage
+        self._hardness = land.bedrock.hardness
+        self._beds = beds_of(land.bedrock, land.seed)
         self._field = Field(uplift_of(land).replace(drainage={"enabled": False}), _ANY_HEIGHT, Edits())
 
     def on_grid(self, side: int, coarse: Array | None = None) -> Array:
@@ -54,6 +62,20 @@ class UpliftSampler:
         heights[::2, 1::2] = self.at(xs[1::2], ys[::2])
         heights[1::2] = self.at(xs, ys[1::2])
         return heights
+
+    def resistance(self, side: int) -> Resistance:
+        """That of the beds, on a grid."""
+        if not self._hardness:
+            return NO_RESISTANCE
+        square = self._square
+        along = np.linspace(-square.size / 2, square.size / 2, min(side, _FOLD_SIDE))
+        lifts = refined(
+            lift_at(self._beds, along + square.center_x, along[:, None] + square.center_y).astype(np.float32), side
+        )
+        hardness = formation_hardness(self._beds)
+        # Slopes are as long as ever over a whole repeat of the beds.
+        runs = 1 - _HARDEST * self._hardness * hardness
+        return Resistance((runs.mean() / runs).astype(np.float32), lifts, steps_in_a_metre(self._beds))
 
     def at(self, xs: Array, ys: Array) -> Array:
         """heights[y, x], in metres."""

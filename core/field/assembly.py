@@ -7,6 +7,9 @@ from ..jit.decorators import Routine
 from ..settings.biomes import SURVEYED_INPUTS, Limits
 from ..settings.landforms import Landform
 from ..settings.landscape import Landscape
+from .caves.daylight import daylight_operations
+from .caves.network import NO_CAVES, CaveNetwork
+from .caves.passages import passage_data, passage_operations
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
 from .edits.surface_tiles import tile_operations
@@ -23,14 +26,18 @@ from .material.shown_mask import ShownMask, shown_mask_operations
 from .material.survey import survey_operations
 from .program import Program, Segment, joined, routines_of
 from .ramps import limited_quantities
+from .rock.cliffs import bench_operations, cliff_operations, cliff_slack
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
 from .volume.distance import distance_to_height, offset_operations
 from .volume.overhangs import overhang_operations
+from .volume.section import SectionCut, section_operations
 from .water.beds import bed_operations
 from .water.shores import shore_operations
 from .water.waters import NO_WATERS, Waters
+
+_NOTHING = joined([])
 
 
 class Assembler:
@@ -43,8 +50,16 @@ class Assembler:
         self._shown = shown
         self._last_water: tuple[Waters, tuple[Segment, Segment]] | None = None
         self._last_survey: tuple[Waters, frozenset[str], Segment] | None = None
+        self._last_caves: tuple[CaveNetwork, tuple[Segment, Segment]] | None = None
 
-    def program(self, edits: Edits, waters: Waters, surveyed: frozenset[str] = frozenset()) -> Program:
+    def program(
+        self,
+        edits: Edits,
+        waters: Waters,
+        caves: CaveNetwork,
+        cut: SectionCut | None,
+        surveyed: frozenset[str] = frozenset(),
+    ) -> Program:
         shapes = edits.shapes
         beds, shores = self._water_operations(waters)
         surface = [
@@ -56,10 +71,23 @@ class Assembler:
         if not edits.is_empty:
             surface.append(soak_paint.operation())
         bricks = brick_operations(edits.bricks, edits.brick_sizes, self._scale.voxel_size)
-        volume = shapes.operations(ShapeStage.VOLUME), *bricks
+        passages, daylight = self._cave_operations(caves)
+        volume = passages, shapes.operations(ShapeStage.VOLUME), *bricks
         if not surveyed <= self._surveyed:
             shores = self._wider_survey(waters, surveyed)
-        return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, shores])
+        last = shores, daylight, *section_operations(cut, self._scale.voxel_size)
+        return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, *last])
+
+    def _cave_operations(self, caves: CaveNetwork) -> tuple[Segment, Segment]:
+        """Those that carve the passages, and those that survey them. The last are kept."""
+        if (last := self._last_caves) and last[0] is caves:
+            return last[1]
+        if caves is NO_CAVES:
+            return _NOTHING, _NOTHING
+        arguments = caves, passage_data(self._land, caves), self._scale.voxel_size
+        operations = joined(passage_operations(*arguments)), joined(daylight_operations(*arguments))
+        self._last_caves = caves, operations
+        return operations
 
     def _water_operations(self, waters: Waters) -> tuple[Segment, Segment]:
         """Those of the beds and of the shores. The last are kept, since every dab asks again."""
@@ -103,9 +131,11 @@ class Assembler:
                 *heightmap_operations(land),
                 *landform_operations(land, False, shown),
                 *drained_operations(land, self._drained, may_hide=shown is None),
+                *bench_operations(land),
                 *landform_operations(land, True, shown),
                 *detail_operations(land),
                 distance_to_height.operation(),
+                *cliff_operations(land),
                 *overhang_operations(land),
                 *arch_operations(land),
                 *cave_operations(land, self._scale.voxel_size),
@@ -128,7 +158,7 @@ class Assembler:
     @functools.cached_property
     def _survey(self) -> list[Segment]:
         """Whatever the CPU lays as paint needs one too, since the GPU does not send back the rules' inputs."""
-        if self._surveyed or self._drained or self._shown or self._land.biomes.rules:
+        if self._surveyed or self._drained or self._shown or self._land.biomes.rules or self._land.caves.enabled:
             return list(survey_operations(self._land, self._drained, self._surveyed))
         return []
 
@@ -158,6 +188,6 @@ def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[floa
         low, high = min(low, least), max(high, most)
     low, high = span_with(land.landforms_of_stage(after_drainage=True), low, high)
     volume = land.volume
-    slack = 10 * land.shaping.detail + 3 * volume.overhang
+    slack = 10 * land.shaping.detail + 3 * volume.overhang + cliff_slack(land)
     below = volume.cave_depth if volume.cave_radius else 0
     return low - slack - below, high + slack + (2 * volume.arch_size if volume.arches else 0)

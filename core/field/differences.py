@@ -7,22 +7,24 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.landforms import Landform
+from .caves.passages import rim_for
 from .height.drained import DrainedGround
 from .snapshot import Field
 from .volume.arches import arch_reach
+from .volume.section import section_rim
 
 _SPLINE_CELLS = 2  # how far a sample of drained ground acts
 Bounds = tuple[float, float, float, float]
 
 
 def changed_ground(before: Field, after: Field) -> Array | None:
-    """(n, 2, 3): boxes in metres that hold every difference but edits and water. None if any place may differ."""
+    """(n, 2, 3): boxes in metres that hold every difference but edits, water and caves. None if any place may differ."""
     old, new = before.landscape, after.landscape
     if after.same_landscape(before):
         return np.zeros((0, 2, 3))
     if before.resolution != after.resolution or before.shown_mask or after.shown_mask:
         return None
-    if old.replace(landforms=(), rivers=new.rivers) != new.replace(landforms=()):
+    if old.replace(landforms=(), rivers=new.rivers, caves=new.caves) != new.replace(landforms=()):
         return None
     drained = _changed_samples(before.drained, after.drained)
     if drained is None:
@@ -35,6 +37,17 @@ def changed_ground(before: Field, after: Field) -> Array | None:
     boxes = np.full((len(bounds), 2, 3), [[-np.inf], [np.inf]])
     boxes[:, :, :2] = np.reshape(bounds, (-1, 2, 2)) + [[-margin], [margin]]
     return boxes
+
+
+def changed_hollows(before: Field, after: Field) -> Array:
+    """(n, 2, 3): boxes in metres that hold every difference in the caves and the section's cut."""
+    sides = np.array([[-1], [1]])
+    boxes = [np.zeros((0, 2, 3))]
+    if after.caves is not before.caves:
+        boxes.append(after.caves.changed_boxes(before.caves) + sides * (rim_for(after.voxel_size) + 1))
+    if after.cut != before.cut:
+        boxes += [cut.box[None] + sides * section_rim(after.voxel_size) for cut in (before.cut, after.cut) if cut]
+    return np.concatenate(boxes)
 
 
 def _changed_landforms(old: Sequence[Landform], new: Sequence[Landform]) -> list[Landform]:

@@ -15,7 +15,7 @@ from ..settings.landforms import Mask
 from ..settings.landscape import NoiseSettings
 from .noise import fractal_2d, octave_table, smoothstep
 
-SHARE = 1 << 20  # 1.0 in every quantity but heights, which are positions
+SHARE = 1 << 20  # 1.0 in every quantity but lengths, which are in position units
 NOISE_SWING = fixed(0.9, SHARE)
 NOISE_OCTAVES = 4
 # Columns of a table of ramps. Past ZERO, in the direction SIGN, a ramp opens over WIDTH.
@@ -52,11 +52,13 @@ def ramps_of(owner: int, mask: Limits | Mask, rows: Mapping[str, int], datum: fl
     """`rows` says where each quantity is. Heights are measured from the `datum`."""
     for setting, limit in limits_of(mask).items():
         name, _, end = setting.rpartition("_")
-        soft = {"slope": mask.softness * 15, "height": mask.height_softness / 2}.get(name, mask.softness / 8)
+        widths = {"slope": mask.softness * 15, "height": mask.height_softness / 2, "daylight": mask.softness * limit}
+        soft = widths.get(name, mask.softness / 8)
         ends = [limit - soft, limit + soft] if end == "min" else [limit + soft, limit - soft]
         if name == "slope":  # compared as the z of the normal
             ends = [math.cos(math.radians(min(max(angle, 0), 180))) for angle in ends]
-        zero, one = (fixed(each + datum, METRE) if name == "height" else fixed(each, SHARE) for each in ends)
+        unit = METRE if name in ("height", "daylight") else SHARE
+        zero, one = (fixed(each + datum * (name == "height"), unit) for each in ends)
         yield ramp(owner, rows[name], zero, one)
 
 

@@ -13,6 +13,7 @@ from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.scatter import ScatterRule
 from .assembly import Assembler, landscape_span
+from .caves.network import NO_CAVES, CaveNetwork
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
 from .edits.surface_tiles import tile_hashes
@@ -23,6 +24,7 @@ from .height.stage import HEIGHT, POS_X, POS_Y, ROWS, Grid, X, Y, place_grid
 from .material.shown_mask import ShownMask
 from .program import Program
 from .scale import scale_of, to_position
+from .volume.section import SectionCut
 from .water.waters import NO_WATERS, Waters
 
 _POINT_BATCH = 4096
@@ -51,6 +53,7 @@ class Field:
         drained: DrainedGround | None = None,
         waters: Waters = NO_WATERS,
         scatter_rules: tuple[ScatterRule, ...] = (),
+        caves: CaveNetwork = NO_CAVES,
         shown_mask: ShownMask | None = None,
     ) -> None:
         self.landscape = landscape
@@ -59,7 +62,9 @@ class Field:
         self.edits = edits
         self.waters = waters
         self.scatter_rules = scatter_rules
+        self.caves = caves if landscape.caves.enabled else NO_CAVES
         self.shown_mask = shown_mask
+        self.cut: SectionCut | None = None
         self.voxel_size = resolution.voxel_size
         self.max_xy = min(MAX_METRES, MAX_VOXELS * self.voxel_size)
         self.max_z = min(MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS * self.voxel_size)
@@ -73,13 +78,24 @@ class Field:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Field, (self.landscape, self.resolution, self.edits, self.drained, self.waters, self.scatter_rules)
+        return Field, (self.landscape, self.resolution, self.edits, self.drained, *self._furnishings)
+
+    @property
+    def _furnishings(self) -> tuple[Waters, tuple[ScatterRule, ...], CaveNetwork]:
+        return self.waters, self.scatter_rules, self.caves
 
     def with_edits(self, edits: Edits) -> "Field":
         return self._with(edits=edits)
 
     def with_waters(self, waters: Waters) -> "Field":
         return self if waters is self.waters else self._with(waters=waters)
+
+    def with_caves(self, caves: CaveNetwork) -> "Field":
+        return self if caves is self.caves or not self.landscape.caves.enabled else self._with(caves=caves)
+
+    def with_cut(self, cut: SectionCut | None) -> "Field":
+        """For showing only: a cut is never stored, and a field on other ground has none."""
+        return self if cut == self.cut else self._with(cut=cut)
 
     def with_scatter_rules(self, rules: tuple[ScatterRule, ...]) -> "Field":
         """Each must have a number of its own."""
@@ -95,7 +111,7 @@ class Field:
     def with_landscape(self, landscape: Landscape, resolution: Resolution) -> "Field":
         if (landscape, resolution) == (self.landscape, self.resolution):
             return self
-        field = Field(landscape, resolution, self.edits, self.drained, self.waters, self.scatter_rules)
+        field = Field(landscape, resolution, self.edits, self.drained, *self._furnishings)
         farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
         if farthest > 2 * field.max_z:
             raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
@@ -104,11 +120,11 @@ class Field:
     def with_drained(self, drained: DrainedGround | None) -> "Field":
         if drained is self.drained or not self.landscape.drainage.acts:
             return self
-        return Field(self.landscape, self.resolution, self.edits, drained, self.waters, self.scatter_rules)
+        return Field(self.landscape, self.resolution, self.edits, drained, *self._furnishings)
 
     def showing(self, mask: ShownMask) -> "Field":
         """The same ground, with a mask in place of its layers."""
-        return Field(self.landscape, self.resolution, self.edits, self.drained, self.waters, self.scatter_rules, mask)
+        return Field(self.landscape, self.resolution, self.edits, self.drained, *self._furnishings, mask)
 
     @property
     def is_preview(self) -> bool:
@@ -116,17 +132,17 @@ class Field:
         return self.drained is not None and not self.drained.key
 
     def same_landscape(self, other: "Field") -> bool:
-        """Whether the two differ in their edits, their water and their scatter rules at most."""
+        """Whether the two differ in their edits, water, caves, cut and scatter rules at most."""
         return self._assembler is other._assembler
 
     @functools.cached_property
     def program(self) -> Program:
         """Asking for it compiles the operations that it has, if they are new to this machine."""
-        return self._assembler.program(self.edits, self.waters)
+        return self._assembler.program(self.edits, self.waters, self.caves, self.cut)
 
     def program_surveying(self, inputs: frozenset[str]) -> Program:
         """One that also works out these inputs of masks, whether or not a biome rule uses them."""
-        return self._assembler.program(self.edits, self.waters, inputs)
+        return self._assembler.program(self.edits, self.waters, self.caves, self.cut, inputs)
 
     @property
     def landscape_routines(self) -> list[Routine]:
@@ -140,6 +156,7 @@ class Field:
         if rivers := self.waters.rivers:
             low, high = min(low, rivers.span[0]), max(high, rivers.span[1])
         bottom, top = self.edits.brick_span
+        bottom = min(bottom, self.caves.span_over()[0], self.cut.box[0, 2] if self.cut else bottom)
         slack = 4 * self.voxel_size
         return max(min(low, bottom), -self.max_z) - slack, min(max(high, top), self.max_z) + slack
 

@@ -16,7 +16,7 @@ _BATCH = 1024
 
 
 def surface_span(field: Field, columns: HeightSamples) -> tuple[int, int]:
-    """The lattice heights between which all surfaces in some columns lie, those of volume edits too."""
+    """The lattice heights between which all surfaces in some columns lie, those of caves and volume edits too."""
     size = field.voxel_size
     (x0, y0), (x1, y1) = (
         ends.tolist() for ends in (columns.table[X : Y + 1].min(axis=1), columns.table[X : Y + 1].max(axis=1))
@@ -27,6 +27,9 @@ def surface_span(field: Field, columns: HeightSamples) -> tuple[int, int]:
     for shape, _ in field.edits.shapes.at(ShapeStage.VOLUME, hashes.shapes):
         low = min(low, math.floor(shape.span[0] / size) - 1)
         high = max(high, math.ceil(shape.span[1] / size) + 1)
+    deepest, _ = field.caves.span_over(np.multiply((x0, y0), size), np.multiply((x1, y1), size))
+    if deepest < low * size:
+        low = math.floor(deepest / size) - 1
     if hashes.bricks is not None:
         slabs = [z for z in range(bottom, top, 64) if field.brick_hashes((x0, y0, z), (x1, y1, z + 64)) is not None]
         low, high = min(low, slabs[0] - 1), max(high, slabs[-1] + 65)

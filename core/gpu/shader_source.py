@@ -14,6 +14,7 @@ from ..base import units
 from ..base.arrays import Array
 from ..chunks import edge_samples, vertex_attributes
 from ..field import assembly, noise, ramps, selection  # noqa: F401 - importing the assembly declares every opcode
+from ..field.caves import network, passages
 from ..field.edits import shape_sampling, surface_tiles, voxel_bricks
 from ..field.height import drained, erosion_noise, fractal, grid_spline
 from ..field.height import stage as height
@@ -22,6 +23,8 @@ from ..field.landforms import params as landform
 from ..field.material import biomes
 from ..field.material import stage as material
 from ..field.program import OPCODES, Operation, Stage
+from ..field.rock import beds as rock_beds
+from ..field.rock import cliffs, relief
 from ..field.scale import Scale
 from ..field.volume import arches, caves
 from ..field.water import beds, rivers
@@ -40,7 +43,7 @@ _CONSTANTS = {
     "PRIME_X PRIME_Y PRIME_Z SCRAMBLE_FIRST SCRAMBLE_SECOND CELL_3D",
     selection: "SELECTED_WORDS",
     height: "X Y POS_X POS_Y HEIGHT UNFLATTENED STEEPNESS SLOPE OVERHANG_RANGE ARCH_RADIUS ARCH_ALONG ARCH_ACROSS "
-    "ARCH_FOOT SURFACE_Z SOIL_TOP ROWS HEIGHT_SHIFT",
+    "ARCH_FOOT LEDGE_SLOPE LEDGE_SPAN SHEER SURFACE_Z SOIL_TOP ROWS HEIGHT_SHIFT",
     fractal: "CREASE THREE_QUARTERS LOWEST HIGHEST",
     erosion_noise: "TINY",
     grid_spline: "CELL_BITS",
@@ -50,10 +53,18 @@ _CONSTANTS = {
     beds: "BANK_SLOPE STEEPENING WIDEST_BANK FREEBOARD MARGIN",
     ramps: "SHARE NOISE_SWING NOISE_OCTAVES OWNER QUANTITY ZERO SIGN WIDTH RATE",
     landform: "RADIUS RADIUS_BITS AXIS_BITS PROFILE_STEPS FARTHEST_MEANDER BLEND_ADD BLEND_HIGHEST BLEND_LOWEST "
-    "DUNES TERRACES STAMP START_U START_V HEADING_U HEADING_V LENGTH RISE GULLY_DEPTH MASK_HEIGHT MASK_NOISE",
+    "DUNES TERRACES STAMP CELLS START_U START_V HEADING_U HEADING_V LENGTH RISE GULLY_DEPTH MASK_HEIGHT MASK_NOISE",
     outline: "TURNING NEAR_MIDDLE",
-    patterns: "WINDWARD STEEPEST_PROFILE",
+    patterns: "WINDWARD STEEPEST_PROFILE EMPTY_CELLS",
     arches: "ARCH_SPACING",
+    rock_beds: "BED_BITS BED_STEPS JOINT_BITS CRAG_JOINTS BED_RATE BED_DIP_X BED_DIP_Y JOINT_COS JOINT_SIN JOINT_SEED "
+    "BED_FOLDS FOLD_WORDS FOLD_COUNT BED_ROWS BED_HARDNESS BED_FIRST BED_SECOND BED_SHIFT BED_GAIN BED_WORDS",
+    relief: "BLOCK_SHARPNESS SECOND_OFFSET",
+    cliffs: "GENTLEST_BENCHED GENTLEST_CRAGGY GENTLEST_LEDGED CRAG_SHARPNESS",
+    network: "CAVE_X CAVE_Y CAVE_Z CAVE_HALF CAVE_RISE CAVE_LIFT CAVE_SLOT CAVE_FLOOR CAVE_CLEAR CAVE_SHAFT CAVE_ROUGH "
+    "CAVE_RUBBLE CAVE_WET CAVE_DEEP CAVE_EAST CAVE_NORTH CAVE_LENGTH CAVE_LAST_EAST CAVE_LAST_NORTH CAVE_WORDS "
+    "WATER_DROP",
+    passages: "OVERLAP WATER_BANK FAR_AWAY",
     caves: "FIRST_TUNNEL SEED_STEP CAVE_SQUASH",
     material: "POINT_X POINT_Y POINT_Z DEPTH NORMAL_Z POINT_FLOW POINT_SEDIMENT POINT_MOISTURE POINT_TEMPERATURE "
     "POINT_NOISE POINT_ROWS FULL_PAINT GRASS ROCK SAND SNOW MOISTURE TEMPERATURE CLIMATE_ROWS",

@@ -46,7 +46,7 @@ def _depths(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Box,
     every = [placer.spots(each, found, sheets) for each in rules]
     is_wanted = np.any([spots.own + spots.painted > 0 for spots in every], axis=0)
     ground = placer.on_surfaces(chosen(every[0], is_wanted))  # once for all the rules
-    parts = [Sites(*chosen(spots, ground.luck), ground.zs, ground.depths, ground.normals) for spots in every]
+    parts = [Sites(*chosen(spots, ground.luck), *ground[len(spots) :]) for spots in every]
     sites = placer.judged(joined([chosen(part, part.densities > 0) for part in parts]))
     distances = np.linalg.norm(sites.metres - view.viewer, axis=1)
     depths, colours = np.zeros(len(found.xs)), np.zeros((len(found.xs), 3))

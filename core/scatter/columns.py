@@ -9,13 +9,24 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import VOXEL
-from ..field.height.stage import POS_X, POS_Y, ROWS, SCRATCH_ROWS, SOIL_TOP, SURFACE_Z, X, Y, run_heights
+from ..field.height.stage import (
+    POS_X,
+    POS_Y,
+    ROWS,
+    SCRATCH_ROWS,
+    SOIL_TOP,
+    SURFACE_Z,
+    X,
+    Y,
+    reach_of_column,
+    run_heights,
+)
 from ..field.material.stage import SURVEY_WORDS
-from ..field.program import ENDLESS, Operation, Program, Stage, scale_in
+from ..field.program import ENDLESS, MARGIN_ABOVE, MARGIN_BELOW, Operation, Program, Stage, scale_in
 from ..field.scale import Scale, to_field, to_position
 from ..field.selection import Selected, box_around, select, selection_words
 from ..field.volume.bands import band_words
-from ..field.volume.stage import Volume, run_volume
+from ..field.volume.stage import Volume, bottom_of, run_volume
 from ..jit.annotations import IntRows, Ints, Longs
 from ..jit.decorators import entry_point, inline, routine, subroutine
 from ..jit.intrinsics import i64
@@ -24,8 +35,13 @@ from ..jit.records import read
 from ..sparse.block_index import Box
 
 GROUND, FLOOR, CEILING, WALL = range(4)  # as in SURFACES. Ground is the topmost surface, and a floor is any other
-LINE, Z, DEPTH, SLOPE_X, SLOPE_Y, SLOPE_Z = range(6)  # rows of a table of crossings
-_CROSSING_ROWS = 6
+LINE, Z, DEPTH, HEADROOM, SLOPE_X, SLOPE_Y, SLOPE_Z = range(7)  # rows of a table of crossings
+_CROSSING_ROWS = 7
+# Rows of what is known of each line on its way down: whether it has met any surface, the height of the last, the
+# crossing that waits for its headroom, and its place in the batch.
+_IS_ROOFED, _LAST_Z, _WAITING, _OWNER = range(4)
+_STATE_ROWS = 4
+_NOTHING = 2**31 - 1
 _BATCH = 256
 _SLAB = 16
 
@@ -72,6 +88,7 @@ def _note(
         found[LINE, at] = batch.start + line
         found[Z, at] = to_position(z, scale) >> 10
         found[DEPTH, at] = to_position((_blend(batch, line, *soil) >> 20) - z, scale) >> 10
+        found[HEADROOM, at] = 0
         found[SLOPE_X, at] = ((c - a) * (VOXEL - v) + (d - b) * v) >> 10
         found[SLOPE_Y, at] = ((b - a) * (VOXEL - u) + (d - c) * u) >> 10
         found[SLOPE_Z, at] = rise
@@ -93,25 +110,25 @@ def _place(scale: Scale, lines: Lines, batch: Batch) -> None:
 
 
 @routine
-def _volume_operations(code: Longs, around: Box, z0: int, z1: int, scratch: Ints) -> tuple[int, bool]:
-    """How many act between two heights, and whether any can put a surface anywhere."""
+def _has_hollows(code: Longs, around: Box, z0: int, z1: int, scratch: Ints) -> bool:
+    """Whether anything that can put a surface anywhere acts between two heights."""
     box = Box(around.x0, around.y0, z0, around.x1, around.y1, z1)
     selected, _ = select(code, Stage.VOLUME, Stage.VOLUME, box, scratch)
     anywhere = False
     for number in range(len(selected)):
         anywhere |= read(Operation, code, read(Selected, selected, number).operation).anywhere != 0
-    return len(selected), anywhere
+    return anywhere
 
 
-@subroutine
-def _on_heights(scale: Scale, lines: Lines, batch: Batch, found: IntRows, count: int) -> int:
-    for line in range(batch.within.shape[1]):
-        if lines.surfaces[batch.start + line] == GROUND:
-            a, b, c, d = _corners(row_of(batch.columns, SURFACE_Z), line)
-            z = _blend(batch, line, a, b, c, d) >> 20
-            _note(scale, batch, line, z, (-a, -b, -c, -d), VOXEL << lines.level, found, count)
-            count += 1
-    return count
+@inline
+def _on_heights(scale: Scale, lines: Lines, batch: Batch, line: int, found: IntRows, count: int) -> int:
+    if lines.surfaces[batch.start + line] != GROUND:
+        return count
+    a, b, c, d = _corners(row_of(batch.columns, SURFACE_Z), line)
+    _note(
+        scale, batch, line, _blend(batch, line, a, b, c, d) >> 20, (-a, -b, -c, -d), VOXEL << lines.level, found, count
+    )
+    return count + 1
 
 
 @inline
@@ -120,56 +137,122 @@ def _level_of(samples: IntRows, line: int, k: int) -> tuple[int, int, int, int]:
     return i64(samples[at, k]), i64(samples[at + 1, k]), i64(samples[at + 2, k]), i64(samples[at + 3, k])
 
 
-@subroutine
+@routine
 def _in_slab(
-    scale: Scale, lines: Lines, batch: Batch, volume: Volume, is_roofed: Ints, found: IntRows, count: int
+    scale: Scale, lines: Lines, batch: Batch, volume: Volume, states: IntRows, found: IntRows, count: int
 ) -> int:
-    """From the top down."""
+    """From the top down. The volume has four columns for each of the first states."""
     step = VOXEL << lines.level
-    for line in range(len(is_roofed)):
+    for at in range(len(volume.samples) // 4):
+        line = i64(states[_OWNER, at])
         wanted = lines.surfaces[batch.start + line]
-        upper = _level_of(volume.samples, line, _SLAB)
+        upper = _level_of(volume.samples, at, _SLAB)
         above = _blend(batch, line, *upper)
         for k in range(_SLAB - 1, -1, -1):
-            if wanted == GROUND and is_roofed[line]:
+            if wanted == GROUND and states[_IS_ROOFED, at]:
                 break
-            lower = _level_of(volume.samples, line, k)
+            lower = _level_of(volume.samples, at, k)
             below = _blend(batch, line, *lower)
             if (below < 0) != (above < 0):
-                if wanted == (CEILING if above < 0 else FLOOR if is_roofed[line] else GROUND):
-                    up = -below * step // (above - below)
+                up = -below * step // (above - below)
+                z = bottom_of(volume, 4 * at) * VOXEL + k * step + up
+                surface = CEILING if above < 0 else FLOOR if states[_IS_ROOFED, at] else GROUND
+                if wanted == surface:
                     values = (
                         lower[0] + (upper[0] - lower[0]) * up // step,
                         lower[1] + (upper[1] - lower[1]) * up // step,
                         lower[2] + (upper[2] - lower[2]) * up // step,
                         lower[3] + (upper[3] - lower[3]) * up // step,
                     )
-                    z = i64(volume.bottoms[0]) * VOXEL + k * step + up
                     _note(scale, batch, line, z, values, (above - below) >> 20, found, count)
+                    states[_WAITING, at] = count
                     count += 1
-                is_roofed[line] = 1
+                if surface == FLOOR and states[_WAITING, at] < found.shape[1]:
+                    found[HEADROOM, states[_WAITING, at]] = to_position(states[_LAST_Z, at] - z, scale) >> 10
+                states[_IS_ROOFED, at], states[_LAST_Z, at] = 1, z
             upper, above = lower, below
     return count
 
 
-@subroutine
+@inline
+def _fresh_state(states: IntRows, at: int, line: int) -> None:
+    states[_IS_ROOFED, at], states[_WAITING, at], states[_OWNER, at] = 0, _NOTHING, line
+
+
+@routine
 def _in_volume(code: Longs, lines: Lines, batch: Batch, around: Box, found: IntRows, count: int, scratch: Ints) -> int:
     """The `around` box has the lattice heights between which the landscape's own surfaces lie."""
     scale = scale_in(code)
-    is_roofed, scratch = take(scratch, np.int32, (batch.within.shape[1],))
+    states, scratch = take(scratch, np.int32, (_STATE_ROWS, batch.within.shape[1]))
     samples, scratch = take(scratch, np.int32, (batch.columns.shape[1], _SLAB + 1))
     bottoms, scratch = take(scratch, np.int32, (1,))
-    clear(is_roofed)
+    for line in range(states.shape[1]):
+        _fresh_state(states, line, line)
     height = _SLAB << lines.level
     for slab in range(max(lines.top, around.z1) // height, min(lines.bottom, around.z0) // height - 1, -1):
         bottom, top = slab * height, (slab + 1) * height
         is_beyond = bottom > around.z1 or top < around.z0
         z0, z1 = to_position(bottom, scale), to_position(top, scale)
-        if not is_beyond or _volume_operations(code, around, z0, z1, scratch)[1]:
+        if not is_beyond or _has_hollows(code, around, z0, z1, scratch):
             bottoms[0] = bottom
             volume = Volume(batch.columns, bottoms, 1 << lines.level, samples)
             run_volume(code, volume, scratch)
-            count = _in_slab(scale, lines, batch, volume, is_roofed, found, count)
+            count = _in_slab(scale, lines, batch, volume, states, found, count)
+    return count
+
+
+@inline
+def _span_of_line(code: Longs, batch: Batch, line: int) -> tuple[int, int, bool]:
+    """The lattice heights between which its surfaces lie, and whether its heights are all that there is."""
+    low, high = ENDLESS, -ENDLESS
+    is_plain = code[MARGIN_BELOW] == 1 and code[MARGIN_ABOVE] == 1
+    for column in range(4 * line, 4 * line + 4):
+        below, above = reach_of_column(scale_in(code), batch.columns, column)
+        level = i64(batch.columns[SURFACE_Z, column])
+        low, high, is_plain = min(low, level - below), max(high, level + above), is_plain and not above
+    return (low >> 10) - code[MARGIN_BELOW], (high >> 10) + code[MARGIN_ABOVE], is_plain
+
+
+@routine
+def _near_heights(code: Longs, lines: Lines, batch: Batch, found: IntRows, count: int, scratch: Ints) -> int:
+    """Where nothing can put a surface anywhere, each line samples only its own span, and most need no samples."""
+    scale = scale_in(code)
+    size = batch.within.shape[1]
+    states, scratch = take(scratch, np.int32, (_STATE_ROWS, size))
+    spans, scratch = take(scratch, np.int32, (2, size))
+    active = 0
+    for line in range(size):
+        low, high, is_plain = _span_of_line(code, batch, line)
+        if is_plain:
+            count = _on_heights(scale, lines, batch, line, found, count)
+        else:
+            spans[0, line], spans[1, line] = low, ((high >> lines.level) + 1) << lines.level
+            _fresh_state(states, active, line)
+            active += 1
+    while active:
+        columns, rest = take(scratch, np.int32, (ROWS, 4 * active))
+        samples, rest = take(rest, np.int32, (4 * active, _SLAB + 1))
+        bottoms, rest = take(rest, np.int32, (4 * active,))
+        for at in range(active):
+            line = states[_OWNER, at]
+            spans[1, line] -= _SLAB << lines.level
+            for corner in range(4):
+                bottoms[4 * at + corner] = spans[1, line]
+                for row in range(ROWS):
+                    columns[row, 4 * at + corner] = batch.columns[row, 4 * line + corner]
+        volume = Volume(columns, bottoms, 1 << lines.level, samples)
+        run_volume(code, volume, rest)
+        count = _in_slab(scale, lines, batch, volume, states, found, count)
+        left = 0
+        for at in range(active):
+            line = states[_OWNER, at]
+            if spans[1, line] > spans[0, line] and not (
+                states[_IS_ROOFED, at] and lines.surfaces[batch.start + line] == GROUND
+            ):
+                for row in range(_STATE_ROWS):
+                    states[row, left] = states[row, at]
+                left += 1
+        active = left
     return count
 
 
@@ -186,17 +269,20 @@ def find_crossings(code: Longs, lines: Lines, found: IntRows, scratch: Ints) -> 
         _place(scale, lines, batch)
         low, high = run_heights(code, columns, rest)
         box = box_around(row_of(columns, POS_X), row_of(columns, POS_Y), row_of(columns, POS_Y))
-        if _volume_operations(code, box, -ENDLESS, ENDLESS, rest)[0] == 1:  # nothing but the heights
-            count = _on_heights(scale, lines, batch, found, count)
-        else:
+        deepest = to_position(low - (1 << lines.level), scale)
+        for line in range(start, start + size):
+            deepest = deepest if lines.surfaces[line] == GROUND else -ENDLESS
+        if _has_hollows(code, box, deepest, ENDLESS, rest):
             count = _in_volume(code, lines, batch, Box(box.x0, box.y0, low, box.x1, box.y1, high), found, count, rest)
+        else:
+            count = _near_heights(code, lines, batch, found, count, rest)
     return count
 
 
 def crossings(program: Program, lines: Lines) -> Array:
     """A table, in the order of the lines."""
     columns = 4 * _BATCH
-    words = (ROWS + SCRATCH_ROWS + _SLAB + 3) * columns + band_words(columns, _SLAB + 1)
+    words = (2 * ROWS + SCRATCH_ROWS + _SLAB + 5) * columns + band_words(columns, _SLAB + 1)
     scratch = scratch_for(selection_words(program.code) + SURVEY_WORDS + words)
     room = len(lines.xs)
     while True:

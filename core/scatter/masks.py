@@ -5,15 +5,17 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.units import METRE, ONE
 from ..field.evaluate import evaluate_climate, evaluate_paint
-from ..field.material.stage import DEPTH, NORMAL_Z, POINT_ROWS, POINT_X, POINT_Y, POINT_Z, SHARE
+from ..field.material.stage import DEPTH, NORMAL_Z, POINT_IN_THE_WAY, POINT_ROWS, POINT_X, POINT_Y, POINT_Z, SHARE
 from ..field.material.weights import LayerWeights, layer_weights
 from ..field.noise import fractal_2d
 from ..field.program import Program
 from ..field.ramps import QUANTITY, mask_noise, narrow
+from ..field.snapshot import Field
 from ..jit.annotations import Ints, LongRows
 from ..jit.decorators import entry_point
 from ..jit.memory import row_of
 from ..settings.landscape import Landscape
+from .columns import CEILING
 from .rules import Prepared, RuleSet
 from .sites import Sites, runs
 
@@ -78,15 +80,26 @@ def _share_left(ramps: Array, surface: Array) -> Array:
     return weights / ONE
 
 
-def masked(land: Landscape, program: Program, rules: RuleSet, sites: Sites) -> Sites:
-    """With the densities that the ground leaves."""
+def _is_near_caves(field: Field, sites: Sites) -> bool:
+    if not field.caves.key:
+        return False
+    points = sites.metres
+    low, high = field.caves.span_over(points[:, :2].min(axis=0), points[:, :2].max(axis=0))
+    return bool(low <= points[:, 2].max() and high >= points[:, 2].min())
+
+
+def masked(field: Field, program: Program, rules: RuleSet, sites: Sites) -> Sites:
+    """With the densities that the ground leaves. Nothing stands in a passage's path, or in its water."""
     parts = [(rules.every[index], part) for index, part in runs(sites.rules)]
     parts = [(each, part) for each, part in parts if len(each.slope_ramps) or len(each.other_ramps) or each.rule.layers]
-    if not parts:
+    is_near_caves = _is_near_caves(field, sites)
+    if not parts and not is_near_caves:
         return sites
     surface = surface_table(sites)
-    layers = layers_at(land, program, surface) if any(each.needs_climate for each, _ in parts) else {}
-    own, painted = sites.own.copy(), sites.painted.copy()
+    needs_climate = is_near_caves or any(each.needs_climate for each, _ in parts)
+    layers = layers_at(field.landscape, program, surface) if needs_climate else {}
+    is_free = (surface[POINT_IN_THE_WAY] == 0) | (rules.values["surface"][sites.rules] == CEILING)
+    own, painted = sites.own * is_free, sites.painted * is_free
     for each, part in parts:
         on_slope = _share_left(each.slope_ramps, surface[:, part])
         painted[part] *= on_slope

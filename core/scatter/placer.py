@@ -20,7 +20,7 @@ from .columns import GROUND, WALL, Lines, crossings
 from .masks import density_on_map, masked
 from .obstacles import on_roads_or_pads, water_depths
 from .pattern import Found, layout_of, points_in, points_near
-from .poses import scales_of
+from .poses import is_cramped, scales_of
 from .rules import Prepared, rule_set
 from .sites import NO_SITES, NO_SPOTS, Sites, Spots, chosen, joined
 from .thinning import Thinning
@@ -85,10 +85,10 @@ class Placer:
 
     @functools.cached_property
     def _edited_span(self) -> tuple[int, int]:
-        """The lattice heights between which all volume edits lie. With none, the first is the greater."""
+        """The lattice heights between which all caves and volume edits lie. With none, the first is the greater."""
         field = self.field
         solids = [shape.span for shape in field.edits.shapes.list if shape.form.stage == ShapeStage.VOLUME]
-        lows, highs = zip(field.edits.brick_span, *solids, strict=True)
+        lows, highs = zip(field.edits.brick_span, field.caves.span_over(), *solids, strict=True)
         low, high = np.clip([min(lows), max(highs)], *field.z_bounds) / field.voxel_size
         return int(low) - 2, int(high) + 2
 
@@ -101,8 +101,8 @@ class Placer:
         if not len(sites.xs):
             return sites
         field, values = self.field, self.rules.values
-        sites = masked(field.landscape, self.program, self.rules, sites)
-        is_barred = np.zeros(len(sites.xs), bool)
+        sites = masked(field, self.program, self.rules, sites)
+        is_barred = is_cramped(self.rules, sites)
         is_ground = values["surface"][sites.rules] == GROUND
         if field.landscape.water or field.waters.lakes or field.waters.rivers or field.edits.shapes:
             points = sites.metres
@@ -126,8 +126,8 @@ class Placer:
             is_level = (surfaces[lines] == GROUND) | (np.abs(normals[:, 2]) > STEEPEST_FLOOR)
             found, normals, lines = found[:, is_level], normals[is_level], lines[is_level]
         elif len(lines) == len(surfaces):
-            return Sites(*spots, found[columns.Z], found[columns.DEPTH], normals), lines
-        return Sites(*chosen(spots, lines), found[columns.Z], found[columns.DEPTH], normals), lines
+            return Sites(*spots, *found[columns.Z : columns.SLOPE_X], normals), lines
+        return Sites(*chosen(spots, lines), *found[columns.Z : columns.SLOPE_X], normals), lines
 
     def _spots_in(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]], thinning: Thinning | None) -> Spots:
         peak = self.peak(prepared, sheets)
@@ -143,7 +143,7 @@ class Placer:
     def _on_walls(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]]) -> Sites:
         parts = [NO_SITES]
         for found, zs, normals in walls_in(self.field, prepared.seed, self.peak(prepared, sheets), box):
-            sites = Sites(*self.spots(prepared, found, sheets), zs, zs, normals)
+            sites = Sites(*self.spots(prepared, found, sheets), zs, zs, np.zeros_like(zs), normals)
             is_inside = (found.xs >= box.x0) & (found.xs <= box.x1) & (found.ys >= box.y0) & (found.ys <= box.y1)
             parts.append(chosen(sites, is_inside & (sites.thresholds < sites.densities)))
         sites = joined(parts)
@@ -175,7 +175,8 @@ class Placer:
     @property
     def _has_volume_features(self) -> bool:
         volume = self.field.landscape.volume
-        return bool(volume.overhang or volume.arches)
+        rock = self.field.landscape.bedrock
+        return bool(volume.overhang or volume.arches or rock.ledges or rock.blocks)
 
     def _in_trunks(self, sites: Sites, sheets: dict[int, list[int]]) -> Array:
         """Whether each is in the way of one with precedence. That counts even if it must yield in turn to a third."""

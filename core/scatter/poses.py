@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.units import METRE
 from ..jit.annotations import DoubleRows, Ints, Longs
 from ..jit.decorators import entry_point, inline
 from ..settings.scatter_kinds import VARIANTS
@@ -14,6 +15,7 @@ from .sites import Sites
 
 SCALE, TURN, TILT, HEADING, TINT, CHOICE = range(0, 60, 10)  # where the ten bits of each draw start
 _STEPS = 1024
+_MOST_HEADROOM = 0.38  # that a formation takes, unless it is a column
 _CIRCLE = np.exp(2j * np.pi * np.arange(_STEPS) / _STEPS).view(np.float64).reshape(_STEPS, 2)
 Quaternion = tuple[float, float, float, float]
 
@@ -30,7 +32,30 @@ def shares_of(sites: Sites, which: int) -> Array:
 
 def scales_of(rules: RuleSet, sites: Sites) -> Array:
     low, high = rules.values["scale_min"], rules.values["scale_max"]
-    return low[sites.rules] + (high - low)[sites.rules] * shares_of(sites, SCALE)
+    scales = low[sites.rules] + (high - low)[sites.rules] * shares_of(sites, SCALE)
+    if len(fitted := _fitted(rules, sites)):
+        own, headrooms = sites.rules[fitted], sites.headrooms[fitted] / METRE
+        heights = rules.values["formation_height"][own]
+        most = np.minimum(_MOST_HEADROOM * headrooms, headrooms - rules.clear_width) / heights
+        is_column = rules.values["source"][own] == "column"
+        scales[fitted] = np.where(is_column, headrooms / heights, np.minimum(scales[fitted], most))
+    return scales
+
+
+def _fitted(rules: RuleSet, sites: Sites) -> Array:
+    """The indexes of the cave formations, whose size goes by the room that they have."""
+    heights = rules.values["formation_height"]
+    return np.flatnonzero(heights[sites.rules] * sites.headrooms) if heights.any() else np.zeros(0, np.int64)
+
+
+def is_cramped(rules: RuleSet, sites: Sites) -> Array:
+    """Whether each would have to be scaled beyond its rule's range to fit."""
+    cramped = np.zeros(len(sites.xs), bool)
+    if len(fitted := _fitted(rules, sites)):
+        scales, own = scales_of(rules, sites)[fitted], sites.rules[fitted]
+        low, high = np.sort([rules.values["scale_min"], rules.values["scale_max"]], axis=0)
+        cramped[fitted] = (scales < low[own]) | (scales > high[own])
+    return cramped
 
 
 def variants_of(sites: Sites) -> Array:

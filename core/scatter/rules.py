@@ -17,6 +17,7 @@ from ..field.ramps import QUANTITY, ramp_table, ramps_of
 from ..field.snapshot import Field
 from ..settings.landscape import NoiseSettings
 from ..settings.scatter import SURFACES, ScatterRule, numbered
+from ..settings.scatter_kinds import KINDS
 
 
 class Prepared(NamedTuple):
@@ -44,6 +45,7 @@ class RuleSet(NamedTuple):
     surveyed: frozenset[str]
     values: dict[str, Array]  # each setting, by the index of the rule
     precedence: Array  # an instance yields to the trunks of the rules that have more
+    clear_width: float  # that cave formations leave open
 
 
 def with_rules(field: Field, rules: Any) -> Field:
@@ -62,7 +64,8 @@ def without_paint(field: Field, numbers: set[int]) -> Field:
 
 def rule_set(field: Field) -> RuleSet:
     rules, land = field.scatter_rules, field.landscape
-    return _rule_set(rules, tuple(rule.number for rule in rules), land.seed, land.sea_level)
+    prepared = _rule_set(rules, tuple(rule.number for rule in rules), land.seed, land.sea_level)
+    return prepared._replace(clear_width=land.caves.clear_width * land.caves.enabled)
 
 
 @functools.lru_cache(maxsize=16)
@@ -76,9 +79,11 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     enabled = tuple(each for each in every if each.rule.enabled)
     values = {name: np.array([getattr(rule, name) for rule in rules]) for name, _, _ in ScatterRule.declared()}
     values["surface"] = np.array([each.surface for each in every], np.int32)
+    kinds = [KINDS[rule.source] for rule in rules]
+    values["formation_height"] = np.array([kind.height * (kind.surface != "ground") for kind in kinds])
     order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
     precedence = np.argsort([each.row for each in order])
-    return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)
+    return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence, 0.0)
 
 
 def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_level: float) -> Prepared:

@@ -33,6 +33,7 @@ class Sites(NamedTuple):
     painted: Array
     zs: Array
     depths: Array  # under the top of the soil
+    headrooms: Array  # from a floor to its ceiling
     normals: Array
 
     @property
@@ -48,7 +49,7 @@ class Sites(NamedTuple):
 T = TypeVar("T", Spots, Sites)
 _INTS, _DOUBLES = np.zeros(0, np.int32), np.zeros(0)
 NO_SPOTS = Spots(_INTS, _INTS, _INTS, _DOUBLES, np.zeros(0, np.int64), _DOUBLES, _DOUBLES)
-NO_SITES = Sites(*NO_SPOTS, _INTS, _INTS, np.zeros((0, 3)))
+NO_SITES = Sites(*NO_SPOTS, _INTS, _INTS, _INTS, np.zeros((0, 3)))
 
 
 def chosen(table: T, which: Array) -> T:

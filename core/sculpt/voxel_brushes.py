@@ -5,16 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.units import METRE, ONE, VOXEL
+from ..base.units import ONE, VOXEL
 from ..field.edits.edits import Edits
 from ..field.edits.voxel_bricks import BIAS, BRICK_VOXEL, CUT, FILL, SHIFT
-from ..field.noise import frequency, noise_3d
+from ..field.rock.grids import RockGrid, rock_grid
 from ..field.snapshot import Field
+from ..settings.caves import FLOOR, roughness_of
 from ..sparse.block_map import Patch
 from .dab import Dab, falloff, tip_distance
 from .edit_region import EditRegion, stored_regions, top_region, with_top_sheet, written
 from .height_brushes import restore_heights
 from .paint import paint_patches
+from .roughen import carving, noise_on
 
 _F = np.float32
 _LIMIT = 2 * BIAS - 1
@@ -44,6 +46,22 @@ def bound_patches(region: EditRegion, digging: bool, inside: Array, near: Array)
     return patches
 
 
+def _above_path(dab: Dab, x: Array, y: Array, z: Array) -> Array:
+    """Given offsets from the dab's start. It carries on uphill past the path's end, or each dab would leave a step."""
+    dx, dy, dz = (dab.centre - dab.start).astype(_F)
+    if (run := dx * dx + dy * dy) < max(dz * dz, 1e-12):
+        return z - min(dz, 0)
+    return z - np.maximum((x * dx + y * dy) * (dz / run), min(dz, 0))
+
+
+def _in_rock(dab: Dab, rock: RockGrid, x: Array, y: Array, z: Array) -> tuple[Array, Array, Array]:
+    """Offsets from the path, moved as the walls and roofs of a cave network are. That cuts no rock loose."""
+    back = rock.recesses if dab.brush.kind == "dig" else -rock.recesses
+    if dab.brush.tip == "box":
+        return np.maximum(np.abs(x) - back, 0), np.maximum(np.abs(y) - back, 0), z - rock.roofs
+    return np.maximum(np.hypot(x, y) - back, 0), np.zeros(1, _F), z - rock.roofs
+
+
 def sweep(field: Field, dab: Dab) -> Edits:
     """Dig or build the tip's whole path from the dab's start. Strength is the share of its volume."""
     size = field.voxel_size
@@ -53,14 +71,21 @@ def sweep(field: Field, dab: Dab) -> Edits:
     offset = field.resolution.surface_offset
     radius = brush.radius * dab.strength ** (1 / 3)
     margin = _margin(radius / size) + abs(offset)
-    reach = radius + margin * size
+    rough = field.landscape.caves.roughness * roughness_of(radius) * brush.rock
+    reach = radius + rough + margin * size
     region = top_region(edits, np.minimum(dab.start, dab.centre) - reach, np.maximum(dab.start, dab.centre) + reach)
     x, y, z = region.axes(dab.start, _F)
+    rock = rock_grid(field.landscape, region.axes(), rough) if rough else None
+    above = _above_path(dab, x, y, z) if digging and brush.flat_floor else None
     if (length := float(np.sum((dab.centre - dab.start) ** 2))) > 1e-12:
         dx, dy, dz = (dab.centre - dab.start).astype(_F)
         along = np.clip((x * dx + y * dy + z * dz) * _F(1 / length), 0, 1)
         x, y, z = x - along * dx, y - along * dy, z - along * dz
-    away = tip_distance(brush.tip, x, y, z, radius) * _F(1 / size)
+    away = tip_distance(brush.tip, *(_in_rock(dab, rock, x, y, z) if rock else (x, y, z)), radius)
+    if above is not None:
+        banks = rock.floors + (x * x + y * y) * _F(0.125 / radius) if rock else 0
+        away = np.maximum(away, banks - above - _F(FLOOR * radius))
+    away = away * _F(1 / size)
     patches = bound_patches(region, digging, (offset if digging else -offset) - away, away < margin)
     if not digging and brush.material >= 0:
         before = _voxels(field, region)
@@ -93,13 +118,11 @@ def _smoothing(field: Field, region: EditRegion, radius: float) -> Array:
     return change / 12 * np.clip(2 - np.abs(centre) / (2 + far / 2), 0, 1)
 
 
-def _roughness(region: EditRegion, radius: float) -> Array:
-    x, y, z = (np.ravel(each * METRE).astype(np.int32) for each in np.broadcast_arrays(*region.axes()))
+def _lumps(region: EditRegion, radius: float) -> Array:
+    """What Roughen adds with each dab, where it has no size."""
     total = np.zeros(region.shape, _F)
-    noise = np.empty(len(x), np.int32)
     for wavelength in max(radius / 2, 3 * region.step, 1), max(radius / 5, 2.2 * region.step, 1):
-        noise_3d(x, y, z, frequency(wavelength), frequency(wavelength), 1, noise)
-        total += noise.reshape(region.shape) * _F(wavelength / region.step / 8 / ONE)
+        total += noise_on(region, wavelength) * _F(wavelength / region.step / 8 / ONE)
     return total
 
 
@@ -111,8 +134,10 @@ def reshape(field: Field, dab: Dab) -> Edits:
     radius = brush.radius / field.voxel_size
     if brush.kind == "smooth":
         change = _smoothing(field, region, radius)
+    elif brush.kind == "roughen" and brush.relief == "lumps" and not brush.size:
+        change = _lumps(region, brush.radius)
     elif brush.kind == "roughen":
-        change = _roughness(region, brush.radius)
+        change = carving(field, region, brush, _voxels(field, region))
     else:
         x, y, z = region.axes(dab.anchor)
         normal = brush.normal * dab.flip

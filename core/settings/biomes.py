@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
 from .declaration import HEIGHTS, Settings, list_of, setting
 
 NAMED_RULES = "grass", "rock", "sand", "snow"
 # These need a look at the land around a point.
-SURVEYED_INPUTS = "curvature", "wetness", "water", "scree", "gravel", "mud"
+SURVEYED_INPUTS = "curvature", "wetness", "water", "scree", "gravel", "mud", "hardness", "daylight"
 SHOWN_INPUTS = "moisture", "temperature", "flow", "sediment", *SURVEYED_INPUTS  # these can be shown on the ground
+RULE_SURFACES = "ground", "floor", "ceiling", "wall", "underground"
 MOST_RULES = 1000
 
 
@@ -45,6 +47,10 @@ class Limits(Settings):
     gravel_max: float = setting(1.0, "Gravel Max", "1 is the bed of a quick river, or a lake's beach", 0, 1)
     mud_min: float = setting(0.0, "Mud Min", "1 is the bed of a slow river, or of a lake", 0, 1)
     mud_max: float = setting(1.0, "Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1)
+    hardness_min: float = setting(0.0, "Hardness Min", "0 is a soft bed of the rock, and 1 a hard one", 0, 1)
+    hardness_max: float = setting(1.0, "Hardness Max", "0 is a soft bed of the rock, and 1 a hard one", 0, 1)
+    daylight_min: float = setting(0.0, "From Daylight Min", "Least way to the open air", 0, 10_000, "m")
+    daylight_max: float = setting(10_000.0, "From Daylight Max", "Greatest way to the open air", 0, 10_000, "m")
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,13 @@ class _Shown(Settings):
 @dataclass(frozen=True)
 class BiomeRule(Limits, _Shown):  # the fields of the last base come first
     """Where one biome lies."""
+
+    surface: str = setting(
+        "ground",
+        "Surface",
+        "The soil of open ground; or below it, floors, ceilings, walls or all three",
+        choices=RULE_SURFACES,
+    )
 
 
 @dataclass(frozen=True)
@@ -73,6 +86,12 @@ class Biomes(Settings):
         20.0, "Curvature Scale", "Width of the crests and hollows that count", 1, 2000, "m"
     )
     rules: tuple[BiomeRule, ...] = list_of(BiomeRule, MOST_RULES)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in NAMED_RULES:
+            if getattr(self, name).surface != "ground":
+                raise KarstError(f"The {name} rule lies on open ground; for a cave's surfaces, add a rule to the list.")
 
     @property
     def named_rules(self) -> tuple[BiomeRule, ...]:

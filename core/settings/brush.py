@@ -54,6 +54,10 @@ class Brush(Settings):
     slope_max: float = setting(180.0, "Slope Max", "Paint no steeper ground, in degrees", 0, 180, "°")
     height_min: float = setting(-60_000.0, "Height Min", "Paint no lower ground", *_HEIGHTS)
     height_max: float = setting(60_000.0, "Height Max", "Paint no higher ground", *_HEIGHTS)
+    rock: bool = setting(False, "Rock", "Give what is dug or built the beds and joints of the rock")
+    flat_floor: bool = setting(False, "Flat Floor", "Leave a floor to walk on in what is dug")
+    relief: str = setting("lumps", "Kind", "What Roughen leaves", choices=("lumps", "rock", "scallops"))
+    size: float = setting(0.0, "Size", "The depth of Roughen's relief. 0 goes by the radius", 0, 8, "m")
     height: float | None = None  # to level to, or of a stamp
     normal: tuple[float, float, float] = (0.0, 0.0, 1.0)  # of the plane to flatten to
     image: "Array | None" = dataclasses.field(default=None, repr=False)  # a stamp, north row first

@@ -26,6 +26,8 @@ KINDS = {
     "terraces": "Cuts the ground, and a hill of its own, into steps",
     "noise": "Rolling hills",
     "stamp": "Any heightmap file",
+    "towers": "A field of sheer limestone towers, or when small, of hoodoos",
+    "dolines": "Ground that is pitted with sinkholes",
 }
 CURVE_KINDS = "ridge", "canyon"
 BLENDS = "add", "highest", "lowest", "replace"
@@ -71,7 +73,9 @@ class Landform(Settings):
     blend: str = setting("add", "Blend", "How it meets the ground below it in the stack", choices=BLENDS)
     strength: float = setting(1.0, "Strength", "How much of it shows", 0, 1)
     roughness: float = setting(1.0, "Roughness", "Depth of its gullies and saddles", 0, 2)
-    frequency: float = setting(1.0, "Frequency", "Higher gives more and smaller ridges, hills or dunes", 0.25, 16)
+    frequency: float = setting(
+        1.0, "Frequency", "Higher gives more and smaller ridges, hills, dunes or towers", 0.25, 16
+    )
     step_height: float = setting(50.0, "Step Height", "Rise of one terrace", 0.5, 1000, "m")
     edge_softness: float = setting(0.25, "Edge Softness", "Share of its radius over which it fades out", 0.01, 1)
     raggedness: float = setting(0.7, "Raggedness", "How far its outline wanders", 0, 1)

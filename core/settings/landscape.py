@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.errors import KarstError, brief
 from ..base.hashing import key_of
+from .bedrock import Bedrock
 from .biomes import BiomeRule as BiomeRule
 from .biomes import Biomes
+from .caves import CaveSettings
 from .declaration import HEIGHTS, SEEDS, Settings, list_of, setting
 from .drainage import Drainage
 from .landforms import MOST_LANDFORMS, Landform
@@ -102,6 +104,8 @@ class Landscape(Settings):
     landforms: tuple[Landform, ...] = list_of(Landform, MOST_LANDFORMS)
     drainage: Drainage = Drainage()
     rivers: RiverSettings = RiverSettings()
+    bedrock: Bedrock = Bedrock()
+    caves: CaveSettings = CaveSettings()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -123,7 +127,8 @@ class Landscape(Settings):
     @functools.cached_property
     def ground_key(self) -> str:
         """Equal where the heights and the sea are."""
-        values = self.unusual(Landscape.defaults(), ignored=("moisture", "temperature", "biomes", "rivers"))
+        ignored = "moisture", "temperature", "biomes", "rivers", "caves"
+        values = self.replace(bedrock=self.bedrock.shape).unusual(Landscape.defaults(), ignored)
         return key_of(values, self.elevation and self.elevation.hash)
 
     def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:

@@ -28,6 +28,10 @@ class _ByKind(float):
     """Marks a default that gives way to that of the rule's kind."""
 
 
+class _SurfaceByKind(str):
+    """The same, for text."""
+
+
 def _by_kind(default: float, *spec: Any) -> float:
     return setting(_ByKind(default), *spec)
 
@@ -39,7 +43,10 @@ class _Placing(Settings):
     clumping: float = setting(0.0, "Clumping", "Gathers the instances into clumps, and keeps their number", 0, 1)
     clump_size: float = setting(40.0, "Clump Size", "Width of the clumps", 2, 10_000, "m")
     surface: str = setting(
-        "ground", "Surface", "Open ground, the floors or ceilings of caves, or walls and cliffs", choices=SURFACES
+        _SurfaceByKind("ground"),
+        "Surface",
+        "Open ground, the floors or ceilings of caves, or walls and cliffs",
+        choices=SURFACES,
     )
     scale_min: float = _by_kind(0.7, "Scale Min", "The smallest instance", 0.01, 100)
     scale_max: float = _by_kind(1.25, "Scale Max", "The largest instance", 0.01, 100)
@@ -76,7 +83,7 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
         kind = KINDS[checked("source", self.source, "", Spec("", "", choices=tuple(KINDS)))]
         usual = kind._replace(crown=kind.crown * (self.source in TREES))
         for name, value in usual._asdict().items():
-            if isinstance(getattr(self, name, None), _ByKind):
+            if isinstance(getattr(self, name, None), _ByKind | _SurfaceByKind):
                 object.__setattr__(self, name, value)
         super().__post_init__()
         for name in "name", "source_name":

@@ -11,7 +11,7 @@ from .rivers import GRAVEL_LAYER, MUD_LAYER, bed_rules
 
 Values = dict[str, Any]
 Course = tuple[tuple[int, int], ...]
-_ROCK, _DIRT = 1, 4  # layers of the palette
+_GRASS, _ROCK, _DIRT = 0, 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
 _BEDS = bed_rules(GRAVEL_LAYER, MUD_LAYER)
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
@@ -99,6 +99,38 @@ def _band(low: float) -> Values:
 # Rivers would cut through the rim of the crater.
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
+
+_TOWERS: Values = {"kind": "towers", "radius": 14_000, "edge_softness": 0.1, "raggedness": 0}
+_CLEARING: Values = {"kind": "noise", "blend": "lowest", "radius": 520, "base": -4, "height": 0, "edge_softness": 0.3}
+_GORGE = (520, 2300), (330, 1700), (520, 1200), (330, 750), (300, 330), (240, 90)
+_MEANDERS = (
+    (240, 90),
+    (210, -140),
+    (-80, -330),
+    (-520, -260),
+    (-900, -620),
+    (-1100, -1400),
+    (-2100, -1900),
+    (-2700, -3300),
+)
+
+
+def _upland(x: float, y: float, radius: float, top: float) -> list[Values]:
+    """A tableland with cones and dolines on it."""
+    table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "base": -8, "height": top + 8}
+    on_top = {"center": (x, y), "radius": radius, "mask": {"height_min": top - 25, "height_softness": 30}}
+    return [table | {"raggedness": 0.3}, on_top | {"kind": "dolines", "height": 24}]
+
+
+def _river(radius: float, depth: float, path: Course, raggedness: float) -> Values:
+    """Its bed is under the water table, which is the sea's level."""
+    river = {"kind": "canyon", "blend": "lowest", "path": path, "radius": radius, "raggedness": raggedness}
+    return river | {"base": depth - 16, "height": depth}
+
+
+def _low_rise(radius: float) -> list[Values]:
+    return [{"kind": "noise", "blend": "replace", "radius": radius / 3, "height": 0, "edge_softness": 0.97}]
+
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
@@ -196,6 +228,40 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rock": {"slope_min": 24.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.65},
             "rules": [*(_band(low) for low in range(215, 900, 55)), *_BEDS],
+        },
+    },
+    "karst": {
+        "relief": 9.0,
+        "base_height": -8.0,
+        "sea_level": -12.0,
+        "water": True,
+        "height": {"scale": 900.0, "octaves": 3},
+        "shaping": {"detail": 0.35},
+        "landforms": [
+            _TOWERS | {"height": 175, "seed": 1},
+            _TOWERS | {"height": 95, "frequency": 0.62, "seed": 2, "mask": {"height_max": 20, "height_softness": 40}},
+            _CLEARING,
+            *_upland(-60, 900, 1120, 122),
+            _river(105, 175, _GORGE, 0.8),
+            _river(230, 17, _MEANDERS, 0.6),
+            *_low_rise(330),
+        ],
+        "bedrock": {"cliffs": 0.45, "crags": 4.5, "ledges": 1.5, "blocks": 1.3, "bands": 0.5, "stains": 0.9},
+        "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "depth": 160.0, "size": 1500.0},
+        "biomes": {
+            "warmth": 0.9,
+            "wetness": 0.75,
+            "grass": {"flow_max": 1.0, "slope_max": 58.0},
+            "rock": {"slope_min": 56.0},
+            "sand": _NO_SAND | {"layer": _DIRT},
+            "snow": {"height_min": 11_000.0, "layer": _ROCK},
+            "rules": [
+                {"layer": GRAVEL_LAYER, "height_max": 0.9, "height_softness": 1.0, "slope_max": 40.0},
+                {"layer": _DIRT, "surface": "floor", "slope_max": 28.0},
+                {"layer": _GRASS, "surface": "underground", "daylight_max": 9.0, "slope_max": 50.0, "softness": 0.7},
+                {"layer": GRAVEL_LAYER, "surface": "floor", "gravel_min": 0.5},
+                {"layer": GRAVEL_LAYER, "gravel_min": 0.5},
+            ],
         },
     },
     "volcano": {

@@ -52,6 +52,12 @@ class ShapeOptions(Settings):
     cut_angle: float = setting(50.0, "Cut Angle", "The slope of the banks above a graded road", 15, 80, "°")
     fill_angle: float = setting(36.0, "Fill Angle", "The slope of the banks below a graded road", 15, 80, "°")
 
+    section: str = setting(
+        "round", "Section", "The shape of the tunnel, seen along it", choices=("round", "canyon", "keyhole", "low")
+    )
+    roughness: float = setting(0.0, "Roughness", "How far the rock's beds and blocks stand out from its walls", 0, 2)
+    variation: float = setting(0.0, "Width Variation", "How much the tunnel widens and narrows along its way", 0, 1)
+
     @property
     def follows_ground(self) -> bool:
         """Whether its samples depend on the ground under it."""

@@ -18,10 +18,14 @@ _WIDEST_CELL = 32.0  # metres, beyond which drainage gets more samples
 # Lengths over the map. Most others are heights, and `slope_length` goes with those, so that slopes stay as steep.
 _WIDTHS = {
     *("scale", "offset_x", "offset_y", "warp", "warp_scale", "gully_scale", "island_radius", "noise_scale"),
-    *("radius", "size", "center_x", "center_y", "basin_size", "clump_size", "clearing"),
+    *("radius", "size", "center_x", "center_y", "basin_size", "clump_size", "clearing", "fold_scale"),
 }
 # These suit a person, whatever the size of the land.
-_UNSCALED = {"soil_depth", "detail_scale", "volume", "placement", "view_distance", "sink", "trunk", "crown", "wading"}
+_UNSCALED = {
+    *("soil_depth", "detail_scale", "volume", "placement", "view_distance", "sink", "trunk", "crown", "wading"),
+    *("caves", "daylight_min", "daylight_max"),
+}
+_SMALLEST_WITH_CAVES = 0.6  # of the usual size. Lower hills could not hold passages
 
 
 def _scaled(settings: S, wider: float, taller: float) -> S:
@@ -53,6 +57,8 @@ def _widening(size: float, drainage: Drainage) -> float:
 def _factors(land: "Landscape", size: float) -> tuple[float, float]:
     """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
     wider = _widening(checked("size", size, 0.0, LEVEL_SIZE), land.drainage)
+    if land.caves.enabled:
+        wider = min(max(wider, _SMALLEST_WITH_CAVES), 1)  # and in larger land, they would be out of sight
     return wider, min(wider, math.sqrt(wider))
 
 

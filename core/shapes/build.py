@@ -11,11 +11,12 @@ from ..base.units import METRE
 from ..field.edits.shape_stack import Shape, ShapeBlock, ShapeParams, ShapeStage
 from ..field.snapshot import Field
 from ..settings.shapes import CURVE_MODES, VOLUME_MODES, ShapeOptions
-from .curves import FLAT_BLOCK, RADIUS, SOLID_BLOCK, blocks_near, ribbon_blocks, subdivided, tunnel_blocks
+from .curves import FLAT_BLOCK, RADIUS, SOLID_BLOCK, blocks_near, ribbon_blocks, subdivided
 from .fitting import draped_tunnel, fitted_strip
 from .geometry import Geometry, clustered, part_boxes, split
 from .mesh_to_heights import project_mesh, projection_rim
 from .mesh_to_sdf import solid_of, solid_rim
+from .tunnels import reach_of, rough_of, tunnel_blocks, with_varying_width
 
 MAX_TRIANGLES = 20_000_000
 MAX_SAMPLES = 1 << 25
@@ -91,7 +92,7 @@ def _curve_rim(options: ShapeOptions, widest: float, cell: float) -> int:
 def _curve_shift(field: Field, segments: Array, options: ShapeOptions, size: Array) -> int:
     solid = options.mode in VOLUME_MODES
     axes, side, lengths = _curve_layout(segments, options)
-    widest = options.width * segments[..., RADIUS].max()
+    widest = options.width * segments[..., RADIUS].max() * (reach_of(options) if solid else 1)
     if lengths.sum() < 1e-6 or widest <= 0:
         raise KarstError(
             "its curve has no length, or no radius." if solid else "its curve has no length or no radius over the map."
@@ -111,14 +112,18 @@ def _curve_blocks(field: Field, segments: Array, options: ShapeOptions, size: Ar
     if options.follows_ground:
         segments = draped_tunnel(field, segments, options)
     segments = segments + (0, 0, options.offset, 0, 0)
+    is_tunnel = options.mode in VOLUME_MODES
+    if is_tunnel and options.variation:
+        segments = with_varying_width(segments, options)
     axes, side, lengths = _curve_layout(segments, options)
     widest = options.width * segments[..., RADIUS].max()
     rim = _curve_rim(options, widest, cell)
     segments = subdivided(segments[lengths > 1e-9], max(side * cell / 3, widest / 2))
-    reach = options.width / 2 * segments[..., RADIUS].max(axis=1) + rim * cell
-    places = blocks_near(segments, reach, side * cell, axes)
-    if options.mode in VOLUME_MODES:
-        return shift, tunnel_blocks(segments, places, options, cell, rim)
+    radii = options.width / 2 * segments[..., RADIUS].max(axis=1)
+    reach = radii * reach_of(options) + rough_of(options) if is_tunnel else radii
+    places = blocks_near(segments, reach + rim * cell, side * cell, axes)
+    if is_tunnel:
+        return shift, tunnel_blocks(field.landscape, segments, places, options, cell, rim)
     return shift, ribbon_blocks(segments, places, options, cell)
 
 

@@ -1,4 +1,4 @@
-"""Roads, river beds and tunnels, as blocks along a curve.
+"""Roads and river beds, as blocks along a curve.
 
 A curve is given as segments[n, end] = x, y, z, radius and tilt. A positive tilt lifts the left side.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import HEIGHT_METRE
-from ..field.edits.shape_sampling import CELL, FAR, FULL, LEVEL, PAINT_PLANE, WEIGHT
+from ..field.edits.shape_sampling import FULL, LEVEL, PAINT_PLANE, WEIGHT
 from ..field.edits.shape_stack import ShapeBlock
 from ..jit.decorators import inline, kernel
 from ..settings.shapes import ShapeOptions
@@ -18,7 +18,6 @@ from .mesh_to_heights import falling
 
 RADIUS, TILT = 3, 4
 FLAT_BLOCK, SOLID_BLOCK = 48, 20  # cells along a block
-FLOOR = 0.6  # under a tunnel's centre, as a share of its radius
 STEEPEST_TILT = math.radians(75)
 Places = dict[tuple[int, ...], list[int]]
 
@@ -42,7 +41,7 @@ def blocks_near(segments: Array, reach: Array, side: float, axes: int) -> Places
 
 
 @inline
-def _along(segment: Array, column: int, t: float) -> float:
+def along_segment(segment: Array, column: int, t: float) -> float:
     return segment[0, column] + t * (segment[1, column] - segment[0, column])
 
 
@@ -62,13 +61,13 @@ def _lay_ribbon(
                 length = max(math.sqrt(dx * dx + dy * dy), 1e-9)
                 t = min(max((px * dx + py * dy) / (length * length), 0.0), 1.0)
                 away = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2)
-                radius = _along(segment, RADIUS, t)
+                radius = along_segment(segment, RADIUS, t)
                 outside = away - half * radius
                 width = max(half * radius, 1e-6)
                 if outside > margin + 3 * cell:
                     continue
                 left = min(max((py * dx - px * dy) / length, -width - cell), width + cell)
-                height = _along(segment, 2, t) + left * _along(segment, TILT, t)
+                height = along_segment(segment, 2, t) + left * along_segment(segment, TILT, t)
                 height -= depth * radius * max(1 - (away / width) ** 2, 0.0)
                 if outside < nearest:
                     nearest, level = outside, height
@@ -96,50 +95,4 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
         _lay_ribbon(segments[near], low, cell, sizes, limits, grid)
         if grid[WEIGHT].any():
             blocks.append(ShapeBlock(low, grid))
-    return blocks
-
-
-@kernel
-def _bore(segments: Array, low: tuple[int, int, int], cell: float, half: float, floor: bool, away: Array) -> None:
-    """`away` comes in as the metres beyond which the tunnel has no effect, and leaves as the distance in cells."""
-    nearest = np.full(away.shape, np.inf, np.float32)
-    floors = np.full(away.shape, -np.inf, np.float32)
-    for segment in segments:
-        dx = segment[1, 0] - segment[0, 0]
-        dy = segment[1, 1] - segment[0, 1]
-        dz = segment[1, 2] - segment[0, 2]
-        length = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9)
-        flat = max(math.sqrt(dx * dx + dy * dy), 1e-9)
-        cos0, cos1 = math.cos(segment[0, TILT]), math.cos(segment[1, TILT])
-        sin0, sin1 = math.sin(segment[0, TILT]), math.sin(segment[1, TILT])
-        for i in range(away.shape[0]):
-            for j in range(away.shape[1]):
-                px, py = (low[0] + i) * cell - segment[0, 0], (low[1] + j) * cell - segment[0, 1]
-                left, ahead = (py * dx - px * dy) / flat, (px * dx + py * dy) / flat
-                for k in range(away.shape[2]):
-                    pz = (low[2] + k) * cell - segment[0, 2]
-                    t = min(max((px * dx + py * dy + pz * dz) / (length * length), 0.0), 1.0)
-                    radius = half * _along(segment, RADIUS, t)
-                    wall = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2 + (pz - t * dz) ** 2) - radius
-                    # Only the nearest segment's floor counts, or each joint of a slope would be a step.
-                    if wall < nearest[i, j, k]:
-                        above = (pz * flat - ahead * dz) / length
-                        below = left * (sin0 + t * (sin1 - sin0)) - above * (cos0 + t * (cos1 - cos0))
-                        nearest[i, j, k], floors[i, j, k] = wall, below - FLOOR * radius if floor else -np.inf
-    for i in range(away.shape[0]):
-        for j in range(away.shape[1]):
-            for k in range(away.shape[2]):
-                away[i, j, k] = (
-                    max(nearest[i, j, k], floors[i, j, k]) / cell if nearest[i, j, k] < away[i, j, k] else np.inf
-                )
-
-
-def tunnel_blocks(segments: Array, places: Places, options: ShapeOptions, cell: float, rim: int) -> list[ShapeBlock]:
-    blocks = []
-    for (x, y, z), near in sorted(places.items()):
-        low = x * SOLID_BLOCK, y * SOLID_BLOCK, z * SOLID_BLOCK
-        away = np.full((SOLID_BLOCK + 1,) * 3, rim * cell, np.float32)
-        _bore(segments[near], low, cell, options.width / 2, options.flat_floor, away)
-        if np.isfinite(away).any():
-            blocks.append(ShapeBlock(low, np.rint(np.clip(away * CELL, -FAR, FAR)).astype(np.int16)))
     return blocks

@@ -8,9 +8,10 @@ from ..base.polylines import distances_along, resampled
 from ..field.edits.shape_stack import Shape, ShapeParams, ShapeStage
 from ..field.snapshot import Field
 from ..field.water.rivers import Rivers
+from ..settings.caves import FLOOR
 from ..settings.shapes import ShapeOptions
 from ..water.ground import heights_at
-from .curves import FLOOR, RADIUS, STEEPEST_TILT
+from .curves import RADIUS, STEEPEST_TILT
 from .grading import HALF, SPACING, Z, road_surfaces
 from .roads import TILT, as_stored, road_blocks, road_line
 from .streams import stream_blocks, stream_table

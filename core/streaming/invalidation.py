@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..chunks.keys import Z_BITS, column_place
-from ..field.differences import changed_ground
+from ..field.differences import changed_ground, changed_hollows
 from ..field.edits.shape_stack import ShapeStage
 from ..field.snapshot import Field
 from .lod_steps import DirtyRanges, LodStep, TargetTree, VisibleTree, columns_near, jump, step_to
@@ -34,12 +34,13 @@ def step_for_preview(empty: VisibleTree, target: TargetTree) -> LodStep:
 
 def changed_boxes(before: Field, after: Field) -> Array | None:
     """(n, 2, 3): boxes in metres that hold every difference. None if any place may differ."""
+    worked = np.concatenate([after.edits.changed_boxes(before.edits), changed_hollows(before, after)])
     if after.same_landscape(before) and after.waters is before.waters:
-        return after.edits.changed_boxes(before.edits)
+        return worked
     ground, water = changed_ground(before, after), after.waters.changed_boxes(before.waters)
     if ground is None or water is None:
         return None
-    return np.concatenate([ground, water, after.edits.changed_boxes(before.edits)])
+    return np.concatenate([ground, water, worked])
 
 
 def step_for_boxes(visible: VisibleTree, boxes: Array, before: Field, after: Field) -> tuple[LodStep, bool] | None:
@@ -70,6 +71,8 @@ def _near_the_surface(dirty_ranges: DirtyRanges, tree: Tree, boxes: Array, *fiel
         shape.span for field in fields for shape in field.edits.shapes.list if shape.form.stage == ShapeStage.VOLUME
     ]
     spans = [*solids, *(field.edits.brick_span for field in fields if field.edits.bricks)]
+    spans += [field.caves.span_over(corners[0] * size, corners[1] * size) for field in fields]
+    spans += [tuple(field.cut.box[:, 2]) for field in fields if field.cut]
 
     @functools.cache
     def span_of(level: int) -> tuple[float, float]:

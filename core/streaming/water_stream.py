@@ -1,4 +1,4 @@
-"""Keeps the mesh of the rivers and lakes in step with a field and a moving viewer."""
+"""Keeps the mesh of the rivers, lakes and cave water in step with a field and a moving viewer."""
 
 import functools
 import time
@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..field.snapshot import Field
 from ..settings.streaming import LodSettings
+from ..water.cave_sheets import cave_sheets
 from ..water.filling import grown
 from ..water.lake_sheets import lake_sheet
 from ..water.river_sheets import river_sheet
@@ -28,8 +29,13 @@ def water_mesh(field: Field, viewer: Array, view: LodSettings) -> WaterMesh | No
     lakes = [lake for lake in standing_lakes(field, box).values() if meets(lake.box, box)]
     sheets = [lake_sheet(field, lake, viewer, view) for lake in lakes]
     sheets += [river_sheet(field, rivers, lakes, viewer, view) for rivers in all_rivers(field)]
+    sheets += cave_sheets(field, viewer)
     sheets = [sheet for sheet in sheets if len(sheet.quads)]
     return joined_sheets(sheets, viewer, view.view_distance) if sheets else None
+
+
+def _has_water(field: Field) -> bool:
+    return bool(field.waters.lakes or all_rivers(field) or field.caves.key)
 
 
 class WaterStream:
@@ -65,7 +71,7 @@ class WaterStream:
         if self._job:
             self._job.cancelled = True
         self._asked, self._job = (field, viewer, view), None
-        if field.waters.lakes or all_rivers(field):
+        if _has_water(field):
             self._job = workers.submit(Job(functools.partial(water_mesh, field, viewer, view), rank))
         else:
             self.mesh = None
@@ -96,9 +102,13 @@ class WaterStream:
         return True
 
     def _changes_water(self, before: Field, after: Field) -> bool:
-        if after.waters is not before.waters or all_rivers(after) != all_rivers(before):
+        if (
+            after.waters is not before.waters
+            or after.caves is not before.caves
+            or all_rivers(after) != all_rivers(before)
+        ):
             return True
-        if not (after.waters.lakes or all_rivers(after)):
+        if not _has_water(after):
             return False
         if not after.same_landscape(before):
             return True

@@ -18,7 +18,7 @@ def _flat() -> World:
 def sculpt() -> None:
     world = _flat()
     for kind in "build", "raise", "roughen":
-        world.sculpt(kind, [0, 0, 0], 1, material=0)
+        world.sculpt(kind, [0, 0, 0], 1, material=0, rock=True)
     edit_records(world._field.edits)
     world._field.edits.changed_boxes(Edits())
     world.raycast([0, 0, 9], [0, 0, -1])

@@ -4,9 +4,12 @@ import contextlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
+from ..caves import search
 from ..chunks.cpu_builder import build_chunks
 from ..chunks.plan import plan_chunks
 from ..drainage import deposits, grids, marching, routing
+from ..field.caves.daylight import survey_passages
+from ..field.caves.passages import carve_passages
 from ..field.edits import surface_tiles
 from ..field.edits.edits import Edits
 from ..field.height.drained import drained_heights
@@ -45,10 +48,11 @@ def _load(what: str, routines: Iterable[Any]) -> Iterator[str]:
 
 
 def routines_for(field: Field) -> list[Routine]:
-    """Those of a landscape's own operations, and of the drainage and the water that it may be waiting for."""
+    """Those of a landscape's own operations, and of the drainage, water and caves that it may be waiting for."""
     is_drained = field.landscape.drainage.acts
     water = _water_routines() if is_drained or field.waters.network or field.waters.lakes else []
-    return [*field.landscape_routines, *(_drainage_routines() if is_drained else ()), *water]
+    caves = _cave_routines() if field.landscape.caves.enabled else []
+    return [*field.landscape_routines, *(_drainage_routines() if is_drained else ()), *water, *caves]
 
 
 def _routines_in(*modules: Any) -> list[Routine]:
@@ -62,6 +66,11 @@ def _scatter_routines() -> list[Routine]:
 def _water_routines() -> list[Routine]:
     opcodes = beds.cut_beds, shores.survey_rivers, shores.survey_lake, survey_shore
     return [*_routines_in(beds, flooding, nearest), *(each.routine for each in opcodes)]
+
+
+def _cave_routines() -> list[Routine]:
+    opcodes = carve_passages, survey_passages
+    return [*_routines_in(search, flooding, records), *(each.routine for each in opcodes)]
 
 
 def _drainage_routines() -> list[Routine]:
@@ -87,7 +96,7 @@ def the_rest() -> Generator[str, None, None]:
     """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
     compiles = is_first_run()
     others = *_opcode_routines(), *_drainage_routines(), *_water_routines(), *_routines_in(route)
-    others += tuple(_scatter_routines())
+    others += (*_scatter_routines(), *_cave_routines())
     yield from _load("the other landforms", [plan_chunks, build_chunks, *others])
     if compiles:
         yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))

@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.hashing import key_of
 from ..base.units import HEIGHT_METRE
+from ..field.caves.network import NO_CAVES
 from ..field.edits.shape_stack import Shapes
 from ..field.evaluate import evaluate_volume
 from ..field.height.stage import HEIGHT
@@ -55,11 +56,11 @@ def power_of_two(least: float) -> float:
 
 
 def without_beds(field: Field) -> Field:
-    """A bed that leaves a lake cuts its rim, but must not drain it."""
+    """A bed that leaves a lake cuts its rim, but must not drain it. Nor do caves count, which come after the water."""
     shapes = field.edits.shapes.list
     if any(shape.rivers for shape in shapes):
         field = field.with_edits(field.edits.with_shapes(Shapes(*(shape for shape in shapes if not shape.rivers))))
-    return field.with_waters(NO_WATERS)
+    return field.with_waters(NO_WATERS).with_caves(NO_CAVES)
 
 
 def edits_key(field: Field, box: Array) -> str:

@@ -10,6 +10,7 @@ from typing import IO
 from ..base.errors import KarstError
 from ..base.files import as_path, atomic_write, existing_file, os_errors_as_karst, remove_leftovers, with_retries
 from ..base.memory import require_memory
+from ..field.caves.network import NO_CAVES
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shapes
 from ..field.snapshot import Field
@@ -17,6 +18,7 @@ from ..field.water.waters import Waters
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.scatter import numbered
+from .cave_records import CAVES_RECORD, cave_records, caves_from
 from .drainage_records import DRAINAGE_RECORD, drainage_from, drainage_records
 from .records import (
     ELEVATION_RECORD,
@@ -40,7 +42,10 @@ _HEADER = struct.Struct("<8sII")
 _CHECKSUM = struct.Struct("<I")
 _ENTRY = struct.Struct("<BI")
 _SETTINGS, _STAMP, _SCATTER = "settings", "stamp", "scatter"
-_KNOWN = _SETTINGS, _STAMP, _SCATTER, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD, NETWORK_RECORD, LAKES_RECORD
+_KNOWN = {
+    *(_SETTINGS, _STAMP, _SCATTER, ELEVATION_RECORD, DRAINAGE_RECORD, SHAPE_RECORD),
+    *(NETWORK_RECORD, LAKES_RECORD, CAVES_RECORD),
+}
 
 
 def _records(field: Field) -> Iterator[tuple[str, bytes]]:
@@ -58,6 +63,8 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
         yield from network_records(field.waters.network)
     if field.waters.added_lakes:
         yield from lake_records(field.waters.added_lakes)
+    if field.caves.key:
+        yield from cave_records(field.caves)
     for number, shape in enumerate(field.edits.shapes.list):
         yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
     yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
@@ -135,6 +142,7 @@ def _field_from(records: dict[str, memoryview]) -> Field:
     drained = drainage_from(records) if DRAINAGE_RECORD in records else None
     network = network_from(records) if NETWORK_RECORD in records else None
     waters = Waters(network, lakes_from(records) if LAKES_RECORD in records else ())
+    caves = caves_from(records) if CAVES_RECORD in records else NO_CAVES
     titles = [name for name in records if name.rpartition("/")[0] == _STAMP]
     images = {None: None} | {title.rpartition("/")[2]: elevation_from(records, title) for title in titles}
     scatter = unpack_json(_SCATTER, records) if _SCATTER in records else {"rules": []}
@@ -143,7 +151,7 @@ def _field_from(records: dict[str, memoryview]) -> Field:
         values = {**settings["landscape"], "elevation": elevation}
         landforms = [{**form, "image": images[form["image"]]} for form in values.get("landforms", ())]
         landscape = Landscape().replace(**values | {"landforms": landforms})
-        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained, waters, rules)
+        return Field(landscape, Resolution().replace(**settings["resolution"]), edits, drained, waters, rules, caves)
     except (KeyError, TypeError, KarstError) as error:
         raise DamagedError(f"is damaged: its settings are not valid ({str(error).rstrip('.')})") from None
 

@@ -93,6 +93,7 @@ class Terrain:
         if not streaming:
             live.drainage.give_way()
             live.rivers.give_way()
+            live.caves.give_way()
         return streaming or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:

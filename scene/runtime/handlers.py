@@ -59,12 +59,13 @@ def _before_save(*_: Any) -> None:
         if terrain.karst.landscape.landforms:
             match_entries(terrain)
     for live in list(registry.running.values()):
-        # A file that lacks its drained ground or its rivers would have to find them on opening.
+        # A file that lacks its drained ground, rivers or caves would have to find them on opening.
         with contextlib.suppress(KarstError):  # which the panel shows
             live.landforms.follow(live.state.object)
             if not live.drainage.is_stopped:
                 live.drainage.finish()
                 live.rivers.finish()
+                live.caves.finish()
     registry.release_terrains()
 
 

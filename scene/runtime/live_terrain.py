@@ -27,6 +27,7 @@ from ..materials.materials import Materials
 from ..materials.palette import repair_palette, update_palette
 from ..properties.collider import collider_of
 from ..properties.shapes import ABSENT
+from ..sources.cave_tracker import CaveTracker
 from ..sources.drainage_tracker import DrainageTracker
 from ..sources.landform_tracker import LandformTracker
 from ..sources.river_tracker import RiverTracker
@@ -47,6 +48,7 @@ class LiveTerrain:
         self.landforms = LandformTracker()
         self.drainage = DrainageTracker(self.state)
         self.rivers = RiverTracker(self.state)
+        self.caves = CaveTracker(self.state)
         self.water = WaterStream()
         self.scatter = LiveScatter(self.state, self.display.scatter)
         self._masks = MaskView()
@@ -67,10 +69,11 @@ class LiveTerrain:
         return self.state.field
 
     def catch_up(self) -> None:
-        """Bring the landforms, the drainage, the rivers and the automatic shapes up to date, however long it takes."""
+        """Bring the landforms, drainage, rivers, caves and automatic shapes up to date, however long it takes."""
         self.landforms.follow(self.state.object)
         self.drainage.finish()
         self.rivers.finish()
+        self.caves.finish()
         self.tracker.follow()
 
     def follow_sources(self) -> bool:
@@ -78,13 +81,15 @@ class LiveTerrain:
         self.landforms.follow(self.state.object)
         is_draining = self.drainage.tick()
         is_searching = self.rivers.tick()
-        return self.tracker.tick() or is_draining or is_searching
+        is_tunnelling = self.caves.tick()
+        return self.tracker.tick() or is_draining or is_searching or is_tunnelling
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         self.landforms.follow_render(self.state.object, depsgraph)
         change_tracking.settings_changed(self.state.object)  # keyframes call no update
         self.drainage.finish()
         self.rivers.finish()
+        self.caves.finish()
         self.tracker.follow_render(depsgraph, moving)
 
     @property
@@ -245,6 +250,7 @@ class LiveTerrain:
         self.tracker.close()
         self.drainage.close()
         self.rivers.close()
+        self.caves.close()
         if self.streamer:
             self.streamer.close()
 

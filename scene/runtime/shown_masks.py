@@ -42,6 +42,10 @@ class MaskView:
         if not self._last or self._last[0] != mask or not field.same_landscape(self._last[1]):
             self._last = mask, field, field.showing(mask)
         elif field is not self._last[1]:
-            self._last = mask, field, self._last[2].with_edits(field.edits).with_waters(field.waters)
+            self._last = (
+                mask,
+                field,
+                self._last[2].with_edits(field.edits).with_waters(field.waters).with_caves(field.caves),
+            )
         colours = tuple(_ON_COLOUR if layer == mask.on_layer else _OFF_COLOUR for layer in range(PALETTE_SIZE))
         return StreamInputs(self._last[2], state.view, style._replace(colours=colours))

@@ -121,9 +121,9 @@ def _stage_status() -> str:
     shares = [share for live in registry.running.values() if (share := live.drainage.share or 0) > _SHOWN_SHARE]
     if shares:
         return f"Karst: Draining {min(shares):.0%}. Esc stops"
-    return (
-        "Karst: Finding rivers and lakes" if any(live.rivers.is_under_way for live in registry.running.values()) else ""
-    )
+    if any(live.rivers.is_under_way for live in registry.running.values()):
+        return "Karst: Finding rivers and lakes"
+    return "Karst: Laying out caves" if any(live.caves.is_under_way for live in registry.running.values()) else ""
 
 
 def _show_status(text: str) -> None:

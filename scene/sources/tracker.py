@@ -65,6 +65,8 @@ def source_hash(key: str, field: Field, geometry: Geometry, options: ShapeOption
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     if options.follows_ground:
         digest.update(surroundings_key(field, geometry.points, options).encode())
+    if options.roughness:
+        digest.update(repr((field.landscape.bedrock.shape, field.landscape.seed)).encode())
     return digest.hexdigest()[:24]
 
 

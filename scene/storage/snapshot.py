@@ -8,6 +8,7 @@ from ...core.base.units import PALETTE_SIZE
 from ...core.chunks.style import VertexStyle
 from ...core.drainage.solving import remembered
 from ...core.drainage.uplift import drainage_key
+from ...core.field.caves.network import CaveNetwork
 from ...core.field.edits.shape_stack import Shapes
 from ...core.field.height.drained import DrainedGround
 from ...core.field.snapshot import Field
@@ -23,6 +24,7 @@ from ..common import change_tracking, runtime_data
 from ..materials.palette import provide_gravel
 from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
+from .cave_store import save_caves, with_stored_caves
 from .landform_list import LandformList
 from .scatter_list import load_rules, save_rules
 from .shape_list import ShapeList
@@ -109,6 +111,11 @@ class TerrainSnapshot:
             self._rebase_stroke(self._stored)
         self._water.save(self.object, self.stored.waters)
 
+    def keep_caves(self, caves: CaveNetwork) -> None:
+        self._stored = self.stored.with_caves(caves)
+        self._rebase_stroke(self._stored)
+        save_caves(self.object, self.stored)
+
     def for_sampling_shapes(self) -> Field:
         """A field of today's resolution, whose other parts may be out of date. This does not read every shape."""
         last = self._stored or self.stored
@@ -130,6 +137,7 @@ class TerrainSnapshot:
         before, settings = self.field, obj.karst
         self.storage.save_edits(settings, field.edits)
         self._water.save(obj, field.waters)
+        save_caves(obj, field)
         if field.scatter_rules is not before.scatter_rules:
             save_rules(settings, field.scatter_rules, before.scatter_rules)
         settings.version = VERSION
@@ -148,7 +156,9 @@ class TerrainSnapshot:
         """A stroke owns its edits alone. The ground and the shapes may change under it."""
         if stroke := self.unfinished:
             edits = stroke.edits.with_shapes(self.shapes.shown)
-            is_same = stroke.waters is stored.waters and stroke.scatter_rules is stored.scatter_rules
+            is_same = all(
+                getattr(stroke, name) is getattr(stored, name) for name in ("waters", "scatter_rules", "caves")
+            )
             if edits is not stroke.edits or not stroke.same_landscape(stored) or not is_same:
                 self.unfinished = stored.with_edits(edits)
 
@@ -189,6 +199,7 @@ class TerrainSnapshot:
             field = field.with_waters(self._water.load(settings, field.waters))
             field = field.with_scatter_rules(load_rules(settings, field.scatter_rules))
             field = with_rivers(field) if is_quick(field) else field  # a search is for a tracker
+            field = with_stored_caves(settings, field)
         except DamagedError as error:
             raise KarstError(f"The world stored in {obj.name} {error}. It is left as it is.") from None
         self.view = generate.read_settings(LodSettings, settings)

@@ -28,7 +28,7 @@ def _stored_keys(settings: Any) -> tuple[str | None, str | None]:
     return settings.get(f"{NETWORK_RECORD}_key"), settings.get(f"{LAKES_RECORD}_key")
 
 
-def _put(settings: Any, name: str, key: str | None, records: Iterable[tuple[str, bytes]]) -> None:
+def put_records(settings: Any, name: str, key: str | None, records: Iterable[tuple[str, bytes]]) -> None:
     settings.pop(name, None)  # Blender cuts bytes short when they are assigned over older ones
     settings.pop(f"{name}_key", None)
     if key:
@@ -58,7 +58,7 @@ class WaterStore:
         if keys == self._keys or obj.library or obj.override_library:
             return
         if keys[0] != self._keys[0]:
-            _put(obj.karst, NETWORK_RECORD, keys[0], network_records(waters.network) if waters.network else ())
+            put_records(obj.karst, NETWORK_RECORD, keys[0], network_records(waters.network) if waters.network else ())
         if keys[1] != self._keys[1]:
-            _put(obj.karst, LAKES_RECORD, keys[1], lake_records(waters.added_lakes))
+            put_records(obj.karst, LAKES_RECORD, keys[1], lake_records(waters.added_lakes))
         self._keys = keys

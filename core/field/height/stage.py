@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, VOXEL
+from ...base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, ONE, VOXEL
 from ...jit.annotations import IntRows, Ints, Longs
 from ...jit.decorators import caller_of, entry_point, inline, routine, subroutine
 from ...jit.int32 import clamp, mul_q24
@@ -23,14 +23,17 @@ from ..selection import box_around, select, step_at
     STEEPNESS,  # about how steep the landform is
     SLOPE,  # the same for masks, which need it on heightmaps too
     OVERHANG_RANGE,  # how far overhang noise reaches above and below the height, in position units
+    LEDGE_SLOPE,  # how far a ledge moves the surface up or down for each unit that it stands out
+    LEDGE_SPAN,  # the most that ledges and blocks move it, in position units
     ARCH_RADIUS,  # 0 away from any arch
     ARCH_ALONG,
     ARCH_ACROSS,
     ARCH_FOOT,  # above the height
     SURFACE_Z,  # the height in field units
     SOIL_TOP,  # where depth is measured from, in field units
-) = range(15)
-ROWS = 15
+) = range(17)
+ROWS = 17
+SHEER = 8 * ONE  # the greatest SLOPE
 SHOWN_MASK = SURFACE_Z  # which the base has no other use for
 SCRATCH_ROWS = 48  # the most that the operations take, for each column
 HEIGHT_SHIFT = 4  # from height units to position units
@@ -70,6 +73,15 @@ def run_base(code: Longs, columns: IntRows, scratch: Ints) -> None:
         _call(function, (step, columns, scratch))
 
 
+@inline
+def reach_of_column(scale: Scale, columns: IntRows, i: int) -> tuple[int, int]:
+    """How far below and above its height overhangs, ledges and arches can put the surface, in field units."""
+    below = to_field(mul_q24(columns[OVERHANG_RANGE, i] + columns[LEDGE_SPAN, i], columns[UNFLATTENED, i]), scale)
+    if columns[ARCH_RADIUS, i]:
+        return below, max(below, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
+    return below, below
+
+
 @subroutine
 def _surface_bounds(scale: Scale, columns: IntRows) -> tuple[int, int]:
     """Fill in the rows in field units. Returns the lattice heights that the surface stays between."""
@@ -79,9 +91,7 @@ def _surface_bounds(scale: Scale, columns: IntRows) -> tuple[int, int]:
     for i in range(columns.shape[1]):
         height = clamp(columns[HEIGHT, i], -MAX_HEIGHT_METRES * HEIGHT_METRE, MAX_HEIGHT_METRES * HEIGHT_METRE)
         level = max(-limit, min(limit, to_field(height, scale) >> HEIGHT_SHIFT))
-        above = below = to_field(mul_q24(columns[OVERHANG_RANGE, i], columns[UNFLATTENED, i]), scale)
-        if columns[ARCH_RADIUS, i]:
-            above = max(above, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
+        below, above = reach_of_column(scale, columns, i)
         columns[SURFACE_Z, i] = level
         columns[SOIL_TOP, i] = level - (below >> 1) + scale.offset
         low = min(low, (level - below) >> 10)

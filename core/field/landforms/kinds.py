@@ -19,6 +19,7 @@ class Look(NamedTuple):
     outline_spacing: float = 0.9
     outline_persistence: float = 0.45
     outline_wander: float = 1.0  # the share of the most that raggedness may give
+    cell: float = 0.0  # in heights. With one, it is a field of forms so far apart, and the profile is that of each
 
 
 _FLAT = {0.0: 1.0}
@@ -71,4 +72,6 @@ LOOKS = {
     "terraces": Look({0: 1, 0.2: 0.92, 0.8: 0.1, 1: 0}, dip_depth=0.2, dip_spacing=0.7),
     "noise": Look({0.45: 1, 1: 0}, dip_depth=1.0, dip_spacing=0.5),
     "stamp": Look(_FLAT),
+    "towers": Look({0: 1, 0.16: 0.97, 0.34: 0.87, 0.48: 0.7, 0.55: 0.42, 0.62: 0.17, 0.78: 0.06, 1: 0}, cell=1.15),
+    "dolines": Look({0: -1, 0.14: -0.97, 0.45: -0.52, 0.72: -0.12, 1: 0}, cell=5.0),
 }

@@ -27,7 +27,7 @@ AXIS_BITS = 20  # the fraction bits of the matrix from positions to its plane
 PROFILE_STEPS = 64
 FARTHEST_MEANDER = fixed(0.14, RADIUS)  # along each axis
 BLEND_ADD, BLEND_HIGHEST, BLEND_LOWEST, BLEND_REPLACE = range(len(BLENDS))
-PLAIN, DUNES, TERRACES, STAMP = range(4)  # patterns
+PLAIN, DUNES, TERRACES, STAMP, CELLS = range(5)  # patterns
 START_U, START_V, HEADING_U, HEADING_V, LENGTH = range(5)  # columns of the segments
 RISE, GULLY_DEPTH = range(2)  # columns of the profile
 MASK_HEIGHT, MASK_SLOPE, MASK_NOISE = range(3)  # the quantities of the ramps
@@ -37,6 +37,8 @@ _SHORT_PATH = 0.55  # in radii: how far each way a ridge or canyon runs if it ha
 _MOST_DUNE_SPACING = 0.45
 _DUNE_ASPECT = 9.0  # of spacing to height, which gives the lee side the slope of dry sand
 _LEAST_FINE = 2.0
+_FINEST_CELL, _WIDEST_CELL = 0.001, 0.7  # in radii
+_CELL_WARP = 0.2  # in cells
 
 
 class LandformParams(NamedTuple):
@@ -71,6 +73,7 @@ class LandformParams(NamedTuple):
     height: int
     base: int
     steepness: int  # the slope that one unit of its own pattern's stands for
+    cell_warp: int  # how far the cells of a field of forms are bent
     step_height: int
     waves: int  # dunes in each radius, with 12 fraction bits
     image_rows: int
@@ -135,28 +138,31 @@ def landform_params(form: Landform, land_seed: int, shows_mask: bool) -> Landfor
     across = along / (1.0 if form.follows_path else form.stretch)
     is_curve = form.kind in CURVE_KINDS
     reach = REACH - 0.2 if is_curve else REACH  # a meander takes up the rest
-    pattern = {"dunes": DUNES, "terraces": TERRACES, "stamp": STAMP}.get(form.kind, PLAIN)
+    pattern = {"dunes": DUNES, "terraces": TERRACES, "stamp": STAMP}.get(form.kind, CELLS if look.cell else PLAIN)
+    cell = min(max(look.cell * form.height / radius / form.frequency, _FINEST_CELL), _WIDEST_CELL)
     dune_spacing = max(min(_DUNE_ASPECT * form.height / radius, _MOST_DUNE_SPACING) / form.frequency, 0.002)
     has_gullies = any(look.gully_depth.values()) and form.roughness > 0
     gully_height = max(look.gully_depth.values()) * _USUAL_STEEPNESS * _RADIUS_METRES
     rows, columns = form.image.levels.shape if form.image else (2, 2)
     cells = (max(rows, columns) - 1) / 2  # in each radius
-    steepness = form.height / radius * {DUNES: 1 / dune_spacing, STAMP: cells / 64}.get(pattern, 1.0)
-    meander_spacing = 3.5 * dune_spacing if pattern == DUNES else 1.7
+    steepness = form.height / radius * {DUNES: 1 / dune_spacing, STAMP: cells / 64, CELLS: 1 / cell}.get(pattern, 1.0)
+    meander_spacing = {DUNES: 3.5 * dune_spacing, CELLS: 0.9 * cell}.get(pattern, 1.7)
     meanders = [_octaves(meander_spacing, 3, 0.4, next(seeds)) for _ in "uv"]
     outline = _octaves(look.outline_spacing, 4, look.outline_persistence, next(seeds))
     gullies = _octaves(look.gully_spacing / form.frequency, 5, 0.42, next(seeds), gully_height)
-    dips = _octaves(2.3 * dune_spacing if pattern == DUNES else look.dip_spacing / form.frequency, 4, 0.38, next(seeds))
+    dip_spacing = {DUNES: 2.3 * dune_spacing, CELLS: cell}.get(pattern, look.dip_spacing / form.frequency)
+    dips = _octaves(dip_spacing, 1 if pattern == CELLS else 4, 0.38, next(seeds))
+    is_patterned = pattern in (DUNES, CELLS)
     x0, y0, x1, y1 = (fixed(each, METRE) for each in form.bounds())
     quantities = {"height": MASK_HEIGHT, "slope": MASK_SLOPE, "noise": MASK_NOISE}
     return LandformParams(
         segments=_segments(line),
         profile=profile_of(form.kind),
-        meander_u=meanders[0] if is_curve or pattern == DUNES else _NO_OCTAVES,
-        meander_v=meanders[1] if is_curve or pattern == DUNES else _NO_OCTAVES,
+        meander_u=meanders[0] if is_curve or is_patterned else _NO_OCTAVES,
+        meander_v=meanders[1] if is_curve or is_patterned else _NO_OCTAVES,
         outline=outline if form.raggedness else _NO_OCTAVES,
         gullies=gullies if has_gullies else _NO_OCTAVES,
-        dips=dips if look.dip_depth or pattern == DUNES else _NO_OCTAVES,
+        dips=dips if look.dip_depth or is_patterned else _NO_OCTAVES,
         ramps=ramp_table(ramps_of(0, form.mask, quantities)),
         mask_noise=noise_table(form.mask, next(seeds)),
         x=fixed(form.center[0] + east * cos - north * sin, METRE),
@@ -181,6 +187,7 @@ def landform_params(form: Landform, land_seed: int, shows_mask: bool) -> Landfor
         height=fixed(form.height, HEIGHT_METRE),
         base=fixed(form.base, HEIGHT_METRE),
         steepness=fixed(min(steepness, 8)),
+        cell_warp=fixed(_CELL_WARP * form.roughness * cell, RADIUS),
         step_height=fixed(form.step_height, HEIGHT_METRE),
         waves=fixed(1 / dune_spacing, 1 << 12),
         image_rows=rows,

@@ -5,16 +5,18 @@ import numpy as np
 from ...base.units import ONE
 from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.decorators import routine
-from ...jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math, mul_q24
+from ...jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math, mul_q24, shift_down
 from ...jit.memory import array_at, clear, row_of, take
 from ..height.erosion_noise import cut_gullies
 from ..height.grid_spline import CELL_BITS, quadratic, quadratic_slope, sample_grid
-from ..noise import fractal_2d, smoothstep
+from ..height.stage import SHEER
+from ..noise import corner_hashes, fractal_2d, octave_of, scramble, smoothstep
 from .outline import DISTANCE, FORM, FORM_SLOPE, OUTWARD_U, OUTWARD_V, U, V
 from .params import GULLY_DEPTH, PROFILE_STEPS, RADIUS_BITS, RISE, LandformParams
 
 WINDWARD = 7 * ONE // 10  # the share of a dune's width
 STEEPEST_PROFILE = 3 * ONE
+EMPTY_CELLS = 100  # of 256
 
 
 @int32_math
@@ -42,10 +44,11 @@ def profile_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> Non
     for i in range(len(us)):
         rises[i], slope = _along_profile(params.profile, RISE, form[DISTANCE, i])
         depths[i] = mul_q24(_along_profile(params.profile, GULLY_DEPTH, form[DISTANCE, i])[0], params.roughness)
-        slopes[i] = clamp(slope, -STEEPEST_PROFILE, STEEPEST_PROFILE)
+        slopes[i] = slope
     if len(params.gullies):
         for i in range(len(us)):
-            slope_u[i], slope_v[i] = mul_q24(slope_u[i], slopes[i]), mul_q24(slope_v[i], slopes[i])
+            slope = clamp(slopes[i], -STEEPEST_PROFILE, STEEPEST_PROFILE)
+            slope_u[i], slope_v[i] = mul_q24(slope_u[i], slope), mul_q24(slope_v[i], slope)
         cut_gullies(params.gullies, us, vs, slope_u, slope_v, tendency, noise, scratch)
         for i in range(len(us)):
             rises[i] += mul_q24(noise[i], depths[i])
@@ -83,6 +86,42 @@ def dune_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
         slopes[i] = ONE
 
 
+@int32_math
+def _in_cell(profile: LongRows, hashed: int, u: int, v: int) -> tuple[int, int]:
+    """The rise and the slope of the form that stands near one corner of a cell. It ends within a cell's width."""
+    luck = scramble(hashed + 1)
+    size = shift_down(luck, 8)
+    radius = 2 * ONE // 5 + mul_q24(size, ONE // 3)
+    away = hypot(u - (hashed >> 9), v - ((hashed << 12) >> 9))
+    if away >= radius or (luck & 255) < EMPTY_CELLS:
+        return i32(0), i32(0)
+    rise, slope = _along_profile(profile, RISE, div_q24(away, radius))
+    height = ONE // 3 + mul_q24(size, ONE // 3) + mul_q24((luck << 16) & (ONE - 1), ONE // 3)
+    return mul_q24(rise, height), mul_q24(slope, div_q24(height, radius))
+
+
+@routine
+def cell_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
+    """Towers or hollows, one near each corner of a bent grid. Where two meet, the greater counts."""
+    us, vs, rises, slopes = row_of(form, U), row_of(form, V), row_of(form, FORM), row_of(form, FORM_SLOPE)
+    fractal_2d(params.meander_u, us, vs, rises)
+    fractal_2d(params.meander_v, us, vs, slopes)
+    octave = octave_of(params.dips, 0)
+    for i in range(len(us)):
+        bent_u = i32(us[i] + mul_q24(rises[i], params.cell_warp))
+        bent_v = i32(vs[i] + mul_q24(slopes[i], params.cell_warp))
+        a, b, c, d, u, v = corner_hashes(bent_u, bent_v, octave)
+        rises[i] = slopes[i] = 0
+        for corner in range(4):
+            rise, slope = _in_cell(
+                params.profile, (a, b, c, d)[corner], u - (corner & 1) * ONE, v - (corner >> 1) * ONE
+            )
+            # Slopes cross over gradually, or cliffs' ledges would end in a step.
+            lead = clamp(ONE // 2 + 8 * (abs_i32(rise) - abs_i32(rises[i])), 0, ONE) if rise else i32(0)
+            slopes[i] += mul_q24(lead, slope - slopes[i])
+            rises[i] = rise if abs_i32(rise) > abs_i32(rises[i]) else rises[i]
+
+
 @routine
 def stamp_pattern(params: LandformParams, address: int, form: IntRows, scratch: Ints) -> None:
     us, vs, rises, slopes = row_of(form, U), row_of(form, V), row_of(form, FORM), row_of(form, FORM_SLOPE)
@@ -107,5 +146,9 @@ def terraced(height: int, step_height: int) -> int:
 
 
 @int32_math
-def slope_of(form_slope: int, steepness: int) -> int:
-    return clamp(mul_q24(abs_i32(form_slope), steepness), 0, 2 * ONE)
+def slopes_of(form_slope: int, steepness: int) -> tuple[int, int]:
+    """For the rows SLOPE and STEEPNESS. The second leaves out how sheer a cliff is."""
+    sheer = mul_q24(clamp(abs_i32(form_slope), 0, 15 * ONE), steepness)
+    return clamp(sheer, 0, SHEER), clamp(
+        mul_q24(clamp(abs_i32(form_slope), 0, STEEPEST_PROFILE), steepness), 0, 2 * ONE
+    )

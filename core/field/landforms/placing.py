@@ -14,7 +14,7 @@ from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landforms import Landform
 from ...settings.landscape import Landscape
-from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, SHOWN_MASK, SLOPE, STEEPNESS, base_opcode
+from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, SHEER, SHOWN_MASK, SLOPE, STEEPNESS, base_opcode
 from ..program import Segment, Step
 from ..ramps import QUANTITY, SHARE, mask_noise, narrow
 from ..volume.arches import arch_reach
@@ -23,6 +23,7 @@ from .params import (
     BLEND_ADD,
     BLEND_HIGHEST,
     BLEND_LOWEST,
+    CELLS,
     DUNES,
     MASK_HEIGHT,
     MASK_NOISE,
@@ -33,7 +34,7 @@ from .params import (
     landform_params,
     profile_of,
 )
-from .patterns import dune_pattern, profile_pattern, slope_of, stamp_pattern, terraced
+from .patterns import cell_pattern, dune_pattern, profile_pattern, slopes_of, stamp_pattern, terraced
 
 # While one landform is dragged, the others are not packed again.
 _packed: WeakKeyDictionary[Landform, tuple[object, Segment]] = WeakKeyDictionary()
@@ -71,8 +72,8 @@ def _blended(params: LandformParams, ground: int, rise: int) -> tuple[int, int]:
 
 
 @int32_math
-def _new_slope(params: LandformParams, below: int, own: int, share: int) -> int:
-    whole = clamp(hypot(below, own), 0, 2 * ONE) if params.blend == BLEND_ADD else own
+def _new_slope(params: LandformParams, below: int, own: int, share: int, most: int) -> int:
+    whole = clamp(hypot(below, own), 0, most) if params.blend == BLEND_ADD else own
     return below + mul_q24(share, whole - below)
 
 
@@ -84,9 +85,10 @@ def _blend(params: LandformParams, form: IntRows, columns: IntRows) -> None:
         ground = columns[HEIGHT, column]
         height, share = _blended(params, ground, mul_q24(form[FORM, i], params.height))
         columns[HEIGHT, column] = ground + mul_q24(cover, height - ground)
-        slope = slope_of(form[FORM_SLOPE, i], params.steepness)
-        for row in SLOPE, STEEPNESS:
-            columns[row, column] = _new_slope(params, columns[row, column], slope, mul_q24(cover, share))
+        slope, steepness = slopes_of(form[FORM_SLOPE, i], params.steepness)
+        share = mul_q24(cover, share)
+        columns[SLOPE, column] = _new_slope(params, columns[SLOPE, column], slope, share, SHEER)
+        columns[STEEPNESS, column] = _new_slope(params, columns[STEEPNESS, column], steepness, share, 2 * ONE)
         if params.shows_mask:
             columns[SHOWN_MASK, column] = form[COVER, i]
 
@@ -98,6 +100,8 @@ def place_landform(step: Step, columns: IntRows, scratch: Ints) -> None:
     find_cover(params, form, scratch)
     if params.pattern == DUNES:
         dune_pattern(params, form, scratch)
+    elif params.pattern == CELLS:
+        cell_pattern(params, form, scratch)
     elif params.pattern == STAMP:
         stamp_pattern(params, step.data, form, scratch)
     else:

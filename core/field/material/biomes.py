@@ -3,7 +3,7 @@
 They are worked out in integers, so that every backend gives every point the same layers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,19 @@ from ...settings.biomes import BiomeRule, Limits
 from ...settings.landscape import Landscape
 from ..noise import fractal_2d, mix_seed, octave_table
 from ..program import Segment, Step
-from ..ramps import NOISE_OCTAVES, OWNER, QUANTITY, SHARE, mask_noise, narrow, noise_table, ramp, ramp_table, ramps_of
+from ..ramps import (
+    NOISE_OCTAVES,
+    OWNER,
+    QUANTITY,
+    SHARE,
+    Ramp,
+    mask_noise,
+    narrow,
+    noise_table,
+    ramp,
+    ramp_table,
+    ramps_of,
+)
 from . import stage
 from .stage import (
     CLIMATE_ROWS,
@@ -40,6 +52,11 @@ from .stage import (
 )
 
 MOISTURE_SWING, TEMPERATURE_SWING = fixed(0.8, SHARE), fixed(0.25, SHARE)
+_SURFACE_SLOPES = {
+    "floor": {"slope_max": 40.0},
+    "wall": {"slope_min": 40.0, "slope_max": 135.0},
+    "ceiling": {"slope_min": 135.0},
+}
 INPUT_ROWS = {
     "slope": stage.NORMAL_Z,
     "height": POINT_Z,
@@ -54,6 +71,8 @@ INPUT_ROWS = {
     "scree": stage.POINT_SCREE,
     "gravel": stage.POINT_GRAVEL,
     "mud": stage.POINT_MUD,
+    "hardness": stage.POINT_HARDNESS,
+    "daylight": stage.POINT_DAYLIGHT,
 }
 
 
@@ -72,20 +91,28 @@ def rule_noise(rule: Limits, seed: int) -> Array:
     return noise_table(rule, mix_seed(seed, 12))
 
 
-def rule_tables(land: Landscape, rules: Sequence[BiomeRule]) -> tuple[Array, Array]:
+def _surface_ramps(owner: int, surface: str, soil_depth: float) -> Iterator[Ramp]:
+    below, within = fixed(1.5 * soil_depth, METRE), fixed(soil_depth / 2, METRE)
+    yield ramp(owner, DEPTH, below, within) if surface == "ground" else ramp(owner, DEPTH, within, below)
+    yield from ramps_of(owner, Limits(**_SURFACE_SLOPES.get(surface, {})), INPUT_ROWS)
+
+
+def rule_tables(land: Landscape, rules: Sequence[BiomeRule], with_surfaces: bool = True) -> tuple[Array, Array]:
     """The ramps of some rules, after that of the soil, and the octaves of their noise.
 
     Rules of one noise scale share their noise, so that their ranges can divide the ground between them.
     """
-    depth = land.biomes.soil_depth
-    soil = ramp(-1, DEPTH, fixed(1.5 * depth, METRE), fixed(depth / 2, METRE))
-    limits = [each for number, rule in enumerate(rules) for each in ramps_of(number, rule, INPUT_ROWS, land.sea_level)]
-    return ramp_table([soil, *limits]), np.concatenate([rule_noise(rule, land.seed) for rule in rules])
+    ramps = list(_surface_ramps(-1, "ground", land.biomes.soil_depth))
+    for number, rule in enumerate(rules):
+        if with_surfaces:
+            ramps += _surface_ramps(number, rule.surface, land.biomes.soil_depth)
+        ramps += ramps_of(number, rule, INPUT_ROWS, land.sea_level)
+    return ramp_table(ramps), np.concatenate([rule_noise(rule, land.seed) for rule in rules])
 
 
 def biome_operation(land: Landscape) -> Segment:
     biomes = land.biomes
-    ramps, noises = rule_tables(land, biomes.named_rules)
+    ramps, noises = rule_tables(land, biomes.named_rules, with_surfaces=False)  # those share the soil's
     params = BiomeParams(
         moisture_octaves=octave_table(land.moisture, mix_seed(land.seed, 8)),
         temperature_octaves=octave_table(land.temperature, mix_seed(land.seed, 9)),

@@ -13,15 +13,14 @@ from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape
 from ..program import Segment, Step, kind_bits
-from ..ramps import narrow
 from .biomes import claim, rule_tables
-from .stage import DEPTH, PAINT, Paint, paint_opcode
+from .stage import PAINT, Paint, paint_opcode
 
 _F = np.float32
 
 
 class RuleParams(NamedTuple):
-    ramps: LongRows  # the first is the soil's
+    ramps: LongRows
     noises: LongRows
     layers: LongRows  # one row, with the layer of each rule
 
@@ -33,10 +32,9 @@ def layer_row(paint: Paint, layer: int) -> int:
 
 @routine
 def rule_claim(ramps: LongRows, noises: LongRows, rule: int, surface: IntRows, weights: Ints) -> None:
-    """How much of each point a rule claims, which is none below the soil."""
+    """How much of each point a rule claims."""
     for i in range(len(weights)):
         weights[i] = ONE
-    narrow(weights, row_of(surface, DEPTH), row_of(ramps, 0))
     claim(ramps, noises, rule, surface, weights)
 
 

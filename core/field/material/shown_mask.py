@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.units import ONE
+from ...base.units import METRE, ONE
 from ...jit.annotations import Ints, LongRows
 from ...jit.int32 import clamp
 from ...jit.memory import clear, row_of, take
@@ -18,10 +18,11 @@ from ..program import Segment, Step, kind_bits
 from ..ramps import SHARE
 from .biomes import INPUT_ROWS, rule_tables
 from .rules import layer_row, rule_claim
-from .stage import PAINT, POINT_CURVATURE, Paint, paint_opcode
+from .stage import PAINT, POINT_CURVATURE, POINT_DAYLIGHT, Paint, paint_opcode
 from .survey import BASE_BATCH, base_at
 
 _OF_RULE, _OF_LANDFORM = -1, -2
+_DARKEST = 128 * METRE  # the way from daylight that shows as 1
 
 
 class ShownMask(NamedTuple):
@@ -54,6 +55,8 @@ def show_mask(step: Step, paint: Paint, scratch: Ints) -> None:
     else:
         for i in range(len(values)):
             value = surface[params.row, i]
+            if params.row == POINT_DAYLIGHT:
+                value = min(value, _DARKEST) * (SHARE // _DARKEST)
             values[i] = clamp((value + SHARE) << 3 if params.row == POINT_CURVATURE else value << 4, 0, ONE)
     clear(paint.weights)
     off = row_of(paint.weights, layer_row(paint, params.off_layer))

@@ -1,4 +1,4 @@
-"""What biome rules can know of the land around a point: its curvature, its wetness, the water near it, and scree.
+"""What biome rules can know of the land around a point: its curvature, wetness, nearby water, scree and beds.
 
 These run on the CPU for every backend, and only for landscapes that ask.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from ...base.hashing import hash_of
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import FloatRows, IntRows, Ints, LongRows, Wide
-from ...jit.decorators import routine
+from ...jit.decorators import inline, routine
 from ...jit.int32 import clamp, div_q24, hypot, mul_q24
 from ...jit.memory import array_at, clear, row_of, span_of, take
 from ...jit.records import pack, read
@@ -21,10 +21,16 @@ from ..height.grid_spline import CELL_BITS, sample_grid
 from ..height.stage import HEIGHT, POS_X, POS_Y, ROWS, run_base
 from ..program import Segment, Step
 from ..ramps import SHARE
+from ..rock.beds import BED_HARDNESS, BED_STEPS, rock_table
+from ..rock.relief import bed_value, lift_of, phase_at
 from .stage import (
+    DEPTH,
     NORMAL_Z,
     POINT_CURVATURE,
+    POINT_DAYLIGHT,
     POINT_FLOW,
+    POINT_HARDNESS,
+    POINT_MOISTURE,
     POINT_SCREE,
     POINT_WATER,
     POINT_WETNESS,
@@ -38,7 +44,14 @@ BASE_BATCH = 256  # points whose columns are worked out at once
 _SHORE_HEIGHT = 12.0  # metres above the sea at which it is no longer near
 _MAP_COUNT = len(MAPS)
 _CLEARANCE = 0.25  # in cells of the drained grid
+_WAY_PER_DEPTH = 4
 _FADING = 3  # clearances, over which the maps fade out
+
+
+@inline
+def daylight_under(depth: int) -> int:
+    """A guess at the way to daylight, for a place that no network knows of."""
+    return _WAY_PER_DEPTH * max(depth - METRE // 2, 0)
 
 
 class ShoreParams(NamedTuple):
@@ -50,7 +63,9 @@ class ShoreParams(NamedTuple):
 def survey_shore(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
     """The first of any survey."""
     params = read(ShoreParams, step.code, step.params)
-    clear(span_of(surface, POINT_WETNESS, POINT_CURVATURE + 1 - POINT_WETNESS))
+    clear(span_of(surface, POINT_WETNESS, POINT_MOISTURE - POINT_WETNESS))
+    for i in range(surface.shape[1]):
+        surface[POINT_DAYLIGHT, i] = daylight_under(surface[DEPTH, i])
     for i in range(surface.shape[1] if params.band else 0):
         above = clamp(surface[POINT_Z, i] - params.sea_level, 0, params.band)
         surface[POINT_WATER, i] = surface[POINT_WETNESS, i] = SHARE - (div_q24(above, params.band) >> 4)
@@ -132,6 +147,13 @@ def survey_drainage(step: Step, surface: IntRows, climate: FloatRows, scratch: I
             surface[POINT_FLOW + number, i] = max(surface[POINT_FLOW + number, i], value)
 
 
+@survey_opcode()
+def survey_beds(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints) -> None:
+    for i in range(surface.shape[1]):
+        phase = phase_at(step.data, lift_of(step.data, surface[POINT_X, i], surface[POINT_Y, i]), surface[POINT_Z, i])
+        surface[POINT_HARDNESS, i] = bed_value(step.data, phase, BED_HARDNESS) * (SHARE // BED_STEPS)
+
+
 def _map_operation(land: Landscape, ground: DrainedGround) -> Segment:
     clearance = max(fixed(_CLEARANCE * ground.cell + land.shaping.detail, METRE), 1)
     params = MapParams(square_table(land, ground), ground.heights.ctypes.data, clearance)
@@ -148,5 +170,8 @@ def survey_operations(land: Landscape, ground: DrainedGround | None, inputs: set
         span = land.biomes.curvature_scale / 2
         offsets = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], np.int64) * fixed(span, METRE)
         yield survey_relief.operation(ReliefParams(offsets, fixed(span, HEIGHT_METRE), ground is not None))
+    if "hardness" in inputs:
+        table = rock_table(land.bedrock.shape, land.seed)
+        yield survey_beds.operation((), table, hash=hash_of(table))
     if ground is not None:
         yield _map_operation(land, ground)

@@ -16,7 +16,7 @@ fn profile_pattern(params: LandformParams, place: vec2<i32>, outward: vec2<i32>,
     let cut = cut_gullies(params.gullies, place, vec2(mul_q24(outward.x, slope), mul_q24(outward.y, slope)), 0);
     var rise = profile.x + mul_q24(cut, depth);
     if rows_in(params.dips) > 0 { rise -= mul_q24(rise, mul_q24(smoothstep_q24(noise_share(dips)), params.dip_depth)); }
-    return vec2(rise, slope);
+    return vec2(rise, profile.y);
 }
 
 fn dune(turns: i32) -> i32 {
@@ -33,6 +33,30 @@ fn dune_pattern(params: LandformParams, place: vec2<i32>, bends: vec2<i32>, swel
     let first = mul_q24(dune(along + 2 * mul_q24(bends.x, params.roughness)), (ONE + 3 * share) >> 2u);
     let crossing = mul_q24(dune(along + across + 2 * mul_q24(bends.y, params.roughness)), ONE - share);
     return vec2(max(first, crossing), ONE);
+}
+
+fn in_cell(profile: i32, hashed: i32, u: i32, v: i32) -> vec2<i32> {
+    let luck = scramble(hashed + 1);
+    let size = i32(u32(luck) >> 8u);
+    let radius = 2 * ONE / 5 + mul_q24(size, ONE / 3);
+    let away = hypot(u - (hashed >> 9u), v - ((hashed << 12u) >> 9u));
+    if away >= radius || (luck & 255) < EMPTY_CELLS { return vec2(0); }
+    let form = along_profile(profile, RISE, div_q24(away, radius));
+    let height = ONE / 3 + mul_q24(size, ONE / 3) + mul_q24((luck << 16u) & (ONE - 1), ONE / 3);
+    return vec2(mul_q24(form.x, height), mul_q24(form.y, div_q24(height, radius)));
+}
+
+fn cell_pattern(params: LandformParams, place: vec2<i32>) -> vec2<i32> {
+    let cell = corner_hashes(place, params.dips, 0);
+    var rise = 0;
+    var slope = 0;
+    for (var corner = 0; corner < 4; corner++) {
+        let form = in_cell(params.profile, cell.hashes[corner], cell.u - (corner & 1) * ONE, cell.v - (corner >> 1u) * ONE);
+        let lead = select(0, clamp(ONE / 2 + 8 * (abs(form.x) - abs(rise)), 0, ONE), form.x != 0);
+        slope += mul_q24(lead, form.y - slope);
+        rise = select(rise, form.x, abs(form.x) > abs(rise));
+    }
+    return vec2(rise, slope);
 }
 
 fn stamp_pattern(params: LandformParams, address: i32, place: vec2<i32>) -> vec2<i32> {

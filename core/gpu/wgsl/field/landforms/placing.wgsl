@@ -23,8 +23,8 @@ fn blended_height(params: LandformParams, ground: i32, rise: i32) -> vec2<i32> {
     return vec2(wanted, ONE);
 }
 
-fn new_slope(params: LandformParams, below: i32, own: i32, share: i32) -> i32 {
-    let whole = select(own, clamp(hypot(below, own), 0, 2 * ONE), params.blend == BLEND_ADD);
+fn new_slope(params: LandformParams, below: i32, own: i32, share: i32, most: i32) -> i32 {
+    let whole = select(own, clamp(hypot(below, own), 0, most), params.blend == BLEND_ADD);
     return below + mul_q24(share, whole - below);
 }
 
@@ -40,6 +40,8 @@ fn place_landform(op: Step) {
     var form = vec2(0);
     if params.pattern == DUNES {
         form = dune_pattern(params, place, bends, dips);
+    } else if params.pattern == CELLS {
+        form = cell_pattern(params, place + vec2(mul_q24(bends.x, params.cell_warp), mul_q24(bends.y, params.cell_warp)));
     } else if params.pattern == STAMP {
         form = stamp_pattern(params, op.data, place);
     } else {
@@ -49,8 +51,9 @@ fn place_landform(op: Step) {
     let outline = smoothstep_q24(div_q24(clamp(ONE - away, 0, params.softness), params.softness));
     let cover = mul_q24(masked(params, outline), params.strength);
     let blended = blended_height(params, column[HEIGHT], mul_q24(form.x, params.height));
-    let slope = clamp(mul_q24(abs(form.y), params.steepness), 0, 2 * ONE);
+    let slope = clamp(mul_q24(min(abs(form.y), 15 * ONE), params.steepness), 0, SHEER);
+    let steepness = clamp(mul_q24(min(abs(form.y), STEEPEST_PROFILE), params.steepness), 0, 2 * ONE);
     column[HEIGHT] += mul_q24(cover, blended.x - column[HEIGHT]);
-    column[SLOPE] = new_slope(params, column[SLOPE], slope, mul_q24(cover, blended.y));
-    column[STEEPNESS] = new_slope(params, column[STEEPNESS], slope, mul_q24(cover, blended.y));
+    column[SLOPE] = new_slope(params, column[SLOPE], slope, mul_q24(cover, blended.y), SHEER);
+    column[STEEPNESS] = new_slope(params, column[STEEPNESS], steepness, mul_q24(cover, blended.y), 2 * ONE);
 }

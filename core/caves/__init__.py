@@ -1,0 +1,1 @@
+"""Laying out a cave network in the ground of a landscape."""

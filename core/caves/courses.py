@@ -1,0 +1,62 @@
+"""From a branch's nodes to the smooth floors that run along it, between its shafts."""
+
+import itertools
+import math
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.polylines import distances_along, lefts_of, ramp, resampled, smoothed
+
+_WINDING = 0.2  # in cells
+
+
+def wandering(dice: np.random.Generator, count: int, spread: float) -> Array:
+    """Smooth noise of about ±1 along so many points."""
+    margin = math.ceil(3 * spread)
+    noise = smoothed(dice.normal(size=count + 2 * margin), spread)[margin:-margin]
+    return np.clip(noise * math.sqrt(3.5 * spread), -2, 2)
+
+
+def legs_of(points: Array) -> list[Array]:
+    """The parts between its shafts. A part is a single point where a shaft is all that leads to it."""
+    is_shaft = np.hypot(*np.diff(points[:, :2], axis=0).T) < 0.01
+    legs = np.split(points, np.flatnonzero(is_shaft) + 1)
+    return [leg for at, leg in enumerate(legs) if len(leg) > 1 or at in (0, len(legs) - 1)]
+
+
+def floor_along(
+    leg: Array, cell: float, spacing: float, landings: tuple[float, float], dice: np.random.Generator
+) -> Array:
+    """(n, 3), with the same ends. It is level for so many metres from each, and rises nowhere that the leg does not."""
+    if len(leg) == 1:
+        return leg
+    line = resampled(leg, spacing)
+    line = np.column_stack([smoothed(line[:, :2], 0.3 * cell / spacing), smoothed(line[:, 2], 0.6 * cell / spacing)])
+    along = distances_along(line)
+    from_ends = np.minimum(along, along[-1] - along)
+    winding = wandering(dice, len(line), 0.55 * cell / spacing) * _WINDING * cell * ramp(from_ends, 0, cell)
+    line[:, :2] += lefts_of(line) * winding[:, None]
+    first, last = (min(each, 0.3 * along[-1]) for each in landings)
+    sloping = ramp(along, first - spacing, first + spacing) * ramp(along[-1] - along, last - spacing, last + spacing)
+    climbed = np.concatenate([[0], np.cumsum(sloping[1:] + sloping[:-1] + 1e-6)])
+    line[:, 2] = np.interp(climbed / climbed[-1] * along[-1], along, line[:, 2])
+    line[[0, -1]] = leg[[0, -1]]
+    return line
+
+
+def length_of(legs: list[Array]) -> float:
+    return float(np.linalg.norm(np.diff(np.concatenate(legs)[:, :3], axis=0), axis=1).sum())
+
+
+def distances_from(sources: dict[int, float], branches: list[tuple[int, int, float]]) -> dict[int, float]:
+    """The shortest way from each node to any source, along branches that are two nodes and a length."""
+    found = dict.fromkeys(itertools.chain.from_iterable(branch[:2] for branch in branches), math.inf) | sources
+    is_changed = True
+    while is_changed:
+        is_changed = False
+        for first, last, length in branches:
+            for one, other in (first, last), (last, first):
+                if found[one] + length < found[other]:
+                    found[other], is_changed = found[one] + length, True
+    return found

@@ -1,0 +1,36 @@
+fn cut_benches(op: Step) {
+    let slope = column[SLOPE];
+    if slope <= GENTLEST_BENCHED { return; }
+    let weight = clamp(slope - GENTLEST_BENCHED, 0, ONE / 2) << 1u;
+    let phase = phase_at(op.data, lift_of(op.data, column_place()), column[HEIGHT] >> u32(HEIGHT_SHIFT));
+    let gain = mul_q24((bed_value(op.data, phase, BED_GAIN) - BED_STEPS) << u32(24 - BED_BITS), weight);
+    column[HEIGHT] += mul_q24(bed_value(op.data, phase, BED_SHIFT), weight) << u32(HEIGHT_SHIFT);
+    column[SLOPE] = clamp(slope + mul_q24(slope, gain), 0, SHEER);
+}
+
+fn raise_crags(op: Step) {
+    let params = CliffParams_at(op.params);
+    let slope = column[SLOPE];
+    var left = ONE;
+    if params.crags != 0 && slope > GENTLEST_CRAGGY {
+        let cos = div_q24(pool[op.data + JOINT_COS], CRAG_JOINTS * ONE);
+        let sin = div_q24(pool[op.data + JOINT_SIN], CRAG_JOINTS * ONE);
+        let jointed = among_joints(column_place(), cos, sin);
+        let pattern = joint_pattern(jointed, pool[op.data + JOINT_SEED] + 2, CRAG_SHARPNESS);
+        let sides = abs(2 * joint_sides(jointed, 3) - BED_STEPS);
+        column[HEIGHT] += mul_q24((pattern * params.crags) >> u32(BED_BITS), slope - GENTLEST_CRAGGY) << u32(HEIGHT_SHIFT);
+        left = (BED_STEPS + 3 * min(sides.x, sides.y)) << u32(22 - BED_BITS);
+    }
+    column[LEDGE_SLOPE] = mul_q24(clamp(2 * (slope - GENTLEST_LEDGED), 0, slope), left);
+    column[LEDGE_SPAN] = mul_q24((params.ledges + params.blocks) >> 1u, column[LEDGE_SLOPE]);
+}
+
+fn cut_ledges(op: Step) {
+    let span = to_field(mul_q24(of_column(LEDGE_SPAN), of_column(UNFLATTENED)));
+    if abs(over_height()) >= 2 * span { return; }
+    let params = CliffParams_at(op.params);
+    let place = probe_place();
+    let back = recess(op.data, rock_column(op.data, place.xy), place.z, params.ledges, params.blocks);
+    let fading = div_q24(min(2 * span - abs(over_height()), span), span);
+    distance_here += to_field(mul_q24(mul_q24(back, mul_q24(of_column(LEDGE_SLOPE), of_column(UNFLATTENED))), fading));
+}
