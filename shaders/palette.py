@@ -25,6 +25,7 @@ class Layer(NamedTuple):
     traits: Any
     bumpy: bool
     heights: Any  # the group of its height map, if parallax uses it
+    bedding: Any = None  # the group that shades it by the beds, if it is the rock and they have colours
 
 
 class Parts(NamedTuple):
@@ -79,7 +80,10 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
     for layer, own in zip(layers, traits, strict=True):
         sample = call(layer.group, drift, *mapping)
         given += [own[name] for name in TRAIT_INPUTS]
-        given += [sample[name] for name in SAMPLE_INPUTS]
+        values = {name: sample[name] for name in SAMPLE_INPUTS}
+        if layer.bedding:
+            values["Color"] *= call(layer.bedding, position, normal)["Shade"]
+        given += values.values()
     blended = call(parts.blend, *given)
     outputs({name: blended[name] for name in ("Base Color", "Roughness", "Normal")}, colours=["Base Color"])
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.hashing import mix_seed
 from ..base.polylines import distances_along, ramp
 from ..base.units import METRE
 from ..field.caves.network import (
@@ -24,7 +25,6 @@ from ..field.caves.network import (
     CaveNetwork,
     caves_key,
 )
-from ..field.noise import mix_seed
 from ..field.snapshot import Field
 from ..water.ground import heights_at
 from .courses import distances_from, floor_along, legs_of, length_of

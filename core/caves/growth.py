@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.noise import mix_seed
+from ..base.hashing import mix_seed
 from ..field.snapshot import Field
 from ..settings.caves import CavePlace
 from ..water.ground import heights_at
@@ -164,9 +164,10 @@ class _Grower:
         least, most = np.multiply(_BRANCH_CELLS, self._lattice.cell)
         for cell, height in zip(chosen.tolist(), heights.tolist(), strict=True):
             node = maze.node_at(cell, max(height, self._span[0]))
-            if height <= self._lattice.roofs[cell] and maze.is_free(node):
-                if least < maze.distances_to(maze.points_of(np.array([node]))[0], maze.goals).min() < most:
-                    return node
+            if height > self._lattice.roofs[cell] or not maze.is_free(node):
+                continue
+            if least < maze.distances_to(maze.points_of(np.array([node]))[0], maze.goals).min() < most:
+                return node
         return None
 
     def _close_loop(self) -> bool:

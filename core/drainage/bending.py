@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.noise import mix_seed
+from ..base.hashing import mix_seed
 from .grids import blurred, doubled, inside_of, refined, warped, white_noise
 
 _SIDE = 257

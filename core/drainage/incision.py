@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..base.arrays import Array
-from ..field.noise import mix_seed
+from ..base.hashing import mix_seed
 from ..settings.drainage import Drainage
 from .bending import Bending
 from .grids import blurred, doubled, inside_of, lowest_around, ramp, warped, white_noise

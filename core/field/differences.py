@@ -18,7 +18,7 @@ Bounds = tuple[float, float, float, float]
 
 
 def changed_ground(before: Field, after: Field) -> Array | None:
-    """(n, 2, 3): boxes in metres that hold every difference but edits, water and caves. None if any place may differ."""
+    """(n, 2, 3): boxes in metres that hold all differences but edits, water and caves. None if all may differ."""
     old, new = before.landscape, after.landscape
     if after.same_landscape(before):
         return np.zeros((0, 2, 3))

@@ -6,6 +6,7 @@ Saved worlds depend on every bit of it: tests/core/test_world.py pins it with ch
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.hashing import mix_seed
 from ..base.units import METRE, ONE, fixed
 from ..jit.annotations import Ints, LongRows
 from ..jit.decorators import entry_point, inline
@@ -21,18 +22,6 @@ PRIME_Y = 0x5BD1E995
 PRIME_Z = 0x1B873593
 SCRAMBLE_FIRST, SCRAMBLE_SECOND = 0x2C1B3C6D, 0x297A2D39
 CELL_3D = 1 << 15
-_MASK = (1 << 64) - 1
-
-
-def mix_seed(*parts: int) -> int:
-    """31 well-mixed bits from any integers."""
-    state = 0
-    for part in parts:
-        state = (state + part + 0x9E3779B97F4A7C15) & _MASK
-        state = ((state ^ (state >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
-        state = ((state ^ (state >> 27)) * 0x94D049BB133111EB) & _MASK
-        state ^= state >> 31
-    return state >> 33
 
 
 def frequency(wavelength: float) -> int:

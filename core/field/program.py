@@ -131,7 +131,7 @@ class Opcode:
         return Segment(operations, words, () if data is None else (data,))
 
     def operations(self, params: Array, data: Sequence[Array], **fields: Any) -> Segment:
-        """An operation for each row of parameters. One array of data may serve all. Hashes must be among the `fields`."""
+        """An operation for each row of parameters. They may share their data. Hashes must be among the `fields`."""
         operations = np.full(len(params), np.array(self._usual, dtype_of(Operation)))
         operations["params"] = np.arange(len(params)) * params.shape[1]
         operations["data"] = [each.ctypes.data for each in data]

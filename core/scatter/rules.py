@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.hashing import mix_seed
 from ..field.assembly import surveyed_inputs
 from ..field.edits.densities import painted_numbers
 from ..field.material.biomes import INPUT_ROWS, rule_noise
 from ..field.material.stage import NORMAL_Z, POINT_NOISE, POINT_Z
-from ..field.noise import mix_seed, octave_table
+from ..field.noise import octave_table
 from ..field.ramps import QUANTITY, ramp_table, ramps_of
 from ..field.snapshot import Field
 from ..settings.landscape import NoiseSettings

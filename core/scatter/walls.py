@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.hashing import mix_seed
 from ..base.units import METRE, VOXEL
 from ..field.height.stage import SURFACE_Z
-from ..field.noise import mix_seed
 from ..field.snapshot import Field
 from ..field.topmost import surface_span
 from ..sparse.block_index import Box

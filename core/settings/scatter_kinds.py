@@ -21,6 +21,7 @@ class Kind(NamedTuple):
     tilt_max: float = 3.0
     scale_min: float = 0.7
     scale_max: float = 1.25
+    surface: str = "ground"
 
 
 KINDS = {

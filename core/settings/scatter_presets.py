@@ -34,6 +34,7 @@ _STONES = _rule("Stones", "stones", 900, _clumps(12, 0.7), layers=[_DIRT, GRAVEL
 _VALLEY_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 36.0, "noise_min": 0.52, "height_softness": 110.0}
 _PEAKS_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 40.0, "noise_min": 0.44, "height_softness": 170.0}
 _ISLAND_WOOD: Values = _WOODS | {"layers": [_GRASS], "slope_max": 38.0, "noise_min": 0.44, "height_softness": 90.0}
+_KARST_WOOD: Values = _WOODS | {"layers": [_GRASS], "noise_scale": 380.0, "clearing": 150.0}
 
 _PLANTINGS: dict[str, list[Values]] = {
     "valley": [
@@ -74,6 +75,18 @@ _PLANTINGS: dict[str, list[Values]] = {
         _FALLEN,
         _BOULDERS,
         _STONES | {"layers": [], "density": 350},
+    ],
+    "karst": [
+        _rule("Hill Forest", "broadleaf", 95, _KARST_WOOD, _clumps(45, 0.6), height_min=22.0, scale_min=0.4)
+        | {"scale_max": 0.95, "slope_max": 62.0},
+        _rule("Groves", "broadleaf", 34, _KARST_WOOD, _clumps(70), height_max=22.0, noise_min=0.5, seed=1),
+        _rule("Pines", "pine", 22, _KARST_WOOD, _clumps(120), height_min=90.0, scale_min=0.5, scale_max=0.9),
+        _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=68.0, scale_max=2.2),
+        *_meadow(),
+        _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
+        _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
+        _BOULDERS,
+        _STONES,
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),

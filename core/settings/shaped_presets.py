@@ -101,35 +101,20 @@ _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900,
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 
 _TOWERS: Values = {"kind": "towers", "radius": 14_000, "edge_softness": 0.1, "raggedness": 0}
-_CLEARING: Values = {"kind": "noise", "blend": "lowest", "radius": 520, "base": -4, "height": 0, "edge_softness": 0.3}
-_GORGE = (520, 2300), (330, 1700), (520, 1200), (330, 750), (300, 330), (240, 90)
-_MEANDERS = (
-    (240, 90),
-    (210, -140),
-    (-80, -330),
-    (-520, -260),
-    (-900, -620),
-    (-1100, -1400),
-    (-2100, -1900),
-    (-2700, -3300),
-)
+_CLEARING: Values = {"kind": "noise", "blend": "lowest", "radius": 620, "base": -3, "height": 0, "edge_softness": 0.6}
+_GORGE = (700, 3600), (900, 2700), (520, 2100), (330, 1600), (520, 1150), (330, 750), (330, 380), (210, 90)
+_MEANDERS = (150, -110), (-80, -230), (-480, -200), (-900, -560), (-1100, -1400), (-2100, -1900), (-2700, -3300)
+_RIVER: Values = {"kind": "canyon", "blend": "lowest", "path": (*_GORGE, *_MEANDERS), "radius": 130}
+_RIVER |= {"base": 165, "height": 180}  # so its bed is under the water table, which is the sea's level
 
 
-def _upland(x: float, y: float, radius: float, top: float) -> list[Values]:
-    """A tableland with cones and dolines on it."""
-    table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "base": -8, "height": top + 8}
-    on_top = {"center": (x, y), "radius": radius, "mask": {"height_min": top - 25, "height_softness": 30}}
-    return [table | {"raggedness": 0.3}, on_top | {"kind": "dolines", "height": 24}]
+def _upland(x: float, y: float, radius: float, top: float, seed: int) -> Values:
+    """Only the cliff at its rim stands above the plain."""
+    table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "seed": seed}
+    return table | {"base": -1.2 * top, "height": 2.2 * top, "raggedness": 0.6}
 
 
-def _river(radius: float, depth: float, path: Course, raggedness: float) -> Values:
-    """Its bed is under the water table, which is the sea's level."""
-    river = {"kind": "canyon", "blend": "lowest", "path": path, "radius": radius, "raggedness": raggedness}
-    return river | {"base": depth - 16, "height": depth}
-
-
-def _low_rise(radius: float) -> list[Values]:
-    return [{"kind": "noise", "blend": "replace", "radius": radius / 3, "height": 0, "edge_softness": 0.97}]
+_ON_THE_UPLAND: Values = {"center": (0, 1000), "radius": 2200, "mask": {"height_min": 85, "height_softness": 40}}
 
 
 SHAPED_PRESETS: dict[str, Values] = {
@@ -238,15 +223,19 @@ SHAPED_PRESETS: dict[str, Values] = {
         "height": {"scale": 900.0, "octaves": 3},
         "shaping": {"detail": 0.35},
         "landforms": [
-            _TOWERS | {"height": 175, "seed": 1},
-            _TOWERS | {"height": 95, "frequency": 0.62, "seed": 2, "mask": {"height_max": 20, "height_softness": 40}},
+            _TOWERS | {"height": 190, "frequency": 0.8, "seed": 1},
+            _TOWERS | {"height": 100, "frequency": 0.7, "seed": 2, "mask": {"height_max": 15, "height_softness": 40}},
             _CLEARING,
-            *_upland(-60, 900, 1120, 122),
-            _river(105, 175, _GORGE, 0.8),
-            _river(230, 17, _MEANDERS, 0.6),
-            *_low_rise(330),
+            _upland(-60, 520, 560, 105, 0),
+            _upland(-380, 900, 800, 125, 1),
+            _upland(480, 850, 780, 135, 2),
+            _upland(300, 1500, 900, 120, 3),
+            _ON_THE_UPLAND | {"kind": "towers", "height": 75, "frequency": 0.42, "seed": 3},
+            _ON_THE_UPLAND | {"kind": "dolines", "height": 24, "mask": {"height_min": 85, "slope_max": 25}},
+            _RIVER,
+            {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
         ],
-        "bedrock": {"cliffs": 0.45, "crags": 4.5, "ledges": 1.5, "blocks": 1.3, "bands": 0.5, "stains": 0.9},
+        "bedrock": {"crags": 5.0, "ledges": 1.5, "blocks": 1.3, "bands": 0.5, "stains": 0.9},
         "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "depth": 160.0, "size": 1500.0},
         "biomes": {
             "warmth": 0.9,

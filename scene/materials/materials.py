@@ -17,7 +17,8 @@ import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
-from ...shaders import blending, ground_looks
+from ...core.settings.bedrock import Bedrock
+from ...shaders import bedding, blending, ground_looks
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.copying import build_original, copy_original
@@ -29,6 +30,7 @@ _OWNER = "karst_palette"
 _ROLE = "karst_role"
 _RECIPE = "karst_recipe"
 _BLEND = "karst_blend"
+_BEDDED = "karst_bedded"
 _GROUND, _BROKEN = "ground ", "broken"
 _ROCK_LOOK, _GRASS_LOOK = "rock look", "grass look"
 _NO_SEA = -1e9
@@ -115,10 +117,28 @@ class Materials:
         self._update_looks()
 
     def follow_landscape(self) -> None:
-        """Follow what shaders take from the landscape: its sea, and which layers are its rock and grass."""
-        if "knobs" in self._existing:
+        """Follow what shaders take from the landscape: its sea, its beds, and which layers are its rock and grass."""
+        if knobs := self._existing.get("knobs"):
             self._knobs()
+            if knobs.get(_BEDDED, -1) != self._bedded_layer:
+                knobs[_BEDDED] = self._bedded_layer
+                self.update()
+            elif self._bedded_layer >= 0:
+                self._bedding()
         self._update_looks()
+
+    @property
+    def _bedded_layer(self) -> int:
+        """The layer that the beds colour, or -1."""
+        land = self._settings.landscape
+        return land.biomes.rock.layer if land.bedrock.bands or land.bedrock.stains else -1
+
+    def _bedding(self) -> Any:
+        land = self._settings.landscape
+        group = self._group("bedding", "Karst Beds", bedding.bedding_nodes)
+        rock = Bedrock(**{name: getattr(land.bedrock, name) for name, _, _ in Bedrock.declared()})
+        set_knobs(group, bedding.bedding_knobs(rock, land.seed))
+        return group
 
     def _update_looks(self) -> None:
         for role, look in (_ROCK_LOOK, self.rock_look), (_GRASS_LOOK, self.grass_look):
@@ -176,9 +196,10 @@ class Materials:
         layers = [self._layer(number) for number in blend]
         steps = int(palette.parallax_max_steps)
         shared = self._parts(blend, layers)
-        kinds = [(layer.bumpy, bool(layer.heights)) for layer in layers]
+        kinds = [(layer.bumpy, bool(layer.heights), bool(layer.bedding)) for layer in layers]
         recipe = kinds, steps if shared.sunk else 0, palette.triplanar
         parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
+        parts += [layer.bedding for layer in layers if layer.bedding]
         make_nodes = functools.partial(palette_shaders.palette_nodes, layers, shared, steps, palette.triplanar)
         group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"in parts": recipe}, parts)
         if tuple(group.get(_BLEND, ())) != blend:
@@ -273,7 +294,8 @@ class Materials:
             },
         )
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
-        return palette_shaders.Layer(group, traits, bool(maps.surface), heights)
+        beds = self._bedding() if number == self._bedded_layer else None
+        return palette_shaders.Layer(group, traits, bool(maps.surface), heights, beds)
 
     def _claim(self, role: str, block: Any) -> Any:
         block[_OWNER], block[_ROLE] = self._settings.key, role

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.hashing import mix_seed
 from ...base.units import HEIGHT_METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.int32 import mul_q24
 from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape, NoiseSettings
-from ..noise import fractal_2d, mix_seed, octave_table
+from ..noise import fractal_2d, octave_table
 from ..program import Segment, Step
 from .stage import HEIGHT, POS_X, POS_Y, STEEPNESS, height_opcode
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, LongRows, Wide
 from ...jit.decorators import inline, routine
@@ -14,7 +15,7 @@ from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
 from ...jit.memory import array_at, clear, row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape, NoiseSettings
-from ..noise import mix_seed, octave_table, smoothstep
+from ..noise import octave_table, smoothstep
 from ..program import Segment, Step
 from ..volume.arches import arch_reach
 from .erosion_noise import cut_gullies

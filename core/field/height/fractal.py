@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
 from ...jit.memory import clear, copy, row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape
-from ..noise import AMPLITUDE, SLOPE_COS, SLOPE_SIN, fractal_2d, mix_seed, noise_2d, octave_of, octave_table, smoothstep
+from ..noise import AMPLITUDE, SLOPE_COS, SLOPE_SIN, fractal_2d, noise_2d, octave_of, octave_table, smoothstep
 from ..program import Segment, Step
 from .erosion_noise import cut_gullies
 from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, UNFLATTENED, base_opcode

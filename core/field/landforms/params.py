@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
 from ...jit.annotations import LongRows, Wide
 from ...settings.landforms import BLENDS, CURVE_KINDS, REACH, Landform
 from ...settings.landscape import NoiseSettings
 from ..height.grid_spline import CELL_BITS
-from ..noise import mix_seed, octave_table
+from ..noise import octave_table
 from ..ramps import noise_table, ramp_table, ramps_of
 from .kinds import LOOKS, Curve
 

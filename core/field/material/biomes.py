@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import FloatRows, IntRows, Ints, LongRows
 from ...jit.decorators import routine
@@ -17,7 +18,7 @@ from ...jit.memory import copy, flat, row_of, span_of, take
 from ...jit.records import read
 from ...settings.biomes import BiomeRule, Limits
 from ...settings.landscape import Landscape
-from ..noise import fractal_2d, mix_seed, octave_table
+from ..noise import fractal_2d, octave_table
 from ..program import Segment, Step
 from ..ramps import (
     NOISE_OCTAVES,

@@ -1,6 +1,6 @@
 """The beds as a few waves, and as the table that kernels read. Shaders add up the same waves.
 
-A place in the beds is a phase: a 32-bit number that runs once round as the beds repeat. Saved worlds depend on all this.
+A place in the beds is a phase: 32 bits that run once round as the beds repeat. Saved worlds depend on all this.
 """
 
 import functools
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import METRE, ONE, fixed
 from ...settings.bedrock import Bedrock
-from ..noise import mix_seed
 
 TURN = 1 << 32
 BED_BITS = 12

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.hashing import mix_seed
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints, LongRows
 from ...jit.int32 import clamp, div_q24, hypot, i32, int32_math, mul_q24
@@ -25,7 +26,7 @@ from ..height.stage import (
     height_opcode,
     run_base,
 )
-from ..noise import corner_hashes, frequency, mix_seed, octave_of, octave_table, scramble
+from ..noise import corner_hashes, frequency, octave_of, octave_table, scramble
 from ..program import Segment, Step, scale_in
 from ..scale import to_field
 from .bands import ABOVE, COLUMN, HIGH, LOW, NOISE, SAMPLE, add_noise, feature_seed, gather, take_bands

@@ -5,13 +5,14 @@ A feature acts only in its band, so noise is spent on few samples, and all outsi
 
 import numpy as np
 
+from ...base.hashing import mix_seed
 from ...base.units import VOXEL
 from ...jit.annotations import IntRows, Ints
 from ...jit.decorators import inline, routine
 from ...jit.memory import row_of, span_of, take
 from ...settings.landscape import Landscape
 from ..height.stage import POS_X, POS_Y, SURFACE_Z
-from ..noise import mix_seed, noise_3d
+from ..noise import noise_3d
 from ..scale import Scale, to_field, to_position
 from .stage import Volume, bottom_of
 
