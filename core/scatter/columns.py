@@ -209,7 +209,7 @@ def _span_of_line(code: Longs, batch: Batch, line: int) -> tuple[int, int, bool]
     for column in range(4 * line, 4 * line + 4):
         below, above = reach_of_column(scale_in(code), batch.columns, column)
         level = i64(batch.columns[SURFACE_Z, column])
-        low, high, is_plain = min(low, level - below), max(high, level + above), is_plain and not above
+        low, high, is_plain = min(low, level - below), max(high, level + above), is_plain and not (below or above)
     return (low >> 10) - code[MARGIN_BELOW], (high >> 10) + code[MARGIN_ABOVE], is_plain
 
 

@@ -7,11 +7,12 @@ at any seed, a little below z = 0, and a spur beside the plain reaches 0 and giv
 import math
 from typing import Any
 
+from .karst_preset import KARST
 from .rivers import GRAVEL_LAYER, MUD_LAYER, bed_rules
 
 Values = dict[str, Any]
 Course = tuple[tuple[int, int], ...]
-_GRASS, _ROCK, _DIRT = 0, 1, 4  # layers of the palette
+_ROCK, _DIRT = 1, 4  # layers of the palette
 _NO_SAND = {"height_max": -11_000.0}
 _BEDS = bed_rules(GRAVEL_LAYER, MUD_LAYER)
 _LOWER_COURSE = (-9000, -5600), (-5800, -4400), (-4500, -2000), (-3200, -700), (-2000, -1000), (-900, -900), (300, -200)
@@ -91,31 +92,19 @@ def _drainage(**values: float) -> Values:
     return {"enabled": True, **values}
 
 
-def _band(low: float) -> Values:
-    """A bed of red clay, where slopes lay it bare."""
-    return {"layer": _DIRT, "slope_min": 21.0, "height_min": low, "height_max": low + 16, "height_softness": 6.0}
+def _butte(x: float, y: float, radius: float, top: float, seed: int) -> Values:
+    """A mesa that its cap rock has kept from the rivers."""
+    return _mesa(x, y, radius, top, seed) | {"base": top - 170, "height": 170, "after_drainage": True}
+
+
+def _hoodoos(x: float, y: float, radius: float, seed: int) -> Values:
+    field = {"kind": "towers", "center": (x, y), "radius": radius, "height": 27, "frequency": 1.35, "seed": seed}
+    return field | {"edge_softness": 0.5, "after_drainage": True}
 
 
 # Rivers would cut through the rim of the crater.
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
-
-_TOWERS: Values = {"kind": "towers", "radius": 14_000, "edge_softness": 0.1, "raggedness": 0}
-_CLEARING: Values = {"kind": "noise", "blend": "lowest", "radius": 620, "base": -3, "height": 0, "edge_softness": 0.6}
-_GORGE = (700, 3600), (900, 2700), (520, 2100), (330, 1600), (520, 1150), (330, 750), (330, 380), (210, 90)
-_MEANDERS = (150, -110), (-80, -230), (-480, -200), (-900, -560), (-1100, -1400), (-2100, -1900), (-2700, -3300)
-_RIVER: Values = {"kind": "canyon", "blend": "lowest", "path": (*_GORGE, *_MEANDERS), "radius": 130}
-_RIVER |= {"base": 165, "height": 180}  # so its bed is under the water table, which is the sea's level
-
-
-def _upland(x: float, y: float, radius: float, top: float, seed: int) -> Values:
-    """Only the cliff at its rim stands above the plain."""
-    table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "seed": seed}
-    return table | {"base": -1.2 * top, "height": 2.2 * top, "raggedness": 0.6}
-
-
-_ON_THE_UPLAND: Values = {"center": (0, 1000), "radius": 2200, "mask": {"height_min": 85, "height_softness": 40}}
-
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
@@ -171,6 +160,8 @@ SHAPED_PRESETS: dict[str, Values] = {
             *_spur(650, 210),
         ),
         "drainage": _drainage(age=0.8, hardness=0.52, talus_angle=34, slope_length=310, basin_size=1000, gullies=0.8),
+        "bedrock": {"thickness": 9.0, "dip": 17.0, "folding": 45.0, "fold_scale": 2400.0, "joint_spacing": 10.0}
+        | {"cliffs": 0.4, "crags": 16.0, "ledges": 1.4, "blocks": 1.8, "bands": 0.3, "stains": 0.35},
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.54,
@@ -195,64 +186,27 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(170),
             {"kind": "basin", "center": (380, 30), "radius": 1100, "height": 220, "stretch": 0.7, "rotation": 35},
             *_spur(480, 140),
-            {
-                "kind": "terraces",
-                "radius": 8000,
-                "height": 0,
-                "step_height": 27.5,
-                "strength": 0.5,
-                "mask": {"slope_min": 20, "noise_min": 0.45, "noise_scale": 500, "softness": 1.5},
-                "after_drainage": True,
-            },
+            _butte(-250, -1150, 420, 45, 0),
+            _butte(1500, 750, 520, 70, 1),
+            _butte(-1500, -250, 330, 30, 2),
+            _hoodoos(170, -130, 150, 0),
+            _hoodoos(-450, -420, 300, 1),
+            _hoodoos(900, 650, 330, 2),
         ),
         "drainage": _drainage(age=0.68, hardness=0.42, talus_angle=34, slope_length=135, basins=0, gullies=0.8),
+        "bedrock": {"dip": 0.7, "folding": 6.0, "fold_scale": 2500.0, "hardness": 0.6, "cliffs": 0.85, "crags": 5.0}
+        | {"ledges": 1.7, "blocks": 1.0, "bands": 0.9, "stains": 0.25},
+        "volume": {"arches": 0.1, "arch_size": 30.0},
         "biomes": {
             "warmth": 0.9,
             "wetness": 0.2,
             "lapse": 0.1,
             "rock": {"slope_min": 24.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.65},
-            "rules": [*(_band(low) for low in range(215, 900, 55)), *_BEDS],
+            "rules": _BEDS,
         },
     },
-    "karst": {
-        "relief": 9.0,
-        "base_height": -8.0,
-        "sea_level": -12.0,
-        "water": True,
-        "height": {"scale": 900.0, "octaves": 3},
-        "shaping": {"detail": 0.35},
-        "landforms": [
-            _TOWERS | {"height": 190, "frequency": 0.8, "seed": 1},
-            _TOWERS | {"height": 100, "frequency": 0.7, "seed": 2, "mask": {"height_max": 15, "height_softness": 40}},
-            _CLEARING,
-            _upland(-60, 520, 560, 105, 0),
-            _upland(-380, 900, 800, 125, 1),
-            _upland(480, 850, 780, 135, 2),
-            _upland(300, 1500, 900, 120, 3),
-            _ON_THE_UPLAND | {"kind": "towers", "height": 75, "frequency": 0.42, "seed": 3},
-            _ON_THE_UPLAND | {"kind": "dolines", "height": 24, "mask": {"height_min": 85, "slope_max": 25}},
-            _RIVER,
-            {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
-        ],
-        "bedrock": {"crags": 5.0, "ledges": 1.5, "blocks": 1.3, "bands": 0.5, "stains": 0.9},
-        "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "depth": 160.0, "size": 1500.0},
-        "biomes": {
-            "warmth": 0.9,
-            "wetness": 0.75,
-            "grass": {"flow_max": 1.0, "slope_max": 58.0},
-            "rock": {"slope_min": 56.0},
-            "sand": _NO_SAND | {"layer": _DIRT},
-            "snow": {"height_min": 11_000.0, "layer": _ROCK},
-            "rules": [
-                {"layer": GRAVEL_LAYER, "height_max": 0.9, "height_softness": 1.0, "slope_max": 40.0},
-                {"layer": _DIRT, "surface": "floor", "slope_max": 28.0},
-                {"layer": _GRASS, "surface": "underground", "daylight_max": 9.0, "slope_max": 50.0, "softness": 0.7},
-                {"layer": GRAVEL_LAYER, "surface": "floor", "gravel_min": 0.5},
-                {"layer": GRAVEL_LAYER, "gravel_min": 0.5},
-            ],
-        },
-    },
+    "karst": KARST,
     "volcano": {
         "relief": 60.0,
         "base_height": -205.0,

@@ -187,7 +187,7 @@ def carve_passages(step: Step, volume: Volume, scratch: Ints) -> None:
                 z = to_position(bottom + k * stride, scale)
                 if z - axis > high:
                     break
-                inside = _inside(section, z - axis, recess(data, rock, z, section.rough, section.rough), roof)
+                inside = _inside(section, z - axis, recess(data, rock, z, section.rough), roof)
                 if inside > -rim:
                     run[k] = max(run[k], to_field(inside, scale))
 

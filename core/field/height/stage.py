@@ -24,7 +24,7 @@ from ..selection import box_around, select, step_at
     SLOPE,  # the same for masks, which need it on heightmaps too
     OVERHANG_RANGE,  # how far overhang noise reaches above and below the height, in position units
     LEDGE_SLOPE,  # how far a ledge moves the surface up or down for each unit that it stands out
-    LEDGE_SPAN,  # the most that ledges and blocks move it, in position units
+    LEDGE_SPAN,  # the most that ledges and blocks lower it, in position units
     ARCH_RADIUS,  # 0 away from any arch
     ARCH_ALONG,
     ARCH_ACROSS,
@@ -76,10 +76,11 @@ def run_base(code: Longs, columns: IntRows, scratch: Ints) -> None:
 @inline
 def reach_of_column(scale: Scale, columns: IntRows, i: int) -> tuple[int, int]:
     """How far below and above its height overhangs, ledges and arches can put the surface, in field units."""
-    below = to_field(mul_q24(columns[OVERHANG_RANGE, i] + columns[LEDGE_SPAN, i], columns[UNFLATTENED, i]), scale)
+    above = to_field(mul_q24(columns[OVERHANG_RANGE, i], columns[UNFLATTENED, i]), scale)
+    below = above + to_field(mul_q24(columns[LEDGE_SPAN, i], columns[UNFLATTENED, i]), scale)
     if columns[ARCH_RADIUS, i]:
-        return below, max(below, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
-    return below, below
+        return below, max(above, to_field(columns[ARCH_FOOT, i] + 2 * columns[ARCH_RADIUS, i], scale))
+    return below, above
 
 
 @subroutine

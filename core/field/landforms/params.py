@@ -39,7 +39,7 @@ _MOST_DUNE_SPACING = 0.45
 _DUNE_ASPECT = 9.0  # of spacing to height, which gives the lee side the slope of dry sand
 _LEAST_FINE = 2.0
 _FINEST_CELL, _WIDEST_CELL = 0.001, 0.7  # in radii
-_CELL_WARP = 0.2  # in cells
+_CELL_WARP = 0.24  # in cells
 
 
 class LandformParams(NamedTuple):
@@ -148,7 +148,7 @@ def landform_params(form: Landform, land_seed: int, shows_mask: bool) -> Landfor
     cells = (max(rows, columns) - 1) / 2  # in each radius
     steepness = form.height / radius * {DUNES: 1 / dune_spacing, STAMP: cells / 64, CELLS: 1 / cell}.get(pattern, 1.0)
     meander_spacing = {DUNES: 3.5 * dune_spacing, CELLS: 0.9 * cell}.get(pattern, 1.7)
-    meanders = [_octaves(meander_spacing, 3, 0.4, next(seeds)) for _ in "uv"]
+    meanders = [_octaves(meander_spacing, 3, 0.6 if pattern == CELLS else 0.4, next(seeds)) for _ in "uv"]
     outline = _octaves(look.outline_spacing, 4, look.outline_persistence, next(seeds))
     gullies = _octaves(look.gully_spacing / form.frequency, 5, 0.42, next(seeds), gully_height)
     dip_spacing = {DUNES: 2.3 * dune_spacing, CELLS: cell}.get(pattern, look.dip_spacing / form.frequency)

@@ -42,7 +42,7 @@ from .beds import (
     JOINT_SIN,
     rock_table,
 )
-from .relief import among_joints, bed_value, joint_pattern, joint_sides, lift_of, phase_at, recess, rock_column
+from .relief import among_joints, bed_value, joint_pattern, joint_sides, lift_of, phase_at, rock_column, undercut
 
 GENTLEST_BENCHED = ONE // 8
 GENTLEST_CRAGGY = 5 * ONE // 8
@@ -98,39 +98,44 @@ def raise_crags(step: Step, columns: IntRows, scratch: Ints) -> None:
             height = i32(height + lift)
         columns[HEIGHT, i] = height
         columns[LEDGE_SLOPE, i] = mul_q24(clamp(2 * (slope - GENTLEST_LEDGED), 0, slope), left)
-        columns[LEDGE_SPAN, i] = mul_q24((params.ledges + params.blocks) >> 1, columns[LEDGE_SLOPE, i])
+        columns[LEDGE_SPAN, i] = mul_q24(params.ledges + params.blocks, columns[LEDGE_SLOPE, i])
 
 
 @volume_opcode(CliffParams)
 def cut_ledges(step: Step, volume: Volume, scratch: Ints) -> None:
-    """The field is a height above the ground, so moving a cliff sideways changes it by the slope times as much."""
+    """The field is a height above the ground, so moving a cliff sideways changes it by the slope times as much.
+
+    Rock is only taken away, and least from the hard beds, so those stay joined to the hill.
+    """
     params = read(CliffParams, step.code, step.params)
     scale = scale_in(step.code)
     columns, stride = volume.columns, volume.stride
     rise = stride * VOXEL
     for i in range(columns.shape[1]):
         span = to_field(mul_q24(columns[LEDGE_SPAN, i], columns[UNFLATTENED, i]), scale)
-        if span <= 0:
+        if span <= 1:
             continue
+        rim = span >> 1
         bottom = bottom_of(volume, i)
         first = bottom * VOXEL - columns[SURFACE_Z, i]
-        start = max(0, (-2 * span - first) // rise + 1)
-        end = min(volume.samples.shape[1], (2 * span - first - 1) // rise + 1)
+        start = max(0, (-span - rim - first) // rise + 1)
+        end = min(volume.samples.shape[1], (rim - first - 1) // rise + 1)
         if start >= end:
             continue
         rock = rock_column(step.data, i64(columns[POS_X, i]), i64(columns[POS_Y, i]))
         slope = mul_q24(columns[LEDGE_SLOPE, i], columns[UNFLATTENED, i])
         run = row_of(volume.samples, i)
         for k in range(start, end):
-            back = recess(step.data, rock, to_position(bottom + k * stride, scale), params.ledges, params.blocks)
-            fading = div_q24(min(2 * span - abs(first + k * rise), span), span)
+            back = undercut(step.data, rock, to_position(bottom + k * stride, scale), params.ledges, params.blocks)
+            above = first + k * rise
+            fading = div_q24(min(above + span + rim, rim - above, rim), rim)
             run[k] += to_field(mul_q24(mul_q24(back, slope), fading), scale)
 
 
 def cliff_slack(land: Landscape) -> float:
     """The most that the beds and joints move the surface up or down, in metres."""
     rock = land.bedrock
-    slack = (rock.crags + (rock.ledges + rock.blocks) / 2) * SHEER / ONE
+    slack = (rock.crags + rock.ledges + rock.blocks) * SHEER / ONE
     if rock.cliffs:
         slack += np.abs(rock_table(rock.shape, land.seed)[BED_ROWS + BED_SHIFT :: BED_WORDS]).max() / METRE
     return float(slack)

@@ -30,7 +30,7 @@ def _fill(table: Ints, xs: Ints, ys: Ints, zs: Ints, rough: int, values: IntRows
         for j in range(len(ys)):
             row, column = i * len(ys) + j, rock_column(rock, xs[i], ys[j])
             for k in range(len(zs)):
-                values[row, k] = recess(rock, column, zs[k], rough, rough)
+                values[row, k] = recess(rock, column, zs[k], rough)
             values[row, len(zs)], values[row, len(zs) + 1] = roof_relief(column, rough), floor_relief(column, rough)
 
 

@@ -120,12 +120,23 @@ def rock_column(rock: int, x: int, y: int) -> RockColumn:
 
 
 @int32_math
-def recess(rock: int, column: RockColumn, z: int, ledges: int, blocks: int) -> int:
-    """Within ±(ledges + blocks) / 2. Both are under 2^18."""
-    phase = phase_at(rock, column.lift, z)
+def _blockiness(rock: int, column: RockColumn, phase: int) -> int:
     jointed = bed_value(rock, phase, BED_FIRST) * column.first + bed_value(rock, phase, BED_SECOND) * column.second
-    softness = BED_STEPS // 2 - bed_value(rock, phase, BED_HARDNESS)
-    return (softness * ledges + clamp(jointed >> BED_BITS, -BED_STEPS // 2, BED_STEPS // 2) * blocks) >> BED_BITS
+    return clamp(jointed >> BED_BITS, -BED_STEPS // 2, BED_STEPS // 2)
+
+
+@int32_math
+def undercut(rock: int, column: RockColumn, z: int, ledges: int, blocks: int) -> int:
+    """From 0 to ledges + blocks. Both are under 2^18."""
+    phase = phase_at(rock, column.lift, z)
+    softness = BED_STEPS - bed_value(rock, phase, BED_HARDNESS)
+    return (softness * ledges + (_blockiness(rock, column, phase) + BED_STEPS // 2) * blocks) >> BED_BITS
+
+
+@int32_math
+def recess(rock: int, column: RockColumn, z: int, rough: int) -> int:
+    """Within ±rough, for the walls of a cave."""
+    return undercut(rock, column, z, rough, rough) - rough
 
 
 @int32_math

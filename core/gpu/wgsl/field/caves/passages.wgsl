@@ -53,7 +53,7 @@ fn carve_passages(op: Step) {
         let under = section_value(place, CAVE_FLOOR);
         let relief = sediment_at(rock, place.away, half_width, rough, section_value(place, CAVE_RUBBLE));
         let ground = with_channel(relief, place.away, section_value(place, CAVE_WET), section_value(place, CAVE_DEEP)) - under;
-        let away = place.away - recess(op.data, rock, at.z, rough, rough);
+        let away = place.away - undercut(op.data, rock, at.z, rough, rough) + rough;
         let wide_part = in_rounded_box(away, up - lift - ((rock.first * rough) >> u32(BED_BITS)), half_width, rise);
         let reach = (lift + under) >> 1u;
         let slot_width = section_value(place, CAVE_SLOT);

@@ -29,8 +29,8 @@ fn run_height_stages(box: BoxRecord) {
 fn surface_bounds() -> vec2<i32> {
     let height = clamp(column[HEIGHT], -MAX_HEIGHT_METRES * HEIGHT_METRE, MAX_HEIGHT_METRES * HEIGHT_METRE);
     let level = clamp(wide_shift(scaled_down(height), 32u), -MAX_HEIGHT_VOXELS * VOXEL, MAX_HEIGHT_VOXELS * VOXEL);
-    let below = to_field(mul_q24(column[OVERHANG_RANGE] + column[LEDGE_SPAN], column[UNFLATTENED]));
-    var over = below;
+    var over = to_field(mul_q24(column[OVERHANG_RANGE], column[UNFLATTENED]));
+    let below = over + to_field(mul_q24(column[LEDGE_SPAN], column[UNFLATTENED]));
     if column[ARCH_RADIUS] != 0 { over = max(over, to_field(column[ARCH_FOOT] + 2 * column[ARCH_RADIUS])); }
     column[SURFACE_Z] = level;
     column[SOIL_TOP] = level - (below >> 1u) + Scale_at(0).offset;

@@ -22,15 +22,16 @@ fn raise_crags(op: Step) {
         left = (BED_STEPS + 3 * min(sides.x, sides.y)) << u32(22 - BED_BITS);
     }
     column[LEDGE_SLOPE] = mul_q24(clamp(2 * (slope - GENTLEST_LEDGED), 0, slope), left);
-    column[LEDGE_SPAN] = mul_q24((params.ledges + params.blocks) >> 1u, column[LEDGE_SLOPE]);
+    column[LEDGE_SPAN] = mul_q24(params.ledges + params.blocks, column[LEDGE_SLOPE]);
 }
 
 fn cut_ledges(op: Step) {
     let span = to_field(mul_q24(of_column(LEDGE_SPAN), of_column(UNFLATTENED)));
-    if abs(over_height()) >= 2 * span { return; }
+    let rim = span >> 1u;
+    if span <= 1 || over_height() <= -span - rim || over_height() >= rim { return; }
     let params = CliffParams_at(op.params);
     let place = probe_place();
-    let back = recess(op.data, rock_column(op.data, place.xy), place.z, params.ledges, params.blocks);
-    let fading = div_q24(min(2 * span - abs(over_height()), span), span);
+    let back = undercut(op.data, rock_column(op.data, place.xy), place.z, params.ledges, params.blocks);
+    let fading = div_q24(min(min(over_height() + span + rim, rim - over_height()), rim), rim);
     distance_here += to_field(mul_q24(mul_q24(back, mul_q24(of_column(LEDGE_SLOPE), of_column(UNFLATTENED))), fading));
 }

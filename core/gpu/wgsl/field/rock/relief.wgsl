@@ -56,10 +56,10 @@ fn rock_column(rock: i32, place: vec2<i32>) -> RockColumn {
     return RockColumn(lift_of(rock, place), joint_pattern(jointed, seed, BLOCK_SHARPNESS), second);
 }
 
-fn recess(rock: i32, own: RockColumn, z: i32, ledges: i32, blocks: i32) -> i32 {
+fn undercut(rock: i32, own: RockColumn, z: i32, ledges: i32, blocks: i32) -> i32 {
     let phase = phase_at(rock, own.lift, z);
     let jointed = bed_value(rock, phase, BED_FIRST) * own.first + bed_value(rock, phase, BED_SECOND) * own.second;
-    let softness = BED_STEPS / 2 - bed_value(rock, phase, BED_HARDNESS);
+    let softness = BED_STEPS - bed_value(rock, phase, BED_HARDNESS);
     let stepped = clamp(jointed >> u32(BED_BITS), -BED_STEPS / 2, BED_STEPS / 2);
-    return (softness * ledges + stepped * blocks) >> u32(BED_BITS);
+    return (softness * ledges + (stepped + BED_STEPS / 2) * blocks) >> u32(BED_BITS);
 }

@@ -1,0 +1,75 @@
+"""Limestone country: towers on a plain, and a pitted upland with a gorge through it and caves under it.
+
+It needs no drainage, since its water runs underground. Its river is the water table, which lies at the sea's level.
+"""
+
+import itertools
+from typing import Any
+
+from .rivers import GRAVEL_LAYER
+
+Values = dict[str, Any]
+Course = tuple[tuple[float, float], ...]
+_GRASS, _ROCK, _SILT = 0, 1, 4  # layers of the palette
+_GORGE = (900, 2900), (520, 2100), (300, 1600), (560, 1150), (310, 750), (370, 380), (200, 90)
+_MEANDERS = (190, -130), (-80, -260), (-480, -130), (-950, -520), (-700, -1100), (-1300, -1700), (-2300, -1700)
+_EVERYWHERE: Values = {"kind": "towers", "radius": 14_000, "edge_softness": 0.1, "raggedness": 0}
+_ON_THE_UPLAND: Values = {"center": (50, 1000), "radius": 1700, "raggedness": 0}
+_ON_THE_UPLAND |= {"mask": {"height_min": 60, "height_softness": 70}}
+
+
+def _rounded(course: Course) -> Course:
+    """With its corners cut off."""
+    cuts = (
+        (x0 + share * (x1 - x0), y0 + share * (y1 - y0))
+        for (x0, y0), (x1, y1) in itertools.pairwise(course)
+        for share in (0.25, 0.75)
+    )
+    return course[0], *cuts, course[-1]
+
+
+def _upland(x: float, y: float, radius: float, top: float, seed: int) -> Values:
+    """Only the cliff at its rim, and a little of the scree below that, stand above the plain."""
+    table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "seed": seed}
+    return table | {"base": -1.05 * top, "height": 2.05 * top, "raggedness": 0.6}
+
+
+KARST: Values = {
+    "relief": 5.0,
+    "base_height": -5.0,
+    "sea_level": -8.0,
+    "water": True,
+    "height": {"scale": 700.0, "octaves": 3},
+    "shaping": {"detail": 0.4},
+    "landforms": [
+        _EVERYWHERE | {"height": 250, "frequency": 1.0, "seed": 1},
+        _EVERYWHERE | {"height": 125, "frequency": 0.75, "seed": 2},
+        {"kind": "noise", "blend": "lowest", "radius": 520, "base": -3, "height": 0, "edge_softness": 0.45},
+        _upland(-40, 520, 520, 85, 0),
+        _upland(-330, 950, 760, 105, 1),
+        _upland(520, 900, 780, 115, 2),
+        _ON_THE_UPLAND | {"kind": "noise", "height": 62, "frequency": 5.0, "seed": 3},
+        _ON_THE_UPLAND | {"kind": "dolines", "height": 30},
+        {"kind": "canyon", "blend": "lowest", "path": _rounded((*_GORGE, *_MEANDERS)), "radius": 140, "raggedness": 1}
+        | {"base": 188, "height": 200},
+        {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
+    ],
+    "bedrock": {"cliffs": 0.55, "crags": 7.0, "ledges": 1.6, "blocks": 1.4, "bands": 0.45, "stains": 0.8},
+    "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "depth": 190.0, "size": 1500.0},
+    "biomes": {
+        "warmth": 0.9,
+        "wetness": 0.75,
+        "grass": {"flow_max": 1.0, "slope_max": 62.0},
+        "rock": {"slope_min": 60.0},
+        # It has neither, and their layers would take room in its material.
+        "sand": {"height_max": -11_000.0, "layer": _SILT},
+        "snow": {"height_min": 11_000.0, "layer": _ROCK},
+        "rules": [
+            {"layer": GRAVEL_LAYER, "height_max": 0.9, "height_softness": 1.0, "slope_max": 40.0},
+            {"layer": _SILT, "surface": "floor", "slope_max": 24.0},
+            {"layer": _GRASS, "surface": "underground", "daylight_max": 9.0, "slope_max": 50.0, "softness": 0.7},
+            {"layer": GRAVEL_LAYER, "surface": "floor", "gravel_min": 0.5},
+            {"layer": GRAVEL_LAYER, "gravel_min": 0.5},
+        ],
+    },
+}
