@@ -8,7 +8,7 @@ from ..core.models.rocks import ROCK
 from . import bark_textures, leaf_textures, patterns, sprays
 from .ground_looks import GROUND, PLACE, TINT
 from .leaf_textures import HEADROOM
-from .nodes import Node, Socket, Value, attribute, call, math, mix
+from .nodes import Node, Socket, Value, attribute, call, math, mix, ramp
 from .packing import atlas_image
 from .triplanar import POSITION
 
@@ -21,6 +21,7 @@ _STAND_SIZE = 45.0  # metres over which the colour of foliage drifts
 _SWARD_GAIN = 1.35  # blades shade each other, which the ground's maps already allow for
 _PALEST_BLADE = 0.5  # it passes as much light as it reflects, so a paler one would glow
 _UPRIGHTNESS = 1.3
+_IRON_STAIN = (0.7, 0.53, 0.38)
 _DEFAULT_GROUND = (0.1, 0.145, 0.03)
 
 
@@ -103,3 +104,16 @@ def rock_nodes(look: Any) -> None:
     bump = Node("Bump", named={"Height": grain, "Distance": 0.03, "Strength": 0.6, "Normal": rock["Normal"]})
     sockets: dict[str, Value] = {"Base Color": colour, "Roughness": rock["Roughness"], "Normal": bump[0]}
     Node("OutputMaterial", Node("BsdfPrincipled", named=sockets | {"Specular IOR Level": 0.15})[0])
+
+
+def calcite_nodes() -> None:
+    """Water runs down a dripstone, so its stains, its gloss and its finest ribs are all drawn out along Z."""
+    position, tint = attribute(POSITION)["Vector"], attribute(TINT, "INSTANCER")["Fac"]
+    runs = Node("TexNoise", position * (1, 1, 0.07), named={"Scale": 15, "Detail": 3, "Roughness": 0.65})[0]
+    crust = Node("TexNoise", position * (1, 1, 1.6), named={"Scale": 16, "Detail": 3, "Roughness": 0.65})[0]
+    stain = ramp(tint.scaled(0.14, runs), 0.56, 0.76)
+    tone = math("FRACT", tint * 17.3).scaled(0.3, crust.scaled(0.6, 0.55))
+    colour = attribute(COLOUR)["Color"] * mix((1, 1, 1), _IRON_STAIN, stain) * tone
+    bump = Node("Bump", named={"Height": crust.scaled(0.5, runs), "Distance": 0.035, "Strength": 0.7})
+    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": mix(0.42, 0.22, stain), "Normal": bump[0]}
+    Node("OutputMaterial", Node("BsdfPrincipled", named=sockets)[0])

@@ -10,11 +10,13 @@ from ..settings.scatter_kinds import KINDS, VARIANTS, Kind
 from . import habits
 from .cactus import cactus
 from .crowns import clumped_plant
+from .dripstones import column, stalactite, stalagmite
 from .herbs import flowers, grass, reeds
 from .logs import log
 from .model import Colour, Model, Random, Surface, face_normals, facing_normals
 from .palm import palm
 from .rocks import boulder, stones
+from .rubble import rubble
 from .spruce import spruce
 
 _WOODY = Surface.CARDS, Surface.LEAVES, Surface.BARK
@@ -44,6 +46,10 @@ _RECIPES = {
     "log": _any_variant(log, Surface.BARK),
     "boulder": _any_variant(boulder, Surface.ROCK),
     "stones": _any_variant(stones, Surface.ROCK),
+    "stalactite": _any_variant(stalactite, Surface.CALCITE),
+    "stalagmite": _any_variant(stalagmite, Surface.CALCITE),
+    "column": _any_variant(column, Surface.CALCITE),
+    "rubble": _any_variant(rubble, Surface.ROCK),
 }
 
 

@@ -23,6 +23,7 @@ class Surface(IntEnum):
     BARK = 2
     GRASS = 3  # its U is the share of its colour that follows the ground
     ROCK = 4
+    CALCITE = 5
 
 
 class Model(NamedTuple):

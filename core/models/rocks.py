@@ -18,7 +18,7 @@ def _triples(count: int) -> Array:
     return np.array(list(itertools.combinations(range(count), 3)))
 
 
-def _corners(normals: Array, offsets: Array) -> tuple[Array, Array]:
+def corners_of(normals: Array, offsets: Array) -> tuple[Array, Array]:
     """The corners of the solid behind some planes, and the three planes that meet in each."""
     triples = _triples(len(normals))
     i, j, k = triples.T
@@ -35,7 +35,7 @@ def _planes(rng: Random, count: int) -> tuple[Array, Array]:
     offsets = rng.uniform(0.8, 1, 6)
     for total, depth in (_FEWEST, 0.42), (15, 0.25), (24, 0.11), (36, 0.045):
         if len(normals) < count:
-            corners, _ = _corners(normals, offsets)
+            corners, _ = corners_of(normals, offsets)
             cuts = unit(directions(rng, total - len(normals)) + 0.3 * UP)
             reach = (corners @ cuts.T).max(axis=0)
             normals = np.vstack([normals, cuts])
@@ -43,9 +43,9 @@ def _planes(rng: Random, count: int) -> tuple[Array, Array]:
     return normals, offsets
 
 
-def _block(normals: Array, offsets: Array, tones: Array) -> Model:
+def block_of(normals: Array, offsets: Array, tones: Array, roundness: float = 0.22) -> Model:
     """It just fits in the cube from -1 to 1."""
-    corners, meeting = _corners(normals, offsets)
+    corners, meeting = corners_of(normals, offsets)
     low, high = corners.min(axis=0), corners.max(axis=0)
     faces = np.sort(meeting.reshape(-1))
     points = corners[np.argsort(meeting.reshape(-1), kind="stable") // 3]
@@ -58,7 +58,7 @@ def _block(normals: Array, offsets: Array, tones: Array) -> Model:
     triangles = np.stack([firsts[owners][later], later - 1, later], axis=-1)
     positions = (2 * points - low - high) / (high - low)
     # A little roundness keeps a face from looking machined.
-    shading = unit(normals[faces] * (high - low)) + 0.22 * unit(positions)
+    shading = unit(normals[faces] * (high - low)) + roundness * unit(positions)
     return pieces(Surface.ROCK, positions[None], triangles, shading, (0, 0), tones[faces, None] * ROCK)
 
 
@@ -66,7 +66,7 @@ def _blocks(rng: Random, counts: tuple[int, ...]) -> list[Model]:
     """One block, cut by each of these numbers of planes."""
     normals, offsets = _planes(rng, max(counts))
     tones = rng.uniform(0.93, 1.07, len(normals))
-    return [_block(normals[:count], offsets[:count], tones) for count in counts]
+    return [block_of(normals[:count], offsets[:count], tones) for count in counts]
 
 
 def _placed(block: Model, centre: Array, half: Array, angle: float, tone: float = 1.0) -> Model:

@@ -21,8 +21,10 @@ class Kind(NamedTuple):
     tilt_max: float = 3.0
     scale_min: float = 0.7
     scale_max: float = 1.25
+    surface: str = "ground"
 
 
+# A .blend stores a rule's source as its place in this list, so new kinds go at the end.
 KINDS = {
     "pine": Kind(19.0, 3.8, 55.0, 0.4, 200.0, 3600.0),
     "spruce": Kind(21.0, 3.4, 55.0, 0.4, 250.0, 3600.0, tilt_max=2.0, scale_min=0.55),
@@ -38,6 +40,12 @@ KINDS = {
     "boulder": Kind(1.4, 1.3, 30.0, 1.0, 15.0, 800.0, align=1.0, tilt_max=14.0, scale_min=0.4, scale_max=1.8),
     "stones": Kind(0.18, 0.7, 10.0, 0.0, 400.0, 100.0, align=1.0, tilt_max=0.0, scale_max=1.5),
     OWN_SOURCE: Kind(4.0, 1.0, 0.0, 0.3, 100.0, 500.0, scale_min=0.8, scale_max=1.2),
+    "stalactite": Kind(
+        2.0, 0.7, 16.0, 0.3, 500.0, 120.0, tilt_max=0.0, scale_min=0.4, scale_max=1.7, surface="ceiling"
+    ),
+    "stalagmite": Kind(1.6, 0.9, 16.0, 0.45, 200.0, 120.0, tilt_max=2.0, scale_min=0.4, scale_max=1.7, surface="floor"),
+    "column": Kind(6.0, 1.4, 22.0, 1.0, 15.0, 120.0, tilt_max=0.0, surface="floor"),
+    "rubble": Kind(0.9, 1.6, 18.0, 0.9, 40.0, 120.0, align=1.0, scale_min=0.5, scale_max=2.0, surface="floor"),
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm"

@@ -53,7 +53,7 @@ def write_models(mesh: Any, kind: str) -> None:
     set_attribute(mesh, SWAY, "FLOAT", "POINT", model.sway)
     set_attribute(mesh, MODEL, "INT", "FACE", numbers)
     set_attribute(mesh, "material_index", "INT", "FACE", slots)
-    if Surface.ROCK in surfaces_of(kind):
+    if {Surface.ROCK, Surface.CALCITE}.intersection(surfaces_of(kind)):
         places = model.positions.copy()
         places[model.triangles] += (numbers // LODS)[:, None, None] * _VARIANT_SHIFT
         set_attribute(mesh, POSITION, "FLOAT_VECTOR", "POINT", places)

@@ -22,6 +22,7 @@ _NAMES = {
     Surface.BARK: "Karst Bark",
     Surface.GRASS: "Karst Grass",
     Surface.ROCK: "Karst Loose Rock",
+    Surface.CALCITE: "Karst Calcite",
 }
 _SAMPLE_STEP = 4  # pixels
 _means: dict[int, Array] = {}  # by session_uid. A layer's images are replaced, never drawn on
@@ -50,6 +51,7 @@ def _surface_material(materials: Materials, surface: Surface) -> Any:
         Surface.CARDS: plant_shaders.card_nodes,
         Surface.LEAVES: plant_shaders.leaf_nodes,
         Surface.BARK: plant_shaders.bark_nodes,
+        Surface.CALCITE: plant_shaders.calcite_nodes,
     }
     if surface == Surface.GRASS:
         make_nodes[surface] = functools.partial(plant_shaders.grass_nodes, materials.grass_look())

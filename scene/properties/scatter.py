@@ -21,9 +21,10 @@ from ...core.settings.scatter_kinds import BUILT_IN, KINDS, OWN_SOURCE
 from ..common.change_tracking import on_setting
 from .generate import properties_of
 
+# Files store the numbers, which follow KINDS, whatever the order of the menu.
 _SOURCES = [
-    *((kind, kind.title(), f"The built-in {kind}") for kind in BUILT_IN),
-    (OWN_SOURCE, "Object or Collection", "One of your own"),
+    *((kind, kind.title(), f"The built-in {kind}", list(KINDS).index(kind)) for kind in BUILT_IN),
+    (OWN_SOURCE, "Object or Collection", "One of your own", list(KINDS).index(OWN_SOURCE)),
 ]
 _SURFACES = [
     ("ground", "Open Ground", "The topmost surface"),

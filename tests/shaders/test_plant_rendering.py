@@ -10,6 +10,7 @@ from karst.scene.materials.palette import repair_palette
 from karst.scene.materials.plants import canopy_material, ground_albedos, plant_materials
 
 FAR_ABOVE = 500  # the terrain, which then stays out of the picture
+OPEN_AIR = [kind for kind in BUILT_IN if KINDS[kind].surface == "ground"]
 GREEN, RED = (0.1, 0.15, 0.03), (0.3, 0.08, 0.03)
 
 
@@ -75,7 +76,7 @@ def look(engine="CYCLES", size=192):
     return sums[:, :3] / np.maximum(sums[:, 3:], 1e-9), sums[:, 3]
 
 
-@pytest.mark.parametrize("kind", ["spruce", "palm", "stones"])
+@pytest.mark.parametrize("kind", ["spruce", "palm", "stones", "column"])
 def test_a_mesh_holds_every_model_of_its_kind(bpy, kind):
     mesh = bpy.data.meshes.new("Models")
     write_models(mesh, "grass")
@@ -93,8 +94,8 @@ def test_a_mesh_holds_every_model_of_its_kind(bpy, kind):
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
-def test_every_kind_shows_in_its_own_colours_and_grass_follows_the_ground(bpy, owner, engine):
-    for cell, kind in enumerate(BUILT_IN):
+def test_open_air_kinds_show_in_their_own_colours_and_grass_follows_the_ground(bpy, owner, engine):
+    for cell, kind in enumerate(OPEN_AIR):
         plant(bpy, owner, kind, [cell], lod=1)
     plant(bpy, owner, "grass", [13], lod=1, ground=RED)
     plant(bpy, owner, "birch", [14, 15], lod=1, tint=[0.03, 0.95])
@@ -102,10 +103,28 @@ def test_every_kind_shows_in_its_own_colours_and_grass_follows_the_ground(bpy, o
     red, green, blue = colours.T
     assert covers.min() > 0.01 and green.min() > 0.015
     assert (blue < 1.1 * green).all(), "magenta"
-    leafy = [BUILT_IN.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass")]
+    leafy = [OPEN_AIR.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass")]
     assert (green > 1.1 * red)[leafy].all()
     assert red[13] > 2.5 * green[13]
     assert red[15] / green[15] > 1.1 * red[14] / green[14], "each tree has its own hue"
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
+def test_dripstones_are_honey_coloured_and_rubble_follows_the_rock_layer(bpy, owner, engine):
+    for cell, kind in zip((4, 5, 6, 7), ("stalactite", "stalagmite", "column", "rubble"), strict=True):
+        plant(bpy, owner, kind, [cell], lod=1)
+    owner.karst.palette.layers["Rock"].tint = 0.5, 1, 2
+    colours, covers = look(engine, size=96)
+    red, green, blue = colours[4:8].T
+    assert covers[4:8].min() > 0.05
+    assert (red[:3] > 1.1 * green[:3]).all() and (green[:3] > 1.2 * blue[:3]).all()
+    assert blue[3] > 1.5 * red[3]
+
+
+def test_sources_keep_the_numbers_that_files_store(terrain):
+    terrain.add_scatter("stones")
+    sources = terrain.settings.scatter_rules[0].bl_rna.properties["source"].enum_items
+    assert [sources[name].value for name in ("pine", "stones", "own", "stalactite", "rubble")] == [0, 12, 13, 14, 17]
 
 
 def test_trees_keep_their_mass_and_colour_at_every_level(bpy, owner):
@@ -144,7 +163,7 @@ def test_materials_are_shared_and_mended_when_their_parts_are_deleted(bpy, owner
         return materials, [node for material in materials for node in material.node_tree.nodes]
 
     materials, nodes = parts()
-    assert len(materials) == 5
+    assert len(materials) == 6
     images = {node.image for node in nodes if node.type == "TEX_IMAGE"}
     assert len(images) == 2
     bpy.data.batch_remove([*images, Materials(owner).rock_look(), Materials(owner).grass_look()])
@@ -154,7 +173,7 @@ def test_materials_are_shared_and_mended_when_their_parts_are_deleted(bpy, owner
     assert all(node.node_tree for node in nodes if node.type == "GROUP")
     assert parts()[0] == materials
     bpy.data.batch_remove(materials)
-    assert len(parts()[0]) == 5
+    assert len(parts()[0]) == 6
 
 
 def test_the_canopy_is_as_opaque_as_its_cover(bpy, owner):

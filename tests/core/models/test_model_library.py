@@ -2,12 +2,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from karst.core.models.library import crown_colour, models_of, surfaces_of
 from karst.core.models.model import Surface, face_normals
 from karst.core.settings.scatter_kinds import BUILT_IN, KINDS, LODS, TREES, VARIANTS
 
 BUDGETS = 9000, 1400, 200, 24
+DRIPSTONES = "stalactite", "stalagmite", "column"
 each_kind = pytest.mark.parametrize("kind", BUILT_IN)
 
 
@@ -45,14 +48,14 @@ def test_meshes_are_sound(kind):
 def test_models_are_as_large_as_their_kind_at_every_level(kind):
     sizes = np.array([[extent(model) for model in levels] for levels in models_of(kind)])
     assert np.allclose(sizes[:, 0], (KINDS[kind].height, KINDS[kind].crown), rtol=0.3)
-    # The coarsest patch of stones keeps only its two largest.
-    kept = sizes[:, :-1] if kind == "stones" else sizes
+    # The coarsest patch of stones keeps only its two largest, and the coarsest stalagmite loses its skirt.
+    kept = sizes[:, :-1] if kind in ("stones", "stalagmite") else sizes
     assert np.allclose(kept.mean(axis=0), sizes[:, 0].mean(axis=0), rtol=(0.1, 0.25) if kind in TREES else 0.3)
 
 
 @each_kind
 def test_nothing_floats_on_a_slope(kind):
-    depth = 1.1 if kind in TREES else 0.4 if kind in ("boulder", "cactus") else 0.02
+    depth = 1.1 if kind in TREES else 0.4 if kind in ("boulder", "cactus", "rubble") else 0.02
     assert max(model.positions[:, 2].min() for model in every_model(kind)) < -depth
 
 
@@ -60,7 +63,7 @@ def test_nothing_floats_on_a_slope(kind):
 def test_roots_and_rocks_stand_still_and_plants_sway(kind):
     for model in every_model(kind):
         assert not model.sway[model.positions[:, 2] <= 0].any()
-        if kind in ("cactus", "log", "boulder", "stones"):
+        if kind in ("cactus", "log", "boulder", "stones", *DRIPSTONES, "rubble"):
             assert not model.sway.any()
         else:
             assert 0.01 < model.sway.max() < 0.25 * KINDS[kind].height
@@ -85,3 +88,48 @@ def test_crowns_are_a_natural_green_and_need_no_alpha_far_away(kind):
     red, green, blue = crown_colour(kind)
     assert blue < red < green and 0.04 < green < 0.14
     assert not any(Surface.CARDS in levels[-1].surfaces for levels in models_of(kind))
+
+
+def spans_of_pieces(model):
+    """The lowest and highest z of each connected piece."""
+    starts, ends = model.triangles.ravel(), np.roll(model.triangles, 1, axis=1).ravel()
+    count, labels = connected_components(coo_array((np.ones(len(starts)), (starts, ends))), directed=False)
+    heights = [model.positions[labels == label, 2] for label in range(count)]
+    return np.array([(z.min(), z.max()) for z in heights])
+
+
+@pytest.mark.parametrize("kind", ["stalactite", "stalagmite"])
+def test_every_piece_of_a_dripstone_is_rooted_in_the_rock(kind):
+    for model in every_model(kind):
+        lows, highs = spans_of_pieces(model).T
+        assert len(lows) > 1 and lows.max() <= -0.5
+        assert highs.max() == pytest.approx(KINDS[kind].height)
+
+
+def test_a_column_runs_into_its_floor_and_its_roof_and_so_do_its_companions():
+    height = KINDS["column"].height
+    for model in every_model("column"):
+        shaft, *companions = spans_of_pieces(model)
+        assert shaft == pytest.approx((-0.12 * height, 1.12 * height))
+        assert all(low <= -0.5 or high >= height + 0.5 for low, high in companions)
+
+
+def test_a_column_is_waisted():
+    for levels in models_of("column"):
+        x, y, z = levels[0].positions.T
+        radii, shares = np.hypot(x, y), z / KINDS["column"].height
+        foot, waist, head = (np.median(radii[np.abs(shares - share) < 0.02]) for share in (0, 0.5, 1))
+        assert min(foot, head) > 1.5 * waist
+
+
+@pytest.mark.parametrize("kind", ["stalactite", "stalagmite"])
+def test_dripstones_face_outwards(kind):
+    """Pieces are open only at their roots, so from there each encloses a positive volume."""
+    for model in every_model(kind):
+        rises = model.positions[model.triangles, 2].mean(axis=1) - model.positions[:, 2].min()
+        assert (face_normals(model)[:, 2] * rises).sum() > 0.05
+
+
+def test_only_the_kinds_of_caves_are_not_for_open_ground():
+    surfaces = {name: kind.surface for name, kind in KINDS.items() if kind.surface != "ground"}
+    assert surfaces == {"stalactite": "ceiling", "stalagmite": "floor", "column": "floor", "rubble": "floor"}
