@@ -107,6 +107,76 @@ def _gravel(rng: np.random.Generator) -> Texture:
     return Texture(shaded(albedo, 0.07 * noise(rng, 40, 300, 0.4)), spread(height), 0.85 - 0.2 * height, 0.022)
 
 
+def _beds(rng: np.random.Generator, count: int) -> tuple[Array, Array]:
+    """The number of each pixel's bed, and how far it is from a parting, in tiles. Beds differ much in thickness."""
+    partings = np.append(0, np.cumsum(rng.uniform(0.45, 1.5, count) ** 2))
+    partings /= partings[-1]
+    level = (Y + 0.003 * noise(rng, 2, 50, 1.6, 2.5) + 0.03) % 1
+    bed = np.clip(np.searchsorted(partings, level) - 1, 0, count - 1)
+    return bed, np.minimum(level - partings[bed], partings[bed + 1] - level)
+
+
+def _spalls(rng: np.random.Generator, across: int, up: int) -> Array:
+    """The heights of flat scars where flakes have come away. They meet without a crack."""
+    scars = cells(rng, across, up, 0.005)
+    tilts = scars.luck - 0.5
+    return (0.4 * tilts[..., 0] + tilts[..., 1] * scars.x + tilts[..., 2] * scars.y) * step(scars.border, -0.03, 0.08)
+
+
+def _limestone(rng: np.random.Generator) -> Texture:
+    count = 15
+    bed, to_parting = _beds(rng, count)
+    # Partings and joints fade in and out, for lines that all met would look like masonry.
+    opening = step(noise(rng, 3, 24, 1, 4), -1.1, 1.2)
+    parting = step(to_parting, 0.0036, 0.0004) * opening
+    across = X + 0.0025 * noise(rng, 3, 90, 1.3)
+    joint, ledges = np.zeros_like(X), np.zeros_like(X)
+    for place, middle, reach, lean in rng.uniform((0, 0, 0.05, -0.12), (1, 1, 0.22, 0.12), (13, 4)):
+        rise = (Y - middle + 0.5) % 1 - 0.5
+        offset = (across - place - lean * rise + 0.5) % 1 - 0.5
+        fading = step(np.abs(rise), reach, 0.3 * reach)
+        joint = np.maximum(joint, step(np.abs(offset), 0.0026, 0.0002) * fading)
+        ledges += np.tanh(offset * 500) * step(np.abs(offset), 0.09, 0) * fading * np.sign(lean)
+    # Some beds are massive, and others thinly layered or pitted. Relief all over would look like stucco.
+    hardness, layering, pitting = rng.uniform(-1, 1, (3, count))[:, bed]
+    laminae = noise(rng, 40, 220, 0.5, 14) * step(layering, -0.8, 1)
+    flutes = np.abs(noise(rng, 22, 50, 1, 9, np.pi / 2)) * step(noise(rng, 3, 9), 0.5, 1.7)
+    pits = step(noise(rng, 45, 150, 0.5, 1.4) + 0.5 * noise(rng, 5, 24, 1, 3) + 0.4 * pitting, 2, 3.1)
+    standing = (0.5 + 0.5 * hardness) * np.sqrt(np.minimum(to_parting / 0.014, 1)) * (0.3 + opening)
+    facets = _spalls(rng, 5, 11) + 0.3 * _spalls(rng, 17, 30) * step(noise(rng, 3, 10), -1.2, 0.6)
+    height = 0.11 * noise(rng, 3, 300, 1.56, 1.3) + 0.14 * standing + 0.12 * ledges + 0.3 * facets + 0.009 * laminae
+    height = spread(height + 0.045 * flutes - 0.06 * parting - 0.08 * joint - 0.12 * pits)
+    stone = mix((0.375, 0.37, 0.35), (0.45, 0.415, 0.34), step(noise(rng, 3, 120, 1.1, 2.5), -1.6, 1.8))
+    tone = 0.085 * noise(rng, 4, 400, 0.65) + 0.05 * laminae + 0.05 * hardness + 0.18 * facets
+    albedo = shaded(stone, tone - 0.5 * parting - 0.55 * joint - 0.45 * pits)
+    return Texture(albedo, height, 0.86 - 0.1 * height, 0.038)
+
+
+def _silt(rng: np.random.Generator) -> Texture:
+    swell = noise(rng, 3, 30, 1.5)
+    ripples = np.sin(2 * np.pi * (7 * X + 19 * Y) + 2.6 * noise(rng, 3, 10, 1.5)) * step(noise(rng, 2, 7), -0.4, 1.3)
+    drips = cells(rng, 15, 15, 0.003)
+    from_drip = drips.near / (0.1 + 0.16 * drips.luck[..., 1])
+    has_drip = drips.luck[..., 0] < 0.24
+    pit, rim = step(from_drip, 1, 0.2) * has_drip, step(np.abs(from_drip - 1.15), 0.5, 0) * has_drip
+    height = 0.11 * swell + 0.045 * ripples + 0.012 * noise(rng, 25, 250, 0.8) - 0.24 * pit + 0.05 * rim
+    damp = np.maximum(step(swell + 0.5 * noise(rng, 8, 90), 0.8, -2), pit)
+    albedo = shaded(mix((0.3, 0.215, 0.125), (0.21, 0.14, 0.08), damp), 0.05 * noise(rng, 30, 300, 0.4))
+    roughness = 0.78 - 0.36 * damp
+    strewn = step(noise(rng, 3, 9), -0.6, 1.4)
+    for count, share, size in (64, 0.2, 0.12), (24, 0.17, 0.24):
+        chips = cells(rng, count, count, 0.001)
+        # Cells shrunk from their borders keep their corners, as broken stone does.
+        inside = np.minimum(
+            chips.border - 0.1 - 0.14 * chips.luck[..., 1], 0.42 - np.abs(chips.x) - np.abs(chips.y) / 2
+        )
+        chip = step(inside, 0, 0.05) * step(share * strewn - chips.luck[..., 0], 0, 0.02)
+        height += size * chip * (1 + 1.5 * chips.x)
+        albedo = mix(albedo, mix((0.27, 0.235, 0.18), (0.44, 0.41, 0.35), chips.luck[..., 2]), chip)
+        roughness += (0.85 - roughness) * chip
+    return Texture(albedo, spread(height), roughness, 0.02)
+
+
 RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "grass": _grass,
     "rock": _rock,
@@ -115,6 +185,8 @@ RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "dirt": _dirt,
     "cobbles": _cobbles,
     "gravel": _gravel,
+    "limestone": _limestone,
+    "silt": _silt,
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.base.files import as_path, os_errors_as_karst
@@ -34,8 +35,30 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "dirt": {"scale": 3.0, "parallax_depth": 0.05, "variation": 0.5, "colour": (0.22, 0.14, 0.08)},
     "cobbles": {"scale": 2.5, "parallax_depth": 0.07, "variation": 0.3, "colour": (0.33, 0.31, 0.3)},
     "gravel": {"scale": 2.2, "parallax_depth": 0.05, "variation": 0.4, "colour": (0.3, 0.27, 0.22)},
+    "limestone": {
+        "scale": 5.5,
+        "two_scales": True,
+        "normal_strength": 1.3,
+        "parallax_depth": 0.12,
+        "variation": 0.55,
+        "colour": (0.56, 0.55, 0.5),
+    },
+    "silt": {"scale": 3.5, "parallax_depth": 0.05, "variation": 0.45, "colour": (0.42, 0.28, 0.14)},
 }
-_ON_DEMAND = ("gravel",)  # scripts count on the numbers that follow the first six layers
+_ON_DEMAND = "gravel", "limestone", "silt"  # scripts count on the numbers that follow the first six layers
+# The built-in layers that a preset puts in the place of the usual ones.
+_STAND_INS = {"karst": {"rock": "limestone", "dirt": "silt"}}
+# What a user can change about how a built-in layer looks, besides its colours.
+_SHAPING = (
+    "two_scales",
+    "scale",
+    "roughness",
+    "normal_strength",
+    "occlusion_strength",
+    "height_strength",
+    "parallax_depth",
+    "variation",
+)
 # The tint and Solid colour of built-in layers in presets that are not in a temperate climate.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -55,6 +78,7 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "valley": {"dirt": ((1.45, 1.8, 1.7), (0.3, 0.24, 0.15))},
     "peaks": {"dirt": ((1.5, 2.1, 3.0), (0.36, 0.34, 0.31))},
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
+    "karst": {"grass": ((0.78, 1.02, 0.8), (0.11, 0.29, 0.06))},
 }
 _MAP_WORDS = {
     "albedo": ("albedo", "basecolor", "basecolour", "color", "colour", "diffuse", "diff", "col", "alb"),
@@ -79,15 +103,52 @@ def add_default_layers(obj: Any) -> None:
 
 
 def match_preset(obj: Any, preset: str) -> None:
-    """Recolour the built-in layers, but not those that the user has recoloured."""
+    """Give the built-in layers a preset's maps and colours, but keep what the user has changed."""
+    usual = {stand_in: source for each in _STAND_INS.values() for source, stand_in in each.items()}
     with quietly():
         for layer in obj.karst.palette.layers:
-            if layer.source in _DEFAULTS:
-                plain = (1, 1, 1), _DEFAULTS[layer.source]["colour"]
-                known = [plain, *(looks[layer.source] for looks in _PRESET_LOOKS.values() if layer.source in looks)]
-                if any(all(abs(a - b) < 1e-4 for a, b in zip(layer.tint, tint, strict=True)) for tint, _ in known):
-                    layer.tint, layer.colour = _PRESET_LOOKS.get(preset, {}).get(layer.source, plain)
+            if layer.source not in _DEFAULTS:
+                continue
+            source = usual.get(layer.source, layer.source)
+            wanted = _STAND_INS.get(preset, {}).get(source, source)
+            if wanted != layer.source and _is_untouched(layer):
+                _turn_into(layer, wanted)
+            if any(_is_near(layer.tint, tint) for tint, _ in _known_looks(layer.source)):
+                layer.tint, layer.colour = _look(preset, layer.source)
     Materials(obj).update()
+
+
+def _look(preset: str, source: str) -> tuple[Colour, Colour]:
+    return _PRESET_LOOKS.get(preset, {}).get(source, ((1, 1, 1), _DEFAULTS[source]["colour"]))
+
+
+def _known_looks(source: str) -> set[tuple[Colour, Colour]]:
+    return {_look(preset, source) for preset in ("", *_PRESET_LOOKS)}
+
+
+def _is_near(a: Any, b: Any) -> bool:
+    return bool(np.allclose(a, b, rtol=0, atol=1e-4))
+
+
+def _usual_values(layer: Any, source: str) -> dict[str, Any]:
+    return {name: _DEFAULTS[source].get(name, layer.bl_rna.properties[name].default) for name in _SHAPING}
+
+
+def _is_untouched(layer: Any) -> bool:
+    return (
+        layer.name == layer.source.title()
+        and all(_is_near(getattr(layer, name), value) for name, value in _usual_values(layer, layer.source).items())
+        and any(_is_near((layer.tint, layer.colour), look) for look in _known_looks(layer.source))
+    )
+
+
+def _turn_into(layer: Any, source: str) -> None:
+    """It keeps its number, so paint and rules follow."""
+    layer.name, layer.source = source.title(), source
+    layer.tint, layer.colour = _look("", source)
+    for name, value in _usual_values(layer, source).items():
+        setattr(layer, name, value)
+    repack(layer)
 
 
 def _new_layer(palette: Any, name: str) -> Any:

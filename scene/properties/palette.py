@@ -16,7 +16,8 @@ from bpy.props import (
 
 from ..common.change_tracking import is_quiet, on_setting, settings_changed
 
-BUILT_IN = ("grass", "rock", "sand", "snow", "dirt", "cobbles", "gravel")
+# A .blend stores a layer's source as its place in this list, so new ones go at the end.
+BUILT_IN = ("grass", "rock", "sand", "snow", "dirt", "cobbles", "gravel", "limestone", "silt")
 
 
 def on_look(group: Any, _context: Any) -> None:

@@ -5,6 +5,7 @@ from PIL import Image
 import karst
 from karst.scene.materials import palette
 from karst.shaders.library import trees_within
+from karst.shaders.packing import built_in_name
 
 
 def material_of(terrain):
@@ -144,7 +145,7 @@ def test_a_missing_image_is_named_and_never_reaches_a_shader(bpy, terrain, tmp_p
     assert all(node.image.packed_file for node in nodes_of(material_of(terrain)) if node.type == "TEX_IMAGE")
 
 
-@pytest.mark.parametrize("name", ["grass", "rock", "sand", "snow", "dirt", "cobbles"])
+@pytest.mark.parametrize("name", ["grass", "rock", "sand", "snow", "dirt", "cobbles", "limestone", "silt"])
 def test_built_in_maps_tile(name):
     from karst.shaders.textures import generated_maps
 
@@ -152,6 +153,48 @@ def test_built_in_maps_tile(name):
         for axis in 0, 1:
             steps = np.abs(values - np.roll(values, 1, axis)).mean(axis=(1 - axis, 2))
             assert steps[0] <= 1.2 * steps[1:].max()
+
+
+def looks_of(layers):
+    names = "name", "number", "source", "scale", "two_scales", "variation", "packed_colour", "packed_surface"
+    return [([getattr(layer, name) for name in names], layer.tint[:], layer.colour[:]) for layer in layers]
+
+
+def test_the_karst_preset_swaps_in_limestone_and_silt_and_others_swap_them_out(terrain):
+    layers = terrain.settings.palette.layers
+    palette.match_preset(terrain.object, "badlands")
+    before = looks_of(layers)
+    palette.match_preset(terrain.object, "karst")
+    assert [layer.source for layer in layers] == ["grass", "limestone", "sand", "snow", "silt", "cobbles"]
+    limestone, silt = layers["Limestone"], layers["Silt"]
+    assert (limestone.number, silt.number) == (1, 4) and limestone.scale != 11
+    assert limestone.tint[:] == silt.tint[:] == (1, 1, 1) and layers["Grass"].tint.g > layers["Grass"].tint.r
+    assert limestone.colour.b > 2 * silt.colour.b
+    assert built_in_name(limestone.packed_colour) == "limestone" and built_in_name(silt.packed_surface) == "silt"
+    palette.match_preset(terrain.object, "badlands")
+    assert looks_of(layers) == before
+
+
+@pytest.mark.parametrize(
+    "change", [("scale", 20), ("tint", (1, 0.5, 0.5)), ("colour", (1, 0, 0)), ("roughness", 0.5), ("name", "Mine")]
+)
+@pytest.mark.parametrize(("first", "second", "kept"), [("hills", "karst", "rock"), ("karst", "hills", "limestone")])
+def test_a_changed_layer_keeps_its_maps_under_another_preset(terrain, change, first, second, kept):
+    layers = terrain.settings.palette.layers
+    palette.match_preset(terrain.object, first)
+    setattr(layers[1], *change)
+    floor = layers[4].source
+    palette.match_preset(terrain.object, second)
+    assert layers[1].source == kept and layers[4].source != floor
+
+
+def test_limestone_that_the_user_chose_outlasts_a_preset(terrain):
+    layer = terrain.settings.palette.layers["Rock"]
+    layer.source = "limestone"
+    palette.match_preset(terrain.object, "hills")
+    assert layer.source == "limestone"
+    sources = layer.bl_rna.properties["source"].enum_items
+    assert [sources[name].value for name in ("rock", "gravel", "limestone", "silt")] == [2, 7, 8, 9], "files store them"
 
 
 def test_shared_groups_are_named_and_tidy(bpy, terrain):
