@@ -93,7 +93,7 @@ def _curtain(rng: Random, start: Array, end: Array, length: float) -> Callable[[
         along = np.linspace(0, 1, sides // 2)
         along, face = np.append(along, along[::-1]), np.repeat((1, -1), sides // 2)
         tooth = np.abs(6 * along % 1 - 0.5) * 2
-        hem = length * (1 - 0.7 * along**1.4) * (0.62 + 0.38 * tooth**2 * teeth[np.rint(6 * along).astype(int)])
+        hem = length * (1 - 0.92 * along**1.6) * (0.62 + 0.38 * tooth**2 * teeth[np.rint(6 * along).astype(int)])
         share = np.append(0, np.linspace(0, 1, rings + 1))[:, None]
         z = share * hem
         z[0] = -ROOT
