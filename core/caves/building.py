@@ -30,6 +30,7 @@ from ..water.ground import heights_at
 from .courses import distances_from, floor_along, legs_of, length_of
 from .entrances import Entrance
 from .growth import Plan, plan_caves
+from .loose_rock import without_loose_rock
 from .sections import MESH_SLACK, Sections, darkened
 from .streams import pools, stream
 
@@ -242,10 +243,11 @@ def build_network(field: Field) -> CaveNetwork:
     builder.build()
     for table in builder.sweeps:
         table[:, CAVE_DARK] = np.clip(table[:, CAVE_DARK], 0, _DARKEST)
-    return CaveNetwork(
+    network = CaveNetwork(
         caves_key(field.landscape),
         _stored(builder.sweeps, SECTION_COLUMNS, CAVE_NUMBER),
         _stored(builder.ways, WAY_COLUMNS, WAY_COLUMNS - 1),
         _stored([builder.mouths[node][None] for node in plan.entrances], MOUTH_COLUMNS),
         _notice(field, plan, builder.ways),
     )
+    return without_loose_rock(field, network)

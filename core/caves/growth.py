@@ -22,7 +22,8 @@ _UNDERPASS = 50.0  # metres under the lowest level, that a passage may use to re
 _MOST_LOOPS = 0.42  # their share of the branches. Surveyed caves have no more
 _BRANCH_CELLS = 5, 13
 _MOST_FAILURES = 40
-_SHAFT_COST = 2.2
+_SHAFT_COST, _SHAFT_SHARE = 2.2, 0.15
+_MOST_WINDING = 2.0  # of a path's length, against the distance between its ends
 _SMOOTHED = 0.96  # a passage's length, against that of its path
 
 
@@ -140,10 +141,12 @@ class _Grower:
 
     def _join(self, node: int, way: int = ANY_WAY, **how: int) -> bool:
         maze = self.plan.maze
-        path = maze.search(node, maze.goals, way, _SHAFT_COST * (self._dice.random() < 0.2), **how)
-        if len(path):
-            maze.add(path)
-        return len(path) > 0
+        for shaft_cost in (0, _SHAFT_COST)[int(self._dice.random() < _SHAFT_SHARE) :]:
+            path = maze.search(node, maze.goals, way, shaft_cost, **how)
+            if len(path) and maze.tortuosity(path) < _MOST_WINDING:
+                maze.add(path)
+                return True
+        return False
 
     def branch_out(self) -> None:
         maze = self.plan.maze
@@ -178,10 +181,11 @@ class _Grower:
         goals = np.setdiff1d(maze.goals, branch)
         goals = goals[maze.distances_to(root, goals) > 1.3 * maze.distances_to(root, branch[:1])[0]]
         path = maze.search(int(branch[0]), goals, maze.way_of((tip - behind)[:2]), patience=20_000)
-        if not len(path) or len(path) > 3 * _BRANCH_CELLS[1]:
+        loop = np.concatenate([path[::-1], branch[1:]])
+        if not len(path) or maze.tortuosity(loop) > _MOST_WINDING:
             return False
         maze.add(path)
-        maze.paths[-2:] = [np.concatenate([path[::-1], branch[1:]])]
+        maze.paths[-2:] = [loop]
         return True
 
     def join_places(self, places: list[CavePlace]) -> None:
@@ -215,7 +219,7 @@ class _Grower:
         how = {"lowest": 0, "patience": MOST_NODES // 8}
         if self._join(node, way, **how):
             return True
-        # A young network has no room for a junction, so any of its nodes will do.
+        # A young network has no room for a junction, so any of its nodes will do, by any way.
         path = maze.search(node, np.concatenate(maze.paths), ANY_WAY, _SHAFT_COST, **how)
         if len(path):
             maze.add(path)

@@ -122,9 +122,15 @@ class Maze:
         states[marked] = before
         return path
 
+    def length_of(self, path: Array) -> float:
+        return float(np.linalg.norm(np.diff(self.points_of(path), axis=0), axis=1).sum())
+
+    def tortuosity(self, path: Array) -> float:
+        return self.length_of(path) / max(self.length_of(path[[0, -1]]), 1e-9)
+
     def add(self, path: Array) -> None:
         self.paths.append(path)
-        self.length += float(np.linalg.norm(np.diff(self.points_of(path), axis=0), axis=1).sum())
+        self.length += self.length_of(path)
         rock, side = self._rock, self.lattice.side
         states = rock.states.reshape(side, side, self.layers)
         cells, layers = np.divmod(path, self.layers)

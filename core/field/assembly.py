@@ -26,7 +26,7 @@ from .material.shown_mask import ShownMask, shown_mask_operations
 from .material.survey import survey_operations
 from .program import Program, Segment, joined, routines_of
 from .ramps import limited_quantities
-from .rock.cliffs import bench_operations, cliff_operations, cliff_slack
+from .rock.cliffs import cliff_operations, cliff_slack, ledge_operations
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
@@ -131,11 +131,11 @@ class Assembler:
                 *heightmap_operations(land),
                 *landform_operations(land, False, shown),
                 *drained_operations(land, self._drained, may_hide=shown is None),
-                *bench_operations(land),
+                *cliff_operations(land),
                 *landform_operations(land, True, shown),
                 *detail_operations(land),
                 distance_to_height.operation(),
-                *cliff_operations(land),
+                *ledge_operations(land),
                 *overhang_operations(land),
                 *arch_operations(land),
                 *cave_operations(land, self._scale.voxel_size),

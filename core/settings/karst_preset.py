@@ -51,11 +51,11 @@ KARST: Values = {
         _ON_THE_UPLAND | {"kind": "noise", "height": 62, "frequency": 5.0, "seed": 3},
         _ON_THE_UPLAND | {"kind": "dolines", "height": 30},
         {"kind": "canyon", "blend": "lowest", "path": _rounded((*_GORGE, *_MEANDERS)), "radius": 140, "raggedness": 1}
-        | {"base": 188, "height": 200},
+        | {"base": 188, "height": 200, "roughness": 0.3},
         {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
     ],
     "bedrock": {"cliffs": 0.55, "crags": 7.0, "ledges": 1.6, "blocks": 1.4, "bands": 0.45, "stains": 0.8},
-    "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "depth": 190.0, "size": 1500.0},
+    "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "maze": 0.75, "depth": 190.0, "size": 1500.0},
     "biomes": {
         "warmth": 0.9,
         "wetness": 0.75,

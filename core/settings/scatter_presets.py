@@ -87,6 +87,10 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
         _BOULDERS,
         _STONES,
+        _rule("Stalactites", "stalactite", 900, _clumps(16), daylight_min=6.0, scale_max=2.2),
+        _rule("Stalagmites", "stalagmite", 330, _clumps(16), daylight_min=20.0, scale_max=2.2),
+        _rule("Columns", "column", 45, _clumps(30), daylight_min=25.0, scale_min=0.4, scale_max=2.6),
+        _rule("Rubble", "rubble", 130, _clumps(25), daylight_min=2.0, slope_max=30.0),
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),

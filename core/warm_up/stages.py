@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
-from ..caves import search
+from ..caves import loose_rock, search
 from ..chunks.cpu_builder import build_chunks
 from ..chunks.plan import plan_chunks
 from ..drainage import deposits, grids, marching, routing
@@ -70,7 +70,7 @@ def _water_routines() -> list[Routine]:
 
 def _cave_routines() -> list[Routine]:
     opcodes = carve_passages, survey_passages
-    return [*_routines_in(search, flooding, records), *(each.routine for each in opcodes)]
+    return [*_routines_in(search, loose_rock, flooding, nearest, records), *(each.routine for each in opcodes)]
 
 
 def _drainage_routines() -> list[Routine]:

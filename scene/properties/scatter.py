@@ -122,6 +122,8 @@ def _choose_kind(item: Any, context: Any) -> None:
                 and math.isclose(getattr(item, name), usual, rel_tol=1e-6)
             ):
                 setattr(item, name, getattr(new, name))
+        if item.surface == old.surface:
+            item.surface = new.surface
         if item.name == item.last_source.title():
             item.name = item.source.title()
     item.last_source = item.source

@@ -16,7 +16,9 @@ def tableland(seed=0, **caves):
     """A small upland north of the origin, with a small network in it."""
     upland = Landform("plateau", center=(0, 260), radius=330, height=130, base=-70, blend="highest", raggedness=0.4)
     usual = {"enabled": True, "length": 900, "entrances": 3, "size": 500, "center_y": 60, "depth": 70, "levels": 2}
-    return Landscape(seed=seed, relief=3, base_height=-2).replace(landforms=[upland], bedrock=ROCKY, caves=usual | caves)
+    return Landscape(seed=seed, relief=3, base_height=-2).replace(
+        landforms=[upland], bedrock=ROCKY, caves=usual | caves
+    )
 
 
 @functools.cache
@@ -46,7 +48,9 @@ def survey(passages):
     lengths = np.array([length_of(each) for each in passages])
     chords = np.array([np.linalg.norm(each.points[-1] - each.points[0]) for each in passages])
     degrees = degrees_of(passages)
-    return Survey(lengths.sum(), (lengths / chords).mean(), np.mean(list(degrees.values())), len(passages) - len(degrees) + 1)
+    return Survey(
+        lengths.sum(), (lengths / chords).mean(), np.mean(list(degrees.values())), len(passages) - len(degrees) + 1
+    )
 
 
 def points_of(passages, spacing=None):

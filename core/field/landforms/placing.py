@@ -9,12 +9,13 @@ import numpy as np
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints
 from ...jit.decorators import routine
-from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
+from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
 from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landforms import Landform
 from ...settings.landscape import Landscape
 from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, SHEER, SHOWN_MASK, SLOPE, STEEPNESS, base_opcode
+from ..noise import smoothstep
 from ..program import Segment, Step
 from ..ramps import QUANTITY, SHARE, mask_noise, narrow
 from ..volume.arches import arch_reach
@@ -72,6 +73,14 @@ def _blended(params: LandformParams, ground: int, rise: int) -> tuple[int, int]:
 
 
 @int32_math
+def _nearness(params: LandformParams, ground: int, rise: int) -> int:
+    """1 where the landform's own surface crosses the ground, and 0 an eighth of its height away."""
+    band = (params.height >> 3) + 1
+    apart = abs_i32(ground - params.base - mul_q24(rise, params.height))
+    return ONE - smoothstep(div_q24(clamp(apart, 0, band), band))
+
+
+@int32_math
 def _new_slope(params: LandformParams, below: int, own: int, share: int, most: int) -> int:
     whole = clamp(hypot(below, own), 0, most) if params.blend == BLEND_ADD else own
     return below + mul_q24(share, whole - below)
@@ -89,6 +98,11 @@ def _blend(params: LandformParams, form: IntRows, columns: IntRows) -> None:
         share = mul_q24(cover, share)
         columns[SLOPE, column] = _new_slope(params, columns[SLOPE, column], slope, share, SHEER)
         columns[STEEPNESS, column] = _new_slope(params, columns[STEEPNESS, column], steepness, share, 2 * ONE)
+        if params.blend == BLEND_LOWEST:
+            # Its rim is a sharp crest, which undercuts from both sides would set afloat.
+            columns[SLOPE, column] -= mul_q24(
+                columns[SLOPE, column], mul_q24(cover, _nearness(params, ground, form[FORM, i]))
+            )
         if params.shows_mask:
             columns[SHOWN_MASK, column] = form[COVER, i]
 

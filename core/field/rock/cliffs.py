@@ -8,12 +8,13 @@ import numpy as np
 from ...base.hashing import hash_of
 from ...base.units import METRE, ONE, VOXEL, fixed
 from ...jit.annotations import IntRows, Ints
-from ...jit.int32 import abs_i32, clamp, div_q24, i32, int32_math, mul_q24
+from ...jit.int32 import abs_i32, clamp, div_q24, int32_math, mul_q24
 from ...jit.intrinsics import i64, load32
 from ...jit.memory import row_of
 from ...jit.records import read
 from ...settings.landscape import Landscape
 from ..height.stage import (
+    CRAG_SIDE,
     HEIGHT,
     HEIGHT_SHIFT,
     LEDGE_SLOPE,
@@ -25,6 +26,7 @@ from ..height.stage import (
     SURFACE_Z,
     UNFLATTENED,
     base_opcode,
+    height_opcode,
 )
 from ..program import Segment, Step, scale_in
 from ..scale import to_field, to_position
@@ -52,62 +54,65 @@ CRAG_SHARPNESS = 7
 
 class CliffParams(NamedTuple):
     crags: int
+    has_benches: int
+
+
+class LedgeParams(NamedTuple):
     ledges: int
     blocks: int
+
+
+@int32_math
+def _crag(rock: int, x: int, y: int, crags: int, slope: int) -> tuple[int, int]:
+    """How far a buttress lifts the ground, and how near its side is."""
+    cos = div_q24(load32(rock, JOINT_COS), CRAG_JOINTS * ONE)
+    sin = div_q24(load32(rock, JOINT_SIN), CRAG_JOINTS * ONE)
+    u, v = among_joints(x, y, cos, sin)
+    pattern = joint_pattern(u, v, load32(rock, JOINT_SEED) + 2, CRAG_SHARPNESS)
+    east, north = joint_sides(u, v, 3)
+    from_side = min(abs_i32(2 * east - BED_STEPS), abs_i32(2 * north - BED_STEPS))
+    lift = mul_q24((pattern * crags) >> BED_BITS, slope - GENTLEST_CRAGGY)
+    return lift << HEIGHT_SHIFT, clamp(2 * (BED_STEPS - from_side), 0, BED_STEPS) << (24 - BED_BITS)
 
 
 @int32_math
 def _benched(rock: int, x: int, y: int, height: int, slope: int) -> tuple[int, int]:
     weight = clamp(slope - GENTLEST_BENCHED, 0, ONE // 2) << 1
     phase = phase_at(rock, lift_of(rock, x, y), height >> HEIGHT_SHIFT)
-    gain = mul_q24((bed_value(rock, phase, BED_GAIN) - BED_STEPS) << (24 - BED_BITS), weight)
+    gain = mul_q24((bed_value(rock, phase, BED_GAIN) - BED_STEPS) << (24 - BED_BITS), mul_q24(weight, weight))
     shift = mul_q24(bed_value(rock, phase, BED_SHIFT), weight)
     return height + (shift << HEIGHT_SHIFT), clamp(slope + mul_q24(slope, gain), 0, SHEER)
 
 
-@int32_math
-def _crag(rock: int, x: int, y: int, crags: int, slope: int) -> tuple[int, int]:
-    """How far a buttress lifts the ground, and the share of its ledges that are left."""
-    cos = div_q24(load32(rock, JOINT_COS), CRAG_JOINTS * ONE)
-    sin = div_q24(load32(rock, JOINT_SIN), CRAG_JOINTS * ONE)
-    u, v = among_joints(x, y, cos, sin)
-    pattern = joint_pattern(u, v, load32(rock, JOINT_SEED) + 2, CRAG_SHARPNESS)
-    # A buttress may end in a thin crest, which an undercut would set afloat.
-    east, north = joint_sides(u, v, 3)
-    from_crest = min(abs_i32(2 * east - BED_STEPS), abs_i32(2 * north - BED_STEPS))
-    lift = mul_q24((pattern * crags) >> BED_BITS, slope - GENTLEST_CRAGGY)
-    return lift << HEIGHT_SHIFT, (BED_STEPS + 3 * from_crest) << (22 - BED_BITS)
-
-
-@base_opcode()
-def cut_benches(step: Step, columns: IntRows, scratch: Ints) -> None:
-    for i in range(columns.shape[1]):
-        if columns[SLOPE, i] > GENTLEST_BENCHED:
-            x, y = columns[POS_X, i], columns[POS_Y, i]
-            columns[HEIGHT, i], columns[SLOPE, i] = _benched(step.data, x, y, columns[HEIGHT, i], columns[SLOPE, i])
-
-
 @base_opcode(CliffParams)
-def raise_crags(step: Step, columns: IntRows, scratch: Ints) -> None:
+def shape_cliffs(step: Step, columns: IntRows, scratch: Ints) -> None:
     params = read(CliffParams, step.code, step.params)
     for i in range(columns.shape[1]):
-        x, y, height, slope = columns[POS_X, i], columns[POS_Y, i], columns[HEIGHT, i], columns[SLOPE, i]
-        left = i32(ONE)
+        x, y, slope = columns[POS_X, i], columns[POS_Y, i], columns[SLOPE, i]
         if params.crags and slope > GENTLEST_CRAGGY:
-            lift, left = _crag(step.data, x, y, params.crags, slope)
-            height = i32(height + lift)
-        columns[HEIGHT, i] = height
-        columns[LEDGE_SLOPE, i] = mul_q24(clamp(2 * (slope - GENTLEST_LEDGED), 0, slope), left)
+            lift, columns[CRAG_SIDE, i] = _crag(step.data, x, y, params.crags, slope)
+            columns[HEIGHT, i] += lift
+        if params.has_benches and slope > GENTLEST_BENCHED:
+            columns[HEIGHT, i], columns[SLOPE, i] = _benched(step.data, x, y, columns[HEIGHT, i], slope)
+
+
+@height_opcode(LedgeParams)
+def find_ledge_spans(step: Step, columns: IntRows, scratch: Ints) -> None:
+    """The side of a buttress has no ledges. It may end in a thin crest, which an undercut would set afloat."""
+    params = read(LedgeParams, step.code, step.params)
+    for i in range(columns.shape[1]):
+        slope = clamp(2 * (columns[SLOPE, i] - GENTLEST_LEDGED), 0, columns[SLOPE, i])
+        columns[LEDGE_SLOPE, i] = mul_q24(slope, ONE - columns[CRAG_SIDE, i])
         columns[LEDGE_SPAN, i] = mul_q24(params.ledges + params.blocks, columns[LEDGE_SLOPE, i])
 
 
-@volume_opcode(CliffParams)
+@volume_opcode(LedgeParams)
 def cut_ledges(step: Step, volume: Volume, scratch: Ints) -> None:
     """The field is a height above the ground, so moving a cliff sideways changes it by the slope times as much.
 
     Rock is only taken away, and least from the hard beds, so those stay joined to the hill.
     """
-    params = read(CliffParams, step.code, step.params)
+    params = read(LedgeParams, step.code, step.params)
     scale = scale_in(step.code)
     columns, stride = volume.columns, volume.stride
     rise = stride * VOXEL
@@ -141,17 +146,16 @@ def cliff_slack(land: Landscape) -> float:
     return float(slack)
 
 
-def bench_operations(land: Landscape) -> Iterator[Segment]:
-    if land.bedrock.cliffs:
-        table = rock_table(land.bedrock.shape, land.seed)
-        yield cut_benches.operation((), table, hash=hash_of(table))
-
-
 def cliff_operations(land: Landscape) -> Iterator[Segment]:
     rock = land.bedrock
-    params = CliffParams(*(fixed(each, METRE) for each in (rock.crags, rock.ledges, rock.blocks)))
-    if any(params):
+    if any(params := CliffParams(fixed(rock.crags, METRE), rock.cliffs > 0)):
         table = rock_table(rock.shape, land.seed)
-        yield raise_crags.operation(params, table, hash=hash_of(table))
-        if params.ledges or params.blocks:
-            yield cut_ledges.operation(params, table, hash=hash_of(table))
+        yield shape_cliffs.operation(params, table, hash=hash_of(table))
+
+
+def ledge_operations(land: Landscape) -> Iterator[Segment]:
+    rock = land.bedrock
+    if any(params := LedgeParams(fixed(rock.ledges, METRE), fixed(rock.blocks, METRE))):
+        table = rock_table(rock.shape, land.seed)
+        yield find_ledge_spans.operation(params)
+        yield cut_ledges.operation(params, table, hash=hash_of(table))

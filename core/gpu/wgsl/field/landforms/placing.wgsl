@@ -53,7 +53,13 @@ fn place_landform(op: Step) {
     let blended = blended_height(params, column[HEIGHT], mul_q24(form.x, params.height));
     let slope = clamp(mul_q24(min(abs(form.y), 15 * ONE), params.steepness), 0, SHEER);
     let steepness = clamp(mul_q24(min(abs(form.y), STEEPEST_PROFILE), params.steepness), 0, 2 * ONE);
+    let band = (params.height >> 3u) + 1;
+    let apart = abs(column[HEIGHT] - params.base - mul_q24(form.x, params.height));
     column[HEIGHT] += mul_q24(cover, blended.x - column[HEIGHT]);
     column[SLOPE] = new_slope(params, column[SLOPE], slope, mul_q24(cover, blended.y), SHEER);
     column[STEEPNESS] = new_slope(params, column[STEEPNESS], steepness, mul_q24(cover, blended.y), 2 * ONE);
+    if params.blend == BLEND_LOWEST {
+        let nearness = ONE - smoothstep_q24(div_q24(clamp(apart, 0, band), band));
+        column[SLOPE] -= mul_q24(column[SLOPE], mul_q24(cover, nearness));
+    }
 }
