@@ -6,17 +6,17 @@ The bands come from the waves of `core/field/rock/beds.py`, so they line up with
 from typing import Any
 
 from ..core.base.units import METRE, ONE
-from ..core.field.rock.beds import BED_WAVES, FORMATION_CONTRAST, FORMATION_WAVES, TURN, beds_of
+from ..core.field.rock.beds import BED_WAVES, FORMATION_CONTRAST, FORMATION_SHARE, FORMATION_WAVES, TURN, beds_of
 from ..core.settings.bedrock import Bedrock
 from .nodes import Node, Socket, inputs, knob, math, mix, outputs, ramp, vector
 
 # Doublings of red, green and blue, at full strength.
 _SOFT_BED = (-0.3, -0.62, -0.9)
 _SOFT_FORMATION = (0.1, -0.35, -0.7)
-_LAMINAE = (1.3, 1.6, 1.8)
-_DARK_STAIN = (-1.95, -1.85, -1.6)
+_LAMINAE = (0.9, 1.1, 1.3)
+_DARK_STAIN = (-2.35, -2.2, -2.0)
 _RUST_STAIN = (0.3, -0.12, -0.8)
-_STREAK = 9.0, 9.0, 130.0  # metres
+_STREAK = 9.0, 9.0, 85.0  # metres
 
 
 def _three(name: str) -> Socket:
@@ -40,15 +40,15 @@ def bedding_nodes() -> None:
     folds = _waves(x.scaled(_three("Fold X"), y.scaled(_three("Fold Y"), _three("Fold Start"))))
     turns = (position.dot(_three("Dip")) + folds.dot(_three("Fold Height"))) * knob("Rate")
     formation = _summed(turns, FORMATION_WAVES, "Formation Start")
-    hardness = ramp(formation + _summed(turns, BED_WAVES, "Bed Start"), -0.5, 0.5)
+    hardness = ramp(formation.scaled(FORMATION_SHARE, _summed(turns, BED_WAVES, "Bed Start")), -0.5, 0.5)
     laminae = Node("TexNoise", named={"W": turns, "Scale": 190, "Detail": 3, "Roughness": 0.7}, noise_dimensions="1D")
     bands = (0.6 - hardness) * _SOFT_BED
     bands = (0.5 - formation.scaled(FORMATION_CONTRAST, 0.5, clamp=True)).scaled(_SOFT_FORMATION, bands)
     bands = (laminae[0] - 0.5).scaled(_LAMINAE, bands)
     streaks = Node("TexNoise", position / _STREAK, named={"Scale": 1, "Detail": 4, "Roughness": 0.62})[0]
     patches = Node("TexNoise", position / 55, named={"Scale": 1, "Detail": 1})[0]
-    streaks = mix(streaks, patches, 0.35)
-    stains = ramp(streaks, 0.485, 0.56).scaled(_DARK_STAIN, ramp(streaks, 0.46, 0.39) * _RUST_STAIN)
+    streaks = mix(streaks, patches, 0.42)
+    stains = ramp(streaks, 0.47, 0.555).scaled(_DARK_STAIN, ramp(streaks, 0.46, 0.39) * _RUST_STAIN)
     steepness = ramp(abs(normal.dot((0, 0, 1))), 0.95, 0.6)
     shade = math("POWER", (2, 2, 2), bands.scaled(knob("Bands"), stains * (knob("Stains") * steepness)))
     outputs({"Shade": shade, "Hardness": hardness})

@@ -35,7 +35,7 @@ from .sections import MESH_SLACK, Sections, darkened
 from .streams import pools, stream
 
 _TRUNK, _USUAL = 1.35, 0.95  # in passage sizes, as are these
-_MAIN_MOUTH, _MOUTH, _BOWL = 3.0, 1.7, 3.0
+_MAIN_MOUTH, _MOUTH, _BOWL = 3.6, 1.7, 3.0
 _CHAMBERS = 3.0, 6.0
 _DARKEST = 10_000.0
 _SHORTFALL = 0.9

@@ -1,5 +1,8 @@
 """Where passages meet each other or a cliff, a sliver of rock can be left in the air. This finds and removes them."""
 
+import functools
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ..base.arrays import Array
@@ -11,6 +14,7 @@ from ..jit.annotations import IntRows, Ints
 from ..jit.decorators import allocating_entry_point, subroutine
 from ..jit.memory import span_of
 from ..settings.resolution import Resolution
+from ..settings.streaming import default_threads
 from ..water.nearest import nearest_rows
 
 _MARGIN = 6  # metres around each run
@@ -68,15 +72,18 @@ def find_loose_pieces(values: Ints, shape: tuple[int, int, int], pieces: IntRows
     return count
 
 
+def _pieces_in_box(field: Field, box: Array) -> Array:
+    (x, y, z), (nx, ny, nz) = box[0].tolist(), (box[1] - box[0]).tolist()
+    pieces = np.empty((_MOST_PIECES, 6), np.int32)
+    count = find_loose_pieces(field.sample_grid((x, y, z), (nx, ny, nz)).ravel(), (nx, ny, nz), pieces)
+    return pieces[:count] + np.tile(box[0], 2)
+
+
 def _pieces_in(field: Field, boxes: Array) -> Array:
     """(n, 2, 3), in metres."""
-    found = [np.zeros((0, 6), np.int64)]
-    pieces = np.empty((_MOST_PIECES, 6), np.int32)
-    for low, high in boxes.tolist():
-        shape = high[0] - low[0], high[1] - low[1], high[2] - low[2]
-        count = find_loose_pieces(field.sample_grid(low, shape).ravel(), shape, pieces)
-        found.append(pieces[:count] + np.tile(low, 2))
-    return np.unique(np.concatenate(found), axis=0).reshape(-1, 2, 3)
+    with ThreadPoolExecutor(default_threads(), "karst-caves") as threads:
+        found = list(threads.map(functools.partial(_pieces_in_box, field), boxes))
+    return np.unique(np.concatenate([np.zeros((0, 6), np.int64), *found]), axis=0).reshape(-1, 2, 3)
 
 
 def _balls_around(pieces: Array, sections: Array) -> Array:

@@ -73,8 +73,10 @@ class Sections:
 
     def roof_room(self, table: Array) -> Array:
         """How high each section may be over its floor."""
-        places = table[:, None, :2] + _AROUND * (table[:, CAVE_HALF] + self.rough + _LEAST_ROOF)[:, None, None]
-        return heights_at(self._field, places).min(axis=1) - _LEAST_ROOF - self.rough - table[:, CAVE_Z]
+        places = (
+            table[:, None, :2] + _AROUND * (table[:, CAVE_HALF] + table[:, CAVE_ROUGH] + _LEAST_ROOF)[:, None, None]
+        )
+        return heights_at(self._field, places).min(axis=1) - _LEAST_ROOF - table[:, CAVE_ROUGH] - table[:, CAVE_Z]
 
     def keep_roof(self, table: Array) -> None:
         """Shrink the sections that would break through the ground."""
@@ -159,13 +161,13 @@ class Sections:
             table = self.blank(middle + np.outer((-0.3, 0, 0.3), np.append(along, 0)))
             half = share * radius * dice.uniform(0.88, 1.1, 3)
             table[:, CAVE_HALF] = half
+            table[:, CAVE_ROUGH] *= np.clip(half / self.size * 0.6, 1, 2.2)
             height = np.minimum(half * dice.uniform(1.0, 1.3), self.roof_room(table))
             if height.min() < 2 * self.stand and not is_asked_for:
                 return []
             height = np.maximum(height, 2 * self.stand)
             table[:, CAVE_RISE], table[:, CAVE_FLOOR], table[:, CAVE_SLOT] = 0.8 * height, 0.2 * height, 0.1
-            table[:, CAVE_ROUGH] *= 1.25
-            table[:, CAVE_RUBBLE] = np.minimum(0.2 * height, 2.4)
+            table[:, CAVE_RUBBLE] = np.minimum(0.22 * height, 3.0)
             tables.append(self.finished(table))
         return tables
 

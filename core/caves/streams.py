@@ -34,7 +34,7 @@ def _channel(sections: Sections, floors: Array, wet: Array, dark: Array, cuts: A
     """Where it `cuts` into open ground, it has gentle banks."""
     table = sections.blank(floors)
     table[:, CAVE_WET], table[:, CAVE_DARK] = wet, dark
-    table[:, CAVE_DEEP] = np.clip(0.25 + 0.2 * wet, 0, 0.9)
+    table[:, CAVE_DEEP] = np.clip(0.3 + 0.28 * wet, 0, 1.0)
     table[:, CAVE_ROUGH] *= 0.3
     table[:, CAVE_HALF] = wet + 1.6 + 2.5 * cuts
     table[:, CAVE_RISE] = 1.9 + 2.5 * cuts
@@ -81,7 +81,7 @@ def stream(field: Field, sections: Sections, trunk: Array, dice: np.random.Gener
     floors, cuts = np.vstack([floors, outflow]), np.concatenate([np.zeros(len(floors)), cuts])
     is_level = ramp(np.abs(smoothed(np.gradient(floors[:, 2]), 2)) / spacing, 0.04, 0)
     pools = ramp(wandering(dice, len(floors), 4), 0.2, 1.2) * is_level
-    wet = sections.size * (0.2 + 0.45 * pools)
+    wet = sections.size * (0.34 + 0.45 * pools)
     wet[[0, -1]] = 0
     dark = np.concatenate([trunk[:, CAVE_DARK], np.zeros(len(outflow))])
     return _channel(sections, floors, wet, dark, smoothed(cuts, 1))

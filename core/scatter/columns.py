@@ -37,8 +37,8 @@ from ..sparse.block_index import Box
 GROUND, FLOOR, CEILING, WALL = range(4)  # as in SURFACES. Ground is the topmost surface, and a floor is any other
 LINE, Z, DEPTH, HEADROOM, SLOPE_X, SLOPE_Y, SLOPE_Z = range(7)  # rows of a table of crossings
 _CROSSING_ROWS = 7
-# Rows of what is known of each line on its way down: whether it has met any surface, the height of the last, the
-# crossing that waits for its headroom, and its place in the batch.
+# Rows of what is known of each line on its way down: whether it has met any surface, as -1 if the last was steep; the
+# height of that; the crossing that waits for its headroom; and its place in the batch.
 _IS_ROOFED, _LAST_Z, _WAITING, _OWNER = range(4)
 _STATE_ROWS = 4
 _NOTHING = 2**31 - 1
@@ -137,6 +137,13 @@ def _level_of(samples: IntRows, line: int, k: int) -> tuple[int, int, int, int]:
     return i64(samples[at, k]), i64(samples[at + 1, k]), i64(samples[at + 2, k]), i64(samples[at + 3, k])
 
 
+@inline
+def _is_level(values: tuple[int, int, int, int], rise: int) -> bool:
+    """Within about 35 degrees."""
+    a, b, c, d = values
+    return (c + d - a - b) ** 2 + (b + d - a - c) ** 2 < 2 * rise * rise
+
+
 @routine
 def _in_slab(
     scale: Scale, lines: Lines, batch: Batch, volume: Volume, states: IntRows, found: IntRows, count: int
@@ -168,8 +175,9 @@ def _in_slab(
                     states[_WAITING, at] = count
                     count += 1
                 if surface == FLOOR and states[_WAITING, at] < found.shape[1]:
-                    found[HEADROOM, states[_WAITING, at]] = to_position(states[_LAST_Z, at] - z, scale) >> 10
-                states[_IS_ROOFED, at], states[_LAST_Z, at] = 1, z
+                    headroom = to_position(states[_LAST_Z, at] - z, scale) >> 10
+                    found[HEADROOM, states[_WAITING, at]] = headroom * states[_IS_ROOFED, at]
+                states[_IS_ROOFED, at], states[_LAST_Z, at] = 1 if _is_level(lower, (above - below) >> 20) else -1, z
             upper, above = lower, below
     return count
 

@@ -15,6 +15,7 @@ from .sites import Sites
 
 SCALE, TURN, TILT, HEADING, TINT, CHOICE = range(0, 60, 10)  # where the ten bits of each draw start
 _STEPS = 1024
+_STEEPEST = 0.86  # the z of the normal of ground that a formation stands on
 _MOST_HEADROOM = 0.38  # that a formation takes, unless it is a column
 _CIRCLE = np.exp(2j * np.pi * np.arange(_STEPS) / _STEPS).view(np.float64).reshape(_STEPS, 2)
 Quaternion = tuple[float, float, float, float]
@@ -34,7 +35,7 @@ def scales_of(rules: RuleSet, sites: Sites) -> Array:
     low, high = rules.values["scale_min"], rules.values["scale_max"]
     scales = low[sites.rules] + (high - low)[sites.rules] * shares_of(sites, SCALE)
     if len(fitted := _fitted(rules, sites)):
-        own, headrooms = sites.rules[fitted], sites.headrooms[fitted] / METRE
+        own, headrooms = sites.rules[fitted], np.abs(sites.headrooms[fitted]) / METRE
         heights = rules.values["formation_height"][own]
         most = np.minimum(_MOST_HEADROOM * headrooms, headrooms - rules.clear_width) / heights
         is_column = rules.values["source"][own] == "column"
@@ -49,12 +50,14 @@ def _fitted(rules: RuleSet, sites: Sites) -> Array:
 
 
 def is_cramped(rules: RuleSet, sites: Sites) -> Array:
-    """Whether each would have to be scaled beyond its rule's range to fit."""
+    """Whether each formation would have to be scaled beyond its rule's range, or would stick out of a slope."""
     cramped = np.zeros(len(sites.xs), bool)
     if len(fitted := _fitted(rules, sites)):
         scales, own = scales_of(rules, sites)[fitted], sites.rules[fitted]
         low, high = np.sort([rules.values["scale_min"], rules.values["scale_max"]], axis=0)
-        cramped[fitted] = (scales < low[own]) | (scales > high[own])
+        is_askew = np.abs(sites.normals[fitted, 2]) < _STEEPEST
+        is_askew |= (sites.headrooms[fitted] < 0) & (rules.values["source"][own] == "column")
+        cramped[fitted] = (scales < low[own]) | (scales > high[own]) | is_askew
     return cramped
 
 

@@ -33,7 +33,7 @@ class Sites(NamedTuple):
     painted: Array
     zs: Array
     depths: Array  # under the top of the soil
-    headrooms: Array  # from a floor to its ceiling
+    headrooms: Array  # from a floor to its ceiling, and negative if that is steep
     normals: Array
 
     @property

@@ -18,7 +18,7 @@ SECTION_FORMS = {
 
 def roughness_of(radius: float) -> float:
     """How far beds and blocks usually stand out from the walls of a passage, in metres."""
-    return min(0.3 * radius, 1.4)
+    return min(0.36 * radius, 1.6)
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,10 @@ def _rounded(course: Course) -> Course:
     return course[0], *cuts, course[-1]
 
 
-def _upland(x: float, y: float, radius: float, top: float, seed: int) -> Values:
+def _upland(x: float, y: float, radius: float, top: float, seed: int, roughness: float = 0) -> Values:
     """Only the cliff at its rim, and a little of the scree below that, stand above the plain."""
     table = {"kind": "plateau", "blend": "highest", "center": (x, y), "radius": radius, "seed": seed}
-    return table | {"base": -1.05 * top, "height": 2.05 * top, "raggedness": 0.6}
+    return table | {"base": -1.05 * top, "height": 2.05 * top, "raggedness": 0.6, "roughness": roughness}
 
 
 KARST: Values = {
@@ -45,16 +45,17 @@ KARST: Values = {
         _EVERYWHERE | {"height": 250, "frequency": 1.0, "seed": 1},
         _EVERYWHERE | {"height": 125, "frequency": 0.75, "seed": 2},
         {"kind": "noise", "blend": "lowest", "radius": 520, "base": -3, "height": 0, "edge_softness": 0.45},
-        _upland(-40, 520, 520, 85, 0),
+        _upland(-40, 520, 520, 85, 0, roughness=0.6),
         _upland(-330, 950, 760, 105, 1),
         _upland(520, 900, 780, 115, 2),
         _ON_THE_UPLAND | {"kind": "noise", "height": 62, "frequency": 5.0, "seed": 3},
         _ON_THE_UPLAND | {"kind": "dolines", "height": 30},
         {"kind": "canyon", "blend": "lowest", "path": _rounded((*_GORGE, *_MEANDERS)), "radius": 140, "raggedness": 1}
-        | {"base": 188, "height": 200, "roughness": 0.3},
+        | {"base": 188, "height": 200, "roughness": 0},
         {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
     ],
-    "bedrock": {"cliffs": 0.55, "crags": 7.0, "ledges": 1.6, "blocks": 1.4, "bands": 0.45, "stains": 0.8},
+    "bedrock": {"thickness": 7.5, "joint_spacing": 9.0, "cliffs": 0.55, "crags": 11.0, "ledges": 1.9, "blocks": 1.2}
+    | {"bands": 0.45, "stains": 0.9},
     "caves": {"enabled": True, "length": 5000.0, "entrances": 7, "maze": 0.75, "depth": 190.0, "size": 1500.0},
     "biomes": {
         "warmth": 0.9,
@@ -65,9 +66,11 @@ KARST: Values = {
         "sand": {"height_max": -11_000.0, "layer": _SILT},
         "snow": {"height_min": 11_000.0, "layer": _ROCK},
         "rules": [
+            {"layer": _GRASS, "slope_max": 74.0, "noise_min": 0.54, "noise_scale": 70.0, "softness": 0.3},
             {"layer": GRAVEL_LAYER, "height_max": 0.9, "height_softness": 1.0, "slope_max": 40.0},
             {"layer": _SILT, "surface": "floor", "slope_max": 24.0},
-            {"layer": _GRASS, "surface": "underground", "daylight_max": 9.0, "slope_max": 50.0, "softness": 0.7},
+            {"layer": _GRASS, "surface": "underground", "daylight_max": 10.0, "slope_max": 60.0, "softness": 0.8}
+            | {"noise_min": 0.52, "noise_scale": 7.0},
             {"layer": GRAVEL_LAYER, "surface": "floor", "gravel_min": 0.5},
             {"layer": GRAVEL_LAYER, "gravel_min": 0.5},
         ],

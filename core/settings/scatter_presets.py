@@ -78,19 +78,20 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "karst": [
         _rule("Hill Forest", "broadleaf", 95, _KARST_WOOD, _clumps(45, 0.6), height_min=22.0, scale_min=0.4)
-        | {"scale_max": 0.95, "slope_max": 62.0},
+        | {"scale_max": 0.95, "slope_max": 72.0},
         _rule("Groves", "broadleaf", 34, _KARST_WOOD, _clumps(70), height_max=22.0, noise_min=0.5, seed=1),
         _rule("Pines", "pine", 22, _KARST_WOOD, _clumps(120), height_min=90.0, scale_min=0.5, scale_max=0.9),
-        _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=68.0, scale_max=2.2),
+        _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=74.0, scale_max=2.4)
+        | {"layers": [_GRASS], "view_distance": 800.0},
         *_meadow(),
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
-        _BOULDERS,
+        _rule("Bushes", "shrub", 45, _clumps(40), layers=[_GRASS], slope_max=18.0, clearing=25.0, seed=1),
         _STONES,
-        _rule("Stalactites", "stalactite", 900, _clumps(16), daylight_min=6.0, scale_max=2.2),
+        _rule("Stalactites", "stalactite", 1200, _clumps(16), daylight_min=6.0, scale_max=2.2),
         _rule("Stalagmites", "stalagmite", 330, _clumps(16), daylight_min=20.0, scale_max=2.2),
-        _rule("Columns", "column", 45, _clumps(30), daylight_min=25.0, scale_min=0.4, scale_max=2.6),
-        _rule("Rubble", "rubble", 130, _clumps(25), daylight_min=2.0, slope_max=30.0),
+        _rule("Columns", "column", 70, _clumps(30), daylight_min=25.0, scale_min=0.4, scale_max=2.6),
+        _rule("Rubble", "rubble", 130, _clumps(25), daylight_min=2.0),
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),

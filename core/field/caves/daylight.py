@@ -39,9 +39,9 @@ from .network import (
     CAVE_Z,
     CaveNetwork,
 )
-from .passages import WATER_BANK, Beside, PassageParams, beside, operations_along, section_value
+from .passages import FAR_AWAY, WATER_BANK, Beside, PassageParams, beside, operations_along, section_value
 
-_WASHED = fixed(1.5, METRE)  # how far from the water its gravel gives out
+_WASHED = fixed(1.0, METRE)  # how far from the water its gravel gives out
 
 
 @inline
@@ -59,10 +59,16 @@ def survey_passages(step: Step, surface: IntRows, climate: FloatRows, scratch: I
     data = step.data
     for i in range(surface.shape[1]):
         x, y = i64(surface[POINT_X, i]), i64(surface[POINT_Y, i])
-        if x < params.x0 or x > params.x1 or y < params.y0 or y > params.y1:
+        if not (
+            params.z0 <= surface[POINT_Z, i] <= params.z1
+            and params.x0 <= x <= params.x1
+            and params.y0 <= y <= params.y1
+        ):
             continue
         for row in range(params.first, params.end, CAVE_WORDS):
             place = beside(data, row, x, y)
+            if place.away == FAR_AWAY:
+                continue
             up = surface[POINT_Z, i] - section_value(data, place, CAVE_Z)
             within = falling(_outside(data, place, up), params.rim)
             if not within:

@@ -59,8 +59,10 @@ class PassageParams(NamedTuple):
     rim: int  # how far into the rock the distance is worked out, for normals and for coarser chunks
     x0: int  # its box
     y0: int
+    z0: int
     x1: int
     y1: int
+    z1: int
 
 
 class Beside(NamedTuple):
@@ -176,6 +178,8 @@ def carve_passages(step: Step, volume: Volume, scratch: Ints) -> None:
         run, bottom = row_of(volume.samples, i), bottom_of(volume, i)
         for row in range(params.first, params.end, CAVE_WORDS):
             place = beside(data, row, x, y)
+            if place.away == FAR_AWAY:
+                continue
             if place.away > section_value(data, place, CAVE_HALF) + section_value(data, place, CAVE_ROUGH) + rim:
                 continue
             rock = rock_column(data, x, y)
@@ -205,7 +209,7 @@ def operations_along(opcode: Opcode, network: CaveNetwork, data: Array, voxel_si
     start = len(data) - network.with_headings.size
     rim = fixed(rim_for(voxel_size), METRE)
     (x0, y0, z0), (x1, y1, z1) = (network.boxes + np.array([[-1], [1]]) * (rim + METRE // 4)).transpose(1, 2, 0)
-    params = np.column_stack([start + network.runs * CAVE_WORDS, np.full(len(x0), rim), x0, y0, x1, y1])
+    params = np.column_stack([start + network.runs * CAVE_WORDS, np.full(len(x0), rim), x0, y0, z0, x1, y1, z1])
     box = {"x0": x0, "y0": y0, "z0": z0, "x1": x1, "y1": y1, "z1": z1}
     return opcode.operations(params, [data], hash=network.hashes ^ hash_of(data[:start]), **box, **fields)
 

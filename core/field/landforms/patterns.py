@@ -42,10 +42,10 @@ def profile_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> Non
     depths, tendency, noise = row_of(work, 0), row_of(work, 1), row_of(work, 2)
     slope_u, slope_v = row_of(form, OUTWARD_U), row_of(form, OUTWARD_V)
     for i in range(len(us)):
-        rises[i], slope = _along_profile(params.profile, RISE, form[DISTANCE, i])
-        depths[i] = mul_q24(_along_profile(params.profile, GULLY_DEPTH, form[DISTANCE, i])[0], params.roughness)
-        slopes[i] = slope
+        rises[i], slopes[i] = _along_profile(params.profile, RISE, form[DISTANCE, i])
     if len(params.gullies):
+        for i in range(len(us)):
+            depths[i] = mul_q24(_along_profile(params.profile, GULLY_DEPTH, form[DISTANCE, i])[0], params.roughness)
         for i in range(len(us)):
             slope = clamp(slopes[i], -STEEPEST_PROFILE, STEEPEST_PROFILE)
             slope_u[i], slope_v[i] = mul_q24(slope_u[i], slope), mul_q24(slope_v[i], slope)
@@ -87,39 +87,49 @@ def dune_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
 
 
 @int32_math
-def _in_cell(profile: LongRows, hashed: int, u: int, v: int) -> tuple[int, int]:
-    """The rise and the slope of the form that stands near one corner of a cell. It ends within a cell's width."""
+def _radius_and_height(hashed: int) -> tuple[int, int]:
+    """Of the form that stands near one corner of a cell. It ends within a cell's width, and has no radius if absent."""
     luck = scramble(hashed + 1)
-    size = shift_down(luck, 8)
-    radius = 2 * ONE // 5 + mul_q24(size, ONE // 3)
-    away = hypot(u - (hashed >> 9), v - ((hashed << 12) >> 9))
-    if away >= radius or (luck & 255) < EMPTY_CELLS:
-        return i32(0), i32(0)
-    rise, slope = _along_profile(profile, RISE, div_q24(away, radius))
-    height = ONE // 3 + mul_q24(size, ONE // 3) + mul_q24((luck << 16) & (ONE - 1), ONE // 3)
-    return mul_q24(rise, height), mul_q24(slope, div_q24(height, radius))
+    size = mul_q24(shift_down(luck, 8), ONE // 3)
+    radius = (2 * ONE // 5 + size) * ((luck & 255) >= EMPTY_CELLS)
+    return radius, ONE // 3 + size + mul_q24((luck << 16) & (ONE - 1), ONE // 3)
+
+
+@int32_math
+def _add_corner(profile: LongRows, corner: int, work: IntRows, rises: Ints, slopes: Ints) -> None:
+    hashes, us, vs = row_of(work, corner), row_of(work, 4), row_of(work, 5)
+    distances, radii, heights = row_of(work, 6), row_of(work, 7), row_of(work, 8)
+    east, north = (corner & 1) * ONE, (corner >> 1) * ONE
+    for i in range(len(us)):
+        distances[i] = hypot(us[i] - east - (hashes[i] >> 9), vs[i] - north - ((hashes[i] << 12) >> 9))
+    for i in range(len(us)):
+        radii[i], heights[i] = _radius_and_height(hashes[i])
+    for i in range(len(us)):
+        if distances[i] < radii[i]:
+            rise, slope = _along_profile(profile, RISE, div_q24(distances[i], radii[i]))
+            rise, slope = mul_q24(rise, heights[i]), mul_q24(slope, div_q24(heights[i], radii[i]))
+            # Slopes cross over gradually, or cliffs' ledges would end in a step.
+            lead = clamp(ONE // 2 + 8 * (abs_i32(rise) - abs_i32(rises[i])), 0, ONE) if rise else i32(0)
+            slopes[i] += mul_q24(lead, slope - slopes[i])
+            rises[i] = rise if abs_i32(rise) > abs_i32(rises[i]) else rises[i]
 
 
 @routine
 def cell_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
     """Towers or hollows, one near each corner of a bent grid. Where two meet, the greater counts."""
     us, vs, rises, slopes = row_of(form, U), row_of(form, V), row_of(form, FORM), row_of(form, FORM_SLOPE)
+    work, _ = take(scratch, np.int32, (9, len(us)))
     fractal_2d(params.meander_u, us, vs, rises)
     fractal_2d(params.meander_v, us, vs, slopes)
     octave = octave_of(params.dips, 0)
     for i in range(len(us)):
         bent_u = i32(us[i] + mul_q24(rises[i], params.cell_warp))
         bent_v = i32(vs[i] + mul_q24(slopes[i], params.cell_warp))
-        a, b, c, d, u, v = corner_hashes(bent_u, bent_v, octave)
-        rises[i] = slopes[i] = 0
-        for corner in range(4):
-            rise, slope = _in_cell(
-                params.profile, (a, b, c, d)[corner], u - (corner & 1) * ONE, v - (corner >> 1) * ONE
-            )
-            # Slopes cross over gradually, or cliffs' ledges would end in a step.
-            lead = clamp(ONE // 2 + 8 * (abs_i32(rise) - abs_i32(rises[i])), 0, ONE) if rise else i32(0)
-            slopes[i] += mul_q24(lead, slope - slopes[i])
-            rises[i] = rise if abs_i32(rise) > abs_i32(rises[i]) else rises[i]
+        work[0, i], work[1, i], work[2, i], work[3, i], work[4, i], work[5, i] = corner_hashes(bent_u, bent_v, octave)
+    clear(rises)
+    clear(slopes)
+    for corner in range(4):
+        _add_corner(params.profile, corner, work, rises, slopes)
 
 
 @routine

@@ -9,7 +9,7 @@ import numpy as np
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import IntRows, Ints
 from ...jit.decorators import routine
-from ...jit.int32 import abs_i32, clamp, div_q24, hypot, int32_math, mul_q24
+from ...jit.int32 import abs_i32, clamp, div_q24, hypot, i32, int32_math, mul_q24
 from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landforms import Landform
@@ -37,6 +37,8 @@ from .params import (
 )
 from .patterns import cell_pattern, dune_pattern, profile_pattern, slopes_of, stamp_pattern, terraced
 
+_BLENDED = HEIGHT, SLOPE, STEEPNESS
+_ANY = 2**31 - 1
 # While one landform is dragged, the others are not packed again.
 _packed: WeakKeyDictionary[Landform, tuple[object, Segment]] = WeakKeyDictionary()
 
@@ -58,53 +60,71 @@ def _apply_mask(params: LandformParams, columns: IntRows, form: IntRows, scratch
 
 
 @int32_math
-def _blended(params: LandformParams, ground: int, rise: int) -> tuple[int, int]:
-    """The height at full cover, and how much of the slope is then the landform's."""
-    target = (ground if params.blend == BLEND_ADD else params.base) + rise
-    if params.pattern == TERRACES:
-        target = terraced(target, params.step_height)
-    # The slope must not jump where the two cross, or masks further up the stack would make cliffs.
+def _share_of_slope(params: LandformParams, ground: int, target: int) -> int:
+    """At full cover. It must not jump where the two cross, or masks further up the stack would make cliffs."""
     band = (params.height >> 4) + 1
-    if params.blend == BLEND_HIGHEST:
-        return max(ground, target), div_q24(clamp(target - ground, 0, band), band)
-    if params.blend == BLEND_LOWEST:
-        return min(ground, target), div_q24(clamp(ground - target, 0, band), band)
-    return target, div_q24(band, band)
+    return div_q24(clamp(target - ground if params.blend == BLEND_HIGHEST else ground - target, 0, band), band)
 
 
 @int32_math
-def _nearness(params: LandformParams, ground: int, rise: int) -> int:
+def _nearness(params: LandformParams, ground: int, target: int) -> int:
     """1 where the landform's own surface crosses the ground, and 0 an eighth of its height away."""
     band = (params.height >> 3) + 1
-    apart = abs_i32(ground - params.base - mul_q24(rise, params.height))
-    return ONE - smoothstep(div_q24(clamp(apart, 0, band), band))
+    return ONE - smoothstep(div_q24(clamp(abs_i32(ground - target), 0, band), band))
 
 
 @int32_math
-def _new_slope(params: LandformParams, below: int, own: int, share: int, most: int) -> int:
-    whole = clamp(hypot(below, own), 0, most) if params.blend == BLEND_ADD else own
-    return below + mul_q24(share, whole - below)
+def _blend_slopes(params: LandformParams, owns: Ints, shares: Ints, most: int, slopes: Ints) -> None:
+    if params.blend == BLEND_ADD:
+        for i in range(len(slopes)):
+            owns[i] = clamp(hypot(slopes[i], owns[i]), 0, most)
+    for i in range(len(slopes)):
+        slopes[i] += mul_q24(shares[i], owns[i] - slopes[i])
+
+
+@int32_math
+def _blend_rows(params: LandformParams, form: IntRows, work: IntRows) -> None:
+    """Each loop does one thing, so that it vectorises."""
+    heights, slopes, steepness = row_of(work, 0), row_of(work, 1), row_of(work, 2)
+    covers, shares, own_steepness = row_of(work, 3), row_of(work, 4), row_of(work, 5)
+    outline, targets, own_slopes = row_of(form, COVER), row_of(form, FORM), row_of(form, FORM_SLOPE)
+    for i in range(len(heights)):
+        covers[i] = shares[i] = mul_q24(outline[i], params.strength)
+    for i in range(len(heights)):
+        targets[i] = mul_q24(targets[i], params.height) + (
+            heights[i] if params.blend == BLEND_ADD else i32(params.base)
+        )
+    for i in range(len(heights) if params.pattern == TERRACES else 0):
+        targets[i] = terraced(targets[i], params.step_height)
+    for i in range(len(heights) if params.blend == BLEND_HIGHEST or params.blend == BLEND_LOWEST else 0):
+        shares[i] = mul_q24(covers[i], _share_of_slope(params, heights[i], targets[i]))
+    for i in range(len(heights)):
+        own_slopes[i], own_steepness[i] = slopes_of(own_slopes[i], params.steepness)
+    _blend_slopes(params, own_slopes, shares, SHEER, slopes)
+    _blend_slopes(params, own_steepness, shares, 2 * ONE, steepness)
+    # The rim of a cut is a sharp crest, which undercuts from both sides would set afloat.
+    for i in range(len(heights) if params.blend == BLEND_LOWEST else 0):
+        slopes[i] -= mul_q24(slopes[i], mul_q24(covers[i], _nearness(params, heights[i], targets[i])))
+    least, most = 0 if params.blend == BLEND_HIGHEST else -_ANY, 0 if params.blend == BLEND_LOWEST else _ANY
+    for i in range(len(heights)):
+        heights[i] += mul_q24(covers[i], clamp(targets[i] - heights[i], least, most))
 
 
 @routine
-def _blend(params: LandformParams, form: IntRows, columns: IntRows) -> None:
-    for i in range(form.shape[1]):
-        column = form[COLUMN, i]
-        cover = mul_q24(form[COVER, i], params.strength)
-        ground = columns[HEIGHT, column]
-        height, share = _blended(params, ground, mul_q24(form[FORM, i], params.height))
-        columns[HEIGHT, column] = ground + mul_q24(cover, height - ground)
-        slope, steepness = slopes_of(form[FORM_SLOPE, i], params.steepness)
-        share = mul_q24(cover, share)
-        columns[SLOPE, column] = _new_slope(params, columns[SLOPE, column], slope, share, SHEER)
-        columns[STEEPNESS, column] = _new_slope(params, columns[STEEPNESS, column], steepness, share, 2 * ONE)
-        if params.blend == BLEND_LOWEST:
-            # Its rim is a sharp crest, which undercuts from both sides would set afloat.
-            columns[SLOPE, column] -= mul_q24(
-                columns[SLOPE, column], mul_q24(cover, _nearness(params, ground, form[FORM, i]))
-            )
-        if params.shows_mask:
-            columns[SHOWN_MASK, column] = form[COVER, i]
+def _blend(params: LandformParams, form: IntRows, columns: IntRows, scratch: Ints) -> None:
+    work, _ = take(scratch, np.int32, (6, form.shape[1]))
+    chosen = row_of(form, COLUMN)
+    for at in range(len(_BLENDED)):
+        source, target = row_of(columns, _BLENDED[at]), row_of(work, at)
+        for i in range(len(chosen)):
+            target[i] = source[np.uint32(chosen[i])]
+    _blend_rows(params, form, work)
+    for at in range(len(_BLENDED)):
+        source, target = row_of(work, at), row_of(columns, _BLENDED[at])
+        for i in range(len(chosen)):
+            target[np.uint32(chosen[i])] = source[i]
+    for i in range(len(chosen) if params.shows_mask else 0):
+        columns[SHOWN_MASK, chosen[i]] = form[COVER, i]
 
 
 @base_opcode(LandformParams)
@@ -122,7 +142,7 @@ def place_landform(step: Step, columns: IntRows, scratch: Ints) -> None:
         profile_pattern(params, form, scratch)
     if len(params.ramps):
         _apply_mask(params, columns, form, scratch)
-    _blend(params, form, columns)
+    _blend(params, form, columns, scratch)
 
 
 def _operation(form: Landform, land_seed: int, margin: float, shows_mask: bool) -> Segment:

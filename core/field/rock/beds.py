@@ -31,6 +31,7 @@ BED_WORDS = 5
 FORMATION_WAVES = (9, 0.5), (23, 0.42), (4, 0.2)
 BED_WAVES = (79, 0.7), (128, 0.62), (203, 0.5)
 FORMATION_CONTRAST = 1.7
+FORMATION_SHARE = 0.5  # in the hardness of a bed
 _BEDS_IN_A_REPEAT = 128
 _FOLDS = (1.0, 0.55, 0), (0.57, 0.3, 67), (0.31, 0.15, 131)  # wavelength, height and heading
 _SHEEREST = 0.87  # the share of a slope's run that Cliffs takes from a hard formation
@@ -102,7 +103,8 @@ def formation_hardness(beds: Beds) -> Array:
 
 def bed_hardness(beds: Beds) -> Array:
     """From 0 to 1, at each step of a repeat."""
-    return np.clip(0.5 + _summed(FORMATION_WAVES, beds.formation_starts) + _summed(BED_WAVES, beds.bed_starts), 0, 1)
+    formations = _summed(FORMATION_WAVES, beds.formation_starts)
+    return np.clip(0.5 + FORMATION_SHARE * formations + _summed(BED_WAVES, beds.bed_starts), 0, 1)
 
 
 def steps_in_a_metre(beds: Beds) -> float:

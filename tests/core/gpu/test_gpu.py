@@ -11,6 +11,7 @@ import pytest
 from meshes import Welded, height_at
 from programs import field_with, meshed, with_box
 from scenery import drained, imported, with_every_blend, with_every_feature, worked_on
+from speleology import karst_world, tableland
 
 from karst import Landscape, World
 from karst.core.base.units import ONE
@@ -44,9 +45,12 @@ def assert_same(ours, theirs):
         assert all(np.array_equal(a._paint[layer], b._paint[layer]) for layer in a._paint)
 
 
-def compare(world, x=0.0, y=0.0, cells=16):
+def compare(world, x=0.0, y=0.0, cells=16, z=None):
     """A real GPU is given a whole default view as well."""
-    viewer, reach = np.array([x, y, height_at(world, x, y) + 2]), min(9 * cells, 200) * world.voxel_size
+    viewer, reach = (
+        np.array([x, y, height_at(world, x, y) + 2 if z is None else z]),
+        min(9 * cells, 200) * world.voxel_size,
+    )
     for view in LodSettings(reach, 0.8, 4, cells), *[LodSettings()] * (not device.open_device(True).is_software):
         cpu, gpu = (blocking.mesh_view(world._field, view, viewer, 2, backend) for backend in ("cpu", "gpu"))
         assert_same(cpu, gpu)
@@ -72,6 +76,21 @@ def test_the_bed_of_a_river(seed):
     world = World.preset("valley", seed)
     points = np.concatenate([river.points for river in world.rivers()])
     compare(world, *points[np.hypot(*points[:, :2].T).argmin(), :2])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_cave(seed):
+    world = karst_world(seed)
+    x, y, z = world.caves()[seed].points[-1]
+    compare(world, x, y, z=z)
+
+
+def test_caves_and_cliffs_far_out_with_coarse_voxels():
+    land = tableland(center_x=1e6, center_y=-1e6 + 60)
+    land = land.replace(landforms=[form.replace(center=(1e6, -1e6 + 260)) for form in land.landforms])
+    world = World(land, 1.7)
+    x, y, z = world.caves()[0].points[5]
+    compare(world, x, y, z=z)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -14,9 +14,7 @@ fn masked(params: LandformParams, outline: i32) -> i32 {
 }
 
 // The height at full cover, and how much of the slope is then the landform's.
-fn blended_height(params: LandformParams, ground: i32, rise: i32) -> vec2<i32> {
-    var wanted = select(params.base, ground, params.blend == BLEND_ADD) + rise;
-    if params.pattern == TERRACES { wanted = terraced(wanted, params.step_height); }
+fn blended_height(params: LandformParams, ground: i32, wanted: i32) -> vec2<i32> {
     let band = (params.height >> 4u) + 1;
     if params.blend == BLEND_HIGHEST { return vec2(max(ground, wanted), div_q24(clamp(wanted - ground, 0, band), band)); }
     if params.blend == BLEND_LOWEST { return vec2(min(ground, wanted), div_q24(clamp(ground - wanted, 0, band), band)); }
@@ -50,11 +48,13 @@ fn place_landform(op: Step) {
     }
     let outline = smoothstep_q24(div_q24(clamp(ONE - away, 0, params.softness), params.softness));
     let cover = mul_q24(masked(params, outline), params.strength);
-    let blended = blended_height(params, column[HEIGHT], mul_q24(form.x, params.height));
+    var wanted = select(params.base, column[HEIGHT], params.blend == BLEND_ADD) + mul_q24(form.x, params.height);
+    if params.pattern == TERRACES { wanted = terraced(wanted, params.step_height); }
+    let blended = blended_height(params, column[HEIGHT], wanted);
     let slope = clamp(mul_q24(min(abs(form.y), 15 * ONE), params.steepness), 0, SHEER);
     let steepness = clamp(mul_q24(min(abs(form.y), STEEPEST_PROFILE), params.steepness), 0, 2 * ONE);
     let band = (params.height >> 3u) + 1;
-    let apart = abs(column[HEIGHT] - params.base - mul_q24(form.x, params.height));
+    let apart = abs(column[HEIGHT] - wanted);
     column[HEIGHT] += mul_q24(cover, blended.x - column[HEIGHT]);
     column[SLOPE] = new_slope(params, column[SLOPE], slope, mul_q24(cover, blended.y), SHEER);
     column[STEEPNESS] = new_slope(params, column[STEEPNESS], steepness, mul_q24(cover, blended.y), 2 * ONE);
