@@ -13,6 +13,7 @@ BENCHMARKS = {
     "landscapes": ("drainage", "large_drainage", "reshaping", "valley_view", "distant_landforms"),
     "water": ("water_view", "water_flight", "finding_water", "routes"),
     "scatter": ("placing", "planted_view", "planted_flight", "forest_dabs"),
+    "caves": ("cave_network", "karst_view", "far_from_caves"),
     "sculpting": ("dabs", "history"),
     "growth": ("shapes", "terrains", "layers"),
     "files": ("heightmap", "bake"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.hashing import mix_seed
-from ..base.polylines import distances_along, ramp
+from ..base.polylines import distances_along, greatest_near, ramp
 from ..base.units import METRE
 from ..field.caves.network import (
     CAVE_CLEAR,
@@ -192,7 +192,8 @@ class _Builder:
             self.sweeps.append(table)
             slopes = np.gradient(table[:, CAVE_Z], along) if len(table) > 1 else 0
             radii = np.maximum(table[:, CAVE_CLEAR] / np.hypot(1, slopes), sections.least)
-            way.append(np.column_stack([table[:, :3], radii]))
+            # A ball reaches along the passage too, to where that may be narrower.
+            way.append(np.column_stack([table[:, :3], -greatest_near(-radii, 1)]))
         self.ways.append(np.concatenate(way) - (0, 0, 0, MESH_SLACK))
         for end, table in (branch.first, tables[0]), (branch.last, tables[-1]):
             if end < 0 and len(table) == 1:

@@ -37,6 +37,8 @@ def floor_along(
     from_ends = np.minimum(along, along[-1] - along)
     winding = wandering(dice, len(line), 0.55 * cell / spacing) * _WINDING * cell * ramp(from_ends, 0, cell)
     line[:, :2] += lefts_of(line) * winding[:, None]
+    line = resampled(np.column_stack([smoothed(line[:, :2], 0.7), line[:, 2]]), spacing)  # a tight bend may have folded
+    along = distances_along(line)
     first, last = (min(each, 0.3 * along[-1]) for each in landings)
     sloping = ramp(along, first - spacing, first + spacing) * ramp(along[-1] - along, last - spacing, last + spacing)
     climbed = np.concatenate([[0], np.cumsum(sloping[1:] + sloping[:-1] + 1e-6)])

@@ -19,12 +19,12 @@ from .search import ANY_WAY, MOST_NODES
 WIDEST_SPREAD = 6000.0  # metres from the middle of the square to a place
 _ABOVE_SEA = 2.0
 _UNDERPASS = 50.0  # metres under the lowest level, that a passage may use to reach a place
-_MOST_LOOPS = 0.42  # their share of the branches. Surveyed caves have no more
-_BRANCH_CELLS = 5, 13
+_MOST_LOOPS = 0.36  # their share of the branches. Surveyed caves have no more
+_BRANCH_CELLS, _LOOP_CELLS = (5, 13), (3, 7)  # how far from the network each goes
 _MOST_FAILURES = 40
 _SHAFT_COST, _SHAFT_SHARE = 2.2, 0.15
 _MOST_WINDING = 2.0  # of a path's length, against the distance between its ends
-_SMOOTHED = 0.96  # a passage's length, against that of its path
+_SMOOTHED = 1.04  # a passage's length, against that of its path
 
 
 class Plan(NamedTuple):
@@ -153,18 +153,19 @@ class _Grower:
         cells = np.flatnonzero(self._rock)
         failures = loops = 0
         while len(maze.goals) and maze.length * _SMOOTHED < self._settings.length and failures < _MOST_FAILURES:
-            tip = self._new_tip(cells)
+            is_loop = loops + 1 <= _MOST_LOOPS * self._settings.maze * (len(maze.paths) + 1)
+            tip = self._new_tip(cells, _LOOP_CELLS if is_loop else _BRANCH_CELLS)
             if tip is None or not self._join(tip):
                 failures += 1
-            elif loops + 1 <= _MOST_LOOPS * self._settings.maze * len(maze.paths):
+            elif is_loop:
                 loops += self._close_loop()
 
-    def _new_tip(self, cells: Array) -> int | None:
+    def _new_tip(self, cells: Array, reach: tuple[int, int]) -> int | None:
         """A node on one of the levels, neither near the network nor far from it."""
         maze, dice = self.plan.maze, self._dice
-        chosen = dice.choice(cells, 48)
+        chosen = dice.choice(cells, 160)
         heights = maze.levels[dice.integers(len(maze.levels), size=len(chosen)), chosen]
-        least, most = np.multiply(_BRANCH_CELLS, self._lattice.cell)
+        least, most = np.multiply(reach, self._lattice.cell)
         for cell, height in zip(chosen.tolist(), heights.tolist(), strict=True):
             node = maze.node_at(cell, max(height, self._span[0]))
             if height > self._lattice.roofs[cell] or not maze.is_free(node):
@@ -179,7 +180,7 @@ class _Grower:
         branch = maze.paths[-1]
         tip, behind, root = maze.points_of(branch[[0, 1, -1]])
         goals = np.setdiff1d(maze.goals, branch)
-        goals = goals[maze.distances_to(root, goals) > 1.3 * maze.distances_to(root, branch[:1])[0]]
+        goals = goals[maze.distances_to(root, goals) > 2.2 * maze.distances_to(root, branch[:1])[0]]
         path = maze.search(int(branch[0]), goals, maze.way_of((tip - behind)[:2]), patience=20_000)
         loop = np.concatenate([path[::-1], branch[1:]])
         if not len(path) or maze.tortuosity(loop) > _MOST_WINDING:

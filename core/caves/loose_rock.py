@@ -1,6 +1,7 @@
 """Where passages meet each other or a cliff, a sliver of rock can be left in the air. This finds and removes them."""
 
 import functools
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,9 +16,12 @@ from ..jit.decorators import allocating_entry_point, subroutine
 from ..jit.memory import span_of
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
+from ..water.ground import heights_at
 from ..water.nearest import nearest_rows
 
-_MARGIN = 6  # metres around each run
+_MARGIN, _CLIFF_MARGIN = 5, 20  # metres around each run
+_SIDES = np.array([[-1], [1]])
+_TILE = 48
 _ROUNDS = 3
 _HELD = 2**31 - 1
 _MOST_PIECES = 256  # in one box
@@ -86,6 +90,21 @@ def _pieces_in(field: Field, boxes: Array) -> Array:
     return np.unique(np.concatenate([np.zeros((0, 6), np.int64), *found]), axis=0).reshape(-1, 2, 3)
 
 
+def _cliffs_near(field: Field, boxes: Array) -> Array:
+    """Boxes around the steep ground near some others. An undercut cliff can have slivers of its own."""
+    spans: dict[tuple[int, ...], tuple[int, int]] = {}
+    for low, high in (boxes + _SIDES * _CLIFF_MARGIN).tolist():
+        for tile in itertools.product(*(range(low[axis] // _TILE, high[axis] // _TILE + 1) for axis in (0, 1))):
+            bottom, top = spans.get(tile, (low[2], high[2]))
+            spans[tile] = min(bottom, low[2]), max(top, high[2])
+    corners = np.reshape(list(spans), (-1, 2)) * _TILE
+    heights = heights_at(field, corners[:, None] + np.mgrid[0:_TILE:7j, 0:_TILE:7j].reshape(2, -1).T)
+    bottoms, tops = np.reshape(list(spans.values()), (-1, 2)).T
+    bottoms, tops = np.clip(heights.min(axis=1), bottoms, tops), np.clip(heights.max(axis=1), bottoms, tops)
+    found = np.stack([np.column_stack([corners, bottoms]), np.column_stack([corners + _TILE, tops])], axis=1)
+    return found[tops - bottoms > _TILE / 2].astype(np.int64)
+
+
 def _balls_around(pieces: Array, sections: Array) -> Array:
     rows = np.zeros((len(pieces), table.SECTION_COLUMNS), np.int32)
     rows[:, :3] = pieces.mean(axis=1) * METRE
@@ -101,7 +120,10 @@ def without_loose_rock(field: Field, network: CaveNetwork) -> CaveNetwork:
     field = field.with_landscape(field.landscape, Resolution())
     checked = 0
     for _ in range(_ROUNDS):
-        boxes = network.boxes[checked:] // METRE + np.array([[-_MARGIN], [_MARGIN + 2]])
+        boxes = network.boxes[checked:] // METRE
+        if not checked and (field.landscape.bedrock.ledges or field.landscape.bedrock.blocks):
+            boxes = np.concatenate([boxes, _cliffs_near(field, boxes)])
+        boxes = boxes + _SIDES * _MARGIN + [[0], [2]]
         checked = len(network.runs)
         if not len(pieces := _pieces_in(field.with_caves(network), boxes)):
             break

@@ -30,6 +30,7 @@ _ON_THE_LEVEL, _ON_SLOPES = (0.36, 0.14, 0.22, 0.28), (0.25, 0.45, 0.3, 0.0)  # 
 _RUN = 7, 16  # passage sizes that one form lasts for
 _SIZED = [CAVE_HALF, CAVE_RISE, CAVE_FLOOR, CAVE_SLOT]
 _LEAST_ROOF = 3.0
+_STEEPEST = 1.5
 _AROUND = np.exp(2j * np.pi * np.arange(8) / 8).view(np.float64).reshape(8, 2)
 MESH_SLACK = 0.3  # metres that the open space has to spare, since a mesh cuts across it between samples
 
@@ -123,7 +124,7 @@ class Sections:
         table[:, CAVE_CLEAR] = np.maximum(np.minimum(0.55 * room, 0.7 * table[:, CAVE_FLOOR]), self.least)
         table = self.finished(table)
         # A section is upright, so on a slope it must be taller than the ball that passes.
-        slopes = greatest_near(np.abs(np.gradient(table[:, CAVE_Z], along)), 1)
+        slopes = greatest_near(np.abs(np.gradient(table[:, CAVE_Z], along)), 1).clip(max=_STEEPEST)
         table[:, CAVE_CLEAR] = np.maximum(table[:, CAVE_CLEAR], self.least * np.hypot(1, slopes))
         return table
 

@@ -15,7 +15,6 @@ from ..jit.annotations import Ints, LongRows
 from ..jit.decorators import entry_point
 from ..jit.memory import row_of
 from ..settings.landscape import Landscape
-from .columns import CEILING
 from .rules import Prepared, RuleSet
 from .sites import Sites, runs
 
@@ -98,7 +97,7 @@ def masked(field: Field, program: Program, rules: RuleSet, sites: Sites) -> Site
     surface = surface_table(sites)
     needs_climate = is_near_caves or any(each.needs_climate for each, _ in parts)
     layers = layers_at(field.landscape, program, surface) if needs_climate else {}
-    is_free = (surface[POINT_IN_THE_WAY] == 0) | (rules.values["surface"][sites.rules] == CEILING)
+    is_free = surface[POINT_IN_THE_WAY] == 0
     own, painted = sites.own * is_free, sites.painted * is_free
     for each, part in parts:
         on_slope = _share_left(each.slope_ramps, surface[:, part])

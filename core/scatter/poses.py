@@ -37,7 +37,7 @@ def scales_of(rules: RuleSet, sites: Sites) -> Array:
     if len(fitted := _fitted(rules, sites)):
         own, headrooms = sites.rules[fitted], np.abs(sites.headrooms[fitted]) / METRE
         heights = rules.values["formation_height"][own]
-        most = np.minimum(_MOST_HEADROOM * headrooms, headrooms - rules.clear_width) / heights
+        most = _MOST_HEADROOM * headrooms / heights
         is_column = rules.values["source"][own] == "column"
         scales[fitted] = np.where(is_column, headrooms / heights, np.minimum(scales[fitted], most))
     return scales

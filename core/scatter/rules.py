@@ -46,7 +46,6 @@ class RuleSet(NamedTuple):
     surveyed: frozenset[str]
     values: dict[str, Array]  # each setting, by the index of the rule
     precedence: Array  # an instance yields to the trunks of the rules that have more
-    clear_width: float  # that cave formations leave open
 
 
 def with_rules(field: Field, rules: Any) -> Field:
@@ -65,8 +64,7 @@ def without_paint(field: Field, numbers: set[int]) -> Field:
 
 def rule_set(field: Field) -> RuleSet:
     rules, land = field.scatter_rules, field.landscape
-    prepared = _rule_set(rules, tuple(rule.number for rule in rules), land.seed, land.sea_level)
-    return prepared._replace(clear_width=land.caves.clear_width * land.caves.enabled)
+    return _rule_set(rules, tuple(rule.number for rule in rules), land.seed, land.sea_level)
 
 
 @functools.lru_cache(maxsize=16)
@@ -84,7 +82,7 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     values["formation_height"] = np.array([kind.height * (kind.surface != "ground") for kind in kinds])
     order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
     precedence = np.argsort([each.row for each in order])
-    return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence, 0.0)
+    return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)
 
 
 def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_level: float) -> Prepared:

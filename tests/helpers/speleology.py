@@ -80,12 +80,6 @@ def floating_rock(world, middle, half=48):
     return [(box + low[:, None]).tolist() for box in boxes if box.min() > 0 and box.max() < 2 * half]
 
 
-def cubes_along(points, half=48):
-    """Their middles. Each point is well inside one."""
-    side = 1.5 * half
-    return (np.unique(np.floor(points / side), axis=0) + 0.5) * side
-
-
 def cliff_points(world, reach, count):
     """Some points of the ground where it is steeper than 60 degrees."""
     places = np.random.default_rng(0).uniform(-reach, reach, (200 * count, 2))

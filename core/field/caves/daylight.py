@@ -41,6 +41,7 @@ from .network import (
 )
 from .passages import FAR_AWAY, WATER_BANK, Beside, PassageParams, beside, operations_along, section_value
 
+_BERTH, _HANGING = METRE, 5 * METRE  # how far beside and above a passage's path nothing may stand
 _WASHED = fixed(1.0, METRE)  # how far from the water its gravel gives out
 
 
@@ -82,11 +83,8 @@ def survey_passages(step: Step, surface: IntRows, climate: FloatRows, scratch: I
             if within > nearness or (within == nearness and daylight < surface[POINT_DAYLIGHT, i]):
                 surface[POINT_IN_PASSAGE, i], surface[POINT_DAYLIGHT, i] = within, daylight
             wet = section_value(data, place, CAVE_WET)
-            is_kept_clear = wet + section_value(data, place, CAVE_CLEAR) > 0
-            if (
-                within == ONE
-                and place.away < max(section_value(data, place, CAVE_CLEAR), wet) + WATER_BANK * is_kept_clear
-            ):
+            clear = section_value(data, place, CAVE_CLEAR)
+            if within == ONE and (clear or wet) and place.away < max(clear, wet) + _BERTH and up < clear + _HANGING:
                 surface[POINT_IN_THE_WAY, i] = 1
             if wet:
                 above = up + section_value(data, place, CAVE_FLOOR)

@@ -128,7 +128,9 @@ def _benches(beds: Beds, cliffs: float) -> Array:
     wanted = np.arange(BED_STEPS) * total // BED_STEPS
     steps = np.searchsorted(starts, wanted, "right") - 1
     moved = ((steps - np.arange(BED_STEPS)) << _STEP_BITS) + ((wanted - starts[steps]) << _STEP_BITS) // runs[steps]
-    return np.column_stack([(moved - moved.sum() // BED_STEPS) // beds.rate, total // runs[steps]])
+    # Starting the sum elsewhere leaves the ground as high as it was, on average.
+    mean = int(moved.sum()) // BED_STEPS >> _STEP_BITS
+    return np.roll(np.column_stack([(moved - (mean << _STEP_BITS)) // beds.rate, total // runs[steps]]), mean, axis=0)
 
 
 @functools.lru_cache(8)

@@ -28,7 +28,7 @@ def test_rules_tell_floor_from_wall_from_ceiling():
 def test_moss_stops_a_little_way_in():
     world = World(tableland().replace(biomes={"rules": [{"layer": 7, "surface": "floor", "daylight_max": 20}]}))
     points = points_of(world.caves()[:1], 2)
-    points = points[world.height(points[:, :2]) > points[:, 2] + 3]
+    points = points[[world.raycast(point, UP) is not None for point in points]]
     is_mossy = layers_seen(world, points[:40], DOWN) == 7
     assert is_mossy[:4].all() and not is_mossy[15:].any()
 
