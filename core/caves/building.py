@@ -81,6 +81,7 @@ class _Builder:
         self._degrees = Counter(end for branch in self._branches for end in branch[:2])
         self._chambers = dict(self._chosen_chambers()) | plan.chambers
         self._size = self._sections_for().size
+        self._lobes: list[tuple[Array, Array]] = []  # each with the sections that it lies beside
         self.sweeps: list[Array] = []
         self.ways: list[Array] = []
         self.mouths: dict[int, Array] = {}
@@ -122,6 +123,8 @@ class _Builder:
         dark = distances_from(self._open_lengths(tables), links)
         for branch, own, (_, _, length) in zip(self._branches, tables, links, strict=True):
             self._add_branch(branch, own, dark[branch.first], dark[branch.last], length)
+        for lobe, beside in self._lobes:
+            self.sweeps += darkened([lobe], beside[: len(lobe), CAVE_DARK])
         for node, radius in self._chambers.items():
             floor = self._plan.maze.points_of(np.array([node]))[0]
             domes = self._sections_for(node).chamber(floor, radius, node in self._plan.chambers)
@@ -154,7 +157,7 @@ class _Builder:
             radius = entrance.radius or self._size * (_MAIN_MOUTH if is_main else _MOUTH)
             reach = float(np.hypot(*(self._plan.maze.lattice.straight[entrance.cell] - entrance.outside[:2])))
             sections.flare(table, radius, reach)
-            self.sweeps += sections.lobes(table, reach)
+            self._lobes += [(lobe, table) for lobe in sections.lobes(table, reach)]
         elif self._degrees[end] == 1 and end not in self._chambers:
             table[:, CAVE_HALF : CAVE_FLOOR + 1] *= (
                 0.45 + 0.55 * ramp(distances_along(table), 0, 8 * self._size)[:, None]

@@ -173,7 +173,7 @@ class Sections:
         return tables
 
 
-def darkened(tables: list[Array], way: float) -> list[Array]:
+def darkened(tables: list[Array], way: Array | float) -> list[Array]:
     for table in tables:
         table[:, CAVE_DARK] = way
     return tables

@@ -98,7 +98,7 @@ def _butte(x: float, y: float, radius: float, top: float, seed: int) -> Values:
 
 
 def _hoodoos(x: float, y: float, radius: float, seed: int) -> Values:
-    field = {"kind": "towers", "center": (x, y), "radius": radius, "height": 27, "frequency": 1.35, "seed": seed}
+    field = {"kind": "towers", "center": (x, y), "radius": radius, "height": 34, "frequency": 1.75, "seed": seed}
     return field | {"edge_softness": 0.5, "after_drainage": True}
 
 
@@ -186,9 +186,9 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(170),
             {"kind": "basin", "center": (380, 30), "radius": 1100, "height": 220, "stretch": 0.7, "rotation": 35},
             *_spur(480, 140),
-            _butte(-250, -1150, 420, 45, 0),
-            _butte(1500, 750, 520, 70, 1),
-            _butte(-1500, -250, 330, 30, 2),
+            _butte(-250, -1150, 420, 80, 0),
+            _butte(1500, 750, 520, 110, 1),
+            _butte(-1500, -250, 330, 70, 2),
             _hoodoos(170, -130, 150, 0),
             _hoodoos(-450, -420, 300, 1),
             _hoodoos(900, 650, 330, 2),

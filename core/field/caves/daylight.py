@@ -37,6 +37,7 @@ from .network import (
     CAVE_WET,
     CAVE_WORDS,
     CAVE_Z,
+    WATER_DROP,
     CaveNetwork,
 )
 from .passages import FAR_AWAY, WATER_BANK, Beside, PassageParams, beside, operations_along, section_value
@@ -50,7 +51,7 @@ def _outside(data: int, place: Beside, up: int) -> int:
     """How far a point is from the box around a section."""
     rough = section_value(data, place, CAVE_ROUGH)
     over = up - section_value(data, place, CAVE_LIFT) - section_value(data, place, CAVE_RISE) - rough
-    under = -up - section_value(data, place, CAVE_FLOOR) - section_value(data, place, CAVE_DEEP)
+    under = -up - section_value(data, place, CAVE_FLOOR) - section_value(data, place, CAVE_DEEP) - 2 * WATER_DROP
     return max(place.away - section_value(data, place, CAVE_HALF) - rough, over, under, 0)
 
 
