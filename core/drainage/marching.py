@@ -115,8 +115,6 @@ def _prefetch_around(nodes: Nodes, side: int, cell: int) -> None:
 
 @inline
 def _gain(beds: Resistance, cell: int, height: float) -> float:
-    if not len(beds.gains):
-        return _F(1)
     return beds.gains[math.floor((height + beds.lifts[cell]) * beds.steps_per_metre) & (len(beds.gains) - 1)]
 
 
@@ -158,14 +156,17 @@ def _march(side: int, law: Law, beds: Resistance, fills: bool, heights: Floats, 
             nodes[cell]["after"] = _SETTLED
             _close(nodes, cell)
             here = nodes[cell]["height"]
-            gain = _gain(beds, cell, here)
             for way in range(8):
                 # The rim is all outlets, so a step that wraps round to another row ends on one.
                 other = _U(cell + offsets[way])
                 if other >= count or nodes[other]["least"] == UNREACHED:
                     continue
                 node = nodes[other]
-                rise = min(max((node["target"] - here) * node["rate"] * gain, node["least"]), node["most"] * gain)
+                rise = min(max((node["target"] - here) * node["rate"], node["least"]), node["most"])
+                if len(beds.gains):
+                    # Taken halfway up the step, or the longer steps along the diagonals would be favoured.
+                    half = rise * (_F(0.5) * _DIAGONAL_STEP if way >= 4 else _F(0.5))
+                    rise = max(rise * _gain(beds, cell, here + half * _gain(beds, cell, here)), node["least"])
                 if way >= 4:
                     rise *= _DIAGONAL_STEP
                 else:

@@ -15,6 +15,7 @@ from .marching import NO_RESISTANCE, Resistance
 _ANY_HEIGHT = Resolution(voxel_size=16)
 _TILE = 64
 _FOLD_SIDE = 257
+_BLUR = 0.7  # in cells
 _HARDEST = 0.7  # the share of a slope's run that the hardest rock takes away
 
 
@@ -75,6 +76,9 @@ class UpliftSampler:
         hardness = formation_hardness(self._beds)
         # Slopes are as long as ever over a whole repeat of the beds.
         runs = 1 - _HARDEST * self._hardness * hardness
+        # A bed that is thinner than the rise over a cell would be met by chance.
+        reach = round(_BLUR * square.size / (side - 1) * steps_in_a_metre(self._beds))
+        runs = np.mean([np.roll(runs, round(shift)) for shift in np.linspace(-reach, reach, 17)], axis=0)
         return Resistance((runs.mean() / runs).astype(np.float32), lifts, steps_in_a_metre(self._beds))
 
     def at(self, xs: Array, ys: Array) -> Array:

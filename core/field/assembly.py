@@ -167,6 +167,8 @@ class Assembler:
         inputs = surveyed_inputs(self._land.biomes.all_rules)
         if self._shown and isinstance(self._shown.source, str):
             inputs.add(self._shown.source)
+        elif self._shown and isinstance(self._shown.source, Limits):
+            inputs |= surveyed_inputs([self._shown.source])
         return inputs
 
 

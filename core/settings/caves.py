@@ -6,6 +6,7 @@ from .declaration import HEIGHTS, SEEDS, Settings, list_of, setting
 from .drainage import PLACES
 
 MOST_CAVE_PLACES = 100
+WIDEST_CAVES, DEEPEST_CAVES = 4000, 400
 FLOOR = 0.6  # how far a flat floor is under the middle of a dug or bored tunnel, in its radii
 # In passage sizes: half the width, half the height, the height of the middle, and half the width of the slot below it.
 SECTION_FORMS = {
@@ -41,13 +42,13 @@ class CaveSettings(Settings):
     entrances: int = setting(6, "Entrances", "How many sinkholes and mouths there are, if they fit", 0, 40)
     radius: float = setting(4.0, "Passage Size", "Half the width of a usual passage", 1.5, 12, "m")
     clear_width: float = setting(2.5, "Least Width", "A ball of this width fits through every passage", 0.5, 16, "m")
-    depth: float = setting(120.0, "Depth", "How far the lowest level lies below the heights", 20, 400, "m")
+    depth: float = setting(120.0, "Depth", "How far the lowest level lies below the heights", 20, DEEPEST_CAVES, "m")
     levels: int = setting(3, "Levels", "How many storeys of passages there are", 1, 8)
     maze: float = setting(0.5, "Maze", "At 0 passages only branch, and at 1 many form loops", 0, 1)
     chambers: float = setting(0.5, "Chambers", "How many junctions and ends open into chambers", 0, 1)
     roughness: float = setting(1.0, "Roughness", "How far beds and blocks stand out from the walls", 0, 2)
     water: bool = setting(True, "Stream and Pools", "Put water in the lowest passages")
-    size: float = setting(1200.0, "Size", "Width of the square that the caves lie in", 200, 4000, "m")
+    size: float = setting(1200.0, "Size", "Width of the square that the caves lie in", 200, WIDEST_CAVES, "m")
     center_x: float = setting(0.0, "Center X", "Moves the square east. The main mouth faces its middle", *PLACES)
     center_y: float = setting(0.0, "Center Y", "Moves the square north. The main mouth faces its middle", *PLACES)
     seed: int = setting(0, "Seed", "Another number gives other caves in the same ground", *SEEDS)

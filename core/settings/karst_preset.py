@@ -11,8 +11,12 @@ from .rivers import GRAVEL_LAYER
 Values = dict[str, Any]
 Course = tuple[tuple[float, float], ...]
 _GRASS, _ROCK, _SILT = 0, 1, 4  # layers of the palette
-_GORGE = (900, 2900), (520, 2100), (300, 1600), (560, 1150), (310, 750), (370, 380), (200, 90)
-_MEANDERS = (190, -130), (-80, -260), (-480, -130), (-950, -520), (-700, -1100), (-1300, -1700), (-2300, -1700)
+_GORGE = (
+    *((500, 4700), (1300, 3700), (900, 2900), (520, 2100), (300, 1600), (560, 1150)),
+    *((310, 750), (370, 380), (200, 90), (190, -130), (55, -195)),
+)
+_MEANDERS = (55, -195), (-80, -260), (-480, -130), (-950, -520), (-700, -1100), (-1300, -1700), (-2300, -1700)
+_LOWER_COURSE = (-2300, -1700), (-3200, -1700), (-3300, -2700), (-4700, -3000)
 _EVERYWHERE: Values = {"kind": "towers", "radius": 14_000, "edge_softness": 0.1, "raggedness": 0}
 _ON_THE_UPLAND: Values = {"center": (50, 1000), "radius": 1700, "raggedness": 0}
 _ON_THE_UPLAND |= {"mask": {"height_min": 60, "height_softness": 70}}
@@ -34,6 +38,12 @@ def _upland(x: float, y: float, radius: float, top: float, seed: int, roughness:
     return table | {"base": -1.05 * top, "height": 2.05 * top, "raggedness": 0.6, "roughness": roughness}
 
 
+def _river(course: Course) -> Values:
+    """It is in parts, since each point of a curve costs time all over the box around it."""
+    canyon = {"kind": "canyon", "blend": "lowest", "path": _rounded(course), "radius": 140, "raggedness": 1}
+    return canyon | {"base": 188, "height": 200, "roughness": 0}
+
+
 KARST: Values = {
     "relief": 5.0,
     "base_height": -5.0,
@@ -48,10 +58,11 @@ KARST: Values = {
         _upland(-40, 520, 520, 85, 0, roughness=0.6),
         _upland(-330, 950, 760, 105, 1),
         _upland(520, 900, 780, 115, 2),
-        _ON_THE_UPLAND | {"kind": "noise", "height": 62, "frequency": 5.0, "seed": 3},
-        _ON_THE_UPLAND | {"kind": "dolines", "height": 30},
-        {"kind": "canyon", "blend": "lowest", "path": _rounded((*_GORGE, *_MEANDERS)), "radius": 140, "raggedness": 1}
-        | {"base": 188, "height": 200, "roughness": 0},
+        _ON_THE_UPLAND | {"kind": "noise", "height": 55, "frequency": 3.2, "seed": 3},
+        _ON_THE_UPLAND | {"kind": "dolines", "height": 38, "frequency": 1.25},
+        _river(_GORGE),
+        _river(_MEANDERS),
+        _river(_LOWER_COURSE),
         {"kind": "noise", "blend": "replace", "radius": 80, "height": 0, "edge_softness": 0.97},
     ],
     "bedrock": {"thickness": 7.5, "joint_spacing": 9.0, "cliffs": 0.55, "crags": 11.0, "ledges": 1.9, "blocks": 1.2}

@@ -193,7 +193,9 @@ SHAPED_PRESETS: dict[str, Values] = {
             _hoodoos(-450, -420, 300, 1),
             _hoodoos(900, 650, 330, 2),
         ),
-        "drainage": _drainage(age=0.68, hardness=0.42, talus_angle=34, slope_length=135, basins=0, gullies=0.8),
+        "drainage": _drainage(
+            age=0.68, hardness=0.42, talus_angle=34, sediment=0.7, slope_length=160, basins=0, gullies=0.8
+        ),
         "bedrock": {"dip": 0.7, "folding": 6.0, "fold_scale": 2500.0, "hardness": 0.6, "cliffs": 0.85, "crags": 5.0}
         | {"ledges": 1.7, "blocks": 1.0, "bands": 0.9, "stains": 0.25},
         "volume": {"arches": 0.1, "arch_size": 30.0},

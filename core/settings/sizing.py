@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..base.checks import Spec, checked
+from .caves import DEEPEST_CAVES, WIDEST_CAVES
 from .declaration import Settings
 from .drainage import LARGEST_SQUARE, MOST_SAMPLES, Drainage
 from .landforms import Landform
@@ -58,7 +59,7 @@ def _factors(land: "Landscape", size: float) -> tuple[float, float]:
     """A smaller level is a model of the usual one. A larger one is wider by more than it is taller, as ranges are."""
     wider = _widening(checked("size", size, 0.0, LEVEL_SIZE), land.drainage)
     if land.caves.enabled:
-        wider = min(max(wider, _SMALLEST_WITH_CAVES), 1)  # and in larger land, they would be out of sight
+        wider = max(wider, _SMALLEST_WITH_CAVES)
     return wider, min(wider, math.sqrt(wider))
 
 
@@ -71,7 +72,9 @@ def fitted(land: "Landscape", size: float) -> "Landscape":
     wider, taller = _factors(land, size)
     scaled = _scaled(land, wider, taller)
     drainage = scaled.drainage
+    caves = {"size": min(land.caves.size * wider, WIDEST_CAVES), "depth": min(land.caves.depth * taller, DEEPEST_CAVES)}
     return scaled.replace(
+        caves=caves if land.caves.enabled else {},
         drainage={"samples": MOST_SAMPLES} if drainage.size > _WIDEST_CELL * drainage.samples else {},
         shaping={"detail": min(scaled.shaping.detail, land.shaping.detail)},
         biomes={"lapse": min(land.biomes.lapse / taller, 10)},

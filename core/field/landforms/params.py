@@ -38,7 +38,7 @@ _SHORT_PATH = 0.55  # in radii: how far each way a ridge or canyon runs if it ha
 _MOST_DUNE_SPACING = 0.45
 _DUNE_ASPECT = 9.0  # of spacing to height, which gives the lee side the slope of dry sand
 _LEAST_FINE = 2.0
-_FINEST_CELL, _WIDEST_CELL = 0.001, 0.7  # in radii
+_FINEST_CELL, _WIDEST_CELL = 0.001, 0.4  # in radii
 _CELL_WARP = 0.24  # in cells
 
 

@@ -25,7 +25,7 @@ def around(form, share):
 def test_a_kind_has_its_height_differs_by_seed_and_ends_within_one_and_a_half_radii(kind):
     grounds = [heights(landform(kind, radius=500, height=200, seed=seed, raggedness=1)) for seed in range(6)]
     for ground in grounds:
-        extreme = -ground.min() if kind in ("canyon", "basin", "crater") else ground.max()
+        extreme = -ground.min() if kind in ("canyon", "basin", "crater", "dolines") else ground.max()
         assert 0.7 * 200 < extreme < 1.15 * 200
         assert not ground[np.hypot(X, Y) >= 750].any()
     assert len({ground.tobytes() for ground in grounds}) == 6
