@@ -9,8 +9,9 @@ import bpy
 
 from .core.jit import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brush_storage, brushes, drainage, drawing, erosion, files, stroke
+from .operators import bake, brush_storage, brushes, drainage, drawing, erosion, files, sections, stroke
 from .operators import biomes as biome_operators
+from .operators import caves as cave_operators
 from .operators import landforms as landform_operators
 from .operators import palette as palette_operators
 from .operators import scatter as scatter_operators
@@ -19,12 +20,15 @@ from .operators import terrain as terrain_operators
 from .operators import water as water_operators
 from .panels import (
     biomes,
+    cave_overlay,
+    caves,
     export,
     landforms,
     landscape,
     menus,
     palette,
     road_marks,
+    rock,
     scatter,
     shapes,
     statistics,
@@ -45,6 +49,8 @@ _CLASSES = (
     *terrain_operators.CLASSES,
     *landform_operators.CLASSES,
     *drainage.CLASSES,
+    *cave_operators.CLASSES,
+    *sections.CLASSES,
     *biome_operators.CLASSES,
     *palette_operators.CLASSES,
     *shape_operators.CLASSES,
@@ -70,6 +76,9 @@ _CLASSES = (
     landforms.KARST_PT_landforms,
     landforms.KARST_PT_drainage,
     water.KARST_PT_water,
+    rock.KARST_PT_rock,
+    caves.KARST_PT_caves,
+    caves.KARST_PT_cave_view,
     shapes.KARST_PT_shapes,
     shapes.KARST_PT_erosion,
     scatter.KARST_PT_scatter,
@@ -106,6 +115,7 @@ def register() -> None:
     drainage.register_keys()
     statistics.register_overlay()
     road_marks.register()
+    cave_overlay.register()
     handlers.register()
     brush_storage.register()
     timer.start()
@@ -129,6 +139,7 @@ def unregister() -> None:
         gpu_device.close_devices()
     statistics.unregister_overlay()
     road_marks.unregister()
+    cave_overlay.unregister()
     drainage.unregister_keys()
     landforms.unregister()
     tools.unregister_tools()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..core.base.errors import KarstError, printable
+from ..scene.common.viewports import Viewport, viewport_of
 from ..scene.properties.active import active_object, required_object
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
@@ -84,6 +85,12 @@ def active_stream(context: Any) -> "LiveTerrain":
     return registry.live_terrain_of(required_object(context))
 
 
+def required_viewport(context: Any) -> Viewport:
+    if viewport := viewport_of(context):
+        return viewport
+    raise KarstError("This needs a 3-D viewport, and none is open.")
+
+
 def pixel_of(event: Any) -> tuple[int, int]:
     return event.mouse_region_x, event.mouse_region_y
 
@@ -91,6 +98,12 @@ def pixel_of(event: Any) -> tuple[int, int]:
 def check_compiled() -> None:
     if warm_up.status:
         raise KarstError(warm_up.error or "Karst is still compiling; this is slow only the first time.")
+
+
+def check_not_compiling() -> None:
+    """For what scripts may call too, which compile what they need."""
+    if warm_up.is_under_way:
+        check_compiled()
 
 
 def moved(items: Any, index: int, direction: str) -> int:

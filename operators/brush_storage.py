@@ -12,7 +12,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..core.base.errors import log
+from ..core.settings.brush import Brush
 from ..scene.properties.terrain import all_terrains
+
+# A file from before these options keeps the smooth brushes that it was made with.
+_SMOOTH = {"volume": {name: getattr(Brush(), name) for name in ("rock", "flat_floor", "relief", "size")}}
 
 
 def _values(group: Any) -> dict[str, Any]:
@@ -22,13 +26,23 @@ def _values(group: Any) -> dict[str, Any]:
     }
 
 
+def _reset(group: Any) -> None:
+    for name, current in _values(group).items():
+        if isinstance(current, dict):
+            _reset(getattr(group, name))
+        else:
+            group.property_unset(name)
+
+
 def _assign(group: Any, values: dict[str, Any]) -> None:
-    """What `values` lacks, or has in a form that this release does not know, goes back to its default."""
+    """What `values` lacks, or has in a form that this release does not know, is left.
+
+    The families come before the tools, so a tool that has no radius or strength stored takes its family's.
+    """
     for name, current in _values(group).items():
         if isinstance(current, dict):
             _assign(getattr(group, name), values.get(name, {}))
         else:
-            group.property_unset(name)
             with contextlib.suppress(KeyError, TypeError, ValueError):
                 setattr(group, name, values[name])
 
@@ -46,8 +60,14 @@ def store_brushes(*_: Any) -> None:
 @persistent
 def _load_brushes(*_: Any) -> None:
     stored = (scene.karst_brushes for scene in (bpy.context.scene, *bpy.data.scenes) if scene and not scene.library)
+    text = next(filter(None, stored), "")
+    brushes = bpy.context.window_manager.karst
+    _reset(brushes)
     try:
-        _assign(bpy.context.window_manager.karst, json.loads(next(filter(None, stored), "{}")))
+        values = json.loads(text or "{}")
+        if text or all_terrains():
+            _assign(brushes, _SMOOTH)
+        _assign(brushes, values)
     except (ValueError, AttributeError):
         log.warning("Karst: this file's brush settings are damaged, so the brushes have their defaults.")
 

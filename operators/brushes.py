@@ -10,6 +10,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..core.base.errors import KarstError
+from ..core.settings.brush import KINDS as BRUSH_KINDS
 from ..core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, SCATTER_KIND, VOLUME_KINDS, Brush
 from ..core.settings.scatter import MOST_DENSITY
 from ..core.settings.scatter_kinds import KINDS
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
 FAMILIES = "volume", "surface", "paint", SCATTER_KIND
 INVERSES = {"dig": "build", "build": "dig", "raise": "lower", "lower": "raise", "paint": "erase", "erase": "paint"}
 _PIXELS_TO_DOUBLE = 150
+_OWN = "radius", "strength"  # each tool has its own, and shares the rest with its family
+# The settings that each family starts with, and the greatest radius that its slider reaches.
+_STARTS = {
+    "volume": (Brush(radius=6, rock=True, flat_floor=True, relief="rock", size=0.6), 64),
+    "surface": (Brush(radius=60, strength=0.5), MAX_SURFACE_RADIUS),
+    "paint": (Brush(radius=12), MAX_SURFACE_RADIUS),
+    SCATTER_KIND: (Brush(radius=25), MAX_SURFACE_RADIUS),
+}
 
 
 def family_of(kind: str) -> str:
@@ -33,18 +42,56 @@ def family_of(kind: str) -> str:
     return "volume" if kind in VOLUME_KINDS else "paint" if kind in PAINT_KINDS else "surface"
 
 
-def _family_group(name: str, defaults: Brush, soft_radius: float) -> type:
-    annotations = generate.properties_of(defaults, None, [])
-    del annotations["kind"], annotations["material"]
-    spec = next(spec for key, _, spec in Brush.declared() if key == "radius" and spec)
-    annotations["radius"] = generate.property_of(defaults.radius, spec, soft_max=soft_radius)
+def _kinds_in(family: str) -> list[str]:
+    return [kind for kind in BRUSH_KINDS if family_of(kind) == family]
+
+
+def _own_property(name: str, defaults: Brush, soft_radius: float, **options: Any) -> Any:
+    spec = next(spec for key, _, spec in Brush.declared() if key == name and spec)
+    limits: dict[str, Any] = {"soft_max": soft_radius} if name == "radius" else {}
+    return generate.property_of(getattr(defaults, name), spec, **limits, **options)
+
+
+def _leading_kind(family: str) -> str:
+    """The tool in hand if it is of the family, or else the family's first."""
+    workspace = bpy.context.workspace
+    tool = workspace and workspace.tools.from_space_view3d_mode("OBJECT")
+    kinds = _kinds_in(family)
+    return next((kind for kind in kinds if tool and tool.idname == f"karst.{kind}"), kinds[0])
+
+
+def _for_every_tool(family: str, name: str) -> dict[str, Any]:
+    """A family's radius or strength reads as its leading tool's, and sets that of all its tools."""
+
+    def read(group: Any) -> float:
+        return getattr(getattr(group.id_data.karst.tools, _leading_kind(family)), name)
+
+    def write(group: Any, value: float) -> None:
+        for kind in _kinds_in(family):
+            setattr(getattr(group.id_data.karst.tools, kind), name, value)
+
+    return {"get": read, "set": write}
+
+
+def _group(name: str, annotations: dict[str, Any]) -> type:
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
 
 
-_Volume = _family_group("KarstVolumeBrush", Brush(radius=6), 64)
-_Surface = _family_group("KarstSurfaceBrush", Brush(radius=60, strength=0.5), MAX_SURFACE_RADIUS)
-_Paint = _family_group("KarstPaintBrush", Brush(radius=12), MAX_SURFACE_RADIUS)
-_Scatter = _family_group("KarstScatterBrush", Brush(radius=25), MAX_SURFACE_RADIUS)
+def _family_group(family: str) -> type:
+    defaults, soft_radius = _STARTS[family]
+    annotations = generate.properties_of(defaults, None, [])
+    del annotations["kind"], annotations["material"]
+    annotations |= {name: _own_property(name, defaults, soft_radius, **_for_every_tool(family, name)) for name in _OWN}
+    return _group(f"Karst{family.title()}Brush", annotations)
+
+
+def _tool_group(family: str) -> type:
+    return _group(f"Karst{family.title()}Tool", {name: _own_property(name, *_STARTS[family]) for name in _OWN})
+
+
+_Volume, _Surface, _Paint, _Scatter = map(_family_group, FAMILIES)
+_TOOL_GROUPS = {family: _tool_group(family) for family in FAMILIES}
+_Tools = _group("KarstTools", {kind: PointerProperty(type=_TOOL_GROUPS[family_of(kind)]) for kind in BRUSH_KINDS})
 
 
 class KarstBrushes(bpy.types.PropertyGroup):
@@ -52,6 +99,7 @@ class KarstBrushes(bpy.types.PropertyGroup):
     surface: PointerProperty(type=_Surface)
     paint: PointerProperty(type=_Paint)
     scatter: PointerProperty(type=_Scatter)
+    tools: PointerProperty(type=_Tools)
     density_share: FloatProperty(
         name="Density",
         description="The density to paint, against the rule's own",
@@ -96,12 +144,18 @@ def brush_settings(context: Any, kind: str) -> Any:
     return getattr(context.window_manager.karst, family_of(kind))
 
 
+def tool_settings(context: Any, kind: str) -> Any:
+    """Its radius and strength."""
+    return getattr(context.window_manager.karst.tools, kind)
+
+
 def brush_for(context: Any, tool: str, kind: str) -> Brush:
     """The brush that acts as `kind` while `tool` is in hand, as Ctrl and Shift make it."""
     shared, material = context.window_manager.karst, -1
     if {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
         material = active_layer(required_object(context)).number
-    brush = generate.read_settings(Brush, brush_settings(context, tool), kind=kind, material=material)
+    own = {name: getattr(tool_settings(context, tool), name) for name in _OWN}
+    brush = generate.read_settings(Brush, brush_settings(context, tool), kind=kind, material=material, **own)
     return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
 
 
@@ -126,6 +180,16 @@ def _family_property() -> Any:
     )
 
 
+def _tool_property() -> Any:
+    items = [("all", "All", "Every tool of the family"), *((kind, kind.title(), "") for kind in BRUSH_KINDS)]
+    return EnumProperty(name="Tool", description="Which one alone", items=items, options={"SKIP_SAVE"})
+
+
+def _adjusted_by(operator: Any, context: Any) -> list[Any]:
+    kinds = _kinds_in(operator.family) if operator.tool == "all" else [operator.tool]
+    return [tool_settings(context, kind) for kind in kinds]
+
+
 class KARST_OT_adjust_brush(TerrainOperator):
     """Move the mouse sideways to change the brush"""
 
@@ -133,14 +197,15 @@ class KARST_OT_adjust_brush(TerrainOperator):
     bl_label = "Adjust Brush"
     bl_options = {"INTERNAL", "BLOCKING"}
     family: _family_property()
+    tool: _tool_property()
     setting: EnumProperty(
         name="Setting", description="What to change", items=[("radius", "Radius", ""), ("strength", "Strength", "")]
     )
     pinned = None  # where the ring stays meanwhile
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        self._group = getattr(context.window_manager.karst, self.family)
-        self._before = getattr(self._group, self.setting)
+        self._groups = _adjusted_by(self, context)
+        self._before = [getattr(group, self.setting) for group in self._groups]
         self._x = event.mouse_x
         KARST_OT_adjust_brush.pinned = event.mouse_x, event.mouse_y
         context.window_manager.modal_handler_add(self)
@@ -149,10 +214,9 @@ class KARST_OT_adjust_brush(TerrainOperator):
     def modal(self, context: Any, event: Any) -> set[str]:
         cancelled = event.type in ("ESC", "RIGHTMOUSE")
         moved = 0 if cancelled else min((event.mouse_x - self._x) / _PIXELS_TO_DOUBLE, 30)
-        setattr(
-            self._group, self.setting, self._before * 2**moved if self.setting == "radius" else self._before + moved / 2
-        )
-        context.area.header_text_set(f"{self.setting.title()}: {getattr(self._group, self.setting):.3g}")
+        for group, before in zip(self._groups, self._before, strict=True):
+            setattr(group, self.setting, before * 2**moved if self.setting == "radius" else before + moved / 2)
+        context.area.header_text_set(f"{self.setting.title()}: {getattr(self._groups[0], self.setting):.3g}")
         if cancelled or (event.type in ("LEFTMOUSE", "RET", "NUMPAD_ENTER", "SPACE") and event.value == "PRESS"):
             self.cancel(context)
             return {"CANCELLED" if cancelled else "FINISHED"}
@@ -171,11 +235,14 @@ class KARST_OT_scale_brush(TerrainOperator):
     bl_label = "Scale Brush"
     bl_options = {"INTERNAL"}
     family: _family_property()
+    tool: _tool_property()
     factor: FloatProperty(name="Factor", description="What to multiply the radius by", default=1)
 
     def run(self, context: Any) -> None:
-        getattr(context.window_manager.karst, self.family).radius *= self.factor
-        context.area.tag_redraw()
+        for group in _adjusted_by(self, context):
+            group.radius *= self.factor
+        if context.area:
+            context.area.tag_redraw()
 
 
 class KARST_OT_choose_layer(TerrainOperator):
@@ -200,6 +267,8 @@ CLASSES = (
     _Surface,
     _Paint,
     _Scatter,
+    *_TOOL_GROUPS.values(),
+    _Tools,
     KarstBrushes,
     KARST_OT_adjust_brush,
     KARST_OT_scale_brush,

@@ -10,9 +10,9 @@ from ..core.base.errors import KarstError
 from ..core.field.snapshot import Field
 from ..core.settings.brush import VOLUME_KINDS
 from .base import active_stream
-from .brushes import KARST_OT_adjust_brush, brush_settings, family_of
+from .brushes import KARST_OT_adjust_brush, brush_settings, family_of, tool_settings
 from .lines import draw_segments
-from .picking import Picker
+from .picking import Picker, PickHit
 
 _COLOURS = {
     "volume": (1.0, 0.45, 0.3),
@@ -23,12 +23,13 @@ _COLOURS = {
 _TURNS = np.linspace(0, 2 * np.pi, 65)
 
 
-def _ring(field: Field, centre: Array, radius: float, square: bool, draped: bool) -> Array:
+def _ring(field: Field, spot: PickHit, radius: float, square: bool, draped: bool) -> Array:
+    centre = spot.position
     x, y = np.cos(_TURNS), np.sin(_TURNS)
     x, y = np.array([x, y]) * radius / (np.maximum(np.abs(x), np.abs(y)) if square else 1)
     if draped:
         return np.column_stack([centre[0] + x, centre[1] + y, field.heights(centre[0] + x, centre[1] + y)])
-    normal = field.gradient(centre[None])[0]
+    normal = np.array(field.cut.axes[2]) if field.cut and spot.is_on_section else field.gradient(centre[None])[0]
     across = np.cross((0, 1, 0) if abs(normal[2]) > 0.7 else (0, 0, 1), normal)
     across /= np.linalg.norm(across)
     return centre + x[:, None] * across + y[:, None] * np.cross(normal, across)
@@ -43,21 +44,25 @@ def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:
 def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     """`mouse` and the drawing are in window coordinates."""
     corner = np.array([context.region.x, context.region.y])
-    settings = brush_settings(context, kind)
+    settings = tool_settings(context, kind)
+    is_square = brush_settings(context, kind).tip == "box" or kind == "stamp"
     try:
         state = active_stream(context).state
-        field = state.field
         aim = Picker(context, state.object)
-        spot = aim.spot(field, (KARST_OT_adjust_brush.pinned or mouse) - corner)
+        field = aim.shown(state.field)
+        pixel = (KARST_OT_adjust_brush.pinned or mouse) - corner
+        spot = aim.spot(state.field, pixel, settings.radius if kind == "dig" else 0)
     except KarstError:
         return  # the panel says why there is no ground
     if spot is None:
         return
     on_top = abs(field.heights(*spot.position[:2]) - spot.position[2]) < settings.radius / 4
-    draped = kind not in VOLUME_KINDS and (on_top or family_of(kind) in ("surface", "scatter"))
+    draped = (
+        kind not in VOLUME_KINDS and not spot.is_on_section and (on_top or family_of(kind) in ("surface", "scatter"))
+    )
     gpu.state.blend_set("ALPHA")
     for share, alpha in (1, 1), (settings.strength, 0.45):
-        ring = _ring(field, spot.position, settings.radius * share, settings.tip == "box" or kind == "stamp", draped)
+        ring = _ring(field, spot, settings.radius * share, is_square, draped)
         pixels = aim.pixels(ring) + corner
         _draw_line(pixels, (0, 0, 0, alpha / 2), 4)
         _draw_line(pixels, (*_COLOURS[family_of(kind)], alpha), 2)

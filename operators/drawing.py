@@ -12,8 +12,9 @@ from ..core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import properties_of
 from .base import VIEW_EVENTS, ModalOperator, active_stream, check_compiled, pixel_of
+from .shapes import ROUGH_TUNNEL
 
-OPTIONS = {"road": ("width", "grade"), "river": ("width", "depth"), "tunnel": ("width",)}
+OPTIONS = {"road": ("width", "grade"), "river": ("width", "depth"), "tunnel": ("width", "section", *ROUGH_TUNNEL)}
 _COLOURS = {"road": (1.0, 0.8, 0.3, 1), "river": (0.3, 0.7, 1.0, 1), "tunnel": (1.0, 0.45, 0.3, 1)}
 _DRAG_PIXELS = 14  # between the points of a drag
 _NOWHERE: tuple[float, float] = math.inf, math.inf
@@ -55,13 +56,19 @@ class _PointsOperator(ModalOperator):
         from ..scene.runtime.steep_roads import steep_length
 
         live = active_stream(context)
-        item = draw_curve(live, self.mode, places, **{name: getattr(self, name) for name in OPTIONS[self.mode]})
+        # A script's tunnel is smooth unless it asks otherwise.
+        names = [
+            name for name in OPTIONS[self.mode] if name not in ROUGH_TUNNEL or self.properties.is_property_set(name)
+        ]
+        item = draw_curve(live, self.mode, places, **{name: getattr(self, name) for name in names})
         select_only(context, item.object)
         if length := steep_length(live.state, item):
             self.report({"WARNING"}, f"{length:,.0f} m of it is steeper than {self.grade:g}%, and is marked in red")
 
     def begin(self, context: Any, event: Any) -> set[str]:
         check_compiled()
+        for name in OPTIONS[self.mode]:
+            setattr(self, name, getattr(self, name))  # what the header shows counts as asked for
         self._places: list[tuple[float, ...]] = []
         self._last_pixel = _NOWHERE
         self._is_pressed, self._has_clicked = True, False
@@ -164,11 +171,11 @@ class KARST_OT_route(_PointsOperator):
 
 def _properties(*options: str) -> dict[str, Any]:
     """An operator inherits none from another."""
-    declared = properties_of(ShapeOptions(), None, [])
+    declared = properties_of(ShapeOptions().replace(**ROUGH_TUNNEL), None, [])
     points = CollectionProperty(type=KarstPoint, name="Points", description="Along it", options={"HIDDEN", "SKIP_SAVE"})
     return {"points": points} | {name: declared[name] for name in options}
 
 
-KARST_OT_draw_curve.__annotations__ |= _properties("width", "grade", "depth")
+KARST_OT_draw_curve.__annotations__ |= _properties("width", "grade", "depth", "section", *ROUGH_TUNNEL)
 KARST_OT_route.__annotations__ |= _properties("width", "grade")
 CLASSES = KarstPoint, KARST_OT_draw_curve, KARST_OT_route

@@ -6,34 +6,20 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 
-from ..core.base.errors import KarstError
 from ..core.heightmaps.suffixes import HEIGHTMAP_SUFFIXES
 from ..core.settings.landforms import KINDS
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.landform_handles import handle_of, new_handle
 from ..scene.properties.landforms import active_index, active_landform, choose_landform
-from ..scene.runtime.warm_up import warm_up
 from ..scene.storage.landform_list import remove_items, remove_unused_images, store_image
-from .base import NAVIGATION, TerrainOperator, active_stream, choose_file, file_filter, moved, path_property
+from .base import TerrainOperator, choose_file, file_filter, moved, path_property
+from .clicking import ClickOperator
 
 _RADIUS_PER_DISTANCE = 0.2  # so that a new landform fills a good part of the view
 
 
-def _view_under(context: Any, event: Any) -> tuple[Any, Any] | None:
-    """The area and region of the 3-D view that the mouse is in, unless it is over a sidebar or header of it."""
-    for area in context.window.screen.areas:
-        regions = [
-            region
-            for region in area.regions
-            if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-        ]
-        if area.type == "VIEW_3D" and [region.type for region in regions] == ["WINDOW"]:
-            return area, regions[0]
-    return None
-
-
-class KARST_OT_add_landform(TerrainOperator):
+class KARST_OT_add_landform(ClickOperator):
     """Add a landform where you click on the ground. Move, turn and scale it with G, R and S"""
 
     bl_idname = "karst.add_landform"
@@ -58,50 +44,15 @@ class KARST_OT_add_landform(TerrainOperator):
         if self.kind == "stamp" and not self.filepath:
             bpy.ops.karst.choose_stamp("INVOKE_DEFAULT", add=True)
             return {"CANCELLED"}
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.workspace.status_text_set(f"Click on the ground to place the {self.kind}. Esc cancels")
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return self.await_click(context, f"Click on the ground to place the {self.kind}")
 
-    def modal(self, context: Any, event: Any) -> set[str]:
-        if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
-            outcome = {"CANCELLED"}
-        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
-            outcome = self.reporting(lambda: self._click(context, event))
-        else:
-            is_navigation = event.alt or event.type.startswith(NAVIGATION)
-            outcome = {"PASS_THROUGH" if is_navigation else "RUNNING_MODAL"}
-        if outcome & {"FINISHED", "CANCELLED"}:
-            self.cancel(context)
-        return outcome
-
-    def cancel(self, context: Any) -> None:
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-
-    def _click(self, context: Any, event: Any) -> set[str]:
-        terrain = required_object(context)
-        if (view := _view_under(context, event)) is None:
-            return {"CANCELLED"}
-        if not warm_up.can_show(terrain):
-            raise KarstError("The terrain is still being compiled; try again in a moment.")
-        from .picking import Picker
-
-        area, region = view
-        with context.temp_override(area=area, region=region):
-            pixel = event.mouse_x - region.x, event.mouse_y - region.y
-            hit = Picker(context, terrain).spot(active_stream(context).state.field, pixel)
-            seen = context.region_data
-            across = (terrain.matrix_world.inverted_safe() @ seen.view_matrix.inverted()).col[0]
-            zoom = seen.view_distance * across.length
-        if hit is None:
-            self.report({"WARNING"}, "There is no ground under the mouse")
-            return {"RUNNING_MODAL"}
+    def take_click(self, context: Any, hit: Any) -> None:
+        seen = context.region_data
+        across = (required_object(context).matrix_world.inverted_safe() @ seen.view_matrix.inverted()).col[0]
+        zoom = seen.view_distance * across.length
         self.location = hit.position
         self.radius = float(f"{_RADIUS_PER_DISTANCE * (hit.distance if seen.is_perspective else zoom):.2g}")
         self.rotation = math.atan2(across.y, across.x)
-        self.run(context)
-        return {"FINISHED"}
 
     def run(self, context: Any) -> None:
         from ..scene.api.landforms import place_landform

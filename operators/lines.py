@@ -6,17 +6,19 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 
 
-def draw_segments(ends: Any, colour: tuple[float, ...], width: float) -> None:
-    """`ends` has two (x, y, z) rows for each segment."""
+def draw_segments(ends: Any, colour: Any, width: float) -> None:
+    """`ends` has two (x, y, z) rows for each segment. `colour` is a tuple, or an array with a row for each end."""
     if len(ends):
-        shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+        is_uniform = isinstance(colour, tuple)
+        shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR" if is_uniform else "POLYLINE_SMOOTH_COLOR")
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         shader.uniform_float("lineWidth", width)
-        shader.uniform_float("color", colour)
-        batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
+        if is_uniform:
+            shader.uniform_float("color", colour)
+        batch_for_shader(shader, "LINES", {"pos": ends} if is_uniform else {"pos": ends, "color": colour}).draw(shader)
 
 
-def draw_on_terrain(terrain: Any, ends: Any, colour: tuple[float, ...], width: float) -> None:
+def draw_on_terrain(terrain: Any, ends: Any, colour: Any, width: float) -> None:
     """In a terrain's space, in front of everything, and with a dark outline."""
     gpu.state.blend_set("ALPHA")
     with gpu.matrix.push_pop():

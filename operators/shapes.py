@@ -11,6 +11,7 @@ from ..scene.properties.active import active_object, required_object
 from ..scene.properties.shapes import active_shape, shaping_objects
 from .base import TerrainOperator, active_stream, moved
 
+ROUGH_TUNNEL = {"roughness": 1.0, "variation": 0.5}  # how one starts in the interface
 MODE_ITEMS = [
     ("project", "Project Mesh", "Lay the ground on the mesh, as seen from above", "MOD_SHRINKWRAP", 0),
     ("pad", "Level Pad", "Level the ground under the mesh, at its base", "HOME", 1),
@@ -37,11 +38,16 @@ class KARST_OT_add_shape(TerrainOperator):
         description="Lay a road or a river on the ground, whatever the curve's own heights",
         options={"SKIP_SAVE"},
     )
+    rough: BoolProperty(
+        name="Rough", description="Give a tunnel rocky walls and a width that varies", options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
-        """Only here is Drape on by default, so that scripts give the ground that they gave."""
+        """Only here are Drape and Rough on by default, so that scripts give the ground that they gave."""
         if not self.properties.is_property_set("drape"):
             self.drape = self.mode in ("road", "river")
+        if not self.properties.is_property_set("rough"):
+            self.rough = self.mode == "tunnel"
         return self.execute(context)
 
     def run(self, context: Any) -> None:
@@ -58,6 +64,8 @@ class KARST_OT_add_shape(TerrainOperator):
         options: dict[str, Any] = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
         if is_draped := self.drape and self.mode in CURVE_MODES:
             options |= {"drape": True, "layer": usual_layer(live.state.object, self.mode)}
+        if self.rough and self.mode == "tunnel":
+            options |= ROUGH_TUNNEL
         shapes = live.state.object.karst.shapes
         try:
             for source in sources:

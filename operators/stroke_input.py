@@ -30,6 +30,7 @@ class Drag:
             brush = brush.replace(image=as_stamp(bpy.path.abspath(path)) * (-1 if inverted else 1))
         brush.check(self._before.voxel_size)
         self._stroke = Stroke(brush)
+        self._dig_radius = brush.radius if brush.kind == "dig" else 0.0
         self._first: PickHit | None = None
         self._last: tuple[Any, PickHit] | None = None
         self._rested = (0, 0)
@@ -41,13 +42,14 @@ class Drag:
         if self._bore_at == math.inf or math.dist(pixel, self._rested) > _STILL_PIXELS:
             self._rested = pixel
             self._bore_at = time.perf_counter() + _HOLD_SECONDS
-        if (spot := aim.spot(self._before, pixel)) is None:
+        if (spot := aim.spot(self._before, pixel, self._dig_radius)) is None:
             self.lift()
             return
         if self._first is None:
             self._first = spot
             if brush.kind == "flatten" and self._to_surface:
-                self._stroke = Stroke(brush.replace(normal=tuple(self._before.gradient(spot.position[None])[0])))
+                normal = aim.shown(self._before).gradient(spot.position[None])[0]
+                self._stroke = Stroke(brush.replace(normal=tuple(normal)))
         if brush.kind in ("ramp", "stamp"):
             # These are placed, not dragged out: each move replaces the last.
             self._stroke = Stroke(brush)
@@ -59,7 +61,9 @@ class Drag:
         self._stream.tick()
 
     def hold(self, context: Any, pressure: float) -> None:
-        """A dig that is held still bores on along the view."""
+        """A dig that is held still bores on along the view, unless it is on the section's plane."""
+        if self._last and self._last[1].is_on_section:
+            return
         if self._stroke.brush.kind == "dig" and time.perf_counter() >= self._bore_at:
             self._bore_at = time.perf_counter() + _BORE_SECONDS
             if spot := Picker(context, self._state.object).spot(self._state.field, self._rested):
@@ -89,7 +93,10 @@ class Drag:
         if self._last is None:
             return [(pixel, spot)]
         count = min(int(math.dist(spot.position, self._last[1].position) / self._stroke.brush.radius), _MOST_RAYS)
-        skipped = ((each, aim.spot(self._before, each)) for each in np.linspace(self._last[0], pixel, count + 2)[1:-1])
+        skipped = (
+            (each, aim.spot(self._before, each, self._dig_radius))
+            for each in np.linspace(self._last[0], pixel, count + 2)[1:-1]
+        )
         return [*((each, found) for each, found in skipped if found), (pixel, spot)]
 
     def _dab(self, pixel: Any, spot: PickHit, pressure: float) -> None:

@@ -6,6 +6,7 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.props import EnumProperty, IntProperty
 
+from ..core.settings.caves import CaveSettings
 from ..core.settings.landscape import Landscape
 from ..core.settings.presets import PRESETS
 from ..core.settings.scatter_presets import preset_rules
@@ -53,7 +54,7 @@ class KARST_OT_add_terrain(Operator):
 
 
 class KARST_OT_apply_preset(TerrainOperator):
-    """Change to a built-in landscape. The seed, all edits, and your own landforms and scatter rules are kept"""
+    """Change to a built-in landscape. The seed, all edits, and your own landforms, places and rules are kept"""
 
     bl_idname = "karst.apply_preset"
     bl_label = "Landscape Preset"
@@ -76,7 +77,8 @@ class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
     preset_subdir = PRESET_FOLDER
     preset_defines = ["land = bpy.context.scene.karst_terrain.karst.landscape"]
     preset_values = [
-        *(f"land.{name}" for name, _, _ in Landscape.declared() if name != "placement"),
+        *(f"land.{name}" for name, _, _ in Landscape.declared() if name not in ("placement", "caves")),
+        *(f"land.caves.{name}" for name, _, _ in CaveSettings.declared()),  # not its places, which are the user's own
         "bpy.context.scene.karst_preset_landforms",
     ]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..core.settings.biomes import SHOWN_INPUTS
+from ..core.settings.biomes import NAMED_RULES, SHOWN_INPUTS
 from .base import (
     NOISE_CONTROLS,
     Panel,
@@ -28,8 +28,10 @@ _RANGES = {
         ("mud_min", "mud_max"),
     ),
     "Relief": (("curvature_min", "curvature_max"), ("scree_min", "scree_max")),
+    "Beds and Caves": (("hardness_min", "hardness_max"), ("daylight_min", "daylight_max")),
     "Patches": (("noise_min", "noise_max", "noise_scale"),),
 }
+_MASKS = {"Beds and Caves": ("hardness", "daylight")}
 
 
 class KARST_UL_rules(bpy.types.UIList):
@@ -37,11 +39,15 @@ class KARST_UL_rules(bpy.types.UIList):
         self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _active: Any, _name: str
     ) -> None:
         layout.label(text=layer_name(item.id_data, item.layer), translate=False)
+        if item.surface != "ground":
+            layout.label(text=item.surface.title())
 
 
 def _draw_rule(layout: Any, obj: Any, rule: Any, name: str) -> None:
     draw_mask_toggle(layout, obj, name)
     draw_layer_number(layout, obj, rule)
+    if name not in NAMED_RULES:
+        layout.prop(rule, "surface")
     draw_limits(layout, rule, name)
 
 
@@ -51,6 +57,8 @@ def draw_limits(layout: Any, rule: Any, name: str) -> None:
     for title, runs in _RANGES.items():
         if body := section(layout, title, name):
             draw_properties(body, rule, *runs)
+            for mask in _MASKS.get(title, ()):
+                draw_mask_toggle(body, rule.id_data, mask, f"Show {mask.title()}")
 
 
 class KARST_PT_biomes(Panel):

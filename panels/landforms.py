@@ -9,7 +9,7 @@ import bpy.utils.previews
 
 from ..core.settings.landforms import CURVE_KINDS, KINDS
 from ..scene.properties.active import active_object
-from ..scene.properties.landform_handles import has_had_handle
+from ..scene.properties.handle_lists import has_had_handle
 from ..scene.properties.landforms import active_landform
 from ..scene.runtime import registry
 from ..scene.storage.landform_list import lacks_image

@@ -9,7 +9,7 @@ from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..operators.terrain import PRESET_FOLDER
 from ..scene.api.saved_presets import prepare_for_saved_preset
 from ..scene.properties.active import active_object
-from .base import NOISE_CONTROLS, Panel, draw_properties, section
+from .base import NOISE_CONTROLS, Panel, draw_message, draw_properties, section
 
 _SHAPING = (
     ("ridges", "damping", "valleys", "plateau"),
@@ -19,7 +19,15 @@ _SHAPING = (
     ("detail", "detail_scale"),
     "island_radius",
 )
-_VOLUME = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
+_HOLES = {"cave_radius": "Hole Radius", "cave_scale": "Hole Spacing", "cave_depth": "Hole Depth"}
+
+
+def _draw_volume(layout: Any, volume: Any) -> None:
+    draw_message(layout, "These holes wander at random. For passages with floors and mouths, use the Caves panel.")
+    column = layout.column(align=True)
+    for name, label in _HOLES.items():
+        column.prop(volume, name, text=label)
+    draw_properties(layout, volume, ("overhang", "overhang_scale"), ("arches", "arch_size"))
 
 
 class KARST_MT_presets(bpy.types.Menu):
@@ -83,7 +91,8 @@ class KARST_PT_landscape(Panel):
         for title, owner, runs in (
             ("Height Noise", land.height, NOISE_CONTROLS),
             ("Shaping", land.shaping, _SHAPING),
-            ("Caves and Arches", land.volume, _VOLUME),
         ):
             if body := section(layout, title):
                 draw_properties(body, owner, *runs)
+        if body := section(layout, "Noise Holes and Arches"):
+            _draw_volume(body, land.volume)

@@ -18,7 +18,7 @@ _CONTROLS = {
     "subtract": ("blend",),
     "road": (("width", "margin"), "effect"),
     "river": (("width", "depth", "margin"),),
-    "tunnel": (("width", "blend"), "flat_floor"),
+    "tunnel": ("section", ("width", "variation"), ("roughness", "blend"), "flat_floor"),
 }
 _FITTED_CONTROLS = _CONTROLS | {
     "road": (("width", "verge"), ("grade", "deepest"), ("cut_angle", "fill_angle")),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..scene.properties.section_plane import shown_plane
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
 from ..shaders.dither import CURVE_NODE, can_fade, existing_clip
@@ -32,6 +33,8 @@ class KARST_PT_terrain(Panel):
             draw_message(layout, f"{warm_up.status}... This is slow only the first time.", "TIME")
         if obj.karst.shown_mask:
             draw_mask_toggle(layout, obj, obj.karst.shown_mask, f"Stop Showing {obj.karst.shown_mask.title()}")
+        if shown_plane(obj):
+            layout.operator("karst.section_view", text="Leave Section View", depress=True)
         if live and live.notice:
             draw_message(layout, live.notice)
         if live and (live.warning or live.render_error):

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..core.settings.brush import PAINT_KINDS, SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS
-from ..operators.brushes import FAMILIES, brush_settings, family_of
+from ..operators.brushes import FAMILIES, brush_settings, family_of, tool_settings
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
 from ..scene.properties.scatter import active_scatter_rule
@@ -21,7 +21,7 @@ _TIPS = {
     "build": "Add ground. Ctrl digs, Shift smooths",
     "smooth": "Round off edges and bumps",
     "flatten": "Press the ground onto a plane",
-    "roughen": "Add bumps",
+    "roughen": "Carve rocky relief, scallops or lumps into the ground",
     "restore": "Bring back the generated ground",
     "raise": "Lift the land, up to kilometres at a time. Ctrl lowers, Shift softens",
     "lower": "Sink the land. Ctrl raises, Shift softens",
@@ -50,7 +50,7 @@ def _keys(kind: str) -> tuple[Any, ...]:
     layers = tuple(key(chooser, digit, index=index) for index, digit in enumerate(_DIGITS))
     if kind == "pick":
         return key("pick", "LEFTMOUSE", what="layer"), *layers
-    family = family_of(kind)
+    whose: dict[str, Any] = {"family": family_of(kind), "tool": kind}
     ctrl = {"ctrl": True}
     shift = {"shift": True}
     return (
@@ -59,10 +59,10 @@ def _keys(kind: str) -> tuple[Any, ...]:
         if kind == "level"
         else key("stroke", "LEFTMOUSE", ctrl, kind=kind, mode="invert"),
         key("stroke", "LEFTMOUSE", shift, kind=kind, mode="smooth"),
-        key("adjust_brush", "F", family=family, setting="radius"),
-        key("adjust_brush", "F", shift, family=family, setting="strength"),
-        key("scale_brush", "LEFT_BRACKET", {"repeat": True}, family=family, factor=0.9),
-        key("scale_brush", "RIGHT_BRACKET", {"repeat": True}, family=family, factor=1 / 0.9),
+        key("adjust_brush", "F", setting="radius", **whose),
+        key("adjust_brush", "F", shift, setting="strength", **whose),
+        key("scale_brush", "LEFT_BRACKET", {"repeat": True}, factor=0.9, **whose),
+        key("scale_brush", "RIGHT_BRACKET", {"repeat": True}, factor=1 / 0.9, **whose),
         *layers,
     )
 
@@ -91,15 +91,19 @@ def _draw_settings(kind: str, context: Any, layout: Any) -> None:
         return
     if kind == SCATTER_KIND:
         _draw_scatter_settings(layout, obj, shared)
-    layout.prop(brush, "radius")
+    own = tool_settings(context, kind)
+    layout.prop(own, "radius")
     row = layout.row(align=True)
-    row.prop(brush, "strength")
+    row.prop(own, "strength")
     row.prop(shared, "pressure", text="", icon="STYLUS_PRESSURE")
     if kind == "level":
         row = layout.row(align=True)
         row.prop(shared, "fixed_height", text="", icon="PINNED" if shared.fixed_height else "UNPINNED")
         row.prop(shared, "height")
     for owner, name in {
+        "dig": [(brush, "rock"), (brush, "flat_floor")],
+        "build": [(brush, "rock")],
+        "roughen": [(brush, "relief"), (brush, "size")],
         "flatten": [(shared, "plane")],
         "terrace": [(brush, "step")],
         "stamp": [(shared, "stamp"), (brush, "angle")],

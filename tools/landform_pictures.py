@@ -12,7 +12,16 @@ _ICONS = DOCS.parent / "panels" / "icons"
 _SIZE = 128
 _DRAWN = 4 * _SIZE
 _HALF = 1150  # metres
-_HEIGHTS = {"mountain": 750, "ridge": 450, "volcano": 650, "dunes": 75, "noise": 260, "stamp": 600}
+_HEIGHTS = {
+    "mountain": 750,
+    "ridge": 450,
+    "volcano": 650,
+    "dunes": 75,
+    "noise": 260,
+    "stamp": 600,
+    "towers": 480,
+    "dolines": 115,
+}
 _LOW_COLOUR, _HIGH_COLOUR = np.array([150, 160, 110]), np.array([245, 225, 195])
 
 
@@ -48,5 +57,6 @@ def landforms() -> None:
         picture = _picture(_heights(kind))
         picture.resize((_SIZE, _SIZE), Image.Resampling.LANCZOS).save(_ICONS / f"{kind}.png", optimize=True)
         on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB").reduce(2)
-        cells.append(np.pad(np.asarray(on_white)[58:228], ((0, 0), (3, 3), (0, 0)), constant_values=255))
-    save_sheet("landforms", 5, cells[:-1])  # a stamp has no look of its own
+        if kind != "stamp":  # which has no look of its own
+            cells.append(np.pad(np.asarray(on_white)[58:228], ((0, 0), (3, 3), (0, 0)), constant_values=255))
+    save_sheet("landforms", 6, cells)

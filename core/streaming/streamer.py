@@ -16,6 +16,7 @@ from ..chunks.scratch import release_scratch
 from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
+from .cutaway import with_cut_face
 from .gpu_worker import GpuWorker
 from .invalidation import changed_boxes, step_for_boxes, step_for_preview
 from .lod_steps import Grouping, LodStep, VisibleTree, advance, jump
@@ -196,7 +197,7 @@ class Streamer:
         }
         for group, job in jobs.items():
             if self.workers.wait(job, None) and job.result:
-                self.display.stage(group, job.result)
+                self.display.stage(group, with_cut_face(job.result, self._inputs.field))
                 self._show({group: self.shown[group]})
             else:
                 self._show({group: None})
@@ -322,7 +323,7 @@ class Streamer:
         elif group not in self.shown or self.shown[group].content_key != content.content_key:
             buffers = buffers or swap.builder.build(content.chunks, swap.style)
             assert buffers is not None
-            self.display.stage(group, buffers)
+            self.display.stage(group, with_cut_face(buffers, swap.builder.field))
             swap.changes[group] = content
             return True
         return False

@@ -14,6 +14,7 @@ from ..water.lake_sheets import lake_sheet
 from ..water.river_sheets import river_sheet
 from ..water.sheets import WaterMesh, joined_sheets
 from ..water.standing import all_rivers, meets, standing_lakes
+from .cutaway import sheet_outside
 from .workers import Job, Workers
 
 _MOVE_CHUNKS = 1.0  # how far the viewer goes, in the finest chunks, before the mesh follows
@@ -25,11 +26,14 @@ _RANK = 0  # after the ground of an edit, and before that of a move
 
 
 def water_mesh(field: Field, viewer: Array, view: LodSettings) -> WaterMesh | None:
+    cut = field.cut
+    field = field.with_cut(None)  # or the water would find no bed there
     box = viewer[:2] + np.array([[-1], [1]]) * view.view_distance
     lakes = [lake for lake in standing_lakes(field, box).values() if meets(lake.box, box)]
     sheets = [lake_sheet(field, lake, viewer, view) for lake in lakes]
     sheets += [river_sheet(field, rivers, lakes, viewer, view) for rivers in all_rivers(field)]
     sheets += cave_sheets(field, viewer)
+    sheets = [sheet_outside(sheet, cut) for sheet in sheets if len(sheet.quads)]
     sheets = [sheet for sheet in sheets if len(sheet.quads)]
     return joined_sheets(sheets, viewer, view.view_distance) if sheets else None
 
@@ -110,7 +114,7 @@ class WaterStream:
             return True
         if not _has_water(after):
             return False
-        if not after.same_landscape(before):
+        if not after.same_landscape(before) or after.cut != before.cut:
             return True
         boxes = after.edits.changed_boxes(before.edits)[..., :2]
         if not len(boxes):

@@ -48,7 +48,7 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
 
 
 def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
-    """The seed, the heightmap's placement, the edits and the user's own landforms stay."""
+    """The seed, the heightmap's placement, the edits and the user's own landforms and cave places stay."""
     landscape = Landscape.preset(preset, obj.karst.landscape.seed, size)
     layers = {layer.number for layer in obj.karst.palette.layers}
     rules = [rule for rule in landscape.biomes.rules if rule.layer in layers and not rule.gravel_min]
@@ -57,7 +57,7 @@ def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
             rule.replace(layer=built_in_number(obj, "gravel")) for rule in landscape.biomes.rules if rule.gravel_min
         ]
     landscape = landscape.replace(biomes={"rules": rules})
-    generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms"})
+    generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms", "places"})
     replace_preset_items(obj, landscape.landforms)
     match_preset(obj, preset)
 

@@ -24,6 +24,8 @@ _HEIGHT_PER_RADIUS = {
     "terraces": 0.2,
     "noise": 0.15,
     "stamp": 0.5,
+    "towers": 0.32,  # these two give some six across
+    "dolines": 0.07,
 }
 _UPLIFT_KINDS = "mountain", "ridge", "basin", "noise"  # the others would not be known again after drainage
 _CURVE_WIDTH = 0.55

@@ -13,7 +13,7 @@ from ..storage.landform_list import LandformList, replace_preset_items
 def prepare_for_saved_preset(obj: Any) -> None:
     """One that an earlier release saved says nothing of the newer settings, which must then have their defaults."""
     replace_preset_items(obj, ())
-    generate.write_settings(obj.karst.landscape, Landscape(), leave={"placement", "landforms"})
+    generate.write_settings(obj.karst.landscape, Landscape(), leave={"placement", "landforms", "places"})
 
 
 def preset_landforms(obj: Any) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Where the viewer is, in a terrain's own space."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.field.raycast import crossing
 from ...core.field.snapshot import Field
-from .viewports import leading_viewport, look_at
+from .viewports import Viewport, leading_viewport, look_at
 
 
 def is_plain(obj: Any) -> bool:
@@ -50,8 +51,19 @@ def camera_viewer(field: Field, into: Array, camera: Any, matrix: Array) -> Arra
     return transformed(into, matrix[:3, 3])
 
 
+def line_of_sight(viewport: Viewport, into: Array) -> tuple[Array, Array]:
+    """The eye, and the unit vector from it through the middle of the view."""
+    view = viewport.view
+    forward = view.view_rotation @ Vector((0, 0, -1))
+    direction = into[:3, :3] @ np.array(forward)
+    return transformed(into, view.view_location - forward * view.view_distance), direction / np.linalg.norm(direction)
+
+
 class Viewer:
-    def __init__(self) -> None:
+    """Given a viewport's line of sight, `focus` may name a place to take instead of its eye."""
+
+    def __init__(self, focus: Callable[[Array, Array], Array | None]) -> None:
+        self._focus = focus
         self._ortho: tuple[object, Array] | None = None  # its ray cast is not repeated while idle
 
     def find(self, obj: Any, scene: Any, field: Field, matrix: Array | None = None) -> Array:
@@ -67,9 +79,12 @@ class Viewer:
         if viewport is None:
             return np.zeros(3)
         view = viewport.view
-        forward = view.view_rotation @ Vector((0, 0, -1))
+        eye, direction = line_of_sight(viewport, into)
+        if (focus := self._focus(eye, direction)) is not None:
+            return focus
         if view.view_perspective != "ORTHO":
-            return transformed(into, view.view_location - forward * view.view_distance)
+            return eye
+        forward = view.view_rotation @ Vector((0, 0, -1))
         state = view.view_location.copy(), forward, view.view_distance, into.tobytes()
         if self._ortho is None or self._ortho[0] != state:
             behind = view.view_distance + max(map(abs, field.z_bounds)) * abs(forward.z) * float(

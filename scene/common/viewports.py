@@ -44,6 +44,13 @@ def leading_viewport() -> Viewport | None:
     )
 
 
+def viewport_of(context: Any) -> Viewport | None:
+    """The one whose sidebar or menu is in use, or else the leading one."""
+    leading = leading_viewport()
+    own = [each for each in (leading, *viewports()) if each and each.space == context.space_data]
+    return own[0] if own else leading
+
+
 def redraw_sidebars() -> None:
     """Only the panels: redrawing a view would restart EEVEE's sampling."""
     for window in bpy.context.window_manager.windows:
@@ -82,6 +89,15 @@ def suit_shading() -> None:
         each.space.shading.show_specular_highlight = False
         if each.space.shading.color_type == "MATERIAL":
             each.space.shading.color_type = "VERTEX"
+
+
+def look_from(viewport: Viewport, eye: Any, target: Any) -> None:
+    view = viewport.view
+    offset = Vector(target) - Vector(eye)
+    view.view_perspective = "PERSP"
+    view.view_rotation = offset.to_track_quat("-Z", "Y")
+    view.view_distance = offset.length
+    view.view_location = Vector(target)
 
 
 def look_at(target: Any, distance: float, heading: float, pitch: float) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...core.chunks.mesh_buffers import MeshBuffers
 from ...core.chunks.style import Blend
+from ...core.field.volume.section import SectionCut
 from ...core.streaming.swap import GroupContent
 from ...shaders.dither import EDGE, SCREEN, WINDOW
 from ..common import runtime_data
@@ -26,6 +27,7 @@ class DisplayParams(NamedTuple):
     viewer: tuple[float, float] = (0, 0)
     view_distance: float = 0.0
     sea_level: float | None = None
+    cut: SectionCut | None = None
     fade_seconds: float = 0.0
     screen: tuple[int, int] = (0, 0)
     edge_band: float = 0.0  # metres; 0 for no dissolve
@@ -82,6 +84,7 @@ class Display:
                 self._set_shader_values(slot)
         if look != before or (look.sea_level is not None) != (SEA in self.pool.extras):
             self._place_water()
+        self.scatter.cut_away(look.cut)
 
     def tidy(self, most: int) -> bool:
         """Move fades on and empty retired meshes. True while there is more of either."""
@@ -139,5 +142,5 @@ class Display:
         slot.set(SCREEN, (*look.screen, look.edge_band if dissolves else 0))
 
     def _place_water(self) -> None:
-        self.water.place_sea(self.look.sea_level, self.look.viewer, self.look.view_distance)
+        self.water.place_sea(self.look.sea_level, self.look.viewer, self.look.view_distance, self.look.cut)
         self.water.show_rivers(self.water.mesh)

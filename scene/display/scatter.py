@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.field.volume.section import SectionCut
+from ...core.streaming.cutaway import batch_outside
 from ...shaders import instancing
 from ...shaders.triplanar import POSITION
 from ..common import runtime_data
@@ -31,6 +33,7 @@ class ScatterDisplay:
         self.sources = Sources()
         self._lost: dict[Tile, Batch] = {}  # what must be written again
         self._free: list[PooledObject] = []
+        self._cut: SectionCut | None = None
 
     @property
     def nbytes(self) -> int:
@@ -45,6 +48,13 @@ class ScatterDisplay:
             self._equip(self._pool.point_slots)
         while self._lost:
             self.show(*self._lost.popitem())
+
+    def cut_away(self, cut: SectionCut | None) -> None:
+        """Hide what stands in section view's cut. Nothing is placed again, so this keeps up with a drag."""
+        before, self._cut = self._cut, cut
+        for tile, (_, batch) in list(self.shown.items()) if cut != before else ():
+            if any(batch_outside(batch, each) is not batch for each in (before, cut)):
+                self.show(tile, batch)
 
     def make_room(self, tiles: int) -> None:
         if (lacking := tiles - len(self._pool.point_slots)) > 0:
@@ -62,7 +72,7 @@ class ScatterDisplay:
         if slot is None:
             self.make_room(len(self._pool.point_slots) + (not self._free))
             slot = self._free.pop()
-        _write(slot.obj.data, batch)
+        _write(slot.obj.data, batch_outside(batch, self._cut))
         slot.stamp()
         slot.triangles = len(slot.obj.data.polygons)
         slot.origin = tuple(batch.origin)

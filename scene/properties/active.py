@@ -3,17 +3,19 @@
 from typing import Any
 
 from ...core.base.errors import KarstError
+from .cave_places import PLACES
 from .landform_handles import KEY
+from .section_plane import MARK
 from .terrain import is_terrain, terrain_objects
 
 _last_uid = 0
 
 
 def active_object(context: Any) -> Any:
-    """The terrain that is active, or whose landform is; else the one that last was, else the scene's first."""
+    """The terrain that is active, or whose handle is; else the one that last was, else the scene's first."""
     global _last_uid
     obj = context.view_layer.objects.active
-    if obj and obj.get(KEY):
+    if obj and any(obj.get(mark) for mark in (KEY, PLACES.mark, MARK)):
         obj = obj.parent
     if is_terrain(obj):
         _last_uid = obj.session_uid

@@ -48,7 +48,7 @@ def properties_of(
         if spec:
             annotations[name] = property_of(default, spec, update)
         else:
-            group = group_of(prefix + name.title(), default, update, classes)
+            group = group_of(prefix + name.title(), default, update, classes, **entries)
             annotations[name] = bpy.props.PointerProperty(type=group, name=name.title())
     for name, kind, _ in defaults.lists():
         entry = entries.get(name) or group_of(prefix + name.title(), kind(), update, classes)
@@ -75,13 +75,16 @@ def read_settings(kind: type[S], group: Any, /, **extra: Any) -> S:
 
 
 def write_settings(group: Any, settings: Settings, leave: Container[str] = ()) -> None:
-    """Store every value, defaults too, so that a later change of default cannot change a saved world."""
+    """Store every value, defaults too, so that a later change of default cannot change a saved world.
+
+    The names to `leave` count in nested groups too.
+    """
     for name, _, spec in settings.declared():
         if name not in leave:
             if spec:
                 setattr(group, name, getattr(settings, name))
             else:
-                write_settings(getattr(group, name), getattr(settings, name))
+                write_settings(getattr(group, name), getattr(settings, name), leave)
     for name, _, _ in settings.lists():
         if name not in leave:
             _write_list(getattr(group, name), getattr(settings, name))

@@ -15,13 +15,14 @@ from ...core.settings.scatter import ScatterSettings
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ..common.change_tracking import on_setting
 from . import landforms
+from .cave_places import KarstCavePlace
 from .collider import on_collision
 from .generate import group_of, properties_of
 from .palette import KarstLayer, KarstPalette, on_look
 from .scatter import KarstScatterRule
 from .shapes import KarstShape
 
-CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, KarstScatterRule, *landforms.CLASSES]
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, KarstScatterRule, KarstCavePlace, *landforms.CLASSES]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ def _with_declared(cls: type) -> type:
     return cls
 
 
-_LandscapeGroup = group_of("KarstLandscape", Landscape(), on_setting, CLASSES, landforms=landforms.KarstLandform)
+_LandscapeGroup = group_of(
+    "KarstLandscape", Landscape(), on_setting, CLASSES, landforms=landforms.KarstLandform, places=KarstCavePlace
+)
 _ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
 
 _ScatterGroup = group_of("KarstScatter", ScatterSettings(), on_setting, CLASSES)
@@ -76,6 +79,10 @@ class KarstSettings(bpy.types.PropertyGroup):
     active_rule: IntProperty(name="Rule", description="The biome rule whose settings are shown", min=0)
     # What the viewport shows in place of the layers: see `shown_masks`.
     shown_mask: StringProperty(options={"HIDDEN"})
+    show_section: BoolProperty(options={"HIDDEN"})  # it also takes an object: see `section_plane`
+    show_caves: BoolProperty(
+        name="Show Network", description="Draw the passages and mouths through the rock, from blue below to red above"
+    )
     palette: PointerProperty(type=KarstPalette, name="Palette")
     shapes: CollectionProperty(type=KarstShape, name="Shapes")
     active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)

@@ -11,9 +11,11 @@ from ...core.base.errors import KarstError, describe
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking
 from ..properties import collider
-from ..properties.landform_handles import note_handles
+from ..properties.cave_places import PLACES
+from ..properties.landform_handles import LANDFORMS
 from ..properties.terrain import all_terrains
 from ..sources.landform_tracker import match_entries
+from ..sources.place_tracker import follow_places
 from ..storage.holders import remove_holder_objects
 from . import registry, rendering
 
@@ -58,6 +60,7 @@ def _before_save(*_: Any) -> None:
         terrain.karst.version = max(terrain.karst.version, VERSION)
         if terrain.karst.landscape.landforms:
             match_entries(terrain)
+        follow_places(terrain)
     for live in list(registry.running.values()):
         # A file that lacks its drained ground, rivers or caves would have to find them on opening.
         with contextlib.suppress(KarstError):  # which the panel shows
@@ -71,7 +74,8 @@ def _before_save(*_: Any) -> None:
 
 @persistent
 def _after_load(*_: Any) -> None:
-    note_handles(_editable_terrains())
+    for handles in LANDFORMS, PLACES:
+        handles.note_handles(_editable_terrains())
 
 
 @persistent

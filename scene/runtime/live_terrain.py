@@ -30,10 +30,12 @@ from ..properties.shapes import ABSENT
 from ..sources.cave_tracker import CaveTracker
 from ..sources.drainage_tracker import DrainageTracker
 from ..sources.landform_tracker import LandformTracker
+from ..sources.place_tracker import PlaceTracker, follow_places
 from ..sources.river_tracker import RiverTracker
 from ..sources.tracker import ShapeTracker
 from ..storage.snapshot import TerrainSnapshot
 from .live_scatter import LiveScatter
+from .section_view import SectionView
 from .shown_masks import MaskView
 from .statistics import Meter, counts, memory
 
@@ -44,7 +46,9 @@ class LiveTerrain:
     def __init__(self, obj: Any, sweep: Callable[[], None]) -> None:
         self.state = TerrainSnapshot(obj)
         self.display = Display(lambda: self.state.object)
-        self.viewer, self.tracker = Viewer(), ShapeTracker(self.state)
+        self.section = SectionView(self.state)
+        self.viewer, self.tracker = Viewer(self.section.focus), ShapeTracker(self.state)
+        self.places = PlaceTracker(self.state)
         self.landforms = LandformTracker()
         self.drainage = DrainageTracker(self.state)
         self.rivers = RiverTracker(self.state)
@@ -55,6 +59,7 @@ class LiveTerrain:
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
         self.warning = self.render_error = ""  # these stay until the next render, or until they are dismissed
+        self.next_mouth = 0  # that Go to Cave goes to
         self.key: str = obj.karst.key
         self._sweep = sweep
         self._place: Array | None = None
@@ -71,6 +76,7 @@ class LiveTerrain:
     def catch_up(self) -> None:
         """Bring the landforms, drainage, rivers, caves and automatic shapes up to date, however long it takes."""
         self.landforms.follow(self.state.object)
+        self.places.follow()
         self.drainage.finish()
         self.rivers.finish()
         self.caves.finish()
@@ -79,6 +85,7 @@ class LiveTerrain:
     def follow_sources(self) -> bool:
         """The same, without waiting long. True while work is left."""
         self.landforms.follow(self.state.object)
+        self.places.follow()
         is_draining = self.drainage.tick()
         is_searching = self.rivers.tick()
         is_tunnelling = self.caves.tick()
@@ -86,6 +93,7 @@ class LiveTerrain:
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         self.landforms.follow_render(self.state.object, depsgraph)
+        follow_places(self.state.object)
         change_tracking.settings_changed(self.state.object)  # keyframes call no update
         self.drainage.finish()
         self.rivers.finish()
@@ -95,13 +103,14 @@ class LiveTerrain:
     @property
     def is_watching(self) -> bool:
         """Whether it needs to hear of changes to objects."""
-        return self.tracker.is_watching or self.landforms.is_watching
+        return self.tracker.is_watching or self.landforms.is_watching or self.places.is_watching
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
         """Without a place, the viewer stays where it was."""
         started = time.perf_counter()
         state = self.state
         inputs = self._masks.inputs(state)
+        inputs = inputs._replace(field=self.section.shown(inputs.field))
         if place is None or state.presentation.paused:
             place = self._place
         if place is None:
@@ -114,11 +123,11 @@ class LiveTerrain:
         seconds = state.streaming.upload_budget / 1000 * STARTING_SHARE
         owed = 0.0 if is_editing else self.scatter.show_finished(seconds)
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started + owed)
-        watering = self.water.tick(state.field, place, inputs.view, streamer.workers)
+        watering = self.water.tick(self.section.shown(state.field), place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
         planting = self.scatter.tick(place, started + seconds, patient and not busy, is_editing)
         tidying = self.display.tidy(state.streaming.upload_count)
-        if not busy:
+        if not (busy or inputs.field.cut):  # the collider keeps the whole ground that it last had
             self._update_collider(inputs)
         self._meter.note(started, streamer)
         if patient and watering and not busy:
@@ -302,6 +311,7 @@ class LiveTerrain:
         distance = inputs.view.view_distance
         sea_level = land.sea_level if land.water else None
         look = DisplayParams(shown.smooth_shading, shown.lod_tint, (place[0], place[1]), distance, sea_level)
+        look = look._replace(cut=inputs.field.cut)
         shaded = [each.region for each in viewports() if each.shows_materials]
         if final or not shaded or not self._can_fade:
             return look

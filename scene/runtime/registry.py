@@ -12,7 +12,9 @@ from ..common import change_tracking, runtime_data
 from ..display import homes
 from ..materials.materials import own_key, remove_unused
 from ..properties import collider
-from ..properties.landform_handles import remove_orphans
+from ..properties.cave_places import PLACES
+from ..properties.landform_handles import LANDFORMS
+from ..properties.section_plane import remove_orphan_planes
 from ..properties.terrain import all_terrains, terrain_objects
 
 if TYPE_CHECKING:
@@ -60,7 +62,9 @@ def prune() -> None:
             own_key(obj)  # while it is still known which is the duplicate
     _stop([uid for uid in running if uid not in present])
     collider.match_terrains(terrains)
-    remove_orphans(terrains)
+    LANDFORMS.remove_orphans(terrains)
+    PLACES.remove_orphans(terrains)
+    remove_orphan_planes()
 
 
 def prune_if_changed() -> object:

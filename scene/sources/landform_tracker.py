@@ -10,18 +10,8 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.settings.landforms import MOST_LANDFORMS, MOST_PATH_POINTS
 from ..common import change_tracking
-from ..properties.landform_handles import (
-    KEY,
-    handle_matrix,
-    handles_of,
-    has_had_handle,
-    item_matrix,
-    link_handle,
-    note_handle,
-    path_of,
-    set_transform,
-    transform_curve,
-)
+from ..properties.handle_lists import handle_matrix
+from ..properties.landform_handles import LANDFORMS, item_matrix, path_of, set_transform, transform_curve
 from ..storage.landform_list import copy_item, remove_unused_images
 
 _NOISE = 3e-6  # a relative change so small is only float32's rounding
@@ -84,25 +74,12 @@ def _restore_applied(item: Any, handle: Any) -> None:
 
 
 def match_entries(terrain: Any) -> list[tuple[int, Any]]:
-    """Give each duplicated object an entry, and drop those of deleted ones. Returns each object after its index."""
-    items = terrain.karst.landscape.landforms
-    handles = handles_of(terrain)
-    has_dropped = False
-    for index in reversed(range(len(items))):
-        objects = handles.get(items[index].get(KEY), [])
-        if objects:
-            note_handle(items[index])
-        elif has_had_handle(items[index]):
-            items.remove(index)
-            has_dropped = True
-            change_tracking.settings_changed(terrain)
-        for twin in objects[1 : 1 + MOST_LANDFORMS - len(items)]:
-            link_handle(copy_item(terrain, index), twin)
-            handles[twin[KEY]] = [twin]
-            items.move(len(items) - 1, index + 1)
-    if has_dropped:
+    """Catch up with duplicated and deleted objects. Returns each object after its entry's index."""
+    before = change_tracking.revision(terrain)
+    handles = LANDFORMS.match(terrain, MOST_LANDFORMS, copy_item)
+    if change_tracking.revision(terrain) != before:
         remove_unused_images(terrain)
-    return [(index, handles[item[KEY]][0]) for index, item in enumerate(items) if item.get(KEY) in handles]
+    return handles
 
 
 class LandformTracker:

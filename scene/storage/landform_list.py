@@ -10,15 +10,8 @@ from ...core.base.errors import KarstError
 from ...core.settings.landforms import Landform, Mask
 from ..common import change_tracking
 from ..properties import generate
-from ..properties.landform_handles import (
-    KEY,
-    handles_of,
-    hide_preset_handles,
-    new_handle,
-    path_of,
-    place_handle,
-    remove_handles,
-)
+from ..properties.handle_lists import remove_handles
+from ..properties.landform_handles import KEY, handles_of, hide_preset_handles, new_handle, path_of, place_handle
 from .holders import new_holder
 
 if TYPE_CHECKING:

@@ -26,6 +26,7 @@ from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
 from .cave_store import save_caves, with_stored_caves
 from .landform_list import LandformList
+from .place_list import save_places
 from .scatter_list import load_rules, save_rules
 from .shape_list import ShapeList
 from .water_store import WaterStore
@@ -144,7 +145,9 @@ class TerrainSnapshot:
         if not field.same_landscape(before):
             provide_gravel(obj, field.landscape.biomes)
             self.storage.save_elevation(settings, field.landscape.elevation)
-            generate.write_settings(settings.landscape, field.landscape, leave={"landforms"})
+            generate.write_settings(settings.landscape, field.landscape, leave={"landforms", "places"})
+            if field.landscape.caves.places != before.landscape.caves.places:
+                save_places(obj, field.landscape.caves.places)
             if field.landscape.landforms != before.landscape.landforms:
                 self.landforms.save(obj, field.landscape.landforms)
             generate.write_settings(settings, field.resolution)

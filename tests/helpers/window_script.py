@@ -56,10 +56,12 @@ def tunnelling():
     yield from use("build")
     brushes = bpy.context.window_manager.karst
     brushes.volume.radius = 16
+    brushes.volume.rock = False
     yield from drag(hold=1)
     assert 15 < max(height(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)) < 16.1, "a held build brush stays put"
     yield from use("dig")
     brushes.volume.radius = 4
+    brushes.volume.rock = True
     yield from undoable(drag((-20, 40), (10, 40), hold=2))
     yield from settled()
     yield from send("MOUSEMOVE", at=(80, -40))
@@ -106,7 +108,8 @@ def habits():
     yield from drag(then=send("WHEELDOWNMOUSE", "PRESS"))
     assert view()[0].spaces.active.region_3d.view_distance != distance, "navigation works during a stroke"
     yield from press("RIGHT_BRACKET")
-    assert brushes.surface.radius > 11
+    assert brushes.surface.radius == getattr(brushes.tools, "raise").radius > 11
+    assert brushes.tools.lower.radius == 10, "each tool has its own"
     for shift, name in (False, "radius"), (True, "strength"):
         value = getattr(brushes.surface, name)
         yield from press("F", shift=shift)
