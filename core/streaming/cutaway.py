@@ -4,6 +4,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.quads import edges_of
+from ..chunks.blends import needed_blends
 from ..chunks.mesh_buffers import MeshBuffers
 from ..field.snapshot import Field
 from ..field.volume.section import SectionCut
@@ -17,9 +18,9 @@ _LEAST_FACING = 0.8
 
 
 def with_cut_face(buffers: MeshBuffers, field: Field) -> MeshBuffers:
-    """With the colour of the cut face in Solid view."""
+    """The cut face has a colour of its own in Solid view, and materials show it as bare rock. A mask shows on it."""
     cut = field.cut
-    if cut is None or not _may_meet(cut, buffers.origin, buffers.radius):
+    if cut is None or field.shown_mask or not _may_meet(cut, buffers.origin, buffers.radius):
         return buffers
     axes = np.transpose(cut.axes).astype(np.float32)
     along = (buffers.places - np.array(cut.middle, np.float32)) @ axes
@@ -28,9 +29,21 @@ def with_cut_face(buffers: MeshBuffers, field: Field) -> MeshBuffers:
     # Along an edge of the box, a normal is shared between two of its sides.
     is_side = beyond[near] > -field.voxel_size * 2**buffers.lod
     inwards = np.maximum(-np.sign(along[near]) * (buffers.normals[near] @ axes), 0) * is_side
+    face = near[np.linalg.norm(inwards, axis=1) > _LEAST_FACING]
+    return _dressed(buffers, face, field.landscape.biomes.rock.layer) if len(face) else buffers
+
+
+def _dressed(buffers: MeshBuffers, face: Array, rock: int) -> MeshBuffers:
     colours = buffers.colours.copy()
-    colours[near[np.linalg.norm(inwards, axis=1) > _LEAST_FACING], :3] = FACE_COLOUR
-    return buffers._replace(colours=colours)
+    colours[face, :3] = FACE_COLOUR
+    weights = {rock: np.zeros(len(colours), np.float32)} | {
+        layer: each.copy() for layer, each in buffers.weights.items()
+    }
+    for layer, values in weights.items():
+        values[face] = layer == rock
+    weights = dict(sorted(weights.items()))
+    blends, face_blends = needed_blends(weights, buffers.corners.reshape(-1, 3))
+    return buffers._replace(colours=colours, weights=weights, blends=blends, face_blends=face_blends)
 
 
 def _may_meet(cut: SectionCut, middle: Array, radius: float) -> bool:

@@ -18,7 +18,7 @@ from ..runtime.live_terrain import LiveTerrain
 from ..storage.world_records import check_editable
 from .caves import looked_at
 
-_SIZE = 150.0, 150.0, 0.01  # from its middle
+_HALF_WIDTH = 150.0
 _FARTHEST_PASSAGE = 300.0  # from the ground that is looked at
 _UNDER_THE_GROUND = 8.0  # where there is no passage
 _NOSE_TO_MOUTH = 30.0  # a plane through a passage so near a mouth would lie mostly in the open air
@@ -52,7 +52,7 @@ def show_section(live: LiveTerrain, viewport: Viewport | None) -> Any:
     if not plane or math.dist(before.translation.xy, point[:2]) > _FARTHEST_PASSAGE + max(before.to_scale()):
         start = _start_near(live.state.field, point)
         plane = plane or new_plane(terrain)
-        set_handle_matrix(terrain, plane, Matrix.LocRotScale(Vector(start), None, _SIZE))
+        set_handle_matrix(terrain, plane, Matrix.Translation(start) @ Matrix.Scale(_HALF_WIDTH, 4))
     plane.hide_viewport = False
     terrain.karst.show_section = True
     return plane

@@ -1,17 +1,20 @@
 """Viewport settings that make the inside of a cave readable. What they replace is kept, and can be put back."""
 
+import contextlib
 import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 _KEPT = "karst_cave_lighting"  # a custom property of the screen, which is saved, and which undo leaves alone
 _SETTINGS = {
     "shading.show_cavity": True,
-    "shading.cavity_type": "SCREEN",
+    "shading.cavity_type": "BOTH",
     "shading.curvature_ridge_factor": 0.6,
     "shading.curvature_valley_factor": 1.2,
     # A light that goes with the view reaches the roof too, and one that casts shadows reaches nothing.
     "shading.light": "STUDIO",
+    "shading.studio_light": "paint.sl",
     "shading.use_world_space_lighting": False,
     "shading.show_shadows": False,
     "shading.use_scene_world": False,
@@ -43,20 +46,36 @@ def _has(space: Any, path: str, value: Any) -> bool:
     return math.isclose(current, value, rel_tol=1e-5) if isinstance(value, float) else bool(current == value)
 
 
+@contextlib.contextmanager
+def _in_solid_view(space: Any) -> Iterator[None]:
+    """In the other modes, the same properties name other lights."""
+    mode, space.shading.type = space.shading.type, "SOLID"
+    try:
+        yield
+    finally:
+        space.shading.type = mode
+
+
 def has_cave_lighting(space: Any) -> bool:
     return _name(space) in space.id_data
 
 
 def start_cave_lighting(space: Any) -> None:
-    if not has_cave_lighting(space):
-        changes = {path: value for path, value in _wanted(space).items() if not _has(space, path, value)}
-        space.id_data[_name(space)] = json.dumps({path: (space.path_resolve(path), changes[path]) for path in changes})
-        for path, value in changes.items():
-            _assign(space, path, value)
+    if has_cave_lighting(space):
+        return
+    changes = []
+    with _in_solid_view(space):
+        for path, value in _wanted(space).items():
+            if not _has(space, path, value):
+                changes.append((path, space.path_resolve(path), value))
+                _assign(space, path, value)
+    space.id_data[_name(space)] = json.dumps(changes)
 
 
 def stop_cave_lighting(space: Any) -> None:
     """What the user has changed meanwhile stays."""
-    for path, (before, given) in json.loads(space.id_data.pop(_name(space), "{}")).items():
-        if _has(space, path, given):
-            _assign(space, path, before)
+    with _in_solid_view(space):
+        for path, before, given in reversed(json.loads(space.id_data.pop(_name(space), "[]"))):
+            if _has(space, path, given):
+                with contextlib.suppress(TypeError):  # a light of the user's own that this machine lacks
+                    _assign(space, path, before)

@@ -7,6 +7,7 @@ import bpy
 from .handle_lists import add_beside, objects_marked, remove_unparented
 
 MARK = "karst_section"
+ARROW = 0.25  # its length, against the half width of the plane
 
 
 def plane_of(terrain: Any) -> Any:
@@ -21,7 +22,9 @@ def shown_plane(terrain: Any) -> Any:
 def new_plane(terrain: Any) -> Any:
     plane = bpy.data.objects.new("Section", None)
     plane[MARK] = "plane"
-    plane.empty_display_type = "CUBE"  # flattened. An image would be a frame too, but its gizmo takes a brush's clicks
+    # An image would give it a frame, but also a gizmo that takes a brush's clicks.
+    plane.empty_display_type = "SINGLE_ARROW"
+    plane.empty_display_size = ARROW
     plane.show_in_front = plane.hide_render = True
     add_beside(terrain, plane)
     return plane

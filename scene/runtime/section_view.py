@@ -9,7 +9,7 @@ from ...core.base.arrays import Array
 from ...core.field.snapshot import Field
 from ...core.field.volume.section import SectionCut
 from ..properties.handle_lists import handle_matrix
-from ..properties.section_plane import shown_plane
+from ..properties.section_plane import ARROW, shown_plane
 from ..storage.snapshot import TerrainSnapshot
 
 _HALF_WIDTHS = 4.0, 1000.0  # metres. A change rebuilds all the ground under it at once
@@ -35,6 +35,12 @@ def plane_hit(cut: SectionCut, origin: Array, direction: Array, margin: float = 
     position = origin + direction * (above / sinking)
     is_within = (np.abs(np.array(cut.axes[:2]) @ (position - cut.middle)) <= margin * np.array(cut.halves[:2])).all()
     return PlaneHit(position, above / sinking) if is_within else None
+
+
+def frame_of(cut: SectionCut) -> Array:
+    """The ends of the four segments around the section's plane."""
+    corners = np.array([(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1)]) * cut.halves @ cut.axes + cut.middle
+    return corners[[0, 1, 1, 2, 2, 3, 3, 0]].astype(np.float32)
 
 
 def _cut_for(field: Field, matrix: Any, size: float) -> SectionCut | None:
@@ -65,7 +71,7 @@ class SectionView:
         terrain = self._state.object
         if plane := shown_plane(terrain):
             field = self._state.stored
-            placing = handle_matrix(terrain, plane), plane.empty_display_size
+            placing = handle_matrix(terrain, plane), plane.empty_display_size / ARROW
             if self._cut_from != (wanted := (placing, field.landscape.ground_key, field.drained and field.drained.key)):
                 self._cut = _cut_for(field, *placing)
                 self._cut_from = wanted

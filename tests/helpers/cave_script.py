@@ -134,7 +134,7 @@ def digging():
 def placing():
     middle = np.array(plane().location)
     yield from look(middle + (0, -70, 190), middle)
-    spots = middle + 60 * np.array([(np.cos(turn), np.sin(turn), 0) for turn in range(6)])
+    spots = middle + 60 * np.array([(np.cos(turn), np.sin(turn), 0) for turn in (2, 3, 4)])  # clear of the sidebar
     spot = spots[terrain().world.sample(spots).argmin()]
     assert not is_open(spot)[0]
     yield from send("MOUSEMOVE", at=pixel(spot))
@@ -154,6 +154,8 @@ def placing():
 
 
 def visiting(line):
+    with in_view():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")  # without a ring
     for number in 1, 2:
         yield from call("go_to_cave")
         seen = view()[0].spaces.active.region_3d
@@ -166,32 +168,12 @@ def visiting(line):
     yield from screenshot("cave-inside-generated")
 
 
-def previewing(line):
-    view()[0].spaces.active.shading.type = "MATERIAL"
-    yield from look(line[-2], line[4])
-    yield from compiled()
-    yield from screenshot("cave-inside-material")
-    yield from look(line[8] + (0, -35, 90), line[8])
-    yield from call("section_view")
-    yield from call("turn_section", upright=False)
-    yield from compiled()
-    yield from screenshot("cave-section-material")
-
-
-def compiled():
-    for _ in range(12):
-        yield
-        while bpy.app.is_job_running("SHADER_COMPILATION"):
-            yield
-
-
 def script():
     yield from adding()
     yield from cutting()
     line = yield from digging()
     yield from placing()
     yield from visiting(line)
-    yield from previewing(line)
 
 
 run(script())

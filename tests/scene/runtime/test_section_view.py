@@ -9,6 +9,7 @@ from karst.core.streaming.cutaway import FACE_COLOUR
 from karst.scene.common.viewports import leading_viewport, look_from
 from karst.scene.display.water import RIVERS, SEA
 from karst.scene.runtime.registry import live_terrain_of
+from karst.shaders.layers import weight_attribute
 
 ORIGIN = 0, 0, 0
 
@@ -65,6 +66,9 @@ def test_the_cut_face_has_a_colour_that_floors_do_not(terrain, plane):
     colours = np.concatenate([array_of(obj.data.attributes["Color"].data, "color", 4) for obj in objects])
     is_face = np.isclose(colours[:, :3], FACE_COLOUR).all(axis=1)
     assert is_face[in_the_cut(points) & (np.hypot(*points[:, :2].T) > 7)].all()
+    rock = weight_attribute(terrain.world.landscape.biomes.rock.layer)
+    weights = np.concatenate([array_of(obj.data.attributes[rock].data, "value", 1) for obj in objects])
+    assert (weights[is_face] == 1).all()
     assert not is_face[(points[:, 2] < -9) | (np.abs(points[:, :2]).max(axis=1) > 22)].any()
 
 

@@ -172,6 +172,7 @@ def test_go_to_cave_visits_each_mouth_and_the_lighting_can_be_put_back(bpy, hill
     viewport = leading_viewport()
     space = viewport.space
     space.clip_start, space.shading.show_shadows = 2, True
+    space.shading.type = "MATERIAL"
     mouths = hills.world._field.caves.mouths.reshape(-1, 2, 3) / 1024
     for _, inside in *mouths, mouths[0]:
         bpy.ops.karst.go_to_cave()
@@ -181,6 +182,7 @@ def test_go_to_cave_visits_each_mouth_and_the_lighting_can_be_put_back(bpy, hill
     space.clip_start = 0.5
     bpy.ops.karst.cave_lighting()
     assert space.clip_start == 0.5 and space.shading.show_shadows and not space.shading.show_cavity
+    assert space.shading.type == "MATERIAL"
     hills.settings.landscape.caves.enabled = False
     with pytest.raises(RuntimeError, match="no cave mouth"):
         bpy.ops.karst.go_to_cave()
