@@ -30,11 +30,12 @@ from ..water.ground import heights_at
 from .courses import distances_from, floor_along, legs_of, length_of
 from .entrances import Entrance
 from .growth import Plan, plan_caves
+from .loose_rock import without_loose_rock
 from .sections import MESH_SLACK, Sections, darkened
 from .streams import pools, stream
 
 _TRUNK, _USUAL = 1.35, 0.95  # in passage sizes, as are these
-_MAIN_MOUTH, _MOUTH, _BOWL = 3.0, 1.7, 3.0
+_MAIN_MOUTH, _MOUTH, _BOWL = 3.6, 1.7, 3.0
 _CHAMBERS = 3.0, 6.0
 _DARKEST = 10_000.0
 _SHORTFALL = 0.9
@@ -242,10 +243,11 @@ def build_network(field: Field) -> CaveNetwork:
     builder.build()
     for table in builder.sweeps:
         table[:, CAVE_DARK] = np.clip(table[:, CAVE_DARK], 0, _DARKEST)
-    return CaveNetwork(
+    network = CaveNetwork(
         caves_key(field.landscape),
         _stored(builder.sweeps, SECTION_COLUMNS, CAVE_NUMBER),
         _stored(builder.ways, WAY_COLUMNS, WAY_COLUMNS - 1),
         _stored([builder.mouths[node][None] for node in plan.entrances], MOUTH_COLUMNS),
         _notice(field, plan, builder.ways),
     )
+    return without_loose_rock(field, network)

@@ -21,9 +21,10 @@ from ...core.settings.scatter_kinds import BUILT_IN, KINDS, OWN_SOURCE
 from ..common.change_tracking import on_setting
 from .generate import properties_of
 
+# Files store the numbers, which follow KINDS, whatever the order of the menu.
 _SOURCES = [
-    *((kind, kind.title(), f"The built-in {kind}") for kind in BUILT_IN),
-    (OWN_SOURCE, "Object or Collection", "One of your own"),
+    *((kind, kind.title(), f"The built-in {kind}", list(KINDS).index(kind)) for kind in BUILT_IN),
+    (OWN_SOURCE, "Object or Collection", "One of your own", list(KINDS).index(OWN_SOURCE)),
 ]
 _SURFACES = [
     ("ground", "Open Ground", "The topmost surface"),
@@ -121,6 +122,8 @@ def _choose_kind(item: Any, context: Any) -> None:
                 and math.isclose(getattr(item, name), usual, rel_tol=1e-6)
             ):
                 setattr(item, name, getattr(new, name))
+        if item.surface == old.surface:
+            item.surface = new.surface
         if item.name == item.last_source.title():
             item.name = item.source.title()
     item.last_source = item.source
