@@ -22,17 +22,23 @@ _HALF_WIDTH = 150.0
 _FARTHEST_PASSAGE = 300.0  # from the ground that is looked at
 _UNDER_THE_GROUND = 8.0  # where there is no passage
 _NOSE_TO_MOUTH = 30.0  # a plane through a passage so near a mouth would lie mostly in the open air
+_STRETCH = np.arange(-8, 9)  # the points of a passage, around one, that should be level
+_DETOUR = 8.0  # metres that are worth going for each metre less that they rise
 _DISTANCE = 1.6  # of a view that faces the section, in its half widths
 _TILT = 0.45  # of that view, so that it shows depth
 
 
 def _start_near(field: Field, point: Array) -> Array:
+    """In a passage nearby, or else under the ground. A level one is preferred, since the plane opens more of it."""
     ways = field.caves.ways[:, :3] / METRE
-    for mouth in field.caves.mouths[:, :3] / METRE:
-        ways = ways[np.linalg.norm(ways - mouth, axis=1) > _NOSE_TO_MOUTH]
     distances = np.linalg.norm(ways - point, axis=1)
-    if distances.min(initial=np.inf) < _FARTHEST_PASSAGE:
-        return ways[distances.argmin()]
+    is_fit = distances < _FARTHEST_PASSAGE
+    for mouth in field.caves.mouths[:, :3] / METRE:
+        is_fit &= np.linalg.norm(ways - mouth, axis=1) > _NOSE_TO_MOUTH
+    if is_fit.any():
+        along = np.clip(np.arange(len(ways))[:, None] + _STRETCH, 0, len(ways) - 1)
+        costs = distances + _DETOUR * np.ptp(ways[along, 2], axis=1)
+        return ways[is_fit][costs[is_fit].argmin()]
     return np.array([*point[:2], min(point[2], field.heights(*point[:2]) - _UNDER_THE_GROUND)])
 
 

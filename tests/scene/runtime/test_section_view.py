@@ -61,12 +61,13 @@ def test_the_cut_follows_its_plane_and_the_switch(bpy, terrain, plane):
 def test_the_cut_face_has_a_colour_that_floors_do_not(terrain, plane):
     terrain.world.sculpt("dig", [(0, 0, -8)], 5)
     settle(terrain, ORIGIN)
-    objects = terrain.chunk_objects()
+    rock = weight_attribute(terrain.world.landscape.biomes.rock.layer)
+    objects = [obj for obj in terrain.chunk_objects() if rock in obj.data.attributes]
     points = np.concatenate([soup_of(obj).positions + obj.location for obj in objects])
     colours = np.concatenate([array_of(obj.data.attributes["Color"].data, "color", 4) for obj in objects])
     is_face = np.isclose(colours[:, :3], FACE_COLOUR).all(axis=1)
+    assert is_face.sum() > 1000
     assert is_face[in_the_cut(points) & (np.hypot(*points[:, :2].T) > 7)].all()
-    rock = weight_attribute(terrain.world.landscape.biomes.rock.layer)
     weights = np.concatenate([array_of(obj.data.attributes[rock].data, "value", 1) for obj in objects])
     assert (weights[is_face] == 1).all()
     assert not is_face[(points[:, 2] < -9) | (np.abs(points[:, :2]).max(axis=1) > 22)].any()
