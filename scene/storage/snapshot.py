@@ -113,8 +113,9 @@ class TerrainSnapshot:
         self._water.save(self.object, self.stored.waters)
 
     def keep_caves(self, caves: CaveNetwork) -> None:
-        self._stored = self.stored.with_caves(caves)
-        self._rebase_stroke(self._stored)
+        if caves is not self.stored.caves:
+            self._stored = self.stored.with_caves(caves)
+            self._rebase_stroke(self._stored)
         save_caves(self.object, self.stored)
 
     def for_sampling_shapes(self) -> Field:

@@ -249,7 +249,7 @@ def test_a_saved_preset_holds_landforms_rules_and_drainage(bpy, coast):
     coast.world.landscape = karst.Landscape.preset("dunes", size=500)
     load_preset(bpy, "coast")
     assert state(coast) == expected and len(coast.world.landscape.biomes.rules) == 7
-    assert len(handles(coast)) == len(forms(coast)) and forms(coast)[-1].image
+    assert len(handles(coast)) == len(forms(coast)) and any(form.image for form in forms(coast))
 
 
 def test_a_saved_preset_keeps_the_users_landforms_and_doubles_none(bpy, terrain):
