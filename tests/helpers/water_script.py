@@ -150,7 +150,8 @@ def removing():
     yield from press("RET")
     yield from settled()
     assert len(shapes()) == 3 and abs(ground(0, 0)) < 2
-    assert (shapes()[-1].roughness, shapes()[-1].variation) == (1, 0.5)
+    tunnel = terrain().settings.shapes[-1]
+    assert (tunnel.roughness, tunnel.variation) == (1, 0.5)
     yield from use("remove_water")
     yield from click((260, 150))
     yield from settled()
