@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from cave_pictures import bedrock, caves, limestone
 from demo import tunnel_scene
 from forest_pictures import forest
 from landform_pictures import landforms
@@ -146,6 +147,9 @@ if __name__ == "__main__":
         rivers,
         reservoir,
         forest,
+        limestone,
+        caves,
+        bedrock,
         library,
         close,
         shapes,

@@ -5,8 +5,10 @@ from typing import Any
 
 from karst.core.base.checks import Spec
 from karst.core.settings import landscape
+from karst.core.settings.bedrock import Bedrock
 from karst.core.settings.biomes import Limits
 from karst.core.settings.brush import Brush
+from karst.core.settings.caves import CavePlace, CaveSettings
 from karst.core.settings.declaration import Settings
 from karst.core.settings.drainage import Drainage
 from karst.core.settings.erosion import ErosionOptions
@@ -29,6 +31,9 @@ _SECTIONS = (
     ("Landform mask", "its `mask`", (Mask,)),
     ("Drainage", "the landscape's `drainage`", (Drainage,)),
     ("Rivers", "the landscape's `rivers`", (landscape.RiverSettings,)),
+    ("Bedrock", "the landscape's `bedrock`", (Bedrock,)),
+    ("Caves", "the landscape's `caves`", (CaveSettings,)),
+    ("Cave place", "`CavePlace`, and each of its `places`", (CavePlace,)),
     ("Biomes", "the landscape's `biomes`", (landscape.Biomes,)),
     (
         "Biome rules",

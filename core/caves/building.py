@@ -1,6 +1,5 @@
 """From a planned network to the tables that a world stores."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -180,8 +179,9 @@ class _Builder:
         sections = self._sections_for(*branch[:2], 0)
         gone = 0.0
         way = []
-        for before, table in itertools.pairwise([None, *tables]):
-            if before is not None:
+        for at, table in enumerate(tables):
+            if at:
+                before = tables[at - 1]
                 bottom, top = sorted((before[-1], table[0]), key=lambda row: row[CAVE_Z])
                 shaft = sections.shaft(bottom[:3] - (0, 0, bottom[CAVE_FLOOR]), top[CAVE_Z] - top[CAVE_FLOOR])
                 height = top[CAVE_Z] - bottom[CAVE_Z]

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -108,7 +109,7 @@ class Maze:
         self._goals = self._goals[self._rock.states[self._goals] == GOAL]
         return self._goals
 
-    def search(self, start: int, goals: Array, way: int = ANY_WAY, shaft_cost: float = 0, **how: int) -> Array:
+    def search(self, start: int, goals: Array, way: int = ANY_WAY, shaft_cost: float = 0, **how: Any) -> Array:
         """A way to the nearest of some nodes, or none. `how` has other fields of a `Quest`."""
         if not len(goals) or not self._rock.costs[start]:
             return _NO_NODES

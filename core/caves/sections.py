@@ -29,6 +29,7 @@ from .lattice import passage_size
 _ON_THE_LEVEL, _ON_SLOPES = (0.36, 0.14, 0.22, 0.28), (0.25, 0.45, 0.3, 0.0)  # how often each form is found
 _RUN = 7, 16  # passage sizes that one form lasts for
 _SIZED = [CAVE_HALF, CAVE_RISE, CAVE_FLOOR, CAVE_SLOT]
+_NARROWEST = 0.8  # the radius of the least hole that voxels of 1 m can show
 _LEAST_ROOF = 3.0
 _STEEPEST = 1.5
 _AROUND = np.exp(2j * np.pi * np.arange(8) / 8).view(np.float64).reshape(8, 2)
@@ -42,7 +43,7 @@ class Sections:
         self._dice = dice
         self.size = passage_size(settings)
         self.rough = settings.roughness * roughness_of(self.size)
-        self.least = settings.clear_width / 2 + MESH_SLACK
+        self.least = max(settings.clear_width / 2, _NARROWEST) + MESH_SLACK
         self.stand = max(0.6 * self.size, 1.2 * self.least + 0.3)  # the height of the axis where passages meet
 
     def blank(self, floors: Array) -> Array:
@@ -141,6 +142,7 @@ class Sections:
         half = max(self.size * scale * self._dice.uniform(0.7, 1), self.least + 0.6 * self.rough)
         table = self.blank(bottom + np.outer((-0.4 * half, 0.4 * half), (math.cos(angle), math.sin(angle), 0)))
         height = top - bottom[2]
+        table[:, CAVE_ROUGH] *= 1.5
         table[:, _SIZED] = half, height / 2 + half + self.stand / 2, self.stand, half
         table[:, [CAVE_LIFT, CAVE_SHAFT, CAVE_CLEAR]] = height / 2, height, self.least
         return self.finished(table)

@@ -30,6 +30,10 @@ _DUG = 0.75 * METRE  # ground that has been dug deeper than this has lost its in
 _STOREY = 3 * METRE  # sites that are further apart in height are not in each other's way
 
 
+def _sites(spots: Spots, found: Array, normals: Array) -> Sites:
+    return Sites(*spots, found[columns.Z], found[columns.DEPTH], found[columns.HEADROOM], normals)
+
+
 class Placer:
     """It may be shared between threads."""
 
@@ -126,8 +130,8 @@ class Placer:
             is_level = (surfaces[lines] == GROUND) | (np.abs(normals[:, 2]) > STEEPEST_FLOOR)
             found, normals, lines = found[:, is_level], normals[is_level], lines[is_level]
         elif len(lines) == len(surfaces):
-            return Sites(*spots, *found[columns.Z : columns.SLOPE_X], normals), lines
-        return Sites(*chosen(spots, lines), *found[columns.Z : columns.SLOPE_X], normals), lines
+            return _sites(spots, found, normals), lines
+        return _sites(chosen(spots, lines), found, normals), lines
 
     def _spots_in(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]], thinning: Thinning | None) -> Spots:
         peak = self.peak(prepared, sheets)

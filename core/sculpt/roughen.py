@@ -17,10 +17,10 @@ _DEEPEST = 1 / 8  # of the radius, without a size
 _STEEPEST = 8
 
 
-def noise_on(region: EditRegion, wavelength: float) -> Array:
+def noise_on(region: EditRegion, wavelength: float, seed: int = 1) -> Array:
     x, y, z = (np.ravel(each * METRE).astype(np.int32) for each in np.broadcast_arrays(*region.axes()))
     noise = np.empty(len(x), np.int32)
-    noise_3d(x, y, z, frequency(wavelength), frequency(wavelength), 1, noise)
+    noise_3d(x, y, z, frequency(wavelength), frequency(wavelength), seed, noise)
     return noise.reshape(region.shape)
 
 

@@ -123,7 +123,7 @@ def _step(field: Field, brush: Brush) -> float:
 
 def _check_reach(field: Field, brush: Brush, path: Array) -> None:
     brush.check(field.voxel_size)
-    margin = (1.5 + 0.6 * brush.rock) * brush.radius + 32 * field.voxel_size
+    margin = (1.5 + brush.rock) * brush.radius + 32 * field.voxel_size
     field.check_reach("The stroke", path, margin)
     highest = max(
         np.abs(path[:, 2]).max(initial=0) + (margin if brush.kind in VOLUME_KINDS else 0), abs(brush.height or 0)

@@ -19,6 +19,7 @@ from .paint import paint_patches
 from .roughen import carving, noise_on
 
 _F = np.float32
+_SWELL_LENGTH, _MOST_SWELL = 3.6, 0.36  # in radii
 _LIMIT = 2 * BIAS - 1
 
 
@@ -54,12 +55,24 @@ def _above_path(dab: Dab, x: Array, y: Array, z: Array) -> Array:
     return z - np.maximum((x * dx + y * dy) * (dz / run), min(dz, 0))
 
 
-def _in_rock(dab: Dab, rock: RockGrid, x: Array, y: Array, z: Array) -> tuple[Array, Array, Array]:
+def _swells(region: EditRegion, radius: float, seed: int) -> Array:
+    """For each column, how much wider or taller a natural passage would be there."""
+    x, y, _ = region.low
+    columns = region.moved((x, y, 0), (*region.shape[:2], 1))
+    noise = noise_on(columns, max(_SWELL_LENGTH * radius, 2), seed) * _F(1.5 / ONE)
+    return np.clip(noise, -1, 1) * _F(_MOST_SWELL * radius)
+
+
+def _in_rock(dab: Dab, region: EditRegion, rock: RockGrid, x: Array, y: Array, z: Array) -> tuple[Array, Array, Array]:
     """Offsets from the path, moved as the walls and roofs of a cave network are. That cuts no rock loose."""
-    back = rock.recesses if dab.brush.kind == "dig" else -rock.recesses
-    if dab.brush.tip == "box":
-        return np.maximum(np.abs(x) - back, 0), np.maximum(np.abs(y) - back, 0), z - rock.roofs
-    return np.maximum(np.hypot(x, y) - back, 0), np.zeros(1, _F), z - rock.roofs
+    brush = dab.brush
+    back, roofs = rock.recesses if brush.kind == "dig" else -rock.recesses, rock.roofs
+    if brush.kind == "dig" and brush.tip == "sphere":
+        back, roofs = back + _swells(region, brush.radius, 2), roofs + _swells(region, brush.radius, 3)
+    z = np.where(z > 0, z / np.maximum(1 + roofs / _F(brush.radius), _F(0.6)), z)
+    if brush.tip == "box":
+        return np.maximum(np.abs(x) - back, 0), np.maximum(np.abs(y) - back, 0), z
+    return np.maximum(np.hypot(x, y) - back, 0), np.zeros(1, _F), z
 
 
 def sweep(field: Field, dab: Dab) -> Edits:
@@ -72,7 +85,7 @@ def sweep(field: Field, dab: Dab) -> Edits:
     radius = brush.radius * dab.strength ** (1 / 3)
     margin = _margin(radius / size) + abs(offset)
     rough = field.landscape.caves.roughness * roughness_of(radius) * brush.rock
-    reach = radius + rough + margin * size
+    reach = radius + (rough + _MOST_SWELL * brush.radius if rough else 0) + margin * size
     region = top_region(edits, np.minimum(dab.start, dab.centre) - reach, np.maximum(dab.start, dab.centre) + reach)
     x, y, z = region.axes(dab.start, _F)
     rock = rock_grid(field.landscape, region.axes(), rough) if rough else None
@@ -81,7 +94,7 @@ def sweep(field: Field, dab: Dab) -> Edits:
         dx, dy, dz = (dab.centre - dab.start).astype(_F)
         along = np.clip((x * dx + y * dy + z * dz) * _F(1 / length), 0, 1)
         x, y, z = x - along * dx, y - along * dy, z - along * dz
-    away = tip_distance(brush.tip, *(_in_rock(dab, rock, x, y, z) if rock else (x, y, z)), radius)
+    away = tip_distance(brush.tip, *(_in_rock(dab, region, rock, x, y, z) if rock else (x, y, z)), radius)
     if above is not None:
         banks = rock.floors + (x * x + y * y) * _F(0.125 / radius) if rock else 0
         away = np.maximum(away, banks - above - _F(FLOOR * radius))

@@ -33,7 +33,7 @@ def _ribbon(field: Field, table: Array, away: Array) -> Sheet:
     depths = np.minimum(field.sample(points.reshape(-1, 3)).reshape(offsets.shape), 1.5)
     along = distances_along(table)
     falls = -np.gradient(levels, along)
-    foam = smoothed(ramp(falls, 0.06, 0.45), 1) ** 0.7
+    foam = ramp(smoothed(falls, 1), 0.06, 0.45) ** 0.7
     is_above_sea = levels > still_levels(field, [], table[:, :2])
     shown = np.outer(ramp(away, _FARTHEST, 0.8 * _FARTHEST) * is_above_sea, np.abs(_ACROSS) < 1)
     is_linked = (away[:-1] < _FARTHEST) & is_above_sea[:-1]

@@ -27,7 +27,7 @@ def cave_records(network: CaveNetwork) -> Iterator[tuple[str, bytes]]:
 
 def _table(records: Mapping[str, Any], name: str, count: Any) -> Array:
     if count == 0:
-        return np.zeros((0, _TABLES[name]), np.int32)
+        return table.no_rows(_TABLES[name])
     return np.ascontiguousarray(table_from(records, f"{CAVES_RECORD}/{name}", count, _TABLES[name]))
 
 

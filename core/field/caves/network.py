@@ -125,4 +125,8 @@ class CaveNetwork:
         return np.concatenate([one.boxes[~np.isin(one.hashes, two.hashes)] for one, two in pairs]) / METRE
 
 
-NO_CAVES = CaveNetwork("", *(np.zeros((0, n), np.int32) for n in (SECTION_COLUMNS, WAY_COLUMNS, MOUTH_COLUMNS)))
+def no_rows(columns: int) -> Array:
+    return np.zeros((0, columns), np.int32)
+
+
+NO_CAVES = CaveNetwork("", no_rows(SECTION_COLUMNS), no_rows(WAY_COLUMNS), no_rows(MOUTH_COLUMNS))

@@ -117,7 +117,7 @@ def _joint_shares(beds: Beds, seed: int) -> Array:
     numbers = np.cumsum(is_above != np.roll(is_above, 1))
     headings = [heading_of(mix_seed(seed, number) % 360) for number in range(numbers[-1])]
     shares = np.rint(np.array(headings) * BED_STEPS).astype(np.int64)[numbers % numbers[-1]]
-    return sum(np.roll(shares, shift, axis=0) for shift in range(-2, 3)) // 5
+    return np.sum([np.roll(shares, shift, axis=0) for shift in range(-2, 3)], axis=0) // 5
 
 
 def _benches(beds: Beds, cliffs: float) -> Array:

@@ -81,7 +81,7 @@ def test_the_judge_sees_floating_rock():
     "caves",
     [
         {"clear_width": 9, "length": 700},
-        {"radius": 1.5, "clear_width": 1, "roughness": 2},
+        {"radius": 1.5, "clear_width": 0.5, "roughness": 2},
         {"levels": 1, "maze": 1, "chambers": 1, "roughness": 0},
         {"entrances": 1, "water": False},
     ],

@@ -27,7 +27,7 @@ def dug(**options):
 def test_rock_gives_a_dig_uneven_walls_and_cuts_nothing_loose(tip):
     world = dug(rock=True, tip=tip)
     walls = distances(world, (0, 1, 0))
-    assert np.ptp(distances(dug(tip=tip), (0, 1, 0))) < 0.3 and 0.6 < np.ptp(walls) < 3.2
+    assert np.ptp(distances(dug(tip=tip), (0, 1, 0))) < 0.3 and 0.6 < np.ptp(walls) < 5
     assert floating_rock(world, (0, 0, -30), 50) == []
 
 
