@@ -55,9 +55,9 @@ def _show_chamber(terrain: Any) -> None:
 
 def limestone() -> None:
     def shots() -> Iterator[None]:
-        terrain = _country()
-        _light(215, 24)
-        aim((265, -60, 62), (-160, 190, 55))
+        _country("karst", 1)
+        _light(205, 27, lens=24)
+        aim((185, -130, 34), (60, 300, 85))
         yield
 
     render_sheet("limestone", 1, 1280, 600, shots())

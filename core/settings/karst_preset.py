@@ -40,21 +40,28 @@ def _upland(x: float, y: float, radius: float, top: float, seed: int, roughness:
 
 def _river(course: Course) -> Values:
     """It is in parts, since each point of a curve costs time all over the box around it."""
-    canyon = {"kind": "canyon", "blend": "lowest", "path": _rounded(course), "radius": 140, "raggedness": 1}
-    return canyon | {"base": 188, "height": 200, "roughness": 0}
+    canyon = {
+        "kind": "canyon",
+        "blend": "lowest",
+        "path": _rounded(course),
+        "radius": 175,
+        "edge_softness": 0.42,
+        "raggedness": 1,
+    }
+    return canyon | {"base": 220, "height": 230, "roughness": 0}
 
 
 KARST: Values = {
     "relief": 5.0,
-    "base_height": -5.0,
-    "sea_level": -8.0,
+    "base_height": -4.0,
+    "sea_level": -5.0,
     "water": True,
     "height": {"scale": 700.0, "octaves": 3},
     "shaping": {"detail": 0.4},
     "landforms": [
         _EVERYWHERE | {"height": 250, "frequency": 1.0, "seed": 1},
         _EVERYWHERE | {"height": 125, "frequency": 0.75, "seed": 2},
-        {"kind": "noise", "blend": "lowest", "radius": 520, "base": -3, "height": 0, "edge_softness": 0.45},
+        {"kind": "noise", "blend": "lowest", "radius": 520, "base": -2, "height": 0, "edge_softness": 0.45},
         _upland(-40, 520, 520, 85, 0, roughness=0.6),
         _upland(-330, 950, 760, 105, 1),
         _upland(520, 900, 780, 115, 2),

@@ -49,6 +49,7 @@ from .relief import among_joints, bed_value, joint_pattern, joint_sides, lift_of
 GENTLEST_BENCHED = ONE // 8
 GENTLEST_CRAGGY = 5 * ONE // 8
 GENTLEST_LEDGED = 7 * ONE // 8
+MOST_CRAG_LIFT = 3 * ONE  # in crags. Sheerer ground changes its slope too fast, and would grow spikes
 CRAG_SHARPNESS = 7
 
 
@@ -71,7 +72,7 @@ def _crag(rock: int, x: int, y: int, crags: int, slope: int) -> tuple[int, int]:
     pattern = joint_pattern(u, v, load32(rock, JOINT_SEED) + 2, CRAG_SHARPNESS)
     east, north = joint_sides(u, v, 3)
     from_side = min(abs_i32(2 * east - BED_STEPS), abs_i32(2 * north - BED_STEPS))
-    lift = mul_q24((pattern * crags) >> BED_BITS, slope - GENTLEST_CRAGGY)
+    lift = mul_q24((pattern * crags) >> BED_BITS, clamp(slope - GENTLEST_CRAGGY, 0, MOST_CRAG_LIFT))
     return lift << HEIGHT_SHIFT, clamp(2 * (BED_STEPS - from_side), 0, BED_STEPS) << (24 - BED_BITS)
 
 
@@ -140,7 +141,7 @@ def cut_ledges(step: Step, volume: Volume, scratch: Ints) -> None:
 def cliff_slack(land: Landscape) -> float:
     """The most that the beds and joints move the surface up or down, in metres."""
     rock = land.bedrock
-    slack = (rock.crags + rock.ledges + rock.blocks) * SHEER / ONE
+    slack = (rock.crags * MOST_CRAG_LIFT + (rock.ledges + rock.blocks) * SHEER) / ONE
     if rock.cliffs:
         slack += np.abs(rock_table(rock.shape, land.seed)[BED_ROWS + BED_SHIFT :: BED_WORDS]).max() / METRE
     return float(slack)

@@ -7,7 +7,8 @@ fn shape_cliffs(op: Step) {
         let jointed = among_joints(column_place(), cos, sin);
         let pattern = joint_pattern(jointed, pool[op.data + JOINT_SEED] + 2, CRAG_SHARPNESS);
         let sides = abs(2 * joint_sides(jointed, 3) - BED_STEPS);
-        column[HEIGHT] += mul_q24((pattern * params.crags) >> u32(BED_BITS), slope - GENTLEST_CRAGGY) << u32(HEIGHT_SHIFT);
+        let lift = mul_q24((pattern * params.crags) >> u32(BED_BITS), min(slope - GENTLEST_CRAGGY, MOST_CRAG_LIFT));
+        column[HEIGHT] += lift << u32(HEIGHT_SHIFT);
         column[CRAG_SIDE] = clamp(2 * (BED_STEPS - min(sides.x, sides.y)), 0, BED_STEPS) << u32(24 - BED_BITS);
     }
     if params.has_benches != 0 && slope > GENTLEST_BENCHED {
