@@ -24,14 +24,17 @@ def _status(obj: Any) -> tuple[str, str]:
     live = registry.running.get(obj.session_uid)
     if live is None or live.problem or not warm_up.can_show(obj):
         return "Waiting for the ground...", ""
-    from ..core.caves.network import has_its_caves
+    from ..core.caves.network import covered_mouths, has_its_caves
     from ..scene.runtime.cave_map import passage_length
 
     field = live.state.stored
     if not has_its_caves(field):
         return "Laying out passages..." if live.caves.is_searching else "Waiting for the ground...", ""
     length, mouths = passage_length(field.caves), len(field.caves.mouths)
-    return f"{length:,.0f} m of passage, {mouths} entrance{'s' * (mouths != 1)}", field.caves.notice
+    notice = field.caves.notice
+    if covered := covered_mouths(field):
+        notice += f" Sculpting covers {covered} of the entrances, since caves are laid out under it. Dig opens them."
+    return f"{length:,.0f} m of passage, {mouths} entrance{'s' * (mouths != 1)}", notice.strip()
 
 
 def _draw_places(layout: Any, obj: Any) -> None:

@@ -75,8 +75,8 @@ def caves() -> None:
         _light(300, 38, exposure=0.7, lens=19)
         aim(trunk[np.linalg.norm(trunk - mouth, axis=1).argmin() + 8], mouth - 20 * inward + 2 * _UP)
         yield
-        _light(205, 30, lens=26)
-        aim(on_ground(terrain, *(mouth - 45 * inward - 110 * np.cross(inward, _UP))[:2], 12), mouth + (-90, 25, 42))
+        _light(330, 34, lens=25)
+        aim((-215, -165, 30), (-520, -400, 125))
         yield
         _light(300, 38, lens=17)
         _show_chamber(terrain)

@@ -1,5 +1,6 @@
 """From a planned network to the tables that a world stores."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from .courses import distances_from, floor_along, legs_of, length_of
 from .entrances import Entrance
 from .growth import Plan, plan_caves
 from .loose_rock import without_loose_rock
+from .places import with_places
 from .sections import MESH_SLACK, Sections, darkened
 from .streams import pools, stream
 
@@ -85,14 +87,15 @@ class _Builder:
         self.ways: list[Array] = []
         self.mouths: dict[int, Array] = {}
 
-    def _dice_for(self, *nodes: int) -> np.random.Generator:
+    def _dice_for(self, *nodes: int, salt: int = 0) -> np.random.Generator:
         """By place, so that a part keeps its looks when another changes."""
         land, maze = self._field.landscape, self._plan.maze
         cells = (max(node, -1 - node) // maze.layers for node in nodes)
-        return np.random.default_rng(mix_seed(land.seed, 23, land.caves.seed, *cells))
+        places = itertools.chain.from_iterable(map(maze.lattice.coordinates_of, cells))
+        return np.random.default_rng(mix_seed(land.seed, 23, land.caves.seed, *places, salt))
 
-    def _sections_for(self, *nodes: int) -> Sections:
-        return Sections(self._field, self._dice_for(*nodes))
+    def _sections_for(self, *nodes: int, salt: int = 0) -> Sections:
+        return Sections(self._field, self._dice_for(*nodes, salt=salt))
 
     def _chosen_chambers(self) -> Iterator[tuple[int, float]]:
         size = self._sections_for().size
@@ -106,13 +109,13 @@ class _Builder:
                     yield node, radius
 
     def _legs(self, branch: _Branch) -> list[Array]:
-        dice, cell = self._dice_for(*branch[:2]), self._plan.maze.lattice.cell
+        seed, cell = self._sections_for().seed, self._plan.maze.lattice.cell
         legs = legs_of(branch.points)
         landings = [[1.3 * self._size] * 2 for _ in legs]
         for at, end in (0, branch.first), (-1, branch.last):
             landings[at][at] = 0 if end < 0 else self._chambers.get(end, 1.3 * self._size)
         return [
-            floor_along(leg, cell, 0.9 * self._size, (a, b), dice) for leg, (a, b) in zip(legs, landings, strict=True)
+            floor_along(leg, cell, 0.9 * self._size, (a, b), seed) for leg, (a, b) in zip(legs, landings, strict=True)
         ]
 
     def build(self) -> None:
@@ -176,7 +179,7 @@ class _Builder:
         return lengths
 
     def _add_branch(self, branch: _Branch, tables: list[Array], first: float, last: float, length: float) -> None:
-        sections = self._sections_for(*branch[:2], 0)
+        sections = self._sections_for(*branch[:2], salt=1)
         gone = 0.0
         way = []
         for at, table in enumerate(tables):
@@ -215,7 +218,7 @@ class _Builder:
                 for table in own:
                     level = plan.maze.levels[0, plan.maze.lattice.cells_at(table[:, :2])]
                     if (table[:, CAVE_Z] - table[:, CAVE_FLOOR] < level + 2 * self._size).mean() > 0.5:
-                        self.sweeps += pools(self._sections_for(), table, self._dice_for(*branch[:2], 1))
+                        self.sweeps += pools(self._sections_for(), table, self._dice_for(*branch[:2], salt=2))
         if trunk:
             self.sweeps.append(stream(self._field, self._sections_for(), np.concatenate(trunk), self._dice_for()))
 
@@ -242,7 +245,7 @@ def _notice(field: Field, plan: Plan, ways: list[Array]) -> str:
 
 def build_network(field: Field) -> CaveNetwork:
     """In the ground of a field that has no edits."""
-    plan = plan_caves(field)
+    plan = with_places(plan_caves(field))
     builder = _Builder(field, plan)
     builder.build()
     for table in builder.sweeps:

@@ -9,20 +9,16 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.hashing import mix_seed
 from ..field.snapshot import Field
-from ..settings.caves import CavePlace
-from ..water.ground import heights_at
 from .entrances import Entrance, Sites, shaft_at, walk_in_at
 from .lattice import Lattice
 from .maze import Maze
-from .search import ANY_WAY, MOST_NODES
+from .search import ANY_WAY
 
-WIDEST_SPREAD = 6000.0  # metres from the middle of the square to a place
 _ABOVE_SEA = 2.0
-_UNDERPASS = 50.0  # metres under the lowest level, that a passage may use to reach a place
 _MOST_LOOPS = 0.36  # their share of the branches. Surveyed caves have no more
 _BRANCH_CELLS, _LOOP_CELLS = (5, 13), (3, 7)  # how far from the network each goes
 _MOST_FAILURES = 40
-_SHAFT_COST, _SHAFT_SHARE = 2.2, 0.15
+SHAFT_COST, _SHAFT_SHARE = 2.2, 0.15
 _MOST_WINDING = 2.0  # of a path's length, against the distance between its ends
 _SMOOTHED = 1.04  # a passage's length, against that of its path
 
@@ -36,13 +32,12 @@ class Plan(NamedTuple):
 
 
 class _Grower:
-    def __init__(self, field: Field, places: list[CavePlace], notices: list[str]) -> None:
+    def __init__(self, field: Field) -> None:
         land = field.landscape
         self._settings = settings = land.caves
         self._dice = np.random.default_rng(mix_seed(land.seed, 22, settings.seed))
         square = np.add((settings.center_x, settings.center_y), np.array([[-0.5], [0.5]]) * settings.size)
-        corners = np.vstack([square, *((place.x, place.y) for place in places)])
-        self._lattice = lattice = Lattice(field, np.array([corners.min(axis=0), corners.max(axis=0)]), self._dice)
+        self._lattice = lattice = Lattice(field, square, self._dice)
         self._sites = sites = Sites(lattice, square, self._dice)
         self._apart = settings.size / (2 + 2 * settings.entrances**0.5)
         lowest = max(sites.heights - settings.depth, land.sea_level + _ABOVE_SEA if land.water else -np.inf)
@@ -55,31 +50,13 @@ class _Grower:
             levels[np.abs(levels - spring.floor).argmin()] = spring.floor
         self._span = float(levels[0]), max(sites.heights + settings.depth / 4, lowest)
         outlet = spring.outside if spring else square.mean(axis=0)
-        maze = Maze(lattice, self._span_with(places), levels, outlet, self._dice)
-        self.plan = Plan(maze, {}, {}, False, notices)
+        maze = Maze(lattice, self._span, levels, outlet, self._dice)
+        self.plan = Plan(maze, {}, {}, False, [])
         heart = spring.cell if spring else int(np.where(lattice.is_inside, lattice.roofs, -np.inf).argmax())
         self._rock = sites.rock_around(heart, levels[0])
 
-    def _span_with(self, places: list[CavePlace]) -> tuple[float, float]:
-        low, high = self._span
-        if not places:
-            return low, high
-        lattice = self._lattice
-        roofs = lattice.roofs[lattice.cells_at(np.array([(place.x, place.y) for place in places]))]
-        floors = [
-            min(each.z, roof) if each.kind == "chamber" else roof for each, roof in zip(places, roofs, strict=True)
-        ]
-        spare = ((MOST_NODES // lattice.side**2 - 4) * lattice.rise - (high - low)) / 2
-        return max(min(low, *floors) - _UNDERPASS, low - spare), min(
-            max(high, *floors) + lattice.headroom, high + spare
-        )
-
     def _node_of(self, entrance: Entrance) -> int:
         return self.plan.maze.node_at(entrance.cell, entrance.floor)
-
-    def _way_in(self, entrance: Entrance) -> int:
-        heading = self._lattice.straight[entrance.cell] - entrance.outside[:2]
-        return ANY_WAY if entrance.kind == "shaft" else self.plan.maze.way_of(heading)
 
     def _spaced(self, candidates: Iterable[Entrance]) -> Iterator[Entrance]:
         """Those that are far from every entrance so far, and that a layer of the lattice reaches."""
@@ -116,7 +93,7 @@ class _Grower:
         for shaft in sorted(shafts, key=lambda each: -np.hypot(*(each.outside - first.outside)[:2]))[:3]:
             for only_climbs in (True, False) if self._spring else (False,):
                 goals = np.array([self._node_of(shaft)])
-                path = plan.maze.search(start, goals, self._way_in(first), _SHAFT_COST, only_climbs=only_climbs)
+                path = plan.maze.search(start, goals, plan.maze.way_in(first), SHAFT_COST, only_climbs=only_climbs)
                 if len(path):
                     plan.maze.add(path)
                     # One way in is all that was asked for, so the far end stays closed.
@@ -136,13 +113,13 @@ class _Grower:
         for kind in itertools.islice(kinds, 4 * self._settings.entrances if plan.maze.paths else 0):
             if len(plan.entrances) < self._settings.entrances and (entrance := next(kind, None)):
                 node = self._node_of(entrance)
-                if self._join(node, self._way_in(entrance)):
+                if self._join(node, plan.maze.way_in(entrance)):
                     plan.entrances[node] = entrance
 
-    def _join(self, node: int, way: int = ANY_WAY, **how: int) -> bool:
+    def _join(self, node: int, way: int = ANY_WAY) -> bool:
         maze = self.plan.maze
-        for shaft_cost in (0, _SHAFT_COST)[int(self._dice.random() < _SHAFT_SHARE) :]:
-            path = maze.search(node, maze.goals, way, shaft_cost, **how)
+        for shaft_cost in (0, SHAFT_COST)[int(self._dice.random() < _SHAFT_SHARE) :]:
+            path = maze.search(node, maze.goals, way, shaft_cost)
             if len(path) and maze.tortuosity(path) < _MOST_WINDING:
                 maze.add(path)
                 return True
@@ -189,55 +166,11 @@ class _Grower:
         maze.paths[-2:] = [loop]
         return True
 
-    def join_places(self, places: list[CavePlace]) -> None:
-        """They come last, so that moving one leaves the rest of the network alone."""
-        plan, lattice = self.plan, self._lattice
-        maze = plan.maze
-        for place in places:
-            spot = np.array([place.x, place.y])
-            if place.kind == "entrance":
-                entrance = walk_in_at(lattice, np.append(spot, heights_at(lattice.field, spot[None])))
-                node, way = self._node_of(entrance), self._way_in(entrance)
-            else:
-                cell = int(lattice.cells_at(spot))
-                node, way = (
-                    maze.node_at(cell, min(place.z - lattice.rise / 2, lattice.roofs[cell] - place.radius / 2)),
-                    ANY_WAY,
-                )
-                lattice.places[cell] = spot
-            if not (maze.is_taken(node) or self._join_place(node, way)):
-                plan.notices.append(f"No passage reaches the {place.kind} at ({place.x:,.0f}, {place.y:,.0f}).")
-            elif place.kind == "entrance":
-                plan.entrances[node] = entrance._replace(radius=place.radius)
-            else:
-                plan.chambers[node] = place.radius
-
-    def _join_place(self, node: int, way: int) -> bool:
-        maze = self.plan.maze
-        if not maze.paths:
-            maze.add(np.array([node], np.int32))
-            return True
-        how = {"lowest": 0, "patience": MOST_NODES // 8}
-        if self._join(node, way, **how):
-            return True
-        # A young network has no room for a junction, so any of its nodes will do, by any way.
-        path = maze.search(node, np.concatenate(maze.paths), ANY_WAY, _SHAFT_COST, **how)
-        if len(path):
-            maze.add(path)
-        return len(path) > 0
-
 
 def plan_caves(field: Field) -> Plan:
-    settings = field.landscape.caves
-    places, notices = [], []
-    for place in settings.places:
-        if max(abs(place.x - settings.center_x), abs(place.y - settings.center_y)) <= WIDEST_SPREAD:
-            places.append(place)
-        else:
-            notices.append(f"A {place.kind} is over {WIDEST_SPREAD:,.0f} m from the caves' center, and is left out.")
-    grower = _Grower(field, places, notices)
+    """Without the user's own places."""
+    grower = _Grower(field)
     grower.lay_trunk()
     grower.join_entrances()
     grower.branch_out()
-    grower.join_places(places)
     return grower.plan

@@ -15,6 +15,7 @@ _MOST_CELLS = 120  # along the square
 _MOST_LAYERS = 120  # over the depth
 _ROOF = 4.0  # metres of rock over a usual passage, at least
 _JITTER = 0.22  # in cells
+_ROOM = 12  # cells
 _TILE = 64
 
 
@@ -28,43 +29,62 @@ def _least_around(grid: Array, reach: int) -> Array:
     return np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2).min(axis=(2, 3))
 
 
-class Lattice:
-    """Cells are numbered along rows. It covers a (2, 2) box of the map."""
+def _mean_around(grid: Array, reach: int) -> Array:
+    sums = np.pad(np.pad(grid, reach, "edge").cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    width = 2 * reach + 1
+    return (sums[width:, width:] - sums[:-width, width:] - sums[width:, :-width] + sums[:-width, :-width]) / width**2
 
-    def __init__(self, field: Field, box: Array, dice: np.random.Generator) -> None:
+
+class Lattice:
+    """Cells are numbered along rows. It covers a (2, 2) square of the map, or so many cells around its middle."""
+
+    def __init__(self, field: Field, square: Array, dice: np.random.Generator, reach: int = 0) -> None:
         land = field.landscape
         settings = land.caves
-        width = float(np.ptp(box, axis=0).max())
         size = passage_size(settings)
         self.field = field
-        self.cell = max(3.5 * size, width / _MOST_CELLS, LAYERS_IN_A_CELL * settings.depth / _MOST_LAYERS)
+        self.square = square
+        self.cell = max(3.5 * size, settings.size / _MOST_CELLS, LAYERS_IN_A_CELL * settings.depth / _MOST_LAYERS)
         self.rise = self.cell / LAYERS_IN_A_CELL
         self.headroom = 2.2 * size + _ROOF + 2 * land.volume.overhang
         cos, sin = heading_of(land.bedrock.joint_angle)
         self.axes = np.array([(cos, sin), (-sin, cos)])
-        reach = math.ceil(width * (abs(cos) + abs(sin)) / 2 / self.cell) + 3
-        self.side = 2 * reach + 1
-        self._corner = box.mean(axis=0) - self.axes.sum(axis=0) * reach * self.cell
+        self.reach = reach or math.ceil(settings.size * (abs(cos) + abs(sin)) / 2 / self.cell) + 3
+        self.side = 2 * self.reach + 1
         fine = self._heights(2 * self.side - 1)
         self.ground = fine[::2, ::2].ravel()
         self.slopes = (np.hypot(*np.gradient(fine)) * 2 / self.cell)[::2, ::2].ravel()
-        self.hollows = (self._mean_around(fine, 4) - fine)[::2, ::2].ravel()
+        self.hollows = (_mean_around(fine, 4) - fine)[::2, ::2].ravel()
         self.straight = self.places_at(np.stack(np.divmod(np.arange(self.side**2), self.side)[::-1], axis=1))
         self.places = self.straight + dice.uniform(-_JITTER, _JITTER, self.straight.shape) * self.cell
-        margin = 2 * self.cell
-        self.is_inside = ((self.straight >= box[0] - margin) & (self.straight <= box[1] + margin)).all(axis=1)
+        is_near = np.abs(self.straight - square.mean(axis=0)).max(axis=1) <= settings.size / 2 + 2 * self.cell
+        self.is_inside = is_near | bool(reach)
         # The highest floor that leaves a roof. The rim has none, so that no search leaves the grid.
         roofs = _least_around(fine, 2)[::2, ::2] - self.headroom
         roofs[[0, -1]] = roofs[:, [0, -1]] = -np.inf
         self.roofs = np.where(self.is_inside, roofs.ravel(), -np.inf)
         self.lifts = lift_at(beds_of(land.bedrock, land.seed), *self.straight.T)
 
+    def widened(self, places: Array, dice: np.random.Generator) -> "Lattice":
+        """With the same cells, and more around them, so that there is room beyond (n, 2) places."""
+        farthest = np.abs((places - self.square.mean(axis=0)) @ self.axes.T).max() / self.cell
+        wider = Lattice(self.field, self.square, dice, max(self.reach, math.ceil(farthest) + _ROOM))
+        wider.places[wider.cells_at(self.straight)] = self.places
+        return wider
+
+    def coordinates_of(self, cell: int) -> tuple[int, int]:
+        """From the middle, so they are the same on a wider lattice."""
+        y, x = divmod(cell, self.side)
+        return x - self.reach, y - self.reach
+
     def places_at(self, coordinates: Array) -> Array:
-        return self._corner + coordinates @ self.axes * self.cell
+        return self.square.mean(axis=0) + (coordinates - self.reach) @ self.axes * self.cell
 
     def cells_at(self, places: Array) -> Array:
         """The nearest, of places of any shape."""
-        coordinates = np.clip(np.rint((places - self._corner) @ self.axes.T / self.cell), 0, self.side - 1)
+        coordinates = np.clip(
+            np.rint((places - self.square.mean(axis=0)) @ self.axes.T / self.cell) + self.reach, 0, self.side - 1
+        )
         return (coordinates[..., 1] * self.side + coordinates[..., 0]).astype(np.int64)
 
     def _heights(self, samples: int) -> Array:
@@ -75,11 +95,3 @@ class Lattice:
                 coordinates = np.dstack(np.broadcast_arrays(along[x : x + _TILE], along[y : y + _TILE, None]))
                 heights[y : y + _TILE, x : x + _TILE] = heights_at(self.field, self.places_at(coordinates))
         return heights
-
-    @staticmethod
-    def _mean_around(grid: Array, reach: int) -> Array:
-        sums = np.pad(np.pad(grid, reach, "edge").cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-        width = 2 * reach + 1
-        return (
-            sums[width:, width:] - sums[:-width, width:] - sums[width:, :-width] + sums[:-width, :-width]
-        ) / width**2

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..field.rock.beds import BED_STEPS, bed_hardness, beds_of, steps_in_a_metre
+from .entrances import Entrance
 from .lattice import Lattice
 from .search import ANY_WAY, GOAL, NEAR, TAKEN, WAYS, Quest, Rock, find_way
 
@@ -29,7 +30,7 @@ def _patches(dice: np.random.Generator, side: int) -> Array:
 
 
 class Maze:
-    """Its layers lie between two heights, and its levels between `lowest` and `highest`."""
+    """Its layers cover the `span` of heights. The `levels` are their heights near the outlet, the lowest first."""
 
     def __init__(
         self,
@@ -40,7 +41,9 @@ class Maze:
         dice: np.random.Generator,
     ) -> None:
         self.lattice = lattice
+        self.span, self.heights, self.outlet = span, levels, outlet
         self.paths: list[Array] = []
+        self.pinned: dict[int, Array] = {}  # the places of the nodes that a user has chosen
         self.length = 0.0
         self.lowest_layer = math.ceil((levels[0] - span[0]) / lattice.rise)
         self._floor = levels[0] - self.lowest_layer * lattice.rise
@@ -86,7 +89,10 @@ class Maze:
 
     def points_of(self, nodes: Array) -> Array:
         cells, layers = np.divmod(nodes, self.layers)
-        return np.column_stack([self.lattice.places[cells], self._floor + layers * self.lattice.rise])
+        points = np.column_stack([self.lattice.places[cells], self._floor + layers * self.lattice.rise])
+        for node, place in self.pinned.items():
+            points[nodes == node, :2] = place
+        return points
 
     def is_free(self, node: int) -> bool:
         return bool(self._rock.costs[node]) and self._rock.states[node] < NEAR
@@ -98,6 +104,10 @@ class Maze:
         """The nearest to a heading over the map."""
         ways = np.array(WAYS) / np.hypot(*np.transpose(WAYS))[:, None]
         return int((ways @ (self.lattice.axes @ heading)).argmax()) if heading.any() else ANY_WAY
+
+    def way_in(self, entrance: Entrance) -> int:
+        heading = self.lattice.straight[entrance.cell] - entrance.outside[:2]
+        return ANY_WAY if entrance.kind == "shaft" else self.way_of(heading)
 
     def distances_to(self, point: Array, nodes: Array) -> Array:
         """A difference in height counts for the ramp that it needs."""

@@ -2,15 +2,22 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..base.arrays import Array
 from ..base.lru import Lru
 from ..base.units import METRE
 from ..field.caves.network import NO_CAVES, WAY_NUMBER, WAY_RADIUS, CaveNetwork, caves_key, spans_of
 from ..field.edits.edits import Edits
+from ..field.raycast import crossing
 from ..field.snapshot import Field
-from ..field.water.waters import Waters
+from ..field.water.waters import NO_WATERS
+from ..water.ground import heights_at
+from ..water.network import with_rivers
 from .building import build_network
 
+_UP = np.array([0.0, 0.0, 1.0])
+_COVER, _SKY = 3.0, 200.0  # metres
 _built: Lru[CaveNetwork] = Lru(32 << 20)  # so that an undo finds its caves at once
 
 
@@ -32,17 +39,25 @@ def known_caves(field: Field) -> CaveNetwork | None:
 
 
 def current_caves(field: Field) -> CaveNetwork:
-    """For a field whose drainage and rivers are settled, however long that takes."""
+    """For a field whose drainage is solved, however long that takes."""
     if (network := known_caves(field)) is None:
-        network = build_network(
-            field.with_edits(Edits()).with_waters(Waters(field.waters.network)).with_caves(NO_CAVES)
-        )
+        # The key names the landscape alone, so the rivers are those that it has by itself.
+        network = build_network(with_rivers(field.with_edits(Edits()).with_waters(NO_WATERS).with_caves(NO_CAVES)))
         _built.put_all([(network.key, network, 3 * network.sections.nbytes)])
     return network
 
 
 def with_caves(field: Field) -> Field:
     return field.with_caves(current_caves(field))
+
+
+def covered_mouths(field: Field) -> int:
+    """How many have had ground raised over them, and have not been dug open again."""
+    if field.edits.is_empty:
+        return 0
+    points = field.caves.mouths[:, :3] / METRE
+    now, before = (heights_at(each, points[:, :2]) for each in (field, field.with_edits(Edits())))
+    return sum(crossing(field, point, _UP, _SKY) is not None for point in points[now > before + _COVER])
 
 
 def passages_of(network: CaveNetwork) -> list[Passage]:

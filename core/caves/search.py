@@ -25,7 +25,7 @@ _STEEPEST = 2  # layers in a step
 _NEAR_COST, _TURN_COST, _CLIMB_COST, _DIAGONAL_COST = 3.0, 0.12, 0.1, 1.75
 _HASTE = 1.15  # the cost that the rest of the way is guessed to have for each cell
 _NODE_BITS = 26
-MOST_NODES = 1 << 24
+MOST_NODES = 1 << 25
 
 
 class Rock(NamedTuple):
@@ -105,7 +105,7 @@ def find_way(rock: Rock, quest: Quest) -> Ints:
         for move in range((ANY_WAY + 1) * (2 * _STEEPEST + 1)):
             way, up = move // (2 * _STEEPEST + 1), move % (2 * _STEEPEST + 1) - _STEEPEST
             is_shaft = way == ANY_WAY
-            if is_shaft and (abs(up) != 1 or not quest.shaft_cost):
+            if is_shaft and (abs(up) != 1 or not quest.shaft_cost or node == quest.start):
                 continue
             up *= SHAFT_LAYERS if is_shaft else 1
             if not quest.lowest <= node % rock.layers + up < rock.layers or (up < 0 and quest.only_climbs):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.hashing import mix_seed
 from ..base.polylines import distances_along, greatest_near, ramp, smoothed
 from ..field.caves.network import (
     CAVE_CLEAR,
@@ -23,11 +24,11 @@ from ..field.caves.network import (
 from ..field.snapshot import Field
 from ..settings.caves import SECTION_FORMS, roughness_of
 from ..water.ground import heights_at
-from .courses import wandering
+from .courses import noise_at
 from .lattice import passage_size
 
 _ON_THE_LEVEL, _ON_SLOPES = (0.36, 0.14, 0.22, 0.28), (0.25, 0.45, 0.3, 0.0)  # how often each form is found
-_RUN = 7, 16  # passage sizes that one form lasts for
+_RUN = 15  # passage sizes: the width of the blocks of rock that have one form
 _SIZED = [CAVE_HALF, CAVE_RISE, CAVE_FLOOR, CAVE_SLOT]
 _NARROWEST = 0.8  # the radius of the least hole that voxels of 1 m can show
 _LEAST_ROOF = 3.0
@@ -41,6 +42,7 @@ class Sections:
         settings = field.landscape.caves
         self._field = field
         self._dice = dice
+        self.seed = mix_seed(field.landscape.seed, 25, settings.seed)
         self.size = passage_size(settings)
         self.rough = settings.roughness * roughness_of(self.size)
         self.least = max(settings.clear_width / 2, _NARROWEST) + MESH_SLACK
@@ -54,21 +56,16 @@ class Sections:
         return table
 
     def along(self, floors: Array, scale: float) -> Array:
-        dice = self._dice
-        along = distances_along(floors)
-        spacing = along[-1] / (len(along) - 1)
-        slopes = np.abs(np.gradient(floors[:, 2])) / spacing
-        starts = np.cumsum(dice.uniform(*_RUN, int(along[-1] / self.size / _RUN[0]) + 2)) * self.size
-        runs = np.searchsorted(starts - dice.uniform(0, _RUN[0] * self.size), along)
-        forms = np.empty((len(floors), 4))
-        for run in np.unique(runs):
-            chances = _ON_SLOPES if slopes[runs == run].mean() > 0.15 else _ON_THE_LEVEL
-            forms[runs == run] = list(SECTION_FORMS.values())[dice.choice(len(chances), p=chances)]
+        spacing = distances_along(floors)[-1] / (len(floors) - 1)
+        is_sloping = smoothed(np.abs(np.gradient(floors[:, 2])), 3) > 0.15 * spacing
+        blocks = np.floor(floors[:, :3] / (_RUN * self.size)).astype(np.int64).tolist()
+        draws = np.array([mix_seed(self.seed, *block) for block in blocks]) / 2**31
+        chances = np.where(is_sloping[:, None], np.cumsum(_ON_SLOPES), np.cumsum(_ON_THE_LEVEL))
+        forms = np.array(list(SECTION_FORMS.values()))[(draws[:, None] >= chances[:, :-1]).sum(axis=1)]
         forms = smoothed(forms, 1.2 * self.size / spacing)
-        forms *= np.exp(0.16 * wandering(dice, len(floors), 3 * self.size / spacing))[:, None]
-        forms[:, :2] *= np.exp(
-            0.13 * np.column_stack([wandering(dice, len(floors), self.size / spacing) for _ in "wh"])
-        )
+        forms *= np.exp(0.16 * noise_at(floors, 13 * self.size, self.seed))[:, None]
+        for column in range(2):
+            forms[:, column] *= np.exp(0.14 * noise_at(floors, 4.5 * self.size, mix_seed(self.seed, column)))
         table = self.blank(floors)
         table[:, _SIZED] = forms * self.size * scale
         return table

@@ -28,6 +28,11 @@ def _margin(radius: float) -> float:
     return min(max(radius / 2, 4), 16)
 
 
+def _radius_of(dab: Dab) -> float:
+    """Strength is the share of the tip's volume."""
+    return dab.brush.radius * dab.strength ** (1 / 3)
+
+
 def _voxels(field: Field, region: EditRegion, rim: int = 0) -> Array:
     """The field in a region, in voxels."""
     (x, y, z), (nx, ny, nz) = region.low, region.shape
@@ -65,27 +70,27 @@ def _swells(region: EditRegion, radius: float, seed: int) -> Array:
 
 def _in_rock(dab: Dab, region: EditRegion, rock: RockGrid, x: Array, y: Array, z: Array) -> tuple[Array, Array, Array]:
     """Offsets from the path, moved as the walls and roofs of a cave network are. That cuts no rock loose."""
-    brush = dab.brush
+    brush, radius = dab.brush, _radius_of(dab)
     back, roofs = rock.recesses if brush.kind == "dig" else -rock.recesses, rock.roofs
     if brush.kind == "dig" and brush.tip == "sphere":
-        back, roofs = back + _swells(region, brush.radius, 2), roofs + _swells(region, brush.radius, 3)
-    z = np.where(z > 0, z / np.maximum(1 + roofs / _F(brush.radius), _F(0.6)), z)
+        back, roofs = back + _swells(region, radius, 2), roofs + _swells(region, radius, 3)
+    z = np.where(z > 0, z / np.maximum(1 + roofs / _F(radius), _F(0.6)), z)
     if brush.tip == "box":
         return np.maximum(np.abs(x) - back, 0), np.maximum(np.abs(y) - back, 0), z
     return np.maximum(np.hypot(x, y) - back, 0), np.zeros(1, _F), z
 
 
 def sweep(field: Field, dab: Dab) -> Edits:
-    """Dig or build the tip's whole path from the dab's start. Strength is the share of its volume."""
+    """Dig or build the tip's whole path from the dab's start."""
     size = field.voxel_size
     brush = dab.brush
     edits = with_top_sheet(field.edits, field.voxel_size)
     digging = brush.kind == "dig"
     offset = field.resolution.surface_offset
-    radius = brush.radius * dab.strength ** (1 / 3)
+    radius = _radius_of(dab)
     margin = _margin(radius / size) + abs(offset)
     rough = field.landscape.caves.roughness * roughness_of(radius) * brush.rock
-    reach = radius + (rough + _MOST_SWELL * brush.radius if rough else 0) + margin * size
+    reach = radius + (rough + _MOST_SWELL * radius if rough else 0) + margin * size
     region = top_region(edits, np.minimum(dab.start, dab.centre) - reach, np.maximum(dab.start, dab.centre) + reach)
     x, y, z = region.axes(dab.start, _F)
     rock = rock_grid(field.landscape, region.axes(), rough) if rough else None
@@ -165,7 +170,7 @@ def restore(field: Field, dab: Dab) -> Edits:
     brush = dab.brush
     edits = field.edits
     patches = []
-    radius = brush.radius * dab.strength ** (1 / 3)
+    radius = _radius_of(dab)
     reach = brush.radius + 16 * max(edits.brick_sizes, default=0)
     for region in stored_regions(
         edits.bricks, edits.brick_sizes, (SHIFT, CUT, FILL), dab.centre - reach, dab.centre + reach

@@ -86,12 +86,13 @@ _PLANTINGS: dict[str, list[Values]] = {
         *_meadow(),
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
-        _rule("Bushes", "shrub", 45, _clumps(40), layers=[_GRASS], slope_max=18.0, clearing=25.0, seed=1),
+        _rule("Bushes", "shrub", 110, _clumps(14), layers=[_GRASS], slope_max=18.0, clearing=25.0, seed=1)
+        | {"noise_min": 0.6, "noise_scale": 110.0, "scale_max": 2.0},
         _STONES,
         _rule("Stalactites", "stalactite", 1200, _clumps(16), daylight_min=6.0, scale_max=2.2),
         _rule("Stalagmites", "stalagmite", 330, _clumps(16), daylight_min=20.0, scale_max=2.2),
         _rule("Columns", "column", 70, _clumps(30), daylight_min=25.0, scale_min=0.4, scale_max=2.6),
-        _rule("Rubble", "rubble", 130, _clumps(25), daylight_min=2.0),
+        _rule("Rubble", "rubble", 190, _clumps(25), daylight_min=2.0, scale_max=2.8),
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),

@@ -91,15 +91,18 @@ def _bore(
                     pz = (low[2] + k) * cell - segment[0, 2]
                     t = min(max((px * dx + py * dy + pz * dz) / (length * length), 0.0), 1.0)
                     radius = half * along_segment(segment, RADIUS, t)
+                    share = min(
+                        along_segment(segment, RADIUS, t), 1.0
+                    )  # of the relief, which must not plug a narrow part
                     square = (px - t * dx) ** 2 + (py - t * dy) ** 2
                     if form[0]:
-                        side = math.sqrt(square) - rock.recesses[i, j, k]
-                        wall = _outside_form(form, radius, side, pz - t * dz, rock.roofs[i, j, 0])
+                        side = math.sqrt(square) - share * rock.recesses[i, j, k]
+                        wall = _outside_form(form, radius, side, pz - t * dz, share * rock.roofs[i, j, 0])
                     else:
                         wall = math.sqrt(square + (pz - t * dz) ** 2) - radius
                     # Only the nearest segment's floor counts, or each joint of a slope would be a step.
                     if wall < nearest[i, j, k]:
-                        above = (pz * flat - ahead * dz) / length - rock.floors[i, j, 0]
+                        above = (pz * flat - ahead * dz) / length - share * rock.floors[i, j, 0]
                         below = left * (sin0 + t * (sin1 - sin0)) - above * (cos0 + t * (cos1 - cos0))
                         nearest[i, j, k], floors[i, j, k] = wall, below - FLOOR * radius if floor else -np.inf
     for i in range(away.shape[0]):

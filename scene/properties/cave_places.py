@@ -7,7 +7,7 @@ from mathutils import Matrix
 
 from ...core.settings.caves import CavePlace
 from ..common import change_tracking
-from .generate import properties_of
+from .generate import property_of
 from .handle_lists import HandleList, add_beside, set_handle_matrix
 
 PLACES = HandleList("karst_cave_place", lambda terrain: terrain.karst.landscape.caves.places)
@@ -48,4 +48,7 @@ class KarstCavePlace(bpy.types.PropertyGroup):
     pass
 
 
-KarstCavePlace.__annotations__ = properties_of(CavePlace(), _on_change, [])
+# Its object is what takes keyframes.
+KarstCavePlace.__annotations__ = {
+    name: property_of(default, spec, _on_change, options=set()) for name, default, spec in CavePlace.declared() if spec
+}

@@ -30,7 +30,7 @@ from ..properties.shapes import ABSENT
 from ..sources.cave_tracker import CaveTracker
 from ..sources.drainage_tracker import DrainageTracker
 from ..sources.landform_tracker import LandformTracker
-from ..sources.place_tracker import PlaceTracker, follow_places
+from ..sources.place_tracker import PlaceTracker
 from ..sources.river_tracker import RiverTracker
 from ..sources.tracker import ShapeTracker
 from ..storage.snapshot import TerrainSnapshot
@@ -93,7 +93,7 @@ class LiveTerrain:
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         self.landforms.follow_render(self.state.object, depsgraph)
-        follow_places(self.state.object)
+        self.places.follow_render(depsgraph)
         change_tracking.settings_changed(self.state.object)  # keyframes call no update
         self.drainage.finish()
         self.rivers.finish()

@@ -53,6 +53,7 @@ def _cut_for(field: Field, matrix: Any, size: float) -> SectionCut | None:
     if max(map(abs, middle.xy)) + 4 * reach > field.max_xy or abs(middle.z) > field.max_z:
         return None
     across, along, normal = np.transpose(turn.to_matrix()).round(6) + 0.0
+    normal *= np.sign(normal @ matrix.col[2].xyz)  # a negative scale may have turned it against its arrow
     top = field.heights(middle.x + reach * _ACROSS[:, None], middle.y + reach * _ACROSS).max()
     depth = _HEADROOM + max(top - middle.z, 0) * max(normal[2], 0) + 2 * reach * math.hypot(*normal[:2])
     centre = np.array(middle) + normal * depth / 2

@@ -23,12 +23,13 @@ def _has_places(terrain: Any) -> bool:
     return bool(PLACES.entries_of(terrain)) and not (terrain.library or terrain.override_library)
 
 
-def follow_places(terrain: Any) -> list[tuple[Any, Any]]:
-    """Returns each entry that has an object, with that."""
+def follow_places(terrain: Any, depsgraph: Any = None) -> list[tuple[Any, Any]]:
+    """Returns each entry that has an object, with that. A render gives its depsgraph."""
     matches = PLACES.match(terrain, MOST_CAVE_PLACES, copy_place) if _has_places(terrain) else []
     pairs = [(PLACES.entries_of(terrain)[index], handle) for index, handle in matches]
     for item, handle in pairs:
-        matrix = handle_matrix(terrain, handle)
+        is_rendered = depsgraph and handle.evaluated_get(depsgraph).is_evaluated
+        matrix = handle_matrix(*(each.evaluated_get(depsgraph) if is_rendered else each for each in (terrain, handle)))
         values = dict(zip("xy" if item.kind == "entrance" else "xyz", matrix.translation, strict=False))
         values["radius"] = max(map(abs, matrix.to_scale())) * handle.empty_display_size  # Apply moves it to the last
         for name, value in values.items():
@@ -57,6 +58,11 @@ class PlaceTracker:
                 if item.kind == "entrance":
                     self._put_on_the_ground(item, handle)
             self._looked_at = change_tracking.activity(), change_tracking.revision(terrain)
+
+    def follow_render(self, depsgraph: Any) -> None:
+        """Take the places that this frame gives them. The next `follow` takes those of the scene again."""
+        follow_places(self._state.object, depsgraph)
+        self._looked_at = None
 
     def _put_on_the_ground(self, item: Any, handle: Any) -> None:
         """In the air or in the rock, it would seem to be elsewhere. The entry's z means nothing, and is left."""

@@ -1,6 +1,7 @@
 """Small cave systems, and judging caves and rock with SciPy."""
 
 import functools
+import zlib
 from collections import Counter
 from typing import NamedTuple
 
@@ -85,3 +86,13 @@ def cliff_points(world, reach, count):
     places = np.random.default_rng(0).uniform(-reach, reach, (200 * count, 2))
     here, east, north = (world._field.heights(*(places + step).T) for step in ((0, 0), (4, 0), (0, 4)))
     return np.column_stack([places, here])[np.hypot(east - here, north - here) > 7][:count]
+
+
+def cave_fingerprint(world):
+    """Of the rock around the passages and all over the ground, of its layers, and of the formations."""
+    near = (points_of(world.caves())[:, None] + np.indices((3, 3, 3)).reshape(3, -1).T * 3 - 3).reshape(-1, 3)
+    far = np.indices((40, 40, 9)).reshape(3, -1).T * (15, 17, 9) - (300, 250, 6)
+    points = np.rint(np.vstack([near, far]))
+    found = world.scatter((-300, -100, -50), (300, 400, 100))
+    parts = world.sample(points) * 1024, world.material_at(points), np.sort(found.positions[:, 2]) * 1024
+    return zlib.crc32(np.rint(np.concatenate(parts)).astype("<i8").tobytes())

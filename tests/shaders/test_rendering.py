@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from meshes import settle, shown
 
+from karst import Landscape, World
 from karst.core.chunks.style import MAX_UNPACKED
 from karst.scene.materials import palette
 from karst.scene.runtime import registry
@@ -216,3 +217,20 @@ def test_an_animation_builds_each_frame_for_its_camera(bpy, terrain, pictures, t
     scene.frame_end, scene.render.filepath = 3, str(tmp_path / "frame")
     bpy.ops.render.render(animation=True)
     assert [pictures.read(file)[..., 3].min() for file in sorted(tmp_path.iterdir())] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("engine", [None, "CYCLES"])
+def test_colour_bands_lie_on_the_beds_that_the_field_has(terrain, pictures, engine):
+    terrain.world.sculpt("build", [(0, 20.5, 20)], 20, tip="box")
+    only_layer(terrain)
+    pictures.aim((0, -20, 20), (0, 0, 20), 32)
+    plain = albedo(terrain, pictures, "CYCLES")
+    beds = {"dip": 20, "folding": 6, "fold_scale": 90, "bands": 1, "seed": 3}
+    terrain.world.landscape = terrain.world.landscape.replace(bedrock=beds)
+    banded = albedo(terrain, pictures, engine)
+    rule = {"layer": 20, "surface": "underground", "hardness_min": 0.5}
+    judge = World(Landscape(base_height=900).replace(bedrock=beds, biomes={"rules": [rule]}))
+    xs, zs = np.meshgrid(np.arange(64) / 2 - 15.75, 35.75 - np.arange(64) / 2)
+    is_hard = judge.material_at(np.column_stack([xs.ravel(), np.full(xs.size, 0.5), zs.ravel()])) == 20
+    assert np.ptp(plain[..., 2] / plain[..., 0]) < 0.01
+    assert np.corrcoef((banded[..., 2] / banded[..., 0]).ravel(), is_hard)[0, 1] > 0.7

@@ -119,7 +119,7 @@ def _sediment(rock: RockColumn, away: int, half: int, rough: int, rubble: int) -
     """Sediment banks up against the walls, and fallen blocks stand on it."""
     across = div_q24(clamp(away, 0, half), half)
     banks = mul_q24(mul_q24(across, across), half >> 3) + floor_relief(rock, rough)
-    return banks + ((clamp(3 * rock.second - BED_STEPS // 2, 0, BED_STEPS) * rubble) >> BED_BITS)
+    return banks + ((clamp(4 * rock.second, 0, BED_STEPS) * rubble) >> BED_BITS)
 
 
 @int32_math

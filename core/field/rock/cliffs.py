@@ -1,5 +1,6 @@
 """What the beds and joints do to steep ground: cliffs and crags in the heights, and then ledges and blocks."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ...jit.int32 import abs_i32, clamp, div_q24, int32_math, mul_q24
 from ...jit.intrinsics import i64, load32
 from ...jit.memory import row_of
 from ...jit.records import read
+from ...settings.bedrock import Bedrock
 from ...settings.landscape import Landscape
 from ..height.stage import (
     CRAG_SIDE,
@@ -51,6 +53,8 @@ GENTLEST_CRAGGY = 5 * ONE // 8
 GENTLEST_LEDGED = 7 * ONE // 8
 MOST_CRAG_LIFT = 3 * ONE  # in crags. Sheerer ground changes its slope too fast, and would grow spikes
 CRAG_SHARPNESS = 7
+_FOLD_SLOPE = 6.0  # of the folds at their steepest, for each unit of height over width
+_BLADES = 8.0
 
 
 class CliffParams(NamedTuple):
@@ -154,9 +158,16 @@ def cliff_operations(land: Landscape) -> Iterator[Segment]:
         yield shape_cliffs.operation(params, table, hash=hash_of(table))
 
 
+def _share_of_ledges(rock: Bedrock) -> float:
+    """Deep undercuts along steep beds would leave the hard ones as loose blades, so they are made shallower."""
+    tilt = round(math.tan(math.radians(rock.dip)), 7) + _FOLD_SLOPE * rock.folding / rock.fold_scale
+    return 1 / max(_BLADES * tilt * (rock.ledges + rock.blocks) / rock.thickness, 1)
+
+
 def ledge_operations(land: Landscape) -> Iterator[Segment]:
     rock = land.bedrock
-    if any(params := LedgeParams(fixed(rock.ledges, METRE), fixed(rock.blocks, METRE))):
+    unit = METRE * _share_of_ledges(rock)
+    if any(params := LedgeParams(round(rock.ledges * unit), round(rock.blocks * unit))):
         table = rock_table(rock.shape, land.seed)
         yield find_ledge_spans.operation(params)
         yield cut_ledges.operation(params, table, hash=hash_of(table))

@@ -124,9 +124,36 @@ def test_the_network_joins_up_a_users_places_and_is_otherwise_the_same():
     assert_a_ball_passes(world)
     assert (world.sample(np.array([-60, 290, 17]) + ball(1, 20) * (6, 6, 0.5)) > 0).all()
     assert np.hypot(*(open_ends(world)[:, :2] - (130, 300)).T).min() < 10
-    assert "6,000 m" in world._field.caves.notice
+    assert "(9,000, 0) is left out" in world._field.caves.notice
     moved = World(land.replace(caves={"places": [places[0].replace(x=-30), *places[1:]]}))
-    assert (moved.sample(points_of(world.caves()[:3])) > 0).all()
+    assert (moved.sample(points_of(World(land).caves())) > 0).all()
+
+
+@pytest.mark.parametrize("place", [CavePlace(x=-60, y=420, z=20), CavePlace("entrance", 900, -500)])
+def test_a_place_outside_the_square_leaves_the_network_as_it_was(place):
+    world = World(tableland(places=[place]))
+    assert (world.sample(points_of(World(tableland()).caves())) > 0).mean() > 0.97
+    assert np.hypot(*(points_of(world.caves())[:, :2] - (place.x, place.y)).T).min() < 10
+    assert_a_ball_passes(world)
+
+
+def test_a_place_that_is_moved_or_covered_is_reported():
+    places = [CavePlace(z=40), CavePlace("entrance", 120, 0, radius=4)]
+    world = World(Landscape().replace(caves={"enabled": True, "entrances": 0, "size": 300, "places": places}))
+    assert "to have a roof" in world._field.caves.notice and network.covered_mouths(world._field) == 0
+    world.sculpt("level", [(120, 0, 30)], 150, height=30)
+    assert network.covered_mouths(world._field) == 1
+
+
+def test_removing_a_river_changes_no_cave(monkeypatch):
+    monkeypatch.setattr(network, "_built", Lru(0))
+    world = World(Landscape.preset("valley").replace(drainage={"samples": 257}))
+    river = world.rivers()[0].points
+    x, y, _ = river[len(river) // 2]
+    land = world.landscape.replace(caves={"enabled": True, "length": 900, "center_x": x, "center_y": y})
+    world.remove_water((x, y))
+    world.landscape = land
+    assert np.array_equal(points_of(world.caves()), points_of(World(land).caves()))
 
 
 def test_places_alone_make_a_cave():

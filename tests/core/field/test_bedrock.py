@@ -70,9 +70,10 @@ def test_only_what_drainage_reads_makes_it_run_again():
     assert drainage_key(valley.replace(bedrock={"dip": 9})) == drainage_key(valley)
 
 
-def test_undercuts_seldom_cut_a_sliver_loose():
+@pytest.mark.parametrize("beds", [{}, {"dip": 45, "ledges": 4}, {"folding": 200, "fold_scale": 300}])
+def test_undercuts_seldom_cut_a_sliver_loose(beds):
     """A thin crest that is undercut from both sides can leave one."""
-    worlds = [World(tableland(seed, enabled=False)) for seed in range(4)]
+    worlds = [World(tableland(seed, enabled=False).replace(bedrock=beds)) for seed in range(4)]
     pieces = [
         piece for world in worlds for at in cliff_points(world, 600, 12) for piece in floating_rock(world, at, 32)
     ]

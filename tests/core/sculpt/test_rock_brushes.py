@@ -87,3 +87,10 @@ def test_a_tunnel_can_be_rough_and_vary_in_width():
     assert 0.6 < np.ptp(distances(bored(roughness=1), (0, 1, 0))) < 3.3
     assert 1.5 < np.ptp(distances(bored(variation=1), (0, 1, 0))) <= 5
     assert floating_rock(bored(roughness=2, variation=1, section="keyhole"), (0, 0, -30), 56) == []
+
+
+def test_relief_does_not_plug_a_narrow_tunnel_or_a_light_dig():
+    curve = Geometry(np.array([[(*end, 0.3, 0) for end in PATH]]))
+    tunnel = with_shapes(World(Landscape()), (curve, ShapeOptions("tunnel", roughness=1, blend=0)))
+    for world in tunnel, dug(rock=True, flat_floor=True, strength=0.1):
+        assert world.sample(MIDDLES).min() > 0.3

@@ -145,3 +145,9 @@ def test_undo_and_reopening_keep_the_cut(bpy, terrain, plane, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     settle(terrain := karst.terrains()[0], ORIGIN)
     assert lowest(terrain) == -8
+
+
+def test_a_mirrored_plane_still_cuts_on_the_side_of_its_arrow(terrain, plane):
+    plane.scale.x *= -1
+    settle(terrain, ORIGIN)
+    assert lowest(terrain) == -8

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from objects import select_only
+from paths import WORLDS
+from speleology import cave_fingerprint
 
 import karst
 from karst.core.base.lru import Lru
@@ -198,3 +200,26 @@ def test_the_overlay_has_every_passage_and_section_view_starts_in_one(bpy, hills
     assert colours[ends[:, 2].argmin(), 2] == colours[ends[:, 2].argmax(), 0] == 1
     bpy.ops.karst.section_view()
     assert np.linalg.norm(ends - bpy.context.object.location, axis=1).min() < 0.01
+
+
+@pytest.mark.graphics
+def test_a_render_follows_a_keyframed_chamber(bpy, hills, tmp_path):
+    chamber, scene, seen = add(bpy), bpy.context.scene, []
+    for frame, chamber.location.x in (1, 20), (2, 80):
+        chamber.keyframe_insert("location", frame=frame)
+    hills.settings.view_distance, hills.settings.render_detail = 32, 0.5
+    scene.render.engine, scene.render.filepath, scene.frame_end = "BLENDER_WORKBENCH", str(tmp_path / "f"), 2
+    scene.render.resolution_x = scene.render.resolution_y = 8
+    bpy.app.handlers.render_post.append(note := lambda *_: seen.append(hills.settings.landscape.caves.places[0].x))
+    bpy.ops.render.render(animation=True)
+    bpy.app.handlers.render_post.remove(note)
+    assert seen == pytest.approx([20, 80])
+
+
+def test_the_pinned_files_open_with_their_caves_and_rock(bpy, monkeypatch):
+    monkeypatch.setattr(network, "build_network", None)
+    bpy.ops.wm.open_mainfile(filepath=str(WORLDS / "version-2-caves.blend"))
+    (terrain,) = karst.terrains()
+    assert_in_step(terrain, 2)
+    assert cave_fingerprint(terrain.world) == 2415552744
+    assert cave_fingerprint(karst.World.load(WORLDS / "version-2-caves.karst")) == 2415552744

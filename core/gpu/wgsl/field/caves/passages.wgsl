@@ -22,7 +22,7 @@ fn section_value(place: Beside, word: i32) -> i32 {
 fn sediment_at(rock: RockColumn, away: i32, half_width: i32, rough: i32, rubble: i32) -> i32 {
     let across = div_q24(clamp(away, 0, half_width), half_width);
     let banks = mul_q24(mul_q24(across, across), half_width >> 3u) + (((rock.first + BED_STEPS) * rough) >> u32(BED_BITS + 3));
-    return banks + ((clamp(3 * rock.second - BED_STEPS / 2, 0, BED_STEPS) * rubble) >> u32(BED_BITS));
+    return banks + ((clamp(4 * rock.second, 0, BED_STEPS) * rubble) >> u32(BED_BITS));
 }
 
 fn with_channel(relief: i32, away: i32, wet: i32, deep: i32) -> i32 {
