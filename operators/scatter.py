@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.base.errors import KarstError
-from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, TREES
+from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, KINDS, TREES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index, active_scatter_rule
 from .base import TerrainOperator, active_stream
@@ -43,7 +43,9 @@ class KARST_OT_add_scatter(TerrainOperator):
 
         settings = required_object(context).karst
         source = self.source if self.source in BUILT_IN else _own_source(context, self.source)
-        values: dict[str, Any] = {"slope_max": _STEEPEST}
+        values: dict[str, Any] = {}
+        if self.source not in BUILT_IN or KINDS[self.source].surface == "ground":  # a ceiling slopes by 180°
+            values["slope_max"] = _STEEPEST
         if self.source in (*TREES, *GROUND_COLOURED, "shrub") and self.source != "palm":
             values["layers"] = [settings.landscape.biomes.grass.layer]
         if self.source != "grass":

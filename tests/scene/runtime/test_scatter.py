@@ -261,6 +261,14 @@ def test_the_list_is_changed_by_its_operators_and_handles_follow(bpy, wood):
     assert count_near(wood.world, 0, 0, 20, rule=1) > 900 and wood.settings.scatter_rules[2].object == totem
 
 
+def test_a_rule_added_by_the_button_suits_its_surface(bpy):
+    terrain = karst.add_terrain("flat")
+    for source in "pine", "stalactite":
+        bpy.ops.karst.add_scatter(source=source)
+    pine, stalactite = terrain.world.scatter_rules
+    assert pine.slope_max == 38 and stalactite.slope_max == 180
+
+
 def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
     terrain = karst.add_terrain("dunes")
     assert terrain.world.scatter_rules == karst.World.preset("dunes").scatter_rules
