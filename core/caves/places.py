@@ -15,6 +15,7 @@ from .search import ANY_WAY, MOST_NODES
 _FARTHEST = 130  # cells from the middle of the square
 _UNDERPASS = 50.0  # metres under the lowest level, that a passage may use to reach a place
 _PATIENCE = 2_000_000
+_UNNOTICED = 1.5  # layers that a chamber may move by, without a word
 
 
 def _span_for(maze: Maze, lattice: Lattice, places: list[CavePlace]) -> tuple[float, float]:
@@ -80,7 +81,7 @@ def _add_chamber(plan: Plan, place: CavePlace) -> str:
         return "cannot be reached"
     plan.chambers[node] = place.radius
     floor = maze.points_of(np.array([node]))[0, 2]
-    if abs(floor - place.z) < max(place.radius, lattice.cell):
+    if abs(floor - place.z) < _UNNOTICED * lattice.rise:
         return ""
     return f"is at z = {floor:,.0f}, " + (
         "to have a roof before any sculpting" if floor < place.z else "as deep as it can be"

@@ -134,9 +134,9 @@ def digging():
 def placing():
     middle = np.array(plane().location)
     yield from look(middle + (0, -70, 190), middle)
-    spots = middle + 60 * np.array([(np.cos(turn), np.sin(turn), 0) for turn in (2, 3, 4)])  # clear of the sidebar
+    spots = middle + 60 * np.array([(np.cos(turn), np.sin(turn), 0) for turn in (2.5, 3, 3.5)])  # clear of the sidebar
     spot = spots[terrain().world.sample(spots).argmin()]
-    assert not is_open(spot)[0]
+    assert terrain().world.sample([spot])[0] < -30, "there is room for its roof"
     yield from send("MOUSEMOVE", at=pixel(spot))
     yield from call("add_cave_place", kind="chamber")
     yield from press("LEFTMOUSE", at=pixel(spot))

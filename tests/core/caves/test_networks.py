@@ -137,6 +137,14 @@ def test_a_place_outside_the_square_leaves_the_network_as_it_was(place):
     assert_a_ball_passes(world)
 
 
+@pytest.mark.parametrize("z", range(-32, -8, 4))
+def test_a_chamber_is_open_where_it_was_asked_for_or_else_is_reported(z):
+    caves = {"enabled": True, "entrances": 0, "size": 300}
+    places = [CavePlace(z=z, radius=14), CavePlace("entrance", 120, 0, radius=4)]
+    world = World(Landscape.preset("flat").replace(caves=caves | {"places": places}))
+    assert world.sample([(0, 0, z + 4)])[0] > 0 or "to have a roof" in world._field.caves.notice
+
+
 def test_a_place_that_is_moved_or_covered_is_reported():
     places = [CavePlace(z=40), CavePlace("entrance", 120, 0, radius=4)]
     world = World(Landscape().replace(caves={"enabled": True, "entrances": 0, "size": 300, "places": places}))
