@@ -48,6 +48,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 _ON_DEMAND = "gravel", "limestone", "silt"  # scripts count on the numbers that follow the first six layers
 # The built-in layers that a preset puts in the place of the usual ones.
 _STAND_INS = {"karst": {"rock": "limestone", "dirt": "silt"}}
+_STOOD_FOR = {stand_in: source for each in _STAND_INS.values() for source, stand_in in each.items()}
 # What a user can change about how a built-in layer looks, besides its colours.
 _SHAPING = (
     "two_scales",
@@ -104,12 +105,11 @@ def add_default_layers(obj: Any) -> None:
 
 def match_preset(obj: Any, preset: str) -> None:
     """Give the built-in layers a preset's maps and colours, but keep what the user has changed."""
-    usual = {stand_in: source for each in _STAND_INS.values() for source, stand_in in each.items()}
     with quietly():
         for layer in obj.karst.palette.layers:
             if layer.source not in _DEFAULTS:
                 continue
-            source = usual.get(layer.source, layer.source)
+            source = _STOOD_FOR.get(layer.source, layer.source)
             wanted = _STAND_INS.get(preset, {}).get(source, source)
             if wanted != layer.source and _is_untouched(layer):
                 _turn_into(layer, wanted)
@@ -174,9 +174,10 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
 
 
 def built_in_number(obj: Any, source: str) -> int:
-    """That of a layer with some built-in maps, which is added if there is none."""
+    """That of a layer with some built-in maps, or with a preset's stand-in for them. One is added if there is none."""
     palette = obj.karst.palette
-    layer = next((layer for layer in palette.layers if layer.source == source), None)
+    layers = (layer for layer in palette.layers if _STOOD_FOR.get(layer.source, layer.source) == source)
+    layer = min(layers, key=lambda layer: layer.source != source, default=None)
     if layer is None:
         active = palette.active
         values = {"source": source, **_DEFAULTS[source]}

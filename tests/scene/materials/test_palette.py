@@ -188,6 +188,15 @@ def test_a_changed_layer_keeps_its_maps_under_another_preset(terrain, change, fi
     assert layers[1].source == kept and layers[4].source != floor
 
 
+def test_a_road_in_limestone_country_takes_its_silt_and_adds_no_layer(bpy, terrain):
+    layers = terrain.settings.palette.layers
+    palette.match_preset(terrain.object, "karst")
+    before = looks_of(layers)
+    bpy.ops.karst.draw_curve(mode="road", points=[{"name": "", "co": (x, 0, 0)} for x in (0, 40)])
+    assert terrain.settings.shapes[0].layer == layers["Silt"].number
+    assert looks_of(layers) == before
+
+
 def test_limestone_that_the_user_chose_outlasts_a_preset(terrain):
     layer = terrain.settings.palette.layers["Rock"]
     layer.source = "limestone"
