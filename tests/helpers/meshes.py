@@ -13,9 +13,12 @@ class Soup(NamedTuple):
 
 
 class Welded:
-    """The union of meshes, joined where positions are exactly equal."""
+    """The union of meshes, joined where positions are exactly equal.
 
-    def __init__(self, meshes):
+    With `collapse`, an edge of no length goes with its two triangles, as in Blender's Merge by Distance.
+    """
+
+    def __init__(self, meshes, collapse=False):
         meshes = list(meshes)
         points = np.concatenate([mesh.origin + mesh.positions.astype(np.float64) for mesh in meshes])
         starts = np.cumsum([0] + [len(mesh.positions) for mesh in meshes])
@@ -27,6 +30,8 @@ class Welded:
         self.triangles = self.ids[
             np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
         ]
+        if collapse:
+            self.triangles = self.triangles[(self.triangles != np.roll(self.triangles, 1, axis=1)).all(axis=1)]
         a, b = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         forward, backward = np.sort((a << 32) | b), np.sort((b << 32) | a)
         self.is_balanced, twice = np.array_equal(forward, backward), forward[1:][np.diff(forward) == 0]

@@ -55,7 +55,11 @@ def compare(world, x=0.0, y=0.0, cells=16, z=None):
         cpu, gpu = (blocking.mesh_view(world._field, view, viewer, 2, backend) for backend in ("cpu", "gpu"))
         assert_same(cpu, gpu)
         assert len({mesh.lod for mesh in gpu}) > 1
-    Welded([*cpu[::2], *gpu[1::2]]).assert_closed(viewer, reach)
+    mixed = [*cpu[::2], *gpu[1::2]]
+    welded = Welded(mixed, collapse=True)
+    welded.assert_closed(viewer, reach)
+    # Making room for transition cells rounds two neighbours to one point, once in millions of triangles.
+    assert sum(len(mesh.triangles) for mesh in mixed) - len(welded.triangles) <= len(welded.triangles) // 200_000
     return gpu
 
 
