@@ -17,6 +17,7 @@ from ..field.snapshot import Field
 from ..sparse.block_index import Box
 from . import columns
 from .columns import GROUND, WALL, Lines, crossings
+from .footings import BASE_RADIUS, lacks_footing
 from .masks import density_on_map, masked
 from .obstacles import on_roads_or_pads, water_depths
 from .pattern import Found, layout_of, points_in, points_near
@@ -47,9 +48,11 @@ class Placer:
 
     @functools.cached_property
     def reach(self) -> int:
-        """How far from an instance another may be in its way, in position units."""
+        """How far from an instance another may be in its way, or the ground may matter to it, in position units."""
         widest = (each.rule.trunk * max(each.rule.scale_min, each.rule.scale_max) for each in self.rules.enabled)
-        return round(2 * max(widest, default=0) * METRE)
+        values = self.rules.values
+        bases = BASE_RADIUS * values["formation_crown"] * np.maximum(values["scale_min"], values["scale_max"])
+        return round((2 * max(widest, default=0) + bases.max(initial=0)) * METRE)
 
     def sheets_near(self, box: Box) -> dict[int, list[int]]:
         """Those of the painted density, by the number of the rule."""
@@ -115,6 +118,7 @@ class Placer:
                 on_roads_or_pads(field, points, values["trunk"][sites.rules]) & ~values["on_roads"][sites.rules]
             )
         is_barred |= self._is_dug(sites, is_ground & ~values["in_pits"][sites.rules])
+        is_barred |= lacks_footing(field, self.rules, sites, ~is_barred & (sites.thresholds < sites.densities))
         return sites._replace(own=sites.own * ~is_barred, painted=sites.painted * ~is_barred)
 
     def _on_surfaces(self, spots: Spots) -> tuple[Sites, Array]:

@@ -34,7 +34,7 @@ def shares_of(sites: Sites, which: int) -> Array:
 def scales_of(rules: RuleSet, sites: Sites) -> Array:
     low, high = rules.values["scale_min"], rules.values["scale_max"]
     scales = low[sites.rules] + (high - low)[sites.rules] * shares_of(sites, SCALE)
-    if len(fitted := _fitted(rules, sites)):
+    if len(fitted := fitted_sites(rules, sites)):
         own, headrooms = sites.rules[fitted], np.abs(sites.headrooms[fitted]) / METRE
         heights = rules.values["formation_height"][own]
         most = _MOST_HEADROOM * headrooms / heights
@@ -43,7 +43,7 @@ def scales_of(rules: RuleSet, sites: Sites) -> Array:
     return scales
 
 
-def _fitted(rules: RuleSet, sites: Sites) -> Array:
+def fitted_sites(rules: RuleSet, sites: Sites) -> Array:
     """The indexes of the cave formations, whose size goes by the room that they have."""
     heights = rules.values["formation_height"]
     return np.flatnonzero(heights[sites.rules] * sites.headrooms) if heights.any() else np.zeros(0, np.int64)
@@ -52,7 +52,7 @@ def _fitted(rules: RuleSet, sites: Sites) -> Array:
 def is_cramped(rules: RuleSet, sites: Sites) -> Array:
     """Whether each formation would have to be scaled beyond its rule's range, or would stick out of a slope."""
     cramped = np.zeros(len(sites.xs), bool)
-    if len(fitted := _fitted(rules, sites)):
+    if len(fitted := fitted_sites(rules, sites)):
         scales, own = scales_of(rules, sites)[fitted], sites.rules[fitted]
         low, high = np.sort([rules.values["scale_min"], rules.values["scale_max"]], axis=0)
         is_askew = np.abs(sites.normals[fitted, 2]) < _STEEPEST

@@ -80,6 +80,7 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     values["surface"] = np.array([each.surface for each in every], np.int32)
     kinds = [KINDS[rule.source] for rule in rules]
     values["formation_height"] = np.array([kind.height * (kind.surface != "ground") for kind in kinds])
+    values["formation_crown"] = np.array([kind.crown * (kind.surface != "ground") for kind in kinds])
     order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
     precedence = np.argsort([each.row for each in order])
     return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)

@@ -33,6 +33,12 @@ def test_moss_stops_a_little_way_in():
     assert is_mossy[:4].all() and not is_mossy[15:].any()
 
 
+def assert_rooted(world, ends, radii, depths):
+    for turn in np.arange(9) * 0.7:
+        rim = ends + np.column_stack([radii * np.cos(turn), radii * np.sin(turn), depths])
+        assert world.sample(rim).max() < 0.1, "its open end shows"
+
+
 def test_formations_fit_their_places_and_leave_the_way_clear():
     world = World(tableland(chambers=1))
     names = "stalactite", "stalagmite", "column", "rubble"
@@ -49,6 +55,9 @@ def test_formations_fit_their_places_and_leave_the_way_clear():
             assert np.abs(world.sample(tips)).max() < 0.3, "it reaches the roof"
         else:
             assert (world.sample(tips) > 0).all()
+        if name != "rubble":  # which tilts with the floor
+            for ends, way in (positions, -sign), *[(tips, sign)] * (name == "column"):
+                assert_rooted(world, ends, 0.6 * KINDS[name].crown * scales, 0.55 * way * scales)
         lines = np.linspace(positions, tips, 12).reshape(-1, 3)
         assert middles.query(lines)[0].min() > world.landscape.caves.clear_width / 2, name
     parts = [world.scatter((x, -100, -100), (x + 300, 400, 200)) for x in (-300, 0)]

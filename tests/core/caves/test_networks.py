@@ -137,7 +137,7 @@ def test_a_place_outside_the_square_leaves_the_network_as_it_was(place):
     assert_a_ball_passes(world)
 
 
-@pytest.mark.parametrize("z", range(-32, -8, 4))
+@pytest.mark.parametrize("z", range(-24, 0, 4))
 def test_a_chamber_is_open_where_it_was_asked_for_or_else_is_reported(z):
     caves = {"enabled": True, "entrances": 0, "size": 300}
     places = [CavePlace(z=z, radius=14), CavePlace("entrance", 120, 0, radius=4)]

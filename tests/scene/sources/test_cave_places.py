@@ -221,5 +221,5 @@ def test_the_pinned_files_open_with_their_caves_and_rock(bpy, monkeypatch):
     bpy.ops.wm.open_mainfile(filepath=str(WORLDS / "version-2-caves.blend"))
     (terrain,) = karst.terrains()
     assert_in_step(terrain, 2)
-    assert cave_fingerprint(terrain.world) == 2415552744
-    assert cave_fingerprint(karst.World.load(WORLDS / "version-2-caves.karst")) == 2415552744
+    assert cave_fingerprint(terrain.world) == 3238460787
+    assert cave_fingerprint(karst.World.load(WORLDS / "version-2-caves.karst")) == 3238460787
