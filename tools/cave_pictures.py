@@ -11,7 +11,6 @@ from staging import aim, new_scene, on_ground
 
 from karst.core.base.arrays import Array
 from karst.core.base.units import METRE
-from karst.core.field.caves.network import CAVE_FLOOR, CAVE_HALF, CAVE_RISE, CAVE_RUBBLE
 
 SEED = 0
 _UP = np.array([0, 0, 1.0])
@@ -37,27 +36,19 @@ def _country(preset: str = "karst", seed: int = SEED) -> Any:
     return terrain
 
 
-def _show_chamber(terrain: Any) -> None:
-    """The largest, from a passage that enters it."""
-    sections = terrain.world._field.caves.sections / METRE
-    domes = sections[sections[:, CAVE_RUBBLE] > 0]
-    dome = domes[(domes[:, CAVE_HALF] * domes[:, CAVE_RISE]).argmax()]
-    floor = dome[:3] - dome[CAVE_FLOOR] * _UP
-    points = np.concatenate([passage.points for passage in terrain.world.caves()])
-    misses = np.abs(np.linalg.norm(points - floor, axis=1) - dome[CAVE_HALF]) + 3 * np.abs(points[:, 2] - floor[2] - 2)
-    eye = points[misses.argmin()]
-    across = np.cross(floor - eye, _UP)
-    aim(eye, floor + 5.5 * _UP)
-    _add_lamp(floor + 0.45 * across + 5 * _UP, 3600)
-    _add_lamp(floor - 0.4 * across + 7 * _UP, 1300, (0.7, 0.85, 1))
-    _add_lamp(eye + _UP, 200)
+def _show_chamber() -> None:
+    floor = np.array([139.3, 646.2, 40])
+    aim(floor + (16, 1.5, 4.6), floor + (0, -1, 4.4))
+    _add_lamp(floor + (1, -3.5, 6.5), 1500)
+    _add_lamp(floor + (-4, 5, 6), 800, (0.7, 0.85, 1))
+    _add_lamp(floor + (12, 3.5, 6), 750)
 
 
 def limestone() -> None:
     def shots() -> Iterator[None]:
-        _country("karst", 1)
-        _light(205, 27, lens=24)
-        aim((185, -130, 34), (60, 300, 85))
+        _country("karst", 1).settings.render_detail = 9
+        _light(218, 28, exposure=0.25, lens=24)
+        aim((185, -130, 36), (60, 300, 88))
         yield
 
     render_sheet("limestone", 1, 1280, 600, shots())
@@ -76,10 +67,10 @@ def caves() -> None:
         aim(trunk[np.linalg.norm(trunk - mouth, axis=1).argmin() + 8], mouth - 20 * inward + 2 * _UP)
         yield
         _light(330, 34, lens=25)
-        aim((-215, -165, 30), (-520, -400, 125))
+        aim((-215, -165, 30), (-520, -400, 140))
         yield
         _light(300, 38, lens=17)
-        _show_chamber(terrain)
+        _show_chamber()
         yield
 
     render_sheet("caves", 2, 640, 380, shots())
@@ -88,12 +79,12 @@ def caves() -> None:
 def bedrock() -> None:
     def shots() -> Iterator[None]:
         terrain = _country("badlands", 1)
-        _light(200, 26)
-        aim(on_ground(terrain, 0, 0, 45), (420, -330, -20))
+        _light(150, 24, lens=40)
+        aim(on_ground(terrain, 55, -245, 48), (900, 300, -95))
         yield
         terrain = _country("peaks", 2)
-        _light(-145, 26, lens=50)
-        aim(on_ground(terrain, 500, -500, 120), (1300, -1900, 520))
+        _light(280, 24, lens=22)
+        aim(on_ground(terrain, 495, -2602, 247), (760, -2360, 700))
         yield
 
     render_sheet("bedrock", 2, 640, 340, shots())
