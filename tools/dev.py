@@ -20,7 +20,7 @@ _COMMANDS = {
     "release": "check a tag, and with --index write the repository's index; see tools/release.py",
     "bench": "run the benchmarks; other arguments choose among them",
     "pictures": "render the manual's pictures and write its settings page",
-    "setup": "only install what the tests need",
+    "setup": "only install what the tests and the linters need",
 }
 _WINDOWS_TESTS = [ROOT / "tests" / "addon" / name for name in ("test_portability.py", "test_zip.py")]
 _CACHES = {"KARST_CACHE_DIR": str(WORK / "cache"), "MESA_SHADER_CACHE_DIR": str(WORK / "shaders")}
@@ -79,7 +79,9 @@ def main() -> None:
     else:
         python = python_with("test")
         install_validator()
-        if command == "test":
+        if command == "setup":
+            python_with("lint")  # now, since installing would disturb tests that run beside the linters
+        elif command == "test":
             run(python, "-m", "pytest", *rest, env=env)
         elif command == "quick":
             run(python, "-m", "pytest", "-m", "not slow and not graphics", *rest, env=env)

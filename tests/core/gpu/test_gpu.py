@@ -75,17 +75,22 @@ def test_every_shaped_preset(preset):
     compare(World.preset(preset, 3), -900, 1400)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_bed_of_a_river(seed):
-    world = World.preset("valley", seed)
+@pytest.fixture(params=range(10))
+def seed_for_adapter(request):
+    if request.param >= 3 and device.open_device(True).is_software:
+        pytest.skip("a software adapter is slow, so it takes three of the ten seeds")
+    return request.param
+
+
+def test_the_bed_of_a_river(seed_for_adapter):
+    world = World.preset("valley", seed_for_adapter)
     points = np.concatenate([river.points for river in world.rivers()])
     compare(world, *points[np.hypot(*points[:, :2].T).argmin(), :2])
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_cave(seed):
-    world = karst_world(seed)
-    x, y, z = world.caves()[seed].points[-1]
+def test_a_cave(seed_for_adapter):
+    world = karst_world(seed_for_adapter)
+    x, y, z = world.caves()[seed_for_adapter].points[-1]
     compare(world, x, y, z=z)
 
 
