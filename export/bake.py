@@ -12,7 +12,7 @@ from ..core.base.errors import KarstError
 from ..core.field.material.stage import PAINT
 from ..core.field.snapshot import Field
 from ..core.sparse.block_map import KINDS_PER_SHEET
-from ..scene.materials.materials import own_key
+from ..scene.materials.owned_blocks import own_key
 from .cache_keys import hash_parts, palette_key, shared_key, tile_key
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .engines import ENGINES

@@ -8,7 +8,7 @@ import bpy
 
 from ..core.field.snapshot import Field
 from ..core.worldfile.version import VERSION
-from ..scene.materials.materials import is_far_map_group
+from ..scene.materials.far_map_blocks import is_far_map_group
 from ..shaders.library import trees_within
 from ..shaders.packing import pixels_of
 from .options import MeshOptions

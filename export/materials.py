@@ -11,7 +11,8 @@ from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
 from ..core.chunks.mesh_buffers import MeshBuffers
 from ..scene.display.upload import COLOUR, UV_MAP, activate, set_attribute, set_materials, write_mesh
-from ..scene.materials.materials import Materials, new_material
+from ..scene.materials.materials import Materials
+from ..scene.materials.owned_blocks import new_material
 from ..scene.materials.palette import update_palette
 from ..shaders.library import trees_within
 from ..shaders.nodes import Node, building, call, inputs, new_group

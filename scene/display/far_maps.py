@@ -8,8 +8,7 @@ from ...core.base.arrays import Array
 from ...core.far_maps.format import FarMaps
 from ...shaders.far_maps import MAPPED, far_map_knobs
 from ...shaders.nodes import set_knobs
-from ..materials.far_map_image import show_file
-from ..materials.materials import Materials
+from ..materials.far_map_blocks import FarMapBlocks, show_file
 from .object_pool import PooledObject
 
 _NO_MAPS, _ALL_MAPPED = (0, 0, 0), (0, 0, 1)
@@ -49,9 +48,9 @@ class FarMapDisplay:
         self._is_known = False
 
     def _give(self, maps: FarMaps | None) -> None:
-        materials = Materials(self._owner())
-        if maps or materials.has_far_maps:
-            group, image = materials.far_maps()
+        blocks = FarMapBlocks(self._owner())
+        if maps or blocks.has_far_maps:
+            group, image = blocks.far_maps()
             show_file(image, maps.path if maps else None)
             if maps:
                 set_knobs(group, far_map_knobs(maps), exactly=True)

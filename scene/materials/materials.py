@@ -1,18 +1,15 @@
 """A terrain's materials and node groups, kept in step with its palette.
 
-Each material blends a few layers. Everything is found by a tag, never held, and is rebuilt only when its recipe
-changes; sliders just set values.
+Each material blends a few layers. Sliders just set values in them, so that nothing is compiled again.
 """
 
 import ast
 import functools
 import itertools
-import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
@@ -20,56 +17,20 @@ from ...core.settings.bedrock import Bedrock
 from ...shaders import bedding, blending, ground_looks
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
-from ...shaders.copying import build_original, copy_original
 from ...shaders.daylight import is_sky
-from ...shaders.far_maps import far_map_nodes, unmapped_nodes
 from ...shaders.haze import splice_haze, terrain_haze_nodes
-from ...shaders.library import has_lost_a_group, repair_shared_groups, trees_within
-from ...shaders.nodes import building, ensure_nodes, new_group, set_knobs
+from ...shaders.library import repair_shared_groups, trees_within
+from ...shaders.nodes import building, set_knobs
 from ...shaders.water import inland_nodes, sea_nodes
-from . import far_map_image
+from .far_map_blocks import FarMapBlocks
+from .owned_blocks import new_material, skip_light_sampling
 
-_OWNER = "karst_palette"
-_ROLE = "karst_role"
-_RECIPE = "karst_recipe"
 _BLEND = "karst_blend"
 _BEDDED = "karst_bedded"
-_GROUND, _BROKEN = "ground ", "broken"
+_GROUND = "ground "
 _ROCK_LOOK, _GRASS_LOOK = "rock look", "grass look"
-_SEA, _RIVERS, _HAZE, _FAR_MAPS = "water", "rivers", "haze", "far maps"
-_FAR_MAP_IMAGE, _MAPPED = "far map image", "mapped"
-_COLLECTIONS = {"MATERIAL": "materials", "NODETREE": "node_groups", "IMAGE": "images"}
+_SEA, _RIVERS, _HAZE = "water", "rivers", "haze"
 _NO_SEA = -1e9
-_owners: dict[int, str | None] = {}  # by session_uid. A block keeps its owner, and reading every tag is slow
-
-
-def owned(key: str) -> list[Any]:
-    """Materials first, then groups and images."""
-    found = []
-    for blocks in bpy.data.materials, bpy.data.node_groups, bpy.data.images:
-        uids = np.empty(len(blocks), np.int32)
-        blocks.foreach_get("session_uid", uids)
-        for at, uid in enumerate(uids.tolist()):
-            if uid not in _owners:
-                _owners[uid] = blocks[at].get(_OWNER)
-            if _owners[uid] == key and not blocks[at].library:
-                found.append(blocks[at])
-    return found
-
-
-def remove_unused(key: str) -> None:
-    while unused := [each for each in owned(key) if not each.users]:
-        for each in unused:
-            getattr(bpy.data, _COLLECTIONS[each.id_type]).remove(each)
-
-
-def own_key(obj: Any) -> str:
-    """The key that no other terrain has. A duplicate starts with its original's key."""
-    key = obj.karst.key
-    older = (each for each in bpy.data.objects if each.type == "EMPTY" and each.session_uid < obj.session_uid)
-    if not key or any(each.karst.key == key for each in older):
-        obj.karst.key = secrets.token_hex(8)
-    return obj.karst.key
 
 
 def check_has_layers(palette: Any) -> None:
@@ -77,45 +38,10 @@ def check_has_layers(palette: Any) -> None:
         raise KarstError(f"The palette of {palette.id_data.name} has no layers; add one.")
 
 
-def new_material(name: str) -> Any:
-    material = bpy.data.materials.new(name)
-    ensure_nodes(material)
-    material.surface_render_method = "DITHERED"
-    material.use_transparent_shadow = False
-    skip_light_sampling(material)
-    material.roughness, material.specular_intensity = 1, 0  # for Solid view
-    return material
-
-
-def skip_light_sampling(material: Any) -> None:
-    """Haze is emission, for which Cycles would make a lamp of every triangle."""
-    if cycles := getattr(material, "cycles", None):  # it is an add-on, which may be off
-        cycles.emission_sampling = "NONE"
-
-
-def is_far_map_group(tree: Any) -> bool:
-    return bool(tree.get(_ROLE) == _FAR_MAPS)
-
-
-def put_far_maps_away() -> None:
-    """Leave no path of a temporary file for a .blend to store, even where the terrain has gone."""
-    for image in bpy.data.images:
-        if image.get(_ROLE) == _FAR_MAP_IMAGE and not image.library:
-            far_map_image.show_file(image, None)
-
-
-def has_lost_a_part(material: Any) -> bool:
-    tree = material.node_tree
-    return has_lost_a_group(tree) or any(node.type == "TEX_IMAGE" and not node.image for node in tree.nodes)
-
-
-class Materials:
-    """Short-lived: make one for each piece of work."""
-
+class Materials(FarMapBlocks):
     def __init__(self, obj: Any) -> None:
-        self._settings = obj.karst
+        super().__init__(obj)
         self._palette = obj.karst.palette
-        self._existing = {each[_ROLE]: each for each in owned(own_key(obj))}
         self._layers = {layer.number: layer for layer in self._palette.layers}
         self._knob_group: Any = None
         self._done: dict[int, palette_shaders.Layer] = {}
@@ -123,13 +49,10 @@ class Materials:
     def repair(self) -> None:
         """Build again, in place, each tree that has lost a group."""
         repair_shared_groups()
-        for block in self._existing.values():
-            kind = block.id_type
-            if (kind == "NODETREE" and has_lost_a_group(block)) or (kind == "MATERIAL" and has_lost_a_part(block)):
-                block[_RECIPE] = _BROKEN
+        broken = self._mark_broken()
         self.update()
-        for role, block in list(self._existing.items()):
-            if role.startswith(_GROUND) and block.get(_RECIPE) == _BROKEN:
+        for role in broken:
+            if role.startswith(_GROUND):
                 self._ground(ast.literal_eval(role.removeprefix(_GROUND)))
         for role, water in (_SEA, self.sea), (_RIVERS, self.rivers):
             if role in self._existing:
@@ -271,30 +194,6 @@ class Materials:
         sunk = self._group(f"heights {numbers}", ".Karst Heights", make_nodes, len(deep), parts)
         return palette_shaders.Parts(self._knob_group, mixer, depth, sunk, far_maps)
 
-    @property
-    def reads_far_maps(self) -> bool:
-        """A custom material does if it has a palette group."""
-        custom = self._settings.material
-        if custom is None or not self._palette.far_maps:
-            return bool(self._palette.far_maps)
-        return bool(custom.node_tree) and self._existing.get(_FAR_MAPS) in trees_within(custom.node_tree)
-
-    @property
-    def has_far_maps(self) -> bool:
-        """Whether it has ever been given any."""
-        group = self._existing.get(_FAR_MAPS)
-        return group is not None and bool(group.get(_RECIPE) == repr(_MAPPED))
-
-    def far_maps(self, are_given: bool = True) -> tuple[Any, Any]:
-        """The group that reads them, and their image. It holds that from the start, so that undo knows of it."""
-        image = self._existing.get(_FAR_MAP_IMAGE) or self._claim(_FAR_MAP_IMAGE, far_map_image.new_image())
-        make_nodes = functools.partial(far_map_nodes if are_given else unmapped_nodes, image)
-        group = self._group(_FAR_MAPS, ".Karst Far Maps", make_nodes, _MAPPED if are_given else None)
-        for node in group.nodes:
-            if node.type == "TEX_IMAGE" and node.image != image:
-                node.image = image
-        return group, image
-
     def _knobs(self) -> Any:
         palette, land = self._palette, self._settings.landscape
         group = self._group("knobs", ".Karst Palette Settings", palette_shaders.knob_nodes, palette_shaders.KNOBS)
@@ -367,36 +266,3 @@ class Materials:
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
         beds = self._bedding() if number == self._bedded_layer else None
         return palette_shaders.Layer(group, traits, bool(maps.surface), heights, beds)
-
-    def _claim(self, role: str, block: Any) -> Any:
-        block[_OWNER], block[_ROLE] = self._settings.key, role
-        self._existing[role] = block
-        return block
-
-    def _group(
-        self, role: str, name: str, make_nodes: Callable[[], None], recipe: object = None, parts: Sequence[Any] = ()
-    ) -> Any:
-        """The recipe is all that its structure depends on, and the parts are the terrain's groups that it calls."""
-
-        def is_current(group: Any) -> bool:
-            return bool(group.get(_RECIPE) == repr(recipe))
-
-        structure = name, repr(recipe)
-        group = self._existing.get(role)
-        if group is None:
-            group = self._claim(role, copy_original(structure, parts, is_current) or new_group(name))
-        if not is_current(group):
-            build_original(group, structure, parts, make_nodes)
-            group[_RECIPE] = repr(recipe)
-        return group
-
-    def has(self, role: str) -> bool:
-        return role in self._existing
-
-    def material(self, role: str, name: str, make_nodes: Callable[[], None]) -> Any:
-        material = self._existing.get(role)
-        if material is None or material.pop(_RECIPE, None) == _BROKEN:
-            material = material or self._claim(role, new_material(name))
-            with building(material.node_tree):
-                make_nodes()
-        return material

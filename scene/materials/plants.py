@@ -13,7 +13,8 @@ from ...shaders import plants as plant_shaders
 from ...shaders.canopy import canopy_nodes
 from ...shaders.library import has_lost_a_group
 from ...shaders.packing import pixels_of
-from .materials import Materials, has_lost_a_part
+from .materials import Materials
+from .owned_blocks import has_lost_a_part
 
 _CANOPY = "Karst Canopy"
 _NAMES = {

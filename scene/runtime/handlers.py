@@ -10,7 +10,7 @@ from bpy.app.handlers import persistent
 from ...core.base.errors import KarstError, describe
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking
-from ..materials.materials import put_far_maps_away
+from ..materials.far_map_blocks import put_far_maps_away
 from ..properties import collider
 from ..properties.cave_places import PLACES
 from ..properties.landform_handles import LANDFORMS

@@ -12,7 +12,7 @@ from ...core.streaming.streamer import StreamInputs
 from ...core.streaming.workers import Workers
 from ..common.viewports import viewports
 from ..display.display import Display
-from ..materials.materials import Materials
+from ..materials.far_map_blocks import FarMapBlocks
 from ..storage.snapshot import TerrainSnapshot
 from .warm_up import warm_up
 
@@ -70,7 +70,7 @@ class LiveFarMaps:
         """Solid view has no use for them."""
         settings = self._state.object.karst
         if self._used_at != self._state.revision:
-            self._used_at, self._are_used = self._state.revision, Materials(self._state.object).reads_far_maps
+            self._used_at, self._are_used = self._state.revision, FarMapBlocks(self._state.object).reads_far_maps
         return self._are_used and (
             final or (not settings.shown_mask and any(each.shows_materials for each in viewports()))
         )

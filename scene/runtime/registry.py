@@ -10,7 +10,7 @@ from ...core.base.errors import KarstError
 from ...core.base.memory import release_memory
 from ..common import change_tracking, runtime_data
 from ..display import homes
-from ..materials.materials import own_key, remove_unused
+from ..materials.owned_blocks import own_key, remove_unused
 from ..properties import collider
 from ..properties.cave_places import PLACES
 from ..properties.landform_handles import LANDFORMS

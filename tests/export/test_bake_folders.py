@@ -195,7 +195,7 @@ def test_a_tiny_region_and_a_wrong_terrain_name(bake, out, capsys):
 
 
 def test_a_custom_material_is_what_gets_baked(bpy, terrain, out):
-    from karst.scene.materials.materials import new_material
+    from karst.scene.materials.owned_blocks import new_material
 
     terrain.settings.material = material = new_material("Mine")
     inputs = material.node_tree.nodes["Principled BSDF"].inputs

@@ -40,7 +40,7 @@ def test_a_copied_group_is_the_same_as_a_built_one(bpy, terrain, monkeypatch):
     Materials(terrain.object).ground((0, 1))
     copies = []
     copy_original = copying.copy_original
-    target = "karst.scene.materials.materials.copy_original"
+    target = "karst.scene.materials.owned_blocks.copy_original"
     monkeypatch.setattr(target, lambda *given: copies.append(copy_original(*given)) or copies[-1])
     material = Materials(terrain.object).ground((2, 3))
     assert any(copy and copy.name.startswith("Karst Palette") for copy in copies)
