@@ -1,4 +1,4 @@
-"""The sun and sky, and finding a view for the camera."""
+"""The sun and sky, and setting up the camera's shot."""
 
 from typing import Any
 
@@ -57,4 +57,35 @@ class KARST_OT_camera_to_view_point(TerrainOperator):
             viewport.view.view_perspective = "CAMERA"
 
 
-CLASSES = KARST_OT_add_sky, KARST_OT_remove_sky, KARST_OT_camera_to_view_point
+class KARST_OT_hold_detail(TerrainOperator):
+    """Render every frame with the detail of all the places that the camera passes, so that nothing pops"""
+
+    bl_idname = "karst.hold_detail"
+    bl_label = "Hold Detail Along Camera Path"
+
+    def run(self, context: Any) -> None:
+        check_not_compiling()
+        from ..scene.api.held_detail import hold_detail
+
+        hold_detail(active_stream(context), context.scene)
+
+
+class KARST_OT_release_detail(TerrainOperator):
+    """Build each frame for its own camera again"""
+
+    bl_idname = "karst.release_detail"
+    bl_label = "Release Detail"
+
+    def run(self, context: Any) -> None:
+        from ..scene.api.held_detail import release_detail
+
+        release_detail(active_stream(context).state.object)
+
+
+CLASSES = (
+    KARST_OT_add_sky,
+    KARST_OT_remove_sky,
+    KARST_OT_camera_to_view_point,
+    KARST_OT_hold_detail,
+    KARST_OT_release_detail,
+)

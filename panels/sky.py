@@ -24,3 +24,7 @@ class KARST_PT_sky(Panel):
             layout.operator("karst.remove_sky", icon="X")
         layout.operator("karst.camera_to_view_point", icon="VIEW_CAMERA")
         draw_properties(layout, obj.karst, "render_detail")
+        row = layout.row(align=True)
+        row.operator("karst.hold_detail", icon="RENDER_ANIMATION", depress=bool(obj.karst.camera_path))
+        if obj.karst.camera_path:
+            row.operator("karst.release_detail", icon="X", text="")

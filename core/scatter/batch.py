@@ -1,5 +1,6 @@
 """The instances of one tile as a viewer is shown them: thinned, with levels of detail, and on the meshed ground."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Dressing(NamedTuple):
     first_models: tuple[int, ...]  # for each rule: where its kind's models start among those of its source
     albedos: tuple[Colour, ...]  # of each palette layer
     detail: float  # scales the distances of the models' levels of detail
+    path: tuple[tuple[float, float, float], ...] = ()  # if there is one, those distances are from it, not the viewer
 
 
 class Batch(NamedTuple):
@@ -98,6 +100,14 @@ def _shown(placer: Placer, view: Thinning, sites: Sites) -> tuple[Sites, Array, 
     return chosen(sites, is_shown), distances[is_shown], shares[is_shown]
 
 
+def _distances_from(path: Array, points: Array) -> Array:
+    """To the nearest place on a path. Only places that can be the nearest to some point are tried."""
+    middle, radius = points.mean(axis=0), np.linalg.norm(np.ptp(points, axis=0))
+    gaps = np.linalg.norm(path - middle, axis=1)
+    squares = (np.square(points - place).sum(axis=1) for place in path[gaps <= gaps.min() + 2 * radius])
+    return np.sqrt(functools.reduce(np.minimum, squares))
+
+
 def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Batch | None:
     rules = placer.rules
     canopy = canopy_in(placer, rules.enabled, view, box)
@@ -119,6 +129,8 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
     # Each changes its model at a distance of its own, so that no ring shows.
     finest = np.array([kind.finest or 1 for kind in kinds])[sites.rules] * dressing.detail * scales
     finest *= 0.85 + 0.3 * shares_of(sites, TINT)
+    if dressing.path and len(distances):
+        distances = _distances_from(np.array(dressing.path), sites.metres)
     lods = np.minimum(np.ceil(np.log(np.maximum(distances / finest, 1)) / np.log(LOD_STEP)), LODS - 1)
     is_own = rules.values["source"][sites.rules] == OWN_SOURCE
     models = np.where(is_own, draw(sites.luck, CHOICE), variants_of(sites) * LODS + lods)

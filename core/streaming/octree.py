@@ -130,9 +130,13 @@ def _triangles(geometry: OctreeGeometry, view: LodSettings) -> float:
     return sum(columns_by_level(geometry, view)) * 3 * geometry.cells**2
 
 
+def can_hold(geometry: OctreeGeometry, columns: float) -> bool:
+    return columns <= _MAX_COLUMNS and columns * 3 * geometry.cells**2 <= _MAX_TRIANGLES
+
+
 @functools.lru_cache(maxsize=64)  # every tick asks
 def _is_within_limits(geometry: OctreeGeometry, view: LodSettings) -> bool:
-    return sum(columns_by_level(geometry, view)) <= _MAX_COLUMNS and _triangles(geometry, view) <= _MAX_TRIANGLES
+    return can_hold(geometry, sum(columns_by_level(geometry, view)))
 
 
 def largest_view(voxel_size: float, view: LodSettings) -> LodSettings:

@@ -16,6 +16,7 @@ from ..chunks.scratch import release_scratch
 from ..chunks.style import VertexStyle
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
+from .camera_path import CameraPath, tree_along
 from .cutaway import with_cut_face
 from .gpu_worker import GpuWorker
 from .invalidation import changed_boxes, step_for_boxes, step_for_preview
@@ -50,6 +51,7 @@ class StreamInputs(NamedTuple):
     field: Field
     view: LodSettings
     style: VertexStyle
+    path: CameraPath = ()  # if there is one, `build` takes its detail from that and not from the viewer
 
 
 class Streamer:
@@ -156,6 +158,9 @@ class Streamer:
         self.workers.resize(streaming.threads)
         self._follow_viewer(inputs, viewer, streaming.replace(move_threshold=0))
         self._viewers.expire(math.inf)
+        target = self._viewers.current.target()
+        if inputs.path:
+            target = target._replace(tree=tree_along(target.tree.geometry, inputs.view, inputs.path))
         if self._urgent:
             self._visible = self._visible._replace(stale=self._visible.shown)
         self._cancel(0)
@@ -168,7 +173,7 @@ class Streamer:
         self._take(inputs)
         self._retry_at = math.inf
         self._forget_failure()
-        swap = self._swap(jump(self._visible, self._viewers.current.target()), _URGENT)
+        swap = self._swap(jump(self._visible, target), _URGENT)
         # Should this be interrupted, ticks will rebuild everything.
         self._visible = swap.visible._replace(stale=swap.visible.shown)
         while swap.changes or swap.jobs:

@@ -17,6 +17,7 @@ from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
 from .drawing import draw_curve
 from .handles import ScatterHandle, ShapeHandle
+from .held_detail import hold_detail, release_detail
 from .scatter import add_scatter
 from .shapes import add_shape
 from .sky import add_sky
@@ -138,6 +139,14 @@ class Terrain:
     def camera_to_view_point(self, number: int = 0, height: float = EYE_HEIGHT) -> Any:
         """Stand the scene's camera on a spot with a view, the best being number 0. Returns the camera."""
         return camera_to_view_point(self._stream, bpy.context.scene, number, height)
+
+    def hold_detail(self) -> None:
+        """Have renders keep the detail of every place that the camera passes in the scene's frame range."""
+        hold_detail(self._stream, bpy.context.scene)
+
+    def release_detail(self) -> None:
+        """Have each frame built for its own camera again."""
+        release_detail(self.object)
 
     def stats(self) -> dict[str, Any]:
         return self._stream.stats()

@@ -56,6 +56,17 @@ def properties_of(
     return annotations
 
 
+def with_settings(update: Update, classes: list[type], *defaults: Settings) -> Callable[[type], type]:
+    """Decorates a property group, which then has a property for each of these settings beside its own."""
+
+    def decorate(cls: type) -> type:
+        for each in defaults:
+            cls.__annotations__ = cls.__annotations__ | properties_of(each, update, classes)
+        return cls
+
+    return decorate
+
+
 def group_of(name: str, defaults: Settings, update: Update, classes: list[type], **entries: type) -> type:
     annotations = properties_of(defaults, update, classes, name, **entries)
     classes.append(type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations}))

@@ -7,7 +7,7 @@ from bpy.props import PointerProperty, StringProperty
 
 from ...core.settings.sky import SkySettings
 from ...shaders.daylight import is_sky
-from .generate import properties_of
+from .generate import with_settings
 
 
 def _on_setting(sky: Any, _context: Any) -> None:
@@ -15,12 +15,7 @@ def _on_setting(sky: Any, _context: Any) -> None:
     sky.id_data.update_tag()
 
 
-def _with_declared(cls: type) -> type:
-    cls.__annotations__ = {**cls.__annotations__, **properties_of(SkySettings(), _on_setting, [])}
-    return cls
-
-
-@_with_declared
+@with_settings(_on_setting, [], SkySettings())
 class KarstSky(bpy.types.PropertyGroup):
     sun: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     # What removing the sky puts back. The pointer also keeps the user's world in the file.

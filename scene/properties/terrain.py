@@ -4,7 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...core.base.errors import KarstError
 from ...core.settings.declaration import Settings, setting
@@ -17,7 +25,7 @@ from ..common.change_tracking import on_setting
 from . import landforms
 from .cave_places import KarstCavePlace
 from .collider import on_collision
-from .generate import group_of, properties_of
+from .generate import group_of, with_settings
 from .palette import KarstLayer, KarstPalette, on_look
 from .scatter import KarstScatterRule
 from .shapes import KarstShape
@@ -50,12 +58,8 @@ class KarstHolder(bpy.types.PropertyGroup):
     mesh: PointerProperty(type=bpy.types.Mesh)
 
 
-def _with_declared(cls: type) -> type:
-    declared: dict[str, Any] = {}
-    for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation():
-        declared |= properties_of(defaults, on_setting, CLASSES)
-    cls.__annotations__ = {**cls.__annotations__, **declared}
-    return cls
+class KarstPathPlace(bpy.types.PropertyGroup):
+    position: FloatVectorProperty(options={"HIDDEN"})
 
 
 _LandscapeGroup = group_of(
@@ -66,7 +70,7 @@ _ErosionGroup = group_of("KarstErosion", ErosionOptions(), None, CLASSES)
 _ScatterGroup = group_of("KarstScatter", ScatterSettings(), on_setting, CLASSES)
 
 
-@_with_declared
+@with_settings(on_setting, CLASSES, Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), Presentation())
 class KarstSettings(bpy.types.PropertyGroup):
     # 0 on an object that is not a terrain.
     version: IntProperty(options={"HIDDEN"})
@@ -103,6 +107,8 @@ class KarstSettings(bpy.types.PropertyGroup):
     viewer_object: PointerProperty(
         type=bpy.types.Object, name="Object", description="The object that detail gathers around"
     )
+    # Where the camera goes, if renders hold their detail along its path.
+    camera_path: CollectionProperty(type=KarstPathPlace, options={"HIDDEN"})
     collision: BoolProperty(
         name="Collision",
         description="Let rigid bodies land on the ground near the viewer",
@@ -118,7 +124,7 @@ class KarstSettings(bpy.types.PropertyGroup):
     )
 
 
-CLASSES += [KarstHolder, KarstSettings]
+CLASSES += [KarstHolder, KarstPathPlace, KarstSettings]
 
 
 def check_registered() -> None:

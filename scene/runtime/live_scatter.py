@@ -5,6 +5,7 @@ from ...core.base.units import PALETTE_SIZE
 from ...core.scatter.batch import Dressing
 from ...core.settings.scatter_kinds import LODS, OWN_SOURCE, VARIANTS
 from ...core.settings.streaming import LodSettings
+from ...core.streaming.camera_path import CameraPath
 from ...core.streaming.scatter_stream import ScatterInputs, ScatterStream
 from ...core.streaming.workers import Workers
 from ...shaders import instancing
@@ -68,13 +69,13 @@ class LiveScatter:
         self._workers.resize(-(-state.streaming.threads // 2))
         return self.stream.tick(inputs, place, self._workers, deadline, patient)
 
-    def build(self, place: Array, workers: Workers, final_view: LodSettings | None) -> None:
+    def build(self, place: Array, workers: Workers, final_view: LodSettings | None, path: CameraPath) -> None:
         if self._is_idle:
             return
         self._follow_sources()
         state = self._state
         if final_view:
-            dressing = self._dressing._replace(detail=max(final_view.split_factor / _PLAIN_RENDER_DETAIL, 1))
+            dressing = self._dressing._replace(detail=max(final_view.split_factor / _PLAIN_RENDER_DETAIL, 1), path=path)
             inputs = ScatterInputs(state.field, final_view, dressing, state.scatter_settings.render_instances)
         else:
             inputs = ScatterInputs(state.field, state.view, self._dressing, state.scatter_settings.viewport_instances)

@@ -13,6 +13,7 @@ from ...core.base.errors import KarstError, log
 from ...core.chunks.blends import natural_blend
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
+from ...core.streaming.camera_path import CameraPath, is_on_path
 from ...core.streaming.octree import largest_view
 from ...core.streaming.streamer import STARTING_SHARE, Streamer, StreamInputs
 from ...core.streaming.water_stream import FIRST_RANK, WaterStream
@@ -150,9 +151,11 @@ class LiveTerrain:
         voxel_size = state.field.voxel_size
         wanted = state.presentation.render_detail
         view = largest_view(voxel_size, state.view.replace(split_factor=wanted))
+        held = tuple(tuple(each.position) for each in state.object.karst.camera_path)
+        path = held if is_on_path(held, place, voxel_size) else ()
         while True:
             try:
-                self._build(place, view, frustum)
+                self._build(place, view, frustum, path)
                 break
             except KarstError as error:
                 if not isinstance(error.__cause__, MemoryError) or view.split_factor == LEAST_DETAIL:
@@ -162,14 +165,18 @@ class LiveTerrain:
             self.warning = f"Render Detail {wanted:g} is too large for memory, so {view.split_factor:.2g} was rendered."
         elif self.tracker.problem:
             self.warning = f"A shape was rendered as it last was. {self.tracker.problem}"
+        elif held and not path:
+            self.warning = "The camera has left the path along which detail is held. Hold it again, or release it."
 
-    def _build(self, place: Array, final_view: LodSettings | None, frustum: Array | None = None) -> None:
+    def _build(
+        self, place: Array, final_view: LodSettings | None, frustum: Array | None = None, path: CameraPath = ()
+    ) -> None:
         state, display = self.state, self.display
         change_tracking.settings_changed(state.object)  # some changes, such as those to a list, call no update
         style = state.style
         if final_view and state.presentation.sharp_crests == "renders":
             style = style._replace(sharp_crests=True)
-        inputs = StreamInputs(state.field, final_view or state.view, style)
+        inputs = StreamInputs(state.field, final_view or state.view, style, path)
         self._place = None
         streamer = self._prepared(inputs, place, final_view is not None, thorough=True)
         display.apply(display.look._replace(fade_seconds=0))
@@ -178,7 +185,7 @@ class LiveTerrain:
         streamer.build(inputs, place, state.streaming)
         self.water.finish(streamer.workers)
         display.water.show_rivers(self.water.mesh)
-        self.scatter.build(place, streamer.workers, final_view)
+        self.scatter.build(place, streamer.workers, final_view, path)
         self.far_maps.build(place, streamer.workers, final_view, frustum)
         display.pool.clear_retired(len(display.pool.slots))
 

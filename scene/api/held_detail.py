@@ -1,0 +1,45 @@
+"""Noting where the camera goes, so that renders can keep one mesh for the whole shot."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.base.errors import KarstError
+from ...core.streaming.camera_path import path_through, tree_along
+from ...core.streaming.octree import OctreeGeometry, largest_view
+from ..common.viewer import camera_viewer, inverse
+from ..runtime.live_terrain import LiveTerrain
+
+
+def _viewers(live: LiveTerrain, scene: Any) -> Iterator[Array]:
+    obj, field = live.state.object, live.current_field()
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)  # markers may choose another camera
+        if scene.camera is None:
+            raise KarstError(f"The scene {scene.name} has no camera, so there is no path to hold detail along.")
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        camera = scene.camera.evaluated_get(depsgraph)
+        into = inverse(obj.name, np.array(obj.evaluated_get(depsgraph).matrix_world))
+        yield camera_viewer(field, into, camera, np.array(camera.matrix_world))
+
+
+def hold_detail(live: LiveTerrain, scene: Any) -> None:
+    state = live.state
+    voxel_size = state.field.voxel_size
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        path = path_through(_viewers(live, scene), voxel_size)
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+    view = largest_view(voxel_size, state.view.replace(split_factor=state.presentation.render_detail))
+    tree_along(OctreeGeometry.of(voxel_size, view), view, path)  # which refuses one that is too long
+    release_detail(state.object)
+    for place in path:
+        state.object.karst.camera_path.add().position = place
+
+
+def release_detail(obj: Any) -> None:
+    obj.karst.camera_path.clear()
