@@ -21,7 +21,7 @@ _WIDE = 7  # headings in one picture
 _HALF_HEIGHT = math.radians(17)  # of a picture
 _MOST = 8
 _TRIED = 120
-_CLEAR_OF_TREES = 70.0  # metres ahead
+_CLEAR_OF_TREES, _NEAR_GROUND = 70.0, 30.0  # metres ahead
 
 
 class ViewPoint(NamedTuple):
@@ -91,6 +91,16 @@ def _is_behind_trees(field: Field, place: Array, heading: float) -> bool:
     return bool(((ahead > -6) & (aside < 6 + 0.4 * ahead) & (offsets[:, 2] + 16 > -0.12 * ahead)).any())
 
 
+def _is_behind_a_bank(field: Field, view: ViewPoint, height: float) -> bool:
+    """Whether ground within a few steps fills much of the picture. It may be rock that the heights know nothing of."""
+    turns = math.atan2(view.direction[1], view.direction[0]) + np.linspace(-0.5, 0.5, 5)[:, None]
+    distances = np.geomspace(2, _NEAR_GROUND, 7)
+    offsets = np.stack(np.broadcast_arrays(np.cos(turns) * distances, np.sin(turns) * distances, 0), axis=-1)
+    tops = topmost_heights(field, view.ground + offsets.reshape(-1, 3)).reshape(len(turns), -1)
+    angles = np.arctan((tops - view.ground[2] - height) / distances).max(axis=1)
+    return bool(angles.mean() > math.asin(view.direction[2]) - 0.25 * _HALF_HEIGHT)
+
+
 def find_view_points(field: Field, reach: float, farthest: float, height: float, sun: Array | None) -> list[ViewPoint]:
     """Some that lie apart within reach of the origin, the best first. Sunlight from the side is preferred."""
     places = _standing_places(field, reach)
@@ -105,12 +115,18 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
     scores -= 0.15 * np.hypot(*places[:, :2].T)[:, None] / reach
     turns = scores.argmax(axis=1)
     order = np.argsort(-scores.max(axis=1), kind="stable")
-    chosen: list[int] = []
+
+    def view_at(at: int) -> ViewPoint:
+        return _view_point(field, places[at], headings[turns[at]], pitches[at, turns[at]])
+
+    chosen: list[ViewPoint] = []
     for at in order[:_TRIED]:
-        is_apart = all(math.dist(places[at], places[other]) > reach / 5 for other in chosen)
+        is_apart = all(math.dist(places[at], other.ground) > reach / 5 for other in chosen)
         if len(chosen) < _MOST and is_apart and not _is_behind_trees(field, places[at], headings[turns[at]]):
-            chosen.append(at)
-    return [_view_point(field, places[at], headings[turns[at]], pitches[at, turns[at]]) for at in chosen or order[:1]]
+            view = view_at(at)
+            if not _is_behind_a_bank(field, view, height):
+                chosen.append(view)
+    return chosen or [view_at(order[0])]
 
 
 def _view_point(field: Field, place: Array, heading: float, pitch: float) -> ViewPoint:

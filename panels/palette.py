@@ -65,7 +65,7 @@ class KARST_PT_palette(Panel):
                 body,
                 palette,
                 ("blend_sharpness", "height_blend"),
-                ("variation_scale", "wet_band"),
+                ("variation_scale", "wet_band", "surf"),
                 "far_maps",
                 ("triplanar", "triplanar_sharpness"),
             )

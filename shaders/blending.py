@@ -12,6 +12,7 @@ _WATER_ABSORPTION = (-0.34, -0.11, -0.07)  # for each metre of depth
 _HUMMOCKS = (0.8, 0.8, 0)
 _WET_SHADE, _WET_ROUGHNESS = 0.5, 0.35
 DEEP_WATER = (0.004, 0.035, 0.075)
+FOAM = (0.58, 0.62, 0.63)
 # What `blend_nodes` takes after its common inputs, for each layer in turn.
 TRAIT_INPUTS = {"Weight": 0.0, "Fray": _VECTOR, "Mottle": 0.0}
 SAMPLE_INPUTS = {"Color": _VECTOR, "Roughness": 0.0, "Height": 0.0, "U": _VECTOR, "V": _VECTOR, "Variation": 0.0}
@@ -49,18 +50,26 @@ def mottled_shade(mottling: Socket) -> Socket:
     return math("POWER", (2, 2, 2), light.scaled((2.9, 2.3, 2.2), hue * (1.0, 0.1, 0.3)))
 
 
+def _foam(depth: Socket, surf: Socket, broad: Socket, fine: Socket) -> Socket:
+    """Lines of it follow the shore, and break up further out. It lies on the bed, which is too shallow to tell."""
+    out = depth / surf
+    crests = math("COSINE", broad.dot((14, 0, 0)) + out * 17)
+    lace = crests.scaled(0.3, fine.dot((2.5, 0, 0))) + broad.dot((0, 1.5, 0))
+    return ramp(lace - out * 0.6, -0.2, 0.15) * ramp(out, 1, 0.7) * (out > 0)
+
+
 def blend_nodes(count: int, bumpy: bool) -> None:
     common = {"Position": _VECTOR, "Normal": _VECTOR, "Planes": (0, 0, 1), "Broad Noise": _VECTOR}
     common |= {"Mottle Noise": _VECTOR}
-    knobs = {"Blend Sharpness": 1.0, "Height Blend": 0.0, "Sea Level": 0.0, "Wet Band": 0.0}
+    knobs = {"Blend Sharpness": 1.0, "Height Blend": 0.0, "Sea Level": 0.0, "Wet Band": 0.0, "Surf": 0.0}
     own = TRAIT_INPUTS | SAMPLE_INPUTS
     numbered = {f"{name} {at}": value for at in range(count) for name, value in own.items()}
-    position, normal, planes, broad, mottling, *given = inputs(common | knobs | numbered)
-    sharpness, height_blend, sea_level, wet_band, *rest = given
+    position, normal, planes, broad, fine, *given = inputs(common | knobs | numbered)
+    sharpness, height_blend, sea_level, wet_band, surf, *rest = given
     layers = [dict(zip(own, rest[at * len(own) :], strict=False)) for at in range(count)]
     lifted = []
     for layer in layers:
-        height = layer["Height"] + mottling.scaled(layer["Mottle"], broad).dot(layer["Fray"])
+        height = layer["Height"] + fine.scaled(layer["Mottle"], broad).dot(layer["Fray"])
         lifted.append(layer["Weight"] * math("EXPONENT", height * height_blend))
     shares = _shares(lifted, sharpness)
 
@@ -68,7 +77,7 @@ def blend_nodes(count: int, bumpy: bool) -> None:
         return weighted([layer[name] for layer in layers], shares)
 
     variation = blended("Variation")
-    mottling *= blended("Mottle")
+    mottling = fine * blended("Mottle")
     colour = blended("Color") * broad_shade(broad, variation) * mottled_shade(mottling)
     # Cliffs get relief from the same noise, since distant chunks are too coarse to have their own.
     bumped = broad.scaled(
@@ -81,10 +90,11 @@ def blend_nodes(count: int, bumpy: bool) -> None:
     colour *= mix(1, _WET_SHADE, wet)
     under_water = math("MAXIMUM", above_sea * -1, 0)
     light_left = math("POWER", (arithmetic.e,) * 3, under_water * _WATER_ABSORPTION)
+    colour = mix(mix(DEEP_WATER, colour, light_left), FOAM, _foam(under_water, surf, broad, fine))
     tint = Node("ObjectInfo")
     in_world = Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")
     results = {
-        "Base Color": mix(tint["Color"], mix(DEEP_WATER, colour, light_left), tint["Alpha"]),
+        "Base Color": mix(tint["Color"], colour, tint["Alpha"]),
         "Roughness": mix(blended("Roughness"), _WET_ROUGHNESS, wet),
         "Normal": in_world[0],
     }

@@ -9,8 +9,9 @@ from .nodes import SHADER, Node, Socket, call, inputs, knob, math, mix, outputs,
 
 SCALE_HEIGHT = 1100.0  # metres, over which the haze thins by a factor of e
 CLEAR_DISTANCE = 150.0  # metres. A cave is so dark that any haze would show, and few have a longer view
-_BLUENESS = (0.62, 0.9, 1.42)  # thin haze scatters blue first
+_BLUENESS = (0.7, 0.92, 1.25)  # thin haze scatters blue first
 _CLOSING = 0.6  # the share of the view distance from which the ground fades into the lowland
+_HIDDEN = 14_000.0  # metres at which the lowland fades out, since no one colour of it would suit both desert and sea
 _LOWLAND = (0.1, 0.1, 0.085)  # what lies beyond the ground, for each unit of the haze's red, green and blue
 
 
@@ -48,7 +49,7 @@ def horizon() -> None:
     colour = sunlight.scaled(glow, skylight)
     height = math("MAXIMUM", height, 2 * CLEAR_DISTANCE)
     length = height / math("MAXIMUM", direction.dot((0, 0, -1)), 1e-6)
-    depth = call(haze_depth(), height, 0, length, extinction)[0]
+    depth = call(haze_depth(), height, 0, length, extinction)[0] + (length / _HIDDEN) ** 3
     lowland = colour.scaled(_scattered(depth), colour.dot((1, 1, 1)) * _exp(depth * -1) * _LOWLAND)
     outputs({"Haze": colour, "Lowland": lowland}, colours=["Haze", "Lowland"])
 
@@ -71,8 +72,10 @@ def haze() -> None:
     depth = call(haze_depth(), start, end, length, air.extinction)[0]
     behind = horizon_in(air, direction, start)
     # Only where the world's lowland is behind it. Against the sky, the ground's end is one more skyline.
+    is_low = ramp(climb, 0.025, 0) * air.has_sky
+    depth += (length / math("MAXIMUM", view_distance * _CLOSING, _HIDDEN)) ** 3 * is_low * ramp(air.extinction, 0, 0.02)
     across = math("LENGTH", direction * (1, 1, 0)) * length / view_distance
-    closing = smooth_ramp(across, _CLOSING, 0.98) * ramp(climb, 0.025, 0) * air.has_sky
+    closing = smooth_ramp(across, _CLOSING, 0.98) * is_low
     amount = mix(1 - _exp(depth * -1), 1, closing)
     colour = mix(behind["Haze"] * _scattered(depth), behind["Lowland"], closing) / amount
     # It is seen, and reflected, but it lights nothing.

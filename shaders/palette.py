@@ -21,6 +21,7 @@ KNOBS = (
     "Variation Scale",
     "Sea Level",
     "Wet Band",
+    "Surf",
 )
 
 
@@ -83,7 +84,7 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
     shifted = _sunken_position(traits, place, drift, knobs, parts, steps) if parts.sunk else position
     mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3
     given: list[Value] = [position, normal, mapping[3] if planes else (0, 0, 1), broad, mottle_noise(position)]
-    given += [knobs[name] for name in ("Blend Sharpness", "Height Blend", "Sea Level", "Wet Band")]
+    given += [knobs[name] for name in ("Blend Sharpness", "Height Blend", "Sea Level", "Wet Band", "Surf")]
     for layer, own in zip(layers, traits, strict=True):
         sample = call(layer.group, drift, *mapping)
         weight = own["Weight"]

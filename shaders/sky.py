@@ -13,7 +13,7 @@ SKY_NODE = "Physical Sky"
 WEATHER = "karst_weather"  # the cloud's cover, how far it has drifted, and how far it hides the sun
 SUN_RADIUS = arithmetic.radians(0.4)
 _NIGHT = (0.004, 0.007, 0.016)
-_FILL = 1.4
+_FILL = 1.9
 _CLOUD_SIZE = 0.85  # in heights of their layer
 
 

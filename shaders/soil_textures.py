@@ -130,6 +130,24 @@ def mud(rng: np.random.Generator) -> Texture:
     return Texture(evened(albedo, (0.075, 0.054, 0.035)), spread(height), roughness, 0.008)
 
 
+def hardpan(rng: np.random.Generator) -> Texture:
+    """Baked desert clay, cracked where water stood, and strewn with grit elsewhere."""
+    plates = cells(rng, 19, 21, 0.006)
+    baked = step(noise(rng, 5, 14), -0.6, 0.8)
+    cracks = step(plates.border, 0.05, 0.005) * baked
+    grain = noise(rng, 40, 400, 0.4)
+    curl = step(plates.border, 0.25, 0.03) * baked
+    height = 0.08 * noise(rng, 6, 60, 1.5) + 0.08 * curl - 0.45 * cracks + 0.015 * grain
+    albedo = mix((0.3, 0.2, 0.115), (0.335, 0.235, 0.145), baked)
+    albedo = shaded(albedo, 0.08 * grain + 0.1 * (plates.luck[..., 0] - 0.5) * baked - 0.6 * cracks)
+    heap = Heap(albedo, height)
+    stony = (0.17, 0.1, 0.06), (0.3, 0.18, 0.1), (0.42, 0.33, 0.23)
+    for points, radius, thickness in (places(rng, 7000, 1.1 - baked), 2.5, 0.3), (spaced(rng, 15), 7, 0.7):
+        heap.stones(rng, points, radius, at(height, points) - 0.05, tints(rng, len(points), stony, 0.12), thickness)
+    albedo, height = heap.maps()
+    return Texture(evened(albedo, (0.3, 0.205, 0.125)), spread(height), 0.92 + 0.02 * grain, 0.012)
+
+
 def asphalt(rng: np.random.Generator) -> Texture:
     grain = noise(rng, 110, 500, 0)
     heap = Heap(shaded(np.full((SIZE, SIZE, 3), (0.075, 0.075, 0.076)), 0.2 * grain), 0.06 * grain)

@@ -28,6 +28,7 @@ RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "ice": rock_textures.ice,
     "asphalt": soil_textures.asphalt,
     "meadow": cover_textures.meadow,
+    "hardpan": soil_textures.hardpan,
 }
 
 

@@ -3,14 +3,15 @@
 import math as arithmetic
 from typing import Any
 
-from .blending import DEEP_WATER
+from .blending import DEEP_WATER, FOAM
 from .haze import Veil
-from .nodes import Node, Socket, attribute, math, mix, ramp, vector
+from .mottle import value_noise
+from .nodes import Node, Socket, attribute, call, math, mix, ramp, vector
 
 LOOK, FLOW = "karst_water", "karst_flow"  # attributes of rivers and lakes: see `Sheet`
 _ABSORPTION = (-1.1, -0.5, -0.55)  # for each metre of depth, down and up again
 _SHALLOW, _DEEP = (0.035, 0.1, 0.085), (0.006, 0.04, 0.06)
-_FOAM = (0.58, 0.62, 0.63)
+_WAVE_SLOPE = 0.2
 
 
 def _seconds() -> Socket:
@@ -40,7 +41,13 @@ def sea_nodes(haze: Any) -> None:
     # The sea bed ends at the view distance, two thirds of the way out, so the water turns opaque before that.
     rim = ramp(math("LENGTH", Node("TexCoord")["Object"]), 0.4, 0.62)
     under = Node("MixShader", rim, clear, veil.over(Node("BsdfDiffuse", DEEP_WATER)[0]))[0]
-    Node("OutputMaterial", _with_reflection(under, (_noise(place, 3)["Color"] - 0.5) * 0.3, 0.12, veil))
+    # From afar, one sees the sides of waves that face one, and they mirror less. Gusts make some waters rougher.
+    geometry = Node("NewGeometry")
+    gusts = call(value_noise(), geometry["Position"] * (1 / 900, 1 / 350, 0))[0].dot((0.5, 0, 0))
+    gusts += call(value_noise(), geometry["Position"] * (1 / 170, 1 / 80, 0))[0].dot((0, 0.3, 0))
+    lean = (gusts + 1) * ramp(Node("LightPath")["Ray Length"], 60, 900) * _WAVE_SLOPE
+    ripples = geometry["Incoming"].scaled(lean, (_noise(place, 3)["Color"] - 0.5) * 0.3)
+    Node("OutputMaterial", _with_reflection(under, ripples, 0.12, veil))
 
 
 def inland_nodes(haze: Any) -> None:
@@ -59,6 +66,6 @@ def inland_nodes(haze: Any) -> None:
     cover = math("MAXIMUM", steepness * 0.85, ramp(depth, 0.4, 0.05) * speed.scaled(0.1, 0.24))
     bubbles = _noise(place * (1.1, 1.5, 2), 5, 0.72)["Fac"]
     foam = ramp(cover.scaled(0.48, 0.27) - bubbles, 0, 0.14) * ramp(cover, 0, 0.15)
-    surface = Node("MixShader", foam, surface, veil.over(Node("BsdfDiffuse", _FOAM)[0]))[0]
+    surface = Node("MixShader", foam, surface, veil.over(Node("BsdfDiffuse", FOAM)[0]))[0]
     edge = Node("MixShader", shown * ramp(depth, 0, 0.12), Node("BsdfTransparent")[0], surface)
     Node("OutputMaterial", edge[0])

@@ -6,17 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from mathutils import Vector
 from sheets import render_sheet, save_sheet
-from staging import aim, new_scene
+from staging import aim, heights_at, new_scene
 
 import karst
-from karst.core.base.arrays import Array
 from karst.core.settings.shaped_presets import SHAPED_PRESETS
 from karst.core.settings.sky import SkySettings
-
-
-def _heights(world: karst.World, along: Array) -> Array:
-    """[y, x]"""
-    return world.height(np.dstack(np.meshgrid(along, along)).reshape(-1, 2)).reshape(len(along), -1)
 
 
 def vista() -> None:
@@ -66,9 +60,9 @@ def drainage() -> None:
 
 
 def hillshades() -> None:
-    cells = []
+    cells, along = [], np.linspace(-4000, 4000, 401)
     for name in "valley", "peaks", "badlands":
-        north, east = np.gradient(_heights(karst.World.preset(name, 2), np.linspace(-4000, 4000, 401)), 20)
+        north, east = np.gradient(heights_at(karst.World.preset(name, 2), along, along[:, None]), 20)
         light = (0.5 * east - 0.5 * north + math.sqrt(0.5)) / np.sqrt(1 + east**2 + north**2)  # from the north-west
         cells.append(np.pad((255 * light[::-1].clip(0, 1)).astype(np.uint8), 2, constant_values=255))
     save_sheet("hillshades", 3, cells)

@@ -37,9 +37,9 @@ def on_ground(terrain: Any, x: float, y: float, above: float = 0) -> Vector:
     return Vector(terrain.world.raycast((x, y, 5000), (0, 0, -1)).position) + Vector((0, 0, above))
 
 
-def heights_at(terrain: Any, xs: Any, ys: Any) -> Any:
+def heights_at(world: karst.World, xs: Any, ys: Any) -> Any:
     places = np.stack(np.broadcast_arrays(xs, ys), axis=-1)
-    return terrain.world.height(places.reshape(-1, 2)).reshape(places.shape[:-1])
+    return world.height(places.reshape(-1, 2)).reshape(places.shape[:-1])
 
 
 def aim(eye: Sequence[float], target: Sequence[float]) -> None:
@@ -53,7 +53,7 @@ def dig_into_a_hillside(terrain: Any, x: float, y: float, radius: float) -> Any:
     step = 6 * radius
     xs, ys, turns = np.meshgrid(*[np.linspace(-700, 700, 60)] * 2, np.arange(16) * math.pi / 8, sparse=True)
     behind, here, ahead = (
-        heights_at(terrain, x + xs + np.cos(turns) * along, y + ys + np.sin(turns) * along)
+        heights_at(terrain.world, x + xs + np.cos(turns) * along, y + ys + np.sin(turns) * along)
         for along in (-step, 0, step)
     )
     best = np.unravel_index((np.minimum(ahead - here, step) - 2 * np.abs(behind - here)).argmax(), ahead.shape)

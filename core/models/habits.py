@@ -130,3 +130,18 @@ SHRUB = Habit(
     sway=0.07,
     limb_detail=((4, 4), (3, 2), (3, 2)),
 )
+SAGEBRUSH = SHRUB._replace(
+    foliage="pine",
+    leaf=(0.15, 0.165, 0.105),
+    wood=((0.16, 0.135, 0.11), (0.2, 0.18, 0.15)),
+    radius=0.035,
+    wander=0.05,
+    bare=0.22,
+    stoutness=0.035,
+    spread=(0.3, 0.18),
+    clump=(0.2, 0.18),
+    flatness=0.1,
+    droop=-1.5,
+    cards=((16, 0.27), (4, 0.55), (1, 0.85)),
+    sway=0.03,
+)

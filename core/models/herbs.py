@@ -1,4 +1,4 @@
-"""Patches of grass, flowers and reeds. Coarser levels keep some of the blades, and widen them to cover as much."""
+"""Grass, tussocks, flowers and reeds. Coarser levels keep some of the blades, and widen them to cover as much."""
 
 from typing import NamedTuple
 
@@ -106,6 +106,21 @@ def grass(rng: Random, kind: Kind) -> list[Model]:
         [_darker(_drawn(leaves, 24, 2, 0.36, 1), 0.82)],
     ]
     return [swaying(joined(parts), kind.height, 0.06) for parts in levels]
+
+
+def tussock(rng: Random, kind: Kind) -> list[Model]:
+    """One fountain of dry blades. It keeps its own colour, since it stands on bare ground."""
+    count = 420
+    spread = rng.random((count, 1)) ** 0.7
+    outward = heading(rng.uniform(0, 2 * np.pi, count))
+    roots = outward * spread * 0.22 * kind.crown - _DEPTH * UP
+    lengths = rng.uniform(0.55, 1.05, (count, 1))
+    reach = unit(outward + rng.normal(0, 0.3, (count, 3)) * (1, 1, 0)) * spread * lengths * 0.9 * kind.crown
+    rise = UP * (kind.height * lengths * (1 - 0.6 * spread**2) + _DEPTH)
+    colours = blend((0.19, 0.22, 0.09), (0.42, 0.35, 0.19), spread[:, 0] + rng.normal(0.1, 0.3, count))
+    leaves = Leaves(roots, roots + 0.35 * reach + 0.85 * rise, roots + reach + rise, np.cross(outward, UP), colours)
+    levels = (count, 4, 0.007), (190, 3, 0.016), (70, 2, 0.055), (20, 2, 0.2)
+    return [swaying(_drawn(leaves, *level, 0), kind.height, 0.06) for level in levels]
 
 
 def _blooms(centres: Array, faces: Array, radii: Array, colours: Array, petals: int) -> Model:

@@ -11,7 +11,7 @@ from . import habits
 from .cactus import cactus
 from .crowns import clumped_plant
 from .dripstones import column, stalactite, stalagmite
-from .herbs import flowers, grass, reeds
+from .herbs import flowers, grass, reeds, tussock
 from .logs import log
 from .model import Colour, Model, Random, Surface, face_normals, facing_normals
 from .palm import palm
@@ -50,6 +50,8 @@ _RECIPES = {
     "stalagmite": _any_variant(stalagmite, Surface.CALCITE),
     "column": _any_variant(column, Surface.CALCITE),
     "rubble": _any_variant(rubble, Surface.ROCK),
+    "tussock": _any_variant(tussock, Surface.GRASS),
+    "sagebrush": _any_variant(functools.partial(clumped_plant, habits.SAGEBRUSH), *_WOODY),
 }
 
 

@@ -74,7 +74,7 @@ def _nuts(rng: Random, top: Array) -> Model:
 def palm(rng: Random, kind: Kind) -> list[Model]:
     curve = bends(rng, rng.uniform(0.4, 1.1), 0.05)
     curve[1] += 0.45 * curve[0]  # it leans at its foot, and straightens towards the light
-    trunk = Trunk(kind.height - 0.66 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38)
+    trunk = Trunk(kind.height - 0.66 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38, roots=0.1)
     top = trunk.points(np.array(trunk.height))
     fronds = _grow(rng, kind, top)
     ribs = _whole_fronds(fronds, slice(None), tuple(np.linspace(0, 1, 9)), tuple(np.linspace(0.11, 0.02, 9)))

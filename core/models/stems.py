@@ -58,6 +58,7 @@ class Trunk(NamedTuple):
     colours: tuple[Colour, Colour]  # low down and high up
     bends: Array  # [wave, axis], in metres
     taper: float = 0.93  # the share of its radius that it has lost at its top
+    roots: float = 0.7  # how far they stand out from its foot, in radii
 
     def points(self, heights: Array) -> Array:
         t = np.maximum(heights, 0) / self.height
@@ -84,7 +85,7 @@ class Trunk(NamedTuple):
         relief: ArrayLike = 1.0
         if lod == 0:
             roots = np.where(np.arange(sides) % 3 == 0, rng.uniform(0.4, 1, sides), rng.uniform(-0.1, 0.2, sides))
-            lumps = 1 + 0.7 * flare[:, None] * roots + rng.normal(0, 0.03, (len(heights), sides))
+            lumps = 1 + self.roots * flare[:, None] * roots + rng.normal(0, 0.03, (len(heights), sides))
             relief = lumps[:, np.arange(sides + 1) % sides]
         return tubes(self.points(heights)[None], radii, sides, self.bark, colours[:, None], relief)
 

@@ -46,6 +46,8 @@ KINDS = {
     "stalagmite": Kind(1.6, 0.9, 16.0, 0.45, 200.0, 120.0, tilt_max=2.0, scale_min=0.4, scale_max=1.7, surface="floor"),
     "column": Kind(6.0, 1.4, 22.0, 1.0, 15.0, 120.0, tilt_max=0.0, surface="floor"),
     "rubble": Kind(0.9, 1.6, 18.0, 0.9, 40.0, 120.0, align=1.0, scale_min=0.5, scale_max=2.0, surface="floor"),
+    "tussock": Kind(0.6, 0.5, 10.0, 0.0, 900.0, 160.0, align=0.5, tilt_max=10.0, scale_min=0.5, scale_max=1.4),
+    "sagebrush": Kind(1.0, 0.9, 16.0, 0.15, 200.0, 700.0, align=0.5, tilt_max=8.0, scale_min=0.5, scale_max=1.6),
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm"

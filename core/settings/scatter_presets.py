@@ -69,15 +69,17 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "badlands": [
         _rule("Cactus", "cactus", 16, _clumps(170), layers=[GRASS, SAND], slope_max=20.0),
-        _rule("Scrub", "shrub", 70, _clumps(50), slope_max=24.0, scale_min=0.3, scale_max=0.9),
+        _rule("Scrub", "sagebrush", 260, _clumps(50, 0.8), slope_max=26.0),
+        _rule("Junipers", "shrub", 9, _clumps(140), slope_max=26.0, wetness_min=0.3, scale_min=1.0, scale_max=2.4)
+        | {"view_distance": 3000.0},
         _rule("River Trees", "broadleaf", 45, _clumps(90), water_min=0.15, slope_max=20.0, scale_max=0.8)
         | {"scale_min": 0.4},
-        _rule("Dry Grass", "grass", 3000, _clumps(14), layers=[GRASS], slope_max=22.0, scale_min=0.5),
-        _rule("Tufts", "grass", 500, _clumps(14), layers=[SAND], slope_max=22.0, scale_min=0.5, seed=1),
+        _rule("Dry Grass", "tussock", 5000, _clumps(14, 0.7), layers=[GRASS], slope_max=22.0),
+        _rule("Tufts", "tussock", 900, _clumps(14), layers=[SAND, SCREE], slope_max=28.0, seed=1),
         _REEDS,
         _FALLEN,
         _BOULDERS,
-        _STONES | {"layers": [], "density": 350},
+        _STONES | {"layers": [], "density": 700},
     ],
     "karst": [
         _rule("Hill Forest", "broadleaf", 95, _KARST_WOOD, _clumps(45, 0.6), height_min=22.0, scale_min=0.4)
@@ -88,6 +90,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         | _SOIL
         | {"view_distance": 800.0},
         *_meadow(),
+        _rule("Sedge", "grass", 6000, _clumps(7, 0.6), layers=[MOSS], slope_max=50.0, scale_max=0.9, seed=2),
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
         _rule("Bushes", "shrub", 110, _clumps(14), layers=[GRASS], slope_max=18.0, clearing=25.0, seed=1)
@@ -110,8 +113,10 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "dunes": [
         _rule("Palms", "palm", 45, _clumps(50), noise_min=0.8, noise_scale=900.0, slope_max=9.0, curvature_max=0.0),
-        _rule("Scrub", "shrub", 12, _clumps(120), slope_max=10.0, scale_min=0.3, scale_max=0.8),
-        _rule("Dry Grass", "grass", 160, _clumps(60), slope_max=12.0, scale_min=0.5),
+        _rule("Oasis Grass", "tussock", 9000, _clumps(9, 0.7), noise_min=0.78, noise_scale=900.0, slope_max=10.0),
+        _rule("Oasis Shrubs", "shrub", 200, _clumps(20), layers=[GRASS], slope_max=9.0),
+        _rule("Scrub", "sagebrush", 30, _clumps(120), slope_max=10.0),
+        _rule("Dry Grass", "tussock", 260, _clumps(60), slope_max=12.0, seed=1),
         _rule("Boulders", "boulder", 30, _clumps(40), layers=[ROCK, SCREE], slope_max=38.0),
     ],
 }

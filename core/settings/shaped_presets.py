@@ -87,6 +87,12 @@ def _spur(radius: float, height: float) -> list[Values]:
     return [form | {"after_drainage": True} for form in (spur | {"edge_softness": 0.4, "roughness": 0.3}, top)]
 
 
+def _crags(radius: float, height: float, above: float) -> Values:
+    """Knolls and outcrops on the high slopes, which would be too smooth without them."""
+    knolls = {"kind": "noise", "radius": radius, "height": height, "frequency": 16, "roughness": 1.6, "seed": 5}
+    return knolls | {"mask": {"height_min": above, "height_softness": 4 * height}, "after_drainage": True}
+
+
 def _surroundings(gullies: float, detail: float, **more: float) -> Values:
     """The shaping of the noise, which is the land beyond the square and part of the uplift within it."""
     bends = {"warp": 700.0, "warp_scale": 3800.0}
@@ -110,6 +116,7 @@ def _hoodoos(x: float, y: float, radius: float, seed: int) -> Values:
 # Rivers would cut through the rim of the crater.
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
+_YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
@@ -127,9 +134,10 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(185),
             _plain(1550, 300),
             *_spur(600, 125),
+            _crags(7000, 40, 260),
         ],
         "drainage": _drainage(
-            age=0.66, hardness=0.43, talus_angle=26, gullies=0.45, sediment=0.6, slope_length=270, basin_size=1200
+            age=0.66, hardness=0.43, talus_angle=26, gullies=0.6, sediment=0.6, slope_length=270, basin_size=1200
         ),
         "biomes": {
             "warmth": 0.85,
@@ -174,10 +182,11 @@ SHAPED_PRESETS: dict[str, Values] = {
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.54,
+            "curvature_scale": 50.0,
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
             "rock": {"slope_min": 40.0},
             "sand": {"layer": DRY_GRASS, "height_max": 12_000.0, "moisture_max": 0.36, "softness": 1.0},
-            "snow": {"temperature_max": 0.13, "slope_max": 52.0},
+            "snow": {"temperature_max": 0.13, "slope_max": 56.0, "softness": 0.6},
             "rules": [
                 _SUNBURNT | {"height_min": 480.0, "height_softness": 260.0, "temperature_min": 0.3},
                 _SUMMIT_GRASS | {"temperature_min": 0.28, "temperature_max": 0.4},
@@ -185,8 +194,10 @@ SHAPED_PRESETS: dict[str, Values] = {
                 {"layer": SCREE, "slope_max": 34.0, "temperature_min": 0.13, "temperature_max": 0.29},
                 {"layer": SCREE, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.16},
                 # Snow lasts longest on the shaded side, and in the gullies that avalanches fill.
-                {"layer": SNOW, "temperature_max": 0.26, "northness_min": 0.3, "slope_max": 48.0},
-                {"layer": SNOW, "temperature_max": 0.3, "flow_min": 0.25, "slope_max": 50.0},
+                {"layer": SNOW, "temperature_max": 0.24, "northness_min": 0.3, "slope_max": 50.0, "softness": 0.6},
+                {"layer": SNOW, "temperature_max": 0.18, "curvature_max": -0.1, "slope_max": 60.0, "softness": 0.6},
+                {"layer": SNOW, "temperature_max": 0.25, "curvature_max": -0.22, "slope_max": 60.0, "softness": 0.6}
+                | {"noise_min": 0.45, "noise_scale": 300.0},
                 *bed_rules(SCREE, FOREST_FLOOR),
             ],
         },
@@ -227,7 +238,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "snow": _NO_SNOW,
             "grass": {"flow_max": 1.0, "moisture_min": 0.0},
             "rules": [
-                {"layer": GRASS, "slope_max": 14.0, "noise_min": 0.56, "noise_scale": 60.0, "softness": 0.9},
+                {"layer": GRASS, "slope_max": 14.0, "noise_min": 0.58, "noise_scale": 22.0, "softness": 1.0},
                 {"layer": GRASS, "slope_max": 20.0, "wetness_min": 0.6, "softness": 0.8},
                 {"layer": SCREE, "slope_min": 19.0, "slope_max": 33.0, "noise_min": 0.4, "noise_scale": 45.0},
                 {"layer": SCREE, "scree_min": 0.55, "slope_max": 38.0},
@@ -278,8 +289,11 @@ SHAPED_PRESETS: dict[str, Values] = {
             {"kind": "dunes", "radius": 24_000, "height": 55, "rotation": 20},
             _mountain(-1500, 3300, 1100, 330, 0) | {"roughness": 1},
             _mountain(3000, 1500, 750, 220, 1) | {"roughness": 1},
-            {"kind": "dunes", "radius": 24_000, "height": 2.5, "rotation": 50, "seed": 1},
+            {"kind": "dunes", "radius": 24_000, "height": 1.6, "rotation": 50, "seed": 1}
+            | {"mask": {"slope_max": 9.0, "noise_min": 0.5, "noise_scale": 500.0}},
             *_knoll(400),
+            _crags(1300, 16, 40) | {"center": (-1500, 3300)},
+            _crags(1000, 13, 30) | {"center": (3000, 1500)},
         ],
         "biomes": {
             "warmth": 1.0,

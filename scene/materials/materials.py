@@ -167,7 +167,7 @@ class Materials(FarMapBlocks):
         parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
         parts += [layer.bedding for layer in layers if layer.bedding]
         make_nodes = functools.partial(palette_shaders.palette_nodes, layers, shared, steps, palette.triplanar)
-        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"in parts": recipe}, parts)
+        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"with surf": recipe}, parts)
         if tuple(group.get(_BLEND, ())) != blend:
             group[_BLEND] = blend
             numbers = [number % PACKED for number in blend]
@@ -181,7 +181,7 @@ class Materials(FarMapBlocks):
         kind = len(layers), any(layer.bumpy for layer in layers)
         make_nodes = functools.partial(blending.blend_nodes, *kind)
         # It is fed by position, and a group that is rebuilt keeps its sockets' order. So new inputs need a new role.
-        mixer = self._group(f"mottled blend {kind}", ".Karst Blend", make_nodes, kind)
+        mixer = self._group(f"blend with surf {kind}", ".Karst Blend", make_nodes, kind)
         deep = [layer for layer in layers if layer.heights]
         if not deep:
             return palette_shaders.Parts(self._knob_group, mixer, None, None, far_maps)
@@ -206,6 +206,7 @@ class Materials(FarMapBlocks):
             palette.variation_scale,
             land.sea_level if land.water else _NO_SEA,
             palette.wet_band,
+            palette.surf,
         )
         set_knobs(group, dict(zip(palette_shaders.KNOBS, values, strict=True)))
         return group

@@ -14,14 +14,14 @@ from .materials import Materials
 from .palette import add_layer, repack
 
 SOURCES = tuple(LAYER_DEFAULTS)  # by their usual numbers
-_WET_BANDS = {"volcano": 1.0, "karst": 0.5}  # metres
+_SHORES = {"wet_band": {"volcano": 1.0, "karst": 0.5}, "surf": {"volcano": 1.6}}  # metres
 # The built-in layers that a preset puts in the place of the usual ones.
 _STAND_INS = {
     "valley": {"grass": "meadow"},
     "peaks": {"grass": "meadow"},
     "karst": {"grass": "meadow", "rock": "limestone", "dirt": "silt"},
     "volcano": {"grass": "meadow", "rock": "basalt"},
-    "badlands": {"grass": "dry_grass", "rock": "sandstone"},
+    "badlands": {"grass": "dry_grass", "rock": "sandstone", "sand": "hardpan"},
     "dunes": {"grass": "dry_grass", "rock": "sandstone"},
 }
 # What a user can change about how a built-in layer looks, besides its colours.
@@ -42,6 +42,7 @@ _TEMPERATE: dict[str, tuple[Colour, Colour]] = {
     "dry_grass": ((0.8, 0.88, 0.8), (0.4, 0.37, 0.14)),
     "forest_floor": ((0.72, 0.88, 0.75), (0.13, 0.105, 0.03)),
 }
+_GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.74, 0.79, 0.76), (0.27, 0.25, 0.23))}
 # The tint and Solid colour that presets give built-in layers.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -51,25 +52,28 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     },
     "islands": {"sand": ((1.3, 1.38, 1.5), (0.78, 0.68, 0.47)), "grass": ((0.75, 1.0, 0.8), (0.11, 0.28, 0.06))},
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
-    "valley": _TEMPERATE,
-    "peaks": _TEMPERATE,
+    "valley": _TEMPERATE | _GREY_ROCK,
+    "peaks": _TEMPERATE | _GREY_ROCK,
     "karst": {"meadow": ((1.25, 1.32, 1.0), (0.2, 0.32, 0.09)), "forest_floor": _TEMPERATE["forest_floor"]},
     "volcano": {
         **_TEMPERATE,
         "meadow": ((1.0, 1.15, 0.9), (0.17, 0.3, 0.08)),
-        "basalt": ((1.3, 1.25, 1.2), (0.1, 0.1, 0.11)),
-        "scree": ((0.55, 0.43, 0.38), (0.22, 0.15, 0.13)),
+        "basalt": ((1.55, 1.42, 1.25), (0.1, 0.1, 0.11)),
+        "sand": ((1.2, 1.3, 1.45), (0.72, 0.62, 0.42)),
+        "scree": ((0.4, 0.35, 0.27), (0.22, 0.15, 0.13)),
     },
     "badlands": {
-        "sand": ((0.82, 0.68, 0.6), (0.62, 0.44, 0.24)),
+        "hardpan": ((1.0, 0.92, 0.85), (0.62, 0.44, 0.24)),
+        "dry_grass": ((1.2, 1.02, 1.1), (0.45, 0.41, 0.14)),
+        "sandstone": ((0.85, 0.82, 0.8), (0.56, 0.22, 0.12)),
         "scree": ((1.4, 0.9, 0.6), (0.4, 0.26, 0.2)),
         "gravel": ((1.3, 1.1, 0.95), (0.46, 0.4, 0.33)),
         "dirt": ((2.2, 1.3, 1.1), (0.42, 0.18, 0.09)),
         "mud": ((2.2, 1.8, 1.6), (0.17, 0.1, 0.06)),
     },
     "dunes": {
-        "sand": ((1.05, 0.8, 0.55), (0.72, 0.44, 0.18)),
-        "sandstone": ((0.6, 0.62, 0.68), (0.3, 0.15, 0.1)),
+        "sand": ((0.92, 0.72, 0.54), (0.72, 0.44, 0.18)),
+        "sandstone": ((0.62, 0.76, 0.78), (0.3, 0.15, 0.1)),
         "scree": ((1.2, 0.8, 0.55), (0.36, 0.26, 0.2)),
         "gravel": ((1.9, 1.5, 1.1), (0.5, 0.4, 0.3)),
     },
@@ -80,8 +84,9 @@ def match_preset(obj: Any, preset: str) -> None:
     """Give the built-in layers a preset's maps and colours, but keep what the user has changed."""
     palette = obj.karst.palette
     with quietly():
-        if any(_is_near(palette.wet_band, band) for band in (0, *_WET_BANDS.values())):
-            palette.wet_band = _WET_BANDS.get(preset, 0)
+        for name, values in _SHORES.items():
+            if any(_is_near(getattr(palette, name), value) for value in (0, *values.values())):
+                setattr(palette, name, values.get(preset, 0))
         for layer in palette.layers:
             if layer.source not in LAYER_DEFAULTS:
                 continue

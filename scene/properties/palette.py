@@ -38,6 +38,7 @@ BUILT_IN = (
     "ice",
     "asphalt",
     "meadow",
+    "hardpan",
 )
 
 
@@ -137,6 +138,7 @@ class KarstPalette(bpy.types.PropertyGroup):
     height_blend: _slider("Height Blend", "How far the higher layer cuts through the lower", 0.5, 0, 1)
     variation_scale: _length("Variation Scale", "Width of the largest patches of variation", 90, 1, 10_000)
     wet_band: _length("Wet Band", "How far above the sea the shore is dark and glossy", 0, 0, 20)
+    surf: _length("Surf", "The depth of the sea down to which lines of foam follow the shore", 0, 0, 20)
     # Off in the files that were saved without it, which keep their look. A new terrain turns it on.
     far_maps: BoolProperty(
         name="Far Maps",

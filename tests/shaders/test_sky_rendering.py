@@ -75,6 +75,38 @@ def test_the_sun_is_where_the_sky_has_it(bpy, terrain, pictures, engine):
     assert np.argwhere(light > light.max() / 2).mean(axis=0) == pytest.approx((23.5, 23.5), abs=1)
 
 
+@pytest.mark.parametrize(("time", "cloud"), [(12, 0), (17.7, 0), (15, 0.85)])
+def test_the_lamp_has_the_sunlight_that_the_shaders_work_out(bpy, terrain, pictures, time, cloud):
+    terrain.object.hide_render = True
+    sky = terrain.add_sky(time=time, cloud=cloud)
+    tree = bpy.context.scene.world.node_tree
+    daylight = next(node for node in tree.nodes if "Sunlight" in node.outputs)
+    background = next(node for node in tree.nodes if node.type == "BACKGROUND")
+    tree.links.new(daylight.outputs["Sunlight"], background.inputs[0])
+    lamp = sky.sun.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    light = np.array(lamp.color) * lamp.energy
+    assert 6 * picture(bpy, pictures, "CYCLES", 4)[0, 0] == pytest.approx(light, rel=0.01)
+
+
+def test_no_dark_band_lies_between_the_end_of_pale_ground_and_the_sky(bpy, terrain, pictures):
+    for layer in terrain.settings.palette.layers:
+        layer.tint = 0.6, 0.6, 0.6
+    pictures.aim((0, 0, 900), (0, 20_000, 0))
+    bpy.context.scene.camera.data.lens = 200
+    rows = picture(bpy, pictures, "CYCLES").mean(axis=(1, 2))
+    assert rows[12:24].min() > 0.9 * min(rows[11], rows[-1])
+
+
+def test_surf_whitens_only_the_shallows(bpy, terrain, pictures):
+    land, palette = terrain.settings.landscape, terrain.settings.palette
+    land.water, palette.surf = True, 2
+    pictures.aim((0, 0, 100), (0, 0, 0), 150)
+    foam = []
+    for land.sea_level in -0.5, 0.3, 2.5:
+        foam.append((picture(bpy, pictures, "CYCLES", 24)[..., 0] > 0.25).mean())
+    assert foam[0] == foam[2] == 0 and 0.15 < foam[1] < 0.95
+
+
 def test_haze_stays_out_of_a_bake_in_the_users_own_scene(bpy, terrain, pictures):
     terrain.add_sky(haze=1)
     terrain.build((0, 0, 0))

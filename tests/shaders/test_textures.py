@@ -20,6 +20,7 @@ ALBEDOS = {
     "ice": ((0.3, 0.4, 0.5), (0.5, 0.62, 0.7)),
     "asphalt": ((0.08, 0.08, 0.08), (0.14, 0.14, 0.14)),
     "meadow": ((0.085, 0.11, 0.03), (0.11, 0.14, 0.05)),
+    "hardpan": ((0.25, 0.17, 0.1), (0.4, 0.3, 0.2)),
 }
 
 
@@ -46,7 +47,7 @@ def test_the_lists_of_layers_agree_and_keep_their_numbers():
     from karst.scene.properties.palette import BUILT_IN
 
     assert list(BUILT_IN) == list(LAYER_DEFAULTS) == list(textures.RECIPES)
-    assert list(BUILT_IN[9:19]) == list(ALBEDOS)
+    assert list(BUILT_IN[9:]) == list(ALBEDOS)
     assert layer_title("dry_grass") == "Dry Grass"
 
 

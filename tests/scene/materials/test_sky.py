@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from mathutils import Vector
 from stored import WORLDS
 
 import karst
@@ -25,7 +26,27 @@ def test_the_users_world_is_kept_through_a_save_and_comes_back(bpy, terrain, tmp
     scene = bpy.context.scene
     assert scene.world.node_tree.nodes["Background"].inputs[0].default_value[:] == (1, 0, 0, 1)
     assert [each.name for each in bpy.data.worlds] == ["Mine"] and scene.view_settings.view_transform == "AgX"
-    assert not any(each.type == "LIGHT" for each in bpy.data.objects)
+    assert not any(each.type == "LIGHT" for each in bpy.data.objects) and not scene.view_settings.use_curve_mapping
+
+
+def test_deep_shade_is_not_shown_as_black(bpy, terrain, tmp_path):
+    import pictures
+
+    terrain.add_sky()
+    image = bpy.data.images.new("Greys", 2, 1, float_buffer=True)
+    image.pixels = 0.002, 0.002, 0.002, 1, 0.012, 0.012, 0.012, 1
+    image.save_render(str(tmp_path / "a.png"))
+    darker, lighter = 255 * pictures.read(tmp_path / "a.png")[0, :, 0]
+    assert darker < 12 and lighter > darker + 7
+
+
+def test_curves_that_the_user_drew_are_left_as_they_are(bpy, terrain):
+    view = bpy.context.scene.view_settings
+    view.use_curve_mapping = True
+    view.curve_mapping.curves[3].points.new(0.5, 0.7)
+    view.use_curve_mapping = False
+    terrain.add_sky()
+    assert not view.use_curve_mapping and not any(view.curve_mapping.black_level)
 
 
 def test_a_view_transform_and_a_view_distance_that_the_user_chose_stay(bpy, terrain):
@@ -75,7 +96,7 @@ def test_an_earlier_file_keeps_its_look_until_it_is_given_a_sky(bpy):
     terrain.settings.view_distance = 60
     terrain.build((0, 0, 0))
     palette = terrain.settings.palette
-    assert not (palette.far_maps or palette.wet_band) and terrain.settings.sharp_crests == "never"
+    assert not (palette.far_maps or palette.wet_band or palette.surf) and terrain.settings.sharp_crests == "never"
     assert not any(layer.mottle for layer in palette.layers)
     ground = terrain.chunk_objects()[0].data.materials[0].node_tree
     ground.nodes.new("ShaderNodeValue").name = "Mine"
@@ -121,3 +142,10 @@ def test_view_points_are_at_eye_height_on_dry_ground_and_face_the_mountain(bpy, 
     assert (places[0] - places[1]).length > 100
     with pytest.raises(KarstError, match="number"):
         terrain.camera_to_view_point(-1)
+
+
+def test_no_view_point_faces_a_bank_of_rock(bpy):
+    terrain = karst.add_terrain("badlands", 0)
+    terrain.add_sky(time=16)
+    camera = terrain.camera_to_view_point()
+    assert terrain.world.raycast(camera.location, camera.rotation_euler.to_matrix() @ Vector((0, -0.1, -1)), 30) is None
