@@ -49,7 +49,8 @@ def horizon() -> None:
     colour = sunlight.scaled(glow, skylight)
     height = math("MAXIMUM", height, 2 * CLEAR_DISTANCE)
     length = height / math("MAXIMUM", direction.dot((0, 0, -1)), 1e-6)
-    depth = call(haze_depth(), height, 0, length, extinction)[0] + (length / _HIDDEN) ** 3
+    across = math("LENGTH", direction * (1, 1, 0)) * length
+    depth = call(haze_depth(), height, 0, length, extinction)[0] + (across / _HIDDEN) ** 3
     lowland = colour.scaled(_scattered(depth), colour.dot((1, 1, 1)) * _exp(depth * -1) * _LOWLAND)
     outputs({"Haze": colour, "Lowland": lowland}, colours=["Haze", "Lowland"])
 
@@ -73,9 +74,9 @@ def haze() -> None:
     behind = horizon_in(air, direction, start)
     # Only where the world's lowland is behind it. Against the sky, the ground's end is one more skyline.
     is_low = ramp(climb, 0.025, 0) * air.has_sky
-    depth += (length / math("MAXIMUM", view_distance * _CLOSING, _HIDDEN)) ** 3 * is_low * ramp(air.extinction, 0, 0.02)
-    across = math("LENGTH", direction * (1, 1, 0)) * length / view_distance
-    closing = smooth_ramp(across, _CLOSING, 0.98) * is_low
+    across = math("LENGTH", direction * (1, 1, 0)) * length
+    depth += (across / math("MAXIMUM", view_distance * _CLOSING, _HIDDEN)) ** 3 * is_low * ramp(air.extinction, 0, 0.02)
+    closing = smooth_ramp(across / view_distance, _CLOSING, 0.98) * is_low
     amount = mix(1 - _exp(depth * -1), 1, closing)
     colour = mix(behind["Haze"] * _scattered(depth), behind["Lowland"], closing) / amount
     # It is seen, and reflected, but it lights nothing.

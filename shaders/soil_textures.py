@@ -16,6 +16,16 @@ def sand(rng: np.random.Generator) -> Texture:
     return Texture(shaded(albedo, 0.06 * grain), height, np.full_like(height, 0.92), 0.014)
 
 
+def dune_sand(rng: np.random.Generator) -> Texture:
+    """Fine ripples that fork and join. All are of one height, since a calm patch would mark every repeat."""
+    waves = noise(rng, 30, 36, 0, 3.2, 0.35)
+    ripples = waves / np.sqrt(2 * blurred(waves**2, 5))
+    grain = noise(rng, 90, 400, 0.1)
+    height = spread(ripples + 0.05 * grain)
+    albedo = mix((0.49, 0.38, 0.232), (0.54, 0.43, 0.273), height)
+    return Texture(shaded(albedo, 0.05 * grain), height, np.full_like(height, 0.92), 0.0035)
+
+
 def snow(rng: np.random.Generator) -> Texture:
     drifts = noise(rng, 2, 40, 1.9, 1.8, 0.5) - 0.2 * np.abs(noise(rng, 8, 50, 1.5, 3, 0.6))
     grain = noise(rng, 80, 400, 0.2)
@@ -145,7 +155,7 @@ def hardpan(rng: np.random.Generator) -> Texture:
     for points, radius, thickness in (places(rng, 7000, 1.1 - baked), 2.5, 0.3), (spaced(rng, 15), 7, 0.7):
         heap.stones(rng, points, radius, at(height, points) - 0.05, tints(rng, len(points), stony, 0.12), thickness)
     albedo, height = heap.maps()
-    return Texture(evened(albedo, (0.3, 0.205, 0.125)), spread(height), 0.92 + 0.02 * grain, 0.012)
+    return Texture(evened(albedo, (0.3, 0.205, 0.125)), spread(height), 0.88 + 0.02 * grain, 0.012)
 
 
 def asphalt(rng: np.random.Generator) -> Texture:

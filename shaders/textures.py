@@ -29,6 +29,7 @@ RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "asphalt": soil_textures.asphalt,
     "meadow": cover_textures.meadow,
     "hardpan": soil_textures.hardpan,
+    "dune_sand": soil_textures.dune_sand,
 }
 
 

@@ -115,6 +115,8 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
     sites, distances, shares = _shown(placer, view, placer.sites_in(box, near, view))
     if not len(distances) and canopy is None:
         return None
+    if dressing.path and len(distances):  # the ground's detail follows it too
+        distances = _distances_from(np.array(dressing.path), sites.metres)
     kinds = [KINDS[each.rule.source] for each in rules.every]
     scales = scales_of(rules, sites)
     positions = positions_of(rules, sites, scales)
@@ -129,8 +131,6 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
     # Each changes its model at a distance of its own, so that no ring shows.
     finest = np.array([kind.finest or 1 for kind in kinds])[sites.rules] * dressing.detail * scales
     finest *= 0.85 + 0.3 * shares_of(sites, TINT)
-    if dressing.path and len(distances):
-        distances = _distances_from(np.array(dressing.path), sites.metres)
     lods = np.minimum(np.ceil(np.log(np.maximum(distances / finest, 1)) / np.log(LOD_STEP)), LODS - 1)
     is_own = rules.values["source"][sites.rules] == OWN_SOURCE
     models = np.where(is_own, draw(sites.luck, CHOICE), variants_of(sites) * LODS + lods)

@@ -14,7 +14,7 @@ from .octree import NO_KEYS, OctreeGeometry, Tree, can_hold, tree_for, union_sor
 CameraPath = tuple[tuple[float, float, float], ...]
 _SPACING = 8  # voxels between its places
 _MOST_PLACES = 4000
-_TOO_LONG = "The camera's path is too long to hold its detail. Use a shorter frame range or a lower Render Detail."
+_TOO_LONG = "The camera's path is too long for its detail. Lower Render Detail, hold fewer frames, or release it."
 
 
 def _gap(places: Array, viewer: Array) -> float:

@@ -22,7 +22,11 @@ def _viewers(live: LiveTerrain, scene: Any) -> Iterator[Array]:
             raise KarstError(f"The scene {scene.name} has no camera, so there is no path to hold detail along.")
         depsgraph = bpy.context.evaluated_depsgraph_get()
         camera = scene.camera.evaluated_get(depsgraph)
-        into = inverse(obj.name, np.array(obj.evaluated_get(depsgraph).matrix_world))
+        posed = obj.evaluated_get(depsgraph)
+        for each in posed, camera:
+            if not each.is_evaluated:
+                raise KarstError(f"{each.name} is disabled in viewports, so its movement cannot be followed.")
+        into = inverse(obj.name, np.array(posed.matrix_world))
         yield camera_viewer(field, into, camera, np.array(camera.matrix_world))
 
 

@@ -1,6 +1,5 @@
 """Giving a scene its sun, sky and haze, and taking them away again."""
 
-import contextlib
 from typing import Any
 
 import bpy
@@ -13,15 +12,13 @@ from ..common.viewer import transformed, world_matrix
 from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping
 from ..materials.materials import Materials
 from ..materials.sky import new_sun, new_world
+from ..materials.view_transform import restore_view, suit_view
 from ..properties.generate import write_settings
 from ..properties.sky import sky_of
 from ..properties.terrain import all_terrains, terrain_objects
 from ..runtime.live_terrain import LiveTerrain
 from .creation import reach_the_horizon
 
-_VIEW_TRANSFORM = "Khronos PBR Neutral"  # AgX, which is the default, turns a daylit sky grey
-# That transform takes away the sheen that it expects of every surface, which turns the shade of matt ground black.
-_BLACK_LEVEL = (-0.018,) * 3
 _LOWLAND_PERCENTILE = 10
 
 
@@ -55,8 +52,7 @@ def remove_sky(scene: Any) -> None:
     sky, world = sky_of(scene), scene.world
     if sky is None:
         raise KarstError(f"The scene {scene.name} has no sky from Karst.")
-    if sky.earlier_transform:
-        _restore_view(scene.view_settings, sky.earlier_transform)
+    restore_view(scene.view_settings, sky)
     scene.world, sun = sky.earlier_world, sky.sun
     if sun and sun.name in scene.collection.objects:
         scene.collection.objects.unlink(sun)
@@ -73,37 +69,8 @@ def _sky_set_aside(scene: Any) -> Any:
 def _use_world(scene: Any, world: Any) -> Any:
     sky = world.karst_sky
     sky.earlier_world, scene.world = scene.world, world
-    view = scene.view_settings
-    if (view.view_transform, view.look, view.use_curve_mapping) == ("AgX", "None", False):
-        with contextlib.suppress(TypeError):  # a studio's own colour configuration may lack it
-            view.view_transform, sky.earlier_transform = _VIEW_TRANSFORM, "AgX"
-            _lift_shade(view)
+    suit_view(scene.view_settings, sky)
     return sky
-
-
-def _lift_shade(view: Any) -> None:
-    view.use_curve_mapping = True
-    if _are_straight(view.curve_mapping, (0, 0, 0)):
-        view.curve_mapping.black_level = _BLACK_LEVEL
-        view.curve_mapping.update()
-    else:
-        view.use_curve_mapping = False  # the user has drawn them, and turned them off
-
-
-def _restore_view(view: Any, transform: str) -> None:
-    """But for what the user has changed since."""
-    if view.view_transform == _VIEW_TRANSFORM:
-        view.view_transform = transform
-    if view.use_curve_mapping and _are_straight(view.curve_mapping, _BLACK_LEVEL):
-        view.curve_mapping.black_level = 0, 0, 0
-        view.curve_mapping.update()
-        view.use_curve_mapping = False
-
-
-def _are_straight(mapping: Any, black_level: tuple[float, ...]) -> bool:
-    points = {tuple(point.location) for curve in mapping.curves for point in curve.points}
-    levels = mapping.black_level, mapping.white_level
-    return points == {(0, 0), (1, 1)} and np.allclose(levels, (black_level, (1, 1, 1)))
 
 
 def _lowland_height(live: LiveTerrain) -> float:

@@ -57,7 +57,8 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
     "ice": {"scale": 7.0, "parallax_depth": 0.06, "variation": 0.2, "colour": (0.42, 0.68, 0.85)},
     "asphalt": {"scale": 3.0, "parallax_depth": 0.01, "variation": 0.25, "colour": (0.115, 0.12, 0.135)},
     "meadow": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.6, "mottle": 1.0, "colour": (0.25, 0.3, 0.11)},
-    "hardpan": {"scale": 3.0, "parallax_depth": 0.03, "variation": 0.5, "mottle": 0.4, "colour": (0.62, 0.44, 0.24)},
+    "hardpan": {"scale": 3.0, "parallax_depth": 0.03, "variation": 0.5, "mottle": 0.4, "colour": (0.66, 0.38, 0.24)},
+    "dune_sand": {"scale": 5.0, "parallax_depth": 0.02, "variation": 0.35, "mottle": 0.1, "colour": (0.82, 0.66, 0.42)},
 }
 
 

@@ -20,9 +20,9 @@ _STAND_INS = {
     "valley": {"grass": "meadow"},
     "peaks": {"grass": "meadow"},
     "karst": {"grass": "meadow", "rock": "limestone", "dirt": "silt"},
-    "volcano": {"grass": "meadow", "rock": "basalt"},
+    "volcano": {"grass": "meadow", "rock": "basalt", "sand": "dune_sand"},
     "badlands": {"grass": "dry_grass", "rock": "sandstone", "sand": "hardpan"},
-    "dunes": {"grass": "dry_grass", "rock": "sandstone"},
+    "dunes": {"grass": "dry_grass", "rock": "sandstone", "sand": "dune_sand"},
 }
 # What a user can change about how a built-in layer looks, besides its colours.
 _SHAPING = (
@@ -59,7 +59,7 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
         **_TEMPERATE,
         "meadow": ((1.0, 1.15, 0.9), (0.17, 0.3, 0.08)),
         "basalt": ((1.55, 1.42, 1.25), (0.1, 0.1, 0.11)),
-        "sand": ((1.2, 1.3, 1.45), (0.72, 0.62, 0.42)),
+        "dune_sand": ((1.2, 1.3, 1.45), (0.72, 0.62, 0.42)),
         "scree": ((0.4, 0.35, 0.27), (0.22, 0.15, 0.13)),
     },
     "badlands": {
@@ -72,7 +72,7 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
         "mud": ((2.2, 1.8, 1.6), (0.17, 0.1, 0.06)),
     },
     "dunes": {
-        "sand": ((0.92, 0.72, 0.54), (0.72, 0.44, 0.18)),
+        "dune_sand": ((0.92, 0.72, 0.54), (0.72, 0.44, 0.18)),
         "sandstone": ((0.62, 0.76, 0.78), (0.3, 0.15, 0.1)),
         "scree": ((1.2, 0.8, 0.55), (0.36, 0.26, 0.2)),
         "gravel": ((1.9, 1.5, 1.1), (0.5, 0.4, 0.3)),

@@ -39,6 +39,7 @@ BUILT_IN = (
     "asphalt",
     "meadow",
     "hardpan",
+    "dune_sand",
 )
 
 

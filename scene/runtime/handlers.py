@@ -11,9 +11,11 @@ from ...core.base.errors import KarstError, describe
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking
 from ..materials.far_map_blocks import put_far_maps_away
+from ..materials.view_transform import follow_view
 from ..properties import collider
 from ..properties.cave_places import PLACES
 from ..properties.landform_handles import LANDFORMS
+from ..properties.sky import sky_of
 from ..properties.terrain import all_terrains
 from ..sources.landform_tracker import match_entries
 from ..sources.place_tracker import follow_places
@@ -87,8 +89,10 @@ def _after_import(*_: Any) -> None:
 
 
 @persistent
-def _after_update(_scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Any, depsgraph: Any) -> None:
     _note_changes(depsgraph)
+    if not scene.library and (sky := sky_of(scene)):
+        follow_view(scene.view_settings, sky)
     if depsgraph.id_type_updated("OBJECT") and not rendering.is_rendering():
         for live in list(registry.running.values()):
             live.follow_object(depsgraph)

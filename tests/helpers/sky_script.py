@@ -36,6 +36,12 @@ def steps():
     with in_view():
         bpy.ops.karst.camera_to_view_point("EXEC_DEFAULT", True)
     assert space.region_3d.view_perspective == "CAMERA"
+    with in_view():
+        bpy.ops.karst.hold_detail("EXEC_DEFAULT", True)
+    yield from press("Z", ctrl=True)
+    assert not terrain().settings.camera_path
+    yield from press("Z", ctrl=True, shift=True)
+    assert len(terrain().settings.camera_path) == 1
     yield from settled()
     yield from screenshot("view-point")
     space.shading.type = "MATERIAL"

@@ -40,6 +40,15 @@ def test_deep_shade_is_not_shown_as_black(bpy, terrain, tmp_path):
     assert darker < 12 and lighter > darker + 7
 
 
+def test_the_black_level_goes_when_the_user_chooses_another_view_transform(bpy, terrain):
+    terrain.add_sky()
+    view = bpy.context.scene.view_settings
+    view.curve_mapping.curves[3].points.new(0.5, 0.7)
+    view.view_transform = "Filmic"
+    bpy.context.view_layer.update()
+    assert view.use_curve_mapping and not any(view.curve_mapping.black_level) and view.view_transform == "Filmic"
+
+
 def test_curves_that_the_user_drew_are_left_as_they_are(bpy, terrain):
     view = bpy.context.scene.view_settings
     view.use_curve_mapping = True
@@ -149,3 +158,14 @@ def test_no_view_point_faces_a_bank_of_rock(bpy):
     terrain.add_sky(time=16)
     camera = terrain.camera_to_view_point()
     assert terrain.world.raycast(camera.location, camera.rotation_euler.to_matrix() @ Vector((0, -0.1, -1)), 30) is None
+
+
+def test_a_stored_sky_and_shot_open_whole(bpy):
+    bpy.ops.wm.open_mainfile(filepath=str(WORLDS / "version-2-sky.blend"))
+    settings, sky = karst.terrains()[0].settings, bpy.context.scene.world.karst_sky
+    assert (sky.time, sky.direction, sky.haze, sky.cloud, sky.earlier_world.name) == (9, 90, 0.5, 0.75, "World")
+    assert sun_at(bpy)[0][:] == pytest.approx((0.435, 0.707, 0.557), abs=0.002)
+    assert (settings.palette.surf, settings.palette.wet_band, settings.palette.far_maps) == (2, 1, True)
+    assert [layer.source for layer in settings.palette.layers[:2]] == ["hardpan", "dune_sand"]
+    assert [rule.source for rule in settings.scatter_rules] == ["tussock", "sagebrush"]
+    assert [place.position[:] for place in settings.camera_path] == [(0, 0, 5), (40, 0, 5)]

@@ -32,12 +32,12 @@ def rendered(bpy, pictures, frame):
     bpy.context.scene.frame_set(frame)
     pictures.render("CYCLES", 4)
     terrain = karst.terrains()[0]
-    ground, plants = [], [np.zeros((0, 3))]
+    ground, plants = [], [np.zeros((0, 4))]
     for obj in terrain.chunk_objects():
         ground.append(np.array([vertex.co for vertex in obj.data.vertices]) + obj.location)
     for obj in bpy.data.objects:
         if obj.type == "MESH" and SOURCE in obj.data.attributes and obj.data.vertices:
-            places = np.array([vertex.co.xy for vertex in obj.data.vertices]) + obj.location.xy
+            places = np.array([vertex.co for vertex in obj.data.vertices]) + obj.location
             plants.append(np.column_stack([places, [each.value for each in obj.data.attributes[MODEL].data]]))
     rows = (np.vstack(each).round(1) for each in (ground, plants))
     return [set(map(tuple, each[np.hypot(*each.T[:2]) < 150])) for each in rows]
@@ -71,6 +71,9 @@ def test_a_path_that_cannot_be_held_is_refused_and_the_last_one_stays(bpy, terra
     terrain.settings.render_detail, scene.frame_end, scene.camera.location.x = 8, 300, 40_000
     scene.camera.keyframe_insert("location", frame=300)
     with pytest.raises(KarstError, match="too long"):
+        terrain.hold_detail()
+    terrain.object.hide_viewport = True
+    with pytest.raises(KarstError, match="disabled in viewports"):
         terrain.hold_detail()
     scene.camera = None
     with pytest.raises(KarstError, match="no camera"):
