@@ -75,7 +75,6 @@ def shapes() -> None:
     def shots() -> Iterator[None]:
         terrain = new_scene("hills", 7, sun_heading=-130)
         terrain.settings.render_detail = 2.5
-        terrain.settings.view_distance = 1500
         terrain.settings.landscape.relief = 70
         terrain.settings.landscape.shaping.gullies = 2
         centre = on_ground(terrain, 0, 0)
@@ -104,7 +103,6 @@ def erosion() -> None:
     def shots() -> Iterator[None]:
         terrain = new_scene("flat", 0, sun_heading=-175, sun_height=24)
         terrain.settings.render_detail = 6
-        terrain.settings.view_distance = 2200
         terrain.settings.voxel_size = 2
         terrain.settings.landscape.biomes.rock.slope_min = 34
         for x, y, radius, dabs in (0, 0, 620, 3), (-300, 90, 330, 2), (290, -60, 300, 2), (0, 60, 220, 1):
