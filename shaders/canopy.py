@@ -8,7 +8,7 @@ from .plants import COLOUR, foliage_shade
 from .triplanar import POSITION
 
 COVER = "karst_cover"
-_CROWN_WIDTH, _GROUP_WIDTH = 7.0, 22.0
+_CROWN_WIDTH, _GROUP_WIDTH = 7.0, 45.0
 _GAP, _HIDDEN_GAP, _TOP = 0.2, 0.7, 1.05  # brightness between crowns and on them
 _WARMTH = (0.98, 1.0, 0.92)  # real crowns light each other, and see less of the blue sky than a sheet does
 
@@ -26,10 +26,10 @@ def canopy_nodes(haze: Any) -> None:
     steepness = ramp(abs(geometry["Incoming"].dot(geometry["Normal"])), 0.1, 0.6)
     light = mix(mix(_HIDDEN_GAP, _GAP, steepness), _TOP, ramp(crown["Distance"], 0.72, 0.25))
     # Groups of taller trees are what still shows when single crowns are smaller than a pixel.
-    groups = Node("TexNoise", position, named={"Scale": 1 / _GROUP_WIDTH, "Detail": 1.5})["Color"] - 0.5
-    light *= groups.dot((1.2, 0, 0)) + 1
+    groups = Node("TexNoise", position, named={"Scale": 1 / _GROUP_WIDTH, "Detail": 2, "Roughness": 0.9})["Color"] - 0.5
+    light *= groups.dot((2, 0, 0)) + 1
     colour = attribute(COLOUR)["Color"] * foliage_shade(tint, position) * light * _WARMTH
-    bulge = (plan - crown["Position"]).scaled(1.5, groups * (2, 2, 0))
+    bulge = (plan - crown["Position"]).scaled(1.5, groups * (4.5, 4.5, 0))
     outward = Node("VectorTransform", bulge, convert_from="OBJECT", convert_to="WORLD")[0]
     normal = (geometry["Incoming"].scaled(0.8, geometry["Normal"]) + outward).unit()
     leaves = Node("BsdfDiffuse", colour, named={"Normal": normal})

@@ -21,6 +21,7 @@ terrain.draw("road", [(112, -150), (96, -85), (52, -45), (28, 10), (-8, 60), (-5
 terrain.add_scatter("birch", density=0)
 for grove, radius in ((5, -35, 0), 34), ((-50, 60, 0), 40), ((135, 75, 0), 30), ((125, -70, 0), 16):
     terrain.world.paint_scatter([grove], radius, rule=len(terrain.world.scatter_rules) - 1, density=90)
+terrain.settings.scatter_rules["Grass"].view_distance = 260
 terrain.add_sky(time=16.5, direction=168, haze=0.5, cloud=0.4)
 terrain.settings.render_detail = 5
 scene = bpy.context.scene

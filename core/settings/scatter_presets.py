@@ -23,6 +23,9 @@ def _clumps(size: float, clumping: float = 1.0) -> Values:
 def _meadow() -> list[Values]:
     return [
         _rule("Grass", "grass", 9000, layers=[GRASS, DRY_GRASS]),
+        # It gives a meadow its grain beyond the last blades.
+        _rule("Rough Grass", "grass", 330, _clumps(13), layers=[GRASS, DRY_GRASS], scale_min=1.0, scale_max=1.7)
+        | {"view_distance": 380.0, "seed": 3},
         _rule("Flowers", "flowers", 500, _clumps(22), layers=[GRASS]),
         _rule("Woodland Grass", "grass", 900, _clumps(9), layers=[FOREST_FLOOR], scale_max=0.9, seed=1),
     ]

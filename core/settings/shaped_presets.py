@@ -117,6 +117,7 @@ def _hoodoos(x: float, y: float, radius: float, seed: int) -> Values:
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 _YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
+_ISLETS = (-6600, 6400, 1700, 400, 2), (6400, 6000, 1300, 310, 3), (4800, -7900, 1500, 330, 4)
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
@@ -261,6 +262,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(2200, 600, 1200, 240, 1),
             *_knoll(700),
             _YOUNG_CONE,
+            *(_mountain(*islet) | {"roughness": 1, "after_drainage": True} for islet in _ISLETS),
         ],
         "drainage": _drainage(age=0.36, hardness=0.35, slope_length=110, basins=0, center_y=1400, size=10_000),
         "biomes": {

@@ -53,7 +53,8 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "islands": {"sand": ((1.3, 1.38, 1.5), (0.78, 0.68, 0.47)), "grass": ((0.75, 1.0, 0.8), (0.11, 0.28, 0.06))},
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
     "valley": _TEMPERATE | _GREY_ROCK,
-    "peaks": _TEMPERATE | _GREY_ROCK,
+    # Old snow is duller than fresh, and so keeps its relief in sunlight.
+    "peaks": _TEMPERATE | _GREY_ROCK | {"snow": ((0.62, 0.64, 0.68), (0.9, 0.92, 0.95))},
     "karst": {"meadow": ((1.25, 1.32, 1.0), (0.2, 0.32, 0.09)), "forest_floor": _TEMPERATE["forest_floor"]},
     "volcano": {
         **_TEMPERATE,
