@@ -59,6 +59,22 @@ def _apply_mask(params: LandformParams, columns: IntRows, form: IntRows, scratch
         narrow(row_of(form, COVER), row_of(quantities, quantity), row_of(params.ramps, row))
 
 
+@routine
+def _is_out_of_range(params: LandformParams, columns: IntRows, form: IntRows, scratch: Ints) -> bool:
+    """Whether its mask's heights rule out every column, so that its pattern need not be worked out."""
+    rows, _ = take(scratch, np.int32, (2, form.shape[1]))
+    heights, covers = row_of(rows, 0), row_of(rows, 1)
+    for i in range(len(heights)):
+        heights[i], covers[i] = columns[HEIGHT, form[COLUMN, i]] >> HEIGHT_SHIFT, ONE
+    for row in range(len(params.ramps)):
+        if params.ramps[row, QUANTITY] == MASK_HEIGHT:
+            narrow(covers, heights, row_of(params.ramps, row))
+    most = 0
+    for i in range(len(covers)):
+        most = max(most, covers[i])
+    return most == 0
+
+
 @int32_math
 def _share_of_slope(params: LandformParams, ground: int, target: int) -> int:
     """At full cover. It must not jump where the two cross, or masks further up the stack would make cliffs."""
@@ -131,6 +147,8 @@ def _blend(params: LandformParams, form: IntRows, columns: IntRows, scratch: Int
 def place_landform(step: Step, columns: IntRows, scratch: Ints) -> None:
     params = read(LandformParams, step.code, step.params)
     form, scratch = find_columns(params, columns, scratch)
+    if len(params.ramps) and not params.shows_mask and _is_out_of_range(params, columns, form, scratch):
+        return
     find_cover(params, form, scratch)
     if params.pattern == DUNES:
         dune_pattern(params, form, scratch)
