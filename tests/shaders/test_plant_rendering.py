@@ -97,16 +97,21 @@ def test_a_mesh_holds_every_model_of_its_kind(bpy, kind):
 def test_open_air_kinds_show_in_their_own_colours_and_grass_follows_the_ground(bpy, owner, engine):
     for cell, kind in enumerate(OPEN_AIR):
         plant(bpy, owner, kind, [cell], lod=1)
-    plant(bpy, owner, "grass", [13], lod=1, ground=RED)
-    plant(bpy, owner, "birch", [14, 15], lod=1, tint=[0.03, 0.95])
+    plant(bpy, owner, "grass", [len(OPEN_AIR)], lod=1, ground=RED)
     colours, covers = look(engine)
     red, green, blue = colours.T
     assert covers.min() > 0.01 and green.min() > 0.015
     assert (blue < 1.1 * green).all(), "magenta"
     leafy = [OPEN_AIR.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass")]
     assert (green > 1.1 * red)[leafy].all()
-    assert red[13] > 2.5 * green[13]
-    assert red[15] / green[15] > 1.1 * red[14] / green[14], "each tree has its own hue"
+    assert red[len(OPEN_AIR)] > 2.5 * green[len(OPEN_AIR)]
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
+def test_each_tree_has_its_own_hue(bpy, owner, engine):
+    plant(bpy, owner, "birch", [14, 15], lod=1, tint=[0.03, 0.95])
+    red, green, _ = look(engine)[0].T
+    assert red[15] / green[15] > 1.1 * red[14] / green[14]
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])

@@ -273,8 +273,8 @@ def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
     terrain = karst.add_terrain("dunes")
     assert terrain.world.scatter_rules == karst.World.preset("dunes").scatter_rules
     terrain.add_scatter("cactus")
-    terrain.world.paint_scatter([(0, 0, 0)], 30, 1, 900)
-    terrain.settings.scatter_rules[3].density = 7
+    terrain.world.paint_scatter([(0, 0, 0)], 30, terrain.settings.scatter_rules.find("Scrub"), 900)
+    terrain.settings.scatter_rules["Boulders"].density = 7
     bpy.ops.karst.apply_preset(preset="flat")
     assert [rule.name for rule in terrain.world.scatter_rules] == ["Scrub", "Boulders", "Cactus"]
     assert count_near(terrain.world, 0, 0, 20) > 90
@@ -283,6 +283,8 @@ def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
         "Boulders",
         "Cactus",
         "Dry Grass",
+        "Oasis Grass",
+        "Oasis Shrubs",
         "Palms",
         "Scrub",
     ]
