@@ -38,7 +38,7 @@ def place(kind, x, y):
     yield from press("LEFTMOUSE", at=at)
     yield from settled()
     assert len(forms()) == count + 1 and forms()[-1].kind == kind
-    assert np.hypot(*np.subtract(forms()[-1].center, (x, y))) < 60
+    assert np.hypot(*np.subtract(forms()[-1].center, (x, y))) < 60, (forms()[-1].center, x, y)
 
 
 def transform(key, start, end, finish="LEFTMOUSE", meanwhile=None):

@@ -214,10 +214,10 @@ def rendering():
     assert rendered_cover() == 1, "F12 builds for the camera"
     assert threads == [threading.main_thread()]
 
-    def fail_at_frame_2(self, place):
+    def fail_at_frame_2(self, *given):
         if scene.frame_current == 2:
             raise karst.KarstError("There is no memory left.")
-        build(self, place)
+        build(self, *given)
 
     live.build_for_render, scene.frame_end, scene.render.filepath = fail_at_frame_2, 3, str(OUT / "frames" / "f")
     yield from render(ctrl=True)
