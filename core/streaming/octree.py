@@ -126,12 +126,16 @@ def columns_by_level(geometry: OctreeGeometry, view: LodSettings) -> list[float]
     return counts
 
 
+def _triangles_in(geometry: OctreeGeometry, columns: float) -> float:
+    return columns * 3 * geometry.cells**2
+
+
 def _triangles(geometry: OctreeGeometry, view: LodSettings) -> float:
-    return sum(columns_by_level(geometry, view)) * 3 * geometry.cells**2
+    return _triangles_in(geometry, sum(columns_by_level(geometry, view)))
 
 
 def can_hold(geometry: OctreeGeometry, columns: float) -> bool:
-    return columns <= _MAX_COLUMNS and columns * 3 * geometry.cells**2 <= _MAX_TRIANGLES
+    return columns <= _MAX_COLUMNS and _triangles_in(geometry, columns) <= _MAX_TRIANGLES
 
 
 @functools.lru_cache(maxsize=64)  # every tick asks
