@@ -17,7 +17,7 @@ COLOUR = "Color"
 SOLID_GAIN = 1.8  # a mesh holds foliage this much brighter than it is, as Solid view shows the ground
 _THROUGH_A_LEAF = (1.15, 1.1, 0.5)
 _MOST_ALPHA_LAYERS = 6.5  # Cycles turns a ray black after 8, by default
-_SHADOW = 0.65  # the share of light that a leaf stops
+_SHADOW = 0.55  # the share of light that a leaf stops
 _STAND_SIZE = 45.0  # metres over which the colour of foliage drifts
 _SWARD_GAIN = 1.35  # blades shade each other, which the ground's maps already allow for
 _PALEST_BLADE = 0.5  # it passes as much light as it reflects, so a paler one would glow
@@ -102,8 +102,15 @@ def rock_nodes(look: Any, haze: Any) -> None:
     grain = Node("TexNoise", attribute(POSITION)["Vector"], named={"Scale": 14, "Detail": 4, "Roughness": 0.8})[0]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.3, 0.85)
     colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone * grain.scaled(1.6, 0.2)
-    bump = Node("Bump", named={"Height": grain, "Distance": 0.03, "Strength": 0.6, "Normal": rock["Normal"]})
-    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": rock["Roughness"], "Normal": bump[0]}
+    ground = attribute(GROUND, "INSTANCER")["Vector"]
+    buried, _, _ = Node("TexCoord")["UV"]
+    is_mound = buried > 1.99
+    stain = ramp(math("MAXIMUM", buried, 0) * grain.scaled(9, -3.5), 0.2, 0.8) * 0.85
+    soil = math("MAXIMUM", stain, is_mound) * (ground.dot((1, 1, 1)) > 0)
+    colour = mix(colour, ground * grain.scaled(1.2, 0.45) * mix(0.65, 1, is_mound), soil)
+    normal = mix(rock["Normal"], Node("NewGeometry")["Normal"], soil)
+    bump = Node("Bump", named={"Height": grain, "Distance": 0.03, "Strength": mix(0.6, 0.3, soil), "Normal": normal})
+    sockets: dict[str, Value] = {"Base Color": colour, "Roughness": mix(rock["Roughness"], 1, soil), "Normal": bump[0]}
     Node("OutputMaterial", in_haze(haze, Node("BsdfPrincipled", named=sockets | {"Specular IOR Level": 0.15})[0]))
 
 

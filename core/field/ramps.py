@@ -87,6 +87,14 @@ def narrow(weights: Ints, values: Ints, limit: Longs) -> None:
 
 
 @routine
+def is_blank(weights: Ints) -> bool:
+    most = 0
+    for i in range(len(weights)):
+        most = max(most, weights[i])
+    return most == 0
+
+
+@routine
 def mask_noise(octaves: LongRows, xs: Ints, ys: Ints, values: Ints) -> None:
     fractal_2d(octaves, xs, ys, values)
     for i in range(len(values)):

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
+from .feet import foot
 from .model import GOLDEN_ANGLE, UP, Model, Random, blend, curves, heading, joined
 from .stems import tubes
 
@@ -28,15 +29,16 @@ def _stems(curve: tuple[Array, Array, Array], radius: float, lod: int) -> Model:
 
 def cactus(rng: Random, kind: Kind) -> list[Model]:
     radius = 0.25
-    foot, top = np.array([[0, 0, -0.6]]), np.array([[*rng.normal(0, 0.06, 2), kind.height - radius]])
+    root, top = np.array([[0, 0, -0.6]]), np.array([[*rng.normal(0, 0.06, 2), kind.height - radius]])
     count = int(rng.integers(2, 5))
     outward = heading(np.arange(count) * GOLDEN_ANGLE + rng.normal(0, 0.3, count))
     starts = UP * kind.height * rng.uniform(0.28, 0.52, (count, 1))
     elbows = starts + outward * kind.crown * rng.uniform(0.75, 0.95, (count, 1)) - 0.15 * UP
     tips = elbows + UP * kind.height * rng.uniform(0.2, 0.42, (count, 1))
-    trunk, arms = (foot, (foot + top) / 2, top), (starts, elbows, tips)
+    trunk, arms = (root, (root + top) / 2, top), (starts, elbows, tips)
     levels = [[_stems(trunk, radius, lod), _stems(arms, 0.7 * radius, lod)] for lod in range(3)]
     # The coarsest has no domes and no elbows, so its straight arms start halfway out.
     straight = ((starts + elbows) / 2)[:3], elbows[:3], tips[:3]
-    levels.append([_stems((foot, top / 2, top + 0.8 * radius * UP), radius, 3), _stems(straight, 0.7 * radius, 3)])
-    return [joined(parts) for parts in levels]
+    levels.append([_stems((root, top / 2, top + 0.8 * radius * UP), radius, 3), _stems(straight, 0.7 * radius, 3)])
+    feet = foot(rng, 0.75, len(levels))
+    return [joined(parts + below) for parts, below in zip(levels, feet, strict=True)]

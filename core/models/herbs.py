@@ -108,17 +108,33 @@ def grass(rng: Random, kind: Kind) -> list[Model]:
     return [swaying(joined(parts), kind.height, 0.06) for parts in levels]
 
 
-def tussock(rng: Random, kind: Kind) -> list[Model]:
-    """One fountain of dry blades. It keeps its own colour, since it stands on bare ground."""
-    count = 420
+def _fountain(rng: Random, count: int, radius: float, height: float) -> Leaves:
+    """Dry blades that arch out from one root."""
     spread = rng.random((count, 1)) ** 0.7
     outward = heading(rng.uniform(0, 2 * np.pi, count))
-    roots = outward * spread * 0.22 * kind.crown - _DEPTH * UP
+    roots = outward * spread * 0.22 * radius - _DEPTH * UP
     lengths = rng.uniform(0.55, 1.05, (count, 1))
-    reach = unit(outward + rng.normal(0, 0.3, (count, 3)) * (1, 1, 0)) * spread * lengths * 0.9 * kind.crown
-    rise = UP * (kind.height * lengths * (1 - 0.6 * spread**2) + _DEPTH)
+    reach = unit(outward + rng.normal(0, 0.3, (count, 3)) * (1, 1, 0)) * spread * lengths * 0.9 * radius
+    rise = UP * (height * lengths * (1 - 0.6 * spread**2) + _DEPTH)
     colours = blend((0.19, 0.22, 0.09), (0.42, 0.35, 0.19), spread[:, 0] + rng.normal(0.1, 0.3, count))
-    leaves = Leaves(roots, roots + 0.35 * reach + 0.85 * rise, roots + reach + rise, np.cross(outward, UP), colours)
+    return Leaves(roots, roots + 0.35 * reach + 0.85 * rise, roots + reach + rise, np.cross(outward, UP), colours)
+
+
+def dry_tufts(rng: Random, places: Array, counts: list[int]) -> list[Model]:
+    """A small fountain at each place, drawn with each of these numbers of blades."""
+    total = max(counts) * len(places)
+    leaves = _fountain(rng, total, 0.42, 0.46)
+    owners = np.arange(total) % len(places)
+    sizes = rng.uniform(0.7, 1.25, (len(places), 1))[owners]
+    roots, controls, tips = (points * sizes + places[owners] for points in leaves[:3])
+    leaves = leaves._replace(roots=roots, controls=controls, tips=tips)
+    return [_drawn(leaves, count * len(places), 3 if count == max(counts) else 2, 0.4 / count, 0) for count in counts]
+
+
+def tussock(rng: Random, kind: Kind) -> list[Model]:
+    """It keeps its own colour, since it stands on bare ground."""
+    count = 420
+    leaves = _fountain(rng, count, kind.crown, kind.height)
     levels = (count, 4, 0.007), (190, 3, 0.016), (70, 2, 0.055), (20, 2, 0.2)
     return [swaying(_drawn(leaves, *level, 0), kind.height, 0.06) for level in levels]
 

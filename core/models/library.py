@@ -20,6 +20,7 @@ from .rubble import rubble
 from .spruce import spruce
 
 _WOODY = Surface.CARDS, Surface.LEAVES, Surface.BARK
+_FOOT = Surface.ROCK, Surface.GRASS
 
 
 class _Recipe(NamedTuple):
@@ -37,9 +38,9 @@ _RECIPES = {
     "spruce": _any_variant(spruce, *_WOODY),
     "broadleaf": _any_variant(functools.partial(clumped_plant, habits.BROADLEAF), *_WOODY),
     "birch": _any_variant(functools.partial(clumped_plant, habits.BIRCH), *_WOODY),
-    "palm": _any_variant(palm, Surface.LEAVES, Surface.BARK),
+    "palm": _any_variant(palm, Surface.LEAVES, Surface.BARK, *_FOOT),
     "shrub": _any_variant(functools.partial(clumped_plant, habits.SHRUB), *_WOODY),
-    "cactus": _any_variant(cactus, Surface.BARK),
+    "cactus": _any_variant(cactus, Surface.BARK, *_FOOT),
     "grass": _any_variant(grass, Surface.GRASS),
     "flowers": _Recipe(flowers, (Surface.GRASS,)),
     "reeds": _any_variant(reeds, Surface.GRASS),
@@ -52,6 +53,7 @@ _RECIPES = {
     "rubble": _any_variant(rubble, Surface.ROCK),
     "tussock": _any_variant(tussock, Surface.GRASS),
     "sagebrush": _any_variant(functools.partial(clumped_plant, habits.SAGEBRUSH), *_WOODY),
+    "mesquite": _any_variant(functools.partial(clumped_plant, habits.MESQUITE), *_WOODY),
 }
 
 

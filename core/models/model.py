@@ -22,7 +22,7 @@ class Surface(IntEnum):
     LEAVES = 1  # opaque foliage
     BARK = 2
     GRASS = 3  # its U is the share of its colour that follows the ground
-    ROCK = 4
+    ROCK = 4  # its U is 0 or less where it is clean, 1 where soil stains it, and 2 where it is soil
     CALCITE = 5
 
 

@@ -8,6 +8,7 @@ from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
 from .atlas import PLAIN_UV
 from .blades import blades
+from .feet import foot
 from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, blend, curves, directions, heading, joined, swaying, unit
 from .stems import Trunk, bends, tubes
 
@@ -74,7 +75,7 @@ def _nuts(rng: Random, top: Array) -> Model:
 def palm(rng: Random, kind: Kind) -> list[Model]:
     curve = bends(rng, rng.uniform(0.4, 1.1), 0.05)
     curve[1] += 0.45 * curve[0]  # it leans at its foot, and straightens towards the light
-    trunk = Trunk(kind.height - 0.66 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38, roots=0.1)
+    trunk = Trunk(kind.height - 0.66 * kind.crown, 0.21, "palm", _WOOD, curve, taper=0.38, roots=0.3)
     top = trunk.points(np.array(trunk.height))
     fronds = _grow(rng, kind, top)
     ribs = _whole_fronds(fronds, slice(None), tuple(np.linspace(0, 1, 9)), tuple(np.linspace(0.11, 0.02, 9)))
@@ -85,4 +86,6 @@ def palm(rng: Random, kind: Kind) -> list[Model]:
         [_whole_fronds(fronds, [3, 7, 8, 9, 13, 14, 18], (0, 0.5, 1.05), (0.9, 2.4, 0))],
     ]
     models = [joined([*parts, trunk.model(rng, lod)]) for lod, parts in enumerate(levels)]
-    return [swaying(model, kind.height, 0.25, 0.06) for model in models]
+    models = [swaying(model, kind.height, 0.25, 0.06) for model in models]
+    feet = foot(rng, 1.0, len(levels))
+    return [joined([model, *below]) for model, below in zip(models, feet, strict=True)]

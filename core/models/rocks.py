@@ -77,6 +77,20 @@ def _placed(block: Model, centre: Array, half: Array, angle: float, tone: float 
     return pieces(Surface.ROCK, positions[None], block.triangles, normals, (0, 0), block.colours * damp * tone)
 
 
+def _dusty(model: Model, depth: float) -> Model:
+    """It takes on the ground's colour up to about this height."""
+    return model._replace(uvs=(1 - model.positions[:, 2:] / depth).clip(max=1.9) * np.array([1, 0], np.float32))
+
+
+def pebbles(rng: Random, centres: Array, largest: float) -> list[Model]:
+    shapes = [_blocks(rng, (_FEWEST,))[0] for _ in range(3)]
+    halves = largest * rng.uniform(0.5, 1, (len(centres), 1)) ** 2 * rng.uniform((0.9, 0.7, 0.5), 1.1, centres.shape)
+    return [
+        _placed(shapes[number % len(shapes)], centre, half, rng.uniform(0, 2 * np.pi), rng.uniform(0.8, 1.3))
+        for number, (centre, half) in enumerate(zip(centres, halves, strict=True))
+    ]
+
+
 def boulder(rng: Random, kind: Kind) -> list[Model]:
     """A main block with ledges that stand out of it, and fragments at its foot."""
     half = np.array([0.82 * kind.crown, rng.uniform(0.62, 0.8) * kind.crown, 0.75 * kind.height])
@@ -91,7 +105,7 @@ def boulder(rng: Random, kind: Kind) -> list[Model]:
         angle, tone = rng.uniform(0, 2 * np.pi), rng.uniform(0.88, 1.1)
         for parts, block in zip(levels, ledges if is_ledge else ledges[1:], strict=False):
             parts.append(_placed(block, place, half * size, angle, tone))
-    return [joined(parts) for parts in levels]
+    return [_dusty(joined(parts), 0.3 * kind.height) for parts in levels]
 
 
 def stones(rng: Random, kind: Kind) -> list[Model]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.units import METRE
 from ..field.program import ENDLESS
-from ..settings.scatter_kinds import GROUND_COLOURED, KINDS, LOD_STEP, LODS, OWN_SOURCE, TREES
+from ..settings.scatter_kinds import GROUND_COLOURED, KINDS, LOD_STEP, LODS, OWN_SOURCE, SOILED, TREES
 from ..sparse.block_index import Box
 from . import columns
 from .canopy import Canopy, canopy_in
@@ -83,7 +83,7 @@ def _drops(placer: Placer, view: Thinning, sites: Sites, distances: Array) -> Ar
 
 def _ground_colours(placer: Placer, sites: Sites, albedos: tuple[Colour, ...]) -> Array:
     colours = np.zeros((len(sites.xs), 3), np.float32)
-    which = np.flatnonzero(np.isin(placer.rules.values["source"], GROUND_COLOURED)[sites.rules])
+    which = np.flatnonzero(np.isin(placer.rules.values["source"], GROUND_COLOURED + SOILED)[sites.rules])
     if len(which):
         layers = layers_at(placer.field.landscape, placer.program, surface_table(chosen(sites, which)))
         colours[which] = np.array(list(layers.values())).T @ np.take(albedos, list(layers), axis=0)

@@ -37,7 +37,7 @@ KINDS = {
     "flowers": Kind(0.55, 0.6, 10.0, 0.0, 1200.0, 90.0, align=0.8, scale_min=0.8),
     "reeds": Kind(2.0, 0.7, 16.0, 0.0, 3000.0, 220.0, tilt_max=5.0),
     "log": Kind(0.6, 2.6, 20.0, 0.3, 10.0, 220.0, align=1.0, tilt_max=0.0),
-    "boulder": Kind(1.4, 1.3, 30.0, 1.0, 15.0, 800.0, align=1.0, tilt_max=14.0, scale_min=0.4, scale_max=1.8),
+    "boulder": Kind(1.4, 1.3, 30.0, 1.0, 15.0, 800.0, align=1.0, tilt_max=4.0, scale_min=0.4, scale_max=1.8),
     "stones": Kind(0.18, 0.7, 10.0, 0.0, 400.0, 100.0, align=1.0, tilt_max=0.0, scale_max=1.5),
     OWN_SOURCE: Kind(4.0, 1.0, 0.0, 0.3, 100.0, 500.0, scale_min=0.8, scale_max=1.2),
     "stalactite": Kind(
@@ -48,7 +48,10 @@ KINDS = {
     "rubble": Kind(0.9, 1.6, 18.0, 0.9, 40.0, 120.0, align=1.0, scale_min=0.5, scale_max=2.0, surface="floor"),
     "tussock": Kind(0.6, 0.5, 10.0, 0.0, 900.0, 160.0, align=0.5, tilt_max=10.0, scale_min=0.5, scale_max=1.4),
     "sagebrush": Kind(1.0, 0.9, 16.0, 0.15, 200.0, 700.0, align=0.5, tilt_max=8.0, scale_min=0.5, scale_max=1.6),
+    "mesquite": Kind(6.5, 4.2, 40.0, 0.3, 20.0, 3000.0, tilt_max=8.0, scale_min=0.5),
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
-TREES = "pine", "spruce", "broadleaf", "birch", "palm"
+TREES = "pine", "spruce", "broadleaf", "birch", "palm", "mesquite"
+ON_BARE_GROUND = "palm", "mesquite"  # the trees that need no grass
 GROUND_COLOURED = "grass", "flowers", "reeds"
+SOILED = "palm", "cactus", "boulder"  # their feet take the ground's colour

@@ -73,10 +73,8 @@ _PLANTINGS: dict[str, list[Values]] = {
     "badlands": [
         _rule("Cactus", "cactus", 16, _clumps(170), layers=[GRASS, SAND], slope_max=20.0),
         _rule("Scrub", "sagebrush", 260, _clumps(50, 0.8), slope_max=26.0),
-        _rule("Junipers", "shrub", 9, _clumps(140), slope_max=26.0, wetness_min=0.3, scale_min=1.0, scale_max=2.4)
-        | {"view_distance": 3000.0},
-        _rule("River Trees", "broadleaf", 45, _clumps(90), water_min=0.15, slope_max=20.0, scale_max=0.8)
-        | {"scale_min": 0.4},
+        _rule("Mesquite", "mesquite", 7, _clumps(140), slope_max=26.0, wetness_min=0.3, scale_min=0.35, scale_max=0.8),
+        _rule("River Trees", "mesquite", 60, _clumps(90), water_min=0.15, slope_max=20.0, scale_max=1.5, seed=1),
         _rule("Dry Grass", "tussock", 5000, _clumps(14, 0.7), layers=[GRASS], slope_max=22.0),
         _rule("Tufts", "tussock", 900, _clumps(14), layers=[SAND, SCREE], slope_max=28.0, seed=1),
         _REEDS,
@@ -106,7 +104,8 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),
-        _rule("Forest", "broadleaf", 75, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=380.0),
+        _rule("Forest", "broadleaf", 75, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=380.0)
+        | {"view_distance": 6500.0},
         _rule("Shrubs", "shrub", 220, _ISLAND_WOOD, _clumps(25), noise_min=0.38, noise_max=0.5, height_max=520.0),
         *_meadow(),
         _REEDS | {"height_min": 14.0},

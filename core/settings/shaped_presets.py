@@ -72,7 +72,7 @@ def _knoll(radius: float) -> list[Values]:
     return [both | spur, both | {"blend": "replace", "radius": radius / 3.5, "height": 0}]
 
 
-def _spur(radius: float, height: float) -> list[Values]:
+def _spur(radius: float, height: float, roughness: float = 0.3) -> list[Values]:
     """It runs out from the valley's side, and ends in a rise whose top is at z = 0."""
     path = [(round(x * radius), round(y * radius)) for x, y in ((-0.05, 0.05), (-0.7, 0.5), (-1.0, 1.5))]
     spur = {
@@ -81,10 +81,10 @@ def _spur(radius: float, height: float) -> list[Values]:
         "path": path,
         "radius": radius,
         "base": -height,
-        "height": 1.04 * height,
+        "height": (1 + roughness / 7.5) * height,  # which makes up for its saddles
     }
     top = {"kind": "noise", "blend": "replace", "radius": radius / 3.2, "height": 0, "edge_softness": 0.97}
-    return [form | {"after_drainage": True} for form in (spur | {"edge_softness": 0.4, "roughness": 0.3}, top)]
+    return [form | {"after_drainage": True} for form in (spur | {"edge_softness": 0.4, "roughness": roughness}, top)]
 
 
 def _crags(radius: float, height: float, above: float) -> Values:
@@ -113,11 +113,35 @@ def _hoodoos(x: float, y: float, radius: float, seed: int) -> Values:
     return field | {"edge_softness": 0.5, "after_drainage": True}
 
 
+def _headland(x: float, y: float, radius: float, top: float, seed: int) -> list[Values]:
+    """An old lava flow with a hummocky top. It ends in a cliff, whose scree is under the sea."""
+    both = {"center": (x, y), "raggedness": 1, "seed": seed, "after_drainage": True}
+    table = _mesa(x, y, radius, top, seed) | {"base": top - 150, "height": 150}
+    return [table | both, {"kind": "mountain", "radius": 0.75 * radius, "height": 95, "frequency": 1.5} | both]
+
+
+def _cinder_cone(x: float, y: float, radius: float, seed: int) -> Values:
+    cone = {"kind": "volcano", "center": (x, y), "radius": radius, "height": 0.33 * radius, "seed": seed}
+    return cone | {"after_drainage": True}
+
+
+def _stacks(x: float, y: float, radius: float, seed: int) -> Values:
+    """What the sea has left of a headland."""
+    return _hoodoos(x, y, radius, seed) | {"height": 95, "frequency": 0.8}
+
+
 # Rivers would cut through the rim of the crater.
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 _YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
 _ISLETS = (-6600, 6400, 1700, 400, 2), (6400, 6000, 1300, 310, 3), (4800, -7900, 1500, 330, 4)
+# Far ranges, which give the sand sea its depth.
+_OUTLIERS = (
+    (2600, 9000, 2400, 620, 2),
+    (-9000, 6500, 2600, 700, 3),
+    (9500, -3000, 2200, 560, 4),
+    (-4000, -9500, 2500, 640, 5),
+)
 
 SHAPED_PRESETS: dict[str, Values] = {
     "valley": {
@@ -134,7 +158,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             *_trunk(1700, -160, ((700, 300), (1300, 1700), (2000, 2700), (3300, 3100), (4700, 4500), (5200, 6000))),
             _swell(185),
             _plain(1550, 300),
-            *_spur(600, 125),
+            *_spur(600, 125, roughness=0),
             _crags(7000, 40, 260),
         ],
         "drainage": _drainage(
@@ -176,6 +200,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(380),
             _plain(1200, 520),
             *_spur(650, 210),
+            _crags(6000, 75, 240),
         ),
         "drainage": _drainage(age=0.8, hardness=0.52, talus_angle=34, slope_length=310, basin_size=1000, gullies=0.8),
         "bedrock": {"thickness": 9.0, "dip": 17.0, "folding": 45.0, "fold_scale": 2400.0, "joint_spacing": 10.0}
@@ -185,7 +210,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "lapse": 0.54,
             "curvature_scale": 50.0,
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
-            "rock": {"slope_min": 40.0},
+            "rock": {"slope_min": 39.0, "softness": 0.2},
             "sand": {"layer": DRY_GRASS, "height_max": 12_000.0, "moisture_max": 0.36, "softness": 1.0},
             "snow": {"temperature_max": 0.13, "slope_max": 56.0, "softness": 0.6},
             "rules": [
@@ -260,24 +285,39 @@ SHAPED_PRESETS: dict[str, Values] = {
             {"kind": "volcano", "center": (200, 2650), "radius": 2700, "height": 950, "roughness": 0.5},
             _mountain(-2200, 1100, 1400, 330, 0),
             _mountain(2200, 600, 1200, 240, 1),
+            *_headland(750, -1200, 750, -50, 0),
+            *_headland(-1900, -450, 1000, -40, 1),
+            *_headland(3000, 1700, 1000, -30, 2),
+            *_headland(-1200, 4700, 1200, -25, 3),
+            _stacks(1400, -1450, 420, 0),
+            _stacks(-2400, -1150, 420, 1),
             *_knoll(700),
             _YOUNG_CONE,
+            _cinder_cone(1550, 1500, 520, 2),
+            _cinder_cone(-1150, -150, 430, 3),
+            _crags(3600, 15, 130) | {"center": (200, 2000)},
             *(_mountain(*islet) | {"roughness": 1, "after_drainage": True} for islet in _ISLETS),
         ],
-        "drainage": _drainage(age=0.36, hardness=0.35, slope_length=110, basins=0, center_y=1400, size=10_000),
+        "drainage": _drainage(
+            age=0.42, hardness=0.5, slope_length=110, basins=0, gullies=1.0, center_y=1400, size=10_000
+        ),
+        "bedrock": {"thickness": 11.0, "dip": 4.0, "joint_spacing": 6.0, "cliffs": 0.15, "crags": 9.0, "ledges": 1.0}
+        | {"blocks": 1.2, "bands": 0.45, "stains": 0.4},
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,
             "grass": {"flow_max": 1.0},
-            "rock": {"slope_min": 40.0},
-            "sand": {"height_max": 4.0, "moisture_max": 1.0, "height_softness": 3.0},
+            "rock": {"slope_min": 42.0},
+            "sand": {"height_max": 2.5, "moisture_max": 1.0, "height_softness": 3.0},
             "snow": _NO_SNOW,
             "rules": [
                 {"layer": DRY_GRASS, "moisture_max": 0.36, "height_min": 8.0, "slope_max": 38.0, "softness": 1.0},
                 _SUMMIT_GRASS | {"temperature_max": 0.68},
                 litter(ISLAND_WOOD, 370) | {"height_min": 70.0},
-                {"layer": SCREE, "temperature_max": 0.58, "slope_max": 40.0, "softness": 0.6},
-                {"layer": SCREE, "scree_min": 0.7, "slope_max": 38.0},
+                {"layer": SCREE, "temperature_max": 0.54, "slope_max": 40.0, "softness": 0.6},
+                {"layer": SCREE, "scree_min": 0.85, "slope_max": 38.0},
+                # Reefs and rocky shores part the beaches.
+                {"layer": ROCK, "height_max": 3.0, "height_softness": 4.0, "noise_min": 0.55, "noise_scale": 420.0},
                 *bed_rules(SCREE, SAND),
             ],
         },
@@ -293,6 +333,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _mountain(3000, 1500, 750, 220, 1) | {"roughness": 1},
             {"kind": "dunes", "radius": 24_000, "height": 1.6, "rotation": 50, "seed": 1}
             | {"mask": {"slope_max": 9.0, "noise_min": 0.5, "noise_scale": 500.0}},
+            *(_mountain(*outlier) | {"roughness": 1} for outlier in _OUTLIERS),
             *_knoll(400),
             _crags(1300, 16, 40) | {"center": (-1500, 3300)},
             _crags(1000, 13, 30) | {"center": (3000, 1500)},

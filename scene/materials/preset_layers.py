@@ -43,6 +43,8 @@ _TEMPERATE: dict[str, tuple[Colour, Colour]] = {
     "forest_floor": ((0.72, 0.88, 0.75), (0.13, 0.105, 0.03)),
 }
 _GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.74, 0.79, 0.76), (0.27, 0.25, 0.23))}
+# It stands out from its scree.
+_DARK_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.56, 0.59, 0.61), (0.22, 0.21, 0.2))}
 # The tint and Solid colour that presets give built-in layers.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -54,14 +56,14 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
     "valley": _TEMPERATE | _GREY_ROCK,
     # Old snow is duller than fresh, and so keeps its relief in sunlight.
-    "peaks": _TEMPERATE | _GREY_ROCK | {"snow": ((0.62, 0.64, 0.68), (0.9, 0.92, 0.95))},
+    "peaks": _TEMPERATE | _DARK_ROCK | {"snow": ((0.62, 0.64, 0.68), (0.9, 0.92, 0.95))},
     "karst": {"meadow": ((1.25, 1.32, 1.0), (0.2, 0.32, 0.09)), "forest_floor": _TEMPERATE["forest_floor"]},
     "volcano": {
         **_TEMPERATE,
         "meadow": ((1.0, 1.15, 0.9), (0.17, 0.3, 0.08)),
-        "basalt": ((1.55, 1.42, 1.25), (0.1, 0.1, 0.11)),
+        "basalt": ((1.6, 1.55, 1.5), (0.1, 0.1, 0.11)),
         "dune_sand": ((1.2, 1.3, 1.45), (0.72, 0.62, 0.42)),
-        "scree": ((0.4, 0.35, 0.27), (0.22, 0.15, 0.13)),
+        "scree": ((0.36, 0.27, 0.22), (0.22, 0.15, 0.13)),
     },
     "badlands": {
         "hardpan": ((1.0, 0.92, 0.85), (0.62, 0.44, 0.24)),

@@ -17,7 +17,7 @@ from ...settings.landscape import Landscape
 from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, SHEER, SHOWN_MASK, SLOPE, STEEPNESS, base_opcode
 from ..noise import smoothstep
 from ..program import Segment, Step
-from ..ramps import QUANTITY, SHARE, mask_noise, narrow
+from ..ramps import QUANTITY, SHARE, is_blank, mask_noise, narrow
 from ..volume.arches import arch_reach
 from .outline import COLUMN, COVER, FORM, FORM_SLOPE, find_columns, find_cover
 from .params import (
@@ -69,10 +69,7 @@ def _is_out_of_range(params: LandformParams, columns: IntRows, form: IntRows, sc
     for row in range(len(params.ramps)):
         if params.ramps[row, QUANTITY] == MASK_HEIGHT:
             narrow(covers, heights, row_of(params.ramps, row))
-    most = 0
-    for i in range(len(covers)):
-        most = max(most, covers[i])
-    return most == 0
+    return is_blank(covers)
 
 
 @int32_math
@@ -150,6 +147,8 @@ def place_landform(step: Step, columns: IntRows, scratch: Ints) -> None:
     if len(params.ramps) and not params.shows_mask and _is_out_of_range(params, columns, form, scratch):
         return
     find_cover(params, form, scratch)
+    if not params.shows_mask and is_blank(row_of(form, COVER)):
+        return
     if params.pattern == DUNES:
         dune_pattern(params, form, scratch)
     elif params.pattern == CELLS:

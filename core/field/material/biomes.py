@@ -26,6 +26,7 @@ from ..ramps import (
     QUANTITY,
     SHARE,
     Ramp,
+    is_blank,
     mask_noise,
     narrow,
     noise_table,
@@ -141,6 +142,8 @@ def claim(ramps: LongRows, noises: LongRows, rule: int, surface: IntRows, weight
                 octaves = span_of(noises, rule * NOISE_OCTAVES, NOISE_OCTAVES)
                 mask_noise(octaves, row_of(surface, POINT_X), row_of(surface, POINT_Y), values)
             narrow(weights, values, row_of(ramps, row))
+            if is_blank(weights):
+                return
 
 
 @int32_math
