@@ -18,7 +18,7 @@ OPTICAL_DEPTHS = (0.045, 0.095, 0.185)  # of the air overhead, for red, green an
 GAIN = "1.2 * pow(0.22 + 1.7 * max(up, 0), -0.8) * exp(22 * clamp(-up, 0, 0.08))"
 AIR_MASS = "1 / (max(up, 0) + 0.05 * exp(-11 * max(up, 0)))"
 UNHIDDEN = "smoothstep(-0.03, 0.01, up) * (1 - 0.93 * overcast)"
-_DAY_HAZE, _DUSK_HAZE, _NIGHT_HAZE = (0.4, 0.585, 0.75), (0.74, 0.66, 0.76), (0.006, 0.01, 0.02)
+_DAY_HAZE, _DUSK_HAZE, _NIGHT_HAZE = (0.47, 0.64, 0.77), (0.74, 0.66, 0.76), (0.006, 0.01, 0.02)
 
 
 class Air(NamedTuple):

@@ -105,11 +105,13 @@ def rock_nodes(look: Any, haze: Any) -> None:
     ground = attribute(GROUND, "INSTANCER")["Vector"]
     buried, _, _ = Node("TexCoord")["UV"]
     is_mound = buried > 1.99
-    stain = ramp(math("MAXIMUM", buried, 0) * grain.scaled(9, -3.5), 0.2, 0.8) * 0.85
+    stain = ramp(math("MAXIMUM", buried, 0) * grain.scaled(9, -3.5), 0.2, 0.8) * 0.7
     soil = math("MAXIMUM", stain, is_mound) * (ground.dot((1, 1, 1)) > 0)
     colour = mix(colour, ground * grain.scaled(1.2, 0.45) * mix(0.65, 1, is_mound), soil)
-    normal = mix(rock["Normal"], Node("NewGeometry")["Normal"], soil)
-    bump = Node("Bump", named={"Height": grain, "Distance": 0.03, "Strength": mix(0.6, 0.3, soil), "Normal": normal})
+    normal = mix(rock["Normal"], Node("NewGeometry")["Normal"], is_mound)
+    bump = Node(
+        "Bump", named={"Height": grain, "Distance": 0.03, "Strength": mix(0.6, 0.3, is_mound), "Normal": normal}
+    )
     sockets: dict[str, Value] = {"Base Color": colour, "Roughness": mix(rock["Roughness"], 1, soil), "Normal": bump[0]}
     Node("OutputMaterial", in_haze(haze, Node("BsdfPrincipled", named=sockets | {"Specular IOR Level": 0.15})[0]))
 

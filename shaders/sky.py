@@ -14,6 +14,7 @@ WEATHER = "karst_weather"  # the cloud's cover, how far it has drifted, and how 
 SUN_RADIUS = arithmetic.radians(0.4)
 _NIGHT = (0.004, 0.007, 0.016)
 _FILL = 1.9
+_BOUNCED = (1.12, 0.98, 0.85)  # light that has come off sunlit ground
 _CLOUD_SIZE = 0.85  # in heights of their layer
 
 
@@ -64,5 +65,5 @@ def sky_nodes() -> None:
     depth = air.extinction.scaled(0.4 * SCALE_HEIGHT / 1000, 0.008) / (up + 1e-4)
     sky = mix(mix(below["Haze"], sky, math("EXPONENT", depth * -1)), below["Lowland"], height < 0)
     # Renders allow few bounces, so shade would be too dark and too blue without more light than the eye sees.
-    sky = mix(mix(sky, sky.dot((0.33, 0.33, 0.33)), 0.22) * _FILL, sky, Node("LightPath")["Is Camera Ray"])
+    sky = mix(mix(sky, sky.dot((0.33, 0.33, 0.33)) * _BOUNCED, 0.36) * _FILL, sky, Node("LightPath")["Is Camera Ray"])
     Node("OutputWorld", Node("Background", sky)[0])

@@ -16,17 +16,19 @@ from karst.shaders.ground_looks import GROUND, PLACE, TINT
 
 # Each kind's variant, and where it stands.
 _TALL = {
-    "pine": (2, -23.5, 0),
-    "spruce": (1, -14.5, 0),
-    "broadleaf": (1, -2.5, 0),
-    "birch": (2, 9, 0),
-    "palm": (2, 18, 0),
-    "cactus": (1, 25, -2),
+    "pine": (2, -26, 0),
+    "spruce": (1, -18, 0),
+    "broadleaf": (1, -7.5, 0),
+    "birch": (2, 3, 0),
+    "palm": (2, 11, 0),
+    "mesquite": (0, 20.5, 0),
+    "cactus": (1, 27.5, -2),
 }
 _LOW = {
     "shrub": (0, -3.9, 2),
     "sagebrush": (1, 2.3, -2.6),
     "tussock": (0, 3.7, -2.9),
+    "fern": (0, -4.3, -1.2),
     "grass": (0, -2.7, -1.6),
     "flowers": (2, -0.8, -1.8),
     "log": (1, -0.2, 1),

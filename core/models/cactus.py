@@ -40,5 +40,5 @@ def cactus(rng: Random, kind: Kind) -> list[Model]:
     # The coarsest has no domes and no elbows, so its straight arms start halfway out.
     straight = ((starts + elbows) / 2)[:3], elbows[:3], tips[:3]
     levels.append([_stems((root, top / 2, top + 0.8 * radius * UP), radius, 3), _stems(straight, 0.7 * radius, 3)])
-    feet = foot(rng, 0.75, len(levels))
+    feet = foot(rng, 0.6, len(levels))
     return [joined(parts + below) for parts, below in zip(levels, feet, strict=True)]

@@ -8,14 +8,16 @@ import numpy as np
 
 from ..settings.scatter_kinds import KINDS, VARIANTS, Kind
 from . import habits
+from .boulders import boulder
 from .cactus import cactus
 from .crowns import clumped_plant
 from .dripstones import column, stalactite, stalagmite
+from .ferns import fern
 from .herbs import flowers, grass, reeds, tussock
 from .logs import log
 from .model import Colour, Model, Random, Surface, face_normals, facing_normals
 from .palm import palm
-from .rocks import boulder, stones
+from .rocks import stones
 from .rubble import rubble
 from .spruce import spruce
 
@@ -54,6 +56,7 @@ _RECIPES = {
     "tussock": _any_variant(tussock, Surface.GRASS),
     "sagebrush": _any_variant(functools.partial(clumped_plant, habits.SAGEBRUSH), *_WOODY),
     "mesquite": _any_variant(functools.partial(clumped_plant, habits.MESQUITE), *_WOODY),
+    "fern": _any_variant(fern, Surface.LEAVES),
 }
 
 

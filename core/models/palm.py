@@ -87,5 +87,5 @@ def palm(rng: Random, kind: Kind) -> list[Model]:
     ]
     models = [joined([*parts, trunk.model(rng, lod)]) for lod, parts in enumerate(levels)]
     models = [swaying(model, kind.height, 0.25, 0.06) for model in models]
-    feet = foot(rng, 1.0, len(levels))
+    feet = foot(rng, 0.85, len(levels))
     return [joined([model, *below]) for model, below in zip(models, feet, strict=True)]

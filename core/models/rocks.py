@@ -1,4 +1,4 @@
-"""Boulders and stones: blocks bounded by planes of fracture, with chipped edges."""
+"""Stones: blocks bounded by planes of fracture, with chipped edges."""
 
 import functools
 import itertools
@@ -10,6 +10,7 @@ from ..settings.scatter_kinds import Kind
 from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, across, directions, heading, joined, pieces, unit
 
 ROCK = (0.27, 0.25, 0.23)  # as Solid view shows the ground. In renders, the palette's rock takes its place
+_PEBBLE = (0.9, 0.7, 0.4), (1.1, 0.9, 0.6)  # the range of its proportions
 _FEWEST = 8  # planes: they make at most 20 triangles
 
 
@@ -29,7 +30,7 @@ def corners_of(normals: Array, offsets: Array) -> tuple[Array, Array]:
     return points[inside], triples[inside]
 
 
-def _planes(rng: Random, count: int) -> tuple[Array, Array]:
+def fracture_planes(rng: Random, count: int) -> tuple[Array, Array]:
     """A skewed box, then cuts that take ever less off it, so that the first few planes are a coarser level."""
     normals = unit(np.vstack([np.eye(3), -np.eye(3)]) + 0.3 * directions(rng, 6))
     offsets = rng.uniform(0.8, 1, 6)
@@ -64,7 +65,7 @@ def block_of(normals: Array, offsets: Array, tones: Array, roundness: float = 0.
 
 def _blocks(rng: Random, counts: tuple[int, ...]) -> list[Model]:
     """One block, cut by each of these numbers of planes."""
-    normals, offsets = _planes(rng, max(counts))
+    normals, offsets = fracture_planes(rng, max(counts))
     tones = rng.uniform(0.93, 1.07, len(normals))
     return [block_of(normals[:count], offsets[:count], tones) for count in counts]
 
@@ -77,35 +78,15 @@ def _placed(block: Model, centre: Array, half: Array, angle: float, tone: float 
     return pieces(Surface.ROCK, positions[None], block.triangles, normals, (0, 0), block.colours * damp * tone)
 
 
-def _dusty(model: Model, depth: float) -> Model:
-    """It takes on the ground's colour up to about this height."""
-    return model._replace(uvs=(1 - model.positions[:, 2:] / depth).clip(max=1.9) * np.array([1, 0], np.float32))
-
-
 def pebbles(rng: Random, centres: Array, largest: float) -> list[Model]:
-    shapes = [_blocks(rng, (_FEWEST,))[0] for _ in range(3)]
-    halves = largest * rng.uniform(0.5, 1, (len(centres), 1)) ** 2 * rng.uniform((0.9, 0.7, 0.5), 1.1, centres.shape)
-    return [
-        _placed(shapes[number % len(shapes)], centre, half, rng.uniform(0, 2 * np.pi), rng.uniform(0.8, 1.3))
+    """They lie flat, and are stained by the soil."""
+    shapes = [_blocks(rng, (15,))[0] for _ in range(3)]
+    halves = largest * rng.uniform(0.5, 1, (len(centres), 1)) ** 2 * rng.uniform(*_PEBBLE, centres.shape)
+    placed = (
+        _placed(shapes[number % len(shapes)], centre, half, rng.uniform(0, 2 * np.pi), rng.uniform(1.1, 1.6))
         for number, (centre, half) in enumerate(zip(centres, halves, strict=True))
-    ]
-
-
-def boulder(rng: Random, kind: Kind) -> list[Model]:
-    """A main block with ledges that stand out of it, and fragments at its foot."""
-    half = np.array([0.82 * kind.crown, rng.uniform(0.62, 0.8) * kind.crown, 0.75 * kind.height])
-    centre = UP * (kind.height - half[2])
-    levels = [[_placed(block, centre, half, 0)] for block in _blocks(rng, (36, 24, 15, _FEWEST))]
-    ledges = _blocks(rng, (24, 15, _FEWEST))
-    for number in range(9):
-        is_ledge = number < 4
-        size = rng.uniform(0.45, 0.72, 3) if is_ledge else rng.uniform(0.1, 0.22, 3)
-        outward = heading(np.array(number * GOLDEN_ANGLE + rng.normal(0, 0.3))) * half
-        place = outward * (1.14 - size[0]) + UP * rng.uniform(0, 0.45) if is_ledge else 1.1 * outward
-        angle, tone = rng.uniform(0, 2 * np.pi), rng.uniform(0.88, 1.1)
-        for parts, block in zip(levels, ledges if is_ledge else ledges[1:], strict=False):
-            parts.append(_placed(block, place, half * size, angle, tone))
-    return [_dusty(joined(parts), 0.3 * kind.height) for parts in levels]
+    )
+    return [model._replace(uvs=model.uvs + np.array([0.6, 0], np.float32)) for model in placed]
 
 
 def stones(rng: Random, kind: Kind) -> list[Model]:

@@ -30,7 +30,7 @@ KINDS = {
     "spruce": Kind(21.0, 3.4, 55.0, 0.4, 250.0, 3600.0, tilt_max=2.0, scale_min=0.55),
     "broadleaf": Kind(16.0, 6.0, 55.0, 0.5, 100.0, 3600.0),
     "birch": Kind(15.0, 3.2, 50.0, 0.25, 150.0, 3600.0, tilt_max=6.0),
-    "palm": Kind(11.0, 3.6, 45.0, 0.3, 60.0, 2000.0, tilt_max=8.0),
+    "palm": Kind(11.0, 3.6, 45.0, 0.3, 60.0, 2000.0, tilt_max=5.0),
     "shrub": Kind(1.8, 1.3, 22.0, 0.2, 200.0, 450.0, align=0.4, tilt_max=8.0, scale_min=0.6, scale_max=1.5),
     "cactus": Kind(4.5, 0.9, 30.0, 0.3, 20.0, 900.0, scale_min=0.5),
     "grass": Kind(0.45, 0.9, 10.0, 0.0, 9000.0, 110.0, align=1.0, scale_min=0.8),
@@ -49,6 +49,7 @@ KINDS = {
     "tussock": Kind(0.6, 0.5, 10.0, 0.0, 900.0, 160.0, align=0.5, tilt_max=10.0, scale_min=0.5, scale_max=1.4),
     "sagebrush": Kind(1.0, 0.9, 16.0, 0.15, 200.0, 700.0, align=0.5, tilt_max=8.0, scale_min=0.5, scale_max=1.6),
     "mesquite": Kind(6.5, 4.2, 40.0, 0.3, 20.0, 3000.0, tilt_max=8.0, scale_min=0.5),
+    "fern": Kind(0.7, 0.85, 12.0, 0.0, 1500.0, 130.0, align=0.6, tilt_max=8.0, scale_min=0.6, scale_max=1.5),
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm", "mesquite"

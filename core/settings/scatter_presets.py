@@ -20,13 +20,17 @@ def _clumps(size: float, clumping: float = 1.0) -> Values:
     return {"clumping": clumping, "clump_size": size}
 
 
-def _meadow() -> list[Values]:
+def _ferns(density: float, *layers: int) -> Values:
+    return _rule("Ferns", "fern", density, _clumps(11), layers=list(layers), slope_max=50.0)
+
+
+def _meadow(flowers: float = 500) -> list[Values]:
     return [
         _rule("Grass", "grass", 9000, layers=[GRASS, DRY_GRASS]),
         # It gives a meadow its grain beyond the last blades.
         _rule("Rough Grass", "grass", 330, _clumps(13), layers=[GRASS, DRY_GRASS], scale_min=1.0, scale_max=1.7)
         | {"view_distance": 380.0, "seed": 3},
-        _rule("Flowers", "flowers", 500, _clumps(22), layers=[GRASS]),
+        _rule("Flowers", "flowers", flowers, _clumps(22), layers=[GRASS]),
         _rule("Woodland Grass", "grass", 900, _clumps(9), layers=[FOREST_FLOOR], scale_max=0.9, seed=1),
     ]
 
@@ -54,6 +58,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         | {"height_max": 420.0, "scale_max": 1.4, "clearing": 50.0},
         _rule("Logs", "log", 12, _VALLEY_WOOD, noise_min=0.55, slope_max=24.0, height_max=570.0),
         *_meadow(),
+        _ferns(500, FOREST_FLOOR),
         _REEDS | {"layers": [GRASS, MUD, GRAVEL]},
         _FALLEN,
         _BOULDERS,
@@ -64,7 +69,8 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Pine", "pine", 45, _PEAKS_WOOD, _clumps(120), height_max=720.0, scale_min=0.5, scale_max=1.0),
         _rule("Shrubs", "shrub", 160, _PEAKS_WOOD, _clumps(25), noise_min=0.38, noise_max=0.47, height_max=840.0),
         _rule("Logs", "log", 12, _PEAKS_WOOD, noise_min=0.48, slope_max=24.0, height_max=600.0),
-        *_meadow(),
+        *_meadow(flowers=900),
+        _rule("Tussocks", "tussock", 700, _clumps(10), layers=[GRASS, DRY_GRASS, SCREE], slope_max=36.0),
         _REEDS,
         _FALLEN | {"density": 60},
         _BOULDERS | {"density": 7},
@@ -90,8 +96,9 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=74.0, scale_max=2.4)
         | _SOIL
         | {"view_distance": 800.0},
-        *_meadow(),
-        _rule("Sedge", "grass", 6000, _clumps(7, 0.6), layers=[MOSS], slope_max=50.0, scale_max=0.9, seed=2),
+        *_meadow(flowers=90),
+        _ferns(1300, MOSS, FOREST_FLOOR, GRASS),
+        _rule("Sedge", "grass", 7500, _clumps(7, 0.3), layers=[MOSS], slope_max=50.0, scale_max=0.9, seed=2),
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
         _rule("Bushes", "shrub", 110, _clumps(14), layers=[GRASS], slope_max=18.0, clearing=25.0, seed=1)
@@ -107,7 +114,9 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Forest", "broadleaf", 75, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=380.0)
         | {"view_distance": 6500.0},
         _rule("Shrubs", "shrub", 220, _ISLAND_WOOD, _clumps(25), noise_min=0.38, noise_max=0.5, height_max=520.0),
-        *_meadow(),
+        *_meadow(flowers=40),
+        _ferns(1700, GRASS, FOREST_FLOOR) | {"scale_max": 2.0},
+        _rule("Tussocks", "tussock", 500, _clumps(16), layers=[GRASS, DRY_GRASS, SCREE], scale_min=1.0, scale_max=2.0),
         _REEDS | {"height_min": 14.0},
         _FALLEN,
         _BOULDERS,
@@ -117,7 +126,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Palms", "palm", 45, _clumps(50), noise_min=0.8, noise_scale=900.0, slope_max=9.0, curvature_max=0.0),
         _rule("Oasis Grass", "tussock", 9000, _clumps(9, 0.7), noise_min=0.78, noise_scale=900.0, slope_max=10.0),
         _rule("Oasis Shrubs", "shrub", 200, _clumps(20), layers=[GRASS], slope_max=9.0),
-        _rule("Scrub", "sagebrush", 30, _clumps(120), slope_max=10.0),
+        _rule("Scrub", "sagebrush", 45, _clumps(35), slope_max=10.0),
         _rule("Dry Grass", "tussock", 260, _clumps(60), slope_max=12.0, seed=1),
         _rule("Boulders", "boulder", 30, _clumps(40), layers=[ROCK, SCREE], slope_max=38.0),
     ],

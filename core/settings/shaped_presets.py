@@ -93,6 +93,12 @@ def _crags(radius: float, height: float, above: float) -> Values:
     return knolls | {"mask": {"height_min": above, "height_softness": 4 * height}, "after_drainage": True}
 
 
+def _summit(x: float, y: float, radius: float, height: float, above: float) -> Values:
+    """Sharp ribs and couloirs on a mountain's top, which the rivers have left round."""
+    ribs = _mountain(x, y, radius, height, 4) | {"roughness": 1.5, "frequency": 1.7, "edge_softness": 0.6}
+    return ribs | {"mask": {"height_min": above, "height_softness": 380}, "after_drainage": True}
+
+
 def _surroundings(gullies: float, detail: float, **more: float) -> Values:
     """The shaping of the noise, which is the land beyond the square and part of the uplift within it."""
     bends = {"warp": 700.0, "warp_scale": 3800.0}
@@ -159,10 +165,12 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(185),
             _plain(1550, 300),
             *_spur(600, 125, roughness=0),
-            _crags(7000, 40, 260),
+            _crags(7000, 32, 260),
+            _summit(-1700, 2400, 2100, 230, 190),
+            _summit(2900, -3000, 1600, 190, 220),
         ],
         "drainage": _drainage(
-            age=0.66, hardness=0.43, talus_angle=26, gullies=0.6, sediment=0.6, slope_length=270, basin_size=1200
+            age=0.66, hardness=0.43, talus_angle=26, gullies=1.05, sediment=0.6, slope_length=270, basin_size=1200
         ),
         "biomes": {
             "warmth": 0.85,
@@ -200,7 +208,10 @@ SHAPED_PRESETS: dict[str, Values] = {
             _swell(380),
             _plain(1200, 520),
             *_spur(650, 210),
-            _crags(6000, 75, 240),
+            _crags(6000, 45, 240),
+            _summit(-1700, 2700, 2100, 230, 500),
+            _summit(3300, 500, 1800, 200, 450),
+            _summit(-1300, -3400, 1500, 170, 400),
         ),
         "drainage": _drainage(age=0.8, hardness=0.52, talus_angle=34, slope_length=310, basin_size=1000, gullies=0.8),
         "bedrock": {"thickness": 9.0, "dip": 17.0, "folding": 45.0, "fold_scale": 2400.0, "joint_spacing": 10.0}
@@ -212,7 +223,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
             "rock": {"slope_min": 39.0, "softness": 0.2},
             "sand": {"layer": DRY_GRASS, "height_max": 12_000.0, "moisture_max": 0.36, "softness": 1.0},
-            "snow": {"temperature_max": 0.13, "slope_max": 56.0, "softness": 0.6},
+            "snow": {"temperature_max": 0.13, "slope_max": 60.0, "softness": 0.6},
             "rules": [
                 _SUNBURNT | {"height_min": 480.0, "height_softness": 260.0, "temperature_min": 0.3},
                 _SUMMIT_GRASS | {"temperature_min": 0.28, "temperature_max": 0.4},
@@ -224,6 +235,7 @@ SHAPED_PRESETS: dict[str, Values] = {
                 {"layer": SNOW, "temperature_max": 0.18, "curvature_max": -0.1, "slope_max": 60.0, "softness": 0.6},
                 {"layer": SNOW, "temperature_max": 0.25, "curvature_max": -0.22, "slope_max": 60.0, "softness": 0.6}
                 | {"noise_min": 0.45, "noise_scale": 300.0},
+                {"layer": ROCK, "slope_min": 46.0, "noise_min": 0.6, "noise_scale": 55.0, "softness": 0.2},
                 *bed_rules(SCREE, FOREST_FLOOR),
             ],
         },
@@ -250,7 +262,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             _hoodoos(900, 650, 330, 2),
         ),
         "drainage": _drainage(
-            age=0.68, hardness=0.42, talus_angle=34, sediment=0.7, slope_length=160, basins=0, gullies=0.8
+            age=0.68, hardness=0.55, talus_angle=34, sediment=0.7, slope_length=85, basins=0, gullies=1.3
         ),
         "bedrock": {"dip": 0.7, "folding": 6.0, "fold_scale": 2500.0, "hardness": 0.6, "cliffs": 0.85, "crags": 5.0}
         | {"ledges": 1.7, "blocks": 1.0, "bands": 0.9, "stains": 0.25},
@@ -301,8 +313,8 @@ SHAPED_PRESETS: dict[str, Values] = {
         "drainage": _drainage(
             age=0.42, hardness=0.5, slope_length=110, basins=0, gullies=1.0, center_y=1400, size=10_000
         ),
-        "bedrock": {"thickness": 11.0, "dip": 4.0, "joint_spacing": 6.0, "cliffs": 0.15, "crags": 9.0, "ledges": 1.0}
-        | {"blocks": 1.2, "bands": 0.45, "stains": 0.4},
+        "bedrock": {"thickness": 11.0, "dip": 4.0, "joint_spacing": 6.0, "cliffs": 0.15, "crags": 9.0}
+        | {"bands": 0.45, "stains": 0.4},
         "biomes": {
             "warmth": 0.95,
             "lapse": 0.6,
@@ -316,8 +328,9 @@ SHAPED_PRESETS: dict[str, Values] = {
                 litter(ISLAND_WOOD, 370) | {"height_min": 70.0},
                 {"layer": SCREE, "temperature_max": 0.54, "slope_max": 40.0, "softness": 0.6},
                 {"layer": SCREE, "scree_min": 0.85, "slope_max": 38.0},
-                # Reefs and rocky shores part the beaches.
-                {"layer": ROCK, "height_max": 3.0, "height_softness": 4.0, "noise_min": 0.55, "noise_scale": 420.0},
+                # Rocky shores part the beaches.
+                {"layer": ROCK, "height_min": -0.5, "height_max": 4.0, "height_softness": 3.0}
+                | {"noise_min": 0.57, "noise_scale": 420.0},
                 *bed_rules(SCREE, SAND),
             ],
         },

@@ -15,6 +15,6 @@ class SkySettings(Settings):
     direction: float = setting(
         180.0, "Direction", "Where the sun stands at noon, clockwise from north, which is +Y", -720, 720, "°"
     )
-    haze: float = setting(0.25, "Haze", "How soon distant ground fades into the sky; 0 is perfectly clear", 0, 1)
+    haze: float = setting(0.2, "Haze", "How soon distant ground fades into the sky; 0 is perfectly clear", 0, 1)
     cloud: float = setting(0.35, "Cloud", "How much of the sky clouds cover. Near 1, they hide the sun", 0, 1)
     haze_base: float = setting(0.0, "Haze Base", "The height of the lowlands. Haze thins out above it", *HEIGHTS)

@@ -42,7 +42,7 @@ _TEMPERATE: dict[str, tuple[Colour, Colour]] = {
     "dry_grass": ((0.8, 0.88, 0.8), (0.4, 0.37, 0.14)),
     "forest_floor": ((0.72, 0.88, 0.75), (0.13, 0.105, 0.03)),
 }
-_GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.74, 0.79, 0.76), (0.27, 0.25, 0.23))}
+_GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.66, 0.68, 0.64), (0.27, 0.25, 0.23))}
 # It stands out from its scree.
 _DARK_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.56, 0.59, 0.61), (0.22, 0.21, 0.2))}
 # The tint and Solid colour that presets give built-in layers.
@@ -61,14 +61,14 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "volcano": {
         **_TEMPERATE,
         "meadow": ((1.0, 1.15, 0.9), (0.17, 0.3, 0.08)),
-        "basalt": ((1.6, 1.55, 1.5), (0.1, 0.1, 0.11)),
+        "basalt": ((1.6, 1.5, 1.25), (0.1, 0.1, 0.11)),
         "dune_sand": ((1.2, 1.3, 1.45), (0.72, 0.62, 0.42)),
-        "scree": ((0.36, 0.27, 0.22), (0.22, 0.15, 0.13)),
+        "scree": ((0.36, 0.27, 0.17), (0.22, 0.15, 0.13)),
     },
     "badlands": {
-        "hardpan": ((1.0, 0.92, 0.85), (0.62, 0.44, 0.24)),
-        "dry_grass": ((1.2, 1.02, 1.1), (0.45, 0.41, 0.14)),
-        "sandstone": ((0.85, 0.82, 0.8), (0.56, 0.22, 0.12)),
+        "hardpan": ((1.2, 1.16, 1.05), (0.62, 0.44, 0.24)),
+        "dry_grass": ((1.5, 1.2, 1.15), (0.45, 0.41, 0.14)),
+        "sandstone": ((0.9, 0.78, 0.72), (0.56, 0.22, 0.12)),
         "scree": ((1.4, 0.9, 0.6), (0.4, 0.26, 0.2)),
         "gravel": ((1.3, 1.1, 0.95), (0.46, 0.4, 0.33)),
         "dirt": ((2.2, 1.3, 1.1), (0.42, 0.18, 0.09)),

@@ -94,17 +94,27 @@ def test_a_mesh_holds_every_model_of_its_kind(bpy, kind):
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
-def test_open_air_kinds_show_in_their_own_colours_and_grass_follows_the_ground(bpy, owner, engine):
+def test_open_air_kinds_show_in_their_own_colours(bpy, owner, engine):
     for cell, kind in enumerate(OPEN_AIR):
         plant(bpy, owner, kind, [cell], lod=1)
-    plant(bpy, owner, "grass", [len(OPEN_AIR)], lod=1, ground=RED)
     colours, covers = look(engine)
     red, green, blue = colours.T
     assert covers.min() > 0.01 and green.min() > 0.015
     assert (blue < 1.1 * green).all(), "magenta"
     leafy = [OPEN_AIR.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass")]
     assert (green > 1.1 * red)[leafy].all()
-    assert red[len(OPEN_AIR)] > 2.5 * green[len(OPEN_AIR)]
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
+def test_grass_and_the_feet_of_plants_and_boulders_follow_the_ground(bpy, owner, engine):
+    for row, kind in enumerate(("grass", "cactus", "boulder", "stones")):
+        plant(bpy, owner, kind, [4 * row], lod=1)
+        plant(bpy, owner, kind, [4 * row + 1], lod=1, ground=RED)
+    red, green, _ = look(engine)[0].reshape(4, 4, 3)[:, :2].T
+    grass, cactus, boulder, stones = (red[1] / green[1]) / (red[0] / green[0])
+    assert red[1, 0] > 2.5 * green[1, 0]
+    assert 1.05 < cactus < grass / 2 and 1.05 < boulder < grass / 2
+    assert stones == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])

@@ -59,6 +59,23 @@ def test_nothing_floats_on_a_slope(kind):
     assert max(model.positions[:, 2].min() for model in every_model(kind)) < -depth
 
 
+@pytest.mark.parametrize("kind", ["palm", "cactus"])
+def test_a_mound_meets_a_slope_of_twenty_degrees_all_round(kind):
+    for model in (levels[lod] for levels in models_of(kind) for lod in (0, 1)):
+        x, y, z = model.positions[model.uvs[:, 0] == 2].T
+        is_rim = z == z.min()
+        assert z.max() > 0.15
+        assert np.degrees(np.arctan2(-z, np.hypot(x, y)))[is_rim].min() > 20
+
+
+def test_the_fragments_at_a_boulders_foot_stay_in_the_ground_at_its_steepest_tilt():
+    sine = np.sin(np.radians(KINDS["boulder"].tilt_max))
+    for levels in models_of("boulder"):
+        x, y, z = levels[0].positions.T
+        lifted = z + np.hypot(x, y) * sine
+        assert lifted[np.hypot(x, y) > 0.85 * np.hypot(x, y).max()].min() < 0
+
+
 @each_kind
 def test_roots_and_rocks_stand_still_and_plants_sway(kind):
     for model in every_model(kind):
