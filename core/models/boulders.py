@@ -25,7 +25,8 @@ from .rocks import ROCK, fracture_planes
 _SPLITS = 4, 3, 1, 0  # of an icosahedron, for each level of detail
 _SHARPNESS = 34  # of the edges between planes
 _LICHEN = 1.55, 1.6, 1.3  # times the rock's colour
-_FRAGMENTS = 6
+_FRAGMENTS = 5
+_TAPER = 0.3  # it narrows upwards, or it would seem to perch
 
 
 @functools.cache
@@ -62,6 +63,7 @@ def _weathered(rng: Random, splits: tuple[int, ...], half: Array, centre: Array)
     flakes = np.tanh(7 * _noise(rng, block, 3.2)) * 0.028 + np.tanh(5 * _noise(rng, block, 8)) * 0.011
     joints = np.exp(-((_noise(rng, block, 1.5) / 0.035) ** 2))
     points = block * (1 + 0.05 * _noise(rng, block, 2.5) + flakes - 0.06 * joints)[:, None]
+    points[:, :2] *= 1 - _TAPER * points[:, 2:]
     low, high = points.min(axis=0), points.max(axis=0)
     points = (2 * points - low - high) / (high - low) * half + centre
     lichen = (_noise(rng, points, 3) + 0.7 * _noise(rng, points, 13) + 0.45 * rays[:, 2] - 0.55) * 6
@@ -86,13 +88,12 @@ def _stained(model: Model, depth: float) -> Model:
 
 
 def boulder(rng: Random, kind: Kind) -> list[Model]:
-    """Its widest part is at the ground, and fragments lie half buried beside it."""
+    """Fragments lie half buried beside it."""
     half = np.array([0.95 * kind.crown, rng.uniform(0.7, 0.9) * kind.crown, 0.68 * kind.height])
     levels = [[block] for block in _weathered(rng, _SPLITS, half, 0.15 * kind.height * UP)]
     for number in range(_FRAGMENTS):
         size = rng.uniform((1, 0.8, 0.6), (1.3, 1.1, 0.8)) * 0.34 * (1 + number) ** -0.6
         place = heading(np.array(number * GOLDEN_ANGLE + rng.normal(0, 0.3))) * half * rng.uniform(0.95, 1.15)
         for parts, fragment in zip(levels, _weathered(rng, (3 if number == 0 else 2, 0), size, place), strict=False):
-            if parts is levels[0] or number < _FRAGMENTS - 1:
-                parts.append(fragment)
+            parts.append(fragment)
     return [joined(parts) for parts in levels]
