@@ -68,7 +68,7 @@ def _weathered(rng: Random, splits: tuple[int, ...], half: Array, centre: Array)
     points = (2 * points - low - high) / (high - low) * half + centre
     lichen = (_noise(rng, points, 3) + 0.7 * _noise(rng, points, 13) + 0.45 * rays[:, 2] - 0.55) * 6
     colours = blend((1, 1, 1), _LICHEN, lichen) * (1 - 0.55 * joints + 3 * flakes)[:, None] * ROCK
-    return [_stained(_drawn(points, colours, each, centre), 0.36 * half[2]) for each in splits]
+    return [_stained(_drawn(points, colours, each, centre), 0.55 * half[2]) for each in splits]
 
 
 def _drawn(points: Array, colours: Array, splits: int, centre: Array) -> Model:

@@ -37,6 +37,12 @@ def _meadow(flowers: float = 500) -> list[Values]:
 
 _REEDS = _rule("Reeds", "reeds", 2200, _clumps(45), water_min=0.55, slope_max=14.0, wading=0.45)
 _FALLEN = _rule("Fallen Rock", "boulder", 45, _clumps(35), scree_min=0.55, slope_max=40.0, scale_max=2.4)
+# They break the line of a shore.
+_WATERSIDE = (
+    _rule("Willows", "shrub", 150, _clumps(45), water_min=0.6, slope_max=30.0, scale_min=1.0, scale_max=2.8, seed=2)
+    | {"view_distance": 1400.0},
+    _rule("Shore Rocks", "boulder", 70, _clumps(30), water_min=0.75, slope_max=35.0, wading=0.8, seed=2),
+)
 _BOULDERS = _rule("Boulders", "boulder", 3, _clumps(90), slope_max=32.0, seed=1)
 _STONES = _rule("Stones", "stones", 900, _clumps(12, 0.7), layers=[DIRT, GRAVEL, SCREE], slope_max=38.0, wading=0.3)
 
@@ -60,6 +66,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         *_meadow(),
         _ferns(500, FOREST_FLOOR),
         _REEDS | {"layers": [GRASS, MUD, GRAVEL]},
+        *_WATERSIDE,
         _FALLEN,
         _BOULDERS,
         _STONES,
@@ -72,6 +79,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         *_meadow(flowers=900),
         _rule("Tussocks", "tussock", 700, _clumps(10), layers=[GRASS, DRY_GRASS, SCREE], slope_max=36.0),
         _REEDS,
+        *_WATERSIDE,
         _FALLEN | {"density": 60},
         _BOULDERS | {"density": 7},
         _STONES,
@@ -126,7 +134,7 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Palms", "palm", 45, _clumps(50), noise_min=0.8, noise_scale=900.0, slope_max=9.0, curvature_max=0.0),
         _rule("Oasis Grass", "tussock", 9000, _clumps(9, 0.7), noise_min=0.78, noise_scale=900.0, slope_max=10.0),
         _rule("Oasis Shrubs", "shrub", 200, _clumps(20), layers=[GRASS], slope_max=9.0),
-        _rule("Scrub", "sagebrush", 45, _clumps(35), slope_max=10.0),
+        _rule("Scrub", "sagebrush", 110, _clumps(16), slope_max=10.0, noise_min=0.56, noise_scale=140.0, scale_max=2.4),
         _rule("Dry Grass", "tussock", 260, _clumps(60), slope_max=12.0, seed=1),
         _rule("Boulders", "boulder", 30, _clumps(40), layers=[ROCK, SCREE], slope_max=38.0),
     ],

@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from .karst_preset import KARST
-from .layers import DRY_GRASS, FOREST_FLOOR, GRASS, GRAVEL, MUD, ROCK, SAND, SCREE, SNOW
+from .layers import DRY_GRASS, FOREST_FLOOR, GRASS, GRAVEL, HARDPAN, MUD, ROCK, SAND, SCREE, SNOW
 from .rivers import bed_rules
 from .woods import ISLAND_WOOD, PEAKS_WOOD, VALLEY_WOOD, litter
 
@@ -219,11 +219,11 @@ SHAPED_PRESETS: dict[str, Values] = {
         "biomes": {
             "warmth": 0.8,
             "lapse": 0.54,
-            "curvature_scale": 50.0,
+            "curvature_scale": 130.0,
             "grass": {"flow_max": 1.0, "temperature_min": 0.3},
             "rock": {"slope_min": 39.0, "softness": 0.2},
             "sand": {"layer": DRY_GRASS, "height_max": 12_000.0, "moisture_max": 0.36, "softness": 1.0},
-            "snow": {"temperature_max": 0.13, "slope_max": 60.0, "softness": 0.6},
+            "snow": {"temperature_max": 0.13, "slope_max": 66.0, "softness": 0.9},
             "rules": [
                 _SUNBURNT | {"height_min": 480.0, "height_softness": 260.0, "temperature_min": 0.3},
                 _SUMMIT_GRASS | {"temperature_min": 0.28, "temperature_max": 0.4},
@@ -232,10 +232,11 @@ SHAPED_PRESETS: dict[str, Values] = {
                 {"layer": SCREE, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.16},
                 # Snow lasts longest on the shaded side, and in the gullies that avalanches fill.
                 {"layer": SNOW, "temperature_max": 0.24, "northness_min": 0.3, "slope_max": 50.0, "softness": 0.6},
-                {"layer": SNOW, "temperature_max": 0.18, "curvature_max": -0.1, "slope_max": 60.0, "softness": 0.6},
-                {"layer": SNOW, "temperature_max": 0.25, "curvature_max": -0.22, "slope_max": 60.0, "softness": 0.6}
+                {"layer": SNOW, "temperature_max": 0.19, "curvature_max": -0.06, "slope_max": 66.0, "softness": 0.6},
+                {"layer": SNOW, "temperature_max": 0.25, "curvature_max": -0.2, "slope_max": 60.0, "softness": 0.6}
                 | {"noise_min": 0.45, "noise_scale": 300.0},
-                {"layer": ROCK, "slope_min": 46.0, "noise_min": 0.6, "noise_scale": 55.0, "softness": 0.2},
+                # The wind strips it from steep ribs.
+                {"layer": ROCK, "slope_min": 44.0, "curvature_min": 0.16, "softness": 0.5},
                 *bed_rules(SCREE, FOREST_FLOOR),
             ],
         },
@@ -344,8 +345,8 @@ SHAPED_PRESETS: dict[str, Values] = {
             {"kind": "dunes", "radius": 24_000, "height": 55, "rotation": 20},
             _mountain(-1500, 3300, 1100, 330, 0) | {"roughness": 1},
             _mountain(3000, 1500, 750, 220, 1) | {"roughness": 1},
-            {"kind": "dunes", "radius": 24_000, "height": 1.6, "rotation": 50, "seed": 1}
-            | {"mask": {"slope_max": 9.0, "noise_min": 0.5, "noise_scale": 500.0}},
+            {"kind": "dunes", "radius": 24_000, "height": 3.2, "rotation": 50, "seed": 1}
+            | {"mask": {"slope_max": 16.0, "noise_min": 0.36, "noise_scale": 500.0}},
             *(_mountain(*outlier) | {"roughness": 1} for outlier in _OUTLIERS),
             *_knoll(400),
             _crags(1300, 16, 40) | {"center": (-1500, 3300)},
@@ -361,6 +362,8 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rules": [
                 {"layer": GRAVEL, "slope_max": 3.0, "height_max": 140.0, "noise_min": 0.55, "noise_scale": 700.0}
                 | {"softness": 0.2},
+                {"layer": HARDPAN, "slope_max": 4.0, "height_max": 140.0, "noise_max": 0.47, "noise_scale": 700.0}
+                | {"softness": 0.3},
                 {"layer": GRASS, "slope_max": 6.0, "noise_min": 0.8, "noise_scale": 900.0},
                 {"layer": SCREE, "slope_min": 14.0, "slope_max": 26.0, "height_min": 225.0, "height_softness": 30.0},
             ],

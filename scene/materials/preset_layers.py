@@ -44,7 +44,7 @@ _TEMPERATE: dict[str, tuple[Colour, Colour]] = {
 }
 _GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.66, 0.68, 0.64), (0.27, 0.25, 0.23))}
 # It stands out from its scree.
-_DARK_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.56, 0.59, 0.61), (0.22, 0.21, 0.2))}
+_DARK_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.46, 0.5, 0.55), (0.22, 0.21, 0.2))}
 # The tint and Solid colour that presets give built-in layers.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -56,7 +56,13 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "caves": {"rock": ((1.45, 1.42, 1.35), (0.4, 0.38, 0.33)), "grass": ((0.8, 0.95, 0.9), (0.12, 0.26, 0.07))},
     "valley": _TEMPERATE | _GREY_ROCK,
     # Old snow is duller than fresh, and so keeps its relief in sunlight.
-    "peaks": _TEMPERATE | _DARK_ROCK | {"snow": ((0.62, 0.64, 0.68), (0.9, 0.92, 0.95))},
+    "peaks": {
+        **_TEMPERATE,
+        **_DARK_ROCK,
+        "meadow": ((0.98, 1.05, 1.1), (0.25, 0.3, 0.11)),
+        "scree": ((0.74, 0.75, 0.76), (0.38, 0.42, 0.48)),
+        "snow": ((0.56, 0.58, 0.63), (0.9, 0.92, 0.95)),
+    },
     "karst": {"meadow": ((1.25, 1.32, 1.0), (0.2, 0.32, 0.09)), "forest_floor": _TEMPERATE["forest_floor"]},
     "volcano": {
         **_TEMPERATE,
@@ -75,7 +81,8 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
         "mud": ((2.2, 1.8, 1.6), (0.17, 0.1, 0.06)),
     },
     "dunes": {
-        "dune_sand": ((0.92, 0.72, 0.54), (0.72, 0.44, 0.18)),
+        "dune_sand": ((0.95, 0.66, 0.43), (0.72, 0.44, 0.18)),
+        "hardpan": ((1.35, 1.5, 1.55), (0.7, 0.6, 0.45)),
         "sandstone": ((0.62, 0.76, 0.78), (0.3, 0.15, 0.1)),
         "scree": ((1.2, 0.8, 0.55), (0.36, 0.26, 0.2)),
         "gravel": ((1.9, 1.5, 1.1), (0.5, 0.4, 0.3)),
