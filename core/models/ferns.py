@@ -23,7 +23,8 @@ def _leaflets(rng: Random, ribs: Ribs, sides: Array, colours: Array, pairs: int,
     ahead = unit(curves(*ribs, along + 0.01) - stalks)
     spans = unit(sides * np.tile([-1, 1], pairs)[:, None] + 0.3 * ahead) * _widths(along)
     tips = stalks + spans - UP * _widths(along) * rng.uniform(0.05, 0.4, (*stalks.shape[:2], 1))
-    paths = curves(*(each.reshape(-1, 3) for each in (stalks, stalks + 0.6 * spans, tips)), np.linspace(0, 1, steps))
+    starts, knees, ends = (each.reshape(-1, 3) for each in (stalks, stalks + 0.6 * spans, tips))
+    paths = curves(starts, knees, ends, np.linspace(0, 1, steps))
     tones = colours * rng.uniform(0.85, 1.15, (*stalks.shape[:2], 1))
     halves, normals, tones = (
         each.reshape(-1, 1, 3) for each in (ahead * 0.3 / pairs, np.cross(sides, ahead) + 0.5 * UP, tones)

@@ -37,7 +37,7 @@ KINDS = {
     "flowers": Kind(0.55, 0.6, 10.0, 0.0, 1200.0, 90.0, align=0.8, scale_min=0.8),
     "reeds": Kind(2.0, 0.7, 16.0, 0.0, 3000.0, 220.0, tilt_max=5.0),
     "log": Kind(0.6, 2.6, 20.0, 0.3, 10.0, 220.0, align=1.0, tilt_max=0.0),
-    "boulder": Kind(1.4, 1.3, 30.0, 0.6, 15.0, 800.0, align=1.0, tilt_max=4.0, scale_min=0.4, scale_max=1.8),
+    "boulder": Kind(1.4, 1.3, 30.0, 1.0, 15.0, 800.0, align=1.0, tilt_max=4.0, scale_min=0.4, scale_max=1.8),
     "stones": Kind(0.18, 0.7, 10.0, 0.0, 400.0, 100.0, align=1.0, tilt_max=0.0, scale_max=1.5),
     OWN_SOURCE: Kind(4.0, 1.0, 0.0, 0.3, 100.0, 500.0, scale_min=0.8, scale_max=1.2),
     "stalactite": Kind(

@@ -41,7 +41,7 @@ _FALLEN = _rule("Fallen Rock", "boulder", 45, _clumps(35), scree_min=0.55, slope
 _WATERSIDE = (
     _rule("Willows", "shrub", 150, _clumps(45), water_min=0.6, slope_max=30.0, scale_min=1.0, scale_max=2.8, seed=2)
     | {"view_distance": 1400.0},
-    _rule("Shore Rocks", "boulder", 70, _clumps(30), water_min=0.75, slope_max=35.0, wading=0.8, seed=2),
+    _rule("Shore Rocks", "boulder", 70, _clumps(30), water_min=0.75, slope_max=35.0, wading=0.5, seed=2),
 )
 _BOULDERS = _rule("Boulders", "boulder", 3, _clumps(90), slope_max=32.0, seed=1)
 _STONES = _rule("Stones", "stones", 900, _clumps(12, 0.7), layers=[DIRT, GRAVEL, SCREE], slope_max=38.0, wading=0.3)
@@ -108,7 +108,8 @@ _PLANTINGS: dict[str, list[Values]] = {
         _ferns(1300, MOSS, FOREST_FLOOR, GRASS),
         _rule("Sedge", "grass", 7500, _clumps(7, 0.3), layers=[MOSS], slope_max=50.0, scale_max=0.9, seed=2),
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
-        _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6),
+        _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6)
+        | {"trunk": 0.6},
         _rule("Bushes", "shrub", 110, _clumps(14), layers=[GRASS], slope_max=18.0, clearing=25.0, seed=1)
         | {"noise_min": 0.6, "noise_scale": 110.0, "scale_max": 2.0},
         _STONES,

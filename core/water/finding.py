@@ -26,6 +26,7 @@ _HEADWATER_SHARE, _LARGEST_HEADWATER = 1 / 400, 6e6
 _DEEPEST_UNFED = 40.0  # metres
 _LEAST_CELLS = 8  # of a river that begins on dry land
 _LEAST_LAKE_DEPTH = 1.5
+_MEANDER_BELT = 300.0  # metres that a river may wander from its cells
 _JOINING_SLOPE = 0.4  # less than that of a bank
 
 
@@ -52,10 +53,26 @@ def find_network(field: Field, region: Region, samples: int, is_asked_for: bool)
         cells = (np.arange(y0, y1 + 1)[:, None] * grid.nx + np.arange(x0, x1 + 1)).ravel()
         is_water[cells] |= lake.is_wet(grid.places(cells)) & (heights.flat[cells] < lake.level)
     layer = _RiverLayer(bare, grid, found, added)
-    for chain in chains(routes, areas, least_area, is_water):
+    for chain in _in_laying_order(list(chains(routes, areas, least_area, is_water)), grid, areas):
         if len(chain.cells) >= _LEAST_CELLS or is_water[chain.cells[0]]:
             layer.lay(chain, areas[chain.cells], heights.flat[chain.cells])
     return RiverNetwork(network_key(land), region, is_asked_for, Rivers.of(layer.tables), tuple(found))
+
+
+def _in_laying_order(found: list[Chain], grid: MapGrid, areas: Array) -> list[Chain]:
+    """Of rivers that reach a lake side by side, the largest goes first, so that the others can join it."""
+    mains = np.flatnonzero([not chain.joins_river and len(chain.cells) > 1 for chain in found])
+    if not len(mains):
+        return found
+    last_dry = np.array([found[at].cells[-2] for at in mains])
+    mouths, sizes = grid.places(last_dry), areas[last_dry]
+    turns = np.arange(len(found))
+    for at, mouth, size in zip(mains, mouths, sizes, strict=True):
+        larger = mains[(np.hypot(*(mouths - mouth).T) < _MEANDER_BELT) & (sizes > size)]
+        turns[larger] = np.minimum(turns[larger], at)
+    by_size = np.zeros(len(found))
+    by_size[mains] = -sizes
+    return [found[at] for at in np.lexsort((by_size, turns))]
 
 
 def _with_little_in_dry_ones(
@@ -121,7 +138,7 @@ class _RiverLayer:
         dice = np.random.default_rng([land.seed % 2**32, int(chain.cells[0])])
         # A survey has the large meanders already.
         line = winding(field, on_valley_floor(field, line, cell), cell if land.elevation else math.inf, dice)
-        course = self._joining(line) if chain.joins_river else self._course(line)
+        course = self._joining(line) if chain.joins_river or self._meets_a_wider(line) else self._course(line)
         if len(course.places) >= 4 and np.isnan(course.joined).any():
             self.tables.append(river_table(field, course, dice))
             self._boxes.append(np.array([course.places.min(axis=0), course.places.max(axis=0)]))
@@ -132,11 +149,26 @@ class _RiverLayer:
         joined = np.where(heights_at(self._field, places) < levels, levels, np.nan)
         return Course(places, line[:, WIDTH] / 2, line[:, DEPTH], joined, floors=levels)
 
+    def _meets_a_wider(self, line: Array) -> bool:
+        """On its way to a lake, it may run into a meander that the grid knows nothing of."""
+        others = self._rows_within(*self._rivers_near(line))
+        if not len(others):
+            return False
+        nearest, distances = nearest_rows(line, others)
+        is_wider = (nearest[:, RIVER_SHOWN] == 1) & (nearest[:, RIVER_HALF] > line[:, WIDTH] / 2)
+        return bool((is_wider & (distances < nearest[:, RIVER_HALF]))[3:].any())
+
+    def _rivers_near(self, line: Array) -> tuple[Array, Array]:
+        """The numbers of those laid so far, and the box that they meet."""
+        box = grown(
+            np.array([line[:, :2].min(axis=0), line[:, :2].max(axis=0)]), 0, _MEANDER_BELT + 4 * self._grid.cell
+        )
+        boxes = np.reshape(self._boxes, (-1, 2, 2))
+        return np.flatnonzero(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1)), box
+
     def _joining(self, line: Array) -> Course:
         """It goes on to the nearest river, which may have wandered off, and ends at the first that it touches."""
-        box = grown(np.array([line[:, :2].min(axis=0), line[:, :2].max(axis=0)]), 0, 300 + 4 * self._grid.cell)
-        boxes = np.reshape(self._boxes, (-1, 2, 2))
-        near = np.flatnonzero(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
+        near, box = self._rivers_near(line)
         others = self._rows_within(near, box)
         if not len(others):
             return self._course(line)

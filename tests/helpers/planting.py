@@ -61,7 +61,7 @@ def with_everything():
     world = planted(
         ScatterRule("birch", 300, 0.7, 30, slope_max=30, layers=[0], name="Bouleaux 樺", clearing=8),
         ScatterRule("stones", 900, surface="floor", seed=4),
-        ScatterRule("boulder", 200, surface="wall", sink=0.2),
+        ScatterRule("boulder", 200, surface="wall", sink=0.2, tilt_max=14),
         ScatterRule("own", 150, name="Totem", noise_min=0.4, noise_scale=40, moisture_min=0.2),
         preset="caves",
     )

@@ -52,7 +52,7 @@ def picking_group(bpy, source):
     return tree
 
 
-def plant(bpy, owner, kind, cells, lod=0, tint=0.5, ground=GREEN):
+def plant(bpy, owner, kind, cells, lod=0, tint=0.5, ground=GREEN, columns=4):
     """Instances in some cells of a row that `look` frames, each scaled to fit."""
     models = bpy.data.meshes.new(kind)
     write_models(models, kind)
@@ -60,7 +60,8 @@ def plant(bpy, owner, kind, cells, lod=0, tint=0.5, ground=GREEN):
         models.materials.append(material)
     size, count = 1.1 * max(KINDS[kind].height, 2.6 * KINDS[kind].crown), len(cells)
     points = bpy.data.meshes.new("Points")
-    points.from_pydata([((cell % 4 - 1.5) * size, 0, (cell // 4 - 1.92) * size) for cell in cells], [], [])
+    places = [(cell % columns - columns / 2 + 0.5, 0, cell // columns - columns / 2 + 0.08) for cell in cells]
+    points.from_pydata((np.array(places) * size).tolist(), [], [])
     set_values(points, "model", "INT", np.broadcast_to(lod, count))
     set_values(points, "karst_tint", "FLOAT", np.broadcast_to(tint, count))
     set_values(points, "karst_ground", "FLOAT_VECTOR", np.broadcast_to(ground, (count, 3)))
@@ -69,10 +70,11 @@ def plant(bpy, owner, kind, cells, lod=0, tint=0.5, ground=GREEN):
     obj.modifiers.new("Pick", "NODES").node_group = picking_group(bpy, bpy.data.objects.new(kind, models))
 
 
-def look(engine="CYCLES", size=192):
-    """The mean colour and the cover of each of 16 cells, row by row from the bottom left."""
-    aim((0, -20, FAR_ABOVE), (0, 0, FAR_ABOVE), 4)
-    sums = render(engine, size, light=1.0)[::-1].reshape(4, size // 4, 4, size // 4, 4).mean(axis=(1, 3)).reshape(16, 4)
+def look(engine="CYCLES", size=192, columns=4):
+    """The mean colour and the cover of each cell of a square, row by row from the bottom left."""
+    aim((0, -20, FAR_ABOVE), (0, 0, FAR_ABOVE), columns)
+    cells = render(engine, size, light=1.0)[::-1].reshape(columns, size // columns, columns, size // columns, 4)
+    sums = cells.mean(axis=(1, 3)).reshape(-1, 4)
     return sums[:, :3] / np.maximum(sums[:, 3:], 1e-9), sums[:, 3]
 
 
@@ -96,12 +98,14 @@ def test_a_mesh_holds_every_model_of_its_kind(bpy, kind):
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(EEVEE, marks=[pytest.mark.graphics, pytest.mark.slow])])
 def test_open_air_kinds_show_in_their_own_colours(bpy, owner, engine):
     for cell, kind in enumerate(OPEN_AIR):
-        plant(bpy, owner, kind, [cell], lod=1)
-    colours, covers = look(engine)
+        plant(bpy, owner, kind, [cell], lod=1, columns=5)
+    colours, covers = (each[: len(OPEN_AIR)] for each in look(engine, 240, columns=5))
     red, green, blue = colours.T
     assert covers.min() > 0.01 and green.min() > 0.015
     assert (blue < 1.1 * green).all(), "magenta"
-    leafy = [OPEN_AIR.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass")]
+    leafy = [
+        OPEN_AIR.index(kind) for kind in ("pine", "spruce", "broadleaf", "birch", "palm", "shrub", "grass", "fern")
+    ]
     assert (green > 1.1 * red)[leafy].all()
 
 
