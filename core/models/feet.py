@@ -10,9 +10,9 @@ from .rocks import pebbles
 _SOIL = (0.42, 0.33, 0.2)  # as Solid view shows it. In renders, the ground's own colour takes its place
 # In radii. The last ring is a skirt, which meets the ground on the lower side of a slope.
 _DISTANCES, _RISES = np.array([0.05, 0.3, 0.55, 0.85, 1.15, 1.6]), np.array([0.28, 0.24, 0.13, 0.0, -0.18, -0.72])
+_TUFTS, _PEBBLES = 5, 10
 # For each level of detail that has a foot: the mound's sides and rings, the pebbles, and the blades of each tuft.
-_DETAIL = (16, [0, 1, 2, 3, 4, 5], 10, 36), (6, [0, 3, 5], 0, 9)
-_TUFTS = 5
+_DETAIL = (16, [0, 1, 2, 3, 4, 5], _PEBBLES, 36), (6, [0, 3, 5], 0, 9)
 
 
 def _mound(radius: float, sides: int, rings: list[int], lobes: Array) -> Model:
@@ -35,7 +35,8 @@ def _on_the_mound(rng: Random, radius: float, count: int, nearest: float, farthe
 def foot(rng: Random, radius: float, levels: int) -> list[list[Model]]:
     """The parts for each level of detail. The coarser ones have none."""
     lobes = rng.uniform(0, 2 * np.pi, 2)
-    stones, roots = _on_the_mound(rng, radius, 10, 0.45, 0.95), _on_the_mound(rng, radius, _TUFTS, 0.45, 0.85)
+    stones = _on_the_mound(rng, radius, _PEBBLES, 0.45, 0.95)
+    roots = _on_the_mound(rng, radius, _TUFTS, 0.45, 0.85)
     tufts = dry_tufts(rng, roots, [blades for *_, blades in _DETAIL])
     parts = [
         [_mound(radius, sides, rings, lobes), *pebbles(rng, stones[:count], 0.12), grass]

@@ -3,8 +3,9 @@ import pytest
 from PIL import Image
 
 import karst
+from karst.core.settings import layers as layer_numbers
 from karst.scene.materials import palette
-from karst.scene.materials.preset_layers import match_preset
+from karst.scene.materials.preset_layers import SOURCES, match_preset
 from karst.shaders.library import trees_within
 from karst.shaders.packing import built_in_name
 
@@ -161,6 +162,12 @@ def test_built_in_maps_tile(name):
 def looks_of(layers):
     names = "name", "number", "source", "scale", "two_scales", "variation", "packed_colour", "packed_surface"
     return [([getattr(layer, name) for name in names], layer.tint[:], layer.colour[:]) for layer in layers]
+
+
+def test_the_numbers_that_presets_name_are_those_of_the_built_in_layers():
+    numbers = {name.lower(): number for name, number in vars(layer_numbers).items() if name.isupper()}
+    assert numbers["hardpan"] == 19
+    assert {name: SOURCES.index(name) for name in numbers} == numbers
 
 
 def test_the_karst_preset_swaps_in_limestone_and_silt_and_others_swap_them_out(terrain):
