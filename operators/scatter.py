@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.base.errors import KarstError
-from ..core.settings.scatter_kinds import BUILT_IN, GROUND_COLOURED, KINDS, ON_BARE_GROUND, TREES
+from ..core.settings.scatter_kinds import BUILT_IN, KINDS, ON_GRASS, TREES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index, active_scatter_rule
 from .base import TerrainOperator, active_stream
@@ -46,7 +46,7 @@ class KARST_OT_add_scatter(TerrainOperator):
         values: dict[str, Any] = {}
         if self.source not in BUILT_IN or KINDS[self.source].surface == "ground":  # a ceiling slopes by 180°
             values["slope_max"] = _STEEPEST
-        if self.source in (*TREES, *GROUND_COLOURED, "shrub") and self.source not in ON_BARE_GROUND:
+        if self.source in ON_GRASS:
             values["layers"] = [settings.landscape.biomes.grass.layer]
         if self.source != "grass":
             values |= {"clumping": 0.6, "clump_size": 120 if self.source in TREES else 30}

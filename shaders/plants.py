@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.models import atlas, cactus
 from ..core.models.herbs import GRASS
+from ..core.models.model import SOIL_U
 from ..core.models.rocks import ROCK
 from . import bark_textures, leaf_textures, patterns, sprays
 from .ground_looks import GROUND, PLACE, TINT
@@ -104,7 +105,7 @@ def rock_nodes(look: Any, haze: Any) -> None:
     colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone * grain.scaled(1.6, 0.2)
     ground = attribute(GROUND, "INSTANCER")["Vector"]
     buried, _, _ = Node("TexCoord")["UV"]
-    is_mound = buried > 1.99
+    is_mound = buried > 0.99 * SOIL_U
     stain = ramp(math("MAXIMUM", buried, 0) * grain.scaled(9, -3.5), 0.2, 0.8) * 0.7
     soil = math("MAXIMUM", stain, is_mound) * (ground.dot((1, 1, 1)) > 0)
     colour = mix(colour, ground * grain.scaled(1.2, 0.45) * mix(0.65, 1, is_mound), soil)

@@ -8,6 +8,7 @@ from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
 from .model import (
     GOLDEN_ANGLE,
+    SOIL_U,
     UP,
     Model,
     Random,
@@ -84,7 +85,8 @@ def _drawn(points: Array, colours: Array, splits: int, centre: Array) -> Model:
 
 def _stained(model: Model, depth: float) -> Model:
     """It takes on the ground's colour up to about this height."""
-    return model._replace(uvs=(1 - model.positions[:, 2:] / depth).clip(max=1.9) * np.array([1, 0], np.float32))
+    stains = (1 - model.positions[:, 2:] / depth).clip(max=0.95 * SOIL_U)
+    return model._replace(uvs=stains * np.array([1, 0], np.float32))
 
 
 def boulder(rng: Random, kind: Kind) -> list[Model]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.scatter_kinds import Kind
-from .foliage import card_corners, cards, dome, mass
+from .foliage import card_corners, cards, dome, lobes, mass
 from .habits import Habit
 from .model import GOLDEN_ANGLE, UP, Model, Random, across, blend, curves, directions, heading, joined, swaying, unit
 from .stems import Trunk, bends, dead_branches, tubes
@@ -117,12 +117,12 @@ def _branches(rng: Random, habit: Habit, crown: Crown, trunk: Trunk, lod: int) -
 
 def _far_crown(rng: Random, habit: Habit, crown: Crown, leaves: Model) -> Model:
     points = leaves.positions.reshape(-1, 4, 3).mean(axis=1)
-    positions, triangles, normals = dome(rng, points)
+    positions, triangles, normals = (lobes if habit.fork else dome)(rng, points)
     is_low = positions[:, 2] < crown.centre[2]
     if not habit.fork:
         positions[is_low, 2] = -0.1  # nothing else holds it up
-    elif not habit.dead_branches:
-        positions[is_low, 2] *= 0.62  # its trunk is thinner than a pixel by now, so it would seem to hover
+    else:
+        positions[is_low, 2] *= habit.far_skirt  # its trunk is thinner than a pixel by now, so it would seem to hover
     colours = _daylight(crown, positions) * habit.leaf * habit.gains[3] * rng.uniform(0.85, 1.15, (len(positions), 1))
     return mass(positions[None], triangles, normals + 0.25 * UP, colours, habit.foliage)
 

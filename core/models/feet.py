@@ -4,7 +4,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from .herbs import dry_tufts
-from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, heading, pieces, strip_triangles
+from .model import GOLDEN_ANGLE, SOIL_U, UP, Model, Random, Surface, heading, pieces, strip_triangles
 from .rocks import pebbles
 
 _SOIL = (0.42, 0.33, 0.2)  # as Solid view shows it. In renders, the ground's own colour takes its place
@@ -23,7 +23,7 @@ def _mound(radius: float, sides: int, rings: list[int], lobes: Array) -> Model:
     # Its rim is lit as level ground is, so that it draws no line.
     normals = UP + np.interp(_DISTANCES[rings], (0, 0.4, 0.9), (0, 0.4, 0))[:, None, None] * outward
     triangles = strip_triangles(len(rings), sides + 1)
-    return pieces(Surface.ROCK, radius * positions[None], triangles, normals, (2, 0), _SOIL)
+    return pieces(Surface.ROCK, radius * positions[None], triangles, normals, (SOIL_U, 0), _SOIL)
 
 
 def _on_the_mound(rng: Random, radius: float, count: int, nearest: float, farthest: float) -> Array:

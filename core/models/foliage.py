@@ -53,3 +53,23 @@ def dome(rng: Random, points: Array) -> tuple[Array, Array, Array]:
     corners = (here, ahead, above), (ahead, above_ahead, above), (above, above_ahead, top)
     triangles = np.vstack([np.stack(each, axis=-1) for each in corners])
     return centre + outward * reach[:, None] * half, triangles, unit(outward)
+
+
+def lobes(rng: Random, points: Array) -> tuple[Array, Array, Array]:
+    """Like `dome`, but of one cap on the top and four round the sides. They shade each other, as boughs do."""
+    low, high = np.percentile(points, (1, 99), axis=0)
+    centre, half = (low + high) / 2, (high - low) / 2
+    turns = np.arange(4) * np.pi / 2 + rng.uniform(0, np.pi) + rng.normal(0, 0.2, 4)
+    rises = np.array([[0.25], [-0.1], [0.35], [-0.2]]) + rng.normal(0, 0.1, (4, 1))
+    axes = unit(np.vstack([heading(turns) + rises * UP, UP + 0.2 * heading(turns[:1])]))
+    reach = np.percentile((points - centre) / half @ axes.T, 99, axis=0)[:, None, None]
+    first = across(rng.normal(size=axes.shape), axes)
+    second = np.cross(axes, first)
+    around = np.stack([first, second, -first, -second], axis=1) * rng.uniform(0.55, 0.95, (len(axes), 4, 1))
+    rims = around + axes[:, None] * reach * rng.uniform(0.3, 0.75, (len(axes), 4, 1))
+    corners = np.concatenate([rims, 1.06 * axes[:, None] * reach], axis=1)
+    corners[..., :2] *= 1.2  # with gaps between them, they would look smaller than the crown
+    normals = unit(corners - 0.35 * axes[:, None])
+    cap = np.array([(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)])
+    triangles = cap + 5 * np.arange(len(axes))[:, None, None]
+    return centre + corners.reshape(-1, 3) * half, triangles.reshape(-1, 3), normals.reshape(-1, 3)

@@ -30,6 +30,7 @@ class Habit(NamedTuple):
     sway: float
     limb_detail: tuple[tuple[int, int], ...] = (5, 6), (3, 3)  # sides and rings
     dead_branches: bool = False
+    far_skirt: float = 0.62  # what the heights of the coarsest crown's lower corners are multiplied by
 
 
 BROADLEAF = Habit(
@@ -104,6 +105,7 @@ PINE = Habit(
     gains=(1.0, 0.96, 0.9, 0.7),
     sway=0.2,
     dead_branches=True,
+    far_skirt=1.0,
 )
 SHRUB = Habit(
     foliage="birch",
@@ -131,8 +133,8 @@ SHRUB = Habit(
     limb_detail=((4, 4), (3, 2), (3, 2)),
 )
 SAGEBRUSH = SHRUB._replace(
-    foliage="pine",
-    leaf=(0.15, 0.165, 0.105),
+    foliage="birch",
+    leaf=(0.175, 0.18, 0.105),
     wood=((0.16, 0.135, 0.11), (0.2, 0.18, 0.15)),
     radius=0.035,
     wander=0.05,
@@ -142,7 +144,7 @@ SAGEBRUSH = SHRUB._replace(
     clump=(0.2, 0.18),
     flatness=0.1,
     droop=-1.5,
-    cards=((16, 0.27), (4, 0.55), (1, 0.85)),
+    cards=((26, 0.19), (5, 0.45), (1, 0.85)),
     sway=0.03,
 )
 MESQUITE = BROADLEAF._replace(

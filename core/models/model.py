@@ -13,6 +13,7 @@ Colour = tuple[float, float, float]
 Random = np.random.Generator
 UP = np.array([0.0, 0.0, 1.0])
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
+SOIL_U = 2.0
 
 
 class Surface(IntEnum):
@@ -22,7 +23,7 @@ class Surface(IntEnum):
     LEAVES = 1  # opaque foliage
     BARK = 2
     GRASS = 3  # its U is the share of its colour that follows the ground
-    ROCK = 4  # its U is 0 or less where it is clean, 1 where soil stains it, and 2 where it is soil
+    ROCK = 4  # its U is 0 or less where it is clean, 1 where soil stains it, and SOIL_U where it is soil
     CALCITE = 5
 
 

@@ -1,7 +1,5 @@
 """Coconut palms: a curved trunk, and arching fronds whose leaflets are real triangles."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..base.arrays import Array
@@ -9,7 +7,8 @@ from ..settings.scatter_kinds import Kind
 from .atlas import PLAIN_UV
 from .blades import blades
 from .feet import foot
-from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, blend, curves, directions, heading, joined, swaying, unit
+from .fronds import Fronds, leaflets, paired_stalks, rib_paths
+from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, blend, directions, heading, joined, swaying, unit
 from .stems import Trunk, bends, tubes
 
 FRONDS = (0.07, 0.125, 0.022)
@@ -18,15 +17,8 @@ _WOOD = (0.22, 0.19, 0.15), (0.2, 0.155, 0.105)
 _COUNT = 26
 
 
-class Fronds(NamedTuple):
-    """From the youngest, which stands upright, to the oldest, which hangs."""
-
-    ribs: tuple[Array, Array, Array]  # the starts, controls and ends of their curves
-    sides: Array  # [frond, 1, axis]
-    colours: Array  # [frond, 1, channel]
-
-
 def _grow(rng: Random, kind: Kind, top: Array) -> Fronds:
+    """From the youngest, which stands upright, to the oldest, which hangs."""
     ages = np.linspace(0, 1, _COUNT)
     outward = heading(np.arange(_COUNT) * GOLDEN_ANGLE + rng.normal(0, 0.15, _COUNT))
     pitches = (1.4 - 2.1 * ages + rng.normal(0, 0.08, _COUNT))[:, None]
@@ -40,26 +32,19 @@ def _grow(rng: Random, kind: Kind, top: Array) -> Fronds:
 
 
 def _leaflets(rng: Random, fronds: Fronds, pairs: int, steps: int, width: float) -> Model:
-    along = np.repeat(0.14 + 0.86 * (np.arange(pairs) + 0.5) / pairs, 2)
-    stalks = curves(*fronds.ribs, along)
-    ahead = unit(curves(*fronds.ribs, along + 0.01) - stalks)
-    sides = fronds.sides * np.tile([-1, 1], pairs)[:, None]
+    along, stalks, ahead, sides = paired_stalks(fronds, pairs, 0.14)
     lengths = np.interp(along, (0.1, 0.35, 0.7, 1), (0.55, 0.95, 0.8, 0.4))[:, None]
     spans = unit(sides + ahead * (0.2 + along[:, None] ** 2) + 0.1 * directions(rng, *stalks.shape[:2])) * lengths
     tips = stalks + 0.85 * spans - UP * lengths * rng.uniform(0.35, 0.65, (*stalks.shape[:2], 1))
-    starts, knees, ends = (each.reshape(-1, 3) for each in (stalks, stalks + 0.6 * spans, tips))
-    paths = curves(starts, knees, ends, np.linspace(0, 1, steps))
     normals = np.cross(fronds.sides, ahead) + 0.45 * sides + 0.4 * UP
     colours = fronds.colours * rng.uniform(0.85, 1.15, (*stalks.shape[:2], 1))
-    halves, normals, colours = (each.reshape(-1, 1, 3) for each in (ahead * width / 2, normals, colours))
-    return blades(Surface.LEAVES, paths, halves, normals, PLAIN_UV, colours)
+    return leaflets((stalks, stalks + 0.6 * spans, tips), steps, ahead * width / 2, normals, colours)
 
 
 def _whole_fronds(
     fronds: Fronds, which: slice | list[int], along: tuple[float, ...], widths: tuple[float, ...]
 ) -> Model:
-    paths = curves(*fronds.ribs, np.array(along))
-    normals = np.cross(fronds.sides, unit(np.gradient(paths, axis=1))) + 0.4 * UP
+    paths, normals = rib_paths(fronds, np.array(along), 0.4)
     # Rolled, so that they are not mere lines from the side.
     rolls = np.resize([0.7, -0.7, 0.5], _COUNT)[:, None, None]
     halves = unit(fronds.sides + rolls * normals) * np.array(widths)[:, None] / 2

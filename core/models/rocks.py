@@ -10,6 +10,7 @@ from ..settings.scatter_kinds import Kind
 from .model import GOLDEN_ANGLE, UP, Model, Random, Surface, across, directions, heading, joined, pieces, unit
 
 ROCK = (0.27, 0.25, 0.23)  # as Solid view shows the ground. In renders, the palette's rock takes its place
+_PEBBLE_STAIN = 0.6
 _PEBBLE = (0.9, 0.7, 0.4), (1.1, 0.9, 0.6)  # the range of its proportions
 _FEWEST = 8  # planes: they make at most 20 triangles
 
@@ -86,7 +87,7 @@ def pebbles(rng: Random, centres: Array, largest: float) -> list[Model]:
         _placed(shapes[number % len(shapes)], centre, half, rng.uniform(0, 2 * np.pi), rng.uniform(1.1, 1.6))
         for number, (centre, half) in enumerate(zip(centres, halves, strict=True))
     )
-    return [model._replace(uvs=model.uvs + np.array([0.6, 0], np.float32)) for model in placed]
+    return [model._replace(uvs=model.uvs + np.array([_PEBBLE_STAIN, 0], np.float32)) for model in placed]
 
 
 def stones(rng: Random, kind: Kind) -> list[Model]:

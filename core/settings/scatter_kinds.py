@@ -53,6 +53,6 @@ KINDS = {
 }
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm", "mesquite"
-ON_BARE_GROUND = "palm", "mesquite"  # the trees that need no grass
+ON_GRASS = "pine", "spruce", "broadleaf", "birch", "shrub", "grass", "flowers", "reeds", "fern"  # in a new rule
 GROUND_COLOURED = "grass", "flowers", "reeds"
 SOILED = "palm", "cactus", "boulder"  # their feet take the ground's colour
