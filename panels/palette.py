@@ -59,6 +59,8 @@ class KARST_PT_palette(Panel):
                 "parallax_depth",
                 ("variation", "mottle"),
                 "two_scales",
+                "facets",
+                *["facet_strength"] * layer.facets,
             )
         if body := section(layout, "Blending"):
             draw_properties(

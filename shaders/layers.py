@@ -82,9 +82,8 @@ def trait_nodes(component: int | None) -> None:
     source = Node("Attribute", name="Weight")
     weight = source["Fac"] if component is None else list(source["Vector"])[component]
     fray = vector(knob("Fray X"), knob("Fray Y"))
-    outputs(
-        {"Weight": weight, "Fray": fray} | {name: knob(name) for name in ("Depth", "Variation", "Mottle", "Number")}
-    )
+    knobs = {name: knob(name) for name in ("Depth", "Variation", "Mottle", "Number", "Facets")}
+    outputs({"Weight": weight, "Fray": fray} | knobs)
 
 
 def set_layer(traits: Any, number: int, attribute_name: str) -> None:

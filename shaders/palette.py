@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from .blending import SAMPLE_INPUTS
 from .dither import dither_clip
+from .facets import faceted, facets
 from .far_maps import MAPPED_INPUTS, mapped_weight
 from .haze import in_haze
 from .mottle import mottle_noise
@@ -31,6 +32,7 @@ class Layer(NamedTuple):
     bumpy: bool
     heights: Any  # the group of its height map, if parallax uses it
     bedding: Any = None  # the group that shades it by the beds, if it is the rock and they have colours
+    has_facets: bool = False
 
 
 class Parts(NamedTuple):
@@ -83,7 +85,9 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
     drift = _noise(position * 2 / knobs["Variation Scale"], 0, 0) * (knobs["Variation Scale"] * 0.22)
     shifted = _sunken_position(traits, place, drift, knobs, parts, steps) if parts.sunk else position
     mapping = list(call(triplanar(), shifted, normal, knobs["Triplanar Sharpness"])) if planes else [shifted] * 3
-    given: list[Value] = [position, normal, mapping[3] if planes else (0, 0, 1), broad, mottle_noise(position)]
+    fine = mottle_noise(position)
+    facet = call(facets(), position, broad, fine) if any(layer.has_facets for layer in layers) else None
+    given: list[Value] = [position, normal, mapping[3] if planes else (0, 0, 1), broad, fine]
     given += [knobs[name] for name in ("Blend Sharpness", "Height Blend", "Sea Level", "Wet Band", "Surf")]
     for layer, own in zip(layers, traits, strict=True):
         sample = call(layer.group, drift, *mapping)
@@ -94,6 +98,8 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
         values = {name: sample[name] for name in SAMPLE_INPUTS}
         if layer.bedding:
             values["Color"] *= call(layer.bedding, position, normal)["Shade"]
+        if facet and layer.has_facets:
+            values |= faceted(values, facet, own["Facets"])
         given += values.values()
     blended = call(parts.blend, *given)
     outputs({name: blended[name] for name in ("Base Color", "Roughness", "Normal")}, colours=["Base Color"])

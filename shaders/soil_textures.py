@@ -26,6 +26,15 @@ def dune_sand(rng: np.random.Generator) -> Texture:
     return Texture(shaded(albedo, 0.05 * grain), height, np.full_like(height, 0.92), 0.0035)
 
 
+def red_sand(rng: np.random.Generator) -> Texture:
+    """The coarse, stained grains that the wind leaves in troughs. They gather on the crests of wide ripples."""
+    waves = noise(rng, 17, 22, 0, 2.6, 0.35)
+    grain = noise(rng, 90, 400, 0.1)
+    height = spread(waves / np.sqrt(2 * blurred(waves**2, 8)) + 0.08 * grain)
+    albedo = mix((0.41, 0.2, 0.085), (0.31, 0.14, 0.065), step(height, 0.35, 0.9))
+    return Texture(shaded(albedo, 0.1 * grain), height, np.full_like(height, 0.94), 0.005)
+
+
 def snow(rng: np.random.Generator) -> Texture:
     drifts = noise(rng, 2, 40, 1.9, 1.8, 0.5) - 0.2 * np.abs(noise(rng, 8, 50, 1.5, 3, 0.6))
     grain = noise(rng, 80, 400, 0.2)

@@ -30,6 +30,7 @@ RECIPES: dict[str, Callable[[np.random.Generator], Texture]] = {
     "meadow": cover_textures.meadow,
     "hardpan": soil_textures.hardpan,
     "dune_sand": soil_textures.dune_sand,
+    "red_sand": soil_textures.red_sand,
 }
 
 

@@ -7,7 +7,7 @@ import itertools
 from typing import Any
 
 from .layers import DIRT, FOREST_FLOOR, GRAVEL, MOSS, ROCK
-from .woods import KARST_WOOD
+from .woods import KARST_MOSS, KARST_WOOD
 
 Values = dict[str, Any]
 Course = tuple[tuple[float, float], ...]
@@ -79,15 +79,15 @@ KARST: Values = {
     "biomes": {
         "warmth": 0.9,
         "wetness": 0.75,
-        "grass": {"flow_max": 1.0, "slope_max": 62.0},
-        "rock": {"slope_min": 60.0},
+        "grass": {"flow_max": 1.0, "slope_max": 58.0},
+        "rock": {"slope_min": 55.0},
         # It has neither, and their layers would take room in its material.
         "sand": {"height_max": -11_000.0, "layer": _SILT},
         "snow": {"height_min": 11_000.0, "layer": ROCK},
         "rules": [
             {"layer": MOSS, "slope_max": 30.0, "noise_max": 0.3, "noise_scale": 45.0, "softness": 1.0},
             KARST_WOOD | {"layer": FOREST_FLOOR, "height_min": 28.0, "slope_max": 32.0, "noise_min": 0.4},
-            {"layer": MOSS, "slope_max": 74.0, "noise_min": 0.54, "noise_scale": 70.0, "softness": 0.3},
+            KARST_MOSS | {"layer": MOSS},
             {"layer": GRAVEL, "height_max": 0.9, "height_softness": 1.0, "slope_max": 40.0},
             {"layer": _SILT, "surface": "floor", "slope_max": 24.0},
             {"layer": MOSS, "surface": "underground", "daylight_max": 10.0, "slope_max": 60.0, "softness": 0.8}

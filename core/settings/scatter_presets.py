@@ -6,7 +6,7 @@ from .landscape import Landscape
 from .layers import DIRT, DRY_GRASS, FOREST_FLOOR, GRASS, GRAVEL, MOSS, MUD, ROCK, SAND, SCREE
 from .scatter import ScatterRule, numbered
 from .sizing import fitted_rule
-from .woods import ISLAND_WOOD, KARST_WOOD, PEAKS_WOOD, VALLEY_WOOD
+from .woods import ISLAND_WOOD, KARST_MOSS, KARST_WOOD, OASIS, PEAKS_WOOD, VALLEY_WOOD
 
 Values = dict[str, Any]
 
@@ -98,11 +98,13 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "karst": [
         _rule("Hill Forest", "broadleaf", 95, _KARST_WOOD, _clumps(45, 0.6), height_min=22.0, scale_min=0.4)
-        | {"scale_max": 0.95, "slope_max": 72.0},
+        | {"scale_max": 0.95, "slope_max": 54.0},
         _rule("Groves", "broadleaf", 34, _KARST_WOOD, _clumps(70), height_max=22.0, noise_min=0.5, seed=1),
         _rule("Pines", "pine", 22, _KARST_WOOD, _clumps(120), height_min=90.0, scale_min=0.5, scale_max=0.9),
-        _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=74.0, scale_max=2.4)
+        _rule("Shrubs", "shrub", 330, _clumps(22), slope_min=18.0, slope_max=44.0, scale_max=2.4)
         | _SOIL
+        | {"view_distance": 800.0, "curvature_max": 0.3},
+        _rule("Thickets", "shrub", 1100, KARST_MOSS, _clumps(18), slope_min=36.0, scale_max=2.6, seed=2)
         | {"view_distance": 800.0},
         *_meadow(flowers=90),
         _ferns(1300, MOSS, FOREST_FLOOR, GRASS),
@@ -110,6 +112,8 @@ _PLANTINGS: dict[str, list[Values]] = {
         _rule("Reeds", "reeds", 2200, _clumps(30), height_max=1.0, height_softness=1.0, slope_max=30.0, wading=0.45),
         _rule("Fallen Rock", "boulder", 40, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_max=2.6)
         | {"trunk": 0.6},
+        _rule("Chips", "stones", 700, _clumps(30), curvature_max=-0.25, slope_max=40.0, scale_min=1.2, scale_max=3.0)
+        | {"seed": 1},
         _rule("Bushes", "shrub", 110, _clumps(14), layers=[GRASS], slope_max=18.0, clearing=25.0, seed=1)
         | {"noise_min": 0.6, "noise_scale": 110.0, "scale_max": 2.0},
         _STONES,
@@ -120,11 +124,14 @@ _PLANTINGS: dict[str, list[Values]] = {
     ],
     "volcano": [
         _rule("Palms", "palm", 70, _clumps(110), height_min=2.0, height_max=32.0, slope_max=24.0),
-        _rule("Forest", "broadleaf", 75, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=380.0)
-        | {"view_distance": 6500.0},
+        _rule("Forest", "broadleaf", 120, _ISLAND_WOOD, _clumps(50, 0.7), height_min=50.0, height_max=230.0)
+        | {"scale_min": 0.35, "scale_max": 0.95, "view_distance": 6500.0},
+        # Trees shrink towards the tree line, and stray out into the clearings.
+        _rule("Dwarf Forest", "mesquite", 170, _ISLAND_WOOD, _clumps(45), height_min=150.0, height_max=420.0)
+        | {"scale_min": 0.45, "scale_max": 1.0, "noise_min": 0.38, "view_distance": 4500.0},
         _rule("Shrubs", "shrub", 220, _ISLAND_WOOD, _clumps(25), noise_min=0.38, noise_max=0.5, height_max=520.0),
         *_meadow(flowers=40),
-        _ferns(1700, GRASS, FOREST_FLOOR) | {"scale_max": 2.0},
+        _ferns(1700, GRASS, FOREST_FLOOR) | {"scale_max": 1.35},
         _rule("Tussocks", "tussock", 500, _clumps(16), layers=[GRASS, DRY_GRASS, SCREE], scale_min=1.0, scale_max=2.0),
         _REEDS | {"height_min": 14.0},
         _FALLEN,
@@ -132,12 +139,14 @@ _PLANTINGS: dict[str, list[Values]] = {
         _STONES,
     ],
     "dunes": [
-        _rule("Palms", "palm", 45, _clumps(50), noise_min=0.8, noise_scale=900.0, slope_max=9.0, curvature_max=0.0),
-        _rule("Oasis Grass", "tussock", 9000, _clumps(9, 0.7), noise_min=0.78, noise_scale=900.0, slope_max=10.0),
+        _rule("Palms", "palm", 75, OASIS, _clumps(50), slope_max=9.0, view_distance=3000.0),
+        _rule("Oasis Grass", "tussock", 9000, OASIS, _clumps(9, 0.7), slope_max=10.0),
         _rule("Oasis Shrubs", "shrub", 200, _clumps(20), layers=[GRASS], slope_max=9.0),
-        _rule("Scrub", "sagebrush", 110, _clumps(16), slope_max=10.0, noise_min=0.56, noise_scale=140.0, scale_max=2.4),
-        _rule("Dry Grass", "tussock", 260, _clumps(60), slope_max=12.0, seed=1),
-        _rule("Boulders", "boulder", 30, _clumps(40), layers=[ROCK, SCREE], slope_max=38.0),
+        _rule("Thorn Trees", "mesquite", 2.5, _clumps(120), height_max=163.0, slope_max=10.0),
+        _rule("Scrub", "sagebrush", 90, _clumps(16), height_max=160.0, slope_max=10.0, scale_max=2.0),
+        _rule("Dry Grass", "tussock", 420, _clumps(25), slope_max=18.0, scale_max=1.9, view_distance=300.0, seed=1),
+        _rule("Boulders", "boulder", 30, _clumps(40), layers=[ROCK, GRAVEL], slope_max=38.0),
+        _STONES,
     ],
 }
 

@@ -8,9 +8,9 @@ import math
 from typing import Any
 
 from .karst_preset import KARST
-from .layers import DRY_GRASS, FOREST_FLOOR, GRASS, GRAVEL, HARDPAN, MUD, ROCK, SAND, SCREE, SNOW
+from .layers import DRY_GRASS, FOREST_FLOOR, GRASS, GRAVEL, HARDPAN, MUD, RED_SAND, ROCK, SAND, SCREE, SNOW
 from .rivers import bed_rules
-from .woods import ISLAND_WOOD, PEAKS_WOOD, VALLEY_WOOD, litter
+from .woods import ISLAND_WOOD, OASIS, PEAKS_WOOD, VALLEY_WOOD, litter
 
 Values = dict[str, Any]
 Course = tuple[tuple[int, int], ...]
@@ -140,6 +140,8 @@ def _stacks(x: float, y: float, radius: float, seed: int) -> Values:
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 _YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
+_SAND_SEA: Values = {"kind": "dunes", "radius": 24_000}
+_DESERT_FLOOR: Values = {"slope_max": 5.0, "height_max": 158.0, "noise_scale": 500.0, "softness": 1.0}
 _ISLETS = (-6600, 6400, 1700, 400, 2), (6400, 6000, 1300, 310, 3), (4800, -7900, 1500, 330, 4)
 # Far ranges, which give the sand sea its depth.
 _OUTLIERS = (
@@ -229,7 +231,8 @@ SHAPED_PRESETS: dict[str, Values] = {
                 _SUMMIT_GRASS | {"temperature_min": 0.28, "temperature_max": 0.4},
                 litter(PEAKS_WOOD, 620),
                 {"layer": SCREE, "slope_max": 34.0, "temperature_min": 0.13, "temperature_max": 0.29},
-                {"layer": SCREE, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.16},
+                {"layer": SCREE, "scree_min": 0.6, "slope_max": 42.0, "temperature_min": 0.16}
+                | {"noise_min": 0.36, "noise_scale": 45.0, "softness": 0.7},
                 # Snow lasts longest on the shaded side, and in the gullies that avalanches fill.
                 {"layer": SNOW, "temperature_max": 0.24, "northness_min": 0.3, "slope_max": 50.0, "softness": 0.6},
                 {"layer": SNOW, "temperature_max": 0.19, "curvature_max": -0.06, "slope_max": 66.0, "softness": 0.6},
@@ -272,15 +275,15 @@ SHAPED_PRESETS: dict[str, Values] = {
             "warmth": 0.9,
             "wetness": 0.2,
             "lapse": 0.1,
-            "rock": {"slope_min": 27.0},
+            "rock": {"slope_min": 23.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 0.3, "softness": 0.8},
             "snow": _NO_SNOW,
             "grass": {"flow_max": 1.0, "moisture_min": 0.0},
             "rules": [
                 {"layer": GRASS, "slope_max": 14.0, "noise_min": 0.58, "noise_scale": 22.0, "softness": 1.0},
                 {"layer": GRASS, "slope_max": 20.0, "wetness_min": 0.6, "softness": 0.8},
-                {"layer": SCREE, "slope_min": 19.0, "slope_max": 33.0, "noise_min": 0.4, "noise_scale": 45.0},
-                {"layer": SCREE, "scree_min": 0.55, "slope_max": 38.0},
+                {"layer": SCREE, "slope_min": 16.0, "slope_max": 29.0, "noise_min": 0.48, "noise_scale": 45.0},
+                {"layer": SCREE, "scree_min": 0.7, "slope_max": 34.0},
                 *_BEDS,
             ],
         },
@@ -338,34 +341,45 @@ SHAPED_PRESETS: dict[str, Values] = {
     },
     "dunes": {
         "relief": 40.0,
-        "base_height": -86.0,
-        "sea_level": -200.0,
+        "base_height": -116.0,
+        "sea_level": -230.0,
         "height": {"scale": 3000.0, "octaves": 2},
         "landforms": [
-            {"kind": "dunes", "radius": 24_000, "height": 55, "rotation": 20},
-            _mountain(-1500, 3300, 1100, 330, 0) | {"roughness": 1},
-            _mountain(3000, 1500, 750, 220, 1) | {"roughness": 1},
-            {"kind": "dunes", "radius": 24_000, "height": 3.2, "rotation": 50, "seed": 1}
-            | {"mask": {"slope_max": 16.0, "noise_min": 0.36, "noise_scale": 500.0}},
+            _SAND_SEA | {"height": 105, "rotation": 14, "frequency": 1.35, "roughness": 1.15},
+            # The old floor of the desert shows between the dunes.
+            _SAND_SEA | {"kind": "noise", "blend": "highest", "base": -78, "height": 3, "frequency": 16},
+            _mountain(-1500, 3300, 1200, 400, 0) | {"roughness": 1},
+            _mountain(3000, 1500, 850, 290, 1) | {"roughness": 1},
+            _SAND_SEA
+            | {"height": 13, "rotation": -28, "frequency": 1.05, "seed": 1}
+            | {
+                "mask": {
+                    "slope_max": 19.0,
+                    "noise_min": 0.4,
+                    "noise_scale": 900.0,
+                    "height_min": -72,
+                    "height_softness": 30,
+                }
+            },
             *(_mountain(*outlier) | {"roughness": 1} for outlier in _OUTLIERS),
-            *_knoll(400),
-            _crags(1300, 16, 40) | {"center": (-1500, 3300)},
-            _crags(1000, 13, 30) | {"center": (3000, 1500)},
+            *_knoll(380),
+            _crags(1300, 16, 10) | {"center": (-1500, 3300)},
+            _crags(1000, 13, 0) | {"center": (3000, 1500)},
         ],
         "biomes": {
             "warmth": 1.0,
             "wetness": 0.05,
             "lapse": 0.1,
-            "rock": {"slope_min": 20.0, "height_min": 235.0, "height_softness": 30.0},
+            "rock": {"slope_min": 20.0, "height_min": 265.0, "height_softness": 30.0},
             "sand": {"height_max": 12_000.0, "moisture_max": 1.0},
             "snow": _NO_SNOW,
             "rules": [
-                {"layer": GRAVEL, "slope_max": 3.0, "height_max": 140.0, "noise_min": 0.55, "noise_scale": 700.0}
-                | {"softness": 0.2},
-                {"layer": HARDPAN, "slope_max": 4.0, "height_max": 140.0, "noise_max": 0.47, "noise_scale": 700.0}
-                | {"softness": 0.3},
-                {"layer": GRASS, "slope_max": 6.0, "noise_min": 0.8, "noise_scale": 900.0},
-                {"layer": SCREE, "slope_min": 14.0, "slope_max": 26.0, "height_min": 225.0, "height_softness": 30.0},
+                {"layer": RED_SAND, "height_max": 178.0, "height_softness": 60.0, "softness": 1.0},
+                {"layer": RED_SAND, "curvature_max": -0.1, "softness": 1.0},
+                _DESERT_FLOOR | {"layer": GRAVEL, "noise_min": 0.5},
+                _DESERT_FLOOR | {"layer": HARDPAN, "noise_max": 0.45},
+                OASIS | {"layer": GRASS, "slope_max": 8.0},
+                {"layer": GRAVEL, "slope_min": 14.0, "slope_max": 26.0, "height_min": 275.0, "height_softness": 30.0},
             ],
         },
     },

@@ -10,6 +10,8 @@ VALLEY_WOOD = _WOODS | {"slope_max": 36.0, "noise_min": 0.52, "height_softness":
 PEAKS_WOOD = _WOODS | {"slope_max": 40.0, "noise_min": 0.44, "height_softness": 170.0}
 ISLAND_WOOD = _WOODS | {"slope_max": 38.0, "noise_min": 0.44, "height_softness": 90.0}
 KARST_WOOD = _WOODS | {"noise_scale": 380.0, "clearing": 150.0}
+KARST_MOSS: Values = {"slope_max": 68.0, "noise_min": 0.54, "noise_scale": 70.0, "softness": 0.3}
+OASIS: Values = {"noise_min": 0.66, "noise_scale": 600.0, "height_max": 158.0}
 
 
 def litter(wood: Values, tree_line: float) -> Values:

@@ -36,10 +36,10 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
         "colour": (0.13, 0.105, 0.03),
     },
     "moss": {"scale": 2.0, "parallax_depth": 0.05, "variation": 0.6, "mottle": 0.9, "colour": (0.045, 0.14, 0.045)},
-    "scree": {"scale": 3.4, "parallax_depth": 0.04, "variation": 0.5, "mottle": 0.5, "colour": (0.38, 0.42, 0.48)},
+    "scree": {"scale": 3.4, "parallax_depth": 0.04, "variation": 0.9, "mottle": 1.1, "colour": (0.38, 0.42, 0.48)},
     "mud": {"scale": 4.0, "parallax_depth": 0.04, "variation": 0.45, "mottle": 0.3, "colour": (0.085, 0.055, 0.04)},
     "sandstone": {
-        "scale": 8.0,
+        "scale": 4.0,
         "two_scales": True,
         "normal_strength": 1.3,
         "parallax_depth": 0.15,
@@ -57,8 +57,23 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
     "ice": {"scale": 7.0, "parallax_depth": 0.06, "variation": 0.2, "colour": (0.42, 0.68, 0.85)},
     "asphalt": {"scale": 3.0, "parallax_depth": 0.01, "variation": 0.25, "colour": (0.115, 0.12, 0.135)},
     "meadow": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.6, "mottle": 1.0, "colour": (0.25, 0.3, 0.11)},
-    "hardpan": {"scale": 3.0, "parallax_depth": 0.03, "variation": 0.5, "mottle": 0.4, "colour": (0.66, 0.38, 0.24)},
-    "dune_sand": {"scale": 5.0, "parallax_depth": 0.02, "variation": 0.55, "mottle": 0.2, "colour": (0.82, 0.66, 0.42)},
+    "hardpan": {
+        "scale": 3.0,
+        "normal_strength": 1.6,
+        "parallax_depth": 0.03,
+        "variation": 0.5,
+        "mottle": 0.4,
+        "colour": (0.66, 0.38, 0.24),
+    },
+    "dune_sand": {
+        "scale": 5.0,
+        "normal_strength": 1.8,
+        "parallax_depth": 0.02,
+        "variation": 0.55,
+        "mottle": 0.2,
+        "colour": (0.82, 0.66, 0.42),
+    },
+    "red_sand": {"scale": 5.0, "parallax_depth": 0.03, "variation": 0.55, "mottle": 0.3, "colour": (0.5, 0.17, 0.05)},
 }
 
 

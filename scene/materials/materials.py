@@ -162,7 +162,7 @@ class Materials(FarMapBlocks):
         layers = [self._layer(number) for number in blend]
         steps = int(palette.parallax_max_steps)
         shared = self._parts(blend, layers)
-        kinds = [(layer.bumpy, bool(layer.heights), bool(layer.bedding)) for layer in layers]
+        kinds = [(layer.bumpy, bool(layer.heights), bool(layer.bedding), layer.has_facets) for layer in layers]
         recipe = kinds, steps if shared.sunk else 0, palette.triplanar, palette.far_maps
         parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
         parts += [layer.bedding for layer in layers if layer.bedding]
@@ -230,9 +230,10 @@ class Materials(FarMapBlocks):
             name = layer_shaders.weight_attribute(number)
             component = None
         make_nodes = functools.partial(layer_shaders.trait_nodes, component)
-        traits = self._group(f"traits {entry}", ".Karst Traits", make_nodes, {"numbered": component})
+        traits = self._group(f"traits {entry}", ".Karst Traits", make_nodes, {"with facets": component})
         layer_shaders.set_layer(traits, number, name)
         set_knobs(traits, {"Depth": layer.parallax_depth, "Variation": layer.variation, "Mottle": layer.mottle})
+        set_knobs(traits, {"Facets": layer.facet_strength})
         return traits
 
     def _layer_groups(self, number: int, layer: Any, traits: Any) -> palette_shaders.Layer:
@@ -266,4 +267,4 @@ class Materials(FarMapBlocks):
         )
         heights = maps.colour if layer.has_heights and self._palette.parallax else None
         beds = self._bedding() if number == self._bedded_layer else None
-        return palette_shaders.Layer(group, traits, bool(maps.surface), heights, beds)
+        return palette_shaders.Layer(group, traits, bool(maps.surface), heights, beds, layer.facets)

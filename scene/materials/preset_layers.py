@@ -15,6 +15,7 @@ from .palette import add_layer, repack
 
 SOURCES = tuple(LAYER_DEFAULTS)  # by their usual numbers
 _SHORES = {"wet_band": {"volcano": 1.0, "karst": 0.5}, "surf": {"volcano": 1.6}}  # metres
+_FACETS = {"valley": 1.0, "peaks": 1.0, "karst": 0.6, "volcano": 0.9, "badlands": 0.55, "dunes": 0.65}  # of their rock
 # The built-in layers that a preset puts in the place of the usual ones.
 _STAND_INS = {
     "valley": {"grass": "meadow"},
@@ -42,9 +43,7 @@ _TEMPERATE: dict[str, tuple[Colour, Colour]] = {
     "dry_grass": ((0.8, 0.88, 0.8), (0.4, 0.37, 0.14)),
     "forest_floor": ((0.72, 0.88, 0.75), (0.13, 0.105, 0.03)),
 }
-_GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.66, 0.68, 0.64), (0.27, 0.25, 0.23))}
-# It stands out from its scree.
-_DARK_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.46, 0.5, 0.55), (0.22, 0.21, 0.2))}
+_GREY_ROCK: dict[str, tuple[Colour, Colour]] = {"rock": ((0.76, 0.8, 0.77), (0.27, 0.25, 0.23))}
 # The tint and Solid colour that presets give built-in layers.
 _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     "canyons": {
@@ -58,9 +57,9 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
     # Old snow is duller than fresh, and so keeps its relief in sunlight.
     "peaks": {
         **_TEMPERATE,
-        **_DARK_ROCK,
+        "rock": ((0.74, 0.76, 0.8), (0.22, 0.21, 0.2)),
         "meadow": ((0.98, 1.05, 1.1), (0.25, 0.3, 0.11)),
-        "scree": ((0.74, 0.75, 0.76), (0.38, 0.42, 0.48)),
+        "scree": ((0.62, 0.62, 0.6), (0.38, 0.42, 0.48)),
         "snow": ((0.56, 0.58, 0.63), (0.9, 0.92, 0.95)),
     },
     "karst": {"meadow": ((1.25, 1.32, 1.0), (0.2, 0.32, 0.09)), "forest_floor": _TEMPERATE["forest_floor"]},
@@ -81,11 +80,11 @@ _PRESET_LOOKS: dict[str, dict[str, tuple[Colour, Colour]]] = {
         "mud": ((2.2, 1.8, 1.6), (0.17, 0.1, 0.06)),
     },
     "dunes": {
-        "dune_sand": ((0.95, 0.66, 0.43), (0.72, 0.44, 0.18)),
+        "dune_sand": ((1.0, 0.79, 0.56), (0.72, 0.44, 0.18)),
+        "red_sand": ((1.12, 1.2, 1.05), (0.5, 0.17, 0.05)),
         "hardpan": ((1.45, 1.35, 1.1), (0.7, 0.6, 0.45)),
-        "sandstone": ((0.62, 0.76, 0.78), (0.3, 0.15, 0.1)),
-        "scree": ((1.2, 0.8, 0.55), (0.36, 0.26, 0.2)),
-        "gravel": ((1.9, 1.5, 1.1), (0.5, 0.4, 0.3)),
+        "sandstone": ((0.72, 0.8, 0.8), (0.3, 0.15, 0.1)),
+        "gravel": ((1.75, 1.2, 0.75), (0.5, 0.4, 0.3)),
     },
 }
 
@@ -107,6 +106,8 @@ def match_preset(obj: Any, preset: str) -> None:
                 _turn_into(layer, wanted)
             if any(_is_near(layer.tint, tint) for tint, _ in _known_looks(layer.source)):
                 layer.tint, layer.colour = _look(preset, layer.source)
+            if source == "rock" and any(_is_near(layer.facet_strength, value) for value in (1, *_FACETS.values())):
+                layer.facets, layer.facet_strength = preset in _FACETS, _FACETS.get(preset, 1)
     Materials(obj).update()
 
 

@@ -40,6 +40,7 @@ BUILT_IN = (
     "meadow",
     "hardpan",
     "dune_sand",
+    "red_sand",
 )
 
 
@@ -122,6 +123,8 @@ class KarstLayer(bpy.types.PropertyGroup):
     parallax_depth: _length("Parallax Depth", "Depth from the top of the height map to its bottom", 0.05, 0, 10)
     variation: _slider("Variation", "Large patches of light and hue that hide tiling", 0.5, 0, 2)
     mottle: _slider("Mottle", "Patches and hummocks a few metres wide, for ground that is too even", 0, 0, 2)
+    facets: BoolProperty(name="Facets", description="Break far rock into sharp faces and dark clefts", update=on_look)
+    facet_strength: _slider("Facet Strength", "How much the facets differ in tilt and tone", 1, 0, 2)
     two_scales: BoolProperty(
         name="Two Scales",
         description="Mix in a far larger repeat of the maps, for cliffs seen from afar",

@@ -60,11 +60,11 @@ def profile_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> Non
 
 @int32_math
 def _dune(turns: int) -> int:
-    """A long, rounded windward side, a sharp brink and a straight lee."""
+    """A long windward side that steepens to a sharp brink, and a straight lee."""
     within = turns & (ONE - 1)
     windward = div_q24(clamp(within, 0, WINDWARD), WINDWARD)
     lee = div_q24(clamp(within - WINDWARD, 0, ONE), ONE - WINDWARD)
-    return ((3 * smoothstep(windward) + mul_q24(windward, windward)) >> 2) - lee
+    return ((smoothstep(windward) + 3 * mul_q24(windward, windward)) >> 2) - lee
 
 
 @routine

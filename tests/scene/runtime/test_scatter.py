@@ -263,10 +263,11 @@ def test_the_list_is_changed_by_its_operators_and_handles_follow(bpy, wood):
 
 def test_a_rule_added_by_the_button_suits_its_surface(bpy):
     terrain = karst.add_terrain("flat")
-    for source in "pine", "stalactite":
+    for source in "pine", "stalactite", "fern", "palm":
         bpy.ops.karst.add_scatter(source=source)
-    pine, stalactite = terrain.world.scatter_rules
+    pine, stalactite, fern, palm = terrain.world.scatter_rules
     assert pine.slope_max == 38 and stalactite.slope_max == 180
+    assert pine.layers == fern.layers == (0,) and not palm.layers
 
 
 def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
@@ -287,6 +288,8 @@ def test_a_preset_replaces_only_its_own_unpainted_rules(bpy):
         "Oasis Shrubs",
         "Palms",
         "Scrub",
+        "Stones",
+        "Thorn Trees",
     ]
 
 

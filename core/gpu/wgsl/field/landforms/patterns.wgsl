@@ -23,7 +23,7 @@ fn dune(turns: i32) -> i32 {
     let within = turns & (ONE - 1);
     let windward = div_q24(clamp(within, 0, WINDWARD), WINDWARD);
     let lee = div_q24(clamp(within - WINDWARD, 0, ONE), ONE - WINDWARD);
-    return ((3 * smoothstep_q24(windward) + mul_q24(windward, windward)) >> 2u) - lee;
+    return ((smoothstep_q24(windward) + 3 * mul_q24(windward, windward)) >> 2u) - lee;
 }
 
 fn dune_pattern(params: LandformParams, place: vec2<i32>, bends: vec2<i32>, swell: i32) -> vec2<i32> {
