@@ -21,7 +21,9 @@ _WIDE = 7  # headings in one picture
 _HALF_HEIGHT = math.radians(17)  # of a picture
 _MOST = 8
 _TRIED = 120
-_CLEAR_OF_TREES, _NEAR_GROUND = 70.0, 30.0  # metres ahead
+_ENOUGH_SUN = 0.62  # the share of a picture. With no shade at all, it would look flat
+_CLEAR_OF_TREES, _CLEAR_OF_BUSHES, _NEAR_GROUND = 70.0, 7.0, 30.0  # metres ahead
+_BUSHES = "shrub", "cactus"
 
 
 class ViewPoint(NamedTuple):
@@ -34,6 +36,16 @@ class _Views(NamedTuple):
 
     scores: Array
     skylines: Array  # the angle up to them
+
+
+class _Sights(NamedTuple):
+    """Steps along lines of sight, as [place, heading, step]."""
+
+    distances: Array
+    xs: Array
+    ys: Array
+    seen: Array  # the angle that each step fills
+    skylines: Array
 
 
 def _surface(field: Field, xs: Array, ys: Array) -> Array:
@@ -59,15 +71,19 @@ def _wide_mean(values: Array) -> Array:
     return np.mean([np.roll(values, shift - _WIDE // 2, axis=1) for shift in range(_WIDE)], axis=0)
 
 
-def _judge(field: Field, eyes: Array, headings: Array, farthest: float) -> _Views:
-    """A good view is filled with distant ground at many depths, has some water, and has a skyline that stands up."""
+def _look(field: Field, eyes: Array, headings: Array, farthest: float) -> _Sights:
+    """`headings` is [place, heading], or one row for all."""
     distances = np.geomspace(_NEAREST, farthest, _STEPS)
-    xs = eyes[:, 0, None, None] + np.cos(headings)[:, None] * distances
-    ys = eyes[:, 1, None, None] + np.sin(headings)[:, None] * distances
+    xs = eyes[:, 0, None, None] + np.cos(headings)[..., None] * distances
+    ys = eyes[:, 1, None, None] + np.sin(headings)[..., None] * distances
     angles = np.arctan((_surface(field, xs, ys) - eyes[:, 2, None, None]) / distances)
     highest = np.maximum.accumulate(np.clip(angles, -1.3 * _HALF_HEIGHT, None), axis=2)
-    seen = np.diff(highest, axis=2, prepend=-1.3 * _HALF_HEIGHT)  # the angle that each step fills
-    skyline = highest[..., -1]
+    return _Sights(distances, xs, ys, np.diff(highest, axis=2, prepend=-1.3 * _HALF_HEIGHT), highest[..., -1])
+
+
+def _judge(field: Field, eyes: Array, headings: Array, farthest: float) -> _Views:
+    """A good view is filled with distant ground at many depths, has some water, and has a skyline that stands up."""
+    distances, xs, ys, seen, skyline = _look(field, eyes, headings, farthest)
     is_seen = seen > 1e-3
     is_wet = np.zeros(seen.shape, bool)
     is_wet[is_seen] = ~np.isnan(water_levels(field, np.column_stack([xs[is_seen], ys[is_seen]]), of_rivers=False))
@@ -79,16 +95,36 @@ def _judge(field: Field, eyes: Array, headings: Array, farthest: float) -> _View
     return _Views(scores, skyline)
 
 
-def _is_behind_trees(field: Field, place: Array, heading: float) -> bool:
-    is_tall = np.array([rule.source in TREES or rule.crown > 0 for rule in field.scatter_rules])
-    if not is_tall.any():
-        return False
-    tall = field.with_scatter_rules(tuple(np.array(field.scatter_rules, object)[is_tall]))
-    offsets = instances_in(tall, place + np.array([[-1], [1]]) * _CLEAR_OF_TREES).positions - place
-    ahead = offsets[:, :2] @ (math.cos(heading), math.sin(heading))
-    aside = np.abs(offsets[:, :2] @ (-math.sin(heading), math.cos(heading)))
+def _sunlit_share(field: Field, eyes: Array, headings: Array, farthest: float, sun: Array) -> Array:
+    """How much of the ground in each picture is as brightly lit as level ground."""
+    sights = _look(field, eyes, headings[:, None] + np.linspace(-0.5, 0.5, 5), farthest)
+    xs, ys = sights.xs[..., None], sights.ys[..., None]
+    steps = np.geomspace(3, 2500, 16)
+    falls = _surface(field, xs, ys) - _surface(field, xs + sun[0] * steps, ys + sun[1] * steps)
+    clearances = falls / steps + sun[2]
+    # The first step gives the slope towards the sun, and the others the shadows.
+    light = np.minimum(clearances[..., 0] / max(sun[2], 0.05), 1) * (clearances > 0).all(axis=-1)
+    weights = np.sqrt(sights.seen)
+    return np.asarray((light * weights).sum(axis=(1, 2)) / (weights.sum(axis=(1, 2)) + 1e-9))
+
+
+def _plants_around(field: Field, place: Array, heading: float, sources: tuple[str, ...], reach: float) -> Array:
+    """How far ahead, aside and above each stands. The user's own objects count if they have crowns."""
+    rules = tuple(rule for rule in field.scatter_rules if rule.source in sources or rule.crown > 0)
+    if not rules:
+        return np.zeros((3, 0))
+    offsets = instances_in(field.with_scatter_rules(rules), place + np.array([[-1], [1]]) * reach).positions - place
+    cos, sin = math.cos(heading), math.sin(heading)
+    return np.stack([offsets @ (cos, sin, 0), np.abs(offsets @ (-sin, cos, 0)), offsets[:, 2]])
+
+
+def _is_behind_plants(field: Field, place: Array, heading: float) -> bool:
+    ahead, aside, _ = _plants_around(field, place, heading, _BUSHES, _CLEAR_OF_BUSHES)
+    if ((ahead > -1.5) & (aside < 2 + 0.5 * ahead)).any():
+        return True
+    ahead, aside, above = _plants_around(field, place, heading, TREES, _CLEAR_OF_TREES)
     # A tree far enough down the slope is no longer in the way.
-    return bool(((ahead > -6) & (aside < 6 + 0.4 * ahead) & (offsets[:, 2] + 16 > -0.12 * ahead)).any())
+    return bool(((ahead > -6) & (aside < 6 + 0.4 * ahead) & (above + 16 > -0.12 * ahead)).any())
 
 
 def _is_behind_a_bank(field: Field, view: ViewPoint, height: float) -> bool:
@@ -105,7 +141,8 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
     """Some that lie apart within reach of the origin, the best first. Sunlight from the side is preferred."""
     places = _standing_places(field, reach)
     headings = np.arange(_HEADINGS) * 2 * math.pi / _HEADINGS
-    scores, skylines = _judge(field, places + np.array([0, 0, height]), headings, farthest)
+    eyes = places + np.array([0, 0, height])
+    scores, skylines = _judge(field, eyes, headings, farthest)
     if sun is not None:
         towards = np.cos(headings - math.atan2(sun[1], sun[0]))
         scores -= 0.45 * (towards + 0.25) ** 2
@@ -114,15 +151,20 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
     pitches = _wide_mean(skylines) - 0.3 * _HALF_HEIGHT
     scores -= 0.15 * np.hypot(*places[:, :2].T)[:, None] / reach
     turns = scores.argmax(axis=1)
-    order = np.argsort(-scores.max(axis=1), kind="stable")
+    best = scores.max(axis=1)
+    order = np.argsort(-best, kind="stable")[:_TRIED]
+    if sun is not None:
+        sunlit = _sunlit_share(field, eyes[order], headings[turns[order]], farthest, sun)
+        best[order] += 2 * np.minimum(sunlit, _ENOUGH_SUN)
+        order = order[np.argsort(-best[order], kind="stable")]
 
     def view_at(at: int) -> ViewPoint:
         return _view_point(field, places[at], headings[turns[at]], pitches[at, turns[at]])
 
     chosen: list[ViewPoint] = []
-    for at in order[:_TRIED]:
+    for at in order:
         is_apart = all(math.dist(places[at], other.ground) > reach / 5 for other in chosen)
-        if len(chosen) < _MOST and is_apart and not _is_behind_trees(field, places[at], headings[turns[at]]):
+        if len(chosen) < _MOST and is_apart and not _is_behind_plants(field, places[at], headings[turns[at]]):
             view = view_at(at)
             if not _is_behind_a_bank(field, view, height):
                 chosen.append(view)

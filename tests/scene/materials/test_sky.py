@@ -106,7 +106,7 @@ def test_an_earlier_file_keeps_its_look_until_it_is_given_a_sky(bpy):
     terrain.build((0, 0, 0))
     palette = terrain.settings.palette
     assert not (palette.far_maps or palette.wet_band or palette.surf) and terrain.settings.sharp_crests == "never"
-    assert not any(layer.mottle for layer in palette.layers)
+    assert not any(layer.mottle or layer.facets for layer in palette.layers)
     ground = terrain.chunk_objects()[0].data.materials[0].node_tree
     ground.nodes.new("ShaderNodeValue").name = "Mine"
     terrain.add_sky()
@@ -158,6 +158,18 @@ def test_no_view_point_faces_a_bank_of_rock(bpy):
     terrain.add_sky(time=16)
     camera = terrain.camera_to_view_point()
     assert terrain.world.raycast(camera.location, camera.rotation_euler.to_matrix() @ Vector((0, -0.1, -1)), 30) is None
+
+
+def test_no_view_point_is_inside_a_bush(bpy, terrain):
+    terrain.world.landscape = Landscape(relief=12)
+    terrain.settings.view_distance = 2000
+    terrain.add_scatter("shrub", density=250)
+    for number in range(4):
+        eye = terrain.camera_to_view_point(number).location
+        bushes = terrain.world.scatter(np.subtract(eye, 40), np.add(eye, 40)).positions - eye
+        ahead = bushes[:, :2] @ -bpy.context.scene.camera.matrix_world.col[2].xy.normalized()
+        distances = np.hypot(*bushes[:, :2].T)
+        assert 6.5 < distances[ahead > 0.9 * distances].min() < 40
 
 
 def test_a_stored_sky_and_shot_open_whole(bpy):
