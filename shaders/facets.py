@@ -5,6 +5,7 @@ Three sets of joints cut it into blocks, at four sizes, and each block's face ha
 
 from .library import shared_group
 from .nodes import Node, Socket, Value, inputs, math, outputs, ramp, smooth_ramp, vector
+from .ordering import after
 
 # Each size has its width in metres, its strength, and the normals of its joints. Two sets are steep, and one dips.
 _SIZES = (
@@ -44,6 +45,7 @@ def _cleft(within: Socket, luck: Socket) -> Socket:
 
 def faceted(sample: dict[str, Socket], facet: Node, strength: Socket) -> dict[str, Socket]:
     """What the facets change in a layer's sample. One that faces up is lower, so that snow and grass cover it first."""
+    strength = after(sample["Roughness"], strength)
     side, up, light = (each * strength for each in facet)
     return {
         "Color": sample["Color"] * math("POWER", 2, light),

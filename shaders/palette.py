@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from . import ordering
 from .blending import SAMPLE_INPUTS
 from .dither import dither_clip
 from .facets import faceted, facets
@@ -75,6 +76,11 @@ def broad_noise(position: Socket, knobs: Node) -> Socket:
     return _noise(position * (1, 1, 1.8) / knobs["Variation Scale"], 6, 0.68)
 
 
+def _after_sample(sample: Node, uvs: list[Socket]) -> list[Socket]:
+    everything = (sample["Color"] + sample["U"] + sample["V"]).dot((1, 1, 1)) + sample["Height"] + sample["Roughness"]
+    return [ordering.after(everything, uv) for uv in uvs]
+
+
 def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: bool) -> None:
     place, knobs = call(coordinates()), call(parts.knobs)
     position, normal = place["Position"], place["Normal"]
@@ -91,6 +97,8 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
     given += [knobs[name] for name in ("Blend Sharpness", "Height Blend", "Sea Level", "Wet Band", "Surf")]
     for layer, own in zip(layers, traits, strict=True):
         sample = call(layer.group, drift, *mapping)
+        if ordering.IS_NEEDED:
+            mapping[:3] = _after_sample(sample, mapping[:3])
         weight = own["Weight"]
         if mapped:
             weight = call(mapped_weight(), weight, own["Number"], *(mapped[name] for name in MAPPED_INPUTS))[0]

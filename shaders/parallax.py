@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from .library import shared_group
 from .nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, vector
+from .ordering import after
 
 _GRAZING = 0.25  # the cosine below which the shift stops growing
 
@@ -56,10 +57,10 @@ def _step() -> None:
     travelled, clearance, sunk, reached, step = inputs(
         {"Travelled": 0.0, "Clearance": 0.0, "Sunk": 0.0, "Reached": 0.0, "Step": 0.125}
     )
-    after = sunk - reached
+    left = sunk - reached
     # A clearance of 0 marks a ray that has landed: it makes this share and the next clearance 0.
-    share = clearance / (clearance - math("MINIMUM", after, 0))
-    outputs({"Travelled": share.scaled(step, travelled), "Clearance": math("MAXIMUM", after, 0) * (clearance > 0)})
+    share = clearance / (clearance - math("MINIMUM", left, 0))
+    outputs({"Travelled": share.scaled(step, travelled), "Clearance": math("MAXIMUM", left, 0) * (clearance > 0)})
 
 
 def march(rays: Node, sunk_at: Callable[[Socket], Socket], steps: int) -> Socket:
@@ -67,7 +68,7 @@ def march(rays: Node, sunk_at: Callable[[Socket], Socket], steps: int) -> Socket
     travelled: Socket | float = 0.0
     clearance = sunk_at(rays["UV"])
     for count in range(1, steps + 1):
-        reached = rays["Step"] * count
+        reached = after(clearance, rays["Step"]) * count
         sunk = sunk_at(rays["UV Ray"].scaled(reached, rays["UV"]))
         travelled, clearance = call(_step(), travelled, clearance, sunk, reached, rays["Step"])
     assert isinstance(travelled, Socket)

@@ -14,7 +14,7 @@ import bpy
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
 from ...core.settings.bedrock import Bedrock
-from ...shaders import bedding, blending, ground_looks
+from ...shaders import bedding, blending, ground_looks, ordering
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.daylight import is_sky
@@ -163,7 +163,7 @@ class Materials(FarMapBlocks):
         steps = int(palette.parallax_max_steps)
         shared = self._parts(blend, layers)
         kinds = [(layer.bumpy, bool(layer.heights), bool(layer.bedding), layer.has_facets) for layer in layers]
-        recipe = kinds, steps if shared.sunk else 0, palette.triplanar, palette.far_maps
+        recipe = kinds, steps if shared.sunk else 0, palette.triplanar, palette.far_maps, ordering.IS_NEEDED
         parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
         parts += [layer.bedding for layer in layers if layer.bedding]
         make_nodes = functools.partial(palette_shaders.palette_nodes, layers, shared, steps, palette.triplanar)

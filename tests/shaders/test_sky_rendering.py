@@ -122,3 +122,20 @@ def test_haze_stays_out_of_a_bake_in_the_users_own_scene(bpy, terrain, pictures)
     scene.render.engine, scene.cycles.samples = "CYCLES", 1
     bpy.ops.object.bake(type="EMIT")
     assert np.reshape(image.pixels[:], (-1, 4))[:, :3].max() == 0
+
+
+@pytest.mark.parametrize("steps", [None, "4", "16"])
+def test_the_fullest_material_fits_the_stack_of_cycles(bpy, terrain, steps):
+    """One that did not would render black."""
+    import pictures
+
+    settings, palette = terrain.settings, terrain.settings.palette
+    settings.render_detail, settings.view_distance, settings.landscape.bedrock.bands = 1, 300, 0.5
+    palette.parallax, palette.parallax_max_steps = bool(steps), steps or "4"
+    for layer in palette.layers:
+        layer.facets = layer.two_scales = True
+    for number in 4, 5:
+        terrain.world.paint([(0, 0, 0)], 60 - 8 * number, number)
+    terrain.add_sky(time=12)
+    pictures.aim((0, 0, 60), (0, 0.01, 0))
+    assert pictures.render("CYCLES", 8, light=None)[3:5, 3:5, 1].min() > 0.02

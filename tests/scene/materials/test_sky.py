@@ -179,5 +179,6 @@ def test_a_stored_sky_and_shot_open_whole(bpy):
     assert sun_at(bpy)[0][:] == pytest.approx((0.435, 0.707, 0.557), abs=0.002)
     assert (settings.palette.surf, settings.palette.wet_band, settings.palette.far_maps) == (2, 1, True)
     assert [layer.source for layer in settings.palette.layers[:2]] == ["hardpan", "dune_sand"]
+    assert [(layer.facets, layer.facet_strength) for layer in settings.palette.layers[1:3]] == [(False, 1), (True, 0.5)]
     assert [rule.source for rule in settings.scatter_rules] == ["tussock", "sagebrush"]
     assert [place.position[:] for place in settings.camera_path] == [(0, 0, 5), (40, 0, 5)]
