@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..core.base.arrays import Array
 from .patterns import SIZE, Texture, X, Y, blurred, cells, evened, mix, noise, shaded, spread, step
 from .strewing import Heap, at, places, spaced, tints
 
@@ -16,23 +17,29 @@ def sand(rng: np.random.Generator) -> Texture:
     return Texture(shaded(albedo, 0.06 * grain), height, np.full_like(height, 0.92), 0.014)
 
 
+def _ripples(rng: np.random.Generator, count: int) -> Array:
+    """Heights from 0 to 1, of crests that fork and join. A wind along X makes them rise gently and fall steeply.
+
+    All are of one height, since a calm patch would mark every repeat.
+    """
+    spectrum = np.fft.fft(noise(rng, count, 1.15 * count, 0, 4.5, 1.75), axis=1)
+    phase = np.angle(np.fft.ifft(spectrum * (np.fft.fftfreq(SIZE) > 0), axis=1))
+    return blurred(np.interp(phase, (-np.pi, -0.8, 1.3, np.pi), (0, 0.35, 1, 0)), 0.6)
+
+
 def dune_sand(rng: np.random.Generator) -> Texture:
-    """Fine ripples that fork and join. All are of one height, since a calm patch would mark every repeat."""
-    waves = noise(rng, 30, 36, 0, 3.2, 0.35)
-    ripples = waves / np.sqrt(2 * blurred(waves**2, 5))
     grain = noise(rng, 90, 400, 0.1)
-    height = spread(ripples + 0.05 * grain)
-    albedo = mix((0.49, 0.38, 0.232), (0.54, 0.43, 0.273), height)
-    return Texture(shaded(albedo, 0.05 * grain), height, np.full_like(height, 0.92), 0.0035)
+    height = spread(_ripples(rng, 26) + 0.025 * grain)
+    albedo = mix((0.48, 0.35, 0.195), (0.56, 0.46, 0.3), height)
+    return Texture(shaded(albedo, 0.07 * grain), height, np.full_like(height, 0.92), 0.0032)
 
 
 def red_sand(rng: np.random.Generator) -> Texture:
     """The coarse, stained grains that the wind leaves in troughs. They gather on the crests of wide ripples."""
-    waves = noise(rng, 17, 22, 0, 2.6, 0.35)
     grain = noise(rng, 90, 400, 0.1)
-    height = spread(waves / np.sqrt(2 * blurred(waves**2, 8)) + 0.08 * grain)
+    height = spread(_ripples(rng, 18) + 0.04 * grain)
     albedo = mix((0.41, 0.2, 0.085), (0.31, 0.14, 0.065), step(height, 0.35, 0.9))
-    return Texture(shaded(albedo, 0.1 * grain), height, np.full_like(height, 0.94), 0.005)
+    return Texture(shaded(albedo, 0.1 * grain), height, np.full_like(height, 0.94), 0.004)
 
 
 def snow(rng: np.random.Generator) -> Texture:

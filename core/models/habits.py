@@ -127,7 +127,7 @@ SHRUB = Habit(
     clump=(0.34, 0.3),
     flatness=0.35,
     droop=-0.5,
-    cards=((18, 0.4), (4, 0.9), (1, 1.4)),
+    cards=((40, 0.27), (8, 0.62), (1, 1.4)),
     gains=(1.0, 0.96, 0.92, 0.79),
     sway=0.07,
     limb_detail=((4, 4), (3, 2), (3, 2)),
@@ -144,7 +144,7 @@ SAGEBRUSH = SHRUB._replace(
     clump=(0.2, 0.18),
     flatness=0.1,
     droop=-1.5,
-    cards=((26, 0.19), (5, 0.45), (1, 0.85)),
+    cards=((44, 0.135), (8, 0.34), (1, 0.85)),
     sway=0.03,
 )
 MESQUITE = BROADLEAF._replace(

@@ -282,6 +282,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             "rules": [
                 {"layer": GRASS, "slope_max": 14.0, "noise_min": 0.58, "noise_scale": 22.0, "softness": 1.0},
                 {"layer": GRASS, "slope_max": 20.0, "wetness_min": 0.6, "softness": 0.8},
+                {"layer": SAND, "slope_max": 16.0, "noise_min": 0.57, "noise_scale": 7.0, "softness": 1.0},
                 {"layer": SCREE, "slope_min": 16.0, "slope_max": 29.0, "noise_min": 0.48, "noise_scale": 45.0},
                 {"layer": SCREE, "scree_min": 0.7, "slope_max": 34.0},
                 *_BEDS,
@@ -378,7 +379,9 @@ SHAPED_PRESETS: dict[str, Values] = {
                 {"layer": RED_SAND, "curvature_max": -0.1, "softness": 1.0},
                 _DESERT_FLOOR | {"layer": GRAVEL, "noise_min": 0.5},
                 _DESERT_FLOOR | {"layer": HARDPAN, "noise_max": 0.45},
-                OASIS | {"layer": GRASS, "slope_max": 8.0},
+                OASIS | {"layer": GRASS, "slope_max": 8.0, "softness": 0.9},
+                _DESERT_FLOOR
+                | {"layer": RED_SAND, "slope_max": 10.0, "noise_min": 0.56, "noise_scale": 24.0},  # drifts
                 {"layer": GRAVEL, "slope_min": 14.0, "slope_max": 26.0, "height_min": 275.0, "height_softness": 30.0},
             ],
         },

@@ -27,7 +27,14 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
         "colour": (0.56, 0.55, 0.5),
     },
     "silt": {"scale": 3.5, "parallax_depth": 0.05, "variation": 0.45, "colour": (0.42, 0.28, 0.14)},
-    "dry_grass": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.55, "mottle": 0.8, "colour": (0.45, 0.41, 0.14)},
+    "dry_grass": {
+        "scale": 2.2,
+        "normal_strength": 0.6,
+        "parallax_depth": 0.04,
+        "variation": 0.55,
+        "mottle": 0.8,
+        "colour": (0.45, 0.41, 0.14),
+    },
     "forest_floor": {
         "scale": 2.5,
         "parallax_depth": 0.04,
@@ -66,8 +73,8 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
         "colour": (0.66, 0.38, 0.24),
     },
     "dune_sand": {
-        "scale": 5.0,
-        "normal_strength": 1.8,
+        "scale": 3.6,
+        "occlusion_strength": 0.4,
         "parallax_depth": 0.02,
         "variation": 0.55,
         "mottle": 0.2,
