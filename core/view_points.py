@@ -23,7 +23,7 @@ _MOST = 8
 _TRIED = 120
 _ENOUGH_SUN = 0.62  # the share of a picture. With no shade at all, it would look flat
 _CLEAR_OF_TREES, _CLEAR_OF_BUSHES, _NEAR_GROUND = 70.0, 7.0, 30.0  # metres ahead
-_BUSHES = "shrub", "cactus"
+_BUSHES = "shrub", "sagebrush", "cactus"
 
 
 class ViewPoint(NamedTuple):
@@ -41,11 +41,11 @@ class _Views(NamedTuple):
 class _Sights(NamedTuple):
     """Steps along lines of sight, as [place, heading, step]."""
 
-    distances: Array
+    distances: Array  # [step]
     xs: Array
     ys: Array
     seen: Array  # the angle that each step fills
-    skylines: Array
+    skylines: Array  # [place, heading]
 
 
 def _surface(field: Field, xs: Array, ys: Array) -> Array:

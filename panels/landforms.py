@@ -16,7 +16,7 @@ from ..scene.storage.landform_list import lacks_image
 from .base import Panel, draw_list, draw_mask_toggle, draw_message, draw_properties, section
 
 _PICTURES = Path(__file__).with_name("icons")
-_OWN_CONTROLS = {"terraces": ("step_height",), "stamp": ()}
+_OWN_CONTROLS = {"terraces": ("step_height",), "stamp": (), "dunes": ("roughness", "frequency", "brink")}
 _MASK = (
     ("slope_min", "slope_max"),
     ("height_min", "height_max", "height_softness"),

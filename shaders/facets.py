@@ -25,7 +25,7 @@ def facets() -> None:
     position, broad, fine = inputs(dict.fromkeys(("Position", "Broad Noise", "Mottle Noise"), (0, 0, 0)))
     distance = Node("LightPath")["Ray Length"]
     bent = broad.scaled(38, fine.scaled(7, position))
-    total: Value = (0, 0, 0)
+    total = vector(0, 0, 0)
     shift: Value = (0, 0, 0)
     for width, strength, joints in _SIZES:
         place = vector(*(bent.dot(joint) for joint in joints)).scaled(1 / width, shift)

@@ -4,14 +4,14 @@ from typing import Any
 
 from .blending import broad_shade, mottled_shade
 from .mottle import mottle_noise
-from .nodes import Node, attribute, call, math, mix, outputs, weighted
+from .nodes import Node, attribute, call, outputs, weighted
 from .palette import broad_noise
 from .triplanar import coordinates, triplanar, whiteout
 
 # What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
 TINT, PLACE, GROUND = "karst_tint", "karst_place", "karst_ground"
 _ROCK_DETAIL = 4.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
-_WEATHERED = 0.21  # the albedo towards which lichen dulls paler rocks
+_LICHEN = 0.6  # what it multiplies a pale rock's colour by
 
 
 def patch_nodes(traits: Any, knobs: Any) -> None:
@@ -20,7 +20,7 @@ def patch_nodes(traits: Any, knobs: Any) -> None:
     outputs({"Shade": shade * mottled_shade(mottle_noise(place) * layer["Mottle"])})
 
 
-def rock_nodes(layer: Any, knobs: Any, planes: bool) -> None:
+def rock_nodes(layer: Any, knobs: Any, planes: bool, has_lichen: bool) -> None:
     place, settings = attribute(PLACE, "INSTANCER")["Vector"], call(knobs)
     # No instance's attribute may move the maps: software renderers get its derivatives wrong, and take minutes.
     position, normal, _ = call(coordinates())
@@ -31,8 +31,10 @@ def rock_nodes(layer: Any, knobs: Any, planes: bool) -> None:
     sample = call(layer, (0, 0, 0), *uvs, weights)
     bumped = call(whiteout(), normal, weights, sample["U"], sample["V"])[0]
     colour = sample["Color"] * broad_shade(broad_noise(place, settings), sample["Variation"])
+    if has_lichen:
+        colour *= _LICHEN
     results = {
-        "Color": colour * math("MINIMUM", mix(1, math("DIVIDE", _WEATHERED, colour.dot((0.3, 0.6, 0.1))), 0.8), 1),
+        "Color": colour,
         "Roughness": sample["Roughness"],
         "Normal": Node("VectorTransform", bumped, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD")[0],
     }

@@ -134,7 +134,7 @@ SHRUB = Habit(
 )
 SAGEBRUSH = SHRUB._replace(
     foliage="birch",
-    leaf=(0.175, 0.18, 0.105),
+    leaf=(0.125, 0.135, 0.08),
     wood=((0.16, 0.135, 0.11), (0.2, 0.18, 0.15)),
     radius=0.035,
     wander=0.05,

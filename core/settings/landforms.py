@@ -85,6 +85,7 @@ class Landform(Settings):
     from_preset: bool = setting(False, "Part of the Preset", "Choosing another preset takes it away")
     path: tuple[Point, ...] = ()
     image: "Elevation | None" = dataclasses.field(default=None, repr=False)
+    brink: float = setting(0.0, "Brink", "How much a dune steepens towards a sharp crest", 0, 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -140,8 +140,8 @@ def _stacks(x: float, y: float, radius: float, seed: int) -> Values:
 _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900, "base": 130, "height": 780, "seed": 1}
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 _YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
-_SAND_SEA: Values = {"kind": "dunes", "radius": 24_000}
-_DESERT_FLOOR: Values = {"slope_max": 5.0, "height_max": 158.0, "noise_scale": 500.0, "softness": 1.0}
+_SAND_SEA: Values = {"kind": "dunes", "radius": 24_000, "brink": 1}
+_DESERT_FLOOR: Values = {"slope_max": 5.0, "height_max": OASIS["height_max"], "noise_scale": 500.0, "softness": 1.0}
 _ISLETS = (-6600, 6400, 1700, 400, 2), (6400, 6000, 1300, 310, 3), (4800, -7900, 1500, 330, 4)
 # Far ranges, which give the sand sea its depth.
 _OUTLIERS = (
@@ -348,7 +348,7 @@ SHAPED_PRESETS: dict[str, Values] = {
         "landforms": [
             _SAND_SEA | {"height": 105, "rotation": 14, "frequency": 1.35, "roughness": 1.15},
             # The old floor of the desert shows between the dunes.
-            _SAND_SEA | {"kind": "noise", "blend": "highest", "base": -78, "height": 3, "frequency": 16},
+            {"kind": "noise", "radius": 24_000, "blend": "highest", "base": -78, "height": 3, "frequency": 16},
             _mountain(-1500, 3300, 1200, 400, 0) | {"roughness": 1},
             _mountain(3000, 1500, 850, 290, 1) | {"roughness": 1},
             _SAND_SEA

@@ -1,4 +1,4 @@
-"""Where the presets have woods. Their trees and the litter under them share these limits, and so their patches."""
+"""Where the presets have woods, thickets and oases. Plants share these limits with their soil, and so its patches."""
 
 from typing import Any
 

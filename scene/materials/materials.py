@@ -115,8 +115,10 @@ class Materials(FarMapBlocks):
         """The group that dresses loose rocks in the rock layer."""
         number, triplanar = self._settings.landscape.biomes.rock.layer, self._palette.triplanar
         layer, knobs = self._layer(number), self._knobs()
-        make_nodes = functools.partial(ground_looks.rock_nodes, layer.group, knobs, triplanar)
-        return self._group(_ROCK_LOOK, ".Karst Loose Rock", make_nodes, (number, triplanar), [layer.group, knobs])
+        has_lichen = number in self._layers and self._layers[number].source == "limestone"
+        make_nodes = functools.partial(ground_looks.rock_nodes, layer.group, knobs, triplanar, has_lichen)
+        recipe = number, triplanar, has_lichen
+        return self._group(_ROCK_LOOK, ".Karst Loose Rock", make_nodes, recipe, [layer.group, knobs])
 
     def grass_look(self) -> Any:
         """The group that gives plants the broad light and dark patches of the grass layer."""

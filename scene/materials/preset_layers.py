@@ -15,7 +15,8 @@ from .palette import add_layer, repack
 
 SOURCES = tuple(LAYER_DEFAULTS)  # by their usual numbers
 _SHORES = {"wet_band": {"volcano": 1.0, "karst": 0.5}, "surf": {"volcano": 1.6}}  # metres
-_FACETS = {"valley": 1.0, "peaks": 1.0, "karst": 0.6, "volcano": 0.9, "badlands": 0.55, "dunes": 0.65}  # of their rock
+# The strength of the facets of their rock. None is the default, so that ticking the box counts as a change.
+_FACETS = {"valley": 0.98, "peaks": 0.98, "karst": 0.6, "volcano": 0.9, "badlands": 0.55, "dunes": 0.65}
 # The built-in layers that a preset puts in the place of the usual ones.
 _STAND_INS = {
     "valley": {"grass": "meadow"},
@@ -107,9 +108,14 @@ def match_preset(obj: Any, preset: str) -> None:
                 _turn_into(layer, wanted)
             if any(_is_near(layer.tint, tint) for tint, _ in _known_looks(layer.source)):
                 layer.tint, layer.colour = _look(preset, layer.source)
-            if source == "rock" and any(_is_near(layer.facet_strength, value) for value in (1, *_FACETS.values())):
-                layer.facets, layer.facet_strength = preset in _FACETS, _FACETS.get(preset, 1)
+            facets = layer.facets, layer.facet_strength
+            if source == "rock" and any(_is_near(facets, _facets(each)) for each in ("", *_FACETS)):
+                layer.facets, layer.facet_strength = _facets(preset)
     Materials(obj).update()
+
+
+def _facets(preset: str) -> tuple[bool, float]:
+    return preset in _FACETS, _FACETS.get(preset, 1)
 
 
 def _look(preset: str, source: str) -> tuple[Colour, Colour]:

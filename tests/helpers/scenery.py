@@ -100,9 +100,9 @@ def with_every_blend(kind, x=0, y=0):
     )
     places = (-30, -20), (40, -30), (30, 40), (-40, 30)
     forms = [
-        landform(kind, center=(x + east, y + north), radius=60, height=25, base=ground - 5, step_height=6).replace(
-            blend=blend, mask=mask, rotation=east, stretch=1.3, path=[(-50, 9), (0, 0), (9, 60)] * (north > 0)
-        )
+        landform(
+            kind, center=(x + east, y + north), radius=60, height=25, base=ground - 5, step_height=6, brink=0.7
+        ).replace(blend=blend, mask=mask, rotation=east, stretch=1.3, path=[(-50, 9), (0, 0), (9, 60)] * (north > 0))
         for blend, mask, (east, north) in zip(BLENDS, masks, places, strict=True)
     ]
     return World(land.replace(landforms=forms))

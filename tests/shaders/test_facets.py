@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from paths import WORLDS
 
 import karst
 
@@ -38,9 +39,20 @@ def test_only_the_shaped_presets_give_their_rock_facets_and_a_chosen_value_stays
     for preset, has_facets in ("dunes", True), ("hills", False):
         bpy.ops.karst.apply_preset(preset=preset)
         assert np.flatnonzero([layer.facets for layer in layers]).tolist() == [1] * has_facets
-    layers[1].facets, layers[1].facet_strength = True, 1.75
+    layers[1].facets = True
     bpy.ops.karst.apply_preset(preset="alpine")
-    assert layers[1].facets and layers[1].facet_strength == 1.75
+    assert layers[1].facets
+    layers[1].facets = False
+    bpy.ops.karst.apply_preset(preset="dunes")
+    layers[1].facets = False
+    bpy.ops.karst.apply_preset(preset="dunes")
+    assert not layers[1].facets
+
+
+def test_stored_facets_open_as_they_were(bpy):
+    bpy.ops.wm.open_mainfile(filepath=str(WORLDS / "version-2-facets.blend"))
+    layers = karst.terrains()[0].settings.palette.layers
+    assert [(layer.facets, layer.facet_strength) for layer in layers[1:3]] == [(False, 1), (True, 0.5)]
 
 
 @pytest.mark.graphics

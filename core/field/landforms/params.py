@@ -77,6 +77,7 @@ class LandformParams(NamedTuple):
     cell_warp: int  # how far the cells of a field of forms are bent
     step_height: int
     waves: int  # dunes in each radius, with 12 fraction bits
+    brink: int
     image_rows: int
     image_columns: int
     image_rate: int  # cells for each unit of its plane
@@ -191,6 +192,7 @@ def landform_params(form: Landform, land_seed: int, shows_mask: bool) -> Landfor
         cell_warp=fixed(_CELL_WARP * form.roughness * cell, RADIUS),
         step_height=fixed(form.step_height, HEIGHT_METRE),
         waves=fixed(1 / dune_spacing, 1 << 12),
+        brink=fixed(form.brink),
         image_rows=rows,
         image_columns=columns,
         image_rate=fixed(cells * (1 << CELL_BITS) / RADIUS),

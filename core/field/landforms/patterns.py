@@ -59,12 +59,13 @@ def profile_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> Non
 
 
 @int32_math
-def _dune(turns: int) -> int:
-    """A long windward side that steepens to a sharp brink, and a straight lee."""
+def _dune(turns: int, brink: int) -> int:
+    """A long windward side, which is rounded or steepens to its brink, and a straight lee."""
     within = turns & (ONE - 1)
     windward = div_q24(clamp(within, 0, WINDWARD), WINDWARD)
     lee = div_q24(clamp(within - WINDWARD, 0, ONE), ONE - WINDWARD)
-    return ((smoothstep(windward) + 3 * mul_q24(windward, windward)) >> 2) - lee
+    rounded, steepening = smoothstep(windward), mul_q24(windward, windward)
+    return ((3 * rounded + steepening) >> 2) + mul_q24((steepening - rounded) >> 1, brink) - lee
 
 
 @routine
@@ -80,8 +81,8 @@ def dune_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
         along = i32((us[i] * params.waves) >> (RADIUS_BITS - 12))
         across = i32((vs[i] * params.waves) >> (RADIUS_BITS - 10))
         share = _share(swell[i])
-        main = mul_q24(_dune(along + 2 * mul_q24(first[i], params.roughness)), (ONE + 3 * share) >> 2)
-        crossing = mul_q24(_dune(along + across + 2 * mul_q24(second[i], params.roughness)), ONE - share)
+        main = mul_q24(_dune(along + 2 * mul_q24(first[i], params.roughness), params.brink), (ONE + 3 * share) >> 2)
+        crossing = mul_q24(_dune(along + across + 2 * mul_q24(second[i], params.roughness), params.brink), ONE - share)
         rises[i] = max(main, crossing)
         slopes[i] = ONE
 

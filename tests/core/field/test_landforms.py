@@ -149,3 +149,9 @@ def test_bad_landforms_are_refused_and_the_ground_stays(flat, make, cause):
     with pytest.raises(KarstError, match=cause):
         flat.landscape = flat.landscape.replace(landforms=make())
     assert flat.landscape == Landscape.preset("flat")
+
+
+def test_a_brink_hollows_the_windward_side_of_a_dune_and_keeps_its_crest():
+    rounded, sharp = (heights(Landform("dunes", height=20, brink=brink)) for brink in (0, 1))
+    assert (sharp <= rounded + 0.01).all() and 2 < (rounded - sharp).max() < 3.1
+    assert sharp.max() > 0.95 * rounded.max()

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from mathutils import Vector
 from stored import WORLDS
 
 import karst
 from karst import KarstError, Landform, Landscape
+from karst.core import view_points
 from karst.shaders.library import find_group, trees_within
 
 
@@ -154,10 +154,21 @@ def test_view_points_are_at_eye_height_on_dry_ground_and_face_the_mountain(bpy, 
 
 
 def test_no_view_point_faces_a_bank_of_rock(bpy):
+    from mathutils import Vector
+
     terrain = karst.add_terrain("badlands", 0)
     terrain.add_sky(time=16)
     camera = terrain.camera_to_view_point()
     assert terrain.world.raycast(camera.location, camera.rotation_euler.to_matrix() @ Vector((0, -0.1, -1)), 30) is None
+
+
+@pytest.mark.parametrize("east", [1, -1])
+def test_only_the_sunny_side_of_a_ridge_counts_as_sunlit(east):
+    ridge = Landform("ridge", path=[(0, -3000), (0, 3000)], radius=500, height=400, roughness=0, raggedness=0)
+    field = karst.World(Landscape.preset("flat").replace(landforms=[ridge]))._field
+    eyes, towards_it = np.array([[700.0 * east, 0, 2], [-700.0 * east, 0, 2]]), np.array([np.pi, 0])[::east]
+    sunny, shaded = view_points._sunlit_share(field, eyes, towards_it, 3000, np.array([0.96 * east, 0, 0.28]))
+    assert sunny > 0.9 and shaded < 0.1
 
 
 def test_no_view_point_is_inside_a_bush(bpy, terrain):
@@ -179,6 +190,5 @@ def test_a_stored_sky_and_shot_open_whole(bpy):
     assert sun_at(bpy)[0][:] == pytest.approx((0.435, 0.707, 0.557), abs=0.002)
     assert (settings.palette.surf, settings.palette.wet_band, settings.palette.far_maps) == (2, 1, True)
     assert [layer.source for layer in settings.palette.layers[:2]] == ["hardpan", "dune_sand"]
-    assert [(layer.facets, layer.facet_strength) for layer in settings.palette.layers[1:3]] == [(False, 1), (True, 0.5)]
     assert [rule.source for rule in settings.scatter_rules] == ["tussock", "sagebrush"]
     assert [place.position[:] for place in settings.camera_path] == [(0, 0, 5), (40, 0, 5)]

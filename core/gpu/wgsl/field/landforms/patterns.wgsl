@@ -19,19 +19,21 @@ fn profile_pattern(params: LandformParams, place: vec2<i32>, outward: vec2<i32>,
     return vec2(rise, profile.y);
 }
 
-fn dune(turns: i32) -> i32 {
+fn dune(turns: i32, brink: i32) -> i32 {
     let within = turns & (ONE - 1);
     let windward = div_q24(clamp(within, 0, WINDWARD), WINDWARD);
     let lee = div_q24(clamp(within - WINDWARD, 0, ONE), ONE - WINDWARD);
-    return ((smoothstep_q24(windward) + 3 * mul_q24(windward, windward)) >> 2u) - lee;
+    let rounded = smoothstep_q24(windward);
+    let steepening = mul_q24(windward, windward);
+    return ((3 * rounded + steepening) >> 2u) + mul_q24((steepening - rounded) >> 1u, brink) - lee;
 }
 
 fn dune_pattern(params: LandformParams, place: vec2<i32>, bends: vec2<i32>, swell: i32) -> vec2<i32> {
     let along = wide_shift(product(place.x, params.waves), u32(RADIUS_BITS - 12));
     let across = wide_shift(product(place.y, params.waves), u32(RADIUS_BITS - 10));
     let share = noise_share(swell);
-    let first = mul_q24(dune(along + 2 * mul_q24(bends.x, params.roughness)), (ONE + 3 * share) >> 2u);
-    let crossing = mul_q24(dune(along + across + 2 * mul_q24(bends.y, params.roughness)), ONE - share);
+    let first = mul_q24(dune(along + 2 * mul_q24(bends.x, params.roughness), params.brink), (ONE + 3 * share) >> 2u);
+    let crossing = mul_q24(dune(along + across + 2 * mul_q24(bends.y, params.roughness), params.brink), ONE - share);
     return vec2(max(first, crossing), ONE);
 }
 
