@@ -141,6 +141,7 @@ _YOUNG_CONE: Values = {"kind": "volcano", "center": (200, 2650), "radius": 1900,
 _YOUNG_CONE |= {"blend": "replace", "edge_softness": 0.8, "raggedness": 0.3, "after_drainage": True}
 _YOUNG_CONE |= {"roughness": 1.25, "frequency": 1.3}
 _SAND_SEA: Values = {"kind": "dunes", "radius": 24_000, "brink": 1}
+_ON_WINDWARD_SLOPES = {"slope_max": 19, "noise_min": 0.4, "noise_scale": 900, "height_min": -72, "height_softness": 30}
 _DESERT_FLOOR: Values = {"slope_max": 5.0, "height_max": OASIS["height_max"], "noise_scale": 500.0, "softness": 1.0}
 _ISLETS = (-6600, 6400, 1700, 400, 2), (6400, 6000, 1300, 310, 3), (4800, -7900, 1500, 330, 4)
 # Far ranges, which give the sand sea its depth.
@@ -351,17 +352,7 @@ SHAPED_PRESETS: dict[str, Values] = {
             {"kind": "noise", "radius": 24_000, "blend": "highest", "base": -78, "height": 3, "frequency": 16},
             _mountain(-1500, 3300, 1200, 400, 0) | {"roughness": 1},
             _mountain(3000, 1500, 850, 290, 1) | {"roughness": 1},
-            _SAND_SEA
-            | {"height": 13, "rotation": -28, "frequency": 1.05, "seed": 1}
-            | {
-                "mask": {
-                    "slope_max": 19.0,
-                    "noise_min": 0.4,
-                    "noise_scale": 900.0,
-                    "height_min": -72,
-                    "height_softness": 30,
-                }
-            },
+            _SAND_SEA | {"height": 13, "rotation": -28, "frequency": 1.05, "seed": 1, "mask": _ON_WINDWARD_SLOPES},
             *(_mountain(*outlier) | {"roughness": 1} for outlier in _OUTLIERS),
             *_knoll(380),
             _crags(1300, 16, 10) | {"center": (-1500, 3300)},
@@ -380,8 +371,8 @@ SHAPED_PRESETS: dict[str, Values] = {
                 _DESERT_FLOOR | {"layer": GRAVEL, "noise_min": 0.5},
                 _DESERT_FLOOR | {"layer": HARDPAN, "noise_max": 0.45},
                 OASIS | {"layer": GRASS, "slope_max": 8.0, "softness": 0.9},
-                _DESERT_FLOOR
-                | {"layer": RED_SAND, "slope_max": 10.0, "noise_min": 0.56, "noise_scale": 24.0},  # drifts
+                # Drifts break up the pans and the oases.
+                _DESERT_FLOOR | {"layer": RED_SAND, "slope_max": 10.0, "noise_min": 0.56, "noise_scale": 24.0},
                 {"layer": GRAVEL, "slope_min": 14.0, "slope_max": 26.0, "height_min": 275.0, "height_softness": 30.0},
             ],
         },

@@ -15,7 +15,7 @@ from .palette import add_layer, repack
 
 SOURCES = tuple(LAYER_DEFAULTS)  # by their usual numbers
 _SHORES = {"wet_band": {"volcano": 1.0, "karst": 0.5}, "surf": {"volcano": 1.6}}  # metres
-# The strength of the facets of their rock. None is the default, so that ticking the box counts as a change.
+# The strength of the facets of their rock. No preset has the default of 1, so a ticked box counts as a change.
 _FACETS = {"valley": 0.98, "peaks": 0.98, "karst": 0.6, "volcano": 0.9, "badlands": 0.55, "dunes": 0.65}
 # The built-in layers that a preset puts in the place of the usual ones.
 _STAND_INS = {
