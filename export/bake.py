@@ -2,30 +2,34 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..core.base.errors import KarstError
-from ..core.field.material.stage import PAINT
-from ..core.field.snapshot import Field
-from ..core.sparse.block_map import KINDS_PER_SHEET
 from ..scene.materials.owned_blocks import own_key
-from .cache_keys import hash_parts, palette_key, shared_key, tile_key
+from .assets import Assets
+from .cache_keys import hash_parts
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
-from .engines import ENGINES
 from .folder import Folder, safe_name
-from .materials import layer_files
+from .jobs import GROUND, PARTS, PLANTS, WATER, Baked, Source, TileJob
+from .journal import Entry
+from .layers import channels_of, layers_in
+from .level.instances import plantings_of
+from .level.water import may_have_water
+from .manifest import Level
 from .options import MeshOptions, Region
+from .recipes import Recipes
+from .scenes.writing import scene_assets, scene_files
 from .skirts import floor_of
-from .tile_job import Baked, Source, TileJob, bake_tile
+from .tile_job import bake_tile
 from .tiles import Tile, tile_voxels, tiles_of
 
 MANIFEST = "manifest.json"
 # It yields None now and then while it waits, so that the bake can be cancelled.
-Runner = Callable[[Source, list[TileJob]], Generator[tuple[TileJob, Baked] | None, None, None]]
+Runner = Callable[[Source, list[TileJob]], Generator[tuple[TileJob, dict[str, Baked]] | None, None, None]]
 
 
 class Progress(NamedTuple):
@@ -35,7 +39,7 @@ class Progress(NamedTuple):
     notice: str = ""
 
 
-def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, Baked], None, None]:
+def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, dict[str, Baked]], None, None]:
     for job in jobs:
         yield job, bake_tile(source, job)
 
@@ -44,19 +48,6 @@ def owner_of(source: Source, folder: Path) -> Owner:
     terrain = source.terrain
     file = relative_name(source.file, folder) if source.file or bpy.app.background else UNSAVED
     return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), file)
-
-
-def layers_in(field: Field) -> list[int]:
-    """The layers that can occur on the ground."""
-    painted = {
-        channel % KINDS_PER_SHEET - PAINT
-        for blocks in (field.edits.tiles, field.edits.bricks)
-        for channel in blocks.channels
-    }
-    painted |= {shape.form.layer for shape in field.edits.shapes.list}
-    return sorted(
-        {layer for layer in painted if layer >= 0} | {rule.layer for rule in field.landscape.biomes.all_rules}
-    )
 
 
 def bake_tiles(
@@ -68,72 +59,113 @@ def bake_tiles(
         raise KarstError("This Blender was built without USD; choose another format.")
     owner = owner_of(source, path)
     size = source.field.voxel_size
-    jobs = _jobs(source.field, region, options, owner.prefix)
-    areas = {label: job.tile.area(size) for label, job in jobs.items()}
-    first = next(iter(jobs.values())).tile
+    jobs = _jobs(source, region, options, owner.prefix)
+    first = jobs[0].tile
     tile_size = tile_voxels(source.field, options.tile_size) * size
     numbered_from = None if options.world_grid else (first.x0 * size, first.y0 * size)
     layout = hash_parts(options.engine, options.file_format, options.material, tile_size, size, numbered_from)
-    bake = Claim(owner, _around(areas.values()), layout)
-    claims = {label: bake._replace(area=area) for label, area in areas.items()}
+    bake = Claim(owner, _around(job.tile.area(size) for job in jobs), layout)
+    claims = {job.key(part): bake._replace(area=job.tile.area(size)) for job in jobs for part in job.parts}
     if not options.world_grid:  # another voxel size rounds the same region differently
-        claims = {label: claim.within(region.area) for label, claim in claims.items()}
-    shared = shared_key(source, options)
-    recipes = {label: tile_key(source.field, shared, job) for label, job in jobs.items()}
+        claims = {key: claim.within(region.area) for key, claim in claims.items()}
+    recipes_of = Recipes(source, options)
+    recipes = {key: recipe for job in jobs for key, recipe in recipes_of(job).items()}
+    level = Level(source, owner.prefix, options, jobs[0].plantings)
     with Folder(path, "tiles", MANIFEST, bake, overwrite) as folder:
         yield from (Progress(0, len(jobs)) for _ in folder.open())
         kept = folder.make_way(recipes)
-        entries = {label: entry for label, recipe in recipes.items() if (entry := folder.current(label, recipe))}
-        waiting = {label: job for label, job in jobs.items() if label not in entries}
-        layers = _Layers(source, options, folder, Claim(owner, None))
-        folder.check_free(lambda file: file in layers.files or _tile_of(file, options) in waiting)
-        reused = len(entries)
-        yield Progress(reused, len(jobs), reused)
-        with contextlib.closing(runner(source, list(waiting.values()))) as results:
+        entries = {key: entry for key, recipe in recipes.items() if (entry := folder.current(key, recipe))}
+        waiting = [job._replace(parts=[part for part in job.parts if job.key(part) not in entries]) for job in jobs]
+        waiting = [job for job in waiting if job.parts]
+        assets = Assets(folder, owner)
+        shared = {*level.stale_files(assets), *scene_files(owner.prefix, options)}
+        stale = recipes.keys() - entries.keys()
+        folder.check_free(lambda file: file in shared or _key_of(file, options) in stale)
+        done = reused = len(jobs) - len(waiting)
+        yield Progress(done, len(jobs), reused)
+        with contextlib.closing(runner(source, waiting)) as results:
             for result in results:
                 if result:
-                    label = result[0].label
-                    entries[label] = folder.put(label, recipes[label], *result[1], claims[label])
-                yield Progress(len(entries), len(jobs), reused)
-        tiles = [entry.info for entry in (*entries.values(), *kept) if entry.info]
-        engine = ENGINES[options.engine]
-        manifest = {
-            "name": owner.prefix,
-            "engine": {"name": options.engine, "unit": engine.unit, "advice": engine.advice},
-            "format": options.file_format,
-            "material": options.material,
-            "region": _around([*areas.values(), *map(_area_of, (entry.info for entry in kept))]),
-            "tile_size": tile_size if kept else (first.x1 - first.x0) * size,
-            "voxel_size": size,
-            "layers": layers.write(),
-            "tiles": sorted(tiles, key=lambda tile: (tile["row"], tile["column"])),
-        }
-        folder.finish(claims | layers.claims, manifest)
-    template = next(iter(jobs.values()))
-    if stale := sum(each.recipe != tile_key(source.field, shared, _job_of(each.info, template, size)) for each in kept):
-        notice = f"Tiles outside this region are out of date, and may not meet the new ones: {stale} of {len(kept)}."
+                    job, parts = result
+                    for key, baked in ((job.key(part), baked) for part, baked in parts.items()):
+                        entries[key] = folder.put(key, recipes[key], *baked, claims[key])
+                    done += 1
+                yield Progress(done, len(jobs), reused)
+        infos = _by_part(entries | kept)
+        area = _around([*(job.tile.area(size) for job in jobs), *map(_area_of, _by_part(kept)[GROUND])])
+        writing = level.write(assets, infos, area, tile_size if kept else (first.x1 - first.x0) * size)
+        manifest = yield from _reporting(writing, Progress(done, len(jobs), reused))
+        contents = hash_parts(sorted(entry.recipe for entry in (entries | kept).values()), assets.recipes)
+        for asset in scene_assets(manifest, folder, contents, recipes_of.landscape, options):
+            manifest[asset.key] = assets.write(asset)
+        folder.finish(claims | assets.claims, manifest)
+    if notice := " ".join(_notices(source, jobs[0], kept, recipes_of)):
         yield Progress(len(jobs), len(jobs), reused, notice)
 
 
-def _jobs(field: Field, region: Region, options: MeshOptions, name: str) -> dict[str, TileJob]:
+def _reporting(steps: Generator[None, None, Any], progress: Progress) -> Generator[Progress, None, Any]:
+    try:
+        while True:
+            next(steps)
+            yield progress
+    except StopIteration as finished:
+        return finished.value
+
+
+def _jobs(source: Source, region: Region, options: MeshOptions, name: str) -> list[TileJob]:
+    field = source.field
     tiles = tiles_of(field, region, options.tile_size, options.world_grid)
-    sets = layers_in(field)[-1] // 4 + 1 if options.material == "weights" else 0
+    layers = layers_in(field) if options.material == "weights" else []
     floor = floor_of(field, region) if options.is_closed else 0.0
-    labels = (f"{name}_{tile.label(options.world_grid)}" for tile in tiles)
-    return {label: TileJob(label, name, tile, options, floor, sets) for label, tile in zip(labels, tiles, strict=True)}
+    plantings = plantings_of(source, options)
+    jobs = []
+    for tile in tiles:
+        has_water = options.water and options.is_furnished and may_have_water(field, tile.area(field.voxel_size))
+        parts = [GROUND, *[PLANTS] * bool(plantings), *[WATER] * has_water]
+        label = f"{name}_{tile.label(options.world_grid)}"
+        jobs.append(TileJob(label, name, tile, options, floor, layers, plantings, parts))
+    return jobs
+
+
+def _by_part(entries: Mapping[str, Entry]) -> dict[str, list[Any]]:
+    infos: dict[str, list[Any]] = {part: [] for part in PARTS}
+    for key, entry in entries.items():
+        if entry.info:
+            infos[key.partition(" ")[2] or GROUND].append(entry.info)
+    return infos
+
+
+def _notices(source: Source, like: TileJob, kept: Mapping[str, Entry], recipes_of: Recipes) -> Iterator[str]:
+    tiles = _by_part(kept)[GROUND]
+    jobs = (_job_of(tile, like, source.field.voxel_size) for tile in tiles)
+    if stale := sum(
+        any(key in kept and kept[key].recipe != now for key, now in recipes_of(job).items()) for job in jobs
+    ):
+        yield f"Tiles outside this region are out of date, and may not meet the new ones: {stale} of {len(tiles)}."
+    if left_out := set(like.layers) - channels_of(like.layers).keys():
+        names = ", ".join(layer.name for layer in source.terrain.karst.palette.layers if layer.number in left_out)
+        yield f"An engine's vertices have no room for so many layers, so only the colour sets hold {names}."
 
 
 def _job_of(tile: dict[str, Any], like: TileJob, voxel_size: float) -> TileJob:
     """The job that would bake a tile of the manifest today."""
     corners = (round(each / voxel_size) for each in _area_of(tile))
-    return like._replace(label=tile["name"], tile=Tile(tile["column"], tile["row"], *corners))
+    return like._replace(label=tile["name"], tile=Tile(tile["column"], tile["row"], *corners), parts=PARTS)
 
 
-def _tile_of(file: str, options: MeshOptions) -> str | None:
-    """The label of the tile that would write a file of this name."""
-    ending = rf"(_LOD\d|_Collision)?(_albedo|_normal|_orm)?\.({options.file_format}c?|mtl|png)"
-    found = re.fullmatch(rf"(.+_[EW]?\d+_[NS]?\d+){ending}", file)
-    return found[1] if found else None
+def _key_of(file: str, options: MeshOptions) -> str | None:
+    """That of the part of a tile that would write a file of this name."""
+    mesh = rf"\.({options.file_format}c?|mtl)"
+    maps = r"_(albedo|normal|orm|roughness|metallic)\.png"
+    endings = {
+        "": rf"(_LOD\d|_Collision)?{mesh}|(_LOD\d|_Far){maps}",
+        f" {PLANTS}": r"_instances\.(bin|tres)",
+        f" {WATER}": f"_Water{mesh}",
+    }
+    for part, ending in endings.items():
+        if found := re.fullmatch(rf"(.+_[EW]?\d+_[NS]?\d+)({ending})", file):
+            return found[1] + part
+    return None
 
 
 def _area_of(tile: dict[str, Any]) -> Area:
@@ -144,40 +176,3 @@ def _area_of(tile: dict[str, Any]) -> Area:
 def _around(areas: Iterable[Area]) -> Area:
     x0, y0, x1, y1 = zip(*areas, strict=True)
     return min(x0), min(y0), max(x1), max(y1)
-
-
-class _Layers:
-    """The manifest's list of layers, and for weights their maps."""
-
-    def __init__(self, source: Source, options: MeshOptions, folder: Folder, claim: Claim) -> None:
-        used = layers_in(source.field)
-        name = claim.owner.prefix
-        self._folder = folder
-        self._recipe = palette_key(source.terrain) if options.material == "weights" else ""
-        layers = [layer for layer in source.terrain.karst.palette.layers if layer.number in used]
-        self._listed = {
-            f"{name} layer {each.number}": {
-                "number": each.number,
-                "name": each.name,
-                "scale": each.scale,
-                "tint": list(each.tint),
-            }
-            for each in layers
-        }
-        self.claims = dict.fromkeys(self._listed, claim) if self._recipe else {}
-        self._stale = {
-            key: layer_files(layer, name)
-            for key, layer in zip(self.claims, layers, strict=False)
-            if not folder.current(key, self._recipe)
-        }
-        self.files = {file for maps in self._stale.values() for file, _ in maps.values()}
-
-    def write(self) -> list[dict[str, Any]]:
-        for key, claim in self.claims.items():
-            if (maps := self._stale.get(key)) is not None:
-                names = {kind: file for kind, (file, _) in maps.items()}
-                self._folder.put(key, self._recipe, dict(maps.values()), names, claim)
-            layer = self._listed[key]
-            number = layer["number"]
-            layer |= {"colour_set": number // 4, "channel": "RGBA"[number % 4], "maps": self._folder.info(key)}
-        return list(self._listed.values())

@@ -1,20 +1,19 @@
-"""Hashes of all that a tile's files depend on, so that a rerun can skip what has not changed."""
+"""Hashes of palettes, materials and code, for the recipes of a bake."""
 
+import functools
 import hashlib
 import json
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import bpy
 
-from ..core.field.snapshot import Field
-from ..core.worldfile.version import VERSION
 from ..scene.materials.far_map_blocks import is_far_map_group
 from ..shaders.library import trees_within
 from ..shaders.packing import pixels_of
-from .options import MeshOptions
-from .tile_job import Source, TileJob
 
-_BAKER = 1  # raise this when the same world should give different files
+BAKER = 2  # raise this when the same world should give different files
 _NODE_LAYOUT = {"rna_type", "node", "parent", "internal_links", "select", "location", "location_absolute", "dimensions"}
 
 
@@ -78,33 +77,8 @@ def material_key(material: Any) -> str:
     return hash_parts(list(material.diffuse_color), nodes, links)
 
 
-def _look(source: Source, options: MeshOptions) -> Any:
-    if options.material == "colours":
-        return source.style.colours
-    if options.material == "weights":
-        return None
-    custom = source.terrain.karst.material
-    return palette_key(source.terrain), custom and material_key(custom)
-
-
-def shared_key(source: Source, options: MeshOptions) -> str:
-    land = source.field.landscape
-    elevation = land.elevation and land.elevation.hash
-    return hash_parts(
-        _BAKER,
-        VERSION,
-        land.to_dict(),
-        elevation,
-        source.field.waters.key,
-        source.field.caves.content_key,
-        source.field.resolution.to_dict(),
-        options.replace(backend="cpu").to_dict(),
-        _look(source, options),
-    )
-
-
-def tile_key(field: Field, shared: str, job: TileJob) -> str:
-    x0, y0, x1, y1 = job.tile.x0 - 1, job.tile.y0 - 1, job.tile.x1 + 1, job.tile.y1 + 1
-    reach = round(field.max_z / field.voxel_size)
-    edits = field.content_hash(field.hashes((x0, y0, -reach), (x1, y1, reach)))
-    return hash_parts(shared, job.label, job.tile, job.floor, job.weight_sets, edits)
+@functools.cache
+def code_key(module: ModuleType) -> str:
+    """For what a module and those beside it draw, which any release may improve."""
+    files = sorted(Path(str(module.__file__)).parent.glob("*.py"))
+    return hash_parts(BAKER, [file.read_text(encoding="utf-8") for file in files])

@@ -31,7 +31,8 @@ ENGINES = {
         ("raw", "r16"),
         tuple(2**n + 1 for n in range(5, 13)),
         True,
-        "Set Mesh Compression to Off and Normals to Import. Use the collision file's mesh in a Mesh Collider.",
+        "Set Mesh Compression to Off and Normals to Import. Use the collision file's mesh in a Mesh Collider. "
+        "Vertex colours and weights need a shader that reads them, and UVs need Vertex Compression off.",
     ),
     "unreal": Engine(
         "fbx",
@@ -42,9 +43,10 @@ ENGINES = {
         ("png", "r16"),
         (127, 253, 505, 1009, 2017, 4033, 8129),
         False,
-        "Turn on Import Mesh LODs and Import Normals, and turn off Transform Vertex to Absolute. "
-        "Set Collision Complexity to Use Complex Collision As Simple, "
-        "with the collision file as Complex Collision Mesh.",
+        "Turn on Import Mesh LODs, Import Normals and Use Full Precision UVs. "
+        "Put each tile at its engine_position. Set Collision Complexity to Use Complex Collision As Simple, "
+        "with the collision file as Complex Collision Mesh. "
+        "Vertex colours and weights need Vertex Color Import Option set to Replace, and a material that reads them.",
     ),
     "godot": Engine(
         "glb",
@@ -56,9 +58,14 @@ ENGINES = {
         (),
         False,
         "Turn on Force Disable Compression, or pinholes open between tiles. "
-        "Turn off Generate LODs to use these instead.",
+        "Turn off Generate LODs to use these instead. Vertex colours and weights need a material that reads them.",
     ),
 }
+
+
+def has_directx_normals(engine: str, file_format: str) -> bool:
+    """Unreal wants a normal map's green to point down. glTF and USD say that it points up, and it converts those."""
+    return engine == "unreal" and file_format not in ("glb", "usd")
 
 
 def in_engine(engine: Engine, point: tuple[float, ...] | list[float]) -> list[float]:

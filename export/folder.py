@@ -6,6 +6,7 @@ and a file that Karst did not write, or that someone has changed since, is never
 
 import contextlib
 import hashlib
+import itertools
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -44,6 +45,7 @@ class Folder:
     """Use it in a `with` block, and run `open`, `make_way`, `check_free`, `put` and `finish` in that order."""
 
     def __init__(self, path: Path, journal: str, manifest: str, bake: Claim, overwrite: bool) -> None:
+        self._own_scene = f"{bake.owner.prefix}.tscn"
         self.path = path
         self._manifest = manifest
         self._bake = bake
@@ -74,24 +76,25 @@ class Folder:
             self._note(key, entry)
         self._claim_tiles_of_version_1()
 
-    def make_way(self, recipes: Mapping[str, str]) -> list[Entry]:
+    def make_way(self, recipes: Mapping[str, str]) -> dict[str, Entry]:
         """Given this bake's tiles, refuse to lose other work. Returns the earlier tiles that stay beside them."""
-        kept = []
+        kept = {}
         for key, entry in self._entries.items():
             claim = entry.claim
             if claim is None or claim.owner.prefix.casefold() != self._bake.owner.prefix.casefold():
                 continue
             lost = clash(self._bake, claim)
-            exists = any((self.path / name).exists() for name in entry.files)
+            needed = [name for name in entry.files if not self._is_starter(name)]
+            exists = any((self.path / name).exists() for name in needed)
             is_unchanged = bool(entry.recipe) and recipes.get(key) == entry.recipe
             is_ours = self._bake.owner.is_same(claim.owner)
             fits = is_ours and claim.layout and claim.layout == self._bake.layout and key not in recipes
             if lost and exists and fits:
-                if all((self.path / name).exists() for name in entry.files):
-                    kept.append(entry)
+                if all((self.path / name).exists() for name in needed):
+                    kept[key] = entry
             elif lost and exists and claim.area and not (is_unchanged or self._overwrite):
                 kind = RegionClashError if is_ours and self._bake.layout else ForeignFileError
-                raise kind(f"{self.path / next(iter(entry.files))} holds {lost}, which this bake would replace.")
+                raise kind(f"{self.path / needed[0]} holds {lost}, which this bake would replace.")
             else:
                 self._superseded.add(key)
         return kept
@@ -106,19 +109,27 @@ class Folder:
 
     def current(self, key: str, recipe: str) -> Entry | None:
         entry = self._entries.get(key)
-        if entry and entry.recipe == recipe and all(self._on_disk(name) == each for name, each in entry.files.items()):
+        if entry and entry.recipe == recipe and all(self._is_as_written(*each) for each in entry.files.items()):
             return entry
         return None
 
+    def read(self, name: str) -> bytes:
+        with os_errors_as_karst("read", self.path / name):
+            return with_retries((self.path / name).read_bytes)
+
     def info(self, key: str) -> Any:
-        return self._entries[key].info
+        """None if no bake has written such an entry."""
+        return self._entries[key].info if key in self._entries else None
 
     def put(self, key: str, recipe: str, files: Mapping[str, bytes], info: Any, claim: Claim | None) -> Entry:
         self._check(files)
         entry = Entry(recipe, {name: _checksum(data) for name, data in files.items()}, info, claim)
         append_to_journal(self._journal, key, entry)
         self._note(key, entry)
-        for name, data in files.items():
+        # An engine that watches the folder must find a file's import settings before the file.
+        for name, data in sorted(files.items(), key=lambda file: not self._is_starter(file[0])):
+            if self._is_starter(name) and (self.path / name).exists() and not self._is_ours(name):
+                continue
             with atomic_write(self.path / name) as temporary:
                 with_retries(temporary.write_bytes, data)
         return entry
@@ -152,7 +163,7 @@ class Folder:
         """That of the last bake, unless someone has changed it."""
         if not self._is_ours(self._manifest):
             return b"", {}
-        data = self._read(self._manifest)
+        data = self.read(self._manifest)
         return data, json.loads(data)
 
     def _manifest_copies(self) -> dict[str, bytes]:
@@ -185,12 +196,15 @@ class Folder:
             self._keys[name] = key
         self._entries[key] = entry
 
-    def _read(self, name: str) -> bytes:
-        with os_errors_as_karst("read", self.path / name):
-            return with_retries((self.path / name).read_bytes)
-
     def _on_disk(self, name: str) -> str | None:
-        return _checksum(self._read(name)) if (self.path / name).is_file() else None
+        return _checksum(self.read(name)) if (self.path / name).is_file() else None
+
+    def _is_starter(self, name: str) -> bool:
+        """Godot rewrites its import settings, and the user builds on the scene. Once changed, these are left alone."""
+        return name.endswith(".import") or name == self._own_scene
+
+    def _is_as_written(self, name: str, checksum: str) -> bool:
+        return (self.path / name).exists() if self._is_starter(name) else self._on_disk(name) == checksum
 
     def _is_ours(self, name: str) -> bool:
         return name in self._written and self._on_disk(name) in self._written[name]
@@ -203,7 +217,7 @@ class Folder:
                 with_retries(file.unlink)
 
     def _check(self, names: Collection[str]) -> None:
-        for name in names:
+        for name in itertools.filterfalse(self._is_starter, names):
             check_writable(self.path / name)
             if not self._overwrite and (self.path / name).exists() and not self._is_ours(name):
                 raise ForeignFileError(

@@ -17,13 +17,14 @@ from ..core.field.material.stage import POINT_FLOW, POINT_SEDIMENT, SHARE
 from ..core.field.snapshot import Field
 from ..core.field.surface_queries import surface_points, weights_at
 from ..core.sparse.block_map import KINDS_PER_SHEET
-from .bake import Progress, layers_in, owner_of
+from .bake import Progress, owner_of
 from .claims import Claim
 from .engines import ENGINES, in_engine
 from .folder import Folder
 from .image_files import encoded, to_bytes
+from .jobs import Source
+from .layers import layers_in
 from .options import HeightmapOptions, Region
-from .tile_job import Source
 from .top_surface import top_surface
 
 MANIFEST = "heightmap.json"

@@ -8,16 +8,34 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..core.base.files import with_retries
 from .options import MeshOptions
 from .temp_scene import TempScene
 
 SUFFIXES = {"glb": ".glb", "fbx": ".fbx", "obj": ".obj", "usd": ".usdc", "stl": ".stl"}
+_FBX_SPACES: dict[str, dict[str, Any]] = {
+    "unity": {"bake_space_transform": True, "apply_scale_options": "FBX_SCALE_ALL"},
+    # Unreal's own axes, and centimetres in the vertices. No node then has a transform that its importer could drop.
+    "unreal": {"bake_space_transform": True, "axis_forward": "Y", "axis_up": "Z"},
+}
+_HALF_TURN = np.array([-1, -1, 1], np.float32)
 
 
-def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
-    textured, weighted = options.material == "textures", options.material == "weights"
+def _has_weights(objects: list[Any], options: MeshOptions) -> bool:
+    return any(obj.data and weights_name(options, 0) in obj.data.attributes for obj in objects)
+
+
+def _has_normal_map(objects: list[Any]) -> bool:
+    trees = (
+        each.node_tree for obj in objects if obj.data and obj.data.uv_layers for each in obj.data.materials if each
+    )
+    return any(node.type == "NORMAL_MAP" for tree in trees if tree for node in tree.nodes)
+
+
+def _arguments(objects: list[Any], options: MeshOptions, linear: bool) -> tuple[Any, dict[str, Any]]:
+    textured, weighted = _has_normal_map(objects), _has_weights(objects, options)
     match options.file_format:
         case "glb":
             colours = {
@@ -28,17 +46,15 @@ def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
             chosen = {"use_active_scene": True, "use_selection": True, "export_animations": False}
             return bpy.ops.export_scene.gltf, {"export_tangents": textured, **colours, **chosen}
         case "fbx":
-            # Unity mirrors x as it imports, so this puts east on +X and north on +Z, as its heightmaps have them.
-            unity = {"axis_forward": "Z", "bake_space_transform": True, "apply_scale_options": "FBX_SCALE_ALL"}
             return bpy.ops.export_scene.fbx, {
                 "use_selection": True,
                 "bake_anim": False,
                 "mesh_smooth_type": "FACE",
                 "use_tspace": textured,
                 "path_mode": "STRIP",
-                "colors_type": "LINEAR" if weighted else "SRGB",
+                "colors_type": "LINEAR" if weighted or linear else "SRGB",
                 "prioritize_active_color": True,
-                **(unity if options.engine == "unity" else {}),
+                **_FBX_SPACES.get(options.engine, {}),
             }
         case "obj":
             return bpy.ops.wm.obj_export, {
@@ -58,16 +74,43 @@ def _arguments(options: MeshOptions) -> tuple[Any, dict[str, Any]]:
     return bpy.ops.wm.stl_export, {"export_selected_objects": True}
 
 
-def write_meshes(stage: TempScene, objects: list[Any], path: Path, options: MeshOptions) -> None:
-    operator, arguments = _arguments(options)
+def _turn_for_unity(obj: Any) -> None:
+    """Unity mirrors x as it imports, so half a turn puts east on +X and north on +Z, as its heightmaps have them.
+
+    It is not left to the exporter, whose header would tell Unity to turn it back.
+    """
+    obj.location = _HALF_TURN * obj.location[:]
+    for name in ("position", "custom_normal") if obj.data else ():
+        if (attribute := obj.data.attributes.get(name)) and attribute.data_type == "FLOAT_VECTOR":
+            vectors = np.empty((len(attribute.data), 3), np.float32)
+            attribute.data.foreach_get("vector", vectors.reshape(-1))
+            attribute.data.foreach_set("vector", (vectors * _HALF_TURN).reshape(-1))
+            obj.data.update()
+
+
+def write_meshes(stage: TempScene, objects: list[Any], path: Path, options: MeshOptions, linear: bool = False) -> None:
+    """Each object can be written once. With `linear`, FBX holds its colours as they are, and not in sRGB."""
+    for obj in objects if options.file_format == "fbx" else ():
+        if options.engine == "unity":
+            _turn_for_unity(obj)
+        elif options.engine == "unreal":
+            obj.location = (0, 0, 0)  # by default, Unreal would add its place to its vertices
+    operator, arguments = _arguments(objects, options, linear)
     logging.disable(logging.WARNING)
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             stage.run(operator, objects, filepath=str(path), **arguments)
     finally:
         logging.disable(logging.NOTSET)
-    if options.file_format == "glb" and options.material == "weights":
+    if options.file_format == "glb" and _has_weights(objects, options):
         _rename_weights(path)
+
+
+def files_in(folder: Path, options: MeshOptions) -> dict[str, bytes]:
+    """What the exporters have written, and the images that those files do not hold themselves."""
+    embedded = (".png",) if options.file_format == "glb" else ()
+    files = (file for file in sorted(folder.iterdir()) if file.is_file() and file.suffix not in embedded)
+    return {file.name: with_retries(file.read_bytes) for file in files}
 
 
 def weights_name(options: MeshOptions, number: int) -> str:

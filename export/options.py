@@ -7,6 +7,7 @@ from ..core.settings.declaration import Settings, setting
 from ..core.settings.streaming import BACKENDS
 from .engines import ENGINES
 
+SMALLEST_TEXTURE = 64
 _ENGINE_TIP = "Sets axes, units, names and sizes"
 
 
@@ -64,6 +65,21 @@ class MeshOptions(Settings):
     )
     texture_size: int = setting(1024, "Texture Size", "Pixels along a baked texture, halved at each LOD", 64, 8192)
     backend: str = setting("cpu", "Backend", "What meshes the tiles. The files are the same", choices=BACKENDS)
+    unwrap: str = setting(
+        "auto",
+        "Unwrap",
+        "Auto gives cliffs and caves islands of their own. Planar maps everything from above, as one island",
+        choices=("auto", "planar"),
+    )
+    far_map: int = setting(
+        0, "Far Map", "Pixels along a map, baked from above, that all LODs but the first share; 0 is off", 0, 2048
+    )
+    plants: bool = setting(True, "Plants and Rocks", "Write each model once, and a table of instances for each tile")
+    ground_cover: bool = setting(
+        True, "Ground Cover", "Include grass, flowers, ferns, reeds and stones, which are most of the instances"
+    )
+    water: bool = setting(True, "Water", "Write the surfaces of the sea, lakes, rivers and cave streams")
+    one_file: bool = setting(False, "One File", "Also write the whole region as one GLB or USD stage, with instancing")
 
     @property
     def file_format(self) -> str:
@@ -73,7 +89,26 @@ class MeshOptions(Settings):
     def is_closed(self) -> bool:
         return self.closed or self.file_format == "stl"
 
+    @property
+    def has_scene(self) -> bool:
+        """Whether a scene, or a script that builds one, is written for the engine."""
+        return self.engine != "generic" and self.file_format == ENGINES[self.engine].mesh_format
+
+    @property
+    def is_furnished(self) -> bool:
+        """STL is for printing, so it has the ground alone."""
+        return self.file_format != "stl"
+
+    def material_of(self, lod: int) -> str:
+        return "textures" if lod and self.far_map else self.material
+
     def check(self) -> None:
+        if self.one_file and self.file_format not in ("glb", "usd"):
+            raise KarstError(f"One file needs GLB or USD, and the format is {self.file_format.upper()}.")
+        if self.file_format == "stl" and self.far_map:
+            raise KarstError("STL cannot hold a far map; use another format.")
+        if 0 < self.far_map < SMALLEST_TEXTURE:
+            raise KarstError(f"far_map is {self.far_map}; it must be 0, or {SMALLEST_TEXTURE} at least.")
         if self.file_format == "stl" and self.material != "colours":
             raise KarstError(f"STL cannot hold {self.material}; use another format.")
         if self.file_format == "obj" and self.material == "weights":
@@ -90,4 +125,7 @@ class HeightmapOptions(Settings):
     )
     size: int = setting(0, "Size", "Samples along a tile; 0 is a size near 513 that the engine takes", 0, 8193)
     tiles: int = setting(1, "Tiles", "Tiles along each side. They share their edges and one height range", 1, 64)
-    maps: bool = setting(True, "Maps", "Also write layer weights, normals and a hole mask")
+    maps: bool = setting(
+        True, "Maps", "Also write layer weights, normals, a hole mask, water and the density of plants"
+    )
+    match_voxels: bool = setting(False, "Match Voxels", "Let a Size of 0 give about one sample for each voxel")

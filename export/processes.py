@@ -14,16 +14,14 @@ import time
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.base.errors import KarstError, log
 from ..core.base.files import os_errors_as_karst, scratch_folder, with_retries
 from ..core.base.processes import start_python
+from .jobs import Baked, Source, TileJob
 
-if TYPE_CHECKING:
-    from .tile_job import Baked, Source, TileJob
-
-Result = tuple[dict[str, bytes], Any]
+Result = dict[str, Baked]  # by part
 REPLY = "karst-reply "
 _CONNECT_SECONDS, _WAIT_SECONDS = 10, 0.05
 _PACKAGE = __name__.removesuffix(".export.processes")
@@ -53,11 +51,16 @@ class Child:
         if "error" in reply:
             raise KarstError(reply["error"])
         with os_errors_as_karst("read", self._folder):
-            files = {name: with_retries((self._folder / name).read_bytes) for name in reply["files"]}
-        for name in files:
-            with contextlib.suppress(OSError):  # it goes with the folder
-                (self._folder / name).unlink()
-        return files, reply["info"]
+            return {
+                part: Baked({name: self._take(name) for name in names}, info)
+                for part, (names, info) in reply["parts"].items()
+            }
+
+    def _take(self, name: str) -> bytes:
+        data = with_retries((self._folder / name).read_bytes)
+        with contextlib.suppress(OSError):  # it goes with the folder
+            (self._folder / name).unlink()
+        return data
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -79,7 +82,7 @@ def bake_in_child(blend: bytes, job: str) -> Result:
     return _children[thread].bake(job)
 
 
-def _snapshot(source: "Source") -> bytes:
+def _snapshot(source: Source) -> bytes:
     import bpy
 
     with scratch_folder() as folder:
@@ -88,15 +91,13 @@ def _snapshot(source: "Source") -> bytes:
         return with_retries(path.read_bytes)
 
 
-def _request(source: "Source", job: "TileJob") -> str:
+def _request(source: Source, job: TileJob) -> str:
     return json.dumps([source.terrain.name, job._replace(options=job.options.to_dict())])  # type: ignore[arg-type]
 
 
 def run_in_processes(
-    count: int, source: "Source", jobs: list["TileJob"]
-) -> Generator[tuple["TileJob", "Baked"] | None, None, None]:
-    from .tile_job import Baked
-
+    count: int, source: Source, jobs: list[TileJob]
+) -> Generator[tuple[TileJob, Result] | None, None, None]:
     blend = _snapshot(source)
     waiting = jobs[::-1]
     pool = ThreadPoolExecutor(count)
@@ -108,7 +109,7 @@ def run_in_processes(
                 waiting.pop()
             finished = wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done
             for future in finished:
-                yield running.pop(future), Baked(*future.result())
+                yield running.pop(future), future.result()
             if not finished:
                 yield None
     finally:
@@ -118,11 +119,9 @@ def run_in_processes(
 
 
 def run_on_cluster(
-    address: str, source: "Source", jobs: list["TileJob"]
-) -> Generator[tuple["TileJob", "Baked"] | None, None, None]:
+    address: str, source: Source, jobs: list[TileJob]
+) -> Generator[tuple[TileJob, Result] | None, None, None]:
     """Dask runs a tile again elsewhere if its worker dies."""
-    from .tile_job import Baked
-
     try:
         import distributed
     except ImportError:
@@ -135,7 +134,7 @@ def run_on_cluster(
         # As a task, unlike scattered data, the terrain can be made again when a worker is lost with it.
         blend = client.submit(bytes, _snapshot(source))
         waiting = jobs[::-1]
-        running = dict[Any, "TileJob"]()
+        running = dict[Any, TileJob]()
         finished = distributed.as_completed(loop=client.loop)
         had_workers = True
         while waiting or running:
@@ -153,7 +152,7 @@ def run_on_cluster(
                 continue
             future = next(finished)
             try:
-                yield running.pop(future), Baked(*future.result())
+                yield running.pop(future), future.result()
             except (distributed.KilledWorker, distributed.CancelledError, ImportError) as error:
                 raise KarstError(
                     f"The cluster could not bake a tile: {error}. Each worker needs Karst and bpy."

@@ -12,7 +12,7 @@ from ..scene.api.creation import new_terrain
 from ..scene.common import change_tracking
 from ..scene.properties.terrain import all_terrains
 from ..scene.runtime import registry
-from .tile_job import Source
+from .jobs import Source
 
 
 def source_of(obj: Any) -> Source:

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
+from ..core.base.quads import edges_of
+from ..scene.display.upload import write_faces
+
+_COLLECTIONS = {"OBJECT": "objects", "MESH": "meshes", "MATERIAL": "materials"}
 
 
 class TempScene:
@@ -14,16 +20,35 @@ class TempScene:
         self.scene = bpy.data.scenes.new("Karst Export")
         self.materials: dict[str, Any] = {}
         self._made: list[Any] = []
+        self._renamed: list[tuple[Any, str]] = []
 
     def keep(self, block: Any) -> Any:
         """Have a datablock removed with the stage."""
         self._made.append(block)
         return block
 
+    def named(self, block: Any, name: str) -> Any:
+        """Keep a datablock under just this name, which scenes refer to. A namesake of the user's lends it."""
+        if block.name != name and (namesake := getattr(bpy.data, _COLLECTIONS[block.id_type]).get((name, None))):
+            self._renamed.append((namesake, name))
+            block.rename(name, mode="ALWAYS")
+        block.name = name
+        return self.keep(block)
+
     def add(self, name: str, mesh: Any = None) -> Any:
-        obj = self.keep(bpy.data.objects.new(name, mesh))
+        obj = self.named(bpy.data.objects.new(name, mesh), name)
         self.scene.collection.objects.link(obj)
         return obj
+
+    def triangle_mesh(self, name: str, positions: Array, triangles: Array) -> Any:
+        mesh = self.named(bpy.data.meshes.new(name), name)
+        edges, corner_edges = edges_of(triangles)
+        write_faces(mesh, positions.astype(np.float32), edges, triangles.astype(np.int32).ravel(), corner_edges, 3)
+        return mesh
+
+    def depsgraph(self) -> Any:
+        with bpy.context.temp_override(scene=self.scene, view_layer=self.scene.view_layers[0]):
+            return bpy.context.evaluated_depsgraph_get()
 
     def run(self, operator: Any, objects: list[Any], **arguments: Any) -> None:
         """Run an operator as if just these objects were selected."""
@@ -49,7 +74,10 @@ class TempScene:
 
     def strike(self) -> None:
         bpy.data.scenes.remove(self.scene)
+        renamed = [(block, name) for block, name in self._renamed if block not in self._made]
         bpy.data.batch_remove(self._made)
+        for block, name in renamed:
+            block.name = name
 
 
 @contextlib.contextmanager

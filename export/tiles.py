@@ -13,10 +13,14 @@ from ..core.meshing.chunk_mesh import ChunkMesh, join_meshes
 from ..core.meshing.simplify import Simplifier
 from ..core.meshing.welding import welded, with_triangles
 from ..core.streaming.blocking import mesh_region
+from .layers import drawn_layers
 from .options import MeshOptions, Region
 
 MAX_TILES, MAX_TILE_VOXELS = 65_536, 1024
 _CELLS = 32
+# The error in voxels that losing a layer counts as: one that the user has laid down, and one of the biomes.
+_DRAWN_WORTH, _NATURAL_WORTH = 4.0, 0.5
+_BORDER_TOLERANCE = 0.9  # voxels, along the borders of the user's layers
 
 
 class Tile(NamedTuple):
@@ -108,8 +112,25 @@ def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -
         return [mesh]
     # Where layers change counts as an error too, or flat ground would lose its paint.
     weights = layer_weights(field.landscape, mesh._climate, mesh._paint)
-    looks = np.column_stack(list(weights.values())) * np.float32(max(4 * options.simplify, field.voxel_size / 4))
-    simplifier = Simplifier(mesh.positions, mesh.triangles, looks, sides_of(mesh, tile, field.voxel_size), skirts)
-    finest = simplifier.reduce(error=options.simplify) if options.simplify else mesh.triangles
-    levels = [finest, *(simplifier.reduce(max(len(finest) // 4**lod, 1)) for lod in range(1, count))]
+    looks = np.column_stack(list(weights.values()))
+    sides = sides_of(mesh, tile, field.voxel_size)
+    levels = [mesh.triangles]
+    if options.simplify:
+        simplifier = Simplifier(mesh.positions, mesh.triangles, looks * (2 * options.simplify), sides, skirts)
+        levels = [simplifier.reduce(error=options.simplify)]
+    if count > 1:
+        is_drawn = np.isin(list(weights), drawn_layers(field, tile.x0, tile.y0, tile.x1, tile.y1))
+        worths = np.where(is_drawn, _DRAWN_WORTH, _NATURAL_WORTH)
+        simplifier = Simplifier(mesh.positions, levels[0], looks * worths * field.voxel_size, sides, skirts)
+        borders = _along_borders(looks[:, is_drawn], levels[0])
+        simplifier.protect(borders, _BORDER_TOLERANCE * field.voxel_size)
+        # What may not go takes up some of the count. With none to spare, all other ground would be flattened.
+        least = (0 if skirts else 2 * np.count_nonzero(sides)) + len(borders) // 2
+        levels += [simplifier.reduce(max(len(levels[0]) // 4**lod, least, 1)) for lod in range(1, count)]
     return [with_triangles(mesh, triangles) for triangles in levels]
+
+
+def _along_borders(weights: Array, triangles: Array) -> Array:
+    """The vertices of the triangles in which any of these layers ends."""
+    is_covered = (weights > 0.5)[triangles]
+    return np.unique(triangles[(is_covered.any(axis=1) & ~is_covered.all(axis=1)).any(axis=1)])

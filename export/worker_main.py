@@ -3,16 +3,24 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from .. import register
 from ..core.base.errors import KarstError
+from .jobs import Planting, TileJob
 from .options import MeshOptions
 from .processes import REPLY
 from .sources import source_of
-from .tile_job import TileJob, bake_tile
+from .tile_job import bake_tile
 from .tiles import Tile
+
+
+def _job_from(values: list[Any]) -> TileJob:
+    job = TileJob(*values)
+    plantings = tuple(Planting(*each) for each in job.plantings)
+    return job._replace(tile=Tile(*job.tile), options=MeshOptions(**values[3]), plantings=plantings)
 
 
 def serve(folder: Path) -> None:
@@ -22,14 +30,12 @@ def serve(folder: Path) -> None:
         loaded.objects = stored.objects
     for line in sys.stdin:
         name, values = json.loads(line)
-        job = TileJob(*values)
         try:
-            files, info = bake_tile(
-                source_of(bpy.data.objects[name]), job._replace(tile=Tile(*job.tile), options=MeshOptions(**values[3]))
-            )
-            for file, data in files.items():
-                (folder / file).write_bytes(data)
-            reply: object = {"files": list(files), "info": info}
+            parts = bake_tile(source_of(bpy.data.objects[name]), _job_from(values))
+            for files, _ in parts.values():
+                for file, data in files.items():
+                    (folder / file).write_bytes(data)
+            reply: object = {"parts": {part: (list(files), info) for part, (files, info) in parts.items()}}
         except (KarstError, OSError) as error:
             reply = {"error": str(error)}
         print(f"\n{REPLY}{json.dumps(reply)}", flush=True)

@@ -11,7 +11,7 @@ from .triplanar import coordinates, triplanar, whiteout
 # What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
 TINT, PLACE, GROUND = "karst_tint", "karst_place", "karst_ground"
 _ROCK_DETAIL = 4.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
-_LICHEN = 0.6  # what it multiplies a pale rock's colour by
+LICHEN = 0.6  # what it multiplies a pale rock's colour by
 
 
 def patch_nodes(traits: Any, knobs: Any) -> None:
@@ -32,7 +32,7 @@ def rock_nodes(layer: Any, knobs: Any, planes: bool, has_lichen: bool) -> None:
     bumped = call(whiteout(), normal, weights, sample["U"], sample["V"])[0]
     colour = sample["Color"] * broad_shade(broad_noise(place, settings), sample["Variation"])
     if has_lichen:
-        colour *= _LICHEN
+        colour *= LICHEN
     results = {
         "Color": colour,
         "Roughness": sample["Roughness"],

@@ -69,6 +69,14 @@ def instancing_nodes(kinds: Sequence[str], forms: Mapping[int, str]) -> None:
     Node("NodeGroupOutput", _joined(parts))
 
 
+def member_nodes(form: str, member: int) -> None:
+    """One of the models of a user's source, as a mesh. The source is number 0."""
+    is_wanted = _equals(Node("GeometryNodeInputIndex")[0], member)
+    instances = Node("GeometryNodeGeometryToInstance", _models(0, form))[0] if form == OBJECT else _models(0, form)
+    chosen = Node("GeometryNodeSeparateGeometry", instances, is_wanted, domain="INSTANCE")[0]
+    Node("NodeGroupOutput", Node("GeometryNodeRealizeInstances", chosen)[0])
+
+
 def _wave(phase: Socket, seconds: Socket, period: float) -> Socket:
     return calculate("SINE", seconds.scaled(2 * math.pi / period, phase))
 

@@ -34,6 +34,10 @@ def to_srgb(linear: Array) -> Array:
     return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
+def to_linear(srgb: Array) -> Array:
+    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
 def pixels_of(image: Any) -> Array:
     """[row, column, channel], bottom row first."""
     width, height = image.size
@@ -51,7 +55,7 @@ def stored_map(image: Any, name: str) -> Array:
     return to_srgb(pixels) if encode and (image.is_float or "Linear" in image.colorspace_settings.name) else pixels
 
 
-def _resized(values: Array, shape: tuple[int, int]) -> Array:
+def resized(values: Array, shape: tuple[int, int]) -> Array:
     """Bilinear, wrapping round."""
     for axis, count in enumerate(shape):
         if values.shape[axis] != count:
@@ -78,7 +82,7 @@ def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
     pixels = np.empty((height, width, 4), np.float32)
     for key, channels, neutral in _LAYOUTS[role]:
         wanted = channels.stop - channels.start
-        pixels[..., channels] = _resized(maps[key][..., :wanted], (height, width)) if key in maps else neutral
+        pixels[..., channels] = resized(maps[key][..., :wanted], (height, width)) if key in maps else neutral
     return _packed(name, role, pixels)
 
 
@@ -155,7 +159,7 @@ def _try_to_cache(file: Path, data: bytes) -> None:
 def thumbnail(image: Any) -> Array:
     """Give an image an icon without its alpha, which holds heights. Returns its mean linear colour."""
     pixels = pixels_of(image)
-    small = _resized(pixels[: max(len(pixels) // 2, 1), : max(pixels.shape[1] // 2, 1)], (_ICON, _ICON)).copy()
+    small = resized(pixels[: max(len(pixels) // 2, 1), : max(pixels.shape[1] // 2, 1)], (_ICON, _ICON)).copy()
     small[..., 3] = 1
     preview = image.preview_ensure()
     preview.icon_size = preview.image_size = _ICON, _ICON

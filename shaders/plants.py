@@ -27,13 +27,16 @@ _IRON_STAIN = (0.7, 0.53, 0.38)
 _DEFAULT_GROUND = (0.1, 0.145, 0.03)
 
 
+def leaf_image() -> Any:
+    return atlas_image("Karst-leaves", (leaf_textures, sprays, atlas), leaf_textures.leaf_atlas)
+
+
+def bark_image() -> Any:
+    return atlas_image("Karst-bark", (bark_textures, leaf_textures, patterns, atlas, cactus), bark_textures.bark_atlas)
+
+
 def _leaf_texture() -> Node:
-    return Node("TexImage", image=atlas_image("Karst-leaves", (leaf_textures, sprays, atlas), leaf_textures.leaf_atlas))
-
-
-def _bark_texture() -> Node:
-    sources = bark_textures, leaf_textures, patterns, atlas, cactus
-    return Node("TexImage", image=atlas_image("Karst-bark", sources, bark_textures.bark_atlas))
+    return Node("TexImage", image=leaf_image())
 
 
 def foliage_shade(tint: Socket, place: Socket) -> Socket:
@@ -76,7 +79,7 @@ def leaf_nodes(haze: Any) -> None:
 
 
 def bark_nodes(haze: Any) -> None:
-    texture = _bark_texture()
+    texture = Node("TexImage", image=bark_image())
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.4 * HEADROOM, 0.8 * HEADROOM)
     bump = Node("Bump", named={"Height": texture["Alpha"], "Distance": 0.025, "Strength": 0.8})
     colour = attribute(COLOUR)["Color"] * texture["Color"] * tone

@@ -1,4 +1,4 @@
-"""Meshes of quads."""
+"""Meshes of quads, or of triangles."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from .arrays import Array
 
 
 def edges_of(quads: Array) -> tuple[Array, Array]:
-    """The (n, 2) edges of (m, 4) quads, and the edge that follows each corner, as Blender takes them."""
+    """The (n, 2) edges of quads or triangles, and the edge that follows each corner, as Blender takes them."""
     quads = quads.astype(np.int64, copy=False)
     following = np.roll(quads, -1, axis=1)
     keys, corner_edges = np.unique(

@@ -1,5 +1,7 @@
 """Simplifying a mesh by quadric error (Garland and Heckbert 1997), with its open borders locked.
 
+The error of the vertices' weights is measured as Hoppe (1999) measures that of attributes.
+
 A vertex only ever collapses onto a neighbour, so those that remain keep their exact positions,
 normals and weights, and a border is the same at every level.
 """
@@ -10,6 +12,7 @@ from ..base.arrays import Array
 from ..jit.decorators import inline, kernel, subroutine
 
 _MAX_VALENCE = 18
+_SLIVER = 1.001
 _MIN_COSINE = 0.3  # between a triangle's normals before and after a collapse
 
 
@@ -43,6 +46,31 @@ def _sum_planes(points: Array, triangles: Array, quadrics: Array) -> None:
             for i in range(4):
                 for j in range(4):
                     quadrics[vertex, i, j] += plane[i] * plane[j]
+
+
+@kernel
+def _sum_ramps(points: Array, triangles: Array, looks: Array, quadrics: Array, ramps: Array) -> None:
+    """Over a triangle, each look is a linear function of position. Its square goes into the quadrics."""
+    for corners in triangles:
+        a, b, c = corners[0], corners[1], corners[2]
+        u = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+        v = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+        # The constant keeps a sliver from having a slope without bound.
+        uu, uv, vv = _dot(u, u) * _SLIVER, _dot(u, v), _dot(v, v) * _SLIVER
+        inverse = 1 / (uu * vv - uv * uv + 1e-30)
+        for channel in range(looks.shape[1]):
+            start = np.float64(looks[a, channel])
+            rise_u, rise_v = looks[b, channel] - start, looks[c, channel] - start
+            if start == 0 and rise_u == 0 and rise_v == 0:
+                continue
+            s, t = (rise_u * vv - rise_v * uv) * inverse, (rise_v * uu - rise_u * uv) * inverse
+            slope = s * u[0] + t * v[0], s * u[1] + t * v[1], s * u[2] + t * v[2]
+            ramp = slope[0], slope[1], slope[2], start - _dot(slope, (points[a, 0], points[a, 1], points[a, 2]))
+            for vertex in corners:
+                for i in range(4):
+                    ramps[vertex, channel, i] += ramp[i]
+                    for j in range(4):
+                        quadrics[vertex, i, j] += ramp[i] * ramp[j]
 
 
 @kernel
@@ -92,6 +120,8 @@ def _best_collapses(
     sides: Array,
     sliding: bool,
     quadrics: Array,
+    ramps: Array,
+    counts: Array,
     starts: Array,
     fans: Array,
     costs: Array,
@@ -115,7 +145,11 @@ def _best_collapses(
                 for b in range(4):
                     cost += place[a] * quadrics[vertex, a, b] * place[b]
             for channel in range(looks.shape[1]):
-                cost += (looks[vertex, channel] - looks[target, channel]) ** 2
+                look = looks[target, channel]
+                if look != 0:
+                    ramp = ramps[vertex, channel, 0], ramps[vertex, channel, 1], ramps[vertex, channel, 2]
+                    expected = _dot(ramp, (place[0], place[1], place[2])) + ramps[vertex, channel, 3]
+                    cost += look * (counts[vertex] * look - 2 * expected)
             for axis in range(3):
                 apart += (points[vertex, axis] - place[axis]) ** 2
             cost += apart * 1e-10  # among equals, short edges first
@@ -125,9 +159,7 @@ def _best_collapses(
 
 
 @kernel
-def _collapse(
-    order: Array, targets: Array, starts: Array, fans: Array, quadrics: Array, becomes: Array, most: int
-) -> None:
+def _collapse(order: Array, targets: Array, starts: Array, fans: Array, becomes: Array, most: int) -> None:
     """Apply collapses in order, leaving out those next to one that was applied."""
     touched = np.zeros(len(becomes), np.bool_)
     for vertex in order:
@@ -136,9 +168,6 @@ def _collapse(
             becomes[vertex], touched[vertex], most = target, True, most - 1
             for at in range(starts[vertex], starts[vertex + 1]):
                 touched[fans[at, 0]] = touched[fans[at, 1]] = True
-            for i in range(4):
-                for j in range(4):
-                    quadrics[target, i, j] += quadrics[vertex, i, j]
 
 
 class Simplifier:
@@ -149,12 +178,20 @@ class Simplifier:
     """
 
     def __init__(self, positions: Array, triangles: Array, looks: Array, sides: Array, sliding: bool = False) -> None:
+        self._tolerances = np.full(len(positions), np.inf)
         self._sides, self._sliding = sides, sliding
         self._points = positions.astype(np.float64)
-        self._looks = looks
+        self._looks = looks = np.ascontiguousarray(looks, np.float64)
         self.triangles = triangles
         self._quadrics = np.zeros((len(positions), 4, 4))
+        self._ramps = np.zeros((*looks.shape, 4))
+        self._counts = np.bincount(triangles.ravel(), minlength=len(positions))  # of the triangles in each sum
         _sum_planes(self._points, triangles, self._quadrics)
+        _sum_ramps(self._points, triangles, looks, self._quadrics, self._ramps)
+
+    def protect(self, vertices: Array, tolerance: float) -> None:
+        """Keep the root mean square error around some vertices within a tolerance, whatever the count."""
+        self._tolerances[vertices] = tolerance
 
     def reduce(self, count: int = 0, error: float = np.inf) -> Array:
         """Down to `count` triangles, moving no vertex more than `error` off the planes that it lay on."""
@@ -166,16 +203,19 @@ class Simplifier:
             fans = np.empty((self.triangles.size, 2), np.int64)
             becomes = np.arange(vertices, dtype=np.int32)
             _list_fans(self.triangles, starts, fans)
-            _best_collapses(
-                self._points, self._looks, self._sides, self._sliding, self._quadrics, starts, fans, costs, targets
-            )
-            order = np.flatnonzero(costs < error**2)
+            sums = self._quadrics, self._ramps, self._counts
+            _best_collapses(self._points, self._looks, self._sides, self._sliding, *sums, starts, fans, costs, targets)
+            order = np.flatnonzero(costs < np.minimum(error**2, self._tolerances**2 * self._counts.clip(1)))
             if not len(order):
                 break
             order = order[np.argsort(costs[order], kind="stable")]
             # Towards a count, only the cheaper half is tried, so that dear collapses wait their turn.
             order = order[: len(order) // 2 + 1] if count else order
-            _collapse(order, targets, starts, fans, self._quadrics, becomes, (len(self.triangles) - count + 1) // 2)
+            _collapse(order, targets, starts, fans, becomes, (len(self.triangles) - count + 1) // 2)
+            moved = order[becomes[order] != order]
+            for each in sums:
+                each[becomes[moved]] += each[moved]  # no two have one target
+            np.minimum.at(self._tolerances, becomes[moved], self._tolerances[moved])
             a, b, c = becomes[self.triangles].T
             self.triangles = np.column_stack([a, b, c])[(a != b) & (b != c) & (c != a)]
         return self.triangles

@@ -81,7 +81,7 @@ def _drops(placer: Placer, view: Thinning, sites: Sites, distances: Array) -> Ar
     return drops
 
 
-def _ground_colours(placer: Placer, sites: Sites, albedos: tuple[Colour, ...]) -> Array:
+def ground_colours(placer: Placer, sites: Sites, albedos: tuple[Colour, ...]) -> Array:
     colours = np.zeros((len(sites.xs), 3), np.float32)
     which = np.flatnonzero(np.isin(placer.rules.values["source"], GROUND_COLOURED + SOILED)[sites.rules])
     if len(which):
@@ -143,6 +143,6 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
         np.array(dressing.sources, np.int32)[sites.rules],
         (models + np.take(dressing.first_models, sites.rules)).astype(np.int32),
         shares_of(sites, TINT).astype(np.float32),
-        _ground_colours(placer, sites, dressing.albedos),
+        ground_colours(placer, sites, dressing.albedos),
         canopy,
     )

@@ -78,6 +78,11 @@ def _pieces(box: Box, count: float) -> list[Box]:
     ]
 
 
+def pieces_of(placer: Placer, box: Box) -> list[Box]:
+    """A box in parts that are each quick to fill. One that would take too long is refused."""
+    return _pieces(box, _most_instances(placer, box) / _PIECE_INSTANCES)
+
+
 def instances_in(field: Field, corners: Array) -> Instances:
     """Those whose place on the surface is in a (2, 3) box in metres."""
     if (corners[0] > corners[1]).any():
@@ -88,7 +93,7 @@ def instances_in(field: Field, corners: Array) -> Instances:
     if not placer.rules.enabled or (low == high).any():
         return Instances(np.zeros(0, np.int32), np.zeros((0, 3)), np.zeros((0, 4)), np.zeros(0), np.zeros(0, np.int32))
     box = Box(*low.tolist(), *(high - 1).tolist())
-    pieces = _pieces(box, _most_instances(placer, box) / _PIECE_INSTANCES)
+    pieces = pieces_of(placer, box)
     with ThreadPoolExecutor(default_threads(), "karst-scatter") as threads:
         parts = list(threads.map(lambda piece: _in_piece(placer, piece), pieces))
     arrays = [np.concatenate([getattr(part, each.name) for part in parts]) for each in dataclasses.fields(Instances)]

@@ -54,5 +54,6 @@ KINDS = {
 BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm", "mesquite"
 ON_GRASS = "pine", "spruce", "broadleaf", "birch", "shrub", "grass", "flowers", "reeds", "fern"  # in a new rule
+GROUND_COVER = "grass", "flowers", "reeds", "stones", "tussock", "fern"
 GROUND_COLOURED = "grass", "flowers", "reeds"
 SOILED = "palm", "cactus", "boulder"  # their feet take the ground's colour

@@ -11,7 +11,7 @@ from ..field.caves.network import CAVE_FLOOR, CAVE_NUMBER, CAVE_WET, CAVE_Z, WAT
 from ..field.caves.passages import WATER_BANK
 from ..field.snapshot import Field
 from .sheets import Sheet
-from .standing import still_levels
+from .standing import meets, still_levels
 
 _ACROSS = np.linspace(-1, 1, 7)
 _FARTHEST = 500.0  # beyond this, the ground is too coarse to have their beds
@@ -24,6 +24,17 @@ def cave_sheets(field: Field, viewer: Array) -> Iterator[Sheet]:
         away = np.linalg.norm(table[:, :3] - viewer, axis=1)
         if table[:, CAVE_WET].any() and away.min() < _FARTHEST:
             yield _ribbon(field, table, away)
+
+
+def cave_sheets_in(field: Field, box: Array) -> Iterator[Sheet]:
+    """Those that come near a (2, 2) box, whole."""
+    rows = field.caves.sections
+    for span in spans_of(rows[:, CAVE_NUMBER]) if rows[:, CAVE_WET].any() else ():
+        table = rows[span] / METRE
+        reach = table[:, CAVE_WET].max() + 2 * WATER_BANK / METRE
+        around = np.array([table[:, :2].min(axis=0) - reach, table[:, :2].max(axis=0) + reach])
+        if table[:, CAVE_WET].any() and meets(around, box):
+            yield _ribbon(field, table, np.zeros(len(table)))
 
 
 def _ribbon(field: Field, table: Array, away: Array) -> Sheet:

@@ -76,12 +76,17 @@ def heights_at(field: Field, places: Array) -> Array:
     return field.heights(within[..., 0], within[..., 1])
 
 
+def has_volume_features(field: Field) -> bool:
+    """Whether the ground is anywhere more than its heights."""
+    return np.count_nonzero(operations_in(field.program.code)["stage"] == Stage.VOLUME) > 1
+
+
 def open_ground(field: Field, places: Array) -> Array:
     """The surface that the heights lead to: up through what was built on them, or down through what was dug.
 
     So a cave with a roof does not count, and nor does a bridge.
     """
-    if np.count_nonzero(operations_in(field.program.code)["stage"] == Stage.VOLUME) == 1:
+    if not has_volume_features(field):
         return heights_at(field, places)
     flat = np.clip(places.reshape(-1, 2), -field.max_xy, field.max_xy)
     parts = [_open_ground(field, flat[start : start + _BATCH]) for start in range(0, len(flat), _BATCH)]

@@ -1,5 +1,6 @@
 """A lake as a quadtree of squares, which are small along its shore and near the viewer."""
 
+import math
 import weakref
 from collections.abc import Iterator
 
@@ -54,7 +55,20 @@ def _squares(field: Field, lake: LakeMask, viewer: Array, view: LodSettings) -> 
 
 
 def lake_sheet(field: Field, lake: LakeMask, viewer: Array, view: LodSettings) -> Sheet:
-    corners = np.concatenate(list(_squares(field, lake, viewer, view)))
+    return _sheet_of(field, lake, np.concatenate(list(_squares(field, lake, viewer, view))))
+
+
+def lake_sheet_in(field: Field, lake: LakeMask, box: Array) -> Sheet:
+    """Over a (2, 2) box, for a viewer who may be anywhere: squares of about two voxels, or of the mask's cells."""
+    unit = lake.cell / (1 << _FINEST)
+    size = 1 << min(max(round(math.log2(2 * field.voxel_size / unit)), 0), _FINEST)
+    ends = (np.clip(box, *lake.box) - lake.corner) / (unit * size)
+    (x0, y0), (x1, y1) = np.floor(ends[0]).astype(np.int64), np.ceil(ends[1]).astype(np.int64)
+    lows = np.mgrid[x0:x1, y0:y1].reshape(2, -1).T * size
+    return _sheet_of(field, lake, lows[_covered(lake, lows, size) > 0, None] + _CORNERS * size)
+
+
+def _sheet_of(field: Field, lake: LakeMask, corners: Array) -> Sheet:
     keys, quads = np.unique(corners[..., 0] << 32 | corners[..., 1], return_inverse=True)
     lattice = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
     places = lattice * (lake.cell / (1 << _FINEST)) + lake.corner

@@ -24,6 +24,7 @@ _RAGGEDNESS = np.array([0, 0.1, 0.7, 0.8, 0.7, 0.1, 0])  # in segments
 _FAR = 12, 45  # widths away, between which the steps merge
 _ABOVE = 0.02  # metres, since Cycles draws black where two surfaces coincide
 _LONGEST_STRIDE = 8
+_SLACK = 8.0  # metres by which a ribbon, with its margins and its ragged steps, may pass the reach of its bed
 
 
 class _Lines(NamedTuple):
@@ -71,9 +72,14 @@ def _mesh_heights(field: Field, places: Array, cells: Array) -> Array:
     return a + u * (b - a) + v * (c - a) + twist * np.where(twist > 0, np.minimum(u, v), np.maximum(u + v - 1, 0))
 
 
-def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer: Array, view: LodSettings) -> Sheet:
+def _known_lines(rivers: Rivers) -> _Lines:
     if (lines := _lines.get(rivers)) is None:
         lines = _lines[rivers] = _lines_of(rivers)
+    return lines
+
+
+def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer: Array, view: LodSettings) -> Sheet:
+    lines = _known_lines(rivers)
     away = np.hypot(lines.rows[:, 0] - viewer[0], lines.rows[:, 1] - viewer[1])
     # The widest cells that the ground can have there.
     splits = np.hypot(away, lines.rows[:, RIVER_LEVEL] - viewer[2]) / (view.split_factor * view.chunk_cells)
@@ -81,7 +87,31 @@ def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer:
     cells = field.voxel_size * 2**levels
     strides = 2 ** np.floor(np.log2(np.clip(cells / lines.lengths, 1, _LONGEST_STRIDE))).astype(np.int64)
     kept = np.flatnonzero((lines.turns % strides == 0) & (away < 1.05 * view.view_distance))
-    rows, cells = lines.rows[kept], cells[kept]
+    distances = np.linalg.norm(lines.rows[kept, :3] - viewer, axis=1)
+    return _ribbons(field, lines, lakes, kept, cells[kept], distances)
+
+
+def rows_near(rivers: Rivers, box: Array) -> Array:
+    """The indexes of the ends of each segment that reaches a (2, 2) box in metres."""
+    boxes = rivers.boxes / METRE
+    firsts = rivers.segments[((boxes[:, 0] - _SLACK <= box[1]) & (boxes[:, 1] + _SLACK >= box[0])).all(axis=1)]
+    return np.union1d(firsts, firsts + 1)
+
+
+def river_sheet_in(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], box: Array) -> Sheet:
+    """Over a (2, 2) box, for a viewer who may be anywhere."""
+    kept = rows_near(rivers, box)
+    cells = np.full(len(kept), field.voxel_size)
+    sheet = _ribbons(field, _known_lines(rivers), lakes, kept, cells, np.zeros(len(kept)))
+    starts = sheet.quads[:, 0] // len(_ACROSS)
+    return sheet._replace(quads=sheet.quads[kept[starts + 1] == kept[starts] + 1])
+
+
+def _ribbons(
+    field: Field, lines: _Lines, lakes: Sequence[LakeMask], kept: Array, cells: Array, distances: Array
+) -> Sheet:
+    """For some of the rows, with the width of the ground's cells at each, and its distance from the viewer."""
+    rows = lines.rows[kept]
     is_linked = (np.diff(kept) <= _LONGEST_STRIDE) & (np.diff(rows[:, RIVER_NUMBER]) == 0)
     offsets = rows[:, RIVER_HALF, None] * _ACROSS + _MARGINS
     places = rows[:, None, :2] + lines.lefts[kept, None] * offsets[..., None] + lines.lips[kept]
@@ -100,7 +130,7 @@ def river_sheet(field: Field, rivers: Rivers, lakes: Sequence[LakeMask], viewer:
     firsts = (np.flatnonzero(is_linked)[:, None] * count + np.arange(count - 1)).reshape(-1, 1)
     # Far off, the bed that would colour it is not there.
     depths = depths * (1 + 2 * ramp(cells / rows[:, RIVER_HALF], 0.4, 2))[:, None]
-    farness = ramp(np.linalg.norm(rows[:, :3] - viewer, axis=1) / (2 * rows[:, RIVER_HALF]).clip(5), *_FAR)
+    farness = ramp(distances / (2 * rows[:, RIVER_HALF]).clip(5), *_FAR)
     foam = lines.foam[kept] + farness * (lines.far_foam[kept] - lines.foam[kept])
     looks = np.dstack(np.broadcast_arrays(depths, shown, foam[:, None]))
     flows = np.dstack(np.broadcast_arrays(lines.journeys[kept, None], offsets, 1.1))

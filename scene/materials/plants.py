@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.units import PALETTE_SIZE
 from ...core.models.library import surfaces_of
 from ...core.models.model import Colour, Surface
 from ...shaders import plants as plant_shaders
 from ...shaders.canopy import canopy_nodes
 from ...shaders.library import has_lost_a_group
-from ...shaders.packing import pixels_of
+from ...shaders.packing import pixels_of, to_linear
 from .materials import Materials
 from .owned_blocks import has_lost_a_part
 
@@ -88,12 +89,18 @@ def ground_albedos(obj: Any) -> dict[int, Colour]:
     return albedos
 
 
+def layer_albedos(obj: Any) -> tuple[Colour, ...]:
+    """For every number of a layer. One that the palette lacks looks like its first."""
+    albedos = ground_albedos(obj)
+    return tuple(albedos.get(layer, next(iter(albedos.values()), (0.5, 0.5, 0.5))) for layer in range(PALETTE_SIZE))
+
+
 def _mean(image: Any, srgb: bool) -> Array:
     if image is None:
         return np.ones(3)
     if image.session_uid not in _means:
         values = pixels_of(image)[::_SAMPLE_STEP, ::_SAMPLE_STEP, :3].astype(np.float64)
         if srgb:
-            values = np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+            values = to_linear(values)
         _means[image.session_uid] = values.mean(axis=(0, 1)) if values.size else np.ones(3)
     return _means[image.session_uid]

@@ -1,7 +1,6 @@
 """A terrain's plants and rocks while it runs."""
 
 from ...core.base.arrays import Array
-from ...core.base.units import PALETTE_SIZE
 from ...core.scatter.batch import Dressing
 from ...core.settings.scatter_kinds import LODS, OWN_SOURCE, VARIANTS
 from ...core.settings.streaming import LodSettings
@@ -12,7 +11,7 @@ from ...shaders import instancing
 from ..common import runtime_data
 from ..display.models import Sources
 from ..display.scatter import ScatterDisplay
-from ..materials.plants import ground_albedos
+from ..materials.plants import layer_albedos
 from ..properties.scatter import own_source, rule_problem
 from ..storage.snapshot import TerrainSnapshot
 from .warm_up import warm_up
@@ -113,9 +112,7 @@ class LiveScatter:
                 )
             sources.append(source)
             first_models.append(first)
-        albedos = ground_albedos(obj)
-        colours = tuple(albedos.get(layer, next(iter(albedos.values()))) for layer in range(PALETTE_SIZE))
-        self._dressing = Dressing(tuple(sources), tuple(first_models), colours, _VIEWPORT_DETAIL)
+        self._dressing = Dressing(tuple(sources), tuple(first_models), layer_albedos(obj), _VIEWPORT_DETAIL)
         wanted = Sources(tuple(self._kinds), tuple(own), self._state.scatter_settings.wind)
         if not is_intact or wanted != self._display.sources:
             self._display.use(wanted)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
-from .surface_tiles import SHEETS, spacing, tile_hashes, tile_values
+from .surface_tiles import SHEETS, sheet_boxes, spacing, tile_hashes, tile_values
 
 # Added to a rule's number, each gives a kind. So the planes lie on three runs of sheets.
 COVER, PAINTED, OWN = (plane * SHEETS * KINDS_PER_SHEET for plane in range(3))
@@ -27,6 +27,11 @@ def painted_sheets(densities: BlockMap, box: tuple[int, int, int, int]) -> dict[
     for sheet, number in np.argwhere(tile_hashes(densities, *box))[::-1].tolist() if densities else ():
         sheets.setdefault(number, []).append(sheet)
     return sheets
+
+
+def painted_hash(densities: BlockMap, box: tuple[int, int, int, int]) -> int:
+    """Equal where all that is painted in a box of positions is."""
+    return int(densities.hashes(np.tile(sheet_boxes(*box), (3, 1))).sum()) if densities else 0
 
 
 def most_painted(densities: BlockMap, number: int, sheets: list[int]) -> float:

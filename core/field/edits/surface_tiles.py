@@ -42,9 +42,14 @@ def spacing(sheet: int | Array) -> Array:
     return np.left_shift(1 << FINEST_SHIFT, sheet, dtype=np.int64) / METRE
 
 
+def sheet_boxes(x0: int, y0: int, x1: int, y1: int) -> Array:
+    """For each sheet, the samples that show in a box of positions."""
+    return (np.array([x0, y0, 0, x1, y1, 0], np.int64) >> _SHIFTS) + _REACH
+
+
 def tile_hashes(tiles: BlockMap, x0: int, y0: int, x1: int, y1: int) -> Array:
     """The hashes of what shows in a box of positions."""
-    return tiles.hashes((np.array([x0, y0, 0, x1, y1, 0], np.int64) >> _SHIFTS) + _REACH)
+    return tiles.hashes(sheet_boxes(x0, y0, x1, y1))
 
 
 def tile_values(tiles: BlockMap, sheet: int, kind: int, xs: Array, ys: Array) -> Array:

@@ -1,0 +1,1 @@
+"""What goes out beside the ground: plants, water, lines, the sun and the look of the palette."""

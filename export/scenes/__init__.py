@@ -1,0 +1,1 @@
+"""What puts the files together as a level, for each engine."""

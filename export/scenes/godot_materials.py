@@ -1,0 +1,98 @@
+"""The materials of a Godot level, from its manifest."""
+
+import cmath
+from typing import Any
+
+from .godot_text import Raw, Scene, call
+from .template_files import template
+
+SHADERS = "ground", "foliage", "solid", "water", "sky"
+_NO_SEA = -1e9
+# Each surface's shader, its `surface` there, and its texture.
+_SURFACES = {
+    "Karst_Cards": ("foliage", 0, "leaves"),
+    "Karst_Leaves": ("foliage", 1, "leaves"),
+    "Karst_Grass": ("foliage", 2, "leaves"),
+    "Karst_Bark": ("solid", 0, "bark"),
+    "Karst_Rock": ("solid", 1, "rock"),
+    "Karst_Calcite": ("solid", 2, "rock"),
+}
+
+
+def shader_name(name: str, kind: str) -> str:
+    return f"{name}_{kind}.gdshader"
+
+
+def shader_text(kind: str) -> bytes:
+    """An include would need the file's name, so its text is put in its place."""
+    text = template(f"godot_{kind}.gdshader")
+    for part in "plant", "noise":
+        text = text.replace(f'#include "godot_{part}.gdshaderinc"\n', template(f"godot_{part}.gdshaderinc"))
+    return text.encode()
+
+
+class GodotMaterials:
+    def __init__(self, scene: Scene, manifest: dict[str, Any]) -> None:
+        self._scene, self._manifest = scene, manifest
+
+    def shaded(self, kind: str, parameters: dict[str, Any]) -> Raw:
+        shader = self._scene.file("Shader", shader_name(self._manifest["name"], kind))
+        named = {f"shader_parameter/{name}": value for name, value in parameters.items()}
+        return self._scene.resource("ShaderMaterial", {"shader": shader} | named)
+
+    def ground(self) -> Raw | None:
+        """None for baked textures, which bring their own."""
+        material = self._manifest["material"]
+        if material == "colours":
+            return self._scene.resource("StandardMaterial3D", {"vertex_color_use_as_albedo": True, "roughness": 0.9})
+        return self.shaded("ground", self._palette() | self._layers()) if material == "weights" else None
+
+    def _palette(self) -> dict[str, Any]:
+        palette, sea_level = self._manifest["palette"], self._manifest["water"]["sea_level"]
+        values = {name: value for name, value in palette.items() if isinstance(value, float)}
+        values["sea_level"] = _NO_SEA if sea_level is None else sea_level
+        for role in "colour", "surface":
+            values[f"{role}_maps"] = self._scene.file("CompressedTexture2DArray", palette["sheets"][role])
+        for name, value in (palette["beds"] or {}).items():
+            if name != "layer":
+                values[f"beds_{name}"] = call("Vector3", value) if isinstance(value, list) else value
+        return values
+
+    def _layers(self) -> dict[str, Any]:
+        beds = self._manifest["palette"]["beds"]
+        rows: dict[str, list[float]] = {"maps": [], "tints": [], "patches": [], "places": []}
+        layers = [(at, each) for at, each in enumerate(self._manifest["layers"]) if each["vertex_channel"] >= 0]
+        for at, layer in layers:
+            fray = cmath.rect(3, layer["number"] * 2.4)
+            is_bedded = bool(beds and beds["layer"] == layer["number"])
+            rows["maps"] += (
+                1 / layer["scale"],
+                layer["roughness"],
+                layer["normal_strength"],
+                layer["occlusion_strength"],
+            )
+            rows["tints"] += *layer["tint"], layer["height_strength"]
+            rows["patches"] += layer["variation"], layer["mottle"], fray.real, fray.imag
+            rows["places"] += layer["vertex_channel"], at, layer["facets"], layer["two_scales"] + 2 * is_bedded
+        arrays = {f"layer_{name}": call("PackedVector4Array", values) for name, values in rows.items()}
+        return arrays | {"layer_count": len(layers)}
+
+    def plants(self) -> dict[str, Raw]:
+        """By the names that they have in the models' files."""
+        instances = self._manifest["instances"]
+        if not (textures := instances["textures"]):
+            return {}
+        meadow = next((each for each in self._manifest["layers"] if each["number"] == instances["grass_layer"]), {})
+        shared = {"wind": float(instances["wind"])}
+        own = {
+            "foliage": {"variation_scale": self._manifest["palette"]["variation_scale"]}
+            | {name: meadow[name] for name in ("variation", "mottle") if name in meadow},
+            "solid": {"rock_scale": float(textures["rock_scale"])},
+        }
+        return {
+            name: self.shaded(
+                kind,
+                shared | own[kind] | {"surface": surface, "pattern": self._scene.file("Texture2D", textures[image])},
+            )
+            for name, (kind, surface, image) in _SURFACES.items()
+        }
