@@ -19,6 +19,7 @@ from .core.base.errors import KarstError, printable
 from .core.base.files import existing_file
 from .core.settings.declaration import Settings
 from .export.folder import ForeignFileError, RegionClashError
+from .export.next_steps import next_step
 from .export.options import HeightmapOptions, MeshOptions, Region
 
 _OPTIONS: dict[str, type[Settings]] = {"bake": MeshOptions, "heightmap": HeightmapOptions}
@@ -59,9 +60,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _steps(arguments: argparse.Namespace) -> Generator[Any, None, None]:
+def _options(arguments: argparse.Namespace) -> Any:
     kind = _OPTIONS[arguments.command]
-    options: Any = kind(**{key: getattr(arguments, key) for key, _, _ in kind.declared()})
+    return kind(**{key: getattr(arguments, key) for key, _, _ in kind.declared()})
+
+
+def _steps(arguments: argparse.Namespace) -> Generator[Any, None, None]:
+    options = _options(arguments)
     region = Region(*arguments.region)
     jobs = checked("--jobs", getattr(arguments, "jobs", 1), 1, Spec("", "", 1, 256))
     existing_file(arguments.world)
@@ -113,6 +118,7 @@ def _run(arguments: argparse.Namespace, interrupted: threading.Event) -> None:
                 print(f"{done} of {total}{note}", end="\r" if sys.stdout.isatty() else "\n", flush=True)
             if interrupted.is_set():
                 raise KeyboardInterrupt
+    print(next_step(arguments.out, _options(arguments)))
 
 
 def _way_out(error: KarstError) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, PointerProperty, StringProperty
 
-from ..scene.properties.generate import group_of
+from ..scene.properties.generate import group_of, read_settings
 from .options import HeightmapOptions, MeshOptions, Region
 
 CLASSES: list[type] = []
@@ -13,7 +13,39 @@ _Meshes = group_of("KarstMeshOptions", MeshOptions(), None, CLASSES)
 _Heightmaps = group_of("KarstHeightmapOptions", HeightmapOptions(), None, CLASSES)
 
 
+_ENGINES = [
+    ("generic", "Any Other Tool", "One GLB of the whole region, beside its tiles"),
+    ("unity", "Unity", "FBX tiles, and an editor script that builds the level"),
+    ("unreal", "Unreal", "FBX tiles, and an editor script that builds the level"),
+    ("godot", "Godot", "GLB tiles, and a scene that opens as the level"),
+]
+_FOR_AN_ENGINE = {"lods": 3, "collision": 0, "material": "weights", "ground_cover": True, "one_file": False}
+# Most viewers make an object of each instance, and would stall on a meadow.
+_FOR_OTHER_TOOLS = {"lods": 1, "collision": -1, "material": "colours", "ground_cover": False, "one_file": True}
+
+
+def _engine_index(export: Any) -> int:
+    return [name for name, _, _ in _ENGINES].index(getattr(export, export.kind).engine)
+
+
+def _choose_engine(export: Any, index: int) -> None:
+    """The engines of `tiles` and `heightmaps` are what is stored. A script that sets those changes nothing else."""
+    engine = _ENGINES[index][0]
+    for options in export.tiles, export.heightmaps:
+        options.engine, options.format = engine, "auto"
+    for name, value in (_FOR_OTHER_TOOLS if engine == "generic" else _FOR_AN_ENGINE).items():
+        setattr(export.tiles, name, value)
+    export.heightmaps.size, export.heightmaps.match_voxels = 0, True
+
+
 class KarstExport(bpy.types.PropertyGroup):
+    engine: EnumProperty(
+        name="Engine",
+        description="Where the level is going. Choosing one sets the options that suit it",
+        items=_ENGINES,
+        get=_engine_index,
+        set=_choose_engine,
+    )
     kind: EnumProperty(
         name="Bake",
         description="What to write",
@@ -42,6 +74,13 @@ class KarstExport(bpy.types.PropertyGroup):
 
 
 CLASSES.append(KarstExport)
+
+
+def options_of(obj: Any) -> MeshOptions | HeightmapOptions:
+    export = obj.karst_export
+    if export.kind == "tiles":
+        return read_settings(MeshOptions, export.tiles)
+    return read_settings(HeightmapOptions, export.heightmaps)
 
 
 def region_box(obj: Any) -> Any:

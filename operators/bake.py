@@ -3,23 +3,30 @@
 import contextlib
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty
 
 from ..core.base.errors import KarstError, printable
-from ..export.folder import ForeignFileError, RegionClashError
+from ..export.folder import ForeignFileError, RegionClashError, safe_name
 from ..export.options import HeightmapOptions, MeshOptions
-from ..export.settings import region_box, region_of
-from ..scene.properties import generate
+from ..export.settings import options_of, region_box, region_of
 from ..scene.properties.active import required_object, select_only
 from .base import TerrainOperator, active_stream, choose_file, path_property
 from .progress import ProgressOperator
 
 
+class LastBake(NamedTuple):
+    folder: str
+    next_step: str
+
+
+last_bakes: dict[int, LastBake] = {}  # by the terrain's session_uid
+
+
 class KARST_OT_bake(ProgressOperator):
-    """Write a region of the terrain as mesh tiles or heightmaps"""
+    """Write a region as a level for a game engine, or as heightmaps"""
 
     bl_idname = "karst.bake"
     bl_label = "Bake Terrain"
@@ -31,35 +38,44 @@ class KARST_OT_bake(ProgressOperator):
         options={"SKIP_SAVE"},
     )
 
+    own_folder: BoolProperty(
+        name="Folder of Its Own",
+        description="Within the folder that you choose, write into one that is named after the terrain and the engine",
+        options={"SKIP_SAVE"},
+    )
+
     def invoke(self, context: Any, _event: Any) -> set[str]:
         self.interactive, self.directory = True, self.directory or required_object(context).karst_export.folder
+        self.own_folder = self.own_folder or not self.properties.is_property_set("own_folder")
         return choose_file(self, context)
 
     def draw(self, context: Any) -> None:
-        draw_bake_settings(self.layout, required_object(context))
+        draw_main_settings(self.layout, required_object(context))
+        draw_detailed_settings(self.layout, required_object(context))
+        self.layout.prop(self, "own_folder")
         self.layout.prop(self, "overwrite")
 
     def steps(self, context: Any) -> Generator[float, None, str]:
         from ..export.bake import bake_tiles
         from ..export.heightmaps import bake_heightmaps
+        from ..export.next_steps import next_step
         from ..export.sources import source_of
 
         obj = required_object(context)
         if not self.directory:
             raise KarstError("Choose a folder to bake to.")
-        settings = obj.karst_export
+        uid, options = obj.session_uid, options_of(obj)
         folder = Path(bpy.path.abspath(self.directory))
+        if self.own_folder and folder.name != (name := f"{safe_name(obj.name)}_{options.engine}"):
+            folder /= name
         source = source_of(obj)
         region = region_of(obj)
-        settings.folder = self.directory
-        if settings.kind == "tiles":
-            work = bake_tiles(
-                source, region, generate.read_settings(MeshOptions, settings.tiles), folder, self.overwrite
-            )
+        obj.karst_export.folder = self.directory
+        last_bakes.pop(uid, None)
+        if isinstance(options, MeshOptions):
+            work = bake_tiles(source, region, options, folder, self.overwrite)
         else:
-            work = bake_heightmaps(
-                source, region, generate.read_settings(HeightmapOptions, settings.heightmaps), folder, self.overwrite
-            )
+            work = bake_heightmaps(source, region, options, folder, self.overwrite)
         notice = ""
         try:
             with contextlib.closing(work):
@@ -72,7 +88,10 @@ class KARST_OT_bake(ProgressOperator):
             ) from None
         except ForeignFileError as error:
             raise KarstError(f"{error} Use another folder, or tick Overwrite.") from None
-        return printable(f"Baked to {folder}. {notice}" if notice else f"Baked to {folder}")
+        last_bakes[uid] = last = LastBake(
+            printable(str(folder)), printable(f"{next_step(folder, options)} {notice}".strip())
+        )
+        return f"Baked to {last.folder}. {last.next_step}"
 
 
 class KARST_OT_add_region_box(TerrainOperator):
@@ -103,17 +122,23 @@ class KARST_OT_add_region_box(TerrainOperator):
         select_only(context, box)
 
 
-def draw_bake_settings(layout: Any, obj: Any) -> None:
+def draw_main_settings(layout: Any, obj: Any) -> None:
     """The panel and the file browser show the same settings."""
     layout.use_property_split = True
     layout.use_property_decorate = False
     settings = obj.karst_export
+    layout.prop(settings, "engine")
     layout.row().prop(settings, "kind", expand=True)
     for name in ("box",) if region_box(obj) else ("low", "high"):
         layout.prop(settings, name)
+
+
+def draw_detailed_settings(layout: Any, obj: Any) -> None:
+    settings = obj.karst_export
     options = getattr(settings, settings.kind)
+    is_textured = settings.kind == "tiles" and options.material == "textures"
     for name, _, _ in (MeshOptions if settings.kind == "tiles" else HeightmapOptions).declared():
-        if name != "texture_size" or options.material == "textures":
+        if name != "engine" and (is_textured or name not in ("texture_size", "unwrap")):
             layout.prop(options, name)
 
 

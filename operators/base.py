@@ -118,6 +118,11 @@ def choose_file(operator: Any, context: Any) -> set[str]:
     return {"RUNNING_MODAL"}
 
 
+def invoked_property() -> Any:
+    """For `invoke` to set. Scripts count on a small region to bake, so only the mouse makes it the level's."""
+    return bpy.props.BoolProperty(options={"SKIP_SAVE", "HIDDEN"})
+
+
 def file_filter(*suffixes: str) -> Any:
     return bpy.props.StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
 

@@ -8,10 +8,10 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ..core.base.errors import KarstError, brief, printable
 from ..core.heightmaps.suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
-from ..scene.api.creation import drop_preset_landforms
+from ..scene.api.creation import drop_preset_landforms, start_region
 from ..scene.properties.active import active_object
 from ..scene.runtime import registry, timer
-from .base import Operator, TerrainOperator, active_stream, choose_file, file_filter, path_property
+from .base import Operator, TerrainOperator, active_stream, choose_file, file_filter, invoked_property, path_property
 from .terrain import add_and_frame
 
 
@@ -55,8 +55,10 @@ class KARST_OT_import_heightmap(Operator):
             ("big", "Big-endian", "Mac"),
         ],
     )
+    is_invoked: invoked_property()
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
+        self.is_invoked = True
         if self.filepath or self.image:
             return context.window_manager.invoke_props_dialog(self, confirm_text="Import")
         return choose_file(self, context)
@@ -98,6 +100,8 @@ class KARST_OT_import_heightmap(Operator):
             asked = {"placement": landscape.placement, "shaping": {"detail": self.detail}}
             landscape = state.field.landscape.replace(elevation=landscape.elevation, **asked)
         state.store(state.field.with_landscape(landscape, state.field.resolution))
+        if self.is_invoked:
+            start_region(obj, landscape.placement.size_x, landscape.placement.size_y)
         timer.to_frame.add(obj.session_uid)
         self.report({"INFO"}, printable(report))
         if landscape.water and landscape.sea_level > max(landscape.placement.low, landscape.placement.high):

@@ -10,11 +10,11 @@ from ..core.settings.caves import CaveSettings
 from ..core.settings.landscape import Landscape
 from ..core.settings.presets import PRESETS
 from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
-from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules
+from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules, start_region
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.runtime import timer
-from .base import Operator, TerrainOperator, active_stream
+from .base import Operator, TerrainOperator, active_stream, invoked_property
 
 PRESET_FOLDER = "karst/landscape"
 
@@ -48,9 +48,17 @@ class KARST_OT_add_terrain(Operator):
     preset: _preset_property()
     seed: IntProperty(name="Seed", description="Another number gives another place of the same kind")
     size: _size_property()
+    is_invoked: invoked_property()
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        self.is_invoked = True
+        return self.execute(context)
 
     def run(self, context: Any) -> None:
-        add_and_frame(context, self.preset, self.seed, _asked_size(self))
+        obj = add_and_frame(context, self.preset, self.seed, _asked_size(self))
+        if self.is_invoked:
+            start_region(obj, self.size, self.size)
+            obj.karst_export.engine = "generic"
 
 
 class KARST_OT_apply_preset(TerrainOperator):

@@ -25,6 +25,8 @@ from ..properties.terrain import Presentation
 from ..storage.landform_list import replace_preset_items
 from ..storage.scatter_list import save_rules
 
+_LEVEL = "level"  # of the export settings: the bounds that its region was given
+
 
 def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     landscape = Landscape.preset(preset, seed, size)
@@ -52,8 +54,19 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     scene.render.use_lock_interface = True
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
     suit_shading()
+    if size is not None:
+        start_region(obj, size, size)
     change_tracking.settings_changed()
     return obj
+
+
+def start_region(obj: Any, width: float, length: float) -> None:
+    """Make the level's bounds the region to bake, unless the user has chosen another."""
+    export = obj.karst_export
+    is_default = not (export.is_property_set("low") or export.is_property_set("high"))
+    if is_default or [*export.low, *export.high] == list(export.get(_LEVEL, ())):
+        export.low, export.high = (-width / 2, -length / 2), (width / 2, length / 2)
+        export[_LEVEL] = [*export.low, *export.high]
 
 
 def preset_layer_numbers(obj: Any, preset: str) -> dict[int, int]:
@@ -84,6 +97,8 @@ def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
     generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms", "places"})
     replace_preset_items(obj, landscape.landforms)
     match_preset(obj, preset)
+    if size is not None:
+        start_region(obj, size, size)
     if preset in SHAPED_PRESETS:
         reach_the_horizon(obj)
 

@@ -46,5 +46,7 @@ void fragment() {
 	NORMAL = normalize(soft_normal);
 	BACKLIGHT = surface == 2 ? vec3(0.25) : vec3(0.45, 0.45, 0.2);
 	ROUGHNESS = 1.0;
-	AO = mix(cave_light, 1.0, COLOR.a);
+	SPECULAR = 0.0;
+	// Leaves and blades hide much of the sky from each other.
+	AO = mix(cave_light, surface == 2 ? 0.8 : 0.6, COLOR.a);
 }

@@ -1,0 +1,97 @@
+"""About how large a bake will be, from a few thousand samples. None of this needs Blender."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.base.arrays import Array
+from ..core.caves.network import passages_of
+from ..core.field.snapshot import Field
+from ..core.scatter.columns import GROUND
+from ..core.scatter.density_maps import densities_at
+from ..core.scatter.placer import Placer
+from ..core.settings.scatter_kinds import GROUND_COVER
+from ..core.water.ground import heights_at
+from .height_grid import grid_of
+from .layers import DAYLIGHT_CHANNEL, channels_of, layers_in
+from .options import SMALLEST_TEXTURE, HeightmapOptions, MeshOptions, Region
+from .tiles import tiles_of
+
+_SAMPLES = 2500
+_GOLDEN = (5**0.5 - 1) / 2
+_CAVE_TRIANGLES = 55  # for each voxel of a passage's length and each of its radius
+# Fitted to bakes of the presets: the bytes of a triangle's place, and those for each further number of a vertex.
+_TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (40, 1.5), "obj": (85, 10.0), "usd": (50, 6.0), "stl": (50, 0.0)}
+_INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
+_MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.7e6, 2.2e6, 3.5, 0.3
+
+
+class Estimate(NamedTuple):
+    tiles: int
+    spacing: float  # metres between samples
+    megabytes: float
+    triangles: int = 0  # of the first LOD, before Simplify
+    instances: int = 0
+
+
+def _places(low: Array, high: Array) -> Array:
+    """Evenly spread, but in no rows that a pattern of the ground could line up with."""
+    steps = np.arange(_SAMPLES) + 0.5
+    return low + np.column_stack([steps / _SAMPLES, steps * _GOLDEN % 1]) * (high - low)
+
+
+def _triangles(field: Field, low: Array, high: Array) -> float:
+    """A surface has two for each cell's edge that it crosses."""
+    size = field.voxel_size
+    here, east, north = heights_at(field, _places(low, high) + np.array([[(0, 0)], [(size, 0)], [(0, size)]]))
+    count = 2 * np.prod((high - low) / size) * np.mean(1 + (np.abs(east - here) + np.abs(north - here)) / size)
+    for points, radii in passages_of(field.caves):
+        is_inside = ((points[1:, :2] >= low) & (points[1:, :2] < high)).all(axis=1)
+        lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
+        count += _CAVE_TRIANGLES * (lengths * radii[1:])[is_inside].sum() / size**2
+    return float(count)
+
+
+def _instances(field: Field, low: Array, high: Array, options: MeshOptions) -> dict[str, float]:
+    """By their source. The few on walls and in caves are left out."""
+    placer = Placer(field)
+    rules = [
+        each for each in placer.rules.enabled if each.surface == GROUND and options.plants and options.is_furnished
+    ]
+    rules = [each for each in rules if options.ground_cover or each.rule.source not in GROUND_COVER]
+    counts = dict.fromkeys((each.rule.source for each in rules), 0.0)
+    for each, densities in zip(rules, densities_at(placer, rules, _places(low, high)), strict=True):
+        counts[each.rule.source] += densities.mean() * np.prod(high - low) / 1e4
+    return counts
+
+
+def _ground_bytes(field: Field, triangles: float, tiles: int, options: MeshOptions) -> float:
+    layers = layers_in(field)
+    in_uvs = max(DAYLIGHT_CHANNEL, *channels_of(layers).values()) - 3
+    numbers = {"colours": 4, "textures": 6, "weights": 2 + 4 * (layers[-1] // 4 + 1) + in_uvs}[options.material]
+    bare, per_number = _TRIANGLE_BYTES[options.file_format]
+    total = triangles * sum(0.25**lod for lod in range(options.lods)) * (bare + per_number * numbers)
+    total += triangles * 0.25**options.collision * bare * (options.collision >= 0)
+    sides = [
+        max(options.texture_size >> lod, SMALLEST_TEXTURE) for lod in range(1 if options.far_map else options.lods)
+    ]
+    texels = sum(side**2 for side in sides) * (options.material == "textures") + options.far_map**2 * (options.lods - 1)
+    return total + tiles * texels * _TEXEL_BYTES + len(layers) * _LAYER_BYTES * (options.material == "weights")
+
+
+def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptions) -> Estimate:
+    """It raises what the bake would, where the region or the options will not do."""
+    if isinstance(options, HeightmapOptions):
+        grid = grid_of(region, options, field.voxel_size)
+        maps = (2 * len(layers_in(field)) + len(field.scatter_rules) / 2 + 8) * _MAP_BYTES * options.maps
+        size = grid.columns * grid.rows * options.tiles**2 * ((9 if grid.kind == "exr" else 2) + maps)
+        return Estimate(options.tiles**2, max(grid.spacing), size / 1e6)
+    options.check()
+    tiles = tiles_of(field, region, options.tile_size, options.world_grid)
+    low, high = np.array(tiles[0].area(field.voxel_size)[:2]), np.array(tiles[-1].area(field.voxel_size)[2:])
+    triangles, counts = _triangles(field, low, high), _instances(field, low, high, options)
+    each = _INSTANCE_BYTES + _GODOT_INSTANCE_BYTES * (options.has_scene and options.engine == "godot")
+    size = _ground_bytes(field, triangles, len(tiles), options) + sum(counts.values()) * each
+    size += np.count_nonzero(list(counts.values())) * _MODEL_BYTES
+    size *= 1.8 if options.one_file and options.file_format == "glb" else 1
+    return Estimate(len(tiles), field.voxel_size, size / 1e6, round(triangles), round(sum(counts.values())))
