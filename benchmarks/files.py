@@ -13,11 +13,20 @@ import karst
 _MEASURED = """
 import resource, sys, time, karst
 from karst.__main__ import main
-main(["bake", sys.argv[1], "--region", "0", "0", "8", "8", "--out", sys.argv[2] + "warm"])
+world, out, *options = sys.argv[1:]
+main(["bake", world, "--out", out + "warm", *options, "--region", "0", "0", "8", "8"])
 started = time.perf_counter()
-main(["bake", sys.argv[1], "--region", "0", "0", sys.argv[3], "256", "--out", sys.argv[2]])
+assert main(["bake", world, "--out", out, *options]) == 0
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
+_AS_A_LEVEL = "--engine godot --lods 3 --collision 0 --material weights"
+
+
+def _measured(world, options):
+    """The seconds and the kilobytes of a bake, in a process that has loaded its kernels."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = sys.executable, "-c", _MEASURED, world, Path(folder, "out"), *f"{_AS_A_LEVEL} {options}".split()
+        return np.array(subprocess.check_output(command).splitlines()[-1].split(), float)
 
 
 def heightmap():
@@ -53,7 +62,7 @@ def heightmap():
 
 
 def bake():
-    from karst.export import tile_job
+    from karst.export import ground
     from karst.export.bake import bake_tiles
     from karst.export.options import MeshOptions, Region
     from karst.export.sources import source_of
@@ -61,14 +70,17 @@ def bake():
     empty_scene()
     terrain = karst.add_terrain()
     exporting = []
-    write = tile_job.write_meshes
-    tile_job.write_meshes = lambda *arguments: exporting.append(seconds(functools.partial(write, *arguments)))
+    write = ground.write_meshes
+    ground.write_meshes = lambda *arguments: exporting.append(seconds(functools.partial(write, *arguments)))
     with tempfile.TemporaryDirectory() as folder:
         rounds = []
         for turn in range(3):
             exporting.clear()
             steps = bake_tiles(
-                source_of(terrain.object), Region(0, 0, 512, 512), MeshOptions(), Path(folder, str(turn))
+                source_of(terrain.object),
+                Region(0, 0, 512, 512),
+                MeshOptions(plants=False, water=False),
+                Path(folder, str(turn)),
             )
             rounds.append((seconds(functools.partial(list, steps)), sum(exporting)))
         whole, exporter = min(rounds)
@@ -76,8 +88,7 @@ def bake():
             "A bake of 16 GLB tiles: times Blender's exporter alone", whole / exporter, "<= 1.5", ms(whole, exporter)
         )
         terrain.world.save(world := Path(folder, "a.karst"))
-        runs = [[sys.executable, "-c", _MEASURED, world, Path(folder, width), width] for width in ("512", "5120")]
-        small, large = (np.array(subprocess.check_output(run).splitlines()[-1].split(), float) for run in runs)
+        small, large = (_measured(world, f"--region 0 0 {width} 256") for width in (512, 5120))
     yield Result("Baking 10 times the area: times as long", large[0] / small[0], "<= 11", ms(large[0], small[0]))
     yield Result(
         "Baking 10 times the area: times the memory",
@@ -85,3 +96,19 @@ def bake():
         "<= 1.2",
         f"{large[1] / 1024:.0f} MB against {small[1] / 1024:.0f} MB",
     )
+
+
+def level():
+    """A kilometre of limestone country, with its meadows, woods and caves, a lake and a road."""
+    bpy = empty_scene()
+    terrain = karst.add_terrain("karst", 1)
+    for _ in range(3):
+        terrain.world.sculpt("level", [(-95, 95, -3), (-60, 105, -3)], 30, height=-4.2)
+    terrain.world.add_lake((-80, 100))
+    terrain.draw("road", [(-200, -100), (-110, 0), (-60, 45), (-15, 90), (-18, 150)])
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=str(world := Path(folder, "a.blend")))
+        region = "--region -512 -512 512 512"
+        rounds = [[_measured(world, region + rest)[0] for rest in ("", " --no-plants --no-water")] for _ in range(2)]
+    whole, bare = np.min(rounds, axis=0)
+    yield Result("A 1 km level with plants and water: times its ground alone", whole / bare, "<= 1.3", ms(whole, bare))

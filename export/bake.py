@@ -96,7 +96,7 @@ def bake_tiles(
         writing = level.write(assets, infos, area, tile_size if kept else (first.x1 - first.x0) * size)
         manifest = yield from _reporting(writing, Progress(done, len(jobs), reused))
         contents = hash_parts(sorted(entry.recipe for entry in (entries | kept).values()), assets.recipes)
-        for asset in scene_assets(manifest, folder, contents, recipes_of.landscape, options):
+        for asset in scene_assets(manifest, folder, contents, owner, options):
             manifest[asset.key] = assets.write(asset)
         folder.finish(claims | assets.claims, manifest)
     if notice := " ".join(_notices(source, jobs[0], kept, recipes_of)):

@@ -81,7 +81,7 @@ class _Previews:
     def of(self, obj: Any) -> Preview:
         """It may be that of earlier settings. The viewports are drawn again when the right one is ready."""
         live = registry.running.get(obj.session_uid)
-        if not live or live.problem or warm_up.status:
+        if not live or live.problem or (warm_up.status and not bpy.app.background):
             return Preview()
         try:
             request = _Request(obj.session_uid, live.state.stored, region_of(obj), options_of(obj))

@@ -36,8 +36,7 @@ class Recipes:
         self._field = field = source.field
         land = field.landscape
         elevation = land.elevation and land.elevation.hash
-        self.landscape = hash_parts(land.to_dict(), elevation)
-        world = BAKER, VERSION, self.landscape, field.caves.content_key, field.resolution.to_dict()
+        world = BAKER, VERSION, land.to_dict(), elevation, field.caves.content_key, field.resolution.to_dict()
         self._world = hash_parts(world, options.engine, options.file_format)
         self._ground = hash_parts(options.replace(**_NOT_OF_THE_GROUND).to_dict(), _look(source, options))
         self._plants = hash_parts([rule.to_dict() for rule in field.scatter_rules], layer_albedos(source.terrain))

@@ -89,12 +89,13 @@ class TextureBaker:
         is_seam[seams_of(buffers.positions, buffers.corners.reshape(-1, 3), buffers.corner_edges)] = True
         obj.data.edges.foreach_set("use_seam", is_seam)
         stage.scene.tool_settings.use_uv_select_sync = True
-        margins = {"margin_method": "FRACTION", "margin": min(_MARGIN_PIXELS / size, 0.008)}
+        # An exact margin would have Blender pack a dozen times over.
+        packing = {"shape_method": "CONCAVE", "rotate_method": "AXIS_ALIGNED", "margin_method": "ADD"}
         stage.run(bpy.ops.object.mode_set, [obj], mode="EDIT")
         try:
             stage.run(bpy.ops.mesh.select_all, [obj], action="SELECT")
             stage.run(bpy.ops.uv.unwrap, [obj], method="ANGLE_BASED", fill_holes=True, correct_aspect=False)
-            stage.run(bpy.ops.uv.pack_islands, [obj], shape_method="CONVEX", rotate_method="AXIS_ALIGNED", **margins)
+            stage.run(bpy.ops.uv.pack_islands, [obj], margin=min(_MARGIN_PIXELS / size, 0.008), **packing)
         finally:
             stage.run(bpy.ops.object.mode_set, [obj], mode="OBJECT")
 

@@ -9,7 +9,8 @@ _STEEPEST = 0.3  # the z of the normal of ground that a map from above still sho
 _STRETCHED_SHARE = 0.004  # of a height field's area
 _SMOOTHINGS = 24
 _SMALL_SHARE = 0.02  # of the tile's area: a smaller island joins a neighbour that faces the same way
-_TINY_SHARE = 0.0005  # and this joins any
+_TINY_SHARE = 0.0003  # and this joins any
+_DEEPEST = 14  # the triangles of a small island for each edge of the border across which it joins another
 _DIRECTIONS = np.array([(0, 0, 1.7), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # the top is favoured
 
 
@@ -64,21 +65,27 @@ def _components(count: int, pairs: Array) -> Array:
 
 def _merged(islands: Array, pairs: Array, normals: Array) -> Array:
     """Once, each small island joins the larger neighbour with which it has the longest border."""
+    sizes = np.bincount(islands)
     areas = np.bincount(islands, np.linalg.norm(normals, axis=1))
-    facing = np.column_stack([np.bincount(islands, each) for each in normals.T]) / (areas[:, None] + 1e-30)
-    touching = islands[np.concatenate([pairs, pairs[:, ::-1]])]
-    touching, lengths = np.unique(touching[touching[:, 0] != touching[:, 1]], axis=0, return_counts=True)
+    facing = np.column_stack([np.bincount(islands, each) for each in normals.T])
+    touching = islands[pairs]
+    touching = touching[touching[:, 0] != touching[:, 1]]
+    touching, lengths = np.unique(np.concatenate([touching, touching[:, ::-1]]), axis=0, return_counts=True)
     own, other = touching.T
-    shares = areas[own] / areas.sum()
-    # Around a passage, an island that took in every side would be a tube, which cannot lie flat.
-    is_alike = np.linalg.norm(facing[own] * areas[own, None] + facing[other] * areas[other, None], axis=1)
-    is_alike = (is_alike > 0.6 * (areas[own] + areas[other])) & ((facing[own] * facing[other]).sum(axis=1) > -0.1)
-    may_join = (areas[other] >= areas[own]) & ((shares < _TINY_SHARE) | ((shares < _SMALL_SHARE) & is_alike))
-    joins = touching[may_join][np.argsort(-lengths[may_join], kind="stable")]
-    joins = joins[np.unique(joins[:, 0], return_index=True)[1]]
-    # One that takes in another waits a turn, so that no chain of them bends round unseen.
-    is_tiny = areas[joins[:, 0]] < _TINY_SHARE * areas.sum()
-    return _components(len(areas), joins[is_tiny | ~np.isin(joins[:, 0], joins[:, 1])])[islands]
+    is_tiny = (areas < _TINY_SHARE * areas.sum())[own]
+    is_small = (areas < _SMALL_SHARE * areas.sum())[own]
+    # An island that went round a passage, or down a shaft, could not lie flat.
+    is_alike = np.linalg.norm(facing[own] + facing[other], axis=1) > 0.6 * (areas[own] + areas[other])
+    is_alike &= (facing[own] * facing[other]).sum(axis=1) > -0.1 * areas[own] * areas[other]
+    is_shallow = sizes[own] < _DEEPEST * lengths
+    may_join = (areas[other] >= areas[own]) & (is_tiny | (is_small & is_alike & is_shallow))
+    joins = np.flatnonzero(may_join)[np.argsort(-lengths[may_join], kind="stable")]
+    joins = joins[np.unique(own[joins], return_index=True)[1]]
+    # Two joins that are each sound may not be so together, so some wait a turn.
+    is_first = np.isin(np.arange(len(joins)), np.unique(other[joins], return_index=True)[1])
+    is_slight = areas[own[joins]] < 0.05 * areas[other[joins]]
+    is_due = is_tiny[joins] | (~np.isin(own[joins], other[joins]) & (is_first | is_slight))
+    return _components(len(areas), touching[joins[is_due]])[islands]
 
 
 def seams_of(positions: Array, triangles: Array, corner_edges: Array) -> Array:

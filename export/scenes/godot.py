@@ -127,6 +127,11 @@ def _add_daylight(level: Scene, sun: dict[str, Any], materials: GodotMaterials) 
         "background_mode": _SKY_BACKGROUND,
         "sky": sky,
         "tonemap_mode": _LINEAR_TONES,
+        # Blender's view transform takes a little grey out of every colour.
+        "adjustment_enabled": True,
+        "adjustment_saturation": 1.12,
+        "ssao_enabled": True,
+        "ssao_intensity": 1.2,
         "fog_enabled": True,
         "fog_light_color": call("Color", [0.68, 0.78, 0.87, 1]),
         "fog_light_energy": min(sun["strength"] / 5, 1.0),

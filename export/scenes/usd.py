@@ -57,8 +57,9 @@ def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], by
     from pxr import Sdf, Vt
 
     instances = manifest["instances"]
-    paths = _add_models(root, instances["models"])
-    firsts = {model: at for at, (model, variant) in enumerate(paths) if not variant}
+    models = _add_models(root, instances["models"])
+    paths = list(models.values())
+    firsts = {model: at for at, (model, variant) in enumerate(models) if not variant}
     plants = _prim(root, "Plants", "Xform")
     for number, tile in enumerate(instances["tiles"]):
         runs = [(run, records) for run, records in runs_in(read(tile["file"]), tile) if run["model"] in firsts]
@@ -66,6 +67,7 @@ def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], by
             continue
         positions, rotations, scales = poses_in(np.concatenate([each for _, each in runs]), manifest["engine"]["name"])
         indexes = np.concatenate([records["variant"].astype(np.int32) + firsts[run["model"]] for run, records in runs])
+        used, indexes = np.unique(indexes, return_inverse=True)
         instancer = _prim(
             plants,
             f"Tile{number}",
@@ -77,7 +79,12 @@ def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], by
             xformOp__translate=("double3", tuple(tile["origin"])),
             xformOpOrder=("token[]", ["xformOp:translate"]),
         )
-        Sdf.RelationshipSpec(instancer, "prototypes", False).targetPathList.explicitItems = list(paths.values())
+        # Some programs find only those prototypes that lie within the instancer.
+        prototypes = [_prim(instancer, paths[at].name, "Xform") for at in used]
+        for prototype, at in zip(prototypes, used, strict=True):
+            prototype.referenceList.Prepend(Sdf.Reference(primPath=paths[at]))
+        targets = Sdf.RelationshipSpec(instancer, "prototypes", False).targetPathList
+        targets.explicitItems = [each.path for each in prototypes]
 
 
 def whole_region(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Baked:

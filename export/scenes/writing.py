@@ -6,6 +6,7 @@ from typing import Any
 
 from ..assets import Asset
 from ..cache_keys import hash_parts
+from ..claims import Owner
 from ..folder import Folder
 from ..jobs import Baked
 from ..options import MeshOptions
@@ -22,13 +23,13 @@ def scene_files(name: str, options: MeshOptions) -> list[str]:
 
 
 def scene_assets(
-    manifest: dict[str, Any], folder: Folder, contents: str, landscape: str, options: MeshOptions
+    manifest: dict[str, Any], folder: Folder, contents: str, owner: Owner, options: MeshOptions
 ) -> Iterator[Asset]:
-    """By their keys in the manifest. `contents` is a digest of all the other files, and `landscape` of the land."""
+    """By their keys in the manifest. `contents` is a digest of all the other files."""
     manifest = dict(manifest)
     if options.has_scene:
         # Two levels in one project must not declare the same classes, and both may be called Terrain.
-        token = hash_parts(manifest["name"], landscape, manifest["region"])[:8]
+        token = hash_parts(owner.prefix, owner.file, folder.path.resolve().name)[:8]
         baked: Baked = _ENGINES[options.engine].scene(manifest, token)
         yield Asset("scene", hash_parts(baked), baked.files, lambda: baked)
     if options.one_file:

@@ -12,14 +12,14 @@ import OpenEXR
 import png
 import pytest
 import trimesh
+from baked import khronos_messages, needs_validator
 from meshes import Soup, Welded, height_at
-from paths import HELPERS, ROOT
+from paths import HELPERS
 from stored import contents
 
 import karst
 from karst.__main__ import main
 
-VALIDATOR = ROOT / ".dev" / "node_modules" / "gltf-validator"
 REGION = "--region", "-20", "-20", "20", "20"
 
 
@@ -88,19 +88,12 @@ def test_an_stl_is_printable(world, run, tmp_path):
         assert solid.is_watertight and solid.is_winding_consistent and solid.volume > 40 * 40 * 15
 
 
-@pytest.mark.skipif(
-    not ((VALIDATOR.is_dir() and shutil.which("node")) or os.environ.get("CI")), reason="gltf-validator needs npm"
-)
+@needs_validator
 @pytest.mark.parametrize("material", ["colours", "weights", "textures"])
 @pytest.mark.slow
 def test_khronos_finds_no_error_or_warning(world, run, tmp_path, material):
     run("--material", material, "--texture-size", "128", "--engine", "godot", "--collision", "1", "--closed")
-    script = "require(process.argv[1]).validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[2])))"
-    script += ".then(report => console.log(JSON.stringify(report.issues.messages.filter(each => each.severity < 2))))"
-    assert (
-        json.loads(subprocess.check_output(["node", "-e", script, VALIDATOR, tmp_path / "out" / "w_0_0_LOD0.glb"]))
-        == []
-    )
+    assert khronos_messages(tmp_path / "out" / "w_0_0_LOD0.glb") == []
     assert "w_0_0-colonly" in trimesh.load_scene(tmp_path / "out" / "w_0_0_LOD0.glb").graph.nodes
 
 
@@ -151,6 +144,10 @@ def test_other_formats_come_back_in_place(bpy, world, run, tmp_path, engine, kin
     bpy.context.view_layer.update()
     obj = bpy.data.objects["w_0_0_LOD0"]
     points = np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
+    if engine == "unity":  # which mirrors x, where Blender would mirror z
+        points *= (-1, -1, 1)
+    elif engine == "unreal":  # whose nodes have no transform
+        points += tile["origin"]
     assert np.abs(world.sample(points)).max() < 0.02 and (tmp_path / "out" / tile["collision"]["file"]).is_file()
     if kind == "fbx":
         assert (b"LodGroup" in path.read_bytes()) == (engine == "unreal") and "w_0_0_LOD1" in bpy.data.objects
@@ -340,7 +337,8 @@ def test_unreal_heightmap_in_tiles(slope, run, tmp_path, kind):
     numbers = tiles[0]["engine"]
     centimetres = numbers["location"][2] + (west.ravel()[[0, 126, 127 * 126]] - 32768.0) / 128 * numbers["scale"][2]
     assert centimetres == pytest.approx([-2000, 0, -6000], abs=1) and np.array_equal(west[:, -1], east[:, 0])
-    assert numbers["location"][:2] == pytest.approx([-2000, 0]) and numbers["scale"][0] == pytest.approx(2000 / 126)
+    assert numbers["actor_location"][:2] == pytest.approx([-2000, 0])
+    assert numbers["location"][:2] == pytest.approx([-1000, 1000]) and numbers["scale"][0] == pytest.approx(2000 / 126)
     normal = next(iter(png.Reader(bytes=(tmp_path / "out" / "w_0_0_normal.png").read_bytes()).read()[2]))[:3]
     assert list(normal) == pytest.approx(np.array([-1, 2, 1]) / 6**0.5 * 127.5 + 127.5, abs=1)
 

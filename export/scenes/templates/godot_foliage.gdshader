@@ -24,6 +24,7 @@ void vertex() {
 		colour *= mix(vec3(1.0), ground * 1.35 / vec3(0.16, 0.27, 0.07), UV.x);
 		colour *= tint * vec3(0.24, 0.14, 0.1) + vec3(0.88, 0.93, 0.95);
 		colour /= max(max(max(colour.r, colour.g), colour.b) / 0.5, 1.0);
+		colour *= mix(0.5, 1.1, ramp(VERTEX.y, 0.0, 0.3)); // blades shade each other's feet
 		// Normals that point up light a meadow as its ground is lit.
 		normal = normalize(normal + vec3(0.0, 1.3, 0.0));
 	} else {

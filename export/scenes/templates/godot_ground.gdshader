@@ -1,5 +1,6 @@
 // Karst's ground: every layer of the palette, mapped from three sides and blended by height.
 shader_type spatial;
+render_mode diffuse_lambert;
 
 #include "godot_noise.gdshaderinc"
 
@@ -65,7 +66,7 @@ vec3 bed_shade(vec3 p, vec3 normal) {
 	vec3 bands = (0.6 - ramp(formation * 0.5 + bed, -0.5, 0.5)) * vec3(-0.3, -0.62, -0.9);
 	bands += (0.5 - clamp(formation * 1.7 + 0.5, 0.0, 1.0)) * vec3(0.1, -0.35, -0.7);
 	bands += (noise2(vec2(turns * 260.0, 0.0)).x + noise2(vec2(turns * 900.0, 1.0)).x) * 0.25 * vec3(0.9, 1.1, 1.3);
-	float streaks = 0.5 + mix(fractal(p / vec3(9.0, 9.0, 85.0), 4, 0.62).x, fractal(p / 55.0, 2, 0.5).x, 0.42);
+	float streaks = 0.5 + mix(fractal(p / vec3(9.0, 9.0, 85.0), 5, 0.62).x, fractal(p / 55.0, 2, 0.5).x, 0.42);
 	vec3 stains = ramp(streaks, 0.47, 0.555) * vec3(-2.35, -2.2, -2.0) + ramp(streaks, 0.46, 0.39) * vec3(0.3, -0.12, -0.8);
 	return exp2(bands * beds_bands + stains * beds_stains * ramp(abs(normal.z), 0.95, 0.6));
 }

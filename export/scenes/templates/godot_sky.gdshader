@@ -29,8 +29,8 @@ void sky() {
 	sunlight *= smoothstep(-0.03, 0.01, sun.y) * (1.0 - 0.93 * overcast);
 	float brightness = pow(height + 0.012, 0.62) * exp(min(sun.y, 0.0) * 30.0) * 1.65 * gain;
 	vec3 haze = mix(vec3(0.74, 0.66, 0.76), vec3(0.47, 0.64, 0.77), smoothstep(0.0, 0.17, sun.y));
-	haze = mix(haze, vec3(0.85), overcast * 0.8) * brightness * 0.72 + vec3(0.006, 0.01, 0.02);
-	vec3 zenith = vec3(0.05, 0.115, 0.29) * brightness + vec3(0.004, 0.007, 0.016);
+	haze = mix(haze, vec3(0.85), overcast * 0.8) * brightness * 0.85 + vec3(0.006, 0.01, 0.02);
+	vec3 zenith = vec3(0.055, 0.17, 0.36) * brightness + vec3(0.004, 0.007, 0.016);
 
 	float facing = dot(EYEDIR, sun) * 0.5 + 0.5;
 	vec3 colour = mix(zenith, haze, exp(-max(EYEDIR.y, 0.0) * 4.2));

@@ -1,5 +1,6 @@
 // Karst's bark, rocks and dripstones. An instance's custom data is the ground's colour and a tint, and its alpha the daylight.
 shader_type spatial;
+render_mode diffuse_lambert;
 
 #include "godot_plant.gdshaderinc"
 
