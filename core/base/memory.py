@@ -25,6 +25,20 @@ def release_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
+class Sweeper:
+    """Call it between jobs that leave cycles of large arrays, which Python is slow to free."""
+
+    def __init__(self, slack: int) -> None:
+        self._slack = slack
+        self._kept = 0  # bytes in use after the last sweep
+
+    def __call__(self) -> None:
+        process = psutil.Process()
+        if abs(process.memory_info().rss - self._kept) > self._slack:
+            release_memory()
+            self._kept = process.memory_info().rss
+
+
 def require_memory(what: str, size: float, way_out: str = "ask for less at a time") -> None:
     if size > allowance():
         raise KarstError(

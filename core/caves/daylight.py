@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.polylines import ramp
 from ..base.units import METRE
 from ..field.evaluate import evaluate_climate
 from ..field.material.stage import DEPTH, POINT_DAYLIGHT, POINT_ROWS, POINT_X, POINT_Z
@@ -10,7 +11,8 @@ from ..field.snapshot import Field
 from ..water.ground import has_volume_features, open_ground
 
 _HALF_LIT = 7.0  # metres from daylight
-_THINNEST_ROOF = 1.0
+_THINNEST_ROOF, _THICK_ROOF = 1.0, 5.0
+_ROOF_SHADE = 0.4  # the share of the sky that is lost even in a mouth
 _UNDERCUT = 4.0  # metres by which ledges and blocks stand out from a cliff
 
 
@@ -34,5 +36,6 @@ def daylight_shares(field: Field, points: Array, normals: Array) -> Array:
         surface[POINT_X : POINT_Z + 1] = np.rint(points[under].T * METRE)
         surface[DEPTH] = np.rint((depths - _THINNEST_ROOF).clip(0) * METRE)
         evaluate_climate(field.program_surveying(frozenset({"daylight"})), surface)
-        shares[under] = 1 / (1 + (surface[POINT_DAYLIGHT] / (_HALF_LIT * METRE)) ** 2)
+        roofed = 1 - _ROOF_SHADE * ramp(depths, _THINNEST_ROOF, _THICK_ROOF)
+        shares[under] = roofed / (1 + (surface[POINT_DAYLIGHT] / (_HALF_LIT * METRE)) ** 2)
     return shares

@@ -63,6 +63,10 @@ def test_a_sky_is_added_and_the_far_maps_follow_strokes_and_undo(tmp_path):
     run_in_a_window("sky_script", tmp_path, 900)
 
 
+def test_a_kilometre_is_baked_for_godot_by_mouse(tmp_path):
+    run_in_a_window("export_script", tmp_path, 900)
+
+
 @pytest.mark.skipif(not SOAK_MINUTES, reason="set KARST_SOAK_MINUTES to run the soak")
 def test_a_soak_leaves_nothing_behind(tmp_path):
     run_in_a_window("soak_script", tmp_path, SOAK_MINUTES * 60 + 400)

@@ -5,7 +5,7 @@ shader_type sky;
 
 uniform float cloud : hint_range(0.0, 1.0) = 0.35;
 // The sky lights the ground more than it seems to, which stands in for light that has bounced.
-uniform float fill : hint_range(0.0, 4.0) = 1.6;
+uniform float fill : hint_range(0.0, 4.0) = 1.4;
 
 vec4 clouds_at(vec3 direction, vec3 sun, vec3 sunlight, vec3 haze) {
 	vec2 overhead = direction.xz / (direction.y + 0.11);
