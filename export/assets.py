@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from .cache_keys import BAKER, hash_parts
 from .claims import Claim, Owner
 from .folder import Folder
 from .jobs import Baked
@@ -28,13 +29,13 @@ class Assets:
         return f"{self._claim.owner.prefix} {key}"
 
     def is_current(self, asset: Asset) -> bool:
-        return self._folder.current(self._key(asset.key), asset.recipe) is not None
+        return self._folder.current(self._key(asset.key), hash_parts(BAKER, asset.recipe)) is not None
 
     def write(self, asset: Asset) -> Any:
         """Returns what the manifest says of it."""
         self.recipes.append(asset.recipe)
         if not self.is_current(asset):
-            self._folder.put(self._key(asset.key), asset.recipe, *asset.make(), self._claim)
+            self._folder.put(self._key(asset.key), hash_parts(BAKER, asset.recipe), *asset.make(), self._claim)
         return self.keep(asset.key)
 
     def keep(self, key: str) -> Any:

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,22 +10,24 @@ import bpy
 
 from ..core.base.errors import KarstError
 from ..scene.materials.owned_blocks import own_key
+from . import notices
 from .assets import Assets
 from .cache_keys import hash_parts
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .folder import Folder, safe_name
 from .jobs import GROUND, PARTS, PLANTS, WATER, Baked, Source, TileJob
 from .journal import Entry
-from .layers import channels_of, layers_in
+from .layers import layers_in
 from .level.instances import plantings_of
 from .level.water import may_have_water
 from .manifest import Level
 from .options import MeshOptions, Region
 from .recipes import Recipes
+from .scenes.usd import check_usd_modules
 from .scenes.writing import scene_assets, scene_files
 from .skirts import floor_of
 from .tile_job import bake_tile
-from .tiles import Tile, tile_voxels, tiles_of
+from .tiles import tile_voxels, tiles_of
 
 MANIFEST = "manifest.json"
 # It yields None now and then while it waits, so that the bake can be cancelled.
@@ -57,6 +59,8 @@ def bake_tiles(
     options.check()
     if options.file_format == "usd" and not bpy.app.build_options.usd:
         raise KarstError("This Blender was built without USD; choose another format.")
+    if options.file_format == "usd" and options.one_file:
+        check_usd_modules()
     owner = owner_of(source, path)
     size = source.field.voxel_size
     jobs = _jobs(source, region, options, owner.prefix)
@@ -99,8 +103,11 @@ def bake_tiles(
         for asset in scene_assets(manifest, folder, contents, owner, options):
             manifest[asset.key] = assets.write(asset)
         folder.finish(claims | assets.claims, manifest)
-    if notice := " ".join(_notices(source, jobs[0], kept, recipes_of)):
-        yield Progress(len(jobs), len(jobs), reused, notice)
+        told = [*notices.of_kept_tiles(source, jobs[0], _by_part(kept)[GROUND], kept, recipes_of)]
+        told += notices.of_layers(source, jobs[0].layers)
+        told += notices.of_godots_files(manifest, folder) if options.has_godot_scene else []
+    if told:
+        yield Progress(len(jobs), len(jobs), reused, " ".join(told))
 
 
 def _reporting(steps: Generator[None, None, Any], progress: Progress) -> Generator[Progress, None, Any]:
@@ -133,24 +140,6 @@ def _by_part(entries: Mapping[str, Entry]) -> dict[str, list[Any]]:
         if entry.info:
             infos[key.partition(" ")[2] or GROUND].append(entry.info)
     return infos
-
-
-def _notices(source: Source, like: TileJob, kept: Mapping[str, Entry], recipes_of: Recipes) -> Iterator[str]:
-    tiles = _by_part(kept)[GROUND]
-    jobs = (_job_of(tile, like, source.field.voxel_size) for tile in tiles)
-    if stale := sum(
-        any(key in kept and kept[key].recipe != now for key, now in recipes_of(job).items()) for job in jobs
-    ):
-        yield f"Tiles outside this region are out of date, and may not meet the new ones: {stale} of {len(tiles)}."
-    if left_out := set(like.layers) - channels_of(like.layers).keys():
-        names = ", ".join(layer.name for layer in source.terrain.karst.palette.layers if layer.number in left_out)
-        yield f"An engine's vertices have no room for so many layers, so only the colour sets hold {names}."
-
-
-def _job_of(tile: dict[str, Any], like: TileJob, voxel_size: float) -> TileJob:
-    """The job that would bake a tile of the manifest today."""
-    corners = (round(each / voxel_size) for each in _area_of(tile))
-    return like._replace(label=tile["name"], tile=Tile(tile["column"], tile["row"], *corners), parts=PARTS)
 
 
 def _key_of(file: str, options: MeshOptions) -> str | None:

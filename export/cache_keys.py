@@ -81,4 +81,4 @@ def material_key(material: Any) -> str:
 def code_key(module: ModuleType) -> str:
     """For what a module and those beside it draw, which any release may improve."""
     files = sorted(Path(str(module.__file__)).parent.glob("*.py"))
-    return hash_parts(BAKER, [file.read_text(encoding="utf-8") for file in files])
+    return hash_parts([file.read_text(encoding="utf-8") for file in files])

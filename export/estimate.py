@@ -90,7 +90,7 @@ def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptio
     tiles = tiles_of(field, region, options.tile_size, options.world_grid)
     low, high = np.array(tiles[0].area(field.voxel_size)[:2]), np.array(tiles[-1].area(field.voxel_size)[2:])
     triangles, counts = _triangles(field, low, high), _instances(field, low, high, options)
-    each = _INSTANCE_BYTES + _GODOT_INSTANCE_BYTES * (options.has_scene and options.engine == "godot")
+    each = _INSTANCE_BYTES + _GODOT_INSTANCE_BYTES * options.has_godot_scene
     size = _ground_bytes(field, triangles, len(tiles), options) + sum(counts.values()) * each
     size += np.count_nonzero(list(counts.values())) * _MODEL_BYTES
     size *= 1.8 if options.one_file and options.file_format == "glb" else 1

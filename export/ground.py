@@ -125,6 +125,8 @@ def _described(job: TileJob, mesh: ChunkMesh, levels: list[_Level], files: list[
         "engine_position": in_engine(ENGINES[job.options.engine], origin),
         "uv_origin": uv_origin(mesh.origin, job.options).tolist(),
         "bounds": [(mesh.origin + end).tolist() for end in (positions.min(axis=0), positions.max(axis=0))],
+        "lowest": float(mesh.origin[2] + mesh.positions[:, 2].min()),  # of the surface, without skirts or walls
+        "layers": list(job.layers),
         "lods": [
             {
                 "file": file,

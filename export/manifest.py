@@ -1,5 +1,6 @@
 """The files that a bake's tiles share, and the manifest that lists everything. docs/manifest.md describes it."""
 
+import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,10 @@ class Level:
             yield
         look = palette.palette_look(source, options) | {"sheets": self._sheets and assets.write(self._sheets)}
         instances = yield from self._instances(assets, infos[PLANTS])
+        sides = (
+            high - low for tile in infos[GROUND] for low, high in zip(*(end[:2] for end in tile["bounds"]), strict=True)
+        )
+        widest = max(sides, default=tile_size)
         return {
             "name": self._name,
             "engine": {"name": options.engine, "unit": engine.unit, "advice": engine.advice},
@@ -70,7 +75,7 @@ class Level:
             "region": area,
             "tile_size": tile_size,
             "voxel_size": source.field.voxel_size,
-            "lod_distances": [_FIRST_LOD_REACH * tile_size * 2**lod for lod in range(options.lods - 1)],
+            "lod_distances": [_FIRST_LOD_REACH * widest * 2**lod for lod in range(options.lods - 1)],
             "palette": look,
             "layers": layers,
             "tiles": sorted(infos[GROUND], key=lambda tile: (tile["row"], tile["column"])),
@@ -95,19 +100,26 @@ class Level:
             "wind": source.terrain.karst.scatter.wind,
             "grass_layer": source.field.landscape.biomes.grass.layer,
             "textures": assets.write(textures_asset(source, name, options)) if has_built_in else None,
-            "models": [model for model in models if model],
+            "models": [_with_variants_of(tiles, model) for model in models if model],
             "tiles": sorted(tiles, key=_from_the_south_west),
         }
 
     def _water(self, assets: Assets, infos: Infos, area: Area) -> dict[str, Any]:
         land = self._source.field.landscape
-        has_sea = self._has_sea and any(tile["bounds"][0][2] < land.sea_level for tile in infos[GROUND])
+        has_sea = self._has_sea and any(tile.get("lowest", -math.inf) < land.sea_level for tile in infos[GROUND])
         return {
             "sea_level": land.sea_level if land.water else None,
             "sea": assets.write(sea_asset(self._name, land.sea_level, area, self._options)) if has_sea else None,
             "lakes": lakes_in(self._source, area, self._options.engine),
             "tiles": sorted(infos[WATER], key=_from_the_south_west),
         }
+
+
+def _with_variants_of(tiles: list[dict[str, Any]], model: dict[str, Any]) -> dict[str, Any]:
+    """Tiles that an earlier bake left may count on more than it has now. Those repeat the first ones."""
+    wanted = max(run["variants"] for tile in tiles for run in tile["runs"] if run["model"] == model["name"])
+    variants = model["variants"]
+    return model | {"variants": [variants[at % len(variants)] for at in range(max(wanted, len(variants)))]}
 
 
 def _from_the_south_west(tile: dict[str, Any]) -> list[float]:

@@ -95,6 +95,10 @@ class MeshOptions(Settings):
         return self.engine != "generic" and self.file_format == ENGINES[self.engine].mesh_format
 
     @property
+    def has_godot_scene(self) -> bool:
+        return self.has_scene and self.engine == "godot"
+
+    @property
     def is_furnished(self) -> bool:
         """STL is for printing, so it has the ground alone."""
         return self.file_format != "stl"

@@ -54,7 +54,7 @@ def _grid(request: _Request) -> "Array":
     segments = []
     for axis in 0, 1:
         lines = borders[axis] if len(borders[axis]) <= _MOST_LINES else borders[axis][[0, -1]]
-        along = np.linspace(*borders[1 - axis][[0, -1]], _LINE_POINTS)
+        along = np.linspace(borders[1 - axis][0], borders[1 - axis][-1], _LINE_POINTS)
         places = np.dstack(np.broadcast_arrays(lines[:, None], along)[:: 1 - 2 * axis])
         points = np.dstack([places, heights_at(field, places)])
         segments.append(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 3))

@@ -9,6 +9,9 @@ from ..core.base.units import METRE
 from ..core.caves.daylight import daylight_reach
 from ..core.field.edits.densities import painted_hash
 from ..core.scatter.placer import Placer
+from ..core.settings.scatter_kinds import GROUND_COVER
+from ..core.water.river_sheets import rows_near
+from ..core.water.standing import all_rivers
 from ..core.water.tile_sheets import waters_key
 from ..core.worldfile.version import VERSION
 from ..scene.materials.plants import layer_albedos
@@ -39,7 +42,12 @@ class Recipes:
         world = BAKER, VERSION, land.to_dict(), elevation, field.caves.content_key, field.resolution.to_dict()
         self._world = hash_parts(world, options.engine, options.file_format)
         self._ground = hash_parts(options.replace(**_NOT_OF_THE_GROUND).to_dict(), _look(source, options))
-        self._plants = hash_parts([rule.to_dict() for rule in field.scatter_rules], layer_albedos(source.terrain))
+        # A rule that is left out still keeps others away from its trunks.
+        is_cover_out = not options.ground_cover
+        rules = [
+            each for each in field.scatter_rules if each.trunk or not (is_cover_out and each.source in GROUND_COVER)
+        ]
+        self._plants = hash_parts([rule.to_dict() for rule in rules], layer_albedos(source.terrain))
         self._plant_reach = Placer(field).reach / METRE + field.voxel_size if field.scatter_rules else 0
 
     def __call__(self, job: TileJob) -> dict[str, str]:
@@ -55,7 +63,10 @@ class Recipes:
         if part == PLANTS:
             reach = max(self._plant_reach, daylight_reach(self._field))
             return self._plants, job.plantings, self._edits(job, reach), self._densities(job, reach)
-        return self._edits(job, _WATER_REACH)
+        # A river's ripples and steps depend on all of it that lies upstream.
+        area = np.reshape(job.tile.area(self._field.voxel_size), (2, 2))
+        rivers = [each.hash for each in all_rivers(self._field) if len(rows_near(each, area))]
+        return rivers, self._edits(job, _WATER_REACH)
 
     def _edits(self, job: TileJob, reach: float) -> tuple[int, ...]:
         field, tile = self._field, job.tile

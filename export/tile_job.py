@@ -17,7 +17,7 @@ _sweep = Sweeper(64 << 20)  # after Blender's exporters
 
 def _bake_plants(source: Source, job: TileJob, albedos: tuple[Colour, ...]) -> Baked:
     baked = bake_instances(source.field, job, albedos)
-    return godot_tables.with_resource(baked) if job.options.has_scene and job.options.engine == "godot" else baked
+    return godot_tables.with_resource(baked) if job.options.has_godot_scene else baked
 
 
 def bake_tile(source: Source, job: TileJob) -> dict[str, Baked]:

@@ -125,7 +125,7 @@ def lod_chain(field: Field, tile: Tile, mesh: ChunkMesh, options: MeshOptions) -
         borders = _along_borders(looks[:, is_drawn], levels[0])
         simplifier.protect(borders, _BORDER_TOLERANCE * field.voxel_size)
         # What may not go takes up some of the count. With none to spare, all other ground would be flattened.
-        least = (0 if skirts else 2 * np.count_nonzero(sides)) + len(borders) // 2
+        least = (0 if skirts else 2 * int(np.count_nonzero(sides))) + len(borders) // 2
         least = min(least, len(levels[0]) // 2)
         levels += [simplifier.reduce(max(len(levels[0]) // 4**lod, least, 1)) for lod in range(1, count)]
     return [with_triangles(mesh, triangles) for triangles in levels]

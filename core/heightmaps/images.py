@@ -1,14 +1,13 @@
 """Pixels as stored, through OpenImageIO, with no gamma and no colour management."""
 
-import importlib.util
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.bundled import bundled_module
 from ..base.errors import KarstError
 from .heightmap import check_shape
 
@@ -16,12 +15,8 @@ _GREY_TOLERANCE = 0.004  # of the range: dithering leaves grey channels a step a
 
 
 def open_image_io() -> Any:
-    # Blender has its own copy. The bpy wheel keeps that off the path until asked.
-    utilities = getattr(sys.modules.get("bpy"), "utils", None)
-    if importlib.util.find_spec("OpenImageIO") is None and hasattr(utilities, "expose_bundled_modules"):
-        utilities.expose_bundled_modules()  # type: ignore[union-attr]
     try:
-        return importlib.import_module("OpenImageIO")
+        return bundled_module("OpenImageIO")
     except ImportError as error:
         raise KarstError(f"Images need OpenImageIO, which cannot be loaded: {error}.") from error
 

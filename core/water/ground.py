@@ -78,7 +78,7 @@ def heights_at(field: Field, places: Array) -> Array:
 
 def has_volume_features(field: Field) -> bool:
     """Whether the ground is anywhere more than its heights."""
-    return np.count_nonzero(operations_in(field.program.code)["stage"] == Stage.VOLUME) > 1
+    return bool(np.count_nonzero(operations_in(field.program.code)["stage"] == Stage.VOLUME) > 1)
 
 
 def open_ground(field: Field, places: Array) -> Array:

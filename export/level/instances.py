@@ -1,7 +1,7 @@
 """A tile's plants and rocks as a table. docs/manifest.md has its format."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ MOST_VARIANTS = 256
 
 
 def record_layout() -> dict[str, Any]:
-    fields = RECORD.fields or {}
+    fields: Mapping[str, Any] = RECORD.fields or {}
     return {
         "bytes": RECORD.itemsize,
         "fields": [
@@ -127,8 +127,14 @@ def bake_instances(field: Field, job: TileJob, albedos: Sequence[Colour]) -> Bak
         "engine_position": in_engine(ENGINES[job.options.engine], origin.tolist()),
         "count": sum(map(len, tables.values())),
         "runs": [
-            {"rule": rules[rule].name, "model": model, "view_distance": rules[rule].view_distance, "count": len(table)}
-            for (rule, model, _), table in tables.items()
+            {
+                "rule": rules[rule].name,
+                "model": model,
+                "variants": variants,
+                "view_distance": rules[rule].view_distance,
+                "count": len(table),
+            }
+            for (rule, model, variants), table in tables.items()
         ],
     }
     ordered = (table[np.argsort(table["variant"], kind="stable")] for table in tables.values())

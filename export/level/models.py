@@ -15,6 +15,7 @@ from ...core.models.rocks import ROCK
 from ...core.settings.scatter_kinds import KINDS, LOD_STEP, LODS
 from ...scene.display.upload import COLOUR, UV_MAP, activate, set_attribute
 from ...scene.materials.plants import layer_albedos
+from ...shaders import plants
 from ...shaders.ground_looks import LICHEN
 from ...shaders.nodes import Node, Socket, building
 from ..assets import Asset
@@ -43,7 +44,9 @@ def _rock_shade(source: Source) -> list[float]:
 
 def model_asset(source: Source, name: str, kind: str, options: MeshOptions) -> Asset:
     shade = _rock_shade(source) if Surface.ROCK in library.surfaces_of(kind) else [1.0] * 3
-    recipe = hash_parts(code_key(library), options.engine, options.file_format, shade)
+    recipe = hash_parts(
+        code_key(library), code_key(plants), KINDS[kind], LOD_STEP, options.engine, options.file_format, shade
+    )
     make = functools.partial(_bake_kind, name, kind, shade, options)
     return Asset(f"model {kind}", recipe, [model_file(name, kind, options)], make)
 

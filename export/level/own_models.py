@@ -56,7 +56,7 @@ def _mesh_key(mesh: Any) -> list[Any]:
         *(array_of(each.uv, "vector", 2, np.float32) for each in mesh.uv_layers),
         *(array_of(each.data, "color", 4, np.float32) for each in mesh.color_attributes),
     ]
-    materials = [each and (each.name, material_key(each)) for each in mesh.materials]
+    materials = [each and each.name for each in mesh.materials]
     return [hashlib.sha256(b"".join(each.tobytes() for each in arrays)).hexdigest(), materials]
 
 
@@ -84,7 +84,11 @@ def own_model_asset(source: Source, name: str, planting: Planting, options: Mesh
     item = source.terrain.karst.scatter_rules[planting.rule]
     file = model_file(name, planting.model, options)
     with temp_scene() as stage:
-        shapes = [_mesh_key(obj.data) for obj in _variants(stage, item, planting)]
+        meshes = [obj.data for obj in _variants(stage, item, planting)]
+        materials = dict.fromkeys(each for mesh in meshes for each in mesh.materials if each)
+        recipe = hash_parts(
+            [*map(_mesh_key, meshes), *map(material_key, materials)], options.engine, options.file_format
+        )
 
     def make() -> Baked:
         with scratch_folder() as folder, temp_scene() as stage:
@@ -105,4 +109,4 @@ def own_model_asset(source: Source, name: str, planting: Planting, options: Mesh
             write_meshes(stage, objects, folder / file, options)
             return with_import_settings(Baked(files_in(folder, options), info), options)
 
-    return Asset(f"model {planting.model}", hash_parts(shapes, options.engine, options.file_format), [file], make)
+    return Asset(f"model {planting.model}", recipe, [file], make)

@@ -22,7 +22,7 @@ from ..options import MeshOptions
 from ..scenes.godot_imports import with_import_settings
 from ..temp_scene import TempScene, temp_scene
 
-_PLAIN_LOOK = {"Base Color": (0.015, 0.08, 0.1), "Alpha": 0.8, "Roughness": 0.08}
+_PLAIN_LOOK: dict[str, Any] = {"Base Color": (0.015, 0.08, 0.1), "Alpha": 0.8, "Roughness": 0.08}
 
 
 def _material(stage: TempScene, name: str) -> Any:

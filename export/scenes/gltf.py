@@ -35,6 +35,7 @@ class _Document:
     def __init__(self) -> None:
         self.lists: dict[str, list[Json]] = defaultdict(list)
         self.extensions: set[str] = set()
+        self._required: set[str] = set()
         self._chunks: list[bytes] = []
         self._length = 0
         self._views: dict[bytes, int] = {}  # of images, which several files hold
@@ -70,6 +71,7 @@ class _Document:
         if node is None:
             return None
         self.extensions.update(other.get("extensionsUsed", ()))
+        self._required.update(other.get("extensionsRequired", ()))
 
         def stored(view: Json) -> bytes:
             return bytes(data[view.get("byteOffset", 0) :][: view["byteLength"]])
@@ -78,12 +80,19 @@ class _Document:
             view = other["bufferViews"][other["accessors"][index]["bufferView"]]
             return self.add("accessors", other["accessors"][index] | {"bufferView": self._view(stored(view), view)})
 
-        def texture(index: int) -> int:
-            old = other["textures"][index]
+        def with_source(old: Json) -> Json:
+            if "source" not in old:
+                return old
             image = other["images"][old["source"]]
             if (pixels := stored(other["bufferViews"][image["bufferView"]])) not in self._views:
                 self._views[pixels] = self._view(pixels, {})
-            new = {"source": self._add_once("images", image | {"bufferView": self._views[pixels]})}
+            return old | {"source": self._add_once("images", image | {"bufferView": self._views[pixels]})}
+
+        def texture(index: int) -> int:
+            old = other["textures"][index]
+            new = dict(with_source(old))
+            if "extensions" in old:  # such as that for WebP
+                new["extensions"] = {key: with_source(each) for key, each in old["extensions"].items()}
             if "sampler" in old:
                 new["sampler"] = self._add_once("samplers", other["samplers"][old["sampler"]])
             return self._add_once("textures", new)
@@ -102,6 +111,7 @@ class _Document:
         require_memory("One file of this region", 2 * self._length, "bake a smaller region, or turn off One File")
         head = {"asset": {"version": "2.0", "generator": "Karst"}, **self.lists, **extra}
         head |= {"extensionsUsed": sorted(self.extensions)} if self.extensions else {}
+        head |= {"extensionsRequired": sorted(self._required)} if self._required else {}
         head |= {"buffers": [{"byteLength": self._length}]} if self._length else {}
         text = json.dumps(head, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
@@ -161,13 +171,17 @@ def _sun_node(sun: Json) -> Json:
 
 def whole_region(manifest: Json, read: Callable[[str], bytes]) -> Baked:
     document, water = _Document(), manifest["water"]
-    parts = {"Ground": [tile["lods"][0] for tile in manifest["tiles"]], "Water": [*water["tiles"], water["sea"]]}
-    groups = {
-        name: [document.take(read(each["file"]), each["node"]) for each in files if each]
-        for name, files in parts.items()
+
+    def placed(part: Json) -> Json | None:
+        node = document.take(read(part["file"]), part["node"])
+        return node and node | {"translation": engine_points(_Y_UP, np.array(part["origin"])).tolist()}
+
+    groups: dict[str, list[Json | None]] = {
+        "Ground": [placed(tile | tile["lods"][0]) for tile in manifest["tiles"]],
+        "Water": [placed(each) for each in (*water["tiles"], water["sea"]) if each],
+        "Plants": list(_instance_nodes(document, manifest, read)),
     }
-    groups["Plants"] = list(_instance_nodes(document, manifest, read))
-    roots = []
+    roots: list[int] = []
     for name, nodes in groups.items():
         children = [document.add("nodes", node) for node in nodes if node]
         if children or not roots:

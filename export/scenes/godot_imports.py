@@ -21,11 +21,15 @@ def _text(importer: str, kind: str, settings: dict[str, str]) -> bytes:
     return "\n".join([*lines, *(f"{name}={value}" for name, value in settings.items()), ""]).encode()
 
 
+def leaves_no_pinholes(settings: bytes) -> bool:
+    return b"meshes/force_disable_compression=true" in settings
+
+
 def with_import_settings(
     baked: Baked, options: MeshOptions, keeps_images: bool = True, slices: tuple[int, int] | None = None
 ) -> Baked:
     """Unchanged for any other engine. With `slices`, each image is a texture array of so many columns and rows."""
-    if not (options.has_scene and options.engine == "godot"):
+    if not options.has_godot_scene:
         return baked
     images = {"gltf/embedded_image_handling": _EMBED_IMAGES if keeps_images else _DISCARD_IMAGES}
     texts = {

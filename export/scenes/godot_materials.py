@@ -49,7 +49,7 @@ class GodotMaterials:
 
     def _palette(self) -> dict[str, Any]:
         palette, sea_level = self._manifest["palette"], self._manifest["water"]["sea_level"]
-        values = {name: value for name, value in palette.items() if isinstance(value, float)}
+        values: dict[str, Any] = {name: value for name, value in palette.items() if isinstance(value, float)}
         values["sea_level"] = _NO_SEA if sea_level is None else sea_level
         for role in "colour", "surface":
             values[f"{role}_maps"] = self._scene.file("CompressedTexture2DArray", palette["sheets"][role])
@@ -82,7 +82,9 @@ class GodotMaterials:
         instances = self._manifest["instances"]
         if not (textures := instances["textures"]):
             return {}
-        meadow = next((each for each in self._manifest["layers"] if each["number"] == instances["grass_layer"]), {})
+        meadow: dict[str, Any] = next(
+            (each for each in self._manifest["layers"] if each["number"] == instances["grass_layer"]), {}
+        )
         shared = {"wind": float(instances["wind"])}
         own = {
             "foliage": {"variation_scale": self._manifest["palette"]["variation_scale"]}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.base.bundled import bundled_module
 from ...core.base.errors import KarstError
 from ...core.base.files import scratch_folder, with_retries
 from ..jobs import Baked
@@ -13,6 +14,13 @@ from ..level.instances import poses_in, runs_in
 
 def file_name(name: str) -> str:
     return f"{name}.usdc"
+
+
+def check_usd_modules() -> None:
+    try:
+        bundled_module("pxr")
+    except ImportError:
+        raise KarstError("This Blender lacks USD's Python modules; use GLB for One File.") from None
 
 
 def _prim(parent: Any, name: str, kind: str, **attributes: tuple[str, Any]) -> Any:
@@ -39,18 +47,21 @@ def _add_models(root: Any, models: list[dict[str, Any]]) -> dict[tuple[str, int]
     library = Sdf.PrimSpec(root, "Models", Sdf.SpecifierClass)
     paths = {}
     for number, model in enumerate(models):
+        nodes = dict.fromkeys(lod["node"] for each in model["variants"] for lod in each["lods"])
         for variant, each in enumerate(model["variants"]):
             # The whole file is referred to, since its materials lie beside its meshes.
             prim = _refer(_prim(library, f"Model{number}_{variant}", "Xform"), model["file"])
-            for lod in (lod for other in model["variants"] for lod in other["lods"] if lod != each["lods"][0]):
-                Sdf.PrimSpec(prim, _identifier(lod["node"]), Sdf.SpecifierOver).active = False
+            for node in nodes:
+                if node != each["lods"][0]["node"]:
+                    Sdf.PrimSpec(prim, _identifier(node), Sdf.SpecifierOver).active = False
             paths[model["name"], variant] = prim.path
     return paths
 
 
 def _identifier(name: str) -> str:
     """As Blender's exporter makes it."""
-    return f"_{name}" if name[0].isdigit() else name
+    name = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in name)
+    return name if name.isidentifier() else f"_{name}"
 
 
 def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], bytes]) -> None:
@@ -88,10 +99,8 @@ def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], by
 
 
 def whole_region(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Baked:
-    try:
-        from pxr import Gf, Sdf
-    except ImportError:
-        raise KarstError("This Blender lacks USD's Python modules; use GLB for One File.") from None
+    from pxr import Gf, Sdf
+
     file, water = file_name(manifest["name"]), manifest["water"]
     layer = Sdf.Layer.CreateAnonymous()
     layer.defaultPrim = "Level"
@@ -105,6 +114,8 @@ def whole_region(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Bake
             group = prim.nameChildren.get(_identifier(tile["name"]))
             group = group or Sdf.PrimSpec(prim, _identifier(tile["name"]), Sdf.SpecifierOver)
             Sdf.PrimSpec(group, _identifier(lod["node"]), Sdf.SpecifierOver).active = False
+        if (collision := tile.get("collision")) and collision["file"] == tile["lods"][0]["file"]:
+            Sdf.PrimSpec(prim, _identifier(collision["node"]), Sdf.SpecifierOver).active = False
     waters = _prim(root, "Water", "Xform")
     for number, surface in enumerate(filter(None, [*water["tiles"], water["sea"]])):
         _refer(_prim(waters, f"Surface{number}", "Xform"), surface["file"])

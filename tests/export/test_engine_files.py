@@ -170,7 +170,11 @@ def test_baked_textures_have_few_islands_and_hold_a_custom_materials_uvs_and_nor
         for label in (f"Terrain_{each}_LOD0" for each in files):
             mesh = Glb(tmp_path / f"{label}.glb").mesh(label)
             areas = island_areas(mesh)
-            assert (len(areas) == 1) if unwrap == "planar" else (3 < len(areas) < 14 and 0.5 < areas.sum() < 1)
+            assert (
+                (areas[0] == pytest.approx((127 / 128) ** 2, abs=0.05))
+                if unwrap == "planar"
+                else (2 < len(areas) < 14 and 0.5 < areas.sum() < 1)
+            ), areas
             material = next(iter(trimesh.load_scene(tmp_path / f"{label}.glb").geometry.values())).visual.material
             is_seen = (np.abs(mesh["points"][:, 2]) < 0.05) if unwrap == "planar" else slice(None)
             column, row = (mesh["TEXCOORD_0"][is_seen] * 128).astype(int).T

@@ -16,6 +16,8 @@ from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from karst.operators.bake import last_bakes
+
 GODOT = shlex.split(os.environ.get("KARST_GODOT", "godot" if shutil.which("godot") else ""))
 needs_godot = pytest.mark.skipif(not GODOT, reason="GODOT DID NOT RUN: set KARST_GODOT to a command that starts it")
 HOSTILE = '3é "]\\\n[node name="x"]'
@@ -62,6 +64,8 @@ def test_what_godot_and_the_user_change_stays_and_does_not_stop_a_bake(level, tm
     assert rewritten(tmp_path, lambda: bake(level, tmp_path)) == set()
     bake(level, tmp_path, lods=2)
     assert settings.read_bytes() == own.read_bytes() == b"changed"
+    told = last_bakes[level.object.session_uid].next_step
+    assert "compresses 1 of" in told and "open Terrain_level.tscn" in told
     scene = (tmp_path / "Terrain_level.tscn").read_text(encoding="utf-8")
     files = re.findall(r'^\[ext_resource .*path="(.*?)"', scene, re.MULTILINE)
     assert "Terrain_1_1_LOD1.glb" in files and all((tmp_path / file).is_file() for file in files)

@@ -5,12 +5,16 @@ import pytest
 import trimesh
 from baked import AXES, Glb, bake, furnish, instances_of, khronos_messages, needs_validator, rewritten
 from objects import box, curve, new_object
+from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 from stored import contents
 from waterworks import ground_of, trough
 
 from karst.__main__ import main
+from karst.operators.bake import last_bakes
+from karst.scene.materials.owned_blocks import new_material
+from karst.shaders.nodes import Node, building
 
 BOX = (-32, -32, -999), (32, 32, 999)
 
@@ -156,6 +160,37 @@ def test_kept_tiles_keep_their_plants_and_models(bpy, level, tmp_path):
 
 
 @needs_validator
+def test_kept_tiles_outlive_a_member_and_are_named_when_the_layers_change(bpy, terrain, tmp_path):
+    group, export = bpy.data.collections.new("Props"), terrain.object.karst_export
+    material = new_material("Picture")
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "red.webp")
+    with building(material.node_tree):
+        picture = Node("TexImage", image=bpy.data.images.load(str(tmp_path / "red.webp")))
+        Node("OutputMaterial", Node("BsdfPrincipled", picture["Color"])[0])
+    for _ in range(3):
+        group.objects.link(obj := box(bpy, scale=(0.1, 0.1, 0.1)))
+        obj.data.materials.append(material)
+        obj.data.uv_layers.new()
+    terrain.add_scatter(group, density=900)
+    export.low, export.high = (0, 0), (16, 16)
+    bake(terrain, tmp_path / "out", world_grid=True, tile_size=16, one_file=True, material="weights")
+    group.objects.unlink(obj)
+    terrain.world.paint([(-9, 9, 0)], 2, 5)
+    export.low, export.high = (-16, 0), (0, 16)
+    manifest = bake(terrain, tmp_path / "out")
+    assert len(manifest["instances"]["models"][0]["variants"]) == 3
+    assert "1 of them will show the wrong ones" in last_bakes[terrain.object.session_uid].next_step
+    assert khronos_messages(tmp_path / "out" / "Terrain.glb") == []
+
+
+def test_walls_bring_no_sea_and_a_narrow_tile_keeps_its_lods_far_off(terrain, tmp_path):
+    terrain.world.landscape = terrain.world.landscape.replace(water=True, sea_level=-1)
+    terrain.object.karst_export.low, terrain.object.karst_export.high = (0, 0), (4, 60)
+    manifest = bake(terrain, tmp_path, closed=True, lods=2)
+    assert manifest["water"]["sea"] is None and manifest["lod_distances"] == [90]
+
+
+@needs_validator
 def test_one_glb_holds_the_whole_region(bpy, level, tmp_path):
     level.add_scatter("shrub", density=30)
     level.add_sky()
@@ -171,7 +206,9 @@ def test_one_glb_holds_the_whole_region(bpy, level, tmp_path):
     assert sorted(same) == list(range(len(wanted))) and gaps.max() < 1e-3 and len({obj.data for obj in plants}) <= 8
     turns = np.array([obj.matrix_world.to_quaternion() for obj in plants])
     assert np.abs((turns * wanted.rotations[same]).sum(axis=1)).min() > 0.9999
-    assert [len(bpy.data.objects[name].children) for name in ("Ground", "Water")] == [4, 4]
+    for name, parts in ("Ground", manifest["tiles"]), ("Water", manifest["water"]["tiles"]):
+        places = sorted(list(obj.matrix_world.translation) for obj in bpy.data.objects[name].children)
+        assert len(places) == 4 and places == sorted(part["origin"] for part in parts)
     assert np.array(bpy.data.objects["Sun"].matrix_world)[:3, 2] == pytest.approx(
         manifest["sun"]["direction"], abs=1e-4
     )
@@ -181,6 +218,7 @@ def test_one_usd_stage_holds_the_whole_region(bpy, level, tmp_path):
     if not bpy.app.build_options.usd:
         pytest.skip("this Blender was built without USD")
     level.add_sky()
+    level.object.name = "3 Fels²"
     manifest = bake(level, tmp_path, format="usd", one_file=True, lods=2, engine="unity")
     wanted = level.world.scatter(*BOX)
     bpy.ops.wm.read_homefile(use_empty=True)

@@ -23,7 +23,7 @@ from window_driver import (
 )
 
 LAKE, ROAD = (-80, 100), [(-200, -100), (-110, 0), (-60, 45), (-15, 90), (-18, 150)]
-ENGINE_ROW, BAKE_ROW = 42, 352  # pixels under the top of the sidebar
+ENGINE_ROW, BAKE_ROW = 42, 362  # pixels under the top of the sidebar
 
 
 def click(place):
