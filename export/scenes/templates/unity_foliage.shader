@@ -23,6 +23,7 @@ void dress(inout Corner corner, inout Spot spot)
     float3 place = swap_axes(foot_of(corner));
     float tint = corner.tint;
     float3 colour = corner.colour.rgb;
+    float rise = corner.position.y;
     if (_Kind > 1.5)
     {
         float3 ground = sum_of(corner.ground) > 0.0 ? corner.ground : float3(0.1, 0.145, 0.03);
@@ -30,6 +31,7 @@ void dress(inout Corner corner, inout Spot spot)
         colour *= lerp(1.0, ground * 1.35 / float3(0.16, 0.27, 0.07), corner.uv01.x);
         colour *= tint * float3(0.24, 0.14, 0.1) + float3(0.88, 0.93, 0.95);
         colour /= max(max(max(colour.r, colour.g), colour.b) / 0.5, 1.0);
+        colour *= lerp(0.5, 1.1, ramp(rise, 0.0, 0.3)); // blades shade each other's feet
         // Normals that point up light a meadow as its ground is lit.
         spot.normal = normalize(spot.normal + float3(0.0, 1.3, 0.0));
     }
@@ -37,6 +39,7 @@ void dress(inout Corner corner, inout Spot spot)
     {
         float warmth = fractal(place / 45.0, 2, 0.5).x * 1.3 + tint - 0.5;
         colour *= exp2(warmth * float3(0.75, 0.35, -0.05) + (frac(tint * 17.3) - 0.5) * 0.5);
+        colour *= lerp(float3(0.6, 0.55, 0.4), 1.0, ramp(rise, 0.0, 1.2)); // low leaves lie in the shade of others
     }
     spot.colour = float4(colour, corner.daylight);
     spot.a = corner.uv01;
