@@ -46,7 +46,7 @@ def scene(manifest: dict[str, Any], token: str) -> Baked:
     name = manifest["name"]
     files = {f"{name}_{ending}": _text(ending, token) for ending in _ENDINGS}
     next_step = (
-        "Put this folder in the Assets of a Unity project, 2022.3 or later, and choose "
+        "Put this folder in the Assets of a Unity project, and choose "
         f"Tools > Karst > Build Level {token}. Choose it again after each bake."
     )
     return Baked(files, {"file": f"{name}_builder.cs", "next_step": next_step})
