@@ -32,5 +32,6 @@ scene.render.resolution_x, scene.render.resolution_y, scene.render.filepath = 12
 print("Rendering...", file=sys.stderr)
 bpy.ops.render.render(write_still=True)
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"))
-print(f"Baking tiles into {folder}...", file=sys.stderr)
-sys.exit(main(["bake", str(folder / "demo.blend"), "--region", "0", "0", "128", "128", "--out", str(folder)]))
+print(f"Baking a tile and its plants into {folder}...", file=sys.stderr)
+options = "--region", "0", "0", "128", "128", "--one-file", "--no-ground-cover", "--out", str(folder)
+sys.exit(main(["bake", str(folder / "demo.blend"), *options]))

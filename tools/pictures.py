@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 from cave_pictures import bedrock, caves
+from export_pictures import godot
 from forest_pictures import forest
 from landform_pictures import landforms
 from landscape_pictures import drainage, hillshades, shaped_presets, vista
@@ -152,6 +153,7 @@ if __name__ == "__main__":
         close,
         shapes,
         erosion,
+        *[godot] * ("KARST_GODOT" in os.environ),
         *[white_mountains] * ("KARST_REFERENCE_DATA" in os.environ),
     ]
     for picture in pictures:

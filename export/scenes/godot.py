@@ -21,7 +21,7 @@ from .template_files import template
 _GODOT = ENGINES["godot"]
 _OFF, _DOUBLE_SIDED = 0, 2  # ways of casting a shadow
 _SKY_BACKGROUND, _LINEAR_TONES = 2, 0
-_SHADOW_DISTANCE = 500.0
+_SHADOW_DISTANCE = 1200.0
 _PLAIN_SUN = {"engine_direction": [-0.6, 0.6, 0.53], "colour": [1, 0.95, 0.85], "strength": 5.0, "sky": None}
 
 
@@ -116,9 +116,9 @@ def _add_daylight(level: Scene, sun: dict[str, Any], materials: GodotMaterials) 
         "light_energy": sun["strength"] / math.pi,
         "shadow_enabled": True,
         "directional_shadow_max_distance": _SHADOW_DISTANCE,
-        "directional_shadow_split_1": 0.03,
-        "directional_shadow_split_2": 0.1,
-        "directional_shadow_split_3": 0.33,
+        "directional_shadow_split_1": 0.015,
+        "directional_shadow_split_2": 0.06,
+        "directional_shadow_split_3": 0.25,
     }
     level.node(".", "Sun", "DirectionalLight3D", lamp)
     weather = sun["sky"] or {"cloud": 0.2, "haze": 0.2}

@@ -23,9 +23,9 @@ needs_godot = pytest.mark.skipif(not GODOT, reason="GODOT DID NOT RUN: set KARST
 HOSTILE = '3é "]\\\n[node name="x"]'
 
 
-def run_godot(project, *arguments, window=False):
-    display = ["xvfb-run", "-a"] if window else []
-    mode = ["--rendering-method", "gl_compatibility", "--audio-driver", "Dummy"] if window else ["--headless"]
+def run_godot(project, *arguments, renderer=None):
+    display = ["xvfb-run", "-a"] if renderer else []
+    mode = ["--rendering-method", renderer, "--audio-driver", "Dummy"] if renderer else ["--headless"]
     command = [*display, *GODOT, "--path", project, *mode, *arguments]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=True)
     assert not re.findall(r"(?:ERROR|WARNING)(?!.*V-Sync).*\n.*", done.stdout + done.stderr)
@@ -37,12 +37,12 @@ def imported(project):
     return project
 
 
-def ask(project, manifest, **questions):
+def ask(project, manifest, renderer=None, **questions):
     (asked := project / ".asked").write_text(
         json.dumps({"scene": f"res://a b/{manifest['scene']['file']}"} | questions)
     )
     probe = "--disable-render-loop", "--resolution", "192x128", "-s", HELPERS / "godot_probe.gd", "--", asked
-    run_godot(project, *probe, window="views" in questions)
+    run_godot(project, *probe, renderer=renderer)
     return json.loads((project / ".asked.answer").read_bytes())
 
 
@@ -108,6 +108,7 @@ def test_it_opens_with_its_ground_its_cave_and_all_its_instances(bpy, level, tmp
     assert len(answer["instances"]) == 3 and sorted(same) == list(range(len(wanted))) and gaps.max() < 1e-3
     turns = Rotation.from_quat(wanted.rotations, scalar_first=True).as_matrix() * wanted.scales[:, None, None]
     assert poses[..., :3] == pytest.approx(axes @ turns[same] @ axes.T, abs=0.005)
+    run_godot(tmp_path, "--editor", "--quit-after", "40", f"res://a b/{manifest['scene']['file']}")
     assert rewritten(tmp_path / "a b", lambda: bake(level, tmp_path / "a b")) == set()
 
 
@@ -120,7 +121,9 @@ def test_its_picture_is_like_blenders(bpy, level, tmp_path):
     manifest = bake(level, tmp_path / "a b")
     eye, target = np.array([(8, -28, 26), (4, 2, 0)])
     view = {"eye": (AXES["godot"] @ eye).tolist(), "target": (AXES["godot"] @ target).tolist(), "fov": 53.13}
-    ask(imported(tmp_path), manifest, views=[view | {"file": str(tmp_path / ".godot.png")}])
+    imported(tmp_path)
+    for renderer in "gl_compatibility", "forward_plus":  # the first must have no errors, and the second is compared
+        ask(tmp_path, manifest, renderer, views=[view | {"file": str(tmp_path / ".godot.png")}])
     scene = bpy.context.scene
     scene.camera.location, scene.camera.data.lens = eye, 36
     scene.camera.rotation_euler = np.arctan2(np.hypot(4, 30), 26), 0, np.arctan2(4, 30)

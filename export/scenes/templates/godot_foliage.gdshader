@@ -30,6 +30,7 @@ void vertex() {
 	} else {
 		float warmth = fractal(place / 45.0, 2, 0.5).x * 1.3 + tint - 0.5;
 		colour *= exp2(warmth * vec3(0.75, 0.35, -0.05) + (fract(tint * 17.3) - 0.5) * 0.5);
+		colour *= mix(vec3(0.6, 0.55, 0.4), vec3(1.0), ramp(VERTEX.y, 0.0, 1.2)); // low leaves lie in the shade of others
 	}
 	albedo = colour;
 	soft_normal = mat3(VIEW_MATRIX) * normal;
@@ -41,7 +42,8 @@ void fragment() {
 	// Small mipmaps blur the leaves into the gaps, which would strip a far tree bare.
 	vec2 texels = fwidth(UV) * vec2(textureSize(pattern, 0));
 	float cover = leaf.a * (1.0 + 0.12 * log2(max(max(texels.x, texels.y), 1.0)));
-	ALBEDO = surface == 2 ? albedo : albedo * leaf.rgb;
+	ALBEDO = surface == 2 ? albedo : albedo * TO_LINEAR(leaf.rgb);
+	ALBEDO = FROM_LINEAR(ALBEDO);
 	ALPHA = surface == 0 ? cover : 1.0;
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	NORMAL = normalize(soft_normal);

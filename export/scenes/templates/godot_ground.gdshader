@@ -145,10 +145,13 @@ void fragment() {
 			vec2 dx = on_plane(along_x, plane) * maps.x;
 			vec2 dy = on_plane(along_y, plane) * maps.x;
 			vec4 first = textureGrad(colour_maps, vec3(uv, places.y), dx, dy);
+			first.rgb = TO_LINEAR(first.rgb);
 			vec4 second = textureGrad(surface_maps, vec3(uv, places.y), dx, dy);
 			if (mod(places.w, 2.0) > 0.5) {
-				first.rgb = mix(first.rgb, textureGrad(colour_maps, vec3(uv / 9.3, places.y), dx / 9.3, dy / 9.3).rgb, 0.6);
-				second.rgb = mix(second.rgb, textureGrad(surface_maps, vec3(uv / 9.3, places.y), dx / 9.3, dy / 9.3).rgb, 0.6);
+				vec3 far = vec3(uv / 9.3, places.y);
+				vec3 far_albedo = textureGrad(colour_maps, far, dx / 9.3, dy / 9.3).rgb;
+				first.rgb = mix(first.rgb, TO_LINEAR(far_albedo), 0.6);
+				second.rgb = mix(second.rgb, textureGrad(surface_maps, far, dx / 9.3, dy / 9.3).rgb, 0.6);
 			}
 			albedo += first * planes[plane];
 			matt += second.ba * planes[plane];
@@ -193,6 +196,7 @@ void fragment() {
 	float depth = max(-above_sea, 0.0);
 	vec3 seen = mix(vec3(0.004, 0.035, 0.075), colour.rgb * mix(1.0, 0.5, wet), exp(depth * vec3(-0.34, -0.11, -0.07)));
 	ALBEDO = mix(seen, vec3(0.58, 0.62, 0.63), foam_at(depth, broad, fine));
+	ALBEDO = FROM_LINEAR(ALBEDO);
 	ROUGHNESS = mix(colour.a, 0.35, wet);
 	SPECULAR = 0.15;
 	NORMAL = normalize((VIEW_MATRIX * vec4(from_karst(bumped), 0.0)).xyz);

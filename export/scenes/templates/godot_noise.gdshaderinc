@@ -7,6 +7,15 @@ vec3 from_karst(vec3 v) {
 	return vec3(v.x, v.z, -v.y);
 }
 
+// The Compatibility renderer gives a shader sRGB colours, and expects them back.
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+#define TO_LINEAR(colour) pow(colour, vec3(2.2))
+#define FROM_LINEAR(colour) pow(max(colour, 0.0), vec3(1.0 / 2.2))
+#else
+#define TO_LINEAR(colour) (colour)
+#define FROM_LINEAR(colour) (colour)
+#endif
+
 float ramp(float value, float zero, float one) {
 	return clamp((value - zero) / (one - zero), 0.0, 1.0);
 }

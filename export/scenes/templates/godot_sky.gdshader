@@ -48,5 +48,5 @@ void sky() {
 	if (AT_CUBEMAP_PASS) {
 		colour = mix(colour, dot(colour, vec3(0.33)) * vec3(1.12, 0.98, 0.85), 0.36) * fill;
 	}
-	COLOR = colour;
+	COLOR = FROM_LINEAR(colour);
 }

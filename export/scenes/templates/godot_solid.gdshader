@@ -1,4 +1,5 @@
-// Karst's bark, rocks and dripstones. An instance's custom data is the ground's colour and a tint, and its alpha the daylight.
+// Karst's bark, rocks and dripstones.
+// An instance's custom data is the ground's colour and a tint, and its alpha is the daylight.
 shader_type spatial;
 render_mode diffuse_lambert;
 
@@ -21,10 +22,12 @@ void vertex() {
 void fragment() {
 	float tint = custom.a;
 	vec3 bark = texture(pattern, UV).rgb;
+	bark = TO_LINEAR(bark);
 	vec3 planes = pow(abs(facing) + 0.0001, vec3(6.0));
 	vec3 uvw = place / rock_scale;
 	vec3 rock = texture(pattern, uvw.zy).rgb * planes.x + texture(pattern, uvw.xz).rgb * planes.y;
-	rock = 2.0 * (rock + texture(pattern, uvw.xy).rgb * planes.z) / dot(planes, vec3(1.0));
+	rock = (rock + texture(pattern, uvw.xy).rgb * planes.z) / dot(planes, vec3(1.0));
+	rock = 2.0 * TO_LINEAR(rock);
 	vec3 bumps = vec3(0.0);
 	ROUGHNESS = 0.95;
 	SPECULAR = 0.15;
@@ -48,6 +51,7 @@ void fragment() {
 		ROUGHNESS = mix(0.42, 0.22, stain);
 		SPECULAR = 0.5;
 	}
+	ALBEDO = FROM_LINEAR(ALBEDO);
 	NORMAL = normalize(NORMAL + bumps * 1.5);
 	AO = mix(cave_light, 1.0, COLOR.a);
 }

@@ -88,8 +88,9 @@ void fragment() {
 	// The sky that lights the ground is brighter than the one that is seen.
 	SPECULAR = 0.3 * shown;
 	RADIANCE = vec4(vec3(0.0), mix(1.0, mix(0.62, 1.0, banks.a), daylight));
-	EMISSION = banks.rgb * banks.a * mirrored * (1.0 - foam) * shown;
+	EMISSION = TO_LINEAR(banks.rgb) * banks.a * mirrored * (1.0 - foam) * shown;
+	EMISSION = FROM_LINEAR(EMISSION);
 	AO = mix(cave_light, 1.0, daylight);
-	ALBEDO *= shown;
+	ALBEDO = FROM_LINEAR(ALBEDO * shown);
 	ALPHA = shown * mix(mix(murk, 1.0, mirrored), 1.0, foam);
 }
