@@ -95,6 +95,14 @@ def test_each_instance_keeps_its_own_colours(bake):
     assert unreal_bake.GROUND_COVER == GROUND_COVER
 
 
+def test_a_variant_may_repeat_another_or_be_empty(bake):
+    model = bake.manifest["instances"]["models"][0]
+    first, second = model["variants"][:2]
+    empty = {"lods": [lod | {"triangles": 0} for lod in second["lods"]]}
+    endings = unreal_bake.mesh_endings(model | {"variants": [first, empty, first]})
+    assert endings == dict.fromkeys((0, 2), ("_L0_V0", "_L1_V0", "_L2_V0", "_L3_V0"))
+
+
 def test_a_script_finds_its_own_manifest_in_a_shared_folder(script):
     shared = script.with_name("manifest.json")
     own = shared.read_bytes()

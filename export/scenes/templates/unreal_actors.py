@@ -102,7 +102,8 @@ def _add_batch(actor: Any, batch: Batch, mesh: Any) -> None:
 def add_plants(tile: dict[str, Any], batches: list[Batch], meshes: dict[str, dict[int, Any]]) -> None:
     actor = _spawn(unreal.Actor, "Plants", f"{tile['name']}_Plants", tile["engine_position"])
     for batch in batches:
-        if mesh := meshes[batch.model].get(batch.variant):
+        # A tile that an earlier bake left may have a model that is gone.
+        if mesh := meshes.get(batch.model, {}).get(batch.variant):
             _add_batch(actor, batch, mesh)
     # An actor that was spawned with no root has lost its place.
     actor.set_actor_location(unreal.Vector(*tile["engine_position"]), False, False)

@@ -14,7 +14,8 @@ from .unreal_bake import Bake, BuildError, content_folder, short_name
 # Unreal's reimport keeps a mesh's old LODs and materials, so what is in this folder is deleted before each run.
 TILES_FOLDER = "Tiles"
 _KEPT_FOLDERS = "Models", "Materials", "Textures"
-_MARK = "MadeByKarst"  # a key of an asset's metadata. Nothing without it is ever deleted
+# A key of an asset's metadata. It holds the asset's path, so one that the artist copies or renames is never deleted.
+_MARK = "MadeByKarst"
 _INTERCHANGE_FBX = "Interchange.FeatureFlags.Import.FBX"
 # For each kind of texture: its compression, and how a material must sample that.
 TEXTURE_KINDS = {
@@ -43,6 +44,10 @@ def _package_of(path: str) -> str:
     return path.partition(".")[0]
 
 
+def _is_claimed(asset: Any) -> bool:
+    return unreal.EditorAssetLibrary.get_metadata_tag(asset, _MARK) == asset.get_path_name()
+
+
 class Library:
     """Assets keep their paths from one run to the next, so what the artist has made with them keeps working."""
 
@@ -53,7 +58,7 @@ class Library:
         self._textures: dict[str, Any] = {}
 
     def claim(self, asset: Any) -> Any:
-        unreal.EditorAssetLibrary.set_metadata_tag(asset, _MARK, "1")
+        unreal.EditorAssetLibrary.set_metadata_tag(asset, _MARK, asset.get_path_name())
         self._current.add(_package_of(asset.get_path_name()))
         return asset
 
@@ -116,7 +121,7 @@ class Library:
     def delete(self, paths: list[str]) -> None:
         """Those of them that this script made."""
         assets = [unreal.EditorAssetLibrary.load_asset(path) for path in paths]
-        own = [each for each in assets if each and unreal.EditorAssetLibrary.get_metadata_tag(each, _MARK)]
+        own = [each for each in assets if each and _is_claimed(each)]
         if own and not unreal.EditorAssetLibrary.delete_loaded_assets(own):
             raise BuildError(f"Unreal could not delete old assets from {self.root}. Are their files read-only?")
 

@@ -113,6 +113,15 @@ def screen_sizes(radius: float, distances: Sequence[float]) -> list[float]:
     return [max([1.0, *(2 * size for size in later)]), *later]
 
 
+def mesh_endings(model: dict[str, Any]) -> dict[int, tuple[str, ...]]:
+    """How the names of each variant's LODs end, but for variants with no faces. A variant may repeat another's."""
+    return {
+        at: tuple(lod["node"].removeprefix(model["name"]) for lod in variant["lods"])
+        for at, variant in enumerate(model["variants"])
+        if variant["lods"][0]["triangles"]
+    }
+
+
 def batches_of(bake: Bake, tile: dict[str, Any]) -> list[Batch]:
     table = (bake.folder / tile["file"]).read_bytes()
     if len(table) != tile["count"] * _RECORD.size:

@@ -7,7 +7,7 @@ from typing import Any
 import unreal
 
 from .unreal_assets import TILES_FOLDER, Library
-from .unreal_bake import BuildError, asset_name, screen_sizes
+from .unreal_bake import BuildError, asset_name, mesh_endings, screen_sizes
 from .unreal_materials import Materials
 from .unreal_shaders import SURFACES
 
@@ -19,7 +19,8 @@ def _mesh_editor() -> Any:
 def _fbx_options(is_one_mesh: bool = True, with_materials: bool = False, is_solid: bool = True) -> Any:
     """All that matters is set, since the rest is as the artist last left the import dialog."""
     options = unreal.FbxImportUI()
-    is_before_5_6 = hasattr(options.static_mesh_import_data, "import_mesh_lo_ds")
+    # Later versions still have the old name, but deprecate it.
+    is_before_5_6 = not hasattr(options.static_mesh_import_data, "import_mesh_lods")
     general = {
         "automated_import_should_detect_type": False,
         "mesh_type_to_import": unreal.FBXImportType.FBXIT_STATIC_MESH,
@@ -137,7 +138,7 @@ def _mesh_named(paths: list[str], ending: str) -> Any:
 
 def model_meshes(library: Library, materials: Materials, model: dict[str, Any]) -> dict[int, Any]:
     """By variant, but for those with no faces. Each is the mesh of its first LOD, with the others added to it."""
-    variants = {at: each["lods"] for at, each in enumerate(model["variants"]) if each["lods"][0]["triangles"]}
+    variants = mesh_endings(model)
     if not variants:
         return {}
     folder = f"Models/{asset_name(model['name'])}"
@@ -145,11 +146,11 @@ def model_meshes(library: Library, materials: Materials, model: dict[str, Any]) 
     library.run_import(model["file"], folder, "SM", unreal.FbxFactory(), options)
     paths = library.paths_in(folder)
     meshes, spent = {}, []
-    for variant, lods in variants.items():
-        levels = [_mesh_named(paths, f"_L{lod}_V{variant}") for lod in range(len(lods))]
+    for endings in dict.fromkeys(variants.values()):
+        levels = [_mesh_named(paths, ending) for ending in endings]
         if not all(levels):
             raise BuildError(f"Unreal did not import every mesh of {model['file']}. The Output Log says why.")
-        meshes[variant] = mesh = levels[0]
+        meshes[endings] = mesh = levels[0]
         for lod, level in enumerate(levels):
             library.claim(level)
             # Before it is joined, since LODs share a slot where they have the same material.
@@ -163,4 +164,4 @@ def model_meshes(library: Library, materials: Materials, model: dict[str, Any]) 
                 spent.append(level.get_path_name())
         _set_lod_distances(mesh, model["lod_distances"])
     library.delete(spent)
-    return meshes
+    return {variant: meshes[endings] for variant, endings in variants.items()}
