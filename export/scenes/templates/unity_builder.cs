@@ -105,7 +105,8 @@ namespace Karst_TOKEN
             GameObject holder = Child(ground, tile["name"].Text, tile["engine_position"].Vector);
             if (tile.Has("collision")) holder.AddComponent<MeshCollider>().sharedMesh = bake.MeshOf(tile["collision"]);
             float[] distances = manifest["lod_distances"].Numbers;
-            float size = manifest["tile_size"].Number;
+            // Any size will do that keeps the shares below 1. A tile's own would not, in a region smaller than a tile.
+            float size = distances.FirstOrDefault() / 2;
             var lods = new LOD[Mathf.Min(tile["lods"].Items.Count, distances.Length + 1)];
             for (int at = 0; at < lods.Length; at++)
             {
