@@ -21,9 +21,9 @@ _SAMPLES = 2500
 _GOLDEN = (5**0.5 - 1) / 2
 _CAVE_TRIANGLES = 55  # for each voxel of a passage's length and each of its radius
 # Fitted to bakes of the presets: the bytes of a triangle's place, and those for each further number of a vertex.
-_TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (40, 1.5), "obj": (85, 10.0), "usd": (50, 6.0), "stl": (50, 0.0)}
+_TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (22, 0.8), "obj": (75, 8.0), "usd": (48, 2.0), "stl": (50, 0.0)}
 _INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
-_MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.7e6, 2.2e6, 3.5, 0.3
+_MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.8e6, 2.2e6, 3.5, 0.2
 
 
 class Estimate(NamedTuple):
@@ -84,7 +84,7 @@ def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptio
     if isinstance(options, HeightmapOptions):
         grid = grid_of(region, options, field.voxel_size)
         maps = (2 * len(layers_in(field)) + len(field.scatter_rules) / 2 + 8) * _MAP_BYTES * options.maps
-        size = grid.columns * grid.rows * options.tiles**2 * ((9 if grid.kind == "exr" else 2) + maps)
+        size = grid.columns * grid.rows * options.tiles**2 * ((4 if grid.kind == "exr" else 2) + maps)
         return Estimate(options.tiles**2, max(grid.spacing), size / 1e6)
     options.check()
     tiles = tiles_of(field, region, options.tile_size, options.world_grid)

@@ -26,7 +26,7 @@ from .top_surface import Top
 
 MAP_ENDINGS = r"(normal|holes|surface|flow|sediment|water|layer\d+|weights\d+|(weight|density)_\w+)\.png"
 MAP_ENDINGS += r"|(control|water_level)\.exr"
-_MOST_DENSITY_SAMPLES = 513  # along a tile: each costs as much as placing an instance
+_MOST_DENSITY_SAMPLES = 513  # along a tile, since each is dear
 _BATCH = 32_768
 
 

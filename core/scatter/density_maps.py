@@ -6,11 +6,13 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import METRE
+from ..field.material.stage import POINT_IN_THE_WAY
 from ..sparse.block_index import Box
+from .masks import apply_masks, layers_at, surface_table
 from .pattern import Found
 from .placer import Placer
 from .rules import Prepared
-from .sites import chosen
+from .sites import NO_SITES, chosen
 
 
 def densities_at(placer: Placer, rules: Sequence[Prepared], places: Array) -> Array:
@@ -20,13 +22,18 @@ def densities_at(placer: Placer, rules: Sequence[Prepared], places: Array) -> Ar
     sheets = placer.sheets_near(Box(int(xs.min()), int(ys.min()), 0, int(xs.max()), int(ys.max()), 0))
     # A place has no luck, so that column carries its index.
     found = Found(xs, ys, np.zeros(len(xs)), np.arange(len(xs)))
-    ground = None
-    for row, rule in zip(densities, rules, strict=True):
-        spots = placer.spots(rule, found, sheets)
-        ground = ground or placer.on_surfaces(spots)  # which is the same for every rule
-        sites = ground._replace(
-            rules=spots.rules[ground.luck], own=spots.own[ground.luck], painted=spots.painted[ground.luck]
-        )
-        sites = placer.judged(chosen(sites, sites.densities > 0))
-        row[sites.luck] = sites.densities
+    spots = [placer.spots(rule, found, sheets) for rule in rules]
+    # The ground and its layers are the same for every rule, and they take most of the time.
+    ground = placer.on_surfaces(spots[0]) if rules else NO_SITES
+    if not len(ground.xs):
+        return densities
+    surface = surface_table(ground)
+    layers = layers_at(placer.field.landscape, placer.program, surface)
+    is_free = surface[POINT_IN_THE_WAY] == 0
+    for row, rule, each in zip(densities, rules, spots, strict=True):
+        own, painted = each.own[ground.luck] * is_free, each.painted[ground.luck] * is_free
+        apply_masks(rule, surface, layers, slice(None), own, painted)
+        sites = chosen(ground._replace(rules=each.rules[ground.luck], own=own, painted=painted), own + painted > 0)
+        if len(sites.xs):
+            row[sites.luck] = placer.unbarred(sites).densities
     return densities

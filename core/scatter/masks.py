@@ -110,10 +110,15 @@ def masked(field: Field, program: Program, rules: RuleSet, sites: Sites) -> Site
     is_free = surface[POINT_IN_THE_WAY] == 0
     own, painted = sites.own * is_free, sites.painted * is_free
     for each, part in parts:
-        on_slope = _share_left(each.slope_ramps, surface[:, part])
-        painted[part] *= on_slope
-        own[part] *= on_slope * _share_left(each.other_ramps, surface[:, part])
-        if each.rule.layers:
-            share = sum(layers[layer][part] for layer in each.rule.layers if layer in layers)
-            own[part] *= np.interp(share, _LAYER_SHARES, (0, 1))
+        apply_masks(each, surface, layers, part, own, painted)
     return sites._replace(own=own, painted=painted)
+
+
+def apply_masks(each: Prepared, surface: Array, layers: LayerWeights, part: slice, own: Array, painted: Array) -> None:
+    """Thin out a part of two arrays of densities, in place."""
+    on_slope = _share_left(each.slope_ramps, surface[:, part])
+    painted[part] *= on_slope
+    own[part] *= on_slope * _share_left(each.other_ramps, surface[:, part])
+    if each.rule.layers:
+        share = sum(layers[layer][part] for layer in each.rule.layers if layer in layers)
+        own[part] *= np.interp(share, _LAYER_SHARES, (0, 1))

@@ -105,10 +105,11 @@ class Placer:
 
     def judged(self, sites: Sites) -> Sites:
         """With the densities that are left by the masks, and by water, roads and digging."""
-        if not len(sites.xs):
-            return sites
+        return self.unbarred(masked(self.field, self.program, self.rules, sites)) if len(sites.xs) else sites
+
+    def unbarred(self, sites: Sites) -> Sites:
+        """With no density where there is water, a road or dug ground, or no room."""
         field, values = self.field, self.rules.values
-        sites = masked(field, self.program, self.rules, sites)
         is_barred = is_cramped(self.rules, sites)
         is_ground = values["surface"][sites.rules] == GROUND
         if field.landscape.water or field.waters.lakes or field.waters.rivers or field.edits.shapes:
