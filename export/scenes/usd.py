@@ -1,6 +1,6 @@
 """The whole region as one USD stage, which refers to the files that the bake has written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -40,35 +40,53 @@ def _refer(prim: Any, file: str) -> Any:
     return prim
 
 
-def _add_models(root: Any, models: list[dict[str, Any]]) -> dict[tuple[str, int], Any]:
+def _object_paths(data: bytes) -> list[list[str]]:
+    """The names that lead from a file's root to each object with a mesh. Each Blender spells them its own way."""
+    from pxr import Sdf
+
+    def within(prim: Any) -> Iterator[list[str]]:
+        for child in prim.nameChildren:
+            if any(each.typeName == "Mesh" for each in child.nameChildren):
+                yield [child.name]
+            else:
+                yield from ([child.name, *path] for path in within(child))
+
+    with scratch_folder() as folder:
+        (path := folder / "part.usdc").write_bytes(data)
+        layer = Sdf.Layer.OpenAsAnonymous(str(path))
+        paths = list(within(layer.rootPrims[layer.defaultPrim]))
+        del layer  # which holds the file open
+    return paths
+
+
+def _show_only(prim: Any, objects: list[list[str]], ending: str) -> None:
+    """The whole file is referred to, since its materials lie beside its meshes."""
+    from pxr import Sdf
+
+    for path in (path for path in objects if not path[-1].endswith(ending)):
+        Sdf.CreatePrimInLayer(prim.layer, prim.path.AppendPath("/".join(path))).active = False
+
+
+def _add_models(root: Any, models: list[dict[str, Any]], read: Callable[[str], bytes]) -> dict[tuple[str, int], Any]:
     """The path of each variant's first LOD. They lie under a class, so that only their instances show."""
     from pxr import Sdf
 
     library = Sdf.PrimSpec(root, "Models", Sdf.SpecifierClass)
     paths = {}
     for number, model in enumerate(models):
-        nodes = dict.fromkeys(lod["node"] for each in model["variants"] for lod in each["lods"])
+        objects = _object_paths(read(model["file"]))
         for variant, each in enumerate(model["variants"]):
-            # The whole file is referred to, since its materials lie beside its meshes.
             prim = _refer(_prim(library, f"Model{number}_{variant}", "Xform"), model["file"])
-            for node in nodes:
-                if node != each["lods"][0]["node"]:
-                    Sdf.PrimSpec(prim, _identifier(node), Sdf.SpecifierOver).active = False
+            _show_only(prim, objects, each["lods"][0]["node"].removeprefix(model["name"]))
             paths[model["name"], variant] = prim.path
     return paths
-
-
-def _identifier(name: str) -> str:
-    """As Blender's exporter makes it."""
-    name = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in name)
-    return name if name.isidentifier() else f"_{name}"
 
 
 def _add_instances(root: Any, manifest: dict[str, Any], read: Callable[[str], bytes]) -> None:
     from pxr import Sdf, Vt
 
     instances = manifest["instances"]
-    models = _add_models(root, instances["models"])
+    models = _add_models(root, instances["models"], read)
     paths = list(models.values())
     firsts = {model: at for at, (model, variant) in enumerate(models) if not variant}
     plants = _prim(root, "Plants", "Xform")
@@ -109,13 +127,8 @@ def whole_region(manifest: dict[str, Any], read: Callable[[str], bytes]) -> Bake
     root = _prim(layer, "Level", "Xform")
     ground = _prim(root, "Ground", "Xform")
     for number, tile in enumerate(manifest["tiles"]):
-        prim = _refer(_prim(ground, f"Tile{number}", "Xform"), tile["lods"][0]["file"])
-        for lod in (lod for lod in tile["lods"][1:] if lod["file"] == tile["lods"][0]["file"]):
-            group = prim.nameChildren.get(_identifier(tile["name"]))
-            group = group or Sdf.PrimSpec(prim, _identifier(tile["name"]), Sdf.SpecifierOver)
-            Sdf.PrimSpec(group, _identifier(lod["node"]), Sdf.SpecifierOver).active = False
-        if (collision := tile.get("collision")) and collision["file"] == tile["lods"][0]["file"]:
-            Sdf.PrimSpec(prim, _identifier(collision["node"]), Sdf.SpecifierOver).active = False
+        first = tile["lods"][0]["file"]
+        _show_only(_refer(_prim(ground, f"Tile{number}", "Xform"), first), _object_paths(read(first)), "_LOD0")
     waters = _prim(root, "Water", "Xform")
     for number, surface in enumerate(filter(None, [*water["tiles"], water["sea"]])):
         _refer(_prim(waters, f"Surface{number}", "Xform"), surface["file"])

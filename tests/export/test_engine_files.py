@@ -169,12 +169,12 @@ def test_baked_textures_have_few_islands_and_hold_a_custom_materials_uvs_and_nor
         bake(terrain, tmp_path, material="textures", texture_size=128, tile_size=32, unwrap=unwrap)
         for label in (f"Terrain_{each}_LOD0" for each in files):
             mesh = Glb(tmp_path / f"{label}.glb").mesh(label)
-            areas = island_areas(mesh)
-            assert (
-                (areas[0] == pytest.approx((127 / 128) ** 2, abs=0.05))
-                if unwrap == "planar"
-                else (2 < len(areas) < 14 and 0.5 < areas.sum() < 1)
-            ), areas
+            if unwrap == "planar":
+                shares = (mesh["points"][:, :2] - mesh["points"][:, :2].min(axis=0)) / 32 * (1, -1) + (0, 1)
+                assert mesh["TEXCOORD_0"] * 128 == pytest.approx(shares * 127 + 0.5, abs=1e-3)
+            else:
+                areas = island_areas(mesh)
+                assert 2 < len(areas) < 14 and 0.5 < areas.sum() < 1
             material = next(iter(trimesh.load_scene(tmp_path / f"{label}.glb").geometry.values())).visual.material
             is_seen = (np.abs(mesh["points"][:, 2]) < 0.05) if unwrap == "planar" else slice(None)
             column, row = (mesh["TEXCOORD_0"][is_seen] * 128).astype(int).T
