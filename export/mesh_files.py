@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ..core.base.files import with_retries
+from ..core.base.memory import freeing_cycles
 from .options import MeshOptions
 from .temp_scene import TempScene
 
@@ -98,7 +99,7 @@ def write_meshes(stage: TempScene, objects: list[Any], path: Path, options: Mesh
     operator, arguments = _arguments(objects, options, linear)
     logging.disable(logging.WARNING)
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), freeing_cycles():
             stage.run(operator, objects, filepath=str(path), **arguments)
     finally:
         logging.disable(logging.NOTSET)

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from ..core.base.memory import Sweeper
 from ..core.models.model import Colour
 from ..scene.materials.plants import layer_albedos
 from .ground import bake_ground
@@ -12,8 +11,6 @@ from .level.water import bake_water
 from .scenes import godot_tables
 from .scenes.godot_imports import with_import_settings
 
-_sweep = Sweeper(64 << 20)  # after Blender's exporters
-
 
 def _bake_plants(source: Source, job: TileJob, albedos: tuple[Colour, ...]) -> Baked:
     baked = bake_instances(source.field, job, albedos)
@@ -22,7 +19,6 @@ def _bake_plants(source: Source, job: TileJob, albedos: tuple[Colour, ...]) -> B
 
 def bake_tile(source: Source, job: TileJob) -> dict[str, Baked]:
     """By part. The plants need no Blender, so they are placed while its exporter writes the ground."""
-    _sweep()
     with ThreadPoolExecutor(1, "karst-bake") as thread:
         plants = PLANTS in job.parts and thread.submit(_bake_plants, source, job, layer_albedos(source.terrain))
         bakers = (GROUND, bake_ground), (WATER, bake_water)

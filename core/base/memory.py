@@ -5,6 +5,7 @@ import ctypes
 import functools
 import gc
 import sys
+from collections.abc import Iterator
 
 import psutil
 
@@ -25,18 +26,17 @@ def release_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
-class Sweeper:
-    """Call it between jobs that leave cycles of large arrays, which Python is slow to free."""
-
-    def __init__(self, slack: int) -> None:
-        self._slack = slack
-        self._kept = 0  # bytes in use after the last sweep
-
-    def __call__(self) -> None:
-        process = psutil.Process()
-        if abs(process.memory_info().rss - self._kept) > self._slack:
-            release_memory()
-            self._kept = process.memory_info().rss
+@contextlib.contextmanager
+def freeing_cycles() -> Iterator[None]:
+    """For work that leaves large arrays in cycles. They stay in the youngest generation, which is quick to collect."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+        gc.collect(0)
 
 
 def require_memory(what: str, size: float, way_out: str = "ask for less at a time") -> None:
