@@ -14,6 +14,7 @@ from . import notices
 from .assets import Assets
 from .cache_keys import hash_parts
 from .claims import UNSAVED, Area, Claim, Owner, relative_name
+from .estimate import estimate
 from .folder import Folder, safe_name
 from .jobs import GROUND, PARTS, PLANTS, WATER, Baked, Source, TileJob
 from .journal import Entry
@@ -23,6 +24,7 @@ from .level.water import may_have_water
 from .manifest import Level
 from .options import MeshOptions, Region
 from .recipes import Recipes
+from .scenes.gltf import check_fits
 from .scenes.usd import check_usd_modules
 from .scenes.writing import scene_assets, scene_files
 from .skirts import floor_of
@@ -56,11 +58,7 @@ def bake_tiles(
     source: Source, region: Region, options: MeshOptions, path: Path, overwrite: bool = False, runner: Runner = run_here
 ) -> Generator[Progress, None, None]:
     """Yields after each tile, and may be abandoned there: a later run goes on from what is on disk."""
-    options.check()
-    if options.file_format == "usd" and not bpy.app.build_options.usd:
-        raise KarstError("This Blender was built without USD; choose another format.")
-    if options.file_format == "usd" and options.one_file:
-        check_usd_modules()
+    _check(source, region, options)
     owner = owner_of(source, path)
     size = source.field.voxel_size
     jobs = _jobs(source, region, options, owner.prefix)
@@ -108,6 +106,16 @@ def bake_tiles(
         told += notices.of_godots_files(manifest, folder) if options.has_godot_scene else []
     if told:
         yield Progress(len(jobs), len(jobs), reused, " ".join(told))
+
+
+def _check(source: Source, region: Region, options: MeshOptions) -> None:
+    options.check()
+    if options.file_format == "usd" and not bpy.app.build_options.usd:
+        raise KarstError("This Blender was built without USD; choose another format.")
+    if options.one_file and options.file_format == "usd":
+        check_usd_modules()
+    elif options.one_file and not options.simplify:
+        check_fits(estimate(source.field, region, options).triangles)
 
 
 def _reporting(steps: Generator[None, None, Any], progress: Progress) -> Generator[Progress, None, Any]:

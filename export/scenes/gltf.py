@@ -22,6 +22,7 @@ from ..level.instances import poses_in, runs_in
 _INSTANCING, _LIGHTS = "EXT_mesh_gpu_instancing", "KHR_lights_punctual"
 _Y_UP = ENGINES["godot"]  # whose axes are glTF's
 _LARGEST = 2**32 - 2**26  # bytes of data, which leaves room for the rest of a file whose length has 32 bits
+_TRIANGLE_BYTES = 26  # at least
 _FLOAT = 5126
 _LUX_PER_WATT = 683
 Json = dict[str, Any]
@@ -29,6 +30,16 @@ Json = dict[str, Any]
 
 def file_name(name: str) -> str:
     return f"{name}.glb"
+
+
+def _check_length(length: int) -> None:
+    if length > _LARGEST:
+        raise KarstError("A GLB holds 4 GB at most; bake a smaller region, Simplify it, or turn off One File.")
+
+
+def check_fits(triangles: int) -> None:
+    """Refuse before a long bake what would be refused at its end."""
+    _check_length(triangles * _TRIANGLE_BYTES)
 
 
 class _Document:
@@ -51,8 +62,7 @@ class _Document:
         return self._shared[key]
 
     def _view(self, data: bytes, like: Json) -> int:
-        if self._length + len(data) > _LARGEST:
-            raise KarstError("A GLB holds 4 GB at most; bake a smaller region, Simplify it, or turn off One File.")
+        _check_length(self._length + len(data))
         view = like | {"buffer": 0, "byteOffset": self._length, "byteLength": len(data)}
         self._chunks.append(data + bytes(-len(data) % 4))
         self._length += len(self._chunks[-1])

@@ -229,6 +229,9 @@ def test_files_that_karst_did_not_write_are_kept(world, run, tmp_path, capsys):
         ("--tile-size 0", "tile_size"),
         ("--region 0 0 9000 9000 --tile-size 9000", "too large"),
         ("--format obj --material weights", "OBJ"),
+        ("--region 0 0 12000 12000 --one-file", "4 GB"),
+        ("--format fbx --one-file", "GLB or USD"),
+        ("--far-map 8", "far_map"),
         ("--jobs 0", "--jobs"),
     ],
 )
