@@ -72,7 +72,6 @@ def _worked_out(request: _Request) -> Preview:
 
 class _Previews:
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "karst-preview")
         self._asked: _Request | None = None
         self._job: Future[Preview] | None = None
         self._shown: tuple[int, Preview] = 0, Preview()
@@ -91,7 +90,9 @@ class _Previews:
             job, self._job = self._job, None
             self._shown = self._asked.terrain, job.result()
         if request != self._asked and not self._job:
-            self._asked, self._job = request, self._thread.submit(_worked_out, request)
+            thread = ThreadPoolExecutor(1, "karst-preview")
+            self._asked, self._job = request, thread.submit(_worked_out, request)
+            thread.shutdown(wait=False)  # it ends with its job
             if not bpy.app.timers.is_registered(self._poll):
                 bpy.app.timers.register(self._poll, first_interval=_POLL_SECONDS)
         return self._shown[1] if self._shown[0] == obj.session_uid else Preview()
