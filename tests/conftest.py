@@ -32,8 +32,7 @@ def bpy():
     import bpy
 
     karst.register()
-    # Blender remembers that a file was opened without its interface, and would keep the last test's viewport.
-    bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=True)
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
     bpy.data.batch_remove([bpy.data.objects["Cube"], bpy.data.objects["Light"], bpy.data.meshes["Cube"]])
     return bpy
 

@@ -35,6 +35,8 @@ def gpu():
 @pytest.fixture
 def viewport(gpu, bpy):
     viewport = leading_viewport()
+    # Once the command has opened a .blend without its interface, Blender keeps the viewport from test to test.
+    viewport.space.overlay.show_overlays = True
     area = next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
     with bpy.context.temp_override(area=area, region=viewport.region):
         yield viewport
