@@ -13,7 +13,7 @@ from ..water.filling import grown
 from ..water.lake_sheets import lake_sheet
 from ..water.river_sheets import river_sheet
 from ..water.sheets import WaterMesh, joined_sheets
-from ..water.standing import all_rivers, meets, standing_lakes
+from ..water.standing import all_rivers, lakes_meeting, meets
 from .cutaway import sheet_outside
 from .workers import Job, Workers
 
@@ -29,7 +29,7 @@ def water_mesh(field: Field, viewer: Array, view: LodSettings) -> WaterMesh | No
     cut = field.cut
     field = field.with_cut(None)  # or the water would find no bed there
     box = viewer[:2] + np.array([[-1], [1]]) * view.view_distance
-    lakes = [lake for lake in standing_lakes(field, box).values() if meets(lake.box, box)]
+    lakes = lakes_meeting(field, box)
     sheets = [lake_sheet(field, lake, viewer, view) for lake in lakes]
     sheets += [river_sheet(field, rivers, lakes, viewer, view) for rivers in all_rivers(field)]
     sheets += cave_sheets(field, viewer)

@@ -17,23 +17,27 @@ _ACROSS = np.linspace(-1, 1, 7)
 _FARTHEST = 500.0  # beyond this, the ground is too coarse to have their beds
 
 
-def cave_sheets(field: Field, viewer: Array) -> Iterator[Sheet]:
+def _wet_sweeps(field: Field) -> Iterator[Array]:
+    """The sections of each that has any water, in metres."""
     rows = field.caves.sections
     for span in spans_of(rows[:, CAVE_NUMBER]) if rows[:, CAVE_WET].any() else ():
-        table = rows[span] / METRE
+        if rows[span, CAVE_WET].any():
+            yield rows[span] / METRE
+
+
+def cave_sheets(field: Field, viewer: Array) -> Iterator[Sheet]:
+    for table in _wet_sweeps(field):
         away = np.linalg.norm(table[:, :3] - viewer, axis=1)
-        if table[:, CAVE_WET].any() and away.min() < _FARTHEST:
+        if away.min() < _FARTHEST:
             yield _ribbon(field, table, away)
 
 
 def cave_sheets_in(field: Field, box: Array) -> Iterator[Sheet]:
     """Those that come near a (2, 2) box, whole."""
-    rows = field.caves.sections
-    for span in spans_of(rows[:, CAVE_NUMBER]) if rows[:, CAVE_WET].any() else ():
-        table = rows[span] / METRE
+    for table in _wet_sweeps(field):
         reach = table[:, CAVE_WET].max() + 2 * WATER_BANK / METRE
         around = np.array([table[:, :2].min(axis=0) - reach, table[:, :2].max(axis=0) + reach])
-        if table[:, CAVE_WET].any() and meets(around, box):
+        if meets(around, box):
             yield _ribbon(field, table, np.zeros(len(table)))
 
 

@@ -70,6 +70,11 @@ def standing_lakes(field: Field, box: Array | None = None) -> dict[LakeMask, Lak
     return lakes
 
 
+def lakes_meeting(field: Field, box: Array) -> list[LakeMask]:
+    """As they stand, those that reach a (2, 2) box."""
+    return [lake for lake in standing_lakes(field, box).values() if meets(lake.box, box)]
+
+
 def all_rivers(field: Field) -> list[Rivers]:
     every = field.waters.rivers, *(shape.rivers for shape in field.edits.shapes.list)
     return [rivers for rivers in every if rivers]

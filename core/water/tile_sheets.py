@@ -13,7 +13,7 @@ from .filling import grown
 from .lake_sheets import lake_sheet_in
 from .river_sheets import river_sheet_in, rows_near
 from .sheets import Sheet
-from .standing import all_rivers, meets, standing_lakes
+from .standing import all_rivers, lakes_meeting, meets, standing_lakes
 
 _MARGIN = 40.0  # metres around a box, within which water and ground may matter to its surface
 
@@ -83,8 +83,7 @@ def _clipped(corners: Array, axis: int, limit: float, sign: int) -> Array:
 
 def water_surface(field: Field, box: Array) -> WaterSurface | None:
     """That of the lakes, rivers and cave streams over a (2, 2) box. The sea is not in it."""
-    near = grown(box, 0, _MARGIN)
-    lakes = [lake for lake in standing_lakes(field, near).values() if meets(lake.box, near)]
+    lakes = lakes_meeting(field, grown(box, 0, _MARGIN))
     flowing = [
         *(river_sheet_in(field, rivers, lakes, box) for rivers in all_rivers(field)),
         *cave_sheets_in(field, box),

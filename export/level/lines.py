@@ -12,7 +12,7 @@ from ...core.caves.network import passages_of
 from ...core.settings.shapes import ShapeOptions
 from ...core.shapes.curves import RADIUS
 from ...core.water.features import lake_of, rivers_of
-from ...core.water.standing import meets, standing_lakes
+from ...core.water.standing import lakes_meeting
 from ...scene.properties import generate
 from ...scene.properties.shapes import members_of
 from ...scene.runtime import registry
@@ -90,8 +90,7 @@ def lines_of(source: Source, area: Area, engine: str) -> dict[str, Any]:
 
 
 def lakes_in(source: Source, area: Area, engine: str) -> list[dict[str, Any]]:
-    box = np.reshape(area, (2, 2))
-    lakes = (lake_of(source.field, each) for each in standing_lakes(source.field, box).values() if meets(each.box, box))
+    lakes = (lake_of(source.field, each) for each in lakes_meeting(source.field, np.reshape(area, (2, 2))))
     return [
         {"level": level, **_points(np.column_stack([outline, np.full(len(outline), level)]), engine)}
         for level, outline in lakes

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.quads import edges_of
 from ...core.models.library import models_of, surfaces_of
 from ...core.models.model import Model, Surface, joined
 from ...core.settings.scatter_kinds import LODS
@@ -32,10 +33,7 @@ def _buffers(kind: str) -> _Buffers:
     is_foliage = np.zeros(len(whole.positions), bool)
     is_foliage[whole.triangles[np.isin(whole.surfaces, (Surface.CARDS, Surface.LEAVES))]] = True
     whole.colours[is_foliage] *= SOLID_GAIN
-    starts, ends = whole.triangles.astype(np.int64), np.roll(whole.triangles, -1, axis=1).astype(np.int64)
-    keys = np.minimum(starts, ends) * len(whole.positions) + np.maximum(starts, ends)
-    keys, corner_edges = np.unique(keys.reshape(-1), return_inverse=True)
-    edges = np.stack(np.divmod(keys, len(whole.positions)), axis=-1)
+    edges, corner_edges = edges_of(whole.triangles)
     numbers = np.repeat(np.arange(len(models)), [len(model.triangles) for model in models])
     slots = np.zeros(len(Surface), int)
     slots[list(surfaces_of(kind))] = range(len(surfaces_of(kind)))

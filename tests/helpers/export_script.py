@@ -6,14 +6,13 @@ import time
 import bpy
 from window_driver import (
     OUT,
+    click,
     in_view,
     look,
     module,
-    pixel,
     press,
     run,
     screenshot,
-    send,
     settled,
     show_tab,
     terrain,
@@ -24,11 +23,6 @@ from window_driver import (
 
 LAKE, ROAD = (-80, 100), [(-200, -100), (-110, 0), (-60, 45), (-15, 90), (-18, 150)]
 ENGINE_ROW, BAKE_ROW = 42, 362  # pixels under the top of the sidebar
-
-
-def click(place):
-    yield from send("MOUSEMOVE", at=(at := pixel(*place)))
-    yield from press("LEFTMOUSE", at=at)
 
 
 def in_sidebar(row, *keys):

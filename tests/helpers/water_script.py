@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from window_driver import (
     OUT,
+    click,
     drag,
     ground,
     in_view,
@@ -37,11 +38,6 @@ def world():
 
 def shapes():
     return live().state.stored.edits.shapes.list
-
-
-def click(place):
-    yield from send("MOUSEMOVE", at=(at := pixel(*place)))
-    yield from press("LEFTMOUSE", at=at)
 
 
 def trace(places):

@@ -113,6 +113,11 @@ def pixel(x, y):
     return at - Vector((region.width // 2, region.height // 2))
 
 
+def click(place):
+    yield from send("MOUSEMOVE", at=(at := pixel(*place)))
+    yield from press("LEFTMOUSE", at=at)
+
+
 def look(eye, target):
     seen = view()[0].spaces.active.region_3d
     seen.view_rotation = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y")
