@@ -15,7 +15,7 @@ _COMMANDS = {
     "quick": "run the tests that are not slow and need no graphics driver",
     "windows": "run the Windows tests under Wine; other arguments are test files, or go to pytest",
     "lint": "run ruff, mypy and import-linter",
-    "build": "make the extension zips in dist/; other arguments choose platforms",
+    "build": "make the extension zips in dist/; --platform and --python choose among them",
     "validate": "run Blender's `extension validate` on each zip in dist/",
     "release": "check a tag, and with --index write the repository's index; see tools/release.py",
     "bench": "run the benchmarks; other arguments choose among them",

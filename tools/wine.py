@@ -46,7 +46,8 @@ def set_up() -> None:
         ready.touch()
     target = "--upgrade", f"--target={_SITE}", "--platform=win_amd64", "--only-binary=:all:"
     install_once(Path(sys.executable), _FOLDER, ("test", "wine"), *target)
-    zips.wheels_for("windows-x64")  # so that a test can build the zip without Wine's pip
+    (zip_target,) = zips.targets("windows-x64", "3.11")
+    zips.wheels_for(zip_target)  # so that a test can build the zip without Wine's pip
     (_SITE / "karst").unlink(missing_ok=True)
     (_SITE / "karst").symlink_to(ROOT, target_is_directory=True)
 

@@ -1,4 +1,6 @@
+import functools
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,13 +21,27 @@ pytestmark = [
 ]
 
 
+@functools.cache
+def blenders_python():
+    """Its version, which need not be that of the Python that runs the tests."""
+    script = "import sysconfig; print('Its Python is', sysconfig.get_python_version())"
+    printed = subprocess.check_output([*BLENDER, "--background", "--factory-startup", "--python-expr", script])
+    return re.search(r"Its Python is ([\d.]+)", printed.decode())[1]
+
+
 def run_in_a_window(script, tmp_path, seconds):
     """From the built zip, in an empty profile."""
     out, env = (
         Path(os.environ.get("KARST_SCREENSHOTS", tmp_path)),
         os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)},
     )
-    build = sys.executable, ROOT / "tools" / "zips.py", tmp_path, "linux-x64"
+    build = (
+        sys.executable,
+        ROOT / "tools" / "zips.py",
+        tmp_path,
+        "--platform=linux-x64",
+        f"--python={blenders_python()}",
+    )
     archive = subprocess.check_output(build, text=True).splitlines()[-1]
     install = "--command", "extension", "install-file", "-r", "user_default", "--enable", archive
     subprocess.run([*BLENDER, *install], env=env, check=True)
