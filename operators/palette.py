@@ -1,15 +1,18 @@
 """Editing the list of palette layers."""
 
+import os
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
 
+from ..core.base.errors import printable
 from ..core.chunks.style import MAX_BLENDED
 from ..scene.materials import palette
+from ..scene.materials.map_names import IMAGE_SUFFIXES
 from ..scene.materials.materials import Materials
 from ..scene.properties.active import required_object
-from .base import TerrainOperator, active_stream, choose_file, path_property
+from .base import TerrainOperator, active_stream, choose_file, file_filter, path_property
 
 
 class KARST_OT_add_layer(TerrainOperator):
@@ -23,18 +26,26 @@ class KARST_OT_add_layer(TerrainOperator):
 
 
 class KARST_OT_add_layer_from_folder(TerrainOperator):
-    """Add a layer from a folder of maps, named as ambientCG and Poly Haven name them"""
+    """Add a layer from a texture set: choose its folder, its zip, or one of its images"""
 
     bl_idname = "karst.add_layer_from_folder"
     bl_label = "Add Layer from Folder"
     bl_options = {"UNDO"}
     directory: path_property("DIR_PATH")
+    filepath: path_property()
+    filter_glob: file_filter(".zip", *IMAGE_SUFFIXES)
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
         return choose_file(self, context)
 
+    def chosen_path(self) -> str:
+        file, folder = bpy.path.abspath(self.filepath), bpy.path.abspath(self.directory)
+        # The file browser may still hold the name of a file in a folder that it has left.
+        return folder if folder and not os.path.exists(file) else file
+
     def run(self, context: Any) -> None:
-        layer = palette.add_layer_from_folder(required_object(context), bpy.path.abspath(self.directory))
+        layer = palette.add_layer_from_folder(required_object(context), self.chosen_path())
+        self.report({"INFO"}, printable(f"Added {layer.name}: {palette.describe_maps(layer)}"))
         if missing := palette.missing_images(layer):
             self.report({"WARNING"}, f"Cannot read {', '.join(missing)}")
 

@@ -6,7 +6,7 @@ import bpy
 
 from ..scene.materials.palette import active_layer, missing_images
 from ..shaders.dither import can_fade
-from ..shaders.packing import MAPS
+from ..shaders.packing import GREY_MAPS, MAPS
 from .base import Panel, draw_message, draw_properties, section
 
 
@@ -49,6 +49,10 @@ class KARST_PT_palette(Panel):
         if layer.source == "images":
             for name in MAPS:
                 layout.template_ID(layer, f"{name}_map", open="image.open", text=name.title())
+                if name in GREY_MAPS and getattr(layer, f"{name}_map"):
+                    row = layout.row(align=True)
+                    row.prop(layer, f"{name}_channel", text="Channel")
+                    row.prop(layer, f"{name}_invert", text="Invert", toggle=True)
             layout.prop(layer, "normal_format")
             layout.operator("karst.reload_layer", icon="FILE_REFRESH")
         if body := section(layout, "Strengths"):

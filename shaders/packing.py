@@ -17,6 +17,7 @@ from ..core.jit.kernel_cache import root
 from . import cover_textures, patterns, rock_textures, soil_textures, strewing, textures
 
 MAPS = ("albedo", "normal", "roughness", "occlusion", "height")
+GREY_MAPS = MAPS[2:]  # each needs one channel, so an image may hold several
 MAX_SIDE = 4096
 # Every module that draws the built-in layers. A change to any of them makes the cached images stale.
 LAYER_SOURCES = textures, cover_textures, rock_textures, soil_textures, patterns, strewing
@@ -53,6 +54,15 @@ def stored_map(image: Any, name: str) -> Array:
     is_srgb = image.colorspace_settings.name == "sRGB"
     encode = (image.is_float or not is_srgb) if name == "albedo" else (image.is_float and is_srgb)
     return to_srgb(pixels) if encode and (image.is_float or "Linear" in image.colorspace_settings.name) else pixels
+
+
+def stored_channel(image: Any, channel: str) -> Array:
+    """[row, column, 1]: R, G, B or A as the file has it. A grey image is the same in all three colours."""
+    if channel == "A":
+        pixels = pixels_of(image)
+        return pixels[..., 3:].copy() if image.channels == 4 else np.ones_like(pixels[..., :1])
+    colours = stored_map(image, "data")
+    return colours[..., [min("RGB".index(channel), colours.shape[2] - 1)]]
 
 
 def resized(values: Array, shape: tuple[int, int]) -> Array:

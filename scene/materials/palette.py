@@ -1,31 +1,23 @@
 """Adding, removing and loading the layers of a palette."""
 
 import os
-import re
-from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
-from ...core.base.files import as_path, os_errors_as_karst
+from ...core.base.files import as_path
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
-from ...shaders.packing import MAPS, built_in, built_in_name, pack, stored_map, thumbnail
+from ...shaders.packing import GREY_MAPS, MAPS, built_in, built_in_name, pack, stored_channel, stored_map, thumbnail
 from ..common.change_tracking import quietly, settings_changed
 from .built_in_layers import LAYER_DEFAULTS, layer_title
+from .map_files import load_set
 from .materials import Materials, check_has_layers
 from .plants import repair_plants
 
 _ON_DEMAND = tuple(LAYER_DEFAULTS)[6:]  # scripts count on the numbers that follow the first six layers
-_MAP_WORDS = {
-    "albedo": ("albedo", "basecolor", "basecolour", "color", "colour", "diffuse", "diff", "col", "alb"),
-    "normal": ("normalgl", "normaldx", "normal", "nor", "nrm", "norm"),
-    "roughness": ("roughness", "rough", "rgh"),
-    "occlusion": ("ambientocclusion", "occlusion", "ao"),
-    "height": ("height", "displacement", "disp", "bump"),
-}
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".exr", ".tga", ".bmp", ".webp")
 
 
 def add_default_layers(obj: Any) -> None:
@@ -41,13 +33,18 @@ def add_default_layers(obj: Any) -> None:
     obj.karst.palette.active = 0
 
 
-def _new_layer(palette: Any, name: str) -> Any:
+def _free_number(palette: Any) -> int:
     free = set(range(PALETTE_SIZE)) - {layer.number for layer in palette.layers}
     if not free:
         raise KarstError(f"The palette has {PALETTE_SIZE} layers, which is the limit; remove one first.")
+    return min(free)
+
+
+def _new_layer(palette: Any, name: str) -> Any:
+    number = _free_number(palette)
     layer = palette.layers.add()
     layer.name = name
-    layer.number = min(free)
+    layer.number = number
     palette.active = len(palette.layers) - 1
     return layer
 
@@ -98,11 +95,16 @@ def repair_palette(obj: Any) -> None:
     repair_plants(obj)
 
 
+def _is_on_disk(image: Any) -> bool:
+    return os.path.isfile(bpy.path.abspath(image.filepath, library=image.library))
+
+
 def reload_layer(layer: Any) -> None:
     if missing := missing_images(layer):
         raise KarstError(f"Cannot read {', '.join(missing)}; the layer keeps the maps that it had.")
     for name in MAPS:
-        if (image := getattr(layer, f"{name}_map")) and image.source == "FILE" and not image.is_dirty:
+        image = getattr(layer, f"{name}_map")
+        if image and image.source == "FILE" and not image.is_dirty and _is_on_disk(image):
             image.reload()
     repack(layer)
     Materials(layer.id_data).update()
@@ -136,19 +138,36 @@ def missing_images(layer: Any) -> list[str]:
     return [
         image.name
         for image in images
-        if image
-        and image.source == "FILE"
-        and not image.packed_file
-        and not (os.path.isfile(bpy.path.abspath(image.filepath, library=image.library)) and image.size[0])
+        if image and image.source == "FILE" and not image.packed_file and not (_is_on_disk(image) and image.size[0])
     ]
+
+
+def _keep_channels_apart(layer: Any) -> None:
+    """Stop Blender from dropping the alpha of a packed map, or multiplying the other channels by it."""
+    for name in GREY_MAPS:
+        image = getattr(layer, f"{name}_map")
+        is_packed = image and getattr(layer, f"{name}_channel") != "R"
+        # The change reads the file again, which would lose unsaved paint.
+        can_change = is_packed and image.source == "FILE" and image.is_editable and not image.is_dirty
+        if can_change and image.alpha_mode != "CHANNEL_PACKED":
+            image.alpha_mode = "CHANNEL_PACKED"
+
+
+def _map_values(layer: Any, name: str) -> Array:
+    image = getattr(layer, f"{name}_map")
+    if name not in GREY_MAPS:
+        return stored_map(image, name)
+    values = stored_channel(image, getattr(layer, f"{name}_channel"))
+    return 1 - values if getattr(layer, f"{name}_invert") else values
 
 
 def repack(layer: Any) -> None:
     """Make the layer's two images from its maps. A map that cannot be read counts as empty."""
     before = layer.packed_colour, layer.packed_surface
     if layer.source == "images":
+        _keep_channels_apart(layer)
         images = {name: getattr(layer, f"{name}_map") for name in MAPS}
-        maps = {name: stored_map(image, name) for name, image in images.items() if image and image.size[0]}
+        maps = {name: _map_values(layer, name) for name, image in images.items() if image and image.size[0]}
         layer.packed_colour, layer.packed_surface = (pack(layer.name, role, maps) for role in ("colour", "surface"))
         layer.has_heights = "height" in maps
         if "albedo" in maps:
@@ -163,39 +182,28 @@ def repack(layer: Any) -> None:
             image.buffers_free()
 
 
-def _classify(file: Path) -> tuple[str, bool] | None:
-    """A file's map, and whether it is DirectX. The last telling word counts: `rough_wood_diff` is albedo."""
-    words = re.findall(r"[a-z]+", file.stem.lower())
-    for word in reversed(words):
-        if word in ("arm", "orm", "preview", "spec", "metal", "metalness", "opacity", "mask"):
-            return None
-        for name, known in _MAP_WORDS.items():
-            if word in known:
-                return name, word == "normaldx" or "dx" in words or "directx" in words
-    return None
-
-
 def add_layer_from_folder(obj: Any, path: object) -> Any:
-    folder = as_path(path)
-    with os_errors_as_karst("read", folder):
-        files = sorted(folder.iterdir())
-        files += sorted(
-            file for inner in files if inner.name.lower() == "textures" and inner.is_dir() for file in inner.iterdir()
-        )
-    found: dict[str, tuple[bool, Path]] = {}
-    for file in files:
-        if file.suffix.lower() in _IMAGE_SUFFIXES and not file.name.startswith(".") and (kind := _classify(file)):
-            found[kind[0]] = min(found.get(kind[0], (kind[1], file)), (kind[1], file))
-    if not found:
-        raise KarstError(
-            f"{folder} has no image named like a map: albedo, color, normal, roughness, ao, height and so on."
-        )
-    if len(obj.karst.palette.layers) == PALETTE_SIZE:
-        _new_layer(obj.karst.palette, "")  # refuses, before any image is loaded
-    maps = {}
-    for name, (_, file) in found.items():
-        maps[f"{name}_map"] = image = bpy.data.images.load(str(file))
-        if name != "albedo":
-            image.colorspace_settings.name = "Non-Color"
-    directx = found.get("normal", (False,))[0]
-    return add_layer(obj, folder.resolve().name, normal_format="directx" if directx else "opengl", **maps)
+    """`path` is a folder, a zip, or one image of a texture set."""
+    _free_number(obj.karst.palette)  # refuses before any image is loaded
+    loaded = load_set(as_path(path))
+    return add_layer(obj, loaded.name, **loaded.values)
+
+
+def describe_maps(layer: Any) -> str:
+    """Which file each of a layer's maps is, and how it is read."""
+    images = {name: image for name in MAPS if (image := getattr(layer, f"{name}_map"))}
+    parts = []
+    for name, image in images.items():
+        notes = []
+        if name == "normal":
+            notes.append(layer.bl_rna.properties["normal_format"].enum_items[layer.normal_format].name)
+        elif name in GREY_MAPS:
+            channel = getattr(layer, f"{name}_channel")
+            is_shared = list(images.values()).count(image) > 1
+            if channel != "R" or is_shared:
+                notes.append(f"channel {channel}")
+            if getattr(layer, f"{name}_invert"):
+                notes.append("inverted")
+        file = bpy.path.basename(image.filepath) or image.name
+        parts.append(f"{name} from {file} ({', '.join(notes)})" if notes else f"{name} from {file}")
+    return "; ".join(parts)

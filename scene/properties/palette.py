@@ -65,6 +65,20 @@ def _map(name: str, description: str) -> Any:
     return PointerProperty(type=bpy.types.Image, name=name, description=description, update=_on_maps)
 
 
+def _channel(of: str) -> Any:
+    names = {"R": "Red", "G": "Green", "B": "Blue", "A": "Alpha"}
+    return EnumProperty(
+        name=f"{of.title()} Channel",
+        description=f"Which channel of its image holds the {of}. Red suits a grey image",
+        items=[(letter, name, f"The {name.lower()} channel") for letter, name in names.items()],
+        update=_on_maps,
+    )
+
+
+def _invert(of: str, description: str) -> Any:
+    return BoolProperty(name=f"Invert {of.title()}", description=description, update=_on_maps)
+
+
 def _slider(name: str, description: str, default: float, low: float, high: float, **options: Any) -> Any:
     options = options or {"subtype": "FACTOR"}
     return FloatProperty(
@@ -91,6 +105,12 @@ class KarstLayer(bpy.types.PropertyGroup):
     roughness_map: _map("Roughness", "Roughness, multiplied by the slider")
     occlusion_map: _map("Occlusion", "Ambient occlusion")
     height_map: _map("Height", "Heights, for blending and parallax")
+    roughness_channel: _channel("roughness")
+    roughness_invert: _invert("roughness", "The image holds gloss or smoothness, in which white is smooth")
+    occlusion_channel: _channel("occlusion")
+    occlusion_invert: _invert("occlusion", "White is occluded in the image")
+    height_channel: _channel("height")
+    height_invert: _invert("height", "The image holds depth, in which white is low")
     normal_format: EnumProperty(
         name="Normal Format",
         description="Which way the normal map's green points",
