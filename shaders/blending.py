@@ -5,6 +5,7 @@ import math as arithmetic
 from collections.abc import Sequence
 
 from .nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, weighted
+from .photo import recoloured
 from .triplanar import whiteout
 
 _VECTOR = (0, 0, 0)
@@ -16,6 +17,8 @@ FOAM = (0.58, 0.62, 0.63)
 # What `blend_nodes` takes after its common inputs, for each layer in turn.
 TRAIT_INPUTS = {"Weight": 0.0, "Fray": _VECTOR, "Mottle": 0.0}
 SAMPLE_INPUTS = {"Color": _VECTOR, "Roughness": 0.0, "Height": 0.0, "U": _VECTOR, "V": _VECTOR, "Variation": 0.0}
+# With a photo, its colour and cover follow those, and then these for each layer in turn.
+PHOTO_INPUTS = {"Mean": _VECTOR, "Tinted": 0.0}
 
 
 def _shares(weights: Sequence[Socket], sharpness: Socket) -> list[Socket]:
@@ -58,7 +61,15 @@ def _foam(depth: Socket, surf: Socket, broad: Socket, fine: Socket) -> Socket:
     return ramp(lace - out * 0.6, -0.2, 0.15) * ramp(out, 1, 0.7) * (out > 0)
 
 
-def blend_nodes(count: int, bumpy: bool) -> None:
+def _under_photo(colour: Socket, shares: Sequence[Socket]) -> Socket:
+    """The photo replaces the layers' mean colour, and their detail stays."""
+    numbered = {f"{name} {at}": value for at in range(len(shares)) for name, value in PHOTO_INPUTS.items()}
+    photo, cover, *rest = inputs({"Photo": _VECTOR, "Cover": 0.0} | numbered)
+    mean, tinted = weighted(rest[0::2], shares), weighted(rest[1::2], shares)
+    return mix(colour, recoloured(colour, mean, photo), cover * tinted)
+
+
+def blend_nodes(count: int, bumpy: bool, has_photo: bool = False) -> None:
     common = {"Position": _VECTOR, "Normal": _VECTOR, "Planes": (0, 0, 1), "Broad Noise": _VECTOR}
     common |= {"Mottle Noise": _VECTOR}
     knobs = {"Blend Sharpness": 1.0, "Height Blend": 0.0, "Sea Level": 0.0, "Wet Band": 0.0, "Surf": 0.0}
@@ -79,6 +90,8 @@ def blend_nodes(count: int, bumpy: bool) -> None:
     variation = blended("Variation")
     mottling = fine * blended("Mottle")
     colour = blended("Color") * broad_shade(broad, variation) * mottled_shade(mottling)
+    if has_photo:
+        colour = _under_photo(colour, shares)
     # Cliffs get relief from the same noise, since distant chunks are too coarse to have their own.
     bumped = broad.scaled(
         variation * ramp(normal.dot((0, 0, 1)), 1.05, 0.6) * 1.8, mottling.scaled(_HUMMOCKS, normal)

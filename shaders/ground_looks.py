@@ -4,8 +4,9 @@ from typing import Any
 
 from .blending import broad_shade, mottled_shade
 from .mottle import mottle_noise
-from .nodes import Node, attribute, call, outputs, weighted
+from .nodes import Node, attribute, call, knob, mix, outputs, weighted
 from .palette import broad_noise
+from .photo import DARKEST, recoloured
 from .triplanar import coordinates, triplanar, whiteout
 
 # What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
@@ -14,10 +15,17 @@ _ROCK_DETAIL = 4.0  # the rock layer is sized for cliffs, so its maps are this m
 LICHEN = 0.6  # what it multiplies a pale rock's colour by
 
 
-def patch_nodes(traits: Any, knobs: Any) -> None:
+def patch_nodes(traits: Any, knobs: Any, photo: Any = None) -> None:
+    """What grass multiplies the mean albedo of its ground by."""
     place, layer = attribute(PLACE, "INSTANCER")["Vector"], call(traits)
     shade = broad_shade(broad_noise(place, call(knobs)), layer["Variation"])
-    outputs({"Shade": shade * mottled_shade(mottle_noise(place) * layer["Mottle"])})
+    fine = mottle_noise(place)
+    shade *= mottled_shade(fine * layer["Mottle"])
+    if photo:
+        colour, cover = call(photo, place, fine)
+        ground = attribute(GROUND, "INSTANCER")["Vector"] + DARKEST
+        shade = mix(shade, recoloured(ground * shade, ground, colour) / ground, cover * knob("Tinted 0"))
+    outputs({"Shade": shade})
 
 
 def rock_nodes(layer: Any, knobs: Any, planes: bool, has_lichen: bool) -> None:

@@ -44,6 +44,7 @@ class Parts(NamedTuple):
     depth: Any
     sunk: Any
     far_maps: Any  # if the palette uses them
+    photo: Any  # if the terrain has one
 
 
 def knob_nodes() -> None:
@@ -109,6 +110,10 @@ def palette_nodes(layers: Sequence[Layer], parts: Parts, steps: int, planes: boo
         if facet and layer.has_facets:
             values |= faceted(values, facet, own["Facets"])
         given += values.values()
+    if parts.photo:
+        given += call(parts.photo, position, fine, normal)
+        for at in range(len(layers)):
+            given += knob(f"Mean {at}", colour=True), knob(f"Tinted {at}")
     blended = call(parts.blend, *given)
     outputs({name: blended[name] for name in ("Base Color", "Roughness", "Normal")}, colours=["Base Color"])
 

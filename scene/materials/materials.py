@@ -24,6 +24,7 @@ from ...shaders.nodes import building, set_knobs
 from ...shaders.water import inland_nodes, sea_nodes
 from .far_map_blocks import FarMapBlocks
 from .owned_blocks import new_material, skip_light_sampling
+from .photo_blocks import GRASS_PHOTO, GROUND_PHOTO, PhotoBlocks
 
 _BLEND = "karst_blend"
 _BEDDED = "karst_bedded"
@@ -38,7 +39,7 @@ def check_has_layers(palette: Any) -> None:
         raise KarstError(f"The palette of {palette.id_data.name} has no layers; add one.")
 
 
-class Materials(FarMapBlocks):
+class Materials(FarMapBlocks, PhotoBlocks):
     def __init__(self, obj: Any) -> None:
         super().__init__(obj)
         self._palette = obj.karst.palette
@@ -79,6 +80,7 @@ class Materials(FarMapBlocks):
             if _BLEND in each:
                 self.palette_group(tuple(each[_BLEND]))
         self._update_looks()
+        self._remove_unused_photo()
 
     def follow_landscape(self) -> None:
         """Follow what shaders take from the landscape: its sea, its beds, and which layers are its rock and grass."""
@@ -121,11 +123,18 @@ class Materials(FarMapBlocks):
         return self._group(_ROCK_LOOK, ".Karst Loose Rock", make_nodes, recipe, [layer.group, knobs])
 
     def grass_look(self) -> Any:
-        """The group that gives plants the broad light and dark patches of the grass layer."""
+        """The group that gives plants the broad light and dark patches of the grass layer, or the photo's colour."""
         number = self._settings.landscape.biomes.grass.layer
         parts = [self._layer(number).traits, self._knobs()]
+        recipe = {"mottled": number}
+        if photo := self._photo(GRASS_PHOTO):
+            parts.append(photo)
+            recipe = {"with photo": number}
         make_nodes = functools.partial(ground_looks.patch_nodes, *parts)
-        return self._group(_GRASS_LOOK, ".Karst Grass Patches", make_nodes, {"mottled": number}, parts)
+        group = self._group(_GRASS_LOOK, ".Karst Grass Patches", make_nodes, recipe, parts)
+        if photo:
+            self._set_photo_layers(group, [self._stored_layer(number)])
+        return group
 
     def ground(self, blend: Blend) -> Any:
         return self._settings.material or self._ground(blend)
@@ -169,7 +178,10 @@ class Materials(FarMapBlocks):
         parts = [*shared, *(part for layer in layers for part in (layer.group, layer.traits))]
         parts += [layer.bedding for layer in layers if layer.bedding]
         make_nodes = functools.partial(palette_shaders.palette_nodes, layers, shared, steps, palette.triplanar)
-        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {"with surf": recipe}, parts)
+        kind = "with photo" if shared.photo else "with surf"
+        group = self._group(f"palette {blend}", "Karst Palette", make_nodes, {kind: recipe}, parts)
+        if shared.photo:
+            self._set_photo_layers(group, [self._stored_layer(entry) for entry in blend])
         if tuple(group.get(_BLEND, ())) != blend:
             group[_BLEND] = blend
             numbers = [number % PACKED for number in blend]
@@ -180,13 +192,15 @@ class Materials(FarMapBlocks):
     def _parts(self, blend: Blend, layers: list[palette_shaders.Layer]) -> palette_shaders.Parts:
         self._knob_group = self._knob_group or self._knobs()
         far_maps = self.far_maps(self.has_far_maps)[0] if self._palette.far_maps else None
-        kind = len(layers), any(layer.bumpy for layer in layers)
+        photo = self._photo(GROUND_PHOTO)
+        kind: tuple[Any, ...] = len(layers), any(layer.bumpy for layer in layers)
+        kind += (True,) if photo else ()
         make_nodes = functools.partial(blending.blend_nodes, *kind)
         # It is fed by position, and a group that is rebuilt keeps its sockets' order. So new inputs need a new role.
         mixer = self._group(f"blend with surf {kind}", ".Karst Blend", make_nodes, kind)
         deep = [layer for layer in layers if layer.heights]
         if not deep:
-            return palette_shaders.Parts(self._knob_group, mixer, None, None, far_maps)
+            return palette_shaders.Parts(self._knob_group, mixer, None, None, far_maps, photo)
         have_heights = [bool(layer.heights) for layer in layers]
         make_nodes = functools.partial(blending.depth_nodes, have_heights)
         depth = self._group(f"depths {have_heights}", ".Karst Depth", make_nodes, have_heights)
@@ -194,7 +208,7 @@ class Materials(FarMapBlocks):
         parts = [part for layer in deep for part in (layer.traits, layer.heights)]
         make_nodes = functools.partial(palette_shaders.sunk_nodes, deep)
         sunk = self._group(f"heights {numbers}", ".Karst Heights", make_nodes, len(deep), parts)
-        return palette_shaders.Parts(self._knob_group, mixer, depth, sunk, far_maps)
+        return palette_shaders.Parts(self._knob_group, mixer, depth, sunk, far_maps, photo)
 
     def _knobs(self) -> Any:
         palette, land = self._palette, self._settings.landscape
@@ -217,11 +231,13 @@ class Materials(FarMapBlocks):
         """For an entry of a blend."""
         check_has_layers(self._palette)
         if entry not in self._done:
-            number = entry % PACKED
-            # Paint with a number that the palette lacks looks like the first layer, never magenta.
-            layer = self._layers.get(number) or self._palette.layers[0]
-            self._done[entry] = self._layer_groups(number, layer, self._traits(entry, layer))
+            layer = self._stored_layer(entry)
+            self._done[entry] = self._layer_groups(entry % PACKED, layer, self._traits(entry, layer))
         return self._done[entry]
+
+    def _stored_layer(self, entry: int) -> Any:
+        """Paint with a number that the palette lacks looks like the first layer, never magenta."""
+        return self._layers.get(entry % PACKED) or self._palette.layers[0]
 
     def _traits(self, entry: int, layer: Any) -> Any:
         number = entry % PACKED

@@ -4,16 +4,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from ...core.base.arrays import Array
 from ...core.base.units import PALETTE_SIZE
 from ...core.models.library import surfaces_of
 from ...core.models.model import Colour, Surface
 from ...shaders import plants as plant_shaders
 from ...shaders.canopy import canopy_nodes
 from ...shaders.library import has_lost_a_group
-from ...shaders.packing import pixels_of, to_linear
+from .albedos import mean_albedo
 from .materials import Materials
 from .owned_blocks import has_lost_a_part
 
@@ -26,8 +23,6 @@ _NAMES = {
     Surface.ROCK: "Karst Loose Rock",
     Surface.CALCITE: "Karst Calcite",
 }
-_SAMPLE_STEP = 4  # pixels
-_means: dict[int, Array] = {}  # by session_uid. A layer's images are replaced, never drawn on
 
 
 def plant_materials(obj: Any, kind: str) -> list[Any]:
@@ -80,27 +75,10 @@ def _sound(materials: Materials, name: str, make_nodes: Callable[[], None]) -> A
 
 def ground_albedos(obj: Any) -> dict[int, Colour]:
     """The mean linear albedo of each layer of the palette, by its number."""
-    albedos = {}
-    for layer in obj.karst.palette.layers:
-        occlusion = _mean(layer.packed_surface, srgb=False)[2]
-        shade = 1 + (occlusion - 1) * layer.occlusion_strength
-        red, green, blue = (_mean(layer.packed_colour, srgb=True) * tuple(layer.tint) * shade).tolist()
-        albedos[layer.number] = red, green, blue
-    return albedos
+    return {layer.number: mean_albedo(layer) for layer in obj.karst.palette.layers}
 
 
 def layer_albedos(obj: Any) -> tuple[Colour, ...]:
     """For every number of a layer. One that the palette lacks looks like its first."""
     albedos = ground_albedos(obj)
     return tuple(albedos.get(layer, next(iter(albedos.values()), (0.5, 0.5, 0.5))) for layer in range(PALETTE_SIZE))
-
-
-def _mean(image: Any, srgb: bool) -> Array:
-    if image is None:
-        return np.ones(3)
-    if image.session_uid not in _means:
-        values = pixels_of(image)[::_SAMPLE_STEP, ::_SAMPLE_STEP, :3].astype(np.float64)
-        if srgb:
-            values = to_linear(values)
-        _means[image.session_uid] = values.mean(axis=(0, 1)) if values.size else np.ones(3)
-    return _means[image.session_uid]

@@ -27,10 +27,12 @@ from .cave_places import KarstCavePlace
 from .collider import on_collision
 from .generate import group_of, with_settings
 from .palette import KarstLayer, KarstPalette, on_look
+from .photo import KarstPhoto
 from .scatter import KarstScatterRule
 from .shapes import KarstShape
 
-CLASSES: list[type] = [KarstLayer, KarstPalette, KarstShape, KarstScatterRule, KarstCavePlace, *landforms.CLASSES]
+CLASSES: list[type] = [KarstLayer, KarstPalette, KarstPhoto, KarstShape, KarstScatterRule, KarstCavePlace]
+CLASSES += landforms.CLASSES
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class KarstSettings(bpy.types.PropertyGroup):
         name="Show Network", description="Draw the passages and mouths through the rock, from blue below to red above"
     )
     palette: PointerProperty(type=KarstPalette, name="Palette")
+    photo: PointerProperty(type=KarstPhoto, name="Aerial Photo")
     shapes: CollectionProperty(type=KarstShape, name="Shapes")
     active_shape: IntProperty(name="Shape", description="The shape whose settings are shown", min=0)
     scatter_rules: CollectionProperty(type=KarstScatterRule, name="Scatter Rules")
