@@ -9,6 +9,7 @@ LUMINANCE = (0.2126, 0.7152, 0.0722)
 DARKEST = 0.004  # added to both sides of a ratio of albedos, so that a black layer divides by no zero
 OWN_HUE = 0.35  # the share of a layer's changes of hue that is kept. All of them would speckle a grey road
 PALEST = 0.9
+SMALLEST_SIDE = 0.01  # of its box, in metres
 _FULL_SLOPE = 0.65  # the share of the steepest slope up to which the tint is whole
 _NARROWEST_EDGE = 0.001  # metres
 _FRAY, _MOST_FRAY = 4.0, 12.0  # in pixels, and in metres. The noise itself is mostly within 0.15

@@ -9,8 +9,8 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
+from ...shaders.photo import SMALLEST_SIDE
 from ..common.change_tracking import quietly, settings_changed
-from ..properties.photo import SMALLEST_SIDE
 from .materials import Materials
 from .photo_pixels import feathered, png_of
 

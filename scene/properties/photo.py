@@ -7,9 +7,8 @@ import bpy
 from bpy.props import BoolVectorProperty, FloatProperty, FloatVectorProperty, PointerProperty
 
 from ...core.base.units import PALETTE_SIZE
+from ...shaders.photo import SMALLEST_SIDE
 from .palette import on_look
-
-SMALLEST_SIDE = 0.01  # metres
 
 
 def _pair(name: str, description: str, **options: Any) -> Any:
