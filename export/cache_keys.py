@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ..scene.materials.far_map_blocks import is_far_map_group
+from ..scene.materials.photo_blocks import has_photo
 from ..shaders.library import trees_within
 from ..shaders.packing import pixels_of
 
@@ -43,6 +44,15 @@ def _image_values(image: Any) -> list[Any]:
     if image.packed_file and not image.is_dirty:
         return [hashlib.sha256(image.packed_file.data).hexdigest(), image.colorspace_settings.name]
     return [hashlib.sha256(pixels_of(image).data).hexdigest(), image.colorspace_settings.name]
+
+
+def image_key(image: Any) -> str:
+    return hash_parts(_image_values(image))
+
+
+def photo_key(terrain: Any) -> str | None:
+    photo = terrain.karst.photo
+    return hash_parts(image_key(photo.image), _values(photo)) if has_photo(terrain) else None
 
 
 def _node_values(struct: Any, depth: int = 4) -> list[Any]:

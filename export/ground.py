@@ -14,6 +14,7 @@ from .jobs import NOTHING, Baked, Source, TileJob
 from .materials import assign_colours, assign_weights, uv_origin
 from .mesh_files import SUFFIXES, files_in, write_meshes
 from .options import SMALLEST_TEXTURE
+from .photo import photo_tint, with_photo
 from .skirts import skirt, walls
 from .temp_scene import TempScene, temp_scene
 from .textures import TextureBaker
@@ -29,6 +30,7 @@ class _Level(NamedTuple):
 def _levels(source: Source, job: TileJob, mesh: ChunkMesh) -> list[_Level]:
     field, options = source.field, job.options
     closing = walls(field, job.tile, mesh, job.floor) if options.is_closed else []
+    tint = photo_tint(source.terrain, field.voxel_size) if options.material == "colours" else None
     levels = []
     for lod, surface in enumerate(lod_chain(field, job.tile, mesh, options)):
         hanging = (
@@ -36,7 +38,8 @@ def _levels(source: Source, job: TileJob, mesh: ChunkMesh) -> list[_Level]:
             if options.borders == "skirts"
             else closing
         )
-        levels.append(_Level(surface, buffers_of([surface, *hanging], field.landscape, source.style, mesh.origin)))
+        buffers = buffers_of([surface, *hanging], field.landscape, source.style, mesh.origin)
+        levels.append(_Level(surface, with_photo(buffers, field, tint)))
     return levels
 
 

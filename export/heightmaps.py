@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.files import scratch_folder, with_retries
+from ..scene.materials.photo_blocks import has_photo
 from .bake import Progress, owner_of
 from .claims import Claim
 from .engines import ENGINES
@@ -17,6 +18,7 @@ from .height_grid import HeightGrid, engine_numbers, grid_notice, grid_of
 from .image_files import encoded
 from .jobs import Source
 from .level.lines import lakes_in, lines_of
+from .level.photo import described_photo, photo_files, photo_name
 from .level.sun import sun_of
 from .options import HeightmapOptions, Region
 from .top_surface import Top, top_surface
@@ -43,6 +45,11 @@ def _tile_of(file: str, prefix: str, grid: HeightGrid, options: HeightmapOptions
     return found[1] if found else None
 
 
+def _photos(source: Source, options: HeightmapOptions, claim: Claim) -> list[str]:
+    """The name of the photo's file, which is also its key in the journal, if one goes out with the maps."""
+    return [photo_name(claim.owner.prefix)] if options.maps and has_photo(source.terrain) else []
+
+
 def bake_heightmaps(
     source: Source, region: Region, options: HeightmapOptions, path: Path, overwrite: bool = False
 ) -> Generator[Progress, None, None]:
@@ -55,8 +62,9 @@ def bake_heightmaps(
     places = {f"{claim.owner.prefix}_{i}_{j}": (i, j) for j in range(count) for i in range(count)}
     with Folder(path, "heightmaps", MANIFEST, claim, overwrite) as folder:
         yield from (Progress(0, 2 * len(places)) for _ in folder.open())
-        folder.make_way(dict.fromkeys(places, ""))
-        folder.check_free(lambda file: _tile_of(file, claim.owner.prefix, grid, options) in places)
+        photos = _photos(source, options, claim)
+        folder.make_way(dict.fromkeys([*places, *photos], ""))
+        folder.check_free(lambda file: file in photos or _tile_of(file, claim.owner.prefix, grid, options) in places)
         yield from _write(source, region, grid, options, places, folder, claim)
     if notice := grid_notice(grid, options):
         yield Progress(2 * len(places), 2 * len(places), 0, notice)
@@ -108,6 +116,9 @@ def _write(
                 }
             )
             yield Progress(done, 2 * len(places))
+    photos = _photos(source, options, claim)
+    for key in photos:
+        folder.put(key, "", photo_files(source.terrain, claim.owner.prefix), None, claim)
     land = source.field.landscape
     manifest = {
         "name": claim.owner.prefix,
@@ -123,6 +134,7 @@ def _write(
         "metres_per_step": step,
         **maps.listed(options.maps),
         "tiles": tiles,
+        "photo": described_photo(source.terrain, claim.owner.prefix) if photos else None,
         "water": {
             "sea_level": land.sea_level if land.water else None,
             "lakes": lakes_in(source, region.area, options.engine),
@@ -130,4 +142,4 @@ def _write(
         **lines_of(source, region.area, options.engine),
         "sun": sun_of(source.terrain, options.engine),
     }
-    folder.finish(dict.fromkeys(places, claim), manifest)
+    folder.finish(dict.fromkeys([*places, *photos], claim), manifest)

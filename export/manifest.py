@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..core.settings.scatter_kinds import BUILT_IN
+from ..scene.materials.photo_blocks import has_photo
 from .assets import Asset, Assets
 from .cache_keys import palette_key
 from .claims import Area
@@ -16,6 +17,7 @@ from .level.lines import lakes_in, lines_of
 from .level.model_textures import textures_asset
 from .level.models import model_asset
 from .level.own_models import own_model_asset
+from .level.photo import described_photo, photo_asset
 from .level.sun import sun_of
 from .level.water import sea_asset, sea_name
 from .options import MeshOptions
@@ -35,6 +37,7 @@ class Level:
         self._maps = [palette.maps_asset(layer, name, options, key) for layer in self._layers if is_weighted]
         has_sheets = is_weighted and options.has_scene and options.engine != "unreal"
         self._sheets = palette.sheets_asset(source, name, options) if has_sheets else None
+        self._photo = photo_asset(source.terrain, name, options) if is_weighted and has_photo(source.terrain) else None
         self._models = {
             each.model: model_asset(source, name, each.model, options)
             if each.model in BUILT_IN
@@ -45,7 +48,7 @@ class Level:
 
     def stale_files(self, assets: Assets) -> Iterator[str]:
         """The names of those that `write` may write."""
-        planned: list[Asset | None] = [*self._maps, self._sheets, *self._models.values()]
+        planned: list[Asset | None] = [*self._maps, self._sheets, self._photo, *self._models.values()]
         planned += [textures_asset(self._source, self._name, self._options)] if self._models else []
         yield from (file for each in planned if each and not assets.is_current(each) for file in each.files)
         if self._has_sea:
@@ -78,6 +81,7 @@ class Level:
             "lod_distances": [_FIRST_LOD_REACH * widest * 2**lod for lod in range(options.lods - 1)],
             "palette": look,
             "layers": layers,
+            "photo": self._photo and assets.write(self._photo) | described_photo(source.terrain, self._name),
             "tiles": sorted(infos[GROUND], key=lambda tile: (tile["row"], tile["column"])),
             "instances": instances,
             "water": self._water(assets, infos, area),

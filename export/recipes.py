@@ -15,7 +15,7 @@ from ..core.water.standing import all_rivers
 from ..core.water.tile_sheets import waters_key
 from ..core.worldfile.version import VERSION
 from ..scene.materials.plants import layer_albedos
-from .cache_keys import BAKER, hash_parts, material_key, palette_key
+from .cache_keys import BAKER, hash_parts, material_key, palette_key, photo_key
 from .jobs import GROUND, PLANTS, Source, TileJob
 from .options import MeshOptions
 
@@ -48,6 +48,10 @@ class Recipes:
             each for each in field.scatter_rules if each.trunk or not (is_cover_out and each.source in GROUND_COVER)
         ]
         self._plants = hash_parts([rule.to_dict() for rule in rules], layer_albedos(source.terrain))
+        if photo := photo_key(source.terrain):
+            self._plants = hash_parts(self._plants, photo)
+            if options.material != "weights" or options.far_map:
+                self._ground = hash_parts(self._ground, photo)
         self._plant_reach = Placer(field).reach / METRE + field.voxel_size if field.scatter_rules else 0
 
     def __call__(self, job: TileJob) -> dict[str, str]:

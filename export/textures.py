@@ -23,6 +23,7 @@ from .engines import has_directx_normals
 from .image_files import encoded, to_bytes
 from .jobs import Source, TileJob
 from .materials import plain_material, temp_material
+from .photo import photo_tint, with_photo
 from .temp_scene import TempScene
 from .unwrap import seams_of, seen_from_above
 
@@ -45,7 +46,10 @@ class TextureBaker:
     def from_above(self, surface: ChunkMesh, size: int, label: str) -> TopMap:
         upward = seen_from_above(surface)
         top = with_triangles(surface, upward) if len(upward) else surface
-        buffers = buffers_of([top], self._source.field.landscape, self._source.style, surface.origin)
+        field = self._source.field
+        buffers = buffers_of([top], field.landscape, self._source.style, surface.origin)
+        if self._job.options.material == "colours":
+            buffers = with_photo(buffers, field, photo_tint(self._source.terrain, field.voxel_size))
         obj = self._stage.add("Karst Top", self._stage.keep(bpy.data.meshes.new("Karst Top")))
         obj.location = buffers.origin
         write_mesh(obj.data, buffers)

@@ -30,6 +30,7 @@ from ..folder import safe_name
 from ..image_files import to_bytes
 from ..jobs import NOTHING, Baked, Planting, Source, TileJob
 from ..options import MeshOptions
+from ..photo import PhotoTint
 
 RECORD = np.dtype(
     [
@@ -86,7 +87,16 @@ def tile_box(field: Field, job: TileJob) -> Box:
     return Box(x0, y0, -ENDLESS, x1 - 1, y1 - 1, ENDLESS)
 
 
-def _records(placer: Placer, sites: Sites, job: TileJob, origin: Array, albedos: Sequence[Colour]) -> Array:
+def _ground_under(placer: Placer, sites: Sites, albedos: Sequence[Colour], photo: PhotoTint | None) -> Array:
+    """Black stands for a kind that does not take the ground's colour, so it stays black."""
+    colours = ground_colours(placer, sites, tuple(albedos))
+    if photo is None or not photo.layers[placer.field.landscape.biomes.grass.layer]:
+        return colours
+    is_in_the_open = placer.rules.values["surface"][sites.rules] == GROUND
+    return photo.over(colours, sites.metres, sites.normals, is_in_the_open & colours.any(axis=1))
+
+
+def _records(placer: Placer, sites: Sites, job: TileJob, origin: Array, ground: Array) -> Array:
     engine, rules = ENGINES[job.options.engine], placer.rules
     counts = np.ones(len(rules.every), np.int64)
     counts[[each.rule for each in job.plantings]] = [each.variants for each in job.plantings]
@@ -97,7 +107,7 @@ def _records(placer: Placer, sites: Sites, job: TileJob, origin: Array, albedos:
     records["scale"] = scales
     records["variant"] = draw(sites.luck, CHOICE) % counts[sites.rules]
     records["tint"] = to_bytes(shares_of(sites, TINT))
-    records["ground"] = to_bytes(to_srgb(ground_colours(placer, sites, tuple(albedos))))
+    records["ground"] = to_bytes(to_srgb(ground))
     records["daylight"] = 255
     if len(covered := np.flatnonzero(rules.values["surface"][sites.rules] != GROUND)):
         shares = daylight_shares(placer.field, sites.metres[covered], sites.normals[covered])
@@ -105,14 +115,14 @@ def _records(placer: Placer, sites: Sites, job: TileJob, origin: Array, albedos:
     return records
 
 
-def bake_instances(field: Field, job: TileJob, albedos: Sequence[Colour]) -> Baked:
+def bake_instances(field: Field, job: TileJob, albedos: Sequence[Colour], photo: PhotoTint | None) -> Baked:
     placer = Placer(field)
     wanted = [placer.rules.every[each.rule] for each in job.plantings]
     origin = np.array([*job.tile.area(field.voxel_size)[:2], 0.0])
     by_rule: dict[int, list[Array]] = {}
     for piece in pieces_of(placer, tile_box(field, job)):
         if len((sites := placer.sites_in(piece, wanted)).xs):
-            records = _records(placer, sites, job, origin, albedos)
+            records = _records(placer, sites, job, origin, _ground_under(placer, sites, albedos, photo))
             for rule, part in runs(sites.rules):
                 by_rule.setdefault(rule, []).append(records[part])
     tables = {each: np.concatenate(by_rule[each.rule]) for each in job.plantings if each.rule in by_rule}

@@ -19,6 +19,7 @@ from ..jobs import Baked, Source
 from ..layers import channels_of, layers_in
 from ..options import MeshOptions
 from ..scenes.godot_imports import with_import_settings
+from .photo import photo_traits
 
 _LAYER_SETTINGS = (
     *("roughness", "normal_strength", "occlusion_strength", "height_strength"),
@@ -42,7 +43,7 @@ def described(source: Source, layer: Any, options: MeshOptions) -> dict[str, Any
     places = {"colour_set": number // 4, "channel": "RGBA"[number % 4]}
     places["vertex_channel"] = channels_of(layers_in(source.field)).get(number, -1)
     look = {name: getattr(layer, name) for name in _LAYER_SETTINGS}
-    return plain | places | look | {"facets": layer.facet_strength * layer.facets}
+    return plain | places | look | {"facets": layer.facet_strength * layer.facets} | photo_traits(source.terrain, layer)
 
 
 def _beds(source: Source) -> dict[str, Any] | None:

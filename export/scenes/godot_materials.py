@@ -45,7 +45,9 @@ class GodotMaterials:
         material = self._manifest["material"]
         if material == "colours":
             return self._scene.resource("StandardMaterial3D", {"vertex_color_use_as_albedo": True, "roughness": 0.9})
-        return self.shaded("ground", self._palette() | self._layers()) if material == "weights" else None
+        return (
+            self.shaded("ground", self._palette() | self._layers() | self._photo()) if material == "weights" else None
+        )
 
     def _palette(self) -> dict[str, Any]:
         palette, sea_level = self._manifest["palette"], self._manifest["water"]["sea_level"]
@@ -76,6 +78,18 @@ class GodotMaterials:
             rows["places"] += layer["vertex_channel"], at, layer["facets"], layer["two_scales"] + 2 * is_bedded
         arrays = {f"layer_{name}": call("PackedVector4Array", values) for name, values in rows.items()}
         return arrays | {"layer_count": len(layers)}
+
+    def _photo(self) -> dict[str, Any]:
+        if not (photo := self._manifest["photo"]):
+            return {}
+        layers = [each for each in self._manifest["layers"] if each["vertex_channel"] >= 0]
+        means = [value for layer in layers for value in (*layer["mean_albedo"], float(layer["takes_photo"]))]
+        return {f"photo_{name}": photo[name] for name in ("strength", "brightness", "edge", "fray")} | {
+            "photo_map": self._scene.file("Texture2D", photo["file"]),
+            "photo_box": call("Vector4", photo["box"]),
+            "photo_upness": call("Vector2", photo["upness"]),
+            "layer_means": call("PackedVector4Array", means),
+        }
 
     def plants(self) -> dict[str, Raw]:
         """By the names that they have in the models' files."""

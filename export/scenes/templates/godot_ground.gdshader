@@ -4,7 +4,7 @@ render_mode diffuse_lambert;
 
 #include "godot_noise.gdshaderinc"
 
-// If you move the level, put its position here, so that the shore and the beds of rock go with it.
+// If you move the level, put its position here, so that the shore, the beds of rock and the photo go with it.
 uniform vec3 level_position;
 uniform sampler2DArray colour_maps : source_color, filter_linear_mipmap_anisotropic; // albedo and height
 uniform sampler2DArray surface_maps : filter_linear_mipmap_anisotropic; // normal, occlusion and roughness
@@ -26,6 +26,16 @@ uniform vec4 layer_maps[17]; // repeats a metre, roughness, normal strength, occ
 uniform vec4 layer_tints[17]; // tint, height strength
 uniform vec4 layer_patches[17]; // variation, mottle, and the direction in which its border frays
 uniform vec4 layer_places[17]; // vertex channel, slice, facets, and 1 for two scales plus 2 for beds
+uniform vec4 layer_means[17]; // mean albedo, and 1 if the photo tints it
+
+group_uniforms photo;
+uniform sampler2D photo_map : source_color, filter_linear_mipmap_anisotropic, repeat_disable;
+uniform float photo_strength : hint_range(0.0, 1.0) = 0.0;
+uniform float photo_brightness = 1.0;
+uniform vec4 photo_box = vec4(0.0, 0.0, 1.0, 1.0); // west, south, east, north
+uniform float photo_edge = 1.0;
+uniform float photo_fray = 0.0;
+uniform vec2 photo_upness = vec2(0.6, 0.8); // of the normal, where it starts to show and where it is whole
 
 group_uniforms beds;
 uniform vec3 beds_dip;
@@ -102,6 +112,22 @@ float foam_at(float depth, vec3 broad, vec3 fine) {
 	return ramp(lace - outward * 0.6, -0.2, 0.15) * ramp(outward, 1.0, 0.7);
 }
 
+// The photo replaces the layers' mean colour, and their detail stays.
+vec3 under_photo(vec3 colour, vec4 mean, vec2 at, vec2 fine, float upness, float daylight) {
+	vec2 size = photo_box.zw - photo_box.xy;
+	vec2 offset = at - photo_box.xy;
+	vec2 uv = (offset + fine * photo_fray) / size;
+	vec4 seen = texture(photo_map, vec2(uv.x, 1.0 - uv.y));
+	vec2 inside = smoothstep(0.0, photo_edge, min(offset, size - offset));
+	float cover = seen.a * inside.x * inside.y * smoothstep(photo_upness.x, photo_upness.y, upness);
+	cover *= photo_strength * mean.a * ramp(daylight, 0.6, 1.0);
+	vec3 luminance = vec3(0.2126, 0.7152, 0.0722);
+	vec3 own = colour + 0.004;
+	vec3 usual = mean.rgb + 0.004;
+	vec3 detail = mix(vec3(dot(own, luminance) / dot(usual, luminance)), own / usual, 0.35);
+	return mix(colour, min(TO_LINEAR(seen.rgb) * photo_brightness * detail, 0.9), cover);
+}
+
 void fragment() {
 	float weights[18] = {
 		COLOR.r, COLOR.g, COLOR.b, COLOR.a, UV2.x, UV2.y,
@@ -123,6 +149,7 @@ void fragment() {
 	vec4 colour = vec4(0.0); // with roughness
 	vec4 across = vec4(0.0); // the normal maps' red on each plane, and variation
 	vec4 upward = vec4(0.0); // their green, and mottle
+	vec4 mean = vec4(0.0);
 	float total = 0.0;
 	float greatest = -1000.0;
 	for (int layer = 0; layer < layer_count; layer++) {
@@ -177,12 +204,16 @@ void fragment() {
 		colour = colour * kept + vec4(albedo.rgb, min(matt.y * maps.y, 1.0)) * share;
 		across = across * kept + vec4(u, patches.x) * share;
 		upward = upward * kept + vec4(v, patches.y) * share;
+		mean = mean * kept + layer_means[layer] * share;
 		total = total * kept + share;
 	}
 	colour = total > 0.0 ? colour / total : vec4(0.2, 0.2, 0.2, 1.0);
 	across /= max(total, 0.001);
 	upward /= max(total, 0.001);
 	colour.rgb *= patch_shade(broad * across.a, fine * upward.a);
+	if (photo_strength > 0.0) {
+		colour.rgb = under_photo(colour.rgb, mean / max(total, 0.001), place.xy, fine.xy, normal.z, weights[4]);
+	}
 
 	vec3 bumped = normal + broad * across.a * ramp(normal.z, 1.05, 0.6) * 1.8 + fine * upward.a * vec3(0.8, 0.8, 0.0);
 	vec3 upright = sqrt(max(1.0 - across.xyz * across.xyz - upward.xyz * upward.xyz, 0.04));

@@ -3,7 +3,7 @@ Shader "Karst/TOKEN/Ground"
 {
     Properties
     {
-        // If you move the level, put its position here, so that the shore and the beds of rock go with it.
+        // If you move the level, put its position here, so that the shore, the beds of rock and the photo go with it.
         _LevelPosition ("Level Position", Vector) = (0, 0, 0, 0)
         _CaveLight ("Sky Light Deep in a Cave", Range(0, 1)) = 0.015
         [NoScaleOffset] _ColourMaps ("Albedo and Height", 2DArray) = "" {}
@@ -17,6 +17,13 @@ Shader "Karst/TOKEN/Ground"
         _Surf ("Surf", Float) = 0
         _BedsBands ("Bands of Beds", Float) = 0
         _BedsStains ("Stains of Beds", Float) = 0
+        [NoScaleOffset] _Photo ("Aerial Photo", 2D) = "black" {}
+        _PhotoStrength ("Photo Strength", Range(0, 1)) = 0
+        _PhotoBrightness ("Photo Brightness", Float) = 1
+        _PhotoBox ("Photo's West, South, East and North", Vector) = (0, 0, 1, 1)
+        [HideInInspector] _PhotoEdge ("Photo Edge", Float) = 1
+        [HideInInspector] _PhotoFray ("Photo Fray", Float) = 0
+        [HideInInspector] _PhotoUpness ("Photo Upness", Vector) = (0.6, 0.8, 0, 0)
         [HideInInspector] _Layers ("Layers", 2D) = "black" {}
         [HideInInspector] _LayerCount ("Layer Count", Float) = 0
         [HideInInspector] _BedsDip ("Dip", Vector) = (0, 0, 1, 0)
@@ -42,12 +49,17 @@ SamplerState sampler_SurfaceMaps;
 // 1: tint, height strength
 // 2: variation, mottle, and the direction in which its border frays
 // 3: vertex channel, slice, facets, and 1 for two scales plus 2 for beds
+// 4: mean albedo, and 1 if the photo tints it
 Texture2D<float4> _Layers;
 float _LayerCount;
 float3 _LevelPosition;
 float _BlendSharpness, _HeightBlend, _TriplanarSharpness, _VariationScale, _SeaLevel, _WetBand, _Surf;
 float3 _BedsDip, _BedsFoldX, _BedsFoldY, _BedsFoldStart, _BedsFoldHeight, _BedsFormationStart, _BedsBedStart;
 float _BedsRate, _BedsBands, _BedsStains;
+Texture2D _Photo;
+SamplerState sampler_Photo;
+float4 _PhotoBox, _PhotoUpness;
+float _PhotoStrength, _PhotoBrightness, _PhotoEdge, _PhotoFray;
 
 void dress(inout Corner corner, inout Spot spot)
 {
@@ -112,6 +124,23 @@ float foam_at(float depth, float3 broad, float3 fine)
     return min(_Surf, depth) > 0.0 ? ramp(lace - outward * 0.6, -0.2, 0.15) * ramp(outward, 1.0, 0.7) : 0.0;
 }
 
+// The photo replaces the layers' mean colour, and their detail stays.
+float3 under_photo(float3 colour, float4 mean, float2 at, float2 fine, float4 steps, float upness, float daylight)
+{
+    float2 size = _PhotoBox.zw - _PhotoBox.xy;
+    float2 offset = at - _PhotoBox.xy;
+    float2 uv = (offset + fine * _PhotoFray) / size;
+    float4 seen = _Photo.SampleGrad(sampler_Photo, uv, steps.xy / size, steps.zw / size);
+    float2 inside = smoothstep(0.0, _PhotoEdge, min(offset, size - offset));
+    float cover = seen.a * inside.x * inside.y * smoothstep(_PhotoUpness.x, _PhotoUpness.y, upness);
+    cover *= _PhotoStrength * mean.a * ramp(daylight, 0.6, 1.0);
+    float3 luminance = float3(0.2126, 0.7152, 0.0722);
+    float3 own = colour + 0.004;
+    float3 usual = mean.rgb + 0.004;
+    float3 lightness = dot(own, luminance) / dot(usual, luminance);
+    return lerp(colour, min(seen.rgb * _PhotoBrightness * lerp(lightness, own / usual, 0.35), 0.9), cover);
+}
+
 Surface surface_at(Spot spot, float3 to_eye, float seconds)
 {
     float weights[18] =
@@ -136,6 +165,7 @@ Surface surface_at(Spot spot, float3 to_eye, float seconds)
     float4 colour = 0.0; // with roughness
     float4 across = 0.0; // the normal maps' red on each plane, and variation
     float4 upward = 0.0; // their green, and mottle
+    float4 mean = 0.0;
     float total = 0.0;
     float greatest = -1000.0;
     [loop] for (int layer = 0; layer < (int)_LayerCount; layer++)
@@ -197,12 +227,18 @@ Surface surface_at(Spot spot, float3 to_eye, float seconds)
         colour = colour * kept + float4(albedo.rgb, min(matt.y * maps.y, 1.0)) * share;
         across = across * kept + float4(u, patches.x) * share;
         upward = upward * kept + float4(v, patches.y) * share;
+        mean = mean * kept + _Layers.Load(int3(layer, 4, 0)) * share;
         total = total * kept + share;
     }
     colour = total > 0.0 ? colour / max(total, 0.001) : float4(0.2, 0.2, 0.2, 1.0);
     across /= max(total, 0.001);
     upward /= max(total, 0.001);
     colour.rgb *= patch_shade(broad * across.a, fine * upward.a);
+    [branch] if (_PhotoStrength > 0.0)
+    {
+        float4 steps = float4(along_x.xy, along_y.xy);
+        colour.rgb = under_photo(colour.rgb, mean / max(total, 0.001), place.xy, fine.xy, steps, normal.z, weights[4]);
+    }
 
     float3 bumped = normal + broad * across.a * ramp(normal.z, 1.05, 0.6) * 1.8;
     bumped += fine * upward.a * float3(0.8, 0.8, 0.0);

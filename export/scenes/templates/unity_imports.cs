@@ -91,6 +91,7 @@ namespace Karst_TOKEN
                     SetImage(map["orm"].Text, isColour: false, repeats: false);
                 }
             }
+            if (manifest.Has("photo")) SetImage(manifest["photo"]["file"].Text, isColour: true, repeats: false);
             if (!manifest["palette"].Has("sheets")) return;
             Json sheets = manifest["palette"]["sheets"];
             int columns = sheets["columns"].Whole, rows = sheets["rows"].Whole;

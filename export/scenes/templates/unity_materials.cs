@@ -13,6 +13,7 @@ namespace Karst_TOKEN
     sealed class Materials
     {
         const int MostLayers = 17;
+        const int LayerRows = 5;
         const float NoSea = -1e9f;
 
         readonly Imports bake;
@@ -124,6 +125,7 @@ namespace Karst_TOKEN
             material.SetFloat("_Surf", Palette["surf"].Number);
             material.SetFloat("_SeaLevel", water.Has("sea_level") ? water["sea_level"].Number : NoSea);
             SetLayers(material);
+            SetPhoto(material);
             if (!Palette.Has("beds")) return;
             Json beds = Palette["beds"];
             material.SetVector("_BedsDip", beds["dip"].Vector);
@@ -138,11 +140,26 @@ namespace Karst_TOKEN
             material.SetFloat("_BedsStains", beds["stains"].Number);
         }
 
+        void SetPhoto(Material material)
+        {
+            Json photo = bake.manifest.Has("photo") ? bake.manifest["photo"] : null;
+            material.SetTexture("_Photo", photo == null ? null : Image(photo["file"]));
+            material.SetFloat("_PhotoStrength", photo == null ? 0 : photo["strength"].Number);
+            if (photo == null) return;
+            float[] box = photo["box"].Numbers, upness = photo["upness"].Numbers;
+            material.SetFloat("_PhotoBrightness", photo["brightness"].Number);
+            material.SetFloat("_PhotoEdge", photo["edge"].Number);
+            material.SetFloat("_PhotoFray", photo["fray"].Number);
+            material.SetVector("_PhotoBox", new Vector4(box[0], box[1], box[2], box[3]));
+            material.SetVector("_PhotoUpness", new Vector4(upness[0], upness[1], 0, 0));
+        }
+
         // A material does not save arrays, so each layer is a column of a small texture.
         void SetLayers(Material material)
         {
             Texture2D table = Asset(
-                "Layers.asset", () => new Texture2D(MostLayers, 4, TextureFormat.RGBAFloat, false, linear: true));
+                "Layers.asset", () => new Texture2D(MostLayers, LayerRows, TextureFormat.RGBAFloat, false, true));
+            if (table.height != LayerRows) table.Reinitialize(MostLayers, LayerRows); // an earlier release made it
             List<Json> layers = bake.manifest["layers"].Items;
             int count = 0;
             foreach (Json layer in layers.Where(each => each["vertex_channel"].Whole >= 0))
@@ -164,6 +181,8 @@ namespace Karst_TOKEN
             bool isBedded = Palette.Has("beds") && Palette["beds"]["layer"].Whole == number;
             int flags = (layer["two_scales"].Flag ? 1 : 0) + (isBedded ? 2 : 0);
             Vector3 tint = layer["tint"].Vector;
+            bool hasPhoto = bake.manifest.Has("photo");
+            Vector3 mean = hasPhoto ? layer["mean_albedo"].Vector : Vector3.zero;
             float fray = number * 2.4f;
             return new[]
             {
@@ -173,6 +192,7 @@ namespace Karst_TOKEN
                 new Color(tint.x, tint.y, tint.z, layer["height_strength"].Number),
                 new Color(layer["variation"].Number, layer["mottle"].Number, 3 * Mathf.Cos(fray), 3 * Mathf.Sin(fray)),
                 new Color(layer["vertex_channel"].Whole, slice, layer["facets"].Number, flags),
+                new Color(mean.x, mean.y, mean.z, hasPhoto && layer["takes_photo"].Flag ? 1 : 0),
             };
         }
     }

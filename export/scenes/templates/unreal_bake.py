@@ -77,6 +77,7 @@ def _files_in(manifest: dict[str, Any]) -> set[str]:
     parts = [*lods, *colliders, *instances["models"], *instances["tiles"], *waters_of(manifest)]
     maps = {file for each in (*lods, *manifest["layers"]) for file in each.get("maps", {}).values()}
     textures = {each for each in (instances["textures"] or {}).values() if isinstance(each, str)}
+    parts += [manifest["photo"]] if manifest["photo"] else []
     return {part["file"] for part in parts} | maps | textures
 
 

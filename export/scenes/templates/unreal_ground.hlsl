@@ -26,6 +26,7 @@ float3 bed_shade = exp2(bands * $beds_bands + stains * $beds_stains);
 float4 colour = 0; // with roughness
 float4 across = 0; // the normal maps' slope to the right on each plane, and variation
 float4 upward = 0; // their slope upwards, and mottle
+float4 mean = 0; // the layers' mean albedo, and the share that the photo tints
 float total = 0;
 float greatest = -1000;
 
@@ -38,7 +39,24 @@ if (total <= 0)
 colour /= total;
 across /= total;
 upward /= total;
+mean /= total;
 colour.rgb *= karst.patch_shade(broad * across.a, fine * upward.a);
+
+// The photo replaces the layers' mean colour, and their detail stays.
+float4 photo_box = $photo_box;
+float2 photo_upness = $photo_upness;
+float2 photo_size = photo_box.zw - photo_box.xy;
+float2 photo_offset = place.xy - photo_box.xy;
+float2 photo_scale = float2(1, -1) / photo_size;
+float2 photo_uv = (photo_offset + fine.xy * $photo_fray) * photo_scale + float2(0, 1);
+float4 aerial = $photo_sample;
+float2 inside = smoothstep(0.0, $photo_edge, min(photo_offset, photo_size - photo_offset));
+float cover = aerial.a * inside.x * inside.y * smoothstep(photo_upness.x, photo_upness.y, facing.z);
+cover *= $photo_strength * mean.a * karst.ramp(Uv1.x, 0.6, 1.0);
+float3 own = colour.rgb + 0.004;
+float3 usual = mean.rgb + 0.004;
+float3 lightness = dot(own, float3(0.2126, 0.7152, 0.0722)) / dot(usual, float3(0.2126, 0.7152, 0.0722));
+colour.rgb = lerp(colour.rgb, min(aerial.rgb * $photo_brightness * lerp(lightness, own / usual, 0.35), 0.9), cover);
 
 float3 bumped = facing + broad * across.a * karst.ramp(facing.z, 1.05, 0.6) * 1.8;
 bumped += fine * upward.a * float3(0.8, 0.8, 0);

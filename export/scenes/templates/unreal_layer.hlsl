@@ -42,5 +42,6 @@
 	colour = colour * kept + float4(albedo, saturate(matt.y * $roughness)) * share;
 	across = across * kept + float4(u, $variation) * share;
 	upward = upward * kept + float4(v, $mottle) * share;
+	mean = mean * kept + $mean * share;
 	total = total * kept + share;
 }

@@ -26,6 +26,8 @@ _NEUTRAL_MAPS = {"albedo": (1, 1, 1, 1), "normal": (0.5, 0.5, 1, 1), "orm": (1, 
 _CHANNELS = "Colour.r", "Colour.g", "Colour.b", "Alpha", *(f"Uv{n}.{axis}" for n in range(1, 8) for axis in "xy")
 _BED_VECTORS = "dip", "fold_x", "fold_y", "fold_start", "fold_height", "formation_start", "bed_start"
 _NO_BEDS = {"layer": -1, "rate": 0, "bands": 0, "stains": 0} | dict.fromkeys(_BED_VECTORS, (0, 0, 0))
+_NO_PHOTO = {"box": (0, 0, 1, 1), "strength": 0, "brightness": 1, "edge": 1, "upness": (0, 1), "fray": 0}
+_PHOTO_SAMPLE = "Texture2DSampleGrad(Photo, PhotoSampler, photo_uv, along_x.xy * photo_scale, along_y.xy * photo_scale)"
 _NO_SEA = -1e9
 _CAVE_LIGHT = 0.015  # how much of the sky's light is left deep in a cave
 
@@ -83,6 +85,7 @@ def _layer_code(bake: Bake, layer: dict[str, Any], textures: dict[str, tuple[str
     turn = layer["number"] * 2.4
     numbers = {name: layer[name] for name in (*settings, *strengths)}
     numbers |= {"fray": (3 * math.cos(turn), 3 * math.sin(turn)), "is_bedded": is_bedded}
+    numbers["mean"] = *layer.get("mean_albedo", (0, 0, 0)), layer.get("takes_photo", False)
     numbers |= {name: bake.manifest["palette"][name] for name in ("height_blend", "blend_sharpness")}
     return _filled(bake, "layer", numbers, weight=_CHANNELS[layer["vertex_channel"]], **samples)
 
@@ -100,7 +103,12 @@ def ground_shader(bake: Bake) -> Shader:
     numbers |= {f"beds_{name}": value for name, value in beds.items()}
     numbers["sea_level"] = _NO_SEA if sea_level is None else sea_level
     code = "\n".join(_layer_code(bake, layer, textures, layer["number"] == beds["layer"]) for layer in layers)
-    return Shader(_filled(bake, "ground", numbers, layers=code), textures)
+    photo = manifest["photo"]
+    numbers |= {f"photo_{name}": (photo or _NO_PHOTO)[name] for name in _NO_PHOTO}
+    if photo:
+        textures["Photo"] = photo["file"], "albedo"
+    sample = _PHOTO_SAMPLE if photo else _literal((0, 0, 0, 0))
+    return Shader(_filled(bake, "ground", numbers, layers=code, photo_sample=sample), textures)
 
 
 def surface_shader(bake: Bake, material: str) -> Shader:
