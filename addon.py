@@ -9,7 +9,19 @@ import bpy
 
 from .core.jit import kernel_cache
 from .export import settings as export_settings
-from .operators import bake, brush_storage, brushes, drainage, drawing, erosion, files, sections, stroke
+from .operators import (
+    bake,
+    brush_storage,
+    brushes,
+    drainage,
+    drawing,
+    erosion,
+    files,
+    ground_images,
+    heightmaps,
+    sections,
+    stroke,
+)
 from .operators import biomes as biome_operators
 from .operators import caves as cave_operators
 from .operators import landforms as landform_operators
@@ -68,6 +80,8 @@ _CLASSES = (
     *sky_operators.CLASSES,
     *erosion.CLASSES,
     *files.CLASSES,
+    *heightmaps.CLASSES,
+    *ground_images.CLASSES,
     *export_settings.CLASSES,
     *bake.CLASSES,
     *tools.CLASSES,

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .base.arrays import Array, as_direction, as_map_point, as_map_points, as_point, as_points
 from .base.checks import Spec, checked
 from .base.errors import KarstError, brief
+from .base.units import PALETTE_SIZE
 from .caves.network import Passage, passages_of, with_caves
 from .drainage.solving import with_drainage
 from .field.edits.edits import Edits
@@ -19,10 +20,12 @@ from .field.snapshot import Field
 from .field.surface_queries import strongest_layers
 from .field.topmost import topmost_heights
 from .heightmaps.brush_image import as_stamp
+from .heightmaps.overlay import opened_overlay
 from .meshing.chunk_mesh import ChunkMesh
 from .scatter.instances import Instances, instances_in
-from .scatter.rules import with_rules
+from .scatter.rules import number_at, with_rules
 from .sculpt.erosion import region_erosion
+from .sculpt.image_masks import CHANNELS, density_from, painted_from, site_of
 from .sculpt.stroke import Stroke
 from .settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
@@ -52,6 +55,7 @@ from .worldfile.world_file import field_bytes, field_from_bytes, load_field, sav
 
 _BACKENDS = Spec("Backend", "", choices=BACKENDS)
 _FARTHEST = 1e300
+_LAYERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
 _LODS = Spec("LOD", "", 0, 11)
 _THREADS = Spec("Threads", "", 1, MOST_THREADS)
 _HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
@@ -139,12 +143,26 @@ class World:
         self, path: ArrayLike, radius: float = 10.0, rule: int = 0, density: float | None = 0.0, **options: Any
     ) -> None:
         """Give one of the scatter rules so many instances a hectare along a path. None brings back its own density."""
-        rules = self._field.scatter_rules
-        if not rules:
-            raise KarstError("This world has no scatter rules to paint; set scatter_rules first.")
-        number = rules[checked("rule", rule, 0, Spec("", "", 0, len(rules) - 1))].number
-        wanted = None if density is None else checked("density", density, 0.0, DENSITY)
-        self._stroke(SCATTER_KIND, path, radius=radius, rules=(number,), density=wanted, **options)
+        number = number_at(self._field, rule)
+        self._stroke(SCATTER_KIND, path, radius=radius, rules=(number,), density=_as_density(density), **options)
+
+    def paint_from_image(self, image: Any, material: int | Sequence[int | None], bounds: Any = None) -> None:
+        """Paint a layer where a grey mask is white, or for a list, a layer by each of red, green, blue and alpha.
+
+        `bounds` is the west, south, east and north. Without it, the image is laid over the heightmap.
+        """
+        with opened_overlay(image, site_of(self.landscape), bounds) as overlay:
+            self._field = self._field.with_edits(painted_from(self._field, overlay, _as_layers(material)))
+
+    def scatter_from_image(
+        self, image: Any, rule: int = 0, density: float | None = None, channel: str | None = None, bounds: Any = None
+    ) -> None:
+        """Thin a scatter rule by a mask. Black is bare, and white has the density, or by default the rule's own."""
+        number, density = number_at(self._field, rule), _as_density(density)
+        if channel is not None:
+            checked("channel", channel, "", Spec("", "", choices=CHANNELS))
+        with opened_overlay(image, site_of(self.landscape), bounds) as overlay:
+            self._field = self._field.with_edits(density_from(self._field, overlay, number, density, channel))
 
     def scatter(self, low: ArrayLike, high: ArrayLike) -> Instances:
         """The plants and rocks in a box, which holds its low corner and not its high one."""
@@ -270,6 +288,18 @@ def _as_level(level: Any) -> float:
     """With all its digits, so that a lake's own level can be given back."""
     checked("level", level, 0.0, _HEIGHTS)
     return float(level)
+
+
+def _as_density(density: float | None) -> float | None:
+    return None if density is None else checked("density", density, 0.0, DENSITY)
+
+
+def _as_layers(material: Any) -> int | list[int | None]:
+    if not isinstance(material, list | tuple):
+        return checked("material", material, 0, _LAYERS)
+    if len(material) > len(CHANNELS):
+        raise KarstError(f"material has {len(material)} entries, and an image has at most {len(CHANNELS)} channels.")
+    return [None if each is None else checked("material", each, 0, _LAYERS) for each in material]
 
 
 def _as_threads(threads: int | None) -> int:

@@ -10,6 +10,7 @@ from ..operators.terrain import PRESET_FOLDER
 from ..scene.api.saved_presets import prepare_for_saved_preset
 from ..scene.properties.active import active_object
 from .base import NOISE_CONTROLS, Panel, draw_message, draw_properties, section
+from .photo import draw_photo
 
 _SHAPING = (
     ("ridges", "damping", "valleys", "plateau"),
@@ -86,8 +87,21 @@ class KARST_PT_landscape(Panel):
             if obj.karst.elevation:
                 row.operator("karst.remove_heightmap", text="", icon="X")
                 draw_properties(
-                    body, land.placement, ("size_x", "size_y"), ("low", "high"), ("edge", "edge_level", "edge_width")
+                    body,
+                    land.placement,
+                    ("size_x", "size_y"),
+                    ("low", "high"),
+                    "erosion",
+                    ("edge", "edge_level", "edge_width"),
                 )
+        if body := section(layout, "Masks and Photo"):
+            body.operator("karst.paint_from_image", icon="BRUSH_DATA")
+            body.operator("karst.scatter_from_image", icon="OUTLINER_OB_POINTCLOUD")
+            row = body.row(align=True)
+            row.operator("karst.drape_photo", icon="IMAGE_DATA")
+            if obj.karst.photo.image:
+                row.operator("karst.remove_photo", text="", icon="X")
+            draw_photo(body, obj)
         for title, owner, runs in (
             ("Height Noise", land.height, NOISE_CONTROLS),
             ("Shaping", land.shaping, _SHAPING),

@@ -2,13 +2,11 @@
 
 import importlib
 import importlib.util
-import sys
 from typing import Any
 
 
 def bundled_module(name: str) -> Any:
     """The bpy wheel keeps these off the path until it is asked. Raises ImportError."""
-    utilities = getattr(sys.modules.get("bpy"), "utils", None)
-    if importlib.util.find_spec(name) is None and hasattr(utilities, "expose_bundled_modules"):
-        utilities.expose_bundled_modules()  # type: ignore[union-attr]
+    if importlib.util.find_spec(name) is None and importlib.util.find_spec("bpy"):
+        importlib.import_module("bpy").utils.expose_bundled_modules()
     return importlib.import_module(name)

@@ -17,7 +17,7 @@ from .edits.voxel_bricks import brick_operations
 from .height.detail import detail_operations
 from .height.drained import DrainedGround, drained_operations, drained_span
 from .height.fractal import fractal_bounds, fractal_operations
-from .height.heightmap import heightmap_operations
+from .height.heightmap import gully_depth, heightmap_operations
 from .landforms.placing import landform_operations, span_with
 from .material.biomes import biome_operation
 from .material.paint import soak_paint
@@ -184,6 +184,7 @@ def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[floa
     if land.elevation is not None:
         fit = land.placement
         overshoot = abs(fit.high - fit.low) * 0.3  # of cubic interpolation
+        overshoot += 2.2 * gully_depth(land)
         low = min(low, fit.edge_level, fit.low - overshoot, fit.high - overshoot)
         high = max(high, fit.edge_level, fit.low + overshoot, fit.high + overshoot)
     low, high = span_with(land.landforms_of_stage(after_drainage=False), low, high)

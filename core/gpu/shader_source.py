@@ -16,7 +16,7 @@ from ..chunks import edge_samples, vertex_attributes
 from ..field import assembly, noise, ramps, selection  # noqa: F401 - importing the assembly declares every opcode
 from ..field.caves import network, passages
 from ..field.edits import shape_sampling, surface_tiles, voxel_bricks
-from ..field.height import drained, erosion_noise, fractal, grid_spline
+from ..field.height import drained, erosion_noise, fractal, grid_spline, heightmap
 from ..field.height import stage as height
 from ..field.landforms import outline, patterns
 from ..field.landforms import params as landform
@@ -48,6 +48,7 @@ _CONSTANTS = {
     erosion_noise: "TINY",
     grid_spline: "CELL_BITS",
     drained: "GENTLEST_GULLIED",
+    heightmap: "GENTLEST_ERODED",
     rivers: "RIVER_X RIVER_Y RIVER_LEVEL RIVER_HALF RIVER_DEPTH RIVER_BANK RIVER_CUT RIVER_FILL RIVER_NUMBER "
     "RIVER_EAST RIVER_NORTH RIVER_LENGTH RIVER_WORDS",
     beds: "BANK_SLOPE STEEPENING WIDEST_BANK FREEBOARD MARGIN",

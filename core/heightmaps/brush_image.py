@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from .normalise import as_heightmap
+from .read import as_heightmap
 
 _LARGEST_SIDE = 512  # a stamp is laid down at about 200 samples across
 

@@ -1,16 +1,15 @@
 """Elevation data as a file holds it."""
 
-import math
+import numbers
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.errors import KarstError
-from .elevation import MAX_ELEVATION_SAMPLES
-
-_UNDECLARED_VOID = -32768
-_BAND_ROWS = 256
+from ..base.errors import KarstError, brief
+from .elevation import MAX_ELEVATION_SAMPLES, Georeference
+from .options import Guess, as_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +19,9 @@ class Heightmap:
     name: str = "The heightmap"
     stored_type: str = "float32"
     to_metres: tuple[float, float] | None = None  # scale and offset, where the values are true heights
+    is_picture: bool = False  # a range of heights is that of black and white, even if the values are true heights
+    guesses: tuple[Guess, ...] = ()
+    georeference: Georeference | None = None
 
     def is_in_metres(self) -> bool:
         """Whether the values are heights. Unsigned codes are not, nor floats that stay near 0 to 1."""
@@ -28,38 +30,26 @@ class Heightmap:
         return bool(np.fmin.reduce(self.values, None) < -0.5 or np.fmax.reduce(self.values, None) > 1.5)
 
 
-def check_shape(name: str, rows: int, columns: int) -> None:
+def check_shape(name: str, rows: int, columns: int, is_limited: bool = True) -> None:
     if min(rows, columns) < 2:
         raise KarstError(f"{name} is {columns:,} by {rows:,} samples; a heightmap needs at least 2 by 2.")
-    if rows * columns > MAX_ELEVATION_SAMPLES:
+    if is_limited and rows * columns > MAX_ELEVATION_SAMPLES:
         raise KarstError(
-            f"{name} is {columns:,} by {rows:,} samples, over the limit of 16,385 by 16,385 in all; crop it."
+            f"{name} is {columns:,} by {rows:,} samples, over the limit of 16,385 by 16,385 in all; "
+            "import a window of it, or a coarser resolution."
         )
 
 
-def with_voids(stored: Array, nodata: float | None = None) -> Array:
-    """Stored values in the narrowest float type that holds them exactly, with NaN for voids."""
-    exact = stored.itemsize <= 2 or (stored.dtype.kind == "f" and stored.itemsize == 4)
-    with np.errstate(invalid="ignore"):
-        values = stored.astype(np.float32 if exact else np.float64)
-    if nodata is not None and stored.dtype.kind == "f":
-        with np.errstate(over="ignore"):
-            nodata = stored.dtype.type(nodata)
-    for start in range(0, len(values) if stored.dtype.kind != "u" or nodata is not None else 0, _BAND_ROWS):
-        band = values[start : start + _BAND_ROWS]
-        band[~(np.abs(band) < 1e30)] = np.nan
-        band[(band == _UNDECLARED_VOID) | (band == (np.nan if nodata is None else nodata))] = np.nan
-    return values
-
-
-def degrees_to_metres(name: str, east: float, north: float, latitude: float) -> tuple[float, float]:
-    """The size of a cell given in degrees, on the WGS 84 ellipsoid."""
-    if not abs(latitude) < 90:
-        raise KarstError(f"{name} is in degrees, but its centre is at latitude {latitude:g}.")
-    radius = 6_378_137.0
-    eccentricity_squared = 6.69437999014e-3
-    angle = math.radians(latitude)
-    flattening = 1 - eccentricity_squared * math.sin(angle) ** 2
-    along_parallel = radius * math.cos(angle) / math.sqrt(flattening)
-    along_meridian = radius * (1 - eccentricity_squared) / flattening**1.5
-    return math.radians(east) * along_parallel, math.radians(north) * along_meridian
+def cell_size_for(rows: int, columns: int, own: tuple[float, float] | None, size: Any) -> tuple[float, float]:
+    """That which gives a grid a size: the metres along its longer side, or along both."""
+    east, north = own or (1.0, 1.0)
+    if isinstance(size, numbers.Real):
+        longer, _ = as_numbers("size", (size, size), 2)
+        factor = longer / max((columns - 1) * east, (rows - 1) * north)
+        cell = east * factor, north * factor
+    else:
+        width, length = as_numbers("size", size, 2)
+        cell = width / (columns - 1), length / (rows - 1)
+    if not min(cell) > 0:
+        raise KarstError(f"size is {brief(size)}; it must be above 0.")
+    return cell

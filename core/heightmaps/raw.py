@@ -1,78 +1,126 @@
-"""Headerless heightmaps: RAW, R16, R32 and SRTM HGT."""
+"""Headerless heightmaps: RAW and SRTM HGT."""
 
 import math
 import re
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+from affine import Affine
 
 from ..base.arrays import Array
-from ..base.checks import Spec, checked
 from ..base.errors import KarstError
-from .heightmap import Heightmap, check_shape, degrees_to_metres, with_voids
+from .crs import WGS_84
+from .options import Guess, ReadOptions
+from .raster import Band, Raster, array_reading
+from .sidecars import DataFile, json_object
 
-SAMPLE_TYPES = ("uint8", "uint16", "int16", "float32")
-BYTE_ORDERS = ("auto", "little", "big")
+_TYPE_OF_SUFFIX = {".r8": "uint8", ".r16": "uint16", ".r32": "float32", ".f32": "float32"}
+_TYPE_OF_WIDTH: dict[float, str] = {1: "uint8", 2: "uint16", 4: "float32", 8: "float64"}
+_SOME_ROWS = 64
 
 
-def _shape(path: Path, itemsize: int, given: tuple[int, int] | None, way_out: str) -> tuple[int, int]:
-    size = path.stat().st_size
+def _is_square(count: float) -> bool:
+    return count == int(count) and math.isqrt(int(count)) ** 2 == count
+
+
+def _shape(file: DataFile, itemsize: int, given: tuple[int, int] | None, way_out: str) -> tuple[int, int]:
+    size = file.path.stat().st_size
     count, spare = divmod(size, itemsize)
     if given:
-        columns, rows = given
-        check_shape(path.name, rows, columns)
+        rows, columns = given
         if size != rows * columns * itemsize:
             raise KarstError(
-                f"{path.name} has {size:,} bytes, but {columns:,} by {rows:,} samples of {8 * itemsize} bits need "
+                f"{file.name} has {size:,} bytes, but {columns:,} by {rows:,} samples of {8 * itemsize} bits need "
                 f"{rows * columns * itemsize:,}; it is truncated, or the size is wrong."
             )
-        return rows, columns
+        return given
     if spare:
-        raise KarstError(f"{path.name} has {size:,} bytes, which is no whole number of samples; it may be truncated.")
-    side = math.isqrt(count)
-    if side * side != count:
-        raise KarstError(f"{path.name} holds {count:,} samples, which is not a square; {way_out}.")
-    check_shape(path.name, side, side)
-    return side, side
+        raise KarstError(f"{file.name} has {size:,} bytes, which is no whole number of samples; it may be truncated.")
+    if not _is_square(count):
+        raise KarstError(f"{file.name} holds {count:,} samples, which is not a square; {way_out}.")
+    return math.isqrt(count), math.isqrt(count)
+
+
+def _some_rows(file: DataFile, dtype: Any, shape: tuple[int, int]) -> Array:
+    return np.array(np.memmap(file.path, dtype, "r", shape=shape)[:: max(shape[0] // _SOME_ROWS, 1)])
+
+
+def _share_like_heights(floats: Array) -> float:
+    with np.errstate(invalid="ignore"):
+        sizes = np.abs(floats.astype(np.float64))
+        return float(np.mean((sizes == 0) | ((sizes > 1e-9) & (sizes < 1e7))))
 
 
 def _is_big_endian(little: Array) -> bool:
     """Ground is smooth, and swapped bytes make noise of it. In doubt, the usual order wins."""
-    rows = little[:: max(len(little) // 64, 1)]
-    both = rows, rows.byteswap()
+    both = little, little.byteswap()
     if little.dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
-            sane = [np.mean((each == 0) | ((np.abs(each) > 1e-9) & (np.abs(each) < 1e7))) for each in both]
+        sane = list(map(_share_like_heights, both))
         if sane[0] != sane[1]:
-            return bool(sane[1] > sane[0])
-        both = rows.view("<i4"), rows.byteswap().view("<i4")
+            return sane[1] > sane[0]
+        both = both[0].view(f"<i{little.itemsize}"), both[1].view(f"<i{little.itemsize}")
     rough = [sum(np.abs(np.diff(each.astype(np.float64), axis=axis)).sum() for axis in (0, 1)) for each in both]
     return bool(rough[1] < rough[0] * 0.6)
 
 
-def read_raw(path: Path, shape: tuple[int, int] | None, byte_order: str, sample_type: str | None) -> Heightmap:
-    checked("byte_order", byte_order, "", Spec("", "", choices=BYTE_ORDERS))
+def _type_of_square(file: DataFile) -> str:
+    """A square of floats has as many bytes as a square of bytes that is twice as wide, but they are far rougher."""
+    size = file.path.stat().st_size
+    if not _is_square(size):
+        return "uint16"
+    side = math.isqrt(size)
+    as_bytes = _some_rows(file, np.uint8, (side, side)).astype(np.float32)
+    beside, fourth = (np.abs(as_bytes[:, gap:] - as_bytes[:, :-gap]).sum() / max(side - gap, 1) for gap in (1, 4))
+    if size % 2 or beside <= fourth:
+        return "uint8"
+    floats = _some_rows(file, "<f4", (side // 2, side // 2))
+    floats = floats[~np.isnan(floats)]
+    return (
+        "float32" if not floats.size or max(map(_share_like_heights, (floats, floats.byteswap()))) > 0.9 else "uint16"
+    )
+
+
+def _unreal_shape(file: DataFile) -> tuple[int, int] | None:
+    """Unreal keeps it in a JSON file of the same name, with the bits of a sample, which follow from it."""
+    values = json_object(file.sidecar(".json"))
+    rows, columns = values.get("height"), values.get("width")
+    return (rows, columns) if type(rows) is int and type(columns) is int and min(rows, columns) > 0 else None
+
+
+def _mapped(file: DataFile, dtype: np.dtype[Any], shape: tuple[int, int], **facts: Any) -> Raster:
+    reading = array_reading(lambda: np.memmap(file.path, dtype, "r", shape=(1, *shape)))
+    return Raster(file.name, *shape, dtype.newbyteorder("="), facts.pop("bands", (Band(),)), reading, **facts)
+
+
+def raw_raster(file: DataFile, options: ReadOptions, baked_shape: tuple[int, int] | None) -> Raster:
+    """`baked_shape` is given if Karst wrote the file, whose samples then need no guess."""
+    shape = options.raw_shape or baked_shape or _unreal_shape(file)
+    guesses = []
+    sample_type = options.sample_type or ("uint16" if baked_shape else _TYPE_OF_SUFFIX.get(file.suffix))
     if sample_type is None:
-        size = path.stat().st_size
-        suffix = path.suffix.lower()
-        sample_type = "float32" if suffix == ".r32" else "uint16"
-        if suffix == ".raw" and shape:
-            sample_type = {1: "uint8", 4: "float32"}.get(size / max(shape[0] * shape[1], 1), sample_type)  # type: ignore[call-overload]
-        elif suffix == ".raw" and size % 2 and math.isqrt(size) ** 2 == size:
-            sample_type = "uint8"
-    dtype = np.dtype(checked("sample_type", sample_type, "", Spec("", "", choices=SAMPLE_TYPES))).newbyteorder("<")
-    rows, columns = _shape(path, dtype.itemsize, shape, "give its width and height, unless it is truncated")
-    stored = np.fromfile(path, dtype).reshape(rows, columns)
-    if byte_order == "big" or (byte_order == "auto" and _is_big_endian(stored)):
-        stored.byteswap(inplace=True)
-    return Heightmap(with_voids(stored), None, path.name, dtype.name)
+        size = file.path.stat().st_size
+        sample_type = _TYPE_OF_WIDTH.get(size / math.prod(shape), "uint16") if shape else _type_of_square(file)
+        guesses.append(Guess(f"The samples were taken to be {sample_type}", "sample_type"))
+    dtype = np.dtype(sample_type).newbyteorder("<")
+    if shape is None:
+        guesses.append(Guess("The grid was taken to be square", "width"))
+    shape = _shape(file, dtype.itemsize, shape, "give its width and height, unless it is truncated")
+    order = options.byte_order
+    if order == "auto" and dtype.itemsize > 1 and not baked_shape:
+        order = "big" if _is_big_endian(_some_rows(file, dtype, shape)) else "little"
+        guesses.append(Guess(f"The samples were taken to be {order}-endian", "byte_order"))
+    if not (baked_shape or options.flip_y):
+        guesses.append(Guess("The first row was taken to be north", "flip_y"))
+    return _mapped(file, dtype.newbyteorder(">" if order == "big" else "<"), shape, guesses=tuple(guesses))
 
 
-def read_hgt(path: Path) -> Heightmap:
-    side, _ = _shape(path, 2, None, "an SRTM tile is, so it is truncated or something else")
-    values = with_voids(np.fromfile(path, ">i2").reshape(side, side))
-    cell_size = None
-    if corner := re.search(r"([NS])(\d\d)_?[EW]\d{3}", path.name, re.IGNORECASE):
-        latitude = int(corner[2]) * (1 if corner[1] in "Nn" else -1) + 0.5
-        cell_size = degrees_to_metres(path.name, 1 / (side - 1), 1 / (side - 1), latitude)
-    return Heightmap(values, cell_size, path.name, "int16", (1.0, 0.0))
+def hgt_raster(file: DataFile) -> Raster:
+    """GDAL takes only SRTM's own names and sizes."""
+    shape = _shape(file, 2, None, "an SRTM tile is, so it is truncated or something else")
+    place = {}
+    if corner := re.search(r"([NS])(\d\d)_?([EW])(\d{3})", file.name.upper()):
+        south = int(corner[2]) * (1 if corner[1] == "N" else -1)
+        west = int(corner[4]) * (1 if corner[3] == "E" else -1)
+        cell = 1 / max(shape[0] - 1, 1)
+        place = {"transform": Affine(cell, 0, west - cell / 2, 0, -cell, south + 1 + cell / 2), "crs": WGS_84}
+    return _mapped(file, np.dtype(">i2"), shape, bands=(Band(unit=1.0),), holds_heights=True, **place)

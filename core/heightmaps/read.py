@@ -1,48 +1,66 @@
 """Reading a heightmap of any supported kind."""
 
+import dataclasses
 import os
+from collections.abc import Sequence
+from typing import Any
 
-from ..base.checks import Spec, checked
+import numpy as np
+from affine import Affine
+
 from ..base.errors import KarstError
-from ..base.files import existing_file, os_errors_as_karst
-from .esri_ascii import read_esri_ascii
-from .heightmap import Heightmap, with_voids
-from .images import grey_of, read_pixels
-from .raw import read_hgt, read_raw
-from .suffixes import HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
+from .crs import LOCAL_METRES
+from .dataset import opened_dataset
+from .heightmap import Heightmap, check_shape
+from .options import ReadOptions
+from .raster import Band, Raster, array_raster
+from .voids import SRTM_VOID
 
-_SIDE = Spec("", "", 2, 2**31)
+Path = str | os.PathLike[str]
+_RAW_OPTIONS = {"width", "height", "byte_order", "sample_type"}
 
 
 def read_heightmap(
-    path: str | os.PathLike[str],
+    path: Path | Sequence[Path] | Raster,
     *,
-    width: int | None = None,
-    height: int | None = None,
-    byte_order: str = "auto",
-    sample_type: str | None = None,
+    size: float | tuple[float, float] | None = None,
+    window: tuple[float, float, float, float] | None = None,
+    resolution: float | None = None,
+    **options: Any,
 ) -> Heightmap:
-    """The stored values of a file. The options describe a RAW file, which cannot describe itself."""
-    file = existing_file(path)
-    suffix = file.suffix.lower()
-    with os_errors_as_karst("read", file):
-        if suffix in RAW_SUFFIXES:
-            shape = None
-            if width is not None or height is not None:
-                shape = checked("width", width, 0, _SIDE), checked("height", height, 0, _SIDE)
-            return read_raw(file, shape, byte_order, sample_type)
-        if suffix == ".hgt":
-            return read_hgt(file)
-        if suffix == ".asc":
-            return read_esri_ascii(file)
-        if suffix not in HEIGHTMAP_SUFFIXES:
-            raise KarstError(
-                f"{file.name} is not a kind of heightmap that Karst reads: {', '.join(HEIGHTMAP_SUFFIXES)}."
-            )
-        stored = grey_of(file.name, read_pixels(file))
-        with file.open("rb") as start:
-            if start.read(2) in (b"II", b"MM"):
-                from .geotiff import describe_tiff
+    """The stored values of a file, or of several tiles. docs/heightmaps.md lists the options."""
+    with opened_dataset(path, ReadOptions.of(options)) as dataset:
+        return dataset.read(dataset.part(size, window, resolution), size)
 
-                return describe_tiff(file, stored)
-        return Heightmap(with_voids(stored), None, file.name, stored.dtype.name)
+
+def as_heightmap(source: Any, size: Any = None, **options: Any) -> Heightmap:
+    """Never one whose values are the source's own, so they can be changed."""
+    if isinstance(source, Heightmap):
+        data = read_heightmap(_raster_of(source), size=size, **{"nodata": np.nan} | options)
+        is_same = not options.keys() - _RAW_OPTIONS
+        place = source.georeference if is_same else None
+        return dataclasses.replace(data, guesses=source.guesses, georeference=place)
+    if isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "fiu":
+        check_shape("The array", *source.shape)
+        raster = dataclasses.replace(array_raster("The array", source, holds_heights=True), bands=(Band(unit=1.0),))
+        return read_heightmap(raster, size=size, **{"nodata": SRTM_VOID} | options)
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(each, str | os.PathLike) for each in paths):
+        raise KarstError(
+            "A heightmap must be a file path, a list of them, a Heightmap or a 2-D NumPy array of numbers."
+        )
+    return read_heightmap(paths, size=size, **options)
+
+
+def _raster_of(data: Heightmap) -> Raster:
+    scale, offset = data.to_metres or (1.0, 0.0)
+    east, north = data.cell_size or (None, 0)
+    return dataclasses.replace(
+        array_raster(data.name, data.values),
+        dtype=np.dtype(data.stored_type),
+        bands=(Band(scale=scale, offset=offset, unit=1.0),),
+        transform=Affine.scale(east, -north) if east else None,
+        crs=LOCAL_METRES,
+        holds_heights=data.to_metres is not None,
+        is_picture=data.is_picture,
+    )

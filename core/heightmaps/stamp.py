@@ -6,6 +6,7 @@ import numpy as np
 
 from .elevation import Elevation
 from .normalise import normalise
+from .read import as_heightmap
 
 _LARGEST_SIDE = 2049
 
@@ -14,7 +15,7 @@ def as_stamp_image(source: Any) -> Elevation:
     """Without voids, and averaged down if it is large. The file's own size and heights do not count."""
     if isinstance(source, Elevation):
         return source
-    whole = normalise(source, size=1.0, height_range=(0, 1), destep=True).elevation
+    whole = normalise(as_heightmap(source, size=1.0), height_range=(0, 1), destep=True).elevation
     factor = -(-max(whole.levels.shape) // _LARGEST_SIDE)
     down, across = (min(factor, count // 2) for count in whole.levels.shape)
     rows, columns = whole.levels.shape[0] // down, whole.levels.shape[1] // across

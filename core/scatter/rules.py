@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.checks import Spec, checked
+from ..base.errors import KarstError
 from ..base.hashing import mix_seed
 from ..field.assembly import surveyed_inputs
 from ..field.edits.densities import painted_numbers
@@ -46,6 +48,14 @@ class RuleSet(NamedTuple):
     surveyed: frozenset[str]
     values: dict[str, Array]  # each setting, by the index of the rule
     precedence: Array  # an instance yields to the trunks of the rules that have more
+
+
+def number_at(field: Field, index: int) -> int:
+    """That of the rule at a place in the list."""
+    rules = field.scatter_rules
+    if not rules:
+        raise KarstError("This world has no scatter rules to paint; set scatter_rules first.")
+    return rules[checked("rule", index, 0, Spec("", "", 0, len(rules) - 1))].number
 
 
 def with_rules(field: Field, rules: Any) -> Field:

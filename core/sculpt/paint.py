@@ -110,11 +110,12 @@ def _voxel_alpha(field: Field, dab: Dab, region: EditRegion, tip: Callable[..., 
     return alpha
 
 
-def _painted_bricks(field: Field, dab: Dab, region: EditRegion, alpha: Array) -> Iterator[tuple[EditRegion, Array]]:
-    """The voxel paint under a surface dab, and how strongly the dab soaks into it."""
+def _painted_bricks(field: Field, region: EditRegion, alpha: Array) -> Iterator[tuple[EditRegion, Array]]:
+    """The voxel paint under a region of the surface, and how strongly a coat there soaks into it."""
     edits, spread = field.edits, None
-    reach = np.array([dab.brush.radius, dab.brush.radius, 2 * field.max_z])
-    for brick in stored_regions(edits.bricks, edits.brick_sizes, _PAINT_KINDS, dab.centre - reach, dab.centre + reach):
+    xs, ys, _ = region.axes()
+    low, high = np.array([xs.min(), ys.min(), -2 * field.max_z]), np.array([xs.max(), ys.max(), 2 * field.max_z])
+    for brick in stored_regions(edits.bricks, edits.brick_sizes, _PAINT_KINDS, low, high):
         spread = spread or Spread([(region, alpha)], FULL_PAINT)
         x, y, z = brick.axes()
         yield brick, spread.over(brick) * soaked(field.heights(x, y) - z)
@@ -142,11 +143,16 @@ def paint(field: Field, dab: Dab) -> Edits:
         region = top_region(edits, dab.centre - dab.brush.radius, dab.centre + dab.brush.radius)
         return written(edits, bricks=paint_patches(region, layer, _voxel_alpha(field, dab, region, tip)))
     region, alpha = _surface_alpha(field, dab, tip)
+    return painted_region(field, region, layer, alpha)
+
+
+def painted_region(field: Field, region: EditRegion, layer: int, alpha: Array) -> Edits:
+    """Lay a coat on the surface, and over the finer paint and the voxel paint there."""
     tiles = list(paint_patches(region, layer, alpha))
     if finer := finer_regions(region, _PAINT_KINDS):
         spread = Spread([(region, alpha)], FULL_PAINT)
         tiles += (patch for fine in finer for patch in paint_patches(fine, layer, spread.over(fine), True))
-    soaks = _painted_bricks(field, dab, region, alpha)
+    soaks = _painted_bricks(field, region, alpha)
     return written(
         field.edits, tiles, (patch for brick, soak in soaks for patch in paint_patches(brick, layer, soak, True))
     )
@@ -187,9 +193,7 @@ def erase(field: Field, dab: Dab) -> Edits:
     region, alpha = _surface_alpha(field, dab)
     if wide:
         bricks += (
-            patch
-            for brick, soak in _painted_bricks(field, dab, region, alpha)
-            for patch in _thinned(brick, layer, soak)
+            patch for brick, soak in _painted_bricks(field, region, alpha) for patch in _thinned(brick, layer, soak)
         )
     tiles = list(_thinned(region, layer, alpha))
     spread = Spread([(region, alpha)], FULL_PAINT)

@@ -82,6 +82,7 @@ class Placement(Settings):
     edge: str = setting("land", "Beyond the Edge", "What the data blends out to", choices=("land", "level"))
     edge_level: float = setting(0.0, "Edge Level", "Height of the level around the data", *HEIGHTS)
     edge_width: float = setting(250.0, "Edge Width", "Width of the blend outside the data", 1, 1e5, "m")
+    erosion: float = setting(0.0, "Erosion", "Depth of the gullies that run down slopes between the samples", 0, 2)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ def _scaled(settings: S, wider: float, taller: float) -> S:
     return settings.replace(**changes)
 
 
+def heightened(settings: S, factor: float) -> S:
+    """With its heights multiplied, and its widths as they are."""
+    return _scaled(settings, 1, factor)
+
+
 def _widening(size: float, drainage: Drainage) -> float:
     """The land around the level shrinks as the level grows, until the largest fills the largest drained square."""
     if size <= USUAL_SIZE or not drainage.enabled:

@@ -20,7 +20,8 @@ from ..field.edits.densities import DENSITY_SHEETS
 from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import NO_TILES, SHEETS
 from ..field.edits.voxel_bricks import NO_BRICKS
-from ..heightmaps.elevation import MAX_ELEVATION_SAMPLES, Elevation
+from ..heightmaps.elevation import MAX_ELEVATION_SAMPLES, Elevation, Georeference
+from ..heightmaps.options import as_box
 from ..jit.annotations import ByteRows, IntRows
 from ..jit.decorators import allocating_entry_point
 from ..settings.resolution import Resolution
@@ -218,6 +219,8 @@ def elevation_records(elevation: Elevation, title: str = ELEVATION_RECORD) -> It
         checksum = zlib.crc32(record[: _SEAL.size], checksum)
         yield name, record
     header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
+    if elevation.georeference:
+        header["georeference"] = elevation.georeference._asdict()
     yield title, pack_json(title, header)
 
 
@@ -232,4 +235,15 @@ def elevation_from(records: Mapping[str, Any], title: str = ELEVATION_RECORD) ->
     levels = np.empty((rows, columns), np.int32)
     for name, band, packed in bands:
         levels[band] = unpack_array(name, packed, levels[band].shape, np.int32)
-    return Elevation(levels, top, str(header.get("name", "")))
+    return Elevation(levels, top, str(header.get("name", "")), _georeference(header.get("georeference")))
+
+
+def _georeference(values: Any) -> Georeference | None:
+    if values is None:
+        return None
+    try:
+        if isinstance(values["crs"], str | None):
+            return Georeference(values["crs"], as_box("bounds", values["bounds"]))
+    except (KeyError, TypeError, KarstError):
+        pass
+    raise DamagedError("is damaged: the georeference of its heightmap is not valid")

@@ -1,23 +1,31 @@
 """Imported elevation data as the base of a landscape."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.hashing import mix_seed
 from ...base.units import HEIGHT_METRE, METRE, ONE, fixed
-from ...jit.annotations import IntRows, Ints, Wide
+from ...jit.annotations import IntRows, Ints, LongRows, Wide
 from ...jit.decorators import inline
 from ...jit.int32 import clamp, div_q24, hypot, int32_math, mul_q24
-from ...jit.memory import array_at, row_of, take
+from ...jit.memory import array_at, clear, row_of, take
 from ...jit.records import read
-from ...settings.landscape import Landscape
-from ..noise import smoothstep
+from ...settings.landscape import Landscape, NoiseSettings
+from ..noise import octave_table, smoothstep
 from ..program import Segment, Step
 from ..ramps import has_range
+from .erosion_noise import cut_gullies
 from .grid_spline import CELL_BITS, sample_grid
 from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, base_opcode
+
+GENTLEST_ERODED = ONE // 16
+_GULLY_CELLS = 3.0  # the spacing of the largest gullies. The data holds all that is wider
+_GULLY_DEPTH = 0.2  # in cells
+_LARGEST_GULLY_CELL = 100.0  # metres
 
 
 class HeightmapParams(NamedTuple):
@@ -36,6 +44,23 @@ class HeightmapParams(NamedTuple):
     edge_is_level: int
     slope_per_level_x: Wide  # from a change of level over one cell to a slope, with 16 fraction bits
     slope_per_level_y: Wide
+
+
+class SlopeParams(NamedTuple):
+    fit: LongRows  # one row, of HeightmapParams
+    gully_octaves: LongRows
+    gully_depth: int
+
+
+def _gully_cell(land: Landscape) -> float:
+    rows, columns = land.elevation.levels.shape if land.elevation else (2, 2)
+    cell = math.sqrt(land.placement.size_x / (columns - 1) * land.placement.size_y / (rows - 1))
+    return min(cell, _LARGEST_GULLY_CELL)
+
+
+def gully_depth(land: Landscape) -> float:
+    """In metres, on a slope of 1."""
+    return land.placement.erosion * _GULLY_DEPTH * _gully_cell(land)
 
 
 def heightmap_operations(land: Landscape) -> Iterator[Segment]:
@@ -63,8 +88,13 @@ def heightmap_operations(land: Landscape) -> Iterator[Segment]:
     # The samples are not in its hash, which would take long: caches are dropped with their landscape.
     levels = np.ascontiguousarray(elevation.levels, np.int32)
     yield heightmap_heights.operation(params, levels)
-    if any(has_range(form.mask, "slope") for form in land.landforms):
-        yield heightmap_slopes.operation(params, levels)
+    depth, rock = gully_depth(land), land.bedrock
+    has_cliffs = rock.cliffs or rock.crags or rock.ledges or rock.blocks
+    if depth or has_cliffs or any(has_range(form.mask, "slope") for form in land.landforms):
+        gullies = NoiseSettings(scale=max(_GULLY_CELLS * _gully_cell(land), 2), octaves=5, persistence=0.45)
+        octaves = octave_table(gullies, mix_seed(land.seed, 11), depth / 2)
+        slopes = SlopeParams(np.array([params], np.int64), octaves, fixed(depth, HEIGHT_METRE))
+        yield heightmap_slopes.operation(slopes, levels)
 
 
 @int32_math
@@ -125,20 +155,36 @@ def heightmap_heights(step: Step, table: IntRows, scratch: Ints) -> None:
             heights[i] = height + mul_q24(outside, around - height)
 
 
-@base_opcode(HeightmapParams)
+@inline
+def _slope(change: int, slope_per_level: int) -> int:
+    slope = min((abs(change) * slope_per_level) >> 16, 2 * ONE)
+    return slope if change >= 0 else -slope
+
+
+@base_opcode(SlopeParams)
 def heightmap_slopes(step: Step, table: IntRows, scratch: Ints) -> None:
-    """For the masks of landforms."""
-    fit = read(HeightmapParams, step.code, step.params)
-    work, scratch = take(scratch, np.int32, (6, table.shape[1]))
+    """For cliffs and the masks of landforms. Between the samples, gullies run down them."""
+    params = read(SlopeParams, step.code, step.params)
+    fit = read(HeightmapParams, params.fit, 0)
+    work, scratch = take(scratch, np.int32, (8, table.shape[1]))
+    clear(work)
     across, down, outside = row_of(work, 0), row_of(work, 1), row_of(work, 2)
-    change_x, change_y = row_of(work, 3), row_of(work, 4)
+    east, north, steepness = row_of(work, 3), row_of(work, 4), row_of(work, 5)
+    tendency, cut = row_of(work, 6), row_of(work, 7)
     for i in range(len(outside)):
         x, y, outside[i] = _nearest(fit, table[POS_X, i], table[POS_Y, i])
         across[i] = ((x + fit.half_x) * fit.columns_per_unit) >> (36 - CELL_BITS)
         down[i] = ((fit.half_y - y) * fit.rows_per_unit) >> (36 - CELL_BITS)
     levels = array_at(step.data, np.int32, (fit.rows, fit.columns))
-    sample_grid(levels, across, down, row_of(work, 5), change_x, change_y, scratch)
+    sample_grid(levels, across, down, steepness, east, north, scratch)
     for i in range(len(outside)):
-        east = min((abs(change_x[i]) * fit.slope_per_level_x) >> 16, 2 * ONE)
-        north = min((abs(change_y[i]) * fit.slope_per_level_y) >> 16, 2 * ONE)
-        table[SLOPE, i] = table[STEEPNESS, i] + mul_q24(ONE - outside[i], min(hypot(east, north), 2 * ONE))
+        east[i], north[i] = _slope(east[i], fit.slope_per_level_x), -_slope(north[i], fit.slope_per_level_y)
+        steepness[i] = mul_q24(ONE - outside[i], min(hypot(abs(east[i]), abs(north[i])), 2 * ONE))
+        table[SLOPE, i] = table[STEEPNESS, i] + steepness[i]
+    if params.gully_depth:
+        cut_gullies(
+            params.gully_octaves, row_of(table, POS_X), row_of(table, POS_Y), east, north, tendency, cut, scratch
+        )
+        for i in range(len(outside)):
+            table[HEIGHT, i] += mul_q24(cut[i], mul_q24(max(steepness[i] - GENTLEST_ERODED, 0), params.gully_depth))
+            table[STEEPNESS, i] = min(table[SLOPE, i], 2 * ONE)

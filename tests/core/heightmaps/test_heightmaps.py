@@ -102,7 +102,7 @@ def test_geotiff(tmp_path, dtype, factor, options):
     [
         ("EPSG:4326", Affine(0.001, 0, 9, 0, -0.001, 60.02), (55.80, 111.41)),
         ("EPSG:2263", Affine(10, 0, 0, 0, -10, 0), (3.048, 3.048)),
-        ("EPSG:3857", Affine(10, 0, 0, 0, -10, 8_399_938), (5, 5)),
+        ("EPSG:3857", Affine(10, 0, 0, 0, -10, 8_399_938), (5.0126, 5.0042)),
     ],
 )
 def test_map_units_become_metres(tmp_path, crs, transform, size):
@@ -125,7 +125,7 @@ def test_a_south_up_grid_is_turned_north_up(tmp_path):
 def test_voids_are_counted_and_filled_from_around(tmp_path, dtype, void, nodata):
     values = (GRID // 10).astype(dtype)
     values[15:25, 20:30] = void
-    landscape, report = import_heightmap(write_tiff(tmp_path / "a.tif", values, nodata=nodata))
+    landscape, report, _ = import_heightmap(write_tiff(tmp_path / "a.tif", values, nodata=nodata))
     assert "100 voids" in report
     assert height_at(World(landscape), 0, 0) == pytest.approx(GRID.mean() / 10, abs=3)
 

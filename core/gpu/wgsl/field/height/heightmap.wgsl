@@ -51,15 +51,22 @@ fn heightmap_heights(op: Step) {
 
 fn heightmap_slope(change: i32, rate: Wide) -> i32 {
     let slope = wide_mul(wide(abs(change)), rate);
-    return select(min(wide_shift(slope, 16u), 2 * ONE), 2 * ONE, slope.y >= (1u << 10u));
+    return sign(change) * select(min(wide_shift(slope, 16u), 2 * ONE), 2 * ONE, slope.y >= (1u << 10u));
 }
 
 fn heightmap_slopes(op: Step) {
-    let fit = HeightmapParams_at(op.params);
+    let params = SlopeParams_at(op.params);
+    let fit = HeightmapParams_at(params.fit + 2);
     let place = nearest_on_heightmap(fit);
     let across = wide_shift(wide_mul(Wide(u32(place.x + fit.half_x), 0u), fit.columns_per_unit), u32(36 - CELL_BITS));
     let down = wide_shift(wide_mul(Wide(u32(fit.half_y - place.y), 0u), fit.rows_per_unit), u32(36 - CELL_BITS));
     let change = sample_grid(op.data, vec2(fit.columns, fit.rows), vec2(across, down)).yz;
-    let slope = hypot(heightmap_slope(change.x, fit.slope_per_level_x), heightmap_slope(change.y, fit.slope_per_level_y));
-    column[SLOPE] = column[STEEPNESS] + mul_q24(ONE - place.z, min(slope, 2 * ONE));
+    let slope = vec2(heightmap_slope(change.x, fit.slope_per_level_x), -heightmap_slope(change.y, fit.slope_per_level_y));
+    let steepness = mul_q24(ONE - place.z, min(hypot(abs(slope.x), abs(slope.y)), 2 * ONE));
+    column[SLOPE] = column[STEEPNESS] + steepness;
+    if params.gully_depth != 0 {
+        let depth = mul_q24(max(steepness - GENTLEST_ERODED, 0), params.gully_depth);
+        column[HEIGHT] += mul_q24(cut_gullies(params.gully_octaves, column_place(), slope, 0), depth);
+        column[STEEPNESS] = min(column[SLOPE], 2 * ONE);
+    }
 }

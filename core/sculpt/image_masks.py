@@ -1,0 +1,83 @@
+"""Laying a mask or a splat map down as paint, or as the density of a scatter rule."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.errors import KarstError
+from ..field.edits.edits import Edits
+from ..field.snapshot import Field
+from ..heightmaps.overlay import GREY_TOLERANCE, Overlay, Site
+from ..settings.landscape import Landscape
+from .density import with_density
+from .edit_region import EditRegion, tile_region
+from .paint import painted_region
+
+CHANNELS = "red", "green", "blue", "alpha"
+MOST_SAMPLES = 4200  # along a side, so that 4,096 pixels of a metre keep their detail
+
+
+def site_of(land: Landscape) -> Site | None:
+    if land.elevation is None:
+        return None
+    rows, columns = land.elevation.levels.shape
+    return Site((land.placement.size_x, land.placement.size_y), (rows, columns), land.elevation.georeference)
+
+
+def _sampled(field: Field, overlay: Overlay) -> tuple[EditRegion, Array]:
+    """A region over the picture, and [RGBA, x, y, 1] in it, with NaN outside the picture."""
+    low, high = np.reshape(overlay.box, (2, 2))
+    field.check_reach(overlay.name, np.stack([low, high]))
+    # A sheet's spacing is up to half of what is asked for.
+    finest = max(min(overlay.pixel_size) * math.sqrt(2), field.voxel_size / 2, 2 * (high - low).max() / MOST_SAMPLES)
+    region = tile_region(field.edits, finest, low, high)
+    (x, y, _), (columns, rows, _) = region.low, region.shape
+    west, south = (x - 0.5) * region.step, (y - 0.5) * region.step
+    pixels = overlay.read_mask((west, south, west + columns * region.step, south + rows * region.step), rows, columns)
+    return region, pixels[:, ::-1].transpose(0, 2, 1)[..., None]
+
+
+def _mask(overlay: Overlay, pixels: Array, channel: str | None) -> Array:
+    """Without a channel, the picture must be grey. What is transparent then counts as black."""
+    if channel is not None:
+        _check_has(overlay, CHANNELS.index(channel) + 1)
+        return pixels[CHANNELS.index(channel)] * (pixels[-1] if overlay.channel_count == 1 else 1)
+    if (np.abs(pixels[1:-1] - pixels[0]) > GREY_TOLERANCE).any():
+        raise KarstError(f"{overlay.name} is a colour picture; choose which of its channels to use.")
+    return pixels[0] * pixels[-1]
+
+
+def _check_has(overlay: Overlay, count: int) -> None:
+    if count > overlay.channel_count:
+        raise KarstError(f"{overlay.name} has no {CHANNELS[count - 1]} channel.")
+
+
+def painted_from(field: Field, overlay: Overlay, layers: int | Sequence[int | None]) -> Edits:
+    """One layer for a grey mask, or one for each channel of a splat map. Weights that add up to over 1 are shared."""
+    region, pixels = _sampled(field, overlay)
+    weights: dict[int, Any] = {}
+    if isinstance(layers, int):
+        weights[layers] = np.nan_to_num(_mask(overlay, pixels, None))
+    for channel, layer in () if isinstance(layers, int) else zip(CHANNELS, layers, strict=False):
+        if layer is not None:
+            weights[layer] = weights.get(layer, 0) + np.nan_to_num(_mask(overlay, pixels, channel))
+    if not weights:
+        raise KarstError(f"Choose a layer for one of the channels of {overlay.name}.")
+    total = sum(weights.values())
+    # Each coat hides part of those before it, so it is laid by its share of all that lies down so far.
+    so_far = np.maximum(1 - total, 0)
+    for layer, weight in weights.items():
+        so_far = so_far + weight
+        region.blocks = field.edits.tiles
+        field = field.with_edits(painted_region(field, region, layer, weight / np.maximum(so_far, 1e-6)))
+    return field.edits
+
+
+def density_from(field: Field, overlay: Overlay, number: int, density: float | None, channel: str | None) -> Edits:
+    """Black is bare, and white has the density, or for None the rule's own."""
+    region, pixels = _sampled(field, overlay)
+    mask = _mask(overlay, pixels, channel)
+    return with_density(field.edits, region, 1.0 - np.isnan(mask), (number,), density, np.nan_to_num(mask))
