@@ -17,6 +17,7 @@ from objects import box
 from paths import HELPERS
 from PIL import Image
 from stored import CHECKSUMS, VERSION_2, checksum, contents, fingerprint, make_world
+from survey import CELL_METRES, HEIGHTS, write_survey
 
 import karst
 from karst.__main__ import main
@@ -82,6 +83,15 @@ def test_a_heightmap_is_imported(bpy, terrain, tmp_path):
     bpy.ops.karst.import_heightmap(filepath=str(path), size=100, high=50, detail=0)
     settle(terrain, HERE)
     assert terrain.world.sample([(50, 50, 0), (50, -50, 0)]) == pytest.approx([-50, -10], abs=0.01)
+
+
+def test_a_geotiff_in_feet_is_imported(bpy, terrain, tmp_path):
+    path = write_survey(tmp_path / "岩 île" / "高さ é.tif")
+    heightmap = karst.read_heightmap(path)
+    assert heightmap.values.tolist() == HEIGHTS
+    assert heightmap.cell_size == pytest.approx((CELL_METRES, CELL_METRES))
+    bpy.ops.karst.import_heightmap(filepath=str(path), detail=0)
+    assert height_at(terrain.world, 0, 0) == pytest.approx(np.mean(HEIGHTS), abs=0.01)  # the middle of a ramp
 
 
 @pytest.mark.usefixtures("bpy_wheel")
