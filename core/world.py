@@ -20,12 +20,13 @@ from .field.snapshot import Field
 from .field.surface_queries import strongest_layers
 from .field.topmost import topmost_heights
 from .heightmaps.brush_image import as_stamp
+from .heightmaps.options import CHANNELS
 from .heightmaps.overlay import opened_overlay
 from .meshing.chunk_mesh import ChunkMesh
 from .scatter.instances import Instances, instances_in
 from .scatter.rules import number_at, with_rules
 from .sculpt.erosion import region_erosion
-from .sculpt.image_masks import CHANNELS, density_from, painted_from, site_of
+from .sculpt.image_masks import density_from, painted_from, site_of
 from .sculpt.stroke import Stroke
 from .settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
 from .settings.erosion import ErosionOptions
@@ -151,7 +152,7 @@ class World:
 
         `bounds` is the west, south, east and north. Without it, the image is laid over the heightmap.
         """
-        with opened_overlay(image, site_of(self.landscape), bounds) as overlay:
+        with opened_overlay(image, site_of(self.landscape), bounds, is_mask=True) as overlay:
             self._field = self._field.with_edits(painted_from(self._field, overlay, _as_layers(material)))
 
     def scatter_from_image(
@@ -161,7 +162,7 @@ class World:
         number, density = number_at(self._field, rule), _as_density(density)
         if channel is not None:
             checked("channel", channel, "", Spec("", "", choices=CHANNELS))
-        with opened_overlay(image, site_of(self.landscape), bounds) as overlay:
+        with opened_overlay(image, site_of(self.landscape), bounds, is_mask=True) as overlay:
             self._field = self._field.with_edits(density_from(self._field, overlay, number, density, channel))
 
     def scatter(self, low: ArrayLike, high: ArrayLike) -> Instances:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 from ..core.base.errors import KarstError, printable
+from ..core.heightmaps.options import CHANNELS
 from ..core.heightmaps.suffixes import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from ..core.heightmaps.overlay import Overlay
 
 _SUFFIXES = (*IMAGE_SUFFIXES, *ARCHIVE_SUFFIXES)
-_CHANNELS = "red", "green", "blue", "alpha"
 _NO_LAYER = "none"
 _LETTERS = 56
 _layer_items: list[tuple[str, str, str, int]] = []  # Blender needs their strings kept alive
@@ -41,6 +41,7 @@ class _OverGround(FileDialog):
     """Subclasses write `lay` and `draw_options`."""
 
     bl_options = {"UNDO"}
+    is_mask = True
     filter_glob: file_filter(*_SUFFIXES)
     use_bounds: BoolProperty(
         name="Place by Hand",
@@ -56,7 +57,7 @@ class _OverGround(FileDialog):
         from ..core.heightmaps.overlay import opened_overlay
         from ..core.sculpt.image_masks import site_of
 
-        return opened_overlay(self.paths(), site_of(active_stream(context).state.field.landscape), bounds)
+        return opened_overlay(self.paths(), site_of(active_stream(context).state.field.landscape), bounds, self.is_mask)
 
     def _bounds(self, context: Any) -> tuple[float, ...] | None:
         if not self.use_bounds and required_object(context).karst.elevation:
@@ -131,16 +132,16 @@ class KARST_OT_paint_from_image(_OverGround, TerrainOperator):
         colours = overlay.used_channels()
         layers = palette.layers[:] if len(colours) > 1 else palette.layers[palette.active : palette.active + 1]
         for index, layer in zip(colours, layers, strict=False):
-            setattr(self, _CHANNELS[index], str(layer.number))
+            setattr(self, CHANNELS[index], str(layer.number))
 
     def draw_options(self, layout: Any, _obj: Any) -> None:
-        for channel in _CHANNELS[: self._channel_count]:
+        for channel in CHANNELS[: self._channel_count]:
             layout.prop(self, channel, text="White" if self._channel_count == 1 else None)
 
     def lay(self, context: Any, overlay: "Overlay") -> None:
         from ..core.sculpt.image_masks import painted_from
 
-        chosen = [getattr(self, channel) for channel in _CHANNELS]
+        chosen = [getattr(self, channel) for channel in CHANNELS]
         layers = [None if each == _NO_LAYER else int(each) for each in chosen]
         state = active_stream(context).state
         state.store(state.field.with_edits(painted_from(state.field, overlay, layers)))
@@ -158,7 +159,7 @@ class KARST_OT_scatter_from_image(_OverGround, TerrainOperator):
     channel: EnumProperty(
         name="Channel",
         description="Of a colour picture",
-        items=[(name, name.title(), f"The {name} channel") for name in _CHANNELS],
+        items=[(name, name.title(), f"The {name} channel") for name in CHANNELS],
         options={"SKIP_SAVE"},
     )
     use_density: BoolProperty(
@@ -202,6 +203,7 @@ class KARST_OT_drape_photo(_OverGround, TerrainOperator):
     bl_idname = "karst.drape_photo"
     bl_label = "Drape Photo"
     confirm_text = "Drape"
+    is_mask = False
 
     def lay(self, context: Any, overlay: "Overlay") -> None:
         from ..scene.materials.photo import LARGEST_SIDE, drape_photo

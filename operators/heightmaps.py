@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _OF_ONE_FILE = {"SKIP_SAVE"}  # the next file must not inherit them
 _OPTIONAL = "height_scale", "nodata", "window", "resolution"
-_BY_MOUSE = {"erosion": 1.0, "preset": "valley"}  # scripts count on the bare data
+_BY_MOUSE = {"erosion": 1.0, "detail": 1.0, "preset": "valley"}  # scripts count on the bare data
 _PLAIN = "hills"
 _EROSION = next(spec for name, _, spec in Placement.declared() if name == "erosion" and spec)
 
@@ -152,7 +152,9 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         return bool(self.image) or super().has_source()
 
     def may_be_raw(self) -> bool:
-        return any(path.lower().endswith((*RAW_SUFFIXES, *ARCHIVE_SUFFIXES, "/", "\\")) for path in self.paths())
+        return any(
+            path.lower().endswith((*RAW_SUFFIXES, *ARCHIVE_SUFFIXES, ".bil", "/", "\\")) for path in self.paths()
+        )
 
     def open_dialog(self, context: Any) -> set[str]:
         self.is_invoked = True
@@ -170,7 +172,8 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
             heightmap_dialog.draw_dialog(layout, self, live, is_new=active_object(context) is None)
 
     def cancel(self, _context: Any) -> None:
-        if live := vars(self).pop("_live", None):
+        if live := getattr(self, "_live", None):
+            del self._live
             live.close()
 
     def run(self, context: Any) -> None:

@@ -14,7 +14,7 @@ def draw_photo(layout: Any, obj: Any) -> None:
     layout.prop(photo, "image")
     if not has_photo(obj):
         draw_message(layout, f"Cannot read {photo.image.name}; its file may be missing.", "ERROR")
-    draw_properties(layout, photo, ("strength", "brightness"), ("steepest", "edge_fade"), "centre", "size")
+    draw_properties(layout, photo, ("strength", "brightness"), ("steepest", "edge_fade"), "center", "size")
     if body := section(layout, "Tinted Layers"):
         column = body.column(align=True)
         for layer in obj.karst.palette.layers:

@@ -27,7 +27,7 @@ class Draping(NamedTuple):
 
 
 def draping_of(photo: Any) -> Draping:
-    (x, y), (width, height) = photo.centre, photo.size
+    (x, y), (width, height) = photo.center, photo.size
     box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
     edge = max(photo.edge_fade * min(width, height), _NARROWEST_EDGE)
     upness = arithmetic.cos(photo.steepest), arithmetic.cos(photo.steepest * _FULL_SLOPE)

@@ -10,11 +10,12 @@ from .options import Guess
 from .raster import COLOURS, Raster
 
 _HEIGHT_NAME = re.compile(r"(?<![a-z])(heights?|height ?(map|field)|elev(ation)?|altitude|d[ets]m)(?![a-z])")
+_OTHER_NAME = re.compile("mask|uncertain|err|accura|std|sigma|source|count|slope|quality")
 _GREY_TOLERANCE = 0.004  # of the range: dithering leaves grey channels a step apart
 
 
 def _layers(raster: Raster) -> dict[str, list[int]]:
-    """The bands by the part of their names before the last dot. Colours come first, in their order."""
+    """The bands by the part of their names before the last dot."""
     layers: dict[str, list[int]] = {}
     for index, band in enumerate(raster.bands):
         layers.setdefault(band.name.rpartition(".")[0], []).append(index)
@@ -48,17 +49,23 @@ def named_bands(raster: Raster, wanted: int | str) -> list[int]:
 def main_bands(raster: Raster) -> list[int]:
     """Those that a viewer would show."""
     layers = _layers(raster)
-    if "" not in layers and len(layers) > 1:
+    shown = next((name for name in layers if not name or name.casefold().endswith(("combined", "rgba", "rgb"))), None)
+    if shown is None and len(layers) > 1:
         raise KarstError(f"{raster.name} has several layers; give band as one of {', '.join(list(layers)[:24])}.")
-    return _of_layer(raster, layers.get("") or next(iter(layers.values())))
+    return _of_layer(raster, next(iter(layers.values())) if shown is None else layers[shown])
 
 
 def height_bands(raster: Raster, wanted: int | str | None) -> tuple[list[int], Guess | None]:
     """One band, or three that should be grey or hold an encoding."""
     if wanted is not None:
         return named_bands(raster, wanted), None
-    named = next((band.name for band in raster.bands if _HEIGHT_NAME.search(band.name.casefold())), None)
-    chosen = named_bands(raster, named.rpartition(".")[0] or named) if named else main_bands(raster)
+    names = [band.name for band in raster.bands] + list(_layers(raster))
+    likely = [
+        name
+        for name in names
+        if _HEIGHT_NAME.search(last := name.casefold().rpartition(".")[2]) and not _OTHER_NAME.search(last)
+    ]
+    chosen = named_bands(raster, min(likely, key=len)) if likely else main_bands(raster)
     if all(index in chosen or band.role == "alpha" for index, band in enumerate(raster.bands)):
         return chosen, None
     title = raster.bands[chosen[0]].name or f"band {chosen[0] + 1}"
@@ -77,7 +84,9 @@ def grey_of(name: str, colours: Array) -> Array:
         _, rows, columns = colours.shape
         some = colours[:, :: max(rows // 512, 1), :: max(columns // 512, 1)].astype(np.float64)
         some = some[:, np.isfinite(some).all(axis=0)]
-        if some.size and np.ptp(some, axis=0).max() > max(_GREY_TOLERANCE * np.ptp(some), colours.dtype.kind != "f"):
+        # Part of a picture may be level, so the range is never less than that from black to white.
+        span = 1 if colours.dtype.kind == "f" else min(np.iinfo(colours.dtype).max, 65535)
+        if some.size and np.ptp(some, axis=0).max() > _GREY_TOLERANCE * max(np.ptp(some), span):
             raise KarstError(
                 f"{name} is a colour picture: its red, green and blue differ. If it holds heights, give its "
                 "encoding, terrain-rgb or terrarium, or the band to read."

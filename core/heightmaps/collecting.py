@@ -25,7 +25,8 @@ _DEEPEST = 3  # archives within archives
 _CHUNK = 1 << 22
 # What surveys ship beside their heights.
 _COMPANION = re.compile(
-    r"(?:^|[^a-z])(num|msk|stk|mask|qa|edm|flm|hem|wbm|ql|hillshade|preview|thumb|thumbnail|browse)$", re.IGNORECASE
+    r"(?:^|[^a-z])(num|msk|stk|mask|qa|edm|flm|hem|wbm|ql|ortho|matchtag|count|mad|hillshade|preview|thumb|thumbnail|browse)$",
+    re.IGNORECASE,
 )
 
 
@@ -40,6 +41,7 @@ def _is_sidecar(path: Path) -> bool:
 def _likely_data(paths: list[Path]) -> list[Path]:
     data = list(filter(_is_data, paths))
     data = [path for path in data if not _COMPANION.search(path.stem)] or data
+    data = [path for path in data if path.suffix.lower() != ".zip"] or data
     return [path for path in data if path.suffix.lower() not in PICTURE_SUFFIXES] or data
 
 
@@ -77,8 +79,8 @@ class Collector:
             yield from self._in_folder(self._unzipped(path, home.name), home.name, depth + 1)
         elif suffix == ".gz":
             yield from self._within(self._gunzipped(path, home), depth + 1, home.with_suffix(""))
-        elif home.name == MANIFEST:
-            for file in exported_files(path):
+        elif home.name == MANIFEST and (exported := exported_files(path)):
+            for file in exported:
                 yield from self._within(file, depth + 1)
         elif suffix in HEIGHTMAP_SUFFIXES:
             yield DataFile(path, home, self._listing(home.parent))
@@ -94,7 +96,7 @@ class Collector:
         if len(entries) > _MOST_ENTRIES:
             raise KarstError(f"{name} holds over {_MOST_ENTRIES:,} files; choose the heightmaps themselves.")
         paths = sorted(filter(Path.is_file, entries))
-        chosen = [path for path in paths if path.name == MANIFEST] or _likely_data(paths)
+        chosen = [path for path in paths if path.name == MANIFEST and exported_files(path)] or _likely_data(paths)
         if not chosen:
             raise KarstError(f"{name} holds no kind of heightmap that Karst reads: {', '.join(HEIGHTMAP_SUFFIXES)}.")
         for path in chosen:

@@ -30,6 +30,11 @@ _UNITS = {
 }
 
 
+def local_crs(unit: float) -> str:
+    """A grid that names no place on a planet, with a unit of so many metres."""
+    return f'LOCAL_CS["Karst",UNIT["unit",{unit!r}]]'
+
+
 def metres_in(unit: str | None) -> float | None:
     """None for a name that is not of a length."""
     name = re.sub(r"[-_()\s]+", " ", unit or "").strip().lower()
@@ -98,9 +103,9 @@ def map_unit(wkt: str) -> float | None:
 def metres_per_unit(name: str, wkt: str, x: float, y: float) -> tuple[float, float]:
     """The true length of a map's unit along each of its axes, at a place."""
     if (unit := map_unit(wkt)) is None:
-        system = None if wkt == WGS_84 else _parts(wkt)[0]
-        angle = _factor(_axes(system)[0]) if system else math.radians(1)
-        east, north = _metres_per_radian(name, y * angle, *(_ellipsoid(system) if system else _EARTH))
+        globe = None if wkt == WGS_84 else _parts(wkt)[0]
+        angle = _factor(_axes(globe)[0]) if globe else math.radians(1)
+        east, north = _metres_per_radian(name, y * angle, *(_ellipsoid(globe) if globe else _EARTH))
         return east * angle, north * angle
     if wkt == LOCAL_METRES or (system := _parts(wkt)[0])["type"] != "ProjectedCRS":
         return unit, unit

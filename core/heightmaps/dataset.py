@@ -26,6 +26,7 @@ from .tiles import laid_out
 from .voids import float_type
 
 _LARGEST_CELL_IN_DEGREES = 0.01
+_GLANCE_SIDE = 256
 _HIGHEST_METRES = 9000
 _RESOLUTION = Spec("", "", 1e-6, 1e7, "m")
 
@@ -125,14 +126,20 @@ class Dataset:
     def read(self, part: Grid, size: Any = None, on_progress: Callable[[float], None] = lambda _: None) -> Heightmap:
         check_shape(self.name, part.rows, part.columns)
         values = self._values(part, on_progress)
-        if part == self.grid and any(tile.alpha is not None for tile in self._tiles) and np.isnan(values).all():
+
+        def greatest() -> float:
+            """Of the whole, so that a part is read as the whole would be."""
+            whole = values if part == self.grid else self._values(at_most(self.grid, _GLANCE_SIDE), on_progress)
+            return float(np.fmax.reduce(whole, None))
+
+        if any(tile.alpha is not None for tile in self._tiles) and np.isnan(values).all() and math.isnan(greatest()):
             for tile in self._tiles:  # some programs leave the alpha that they do not use at 0
                 tile.alpha = None
             values = self._values(part, on_progress)
         first = self._tiles[0]
         to_metres = first.to_metres if self._are_alike else (1.0, 0.0)
         is_picture = self._are_alike and first.raster.is_picture and first.stored_type.kind == "u"
-        if is_picture and first.unit is None and np.fmax.reduce(values, None) > _HIGHEST_METRES:
+        if is_picture and first.unit is None and to_metres and greatest() > _HIGHEST_METRES:
             to_metres = None
         guesses = dict.fromkeys([*self._guesses, *(guess for tile in self._tiles for guess in tile.guesses)])
         if to_metres and any(tile.unit is None for tile in self._tiles):
@@ -150,8 +157,14 @@ class Dataset:
             to_metres,
             is_picture,
             tuple(guesses),
-            Georeference(self._crs or self.grid.crs, part.bounds(part.crs, inset=0.5)) if self.has_scale else None,
+            self._georeference(part),
         )
+
+    def _georeference(self, part: Grid) -> Georeference | None:
+        if not self.has_scale and part == self.grid:
+            return None
+        bounds, whole = (grid.bounds(grid.crs, inset=0.5) for grid in (part, self.grid))
+        return Georeference(self._crs or self.grid.crs, bounds, whole, self.has_scale)
 
     def _values(self, part: Grid, on_progress: Callable[[float], None]) -> Array:
         kinds = [float_type(tile.stored_type) for tile in self._tiles]
@@ -177,6 +190,11 @@ def _within(count: int, low: float, high: float) -> range:
     middle = (count - 1) / 2
     first, last = (min(max(middle + each, -1), count) for each in (low, high))
     return range(max(math.floor(first + 1e-6), 0), min(math.ceil(last - 1e-6) + 1, count))
+
+
+def at_most(grid: Grid, side: int) -> Grid:
+    step = math.ceil(max(grid.rows, grid.columns) / side)
+    return coarser(grid, step, step)
 
 
 def coarser(grid: Grid, down: int, across: int) -> Grid:

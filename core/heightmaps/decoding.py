@@ -1,6 +1,7 @@
 """From a raster's samples to heights as it stores them, with NaN for voids."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -26,6 +27,8 @@ class Decoder:
         self.alpha = alpha_band(raster, self._bands[0])
         self.guesses = dict.fromkeys([*raster.guesses, *filter(None, [guess])])
         self._is_encoded = options.encoding in _ENCODINGS
+        # Overviews are means, which spoil an encoding, and mix the marks of voids into the ground.
+        self._needs_exact = self._is_encoded or options.nodata is not None
         self._is_shaded = not raster.holds_heights and not self._is_encoded
         self._palette = None if raster.holds_heights and not self._is_encoded else raster.palette
         self.stored_type = np.dtype(np.uint8 if self._palette is not None else raster.dtype)
@@ -34,7 +37,9 @@ class Decoder:
                 raise KarstError(f"{raster.name} is not an 8-bit colour picture, which {options.encoding} needs.")
             self.stored_type = np.dtype(np.float32)
         band = raster.bands[self._bands[0]]
-        self.unit = options.height_scale or (1.0 if self._is_encoded else band.unit or height_unit(raster.crs))
+        of_crs = height_unit(raster.crs)
+        own = math.copysign(band.unit, of_crs or 1) if band.unit else of_crs
+        self.unit = options.height_scale or (1.0 if self._is_encoded else own)
         self.to_metres: tuple[float, float] | None = None
         if options.height_scale or not self._is_shaded:
             self.to_metres = band.scale * (self.unit or 1), band.offset * (self.unit or 1)
@@ -45,6 +50,7 @@ class Decoder:
             yield lambda window: self._heights(reader, window)
 
     def _heights(self, reader: Reader, window: Window) -> Array:
+        window = window._replace(is_exact=self._needs_exact)
         samples, masked, unwritten = reader(self._bands + ([] if self.alpha is None else [self.alpha]), window)
         voids = [masked]
         if self.alpha is not None:
@@ -61,7 +67,9 @@ class Decoder:
         for each in voids:
             if each is not None:
                 values[each] = np.nan
-        self._void_marks(values)
+        if self._void_marks(values) and window.stride > 1 and not window.is_exact:
+            self._needs_exact = True
+            return self._heights(reader, window)
         return self._shades(values) if self._is_shaded and self._palette is None else values
 
     def _decoded(self, colours: Array) -> Array:
@@ -69,15 +77,18 @@ class Decoder:
         red, green, blue = colours.astype(np.int32)
         return (((red << 16) | (green << 8) | blue) * step + zero).astype(np.float32)
 
-    def _void_marks(self, values: Array) -> None:
+    def _void_marks(self, values: Array) -> bool:
+        """True if it found any that the file does not declare."""
+        marks = []
         if self.stored_type.kind == "f":
             void_the_impossible(values)
         if self._options.nodata is not None:
             with np.errstate(over="ignore"):
                 values[values == values.dtype.type(self._options.nodata)] = np.nan
         elif self.stored_type.kind != "u" or not (self._is_shaded or self.raster.is_picture):
-            for mark in void_sentinels(values):
-                self.guesses[Guess(f"Samples of {mark} were taken to be voids", "nodata")] = None
+            marks = void_sentinels(values)
+        self.guesses |= {Guess(f"Samples of {mark:.8g} were taken to be voids", "nodata"): None for mark in marks}
+        return bool(marks)
 
     def _shades(self, values: Array) -> Array:
         """From black at 0 to white at the greatest value of their type."""

@@ -14,6 +14,8 @@ class Georeference(NamedTuple):
 
     crs: str | None  # as WKT
     bounds: tuple[float, float, float, float]  # west, south, east and north, of the outermost samples
+    whole: tuple[float, float, float, float]  # the same of the files that it is a part of
+    is_on_map: bool  # or else those count their samples
 
 
 class Elevation:

@@ -26,18 +26,20 @@ def exr_raster(name: str, path: Path) -> Raster:
     bands, places = [], []
     with opened_image(path) as image:
         rows, columns = image.spec().height, image.spec().width
+        kind = "uint32" if str(image.spec().format) == "uint" else "float32"
         for part in itertools.takewhile(lambda each: image.seek_subimage(each, 0), itertools.count()):
             spec = image.spec()
-            title = spec.get_string_attribute("name") if part else ""
+            title = spec.get_string_attribute("name")
             for channel, own in enumerate(spec.channelnames if (spec.height, spec.width) == (rows, columns) else ()):
                 full = f"{title}.{own}" if title and "." not in own else own
                 bands.append(Band(full, _ROLES.get(own.rpartition(".")[2].lower(), "")))
                 places.append((part, channel))
-    return Raster(name, rows, columns, np.dtype(np.float32), tuple(bands), lambda: _reading(name, path, places))
+    return Raster(name, rows, columns, np.dtype(kind), tuple(bands), lambda: _reading(name, path, places, kind))
 
 
 @contextlib.contextmanager
-def _reading(name: str, path: Path, places: list[tuple[int, int]]) -> Iterator[Reader]:
+def _reading(name: str, path: Path, places: list[tuple[int, int]], kind: str) -> Iterator[Reader]:
+    sample_type = "uint" if kind == "uint32" else "float"
     with opened_image(path) as image:
 
         def from_part(part: int, channels: list[int], window: Window) -> Iterator[Array]:
@@ -52,10 +54,10 @@ def _reading(name: str, path: Path, places: list[tuple[int, int]]) -> Iterator[R
                     top = start - start % spec.tile_height
                     bottom = min(stop + -stop % spec.tile_height, spec.height)
                     box = spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1
-                    pixels = image.read_tiles(part, 0, *box, first, end, "float")
+                    pixels = image.read_tiles(part, 0, *box, first, end, sample_type)
                 else:
                     top, bottom = start, stop
-                    pixels = image.read_scanlines(part, 0, spec.y + top, spec.y + bottom, 0, first, end, "float")
+                    pixels = image.read_scanlines(part, 0, spec.y + top, spec.y + bottom, 0, first, end, sample_type)
                 if pixels is None or image.has_error:
                     raise damaged(name, image)
                 pixels = pixels.reshape(bottom - top, spec.width, -1)[start - top : stop - top : window.stride, across]

@@ -7,33 +7,37 @@ that no name within a file leads anywhere.
 import contextlib
 import errno
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from affine import Affine
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
-from .crs import metres_in
+from .crs import WGS_84, local_crs, metres_in
 from .library import first_cause, gdal_errors, rasterio_environment
+from .projection_files import wkt_of
 from .raster import COLOURS, Band, Raster, Reader, Samples, Window
 from .sidecars import DataFile
 from .suffixes import IMAGE_DRIVERS
 from .text import short_text
+from .tiff_tags import PatchedFile, TiffTags, tiff_tags
 
-Contents = Mapping[str, Path | bytes]  # by suffix
 _STEM = "/folder/data"
-_ONE_CELL = b"ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n0\n"
 _NOT_RECOGNISED = "not recognized as"
 _NEEDS_HEADER = "EHdr", "ENVI"
 _KINDS = {"GTiff": "an image", "HFA": "an ERDAS Imagine file, nor has it an ENVI header"}
 
 
-class UnknownFormatError(KarstError):
-    pass
+class _Patched(NamedTuple):
+    path: Path
+    patches: tuple[tuple[int, bytes], ...] = ()
+
+
+Content = _Patched | bytes
+Contents = Mapping[str, Content]  # by suffix
 
 
 class _Folder:
@@ -42,18 +46,18 @@ class _Folder:
     def __init__(self, contents: Contents) -> None:
         self._files = {_STEM + suffix: content for suffix, content in contents.items()}
 
-    def _content(self, path: str) -> Path | bytes:
+    def _content(self, path: str) -> Content:
         if path not in self._files:
             raise FileNotFoundError(errno.ENOENT, "No such file", path)
         return self._files[path]
 
     def open(self, path: str, mode: str = "rb", **_options: Any) -> IO[bytes]:
         content = self._content(path if set(mode) <= set("rbt") else "")
-        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+        return io.BytesIO(content) if isinstance(content, bytes) else PatchedFile(*content)
 
     def size(self, path: str) -> int:
         content = b"" if self.isdir(path) else self._content(path)
-        return len(content) if isinstance(content, bytes) else content.stat().st_size
+        return len(content) if isinstance(content, bytes) else content.path.stat().st_size
 
     def isfile(self, path: str) -> bool:
         return path in self._files
@@ -72,13 +76,15 @@ class _Folder:
 
 
 @contextlib.contextmanager
-def _opened(name: str, contents: Contents, drivers: Sequence[str]) -> Iterator[Any]:
+def _opened(name: str, contents: Contents, drivers: Sequence[str], **options: str) -> Iterator[Any]:
     """The first of the contents, by the first driver that knows it."""
     with rasterio_environment() as rasterio, gdal_errors(f"{name} is damaged or truncated"):
         rasterio.abc.FileContainer.register(_Folder)
         for driver in drivers:
             try:
-                dataset = rasterio.open(_STEM + next(iter(contents)), driver=driver, opener=_Folder(contents))
+                dataset = rasterio.open(
+                    _STEM + next(iter(contents)), driver=driver, opener=_Folder(contents), **options
+                )
             except rasterio.errors.RasterioIOError as error:
                 if _NOT_RECOGNISED in str(error):
                     continue
@@ -94,38 +100,18 @@ def _opened(name: str, contents: Contents, drivers: Sequence[str]) -> Iterator[A
     if drivers[0] in _NEEDS_HEADER and ".hdr" not in contents:
         raise KarstError(f"{name} needs its header, {Path(name).stem}.hdr, in the same folder.")
     kind = _KINDS.get(drivers[0], f"a {Path(name).suffix.lower()} grid that Karst knows")
-    raise UnknownFormatError(f"{name} is not {kind}; it may be of another format with the same suffix.")
+    raise KarstError(f"{name} is not {kind}; it may be of another format with the same suffix.")
 
 
-def _contents(file: DataFile, data: Path) -> dict[str, Path | bytes]:
-    contents: dict[str, Path | bytes] = {file.suffix: data}
+def _contents(file: DataFile, data: Content, header: str | None) -> Contents:
+    contents: dict[str, Content] = {file.suffix: data}
     if path := file.neighbour(f"{file.name}.aux.xml"):
         contents[f"{file.suffix}.aux.xml"] = short_text(path).encode()
     if path := file.sidecar(".ige"):
-        contents[".ige"] = path
-    if path := file.sidecar(".prj"):
-        contents[".prj"] = short_text(path).encode()
-    if path := file.sidecar(".hdr"):
-        text = short_text(path)
-        contents[".hdr"] = (text if text.startswith("ENVI") else text.replace(",", ".")).encode() + b"\n"
+        contents[".ige"] = _Patched(path)
+    if header is not None:
+        contents[".hdr"] = header.encode()
     return contents
-
-
-def crs_in(text: str) -> str | None:
-    """As WKT, from the text of a .prj file. GDAL reads the old kind only beside a grid."""
-    with rasterio_environment() as rasterio, contextlib.suppress(rasterio.errors.CRSError):
-        return _wkt(rasterio.CRS.from_wkt(text))
-    with _opened("The .prj file", {".asc": _ONE_CELL, ".prj": text.encode()}, ["AAIGrid"]) as dataset:
-        return _wkt(dataset.crs)
-
-
-def crs_of_code(code: int) -> str | None:
-    with rasterio_environment() as rasterio, gdal_errors(f"EPSG:{code} is not known"):
-        return _wkt(rasterio.CRS.from_epsg(code))
-
-
-def _wkt(crs: Any) -> str | None:
-    return crs.to_wkt(version="WKT2_2019") if crs else None
 
 
 def _bands(dataset: Any) -> tuple[Band, ...]:
@@ -155,18 +141,22 @@ def _transform(dataset: Any) -> Affine | None:
     return None if transform.is_identity or transform.is_degenerate else transform
 
 
-def gdal_raster(file: DataFile, drivers: Sequence[str], data: Path | None = None) -> Raster:
-    """`data` stands in for the file, if that had to be rewritten."""
-    contents = _contents(file, data or file.path)
+def gdal_raster(file: DataFile, drivers: Sequence[str], data: Path | None = None, header: str | None = None) -> Raster:
+    """`data` stands in for the file, if that had to be rewritten. `header` is the text of its .hdr file."""
+    tags = tiff_tags(file.path) if "GTiff" in drivers else TiffTags()
+    contents = _contents(file, _Patched(data or file.path, tags.patches), header)
     with _opened(file.name, contents, drivers) as dataset:
         driver = dataset.driver
         if not dataset.count or "complex" in dataset.dtypes[0]:
             raise KarstError(f"{file.name} holds no band of plain numbers.")
         transform, bands = _transform(dataset), _bands(dataset)
+        if tags.height_unit:
+            bands = tuple(band._replace(unit=tags.height_unit) if band.unit in (None, 1) else band for band in bands)
         dtype = np.dtype(dataset.dtypes[0])
         bits = int(dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", 0)) if dtype.kind == "u" else 0
         is_negative = dataset.tags(ns="IMAGE_STRUCTURE").get("MINISWHITE") == "YES"
         is_described = any(band.unit or (band.scale, band.offset) != (1, 0) for band in bands)
+        is_deep = driver == "GTiff" or (driver == "JP2OpenJPEG" and dtype.itemsize > 1)
         return Raster(
             file.name,
             dataset.height,
@@ -175,41 +165,55 @@ def gdal_raster(file: DataFile, drivers: Sequence[str], data: Path | None = None
             bands,
             lambda: _reading(file, contents, driver),
             transform,
-            _wkt(dataset.crs),
-            holds_heights=is_described or driver not in IMAGE_DRIVERS or (driver == "GTiff" and transform is not None),
+            _crs(dataset, tags),
+            holds_heights=is_described or driver not in IMAGE_DRIVERS or (is_deep and transform is not None),
             bits=bits or None,
-            is_negative=is_negative,
+            is_negative=is_negative and dtype == np.uint8,
             palette=None if is_negative else _palette(dataset),
         )
+
+
+def _crs(dataset: Any, tags: TiffTags) -> str | None:
+    if dataset.crs and (dataset.crs.is_geographic or dataset.crs.is_projected):
+        return wkt_of(dataset.crs)
+    return WGS_84 if tags.is_geographic else local_crs(tags.map_unit) if tags.map_unit else wkt_of(dataset.crs)
 
 
 @contextlib.contextmanager
 def _reading(file: DataFile, contents: Contents, driver: str) -> Iterator[Reader]:
     with contextlib.ExitStack() as stack:
-        dataset = stack.enter_context(_opened(file.name, contents, [driver]))
+        dataset = bare = stack.enter_context(_opened(file.name, contents, [driver]))
         mask = overviews = None
+        if dataset.overviews(1):
+            bare = stack.enter_context(_opened(file.name, contents, [driver], OVERVIEW_LEVEL="NONE"))
         if path := file.neighbour(f"{file.name}.msk"):
-            mask = stack.enter_context(_opened(path.name, {".tif": path}, ["GTiff"]))
+            mask = stack.enter_context(_opened(path.name, {".tif": _Patched(path)}, ["GTiff"]))
         if path := file.neighbour(f"{file.name}.ovr"):
             with contextlib.suppress(KarstError):  # they only save time
-                overviews = stack.enter_context(_opened(path.name, {".tif": path}, ["GTiff"]))
-        yield _DatasetReader(file.name, dataset, mask, overviews)
+                overviews = stack.enter_context(_opened(path.name, {".tif": _Patched(path)}, ["GTiff"]))
+        yield _DatasetReader(file.name, dataset, bare, mask, overviews)
 
 
 class _DatasetReader:
-    def __init__(self, name: str, dataset: Any, mask: Any, overviews: Any) -> None:
-        self._name, self._dataset, self._mask, self._overviews = name, dataset, mask, overviews
+    """`bare` is the dataset without the overviews that it holds. The mask and `overviews` are files beside it."""
+
+    def __init__(self, name: str, dataset: Any, bare: Any, mask: Any, overviews: Any) -> None:
+        self._name, self._dataset, self._bare, self._mask, self._overviews = name, dataset, bare, mask, overviews
 
     def __call__(self, bands: Sequence[int], window: Window) -> Samples:
-        dataset, indexes = self._dataset, [band + 1 for band in bands]
-        source = self._overviews
-        if not source or source.count != dataset.count or source.width * window.stride < dataset.width:
-            source = dataset
+        indexes = [band + 1 for band in bands]
         with gdal_errors(f"{self._name} is damaged or truncated"):
+            source = self._source(window)
             values = source.read(indexes, **self._part(source, window))
-            return Samples(
-                values, self._masked(indexes[0], values, window), self._unwritten(indexes[0], values, window)
-            )
+            masked = self._masked(indexes[0], values, window)
+            return Samples(values, masked, self._unwritten(indexes[0], values, window))
+
+    def _source(self, window: Window) -> Any:
+        dataset, overviews = self._dataset, self._overviews
+        if window.is_exact:
+            return self._bare
+        are_fine_enough = overviews and overviews.width * window.stride >= dataset.width
+        return overviews if are_fine_enough and overviews.count == dataset.count else dataset
 
     def _part(self, source: Any, window: Window) -> dict[str, Any]:
         """The arguments that read a window, from a dataset of any size that covers the same ground."""
@@ -247,11 +251,3 @@ class _DatasetReader:
             [[not dataset.get_tag_item(f"BLOCK_OFFSET_{x}_{y}", "TIFF", index) for x in xs] for y in ys]
         )
         return is_missing[in_ys][:, in_xs] if is_missing.any() else None
-
-
-def old_height_unit(text: str) -> float | None:
-    """That of a .prj file of the kind before WKT. It may give the number of units in a metre."""
-    found = re.search(r"^\s*zunits\s+(\S+)", text, re.IGNORECASE | re.MULTILINE)
-    if found and re.fullmatch(r"\d*\.?\d*[1-9]\d*\.?0*", found[1]):
-        return 1 / float(found[1])
-    return metres_in(found[1]) if found else None

@@ -12,7 +12,7 @@ _SETTINGS = {
     "GDAL_NUM_THREADS": "1",  # files come through Python, on the thread that opened them
     "GTIFF_REPORT_COMPD_CS": "YES",
     "AAIGRID_DATATYPE": "Float64",
-    "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",  # or the lost end of a JPEG would be grey
+    "GTIFF_HONOUR_NEGATIVE_SCALEY": "YES",
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # it does not notice a truncated file
 }
 
@@ -28,6 +28,9 @@ def rasterio_environment() -> Iterator[Any]:
         raise KarstError(f"Elevation files need rasterio, which cannot be loaded: {error}.") from error
     with rasterio.Env(**_SETTINGS), warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+        # QGIS and PostGIS point PROJ_LIB at a database of another version, and every Env follows it.
+        if folder := rasterio.env.PROJDataFinder().search_wheel():
+            rasterio.env.set_proj_data_search_path(folder)
         yield rasterio
 
 

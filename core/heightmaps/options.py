@@ -13,6 +13,7 @@ BYTE_ORDERS = ("auto", "little", "big")
 ENCODINGS = ("grey", "terrain-rgb", "terrarium")
 MAP_UNITS = ("auto", "metres", "feet", "degrees")
 TILE_ORDERS = ("auto", "north", "south")
+CHANNELS = "red", "green", "blue", "alpha"
 _CHOICES = {"byte_order": BYTE_ORDERS, "encoding": ENCODINGS, "map_units": MAP_UNITS, "tile_order": TILE_ORDERS}
 _SIDE = Spec("", "", 2, 2**31)
 

@@ -37,6 +37,15 @@ class Site(NamedTuple):
     def box(self) -> Box:
         return -self.size[0] / 2, -self.size[1] / 2, self.size[0] / 2, self.size[1] / 2
 
+    @property
+    def whole_box(self) -> Box:
+        """That of the files, of which the ground may be a window."""
+        place = self.georeference
+        if place is None or place.whole == place.bounds:
+            return self.box
+        onto = _box_to_box(place.bounds, self.box)
+        return *(onto @ place.whole[:2]), *(onto @ place.whole[2:])
+
 
 def _box_to_box(source: Box, target: Box) -> Affine:
     across, up = ((target[axis + 2] - target[axis]) / (source[axis + 2] - source[axis]) for axis in (0, 1))
@@ -46,13 +55,15 @@ def _box_to_box(source: Box, target: Box) -> Affine:
 class _Picture:
     """A raster as red, green, blue and alpha from 0 to 1, and NaN where it has nothing. Grey fills three of them."""
 
-    def __init__(self, raster: Raster) -> None:
-        self.raster = raster
+    def __init__(self, raster: Raster, is_mask: bool) -> None:
+        self.raster, self._is_mask = raster, is_mask
         self._bands = main_bands(raster)
-        if len(self._bands) == 1 and len(raster.bands) >= len(COLOURS) and not raster.bands[0].name:
-            self._bands = [0, 1, 2]  # a GIS leaves the bands of a deep image without roles
         alpha = alpha_band(raster, self._bands[0])
-        if alpha is None and len(raster.bands) == _RGBA and not raster.holds_heights:
+        # A GIS gives the bands of a splat map or a deep image no roles.
+        others = [index for index in range(len(raster.bands)) if index != alpha]
+        if len(self._bands) == 1 and not any("." in band.name for band in raster.bands):
+            self._bands = others[: len(COLOURS)]
+        if alpha is None and len(others) == _RGBA and is_mask:  # that of a photo is infrared
             alpha = _RGBA - 1
         self._alpha = [] if alpha is None or alpha in self._bands else [alpha]
         self.channel_count = _RGBA if raster.palette is not None else len(self._bands)
@@ -72,32 +83,40 @@ class _Picture:
         else:
             shades = np.clip(samples / np.float32(raster.white), 0, 1)
             colours = shades[: len(self._bands)]
-            pixels[:-1] = 1 - colours if raster.is_negative else colours
+            pixels[:-1] = colours[0] if len(colours) == 1 else 0
+            pixels[: len(colours)] = colours
+            if raster.is_negative:
+                pixels[:-1] = 1 - pixels[:-1]
             pixels[-1] = shades[-1] if self._alpha else 1
         if masked is not None:
-            pixels[:, masked] = np.nan
+            is_black = self._is_mask & ~pixels[:-1].any(axis=0)  # a GIS calls the 0 of a mask nodata
+            pixels[:, masked & ~is_black] = np.nan
         return pixels
 
 
 class Overlay:
     """Its `box` is what it covers of the terrain, in metres."""
 
-    def __init__(self, rasters: Sequence[Raster], paths: Sequence[Path], site: Site | None, bounds: Any) -> None:
+    def __init__(
+        self, rasters: Sequence[Raster], paths: Sequence[Path], site: Site | None, bounds: Any, is_mask: bool
+    ) -> None:
         self.name = title_of(rasters)
-        self._pictures = [_Picture(raster) for raster in rasters]
+        self._pictures = [_Picture(raster, is_mask) for raster in rasters]
         self.channel_count = max(picture.channel_count for picture in self._pictures)
         self.is_linear = rasters[0].dtype.kind == "f"
         self._dtype = rasters[0].dtype
         self._grids, is_on_map, _ = laid_out(self._pictures, paths, ReadOptions())
         self._whole = whole = joined_grid(self._grids)
         place = site.georeference if site and is_on_map and bounds is None else None
-        self.is_georeferenced = place is not None
-        if site and place:
+        self.is_georeferenced = place is not None and place.is_on_map
+        if site and place and place.is_on_map:
             self._crs, self._to_map = place.crs, _box_to_box(site.box, place.bounds)
             self.box = self._shared_box(site)
         else:
             self.box = as_box("bounds", bounds) if bounds is not None else self._box_over(site)
             self._crs, self._to_map = whole.crs, _box_to_box(self.box, whole.bounds(whole.crs))
+            if site and bounds is None and site.whole_box != site.box:
+                self.box = self._shared_box(site)
         across, up = whole.cell_on(self._crs)
         self.pixel_size = across / self._to_map.a, up / self._to_map.e
 
@@ -117,10 +136,9 @@ class Overlay:
             raise KarstError(f"There is no heightmap for {self.name} to cover; give its bounds.")
         rows, columns = site.shape
         is_matched = site.shape == (self._whole.rows, self._whole.columns)
-        east, north = site.box[2:]
-        if is_matched:
-            east, north = east * columns / (columns - 1), north * rows / (rows - 1)
-        return -east, -north, east, north
+        west, south, east, north = site.whole_box
+        across, up = (east - west) / (columns - 1) / 2 * is_matched, (north - south) / (rows - 1) / 2 * is_matched
+        return west - across, south - up, east + across, north + up
 
     def blocks(self, box: Box, rows: int, columns: int) -> Iterator[tuple[tuple[slice, slice], Array]]:
         """Places on a grid over a box, north row first, and [RGBA, row, column] there."""
@@ -138,11 +156,12 @@ class Overlay:
         return pixels
 
     def read_mask(self, box: Box, rows: int, columns: int) -> Array:
-        """A GIS writes a mask as 0 and 1, whatever its type could hold."""
+        """A GIS writes a mask as 0 and 1 or as 0 and 255, whatever its type could hold."""
         pixels = self.read(box, rows, columns)
         brightest = np.fmax.reduce(pixels[:-1], None)
-        if self._dtype.kind != "f" and 0 < brightest < 1.5 / self._pictures[0].raster.white:
-            pixels[:-1] *= self._pictures[0].raster.white
+        full = self._pictures[0].raster.white
+        white = next((each for each in (1, 255) if brightest * full < each + 0.5), full)
+        pixels[:-1] *= full / min(white, full)
         return pixels
 
     def used_channels(self) -> list[int]:
@@ -177,7 +196,7 @@ class Overlay:
 
 
 @contextlib.contextmanager
-def opened_overlay(source: Any, site: Site | None, bounds: Any = None) -> Iterator[Overlay]:
+def opened_overlay(source: Any, site: Site | None, bounds: Any, is_mask: bool) -> Iterator[Overlay]:
     """Without bounds, it lies where its georeferencing says, or else over the whole heightmap."""
     with opened_rasters(source, ReadOptions()) as (rasters, paths):
-        yield Overlay(rasters, paths, site, bounds)
+        yield Overlay(rasters, paths, site, bounds, is_mask)

@@ -45,8 +45,6 @@ def _tiles(manifest: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def exported_files(path: Path) -> list[Path]:
     """One for each tile."""
     names = {name.rpartition(".")[0]: name for name in _tiles(json_object(path))}
-    if not names:
-        raise KarstError(f"{path.name} lists no heightmaps that Karst has baked; choose the file of heights.")
     return [path.with_name(name) for name in names.values()]
 
 

@@ -1,6 +1,5 @@
 """What an import would give, for its dialog. This module loads no kernel."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from .choices import Choices
-from .dataset import Dataset, coarser, opened_dataset
+from .dataset import Dataset, at_most, opened_dataset
 from .heightmap import Heightmap, check_shape
 from .hillshade import hillshade
 from .mosaic import Grid
@@ -33,11 +32,6 @@ class Preview(NamedTuple):
     guesses: tuple[Guess, ...] = ()
     picture: Array | None = None  # [SIDE, SIDE, RGBA], north row first
     problem: str = ""
-
-
-def _at_most(grid: Grid, side: int) -> Grid:
-    step = math.ceil(max(grid.rows, grid.columns) / side)
-    return coarser(grid, step, step)
 
 
 def _nearest(count: int, wanted: int) -> Array:
@@ -100,7 +94,7 @@ class Previewer:
             preview = preview._replace(problem=str(error))
         yield preview
         is_exact = max(part.rows, part.columns) <= _EXACT_SIDE
-        grid = part if is_exact else _at_most(part, 2 * SIDE)
+        grid = part if is_exact else at_most(part, 2 * SIDE)
         data = choices.read(dataset, grid, on_progress)
         void_share = float(np.isnan(data.values).mean())
         if void_share == 1:
@@ -116,7 +110,7 @@ class Previewer:
             picture=_picture(data, high < low, grid, part),
         )
         yield preview
-        whole = _at_most(dataset.grid, 2 * SIDE)
+        whole = at_most(dataset.grid, 2 * SIDE)
         if choices.window is None:
             self._whole = (choices.options, data) if grid == whole else self._whole
             return

@@ -10,9 +10,9 @@ import numpy as np
 from affine import Affine
 
 from ..base.arrays import Array
-from .options import Guess
+from .options import CHANNELS, Guess
 
-COLOURS = "red", "green", "blue"
+COLOURS = CHANNELS[:3]
 
 
 class Window(NamedTuple):
@@ -23,6 +23,7 @@ class Window(NamedTuple):
     rows: int
     columns: int
     stride: int = 1
+    is_exact: bool = False  # or else an overview may be read, whose samples are means
 
     @property
     def slices(self) -> tuple[slice, slice]:
@@ -72,9 +73,6 @@ class Raster:
         if self.dtype.kind == "f":
             return 1
         return (1 << self.bits) - 1 if self.bits else np.iinfo(self.dtype).max
-
-    def index_of(self, role: str) -> int | None:
-        return next((index for index, band in enumerate(self.bands) if band.role == role), None)
 
 
 def array_reading(load: Callable[[], Array]) -> Callable[[], AbstractContextManager[Reader]]:

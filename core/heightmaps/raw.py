@@ -48,7 +48,8 @@ def _some_rows(file: DataFile, dtype: Any, shape: tuple[int, int]) -> Array:
 def _share_like_heights(floats: Array) -> float:
     with np.errstate(invalid="ignore"):
         sizes = np.abs(floats.astype(np.float64))
-        return float(np.mean((sizes == 0) | ((sizes > 1e-9) & (sizes < 1e7))))
+        is_void = np.isnan(sizes) | (sizes > 3.4e38)
+        return float(np.mean(is_void | (sizes == 0) | ((sizes > 1e-9) & (sizes < 1e7))))
 
 
 def _is_big_endian(little: Array) -> bool:
@@ -70,14 +71,18 @@ def _type_of_square(file: DataFile) -> str:
         return "uint16"
     side = math.isqrt(size)
     as_bytes = _some_rows(file, np.uint8, (side, side)).astype(np.float32)
-    beside, fourth = (np.abs(as_bytes[:, gap:] - as_bytes[:, :-gap]).sum() / max(side - gap, 1) for gap in (1, 4))
-    if size % 2 or beside <= fourth:
-        return "uint8"
-    floats = _some_rows(file, "<f4", (side // 2, side // 2))
-    floats = floats[~np.isnan(floats)]
-    return (
-        "float32" if not floats.size or max(map(_share_like_heights, (floats, floats.byteswap()))) > 0.9 else "uint16"
+    first, second, fourth = (
+        np.abs(as_bytes[:, gap:] - as_bytes[:, :-gap]).sum() / max(side - gap, 1) for gap in (1, 2, 4)
     )
+    if size % 2:
+        return "uint8"
+    if first <= fourth:
+        is_doubled = first and np.array_equal(as_bytes[:, ::2], as_bytes[:, 1::2])
+        return "uint16" if is_doubled else "uint8"
+    if second < fourth:  # 16 bits, twice as wide as long
+        return "uint16"
+    floats = _some_rows(file, "<f4", (side // 2, side // 2))
+    return "float32" if max(map(_share_like_heights, (floats, floats.byteswap()))) > 0.9 else "uint16"
 
 
 def _unreal_shape(file: DataFile) -> tuple[int, int] | None:

@@ -12,6 +12,7 @@ _SPELLINGS = str.maketrans({"\u2212": "-", "\u2013": "-"} | dict.fromkeys("\"'|;
 _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?+\d++)?+|nan|inf(?:inity)?+)"
 _NUMBERS = re.compile(rf"(?:{_NUMBER}(?: |$))*+", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_OTHER_NANS = re.compile(r"-?1\.#[A-Z]+0*|#N/A|\bNA\b")  # of old C, of spreadsheets and of R
 _LONGEST_SIDECAR = 1 << 22
 
 
@@ -32,7 +33,9 @@ def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """With their numbers, and without comments and empty lines."""
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
-            line = line.translate(_SPELLINGS).partition("#")[0].strip()
+            line = line.translate(_SPELLINGS).strip()
+            if "#" in line or "NA" in line:
+                line = _OTHER_NANS.sub("nan", line).partition("#")[0].strip()
             if line.strip(", \t"):
                 yield number, line
 

@@ -18,21 +18,25 @@ from .gdal import gdal_raster
 from .heightmap import check_shape
 from .raster import Raster, array_raster
 from .sidecars import DataFile
-from .text import NumberReader, lines_of, starts_with_number
+from .text import NumberReader, lines_of, open_text, starts_with_number
 
 Lines = Iterator[tuple[int, str]]
 _KEYS = "ncols", "nrows", "xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy", "nodata_value"
 _ALIASES = {"nodata": "nodata_value", "xllcentre": "xllcenter", "yllcentre": "yllcenter"}
 _HEADER_LINE = re.compile(r"[\s,]*([A-Za-z_]+)([\s,=:]+)(\S+?)[\s,]*")
 _MOST_TITLE_LINES = 20
-_COLUMN_NAMES = "x|e|east(ing)?|lon(g|gitude)?", "y|n|north(ing)?|lat(itude)?"
+_COLUMN_NAMES = (
+    "x|e|east(ing)?|lon(g|gitude)?",
+    "y|n|north(ing)?|lat(itude)?",
+    "z|h|height|elev(ation)?|alt(itude)?|value",
+)
 _OFF_GRID = 0.1  # of a cell: coordinates are rounded as they are written
 _LEAST_FILLED = 0.02  # scattered points lie on some very fine grid, but leave it nearly empty
 
 
 def _split_header(lines: Lines) -> tuple[list[tuple[int, str]], Lines]:
     """The lines before the first number, and the rest."""
-    header = []
+    header: list[tuple[int, str]] = []
     for number, line in lines:
         if starts_with_number(line) or len(header) > _MOST_TITLE_LINES:
             return header, itertools.chain([(number, line)], lines)
@@ -102,17 +106,33 @@ def ascii_raster(file: DataFile, scratch: Path) -> Raster:
     return raster if has_cells else dataclasses.replace(raster, transform=None)
 
 
+def _column_order(path: Path, count: int) -> tuple[int, ...]:
+    """Where x, y and the height are among so many numbers, by the last title that names them."""
+    with open_text(path) as text:
+        titles = [line for line in itertools.islice(text, _MOST_TITLE_LINES) if not starts_with_number(line.strip())]
+    for title in reversed(titles):
+        bare = re.sub(r"[(\[].*?[)\]]", "", title.lower()).strip("#/ \n")
+        fields = re.split(r"[,;\t|]", bare) if re.search(r"[,;\t|]", bare) else bare.split()
+        words = [re.findall("[a-z]+", field) for field in fields[:count]]
+        x, y, z = (
+            next((at for at, own in enumerate(words) if any(re.fullmatch(name, word) for word in own)), None)
+            for name in _COLUMN_NAMES
+        )
+        if x is not None and y is not None and x != y:
+            others = [at for at in range(max(count, 3)) if at not in (x, y)]
+            return x, y, z if z in others else next((at for at in others if at > max(x, y)), others[0])  # type: ignore[return-value]
+    return 0, 1, 2
+
+
 def _points(file: DataFile) -> Array:
-    """(n, 3), in the order that the last line of titles gives, if it names x and y."""
+    """(n, 3)."""
     reader = NumberReader(file.name)
-    titles, lines = _split_header(lines_of(file.path))
-    names = re.findall(r"[a-z]+", re.sub(r"[(\[].*?[)\]]", "", titles[-1][1].lower())) if titles else []
-    named = [next((at for at, name in enumerate(names) if re.fullmatch(each, name)), None) for each in _COLUMN_NAMES]
-    x, y = (0, 1) if named[0] is None or named[1] is None else (named[0], named[1])
-    order = x, y, max(x, y) + 1 if x + y == 1 or max(x, y) + 1 < len(names) else min({0, 1, 2} - {x, y})
-    values = array.array("d")
-    for number, line in lines:
+    values, order = array.array("d"), None
+    for number, line in _split_header(lines_of(file.path))[1]:
         words = reader.cleaned(number, line).split()
+        if order is None and len(words) == 1:  # the number of points
+            continue
+        order = order or _column_order(file.path, len(words))
         if len(words) <= max(order):
             raise KarstError(f"{file.name}, line {number}: there should be an x, a y and a height.")
         values.extend(float(words[at]) for at in order)

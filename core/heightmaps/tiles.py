@@ -10,9 +10,10 @@ from affine import Affine
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
-from .gdal import crs_of_code
+from .crs import map_unit
 from .mosaic import Grid
 from .options import Guess, ReadOptions
+from .projection_files import crs_of_code
 from .raster import Raster, Window
 from .tile_names import Edges, named_transforms, web_tile_transform
 
@@ -35,6 +36,14 @@ def _flipped(grid: Grid) -> Grid:
     return grid._replace(transform=grid.transform @ Affine(1, 0, 0, 0, -1, grid.rows))
 
 
+def _nearest_turn(grid: Grid, first: Grid) -> Grid:
+    """Tiles on either side of the date line are neighbours."""
+    turns = round((first.transform.c - grid.transform.c) / 360)
+    if abs(turns) != 1 or not all(each.crs and map_unit(each.crs) is None for each in (grid, first)):
+        return grid
+    return grid._replace(transform=Affine.translation(360 * turns, 0) @ grid.transform)
+
+
 def _edges(tile: Tile, is_flipped: bool) -> Edges:
     rows, columns = tile.raster.rows, tile.raster.columns
     with tile.reading() as read:
@@ -51,9 +60,10 @@ def _as_web_tiles(rasters: list[Raster], paths: Sequence[Path]) -> list[Raster] 
 
 
 def _check_apart(rasters: Sequence[Raster], grids: Sequence[Grid]) -> None:
-    seen: dict[Grid, Raster] = {}
+    seen: dict[tuple[object, ...], Raster] = {}
     for raster, grid in zip(rasters, grids, strict=True):
-        if (other := seen.setdefault(grid, raster)) is not raster:
+        ground = grid.crs, *(f"{side:.9g}" for side in grid.bounds(grid.crs))
+        if (other := seen.setdefault(ground, raster)) is not raster:
             raise KarstError(f"{other.name} and {raster.name} cover the same ground; choose one of them.")
 
 
@@ -79,4 +89,5 @@ def laid_out(tiles: Sequence[Tile], paths: Sequence[Path], options: ReadOptions)
         for transform, raster in zip(transforms, rasters, strict=True)
     ]
     _check_apart(rasters, grids)
+    grids = [_nearest_turn(grid, grids[0]) for grid in grids]
     return Layout(list(map(_flipped, grids)) if options.flip_y else grids, is_on_map, guesses)

@@ -10,13 +10,13 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
+from ..heightmaps.options import CHANNELS
 from ..heightmaps.overlay import GREY_TOLERANCE, Overlay, Site
 from ..settings.landscape import Landscape
 from .density import with_density
 from .edit_region import EditRegion, tile_region
 from .paint import painted_region
 
-CHANNELS = "red", "green", "blue", "alpha"
 MOST_SAMPLES = 4200  # along a side, so that 4,096 pixels of a metre keep their detail
 
 
@@ -41,13 +41,16 @@ def _sampled(field: Field, overlay: Overlay) -> tuple[EditRegion, Array]:
 
 
 def _mask(overlay: Overlay, pixels: Array, channel: str | None) -> Array:
-    """Without a channel, the picture must be grey. What is transparent then counts as black."""
+    """Without a channel, the picture must be grey. In a grey one, what is transparent counts as black."""
     if channel is not None:
         _check_has(overlay, CHANNELS.index(channel) + 1)
-        return pixels[CHANNELS.index(channel)] * (pixels[-1] if overlay.channel_count == 1 else 1)
-    if (np.abs(pixels[1:-1] - pixels[0]) > GREY_TOLERANCE).any():
+    if channel == CHANNELS[-1]:
+        return pixels[-1]
+    if not (np.abs(pixels[1:-1] - pixels[0]) > GREY_TOLERANCE).any():
+        return pixels[0] * pixels[-1]
+    if channel is None:
         raise KarstError(f"{overlay.name} is a colour picture; choose which of its channels to use.")
-    return pixels[0] * pixels[-1]
+    return pixels[CHANNELS.index(channel)]
 
 
 def _check_has(overlay: Overlay, count: int) -> None:

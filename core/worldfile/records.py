@@ -243,7 +243,8 @@ def _georeference(values: Any) -> Georeference | None:
         return None
     try:
         if isinstance(values["crs"], str | None):
-            return Georeference(values["crs"], as_box("bounds", values["bounds"]))
+            bounds, whole = (as_box(name, values[name]) for name in ("bounds", "whole"))
+            return Georeference(values["crs"], bounds, whole, bool(values["is_on_map"]))
     except (KeyError, TypeError, KarstError):
         pass
     raise DamagedError("is damaged: the georeference of its heightmap is not valid")

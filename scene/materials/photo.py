@@ -71,7 +71,7 @@ def drape_photo(obj: Any, name: str, pixels: Array, box: tuple[float, float, flo
     photo = obj.karst.photo
     west, south, east, north = box
     with quietly():
-        photo.centre = (west + east) / 2, (south + north) / 2
+        photo.center = (west + east) / 2, (south + north) / 2
         photo.size = east - west, north - south
         if not photo.is_property_set("layers"):
             in_caves = _cave_layers(obj)

@@ -21,7 +21,7 @@ class KarstPhoto(bpy.types.PropertyGroup):
     image: PointerProperty(
         type=bpy.types.Image, name="Photo", description="The aerial photo that tints the ground", update=on_look
     )
-    centre: _pair("Centre", "Where the middle of the photo lies on the terrain")
+    center: _pair("Center", "Where the middle of the photo lies on the terrain")
     size: _pair(
         "Size", "From the photo's west edge to its east, and south to north", default=(1000, 1000), min=SMALLEST_SIDE
     )

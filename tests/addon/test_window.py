@@ -83,6 +83,10 @@ def test_a_kilometre_is_baked_for_godot_by_mouse(tmp_path):
     run_in_a_window("export_script", tmp_path, 900)
 
 
+def test_a_survey_is_imported_painted_and_draped_by_mouse(tmp_path):
+    run_in_a_window("import_script", tmp_path, 900)
+
+
 @pytest.mark.skipif(not SOAK_MINUTES, reason="set KARST_SOAK_MINUTES to run the soak")
 def test_a_soak_leaves_nothing_behind(tmp_path):
     run_in_a_window("soak_script", tmp_path, SOAK_MINUTES * 60 + 400)

@@ -58,6 +58,7 @@ def test_the_zip_installs_into_an_empty_profile_and_needs_no_other_package(archi
     survey = write_survey(tmp_path / "survey.tif")
     environment = {name: value for name, value in os.environ.items() if name != "KARST_CACHE_DIR"}
     environment["BLENDER_USER_RESOURCES"] = str(profile)
+    environment["PROJ_LIB"] = str(tmp_path)  # as QGIS leaves it, which must not hide the wheel's own database
     arguments = archive, survey, sysconfig.get_path("purelib"), *modules_of("bpy")
     command = sys.executable, "-S", "-P", HELPERS / "zip_script.py", *arguments
     subprocess.run(command, env=environment, cwd=tmp_path, timeout=900, check=True)

@@ -6,6 +6,7 @@ import time
 import bpy
 from window_driver import (
     OUT,
+    at_place,
     click,
     in_view,
     look,
@@ -29,17 +30,6 @@ def in_sidebar(row, *keys):
     sidebar = next(region for region in view()[0].regions if region.type == "UI")
     place = {"x": sidebar.x + sidebar.width * 6 // 10, "y": sidebar.y + sidebar.height - row}
     yield from at_place(place, "LEFTMOUSE", *keys)
-
-
-def at_place(place, *keys):
-    for nudge in 1, 0:
-        window().event_simulate("MOUSEMOVE", "NOTHING", x=place["x"] + nudge, y=place["y"])
-        yield
-    for key in keys:
-        for value in "PRESS", "RELEASE":
-            window().event_simulate(key, value, **place)
-            yield
-        yield
 
 
 def show_only_the_export_panel():

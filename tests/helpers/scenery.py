@@ -80,8 +80,8 @@ def rough_image():
     return ((rows * 37 + columns * columns * 11) % 31).astype(np.float32)
 
 
-def imported(edge="land"):
-    return World(Landscape.from_heightmap(Heightmap(rough_image(), (9, 7)), detail=0.5, edge=edge))
+def imported(edge="land", erosion=0):
+    return World(Landscape.from_heightmap(Heightmap(rough_image(), (9, 7)), detail=0.5, edge=edge, erosion=erosion))
 
 
 def landform(kind, **options):

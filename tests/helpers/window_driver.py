@@ -52,6 +52,17 @@ def press(key, **options):
     yield
 
 
+def at_place(place, *keys):
+    for nudge in 1, 0:
+        window().event_simulate("MOUSEMOVE", "NOTHING", x=place["x"] + nudge, y=place["y"])
+        yield
+    for key in keys:
+        for value in "PRESS", "RELEASE":
+            window().event_simulate(key, value, **place)
+            yield
+        yield
+
+
 def drag(start=(-40, 0), end=(40, 10), hold=0.0, then=None, **modifiers):
     yield from send("MOUSEMOVE", at=start)
     yield from send("LEFTMOUSE", "PRESS", start, **modifiers)

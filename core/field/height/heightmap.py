@@ -23,8 +23,8 @@ from .grid_spline import CELL_BITS, sample_grid
 from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, base_opcode
 
 GENTLEST_ERODED = ONE // 16
-_GULLY_CELLS = 3.0  # the spacing of the largest gullies. The data holds all that is wider
-_GULLY_DEPTH = 0.2  # in cells
+_GULLY_CELLS = 3.5  # the spacing of the largest gullies. The data holds all that is wider
+_GULLY_DEPTH = 0.3  # in cells
 _LARGEST_GULLY_CELL = 100.0  # metres
 
 
@@ -91,7 +91,7 @@ def heightmap_operations(land: Landscape) -> Iterator[Segment]:
     depth, rock = gully_depth(land), land.bedrock
     has_cliffs = rock.cliffs or rock.crags or rock.ledges or rock.blocks
     if depth or has_cliffs or any(has_range(form.mask, "slope") for form in land.landforms):
-        gullies = NoiseSettings(scale=max(_GULLY_CELLS * _gully_cell(land), 2), octaves=5, persistence=0.45)
+        gullies = NoiseSettings(scale=max(_GULLY_CELLS * _gully_cell(land), 2), octaves=5, persistence=0.4)
         octaves = octave_table(gullies, mix_seed(land.seed, 11), depth / 2)
         slopes = SlopeParams(np.array([params], np.int64), octaves, fixed(depth, HEIGHT_METRE))
         yield heightmap_slopes.operation(slopes, levels)

@@ -132,6 +132,7 @@ def test_the_twins_of_an_opcode_agree(name):
 
 def test_a_heightmap_is_uploaded():
     compare(imported())
+    compare(imported(erosion=1.5))
 
 
 def test_white_noise_gives_every_case():

@@ -79,7 +79,7 @@ def test_it_costs_one_image_and_sliders_build_nothing(bpy, terrain):
     assert [image.name for image in images_of(obj) if image not in plain] == ["Quarters"]
     for tree in trees_of(obj):
         tree.nodes[0]["is_untouched"] = True
-    photo.strength, photo.centre, photo.steepest, photo.layers[1] = 0.5, (3, 4), 1, False
+    photo.strength, photo.center, photo.steepest, photo.layers[1] = 0.5, (3, 4), 1, False
     assert all(tree.nodes[0].get("is_untouched") for tree in trees_of(obj))
     remove_photo(obj)
     assert images_of(obj) == plain and not any(image.name.startswith("Quarters") for image in bpy.data.images)
@@ -109,7 +109,7 @@ def test_a_stored_photo_opens_as_it_was(bpy):
     bpy.ops.wm.open_mainfile(filepath=str(WORLDS / "version-2-photo.blend"))
     obj = karst.terrains()[0].object
     photo = obj.karst.photo
-    assert has_the_quarters(obj) and (*photo.centre, *photo.size) == (12, 12, 64, 48)
+    assert has_the_quarters(obj) and (*photo.center, *photo.size) == (12, 12, 64, 48)
     assert (photo.strength, photo.brightness, photo.steepest, photo.edge_fade) == (0.75, 1.5, 1, 0.125)
     assert photo.layers[:4] == (True, False, True, True)
 
