@@ -1,4 +1,5 @@
 import functools
+import json
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,17 @@ main(["bake", world, "--out", out + "warm", *options, "--region", "0", "0", "8",
 started = time.perf_counter()
 assert main(["bake", world, "--out", out, *options]) == 0
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+_IMPORTED = """
+import json, os, re, sys, time, bpy, karst
+karst.register()
+karst.add_terrain("flat").world.sample([0, 0, 0])
+started = time.perf_counter()
+bpy.ops.karst.import_heightmap(filepath=sys.argv[1], **json.loads(sys.argv[2]))
+# Unlike getrusage, this does not start from the peak of the parent process.
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(time.perf_counter() - started, peak, flush=True)
+os._exit(0)
 """
 _AS_A_LEVEL = "--engine godot --lods 3 --collision 0 --material weights"
 
@@ -59,6 +71,39 @@ def heightmap():
         "<= 4",
         f"{peak / 1e6:.0f} MB",
     )
+
+
+def _write_huge_geotiff(path, side):
+    """Rolling ground with a metre between samples, tiled and compressed as surveys are, and without overviews."""
+    import rasterio
+
+    place = {"crs": "EPSG:32632", "transform": rasterio.Affine(1, 0, 480_000, 0, -1, 5_000_000)}
+    layout = {"tiled": True, "blockxsize": 512, "blockysize": 512, "bigtiff": "yes", "compress": "deflate", "zlevel": 1}
+    along = np.arange(side, dtype=np.float32)
+    grain = np.random.default_rng(0).integers(0, 4, (512, side)).astype(np.float32) / 16
+    with rasterio.open(path, "w", "GTiff", side, side, 1, dtype="float32", predictor=3, **place, **layout) as file:
+        for top in range(0, side, 512):
+            hills = np.rint(16 * 300 * np.sin(along[top : top + 512, None] / 900) * np.cos(along / 700)) / 16
+            file.write(800 + hills + grain[: len(hills)], 1, window=((top, top + len(hills)), (0, side)))
+
+
+def huge_heightmap():
+    with tempfile.TemporaryDirectory() as folder:
+        _write_huge_geotiff(path := Path(folder, "a.tif"), 40_000)
+        for name, options, target in (
+            (
+                "A 4 km window of a 40,000² GeoTIFF",
+                {"window_center": (9000, -7000), "window_size": (4000, 4000)},
+                "<= 10",
+            ),
+            ("All of it at 10 m, without overviews", {"resolution": 10}, "<= 120"),
+        ):
+            printed = subprocess.check_output([sys.executable, "-c", _IMPORTED, path, json.dumps(options)])
+            taken, kilobytes = map(float, printed.splitlines()[-1].split())
+            yield Result(
+                f"{name}: seconds to import", taken, target, f"the file has {path.stat().st_size / 1e6:.0f} MB"
+            )
+            yield Result(f"{name}: peak GB of the process", kilobytes / 2**20, "<= 1", "with Blender")
 
 
 def bake():

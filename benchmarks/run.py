@@ -17,7 +17,7 @@ BENCHMARKS = {
     "caves": ("cave_network", "karst_view", "far_from_caves"),
     "sculpting": ("dabs", "history"),
     "growth": ("shapes", "terrains", "layers"),
-    "files": ("heightmap", "bake", "level"),
+    "files": ("heightmap", "huge_heightmap", "bake", "level"),
     "backends": ("gpu",),
 }
 

@@ -48,9 +48,17 @@ class _OverGround(FileDialog):
         description="Give the picture's place, rather than lay it by its georeferencing or over the heightmap",
         options={"SKIP_SAVE"},
     )
-    center: FloatVectorProperty(name="Center (m)", description="Of the picture, on the terrain", size=2, step=1000)
+    center: FloatVectorProperty(
+        name="Center (m)", description="Of the picture, on the terrain", size=2, subtype="XYZ", step=1000
+    )
     size: FloatVectorProperty(
-        name="Size (m)", description="The picture's width and length", size=2, default=(1000, 1000), min=0.01, step=1000
+        name="Size (m)",
+        description="The picture's width and length",
+        size=2,
+        subtype="XYZ",
+        default=(1000, 1000),
+        min=0.01,
+        step=1000,
     )
 
     def _opened(self, context: Any, bounds: Any) -> contextlib.AbstractContextManager["Overlay"]:
@@ -100,7 +108,7 @@ class _OverGround(FileDialog):
         place = layout.column()
         place.active = self.use_bounds or not has_heightmap
         for name in "center", "size":
-            place.row(align=True).prop(self, name)
+            place.prop(self, name)
 
     def draw_options(self, layout: Any, obj: Any) -> None:
         pass

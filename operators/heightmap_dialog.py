@@ -87,9 +87,10 @@ def _draw_scale(layout: Any, operator: Any, preview: "Preview") -> None:
 
 def _draw_part(layout: Any, operator: Any) -> None:
     layout.prop(operator, "use_window")
-    if operator.use_window:
-        layout.row(align=True).prop(operator, "window_center")
-        layout.row(align=True).prop(operator, "window_size")
+    window = layout.column()
+    window.active = operator.use_window
+    window.prop(operator, "window_center")
+    window.prop(operator, "window_size")
     _draw_optional(layout, operator, "resolution")
 
 

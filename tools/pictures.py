@@ -18,7 +18,7 @@ from library_pictures import library
 from mathutils import Vector
 from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
-from staging import aim, dig_into_a_hillside, new_scene, on_ground, sun_from
+from staging import aim, dig_into_a_hillside, empty_scene, new_scene, on_ground, sun_from
 from water_pictures import reservoir, rivers
 
 import karst
@@ -121,17 +121,19 @@ def white_mountains() -> None:
     """Needs the SRTM tile N44W072.hgt among the reference data."""
 
     def shots() -> Iterator[None]:
-        terrain = new_scene("flat", 0, sun_heading=-20)
         source = Path(os.environ["KARST_REFERENCE_DATA"], "heightmaps", "N44W072.hgt")
-        terrain.world.landscape = karst.Landscape.from_heightmap(source, detail=2.5).replace(
-            biomes={"rock": {"slope_min": 30}}
-        )
-        terrain.settings.render_detail = 2.5
-        terrain.settings.view_distance = 20_000
-        dig_into_a_hillside(terrain, 17_600, -26_300, radius=16)
-        yield
+        window = {"window_center": (16_500, -26_000), "window_size": (30_000, 30_000)}
+        for look in {"detail": 0}, {"detail": 1, "erosion": 1, "preset": "valley"}:
+            empty_scene()
+            bpy.ops.karst.import_heightmap(filepath=str(source), **window, **look)
+            (terrain,) = karst.terrains()
+            terrain.add_sky()
+            sun_from(-25, 22)
+            terrain.settings.render_detail, terrain.settings.view_distance = 2, 14_000
+            aim(on_ground(terrain, -1653, 1641, 1.8), on_ground(terrain, -300, 4300, -150))
+            yield
 
-    render_sheet("white-mountains", 1, 900, 420, shots())
+    render_sheet("white-mountains", 2, 640, 400, shots())
 
 
 if __name__ == "__main__":

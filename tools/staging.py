@@ -13,12 +13,17 @@ import karst
 from karst.core.settings.sky import LATITUDE
 
 
-def new_scene(preset: str, seed: int, sun_heading: float = 0, sun_height: float = 32) -> Any:
-    """A terrain under its sky. Angles are in degrees."""
+def empty_scene() -> None:
+    """With only a camera."""
     karst.register()
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     bpy.data.batch_remove([bpy.data.objects["Cube"], bpy.data.objects["Light"]])
     bpy.context.scene.camera.data.lens = 28
+
+
+def new_scene(preset: str, seed: int, sun_heading: float = 0, sun_height: float = 32) -> Any:
+    """A terrain under its sky. Angles are in degrees."""
+    empty_scene()
     terrain = karst.add_terrain(preset, seed)
     terrain.add_sky()
     sun_from(sun_heading, sun_height)

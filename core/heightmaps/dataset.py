@@ -76,8 +76,9 @@ class Dataset:
         west, south, east, north = self.grid.bounds(None)
         cell = self.grid.cell_on(None)[1]
         is_on_earth = max(-west, east) <= 360.5 and max(-south, north) <= 90.5
-        is_at_origin = (
-            max(min(abs(west), abs(east), abs(west + east)), min(abs(south), abs(north), abs(south + north))) <= cell
+        # By a corner, or by its middle.
+        is_at_origin = all(
+            min(abs(low), abs(high), abs(low + high)) <= cell for low, high in ((west, east), (south, north))
         )
         return "degrees" if cell < _LARGEST_CELL_IN_DEGREES and is_on_earth and not is_at_origin else "metres"
 
@@ -141,14 +142,6 @@ class Dataset:
         is_picture = self._are_alike and first.raster.is_picture and first.stored_type.kind == "u"
         if is_picture and first.unit is None and to_metres and greatest() > _HIGHEST_METRES:
             to_metres = None
-        guesses = dict.fromkeys([*self._guesses, *(guess for tile in self._tiles for guess in tile.guesses)])
-        if to_metres and any(tile.unit is None for tile in self._tiles):
-            is_in_feet = self._crs is not None and abs((map_unit(self._crs) or 1) - FOOT) < 1e-3
-            guesses[
-                Guess(
-                    "The heights were taken to be metres" + ", though the map is in feet" * is_in_feet, "height_scale"
-                )
-            ] = None
         return Heightmap(
             values,
             self.cell_size(size, part),
@@ -156,9 +149,17 @@ class Dataset:
             first.stored_type.name if self._are_alike else values.dtype.name,
             to_metres,
             is_picture,
-            tuple(guesses),
+            self._all_guesses(holds_heights=to_metres is not None),
             self._georeference(part),
         )
+
+    def _all_guesses(self, holds_heights: bool) -> tuple[Guess, ...]:
+        guesses = [*self._guesses, *(guess for tile in self._tiles for guess in tile.guesses)]
+        if holds_heights and any(tile.unit is None for tile in self._tiles):
+            is_in_feet = self._crs is not None and abs((map_unit(self._crs) or 1) - FOOT) < 1e-3
+            doubt = ", though the map is in feet" if is_in_feet else ""
+            guesses.append(Guess(f"The heights were taken to be metres{doubt}", "height_scale"))
+        return tuple(dict.fromkeys(guesses))
 
     def _georeference(self, part: Grid) -> Georeference | None:
         if not self.has_scale and part == self.grid:

@@ -241,7 +241,7 @@ class _DatasetReader:
     def _unwritten(self, index: int, values: Array, window: Window) -> Array | None:
         """Without a nodata value, GDAL reads the blocks that a TIFF leaves out as 0."""
         dataset = self._dataset
-        if dataset.driver != "GTiff" or dataset.nodata is not None or values[0].all():
+        if dataset.driver != "GTiff" or dataset.nodata is not None or np.count_nonzero(values[0]) == values[0].size:
             return None
         (ys, in_ys), (xs, in_xs) = (
             np.unique(np.arange(part.start, part.stop, part.step) // size, return_inverse=True)

@@ -8,12 +8,14 @@ import numpy as np
 from affine import Affine
 
 from ..base.arrays import Array
+from ..base.errors import KarstError
 from .crs import LOCAL_METRES
 from .library import gdal_errors, rasterio_environment
 from .raster import Window
 
 Box = tuple[float, float, float, float]  # least x and y, then greatest
 _SAMPLES_AT_ONCE = 1 << 22
+_LONGEST_SIDE = 1 << 30
 _ALIGNED = 0.02  # of a cell: world files and headers round their numbers
 _AVERAGED_FROM = 1.5  # source samples to a cell
 
@@ -78,6 +80,9 @@ def joined_grid(grids: Sequence[Grid]) -> Grid:
     cells = [grid.cell_on(crs) for grid in grids]
     across, down = map(min, zip(*cells, strict=True))
     boxes = np.array([grid.bounds(crs, inset=0.5) for grid in grids])
+    spans = (boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0)).tolist()
+    if not (spans[0] < _LONGEST_SIDE * across and spans[1] < _LONGEST_SIDE * down):
+        raise KarstError(f"The data spans over {_LONGEST_SIDE:,} of its cells; its georeferencing must be wrong.")
     # The finest lies on the grid as it is, and so do all that line up with it.
     west, _, _, north = boxes[np.argmin(np.prod(cells, axis=1))]
     west -= math.floor((west - boxes[:, 0].min()) / across + _ALIGNED) * across

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -33,7 +34,7 @@ def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """With their numbers, and without comments and empty lines."""
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
-            line = line.translate(_SPELLINGS).strip()
+            line = unicodedata.normalize("NFKC", line).translate(_SPELLINGS).strip()
             if "#" in line or "NA" in line:
                 line = _OTHER_NANS.sub("nan", line).partition("#")[0].strip()
             if line.strip(", \t"):
@@ -53,9 +54,14 @@ class NumberReader:
         self._has_decimal_comma = False
         self._doubt: tuple[int, str] | None = None
 
+    def words(self, number: int, line: str) -> list[str]:
+        return self._without_commas(number, line) if "," in line else line.split()
+
     def cleaned(self, number: int, line: str) -> str:
-        """With one space between numbers."""
-        words = self._without_commas(number, line) if "," in line else line.split()
+        return self.checked(number, self.words(number, line))
+
+    def checked(self, number: int, words: list[str]) -> str:
+        """Joined by spaces, if they are all numbers."""
         text = " ".join(words)
         if (checked := _NUMBERS.match(text)) and checked.end() < len(text):
             word = text[checked.end() :].partition(" ")[0]

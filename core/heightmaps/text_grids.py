@@ -24,6 +24,7 @@ Lines = Iterator[tuple[int, str]]
 _KEYS = "ncols", "nrows", "xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy", "nodata_value"
 _ALIASES = {"nodata": "nodata_value", "xllcentre": "xllcenter", "yllcentre": "yllcenter"}
 _HEADER_LINE = re.compile(r"[\s,]*([A-Za-z_]+)([\s,=:]+)(\S+?)[\s,]*")
+_DECIMAL = re.compile(r"[\s,]-?\d+(?:\.\d+)?(?=[\s,]|$)")
 _MOST_TITLE_LINES = 20
 _COLUMN_NAMES = (
     "x|e|east(ing)?|lon(g|gitude)?",
@@ -128,14 +129,18 @@ def _points(file: DataFile) -> Array:
     """(n, 3)."""
     reader = NumberReader(file.name)
     values, order = array.array("d"), None
-    for number, line in _split_header(lines_of(file.path))[1]:
-        words = reader.cleaned(number, line).split()
+    titles, lines = _split_header(lines_of(file.path))
+    for number, line in titles[-1:]:
+        if len(_DECIMAL.findall(line)) >= 2:  # the first point, with a fault, and no title
+            reader.cleaned(number, line)
+    for number, line in lines:
+        words = reader.words(number, line) + ["nan"] * line.endswith(",")
         if order is None and len(words) == 1:  # the number of points
             continue
         order = order or _column_order(file.path, len(words))
         if len(words) <= max(order):
             raise KarstError(f"{file.name}, line {number}: there should be an x, a y and a height.")
-        values.extend(float(words[at]) for at in order)
+        values.extend(map(float, reader.checked(number, [words[at] for at in order]).split()))
     reader.finish()
     return np.frombuffer(values).reshape(-1, 3)
 

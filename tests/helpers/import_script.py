@@ -5,11 +5,25 @@ import time
 
 import bpy
 import numpy as np
-from window_driver import OUT, at_place, in_view, press, run, screenshot, settled, show_tab, terrain, view, window
+from window_driver import (
+    OUT,
+    at_place,
+    in_view,
+    karst,
+    press,
+    run,
+    screenshot,
+    settled,
+    show_tab,
+    terrain,
+    view,
+    window,
+)
 
 SIDE, CELL = 401, 30.0
 MIDDLE = {"x": 640, "y": 420}
-WINDOW_SWITCH = {"x": 556, "y": 364}
+PICTURE = {"x": 200, "y": 400}
+WINDOW_SWITCH = {"x": 556, "y": 416}
 
 
 def write_files():
@@ -63,10 +77,15 @@ def through_the_browser():
     yield from read_for_preview()
     yield from screenshot("import-dialog")
     yield from at_place(WINDOW_SWITCH, "LEFTMOUSE")
+    yield from at_place(PICTURE)
     yield from read_for_preview()
     yield from screenshot("import-window")
-    yield from at_place({"x": 200, "y": 400}, "RET")
+    yield from at_place(PICTURE, "RET")
     assert karst.terrains(), "the dialog was closed"
+    settings = terrain().settings
+    settings.split_factor, settings.view_distance, settings.scatter.viewport_instances = 1, 1500, 500
+    with in_view():
+        bpy.ops.ed.undo_push(message="A lighter view")
     yield from settled()
 
 
@@ -76,7 +95,7 @@ def dropped(operator, name, *keys):
     with in_view():
         operator("INVOKE_DEFAULT", directory=f"{OUT}/", files=[{"name": name}])
     yield from read_for_preview()
-    yield from screenshot(f"dropped-{name}")
+    yield from screenshot(operator.idname_py())
     yield from at_place(MIDDLE, *keys)
     yield from settled()
 

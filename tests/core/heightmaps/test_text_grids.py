@@ -63,6 +63,7 @@ def test_one_sure_decimal_comma_decides_for_the_file(tmp_path):
     [
         ("", "{x} {y} {z}"),
         ("20", "{x}\t{y}\t{z}\t255\t0\t0"),
+        ("x,y,z,note", "{x},{y},{z},checked"),
         (",x,y,z", "{n},{x},{y},{z}"),
         ("POINT_X;POINT_Y;ID;Elevation (m)", "{x};{y};{n};{z}"),
         ("# northing easting z", "  {y}  {x}  {z}"),
@@ -81,6 +82,14 @@ def test_xyz_points_in_any_order(tmp_path, title, line):
     assert np.array_equal(data.values, values, equal_nan=True) and data.cell_size == pytest.approx(
         (10 / 3, 2), rel=1e-3
     )
+
+
+def test_an_empty_height_is_a_void_and_a_bad_first_point_is_no_title(tmp_path):
+    (path := tmp_path / "a.xyz").write_text("x,y,z\n0,0,1\n1,0,\n0,1,3\n1,1,4")
+    assert np.array_equal(read_heightmap(path).values, [[3, 4], [1, np.nan]], equal_nan=True)
+    path.write_text("x,y,z\nn/a,0,1\n1,0,2\n0,1,3\n1,1,4")
+    with pytest.raises(KarstError, match="line 2: 'n/a' is not a number"):
+        read_heightmap(path)
 
 
 def test_a_point_cloud_is_no_grid(tmp_path):
