@@ -33,7 +33,7 @@ def _painted(field: Field, edits: Edits, shape: Shape, region: EditRegion, heigh
     solid = shape.form.stage == ShapeStage.VOLUME
     region.blocks = edits.bricks if solid else edits.tiles
     for layer, weights in evaluate_paint(Program(field.scale, [shape.operations]), surface).items():
-        patches = list(paint_patches(region, layer, weights.reshape(region.shape)))
+        patches = list(paint_patches(region, {layer: weights.reshape(region.shape)}))
         edits = written(edits, bricks=patches) if solid else written(edits, patches)
     return edits
 

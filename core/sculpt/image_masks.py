@@ -69,18 +69,17 @@ def painted_from(field: Field, overlay: Overlay, layers: int | Sequence[int | No
             weights[layer] = weights.get(layer, 0) + np.nan_to_num(_mask(overlay, pixels, channel))
     if not weights:
         raise KarstError(f"Choose a layer for one of the channels of {overlay.name}.")
-    total = sum(weights.values())
-    # Each coat hides part of those before it, so it is laid by its share of all that lies down so far.
-    so_far = np.maximum(1 - total, 0)
-    for layer, weight in weights.items():
-        so_far = so_far + weight
-        region.blocks = field.edits.tiles
-        field = field.with_edits(painted_region(field, region, layer, weight / np.maximum(so_far, 1e-6)))
-    return field.edits
+    del pixels  # a large splat map needs the room
+    total = np.maximum(sum(weights.values()), 1)
+    for weight in weights.values():
+        weight /= total
+    return painted_region(field, region, weights)
 
 
 def density_from(field: Field, overlay: Overlay, number: int, density: float | None, channel: str | None) -> Edits:
     """Black is bare, and white has the density, or for None the rule's own."""
     region, pixels = _sampled(field, overlay)
     mask = _mask(overlay, pixels, channel)
-    return with_density(field.edits, region, 1.0 - np.isnan(mask), (number,), density, np.nan_to_num(mask))
+    return with_density(
+        field.edits, region, (~np.isnan(mask)).astype(np.float32), (number,), density, np.nan_to_num(mask)
+    )

@@ -6,8 +6,9 @@ and on sculpted volumes goes into the voxels.
 
 import dataclasses
 import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -27,22 +28,24 @@ from .dab import Dab, falloff, smoothstep, tip_distance
 from .edit_region import EditRegion, stored_regions, top_region, with_top_sheet, written
 from .height_brushes import Spread, coarser_tiles, dab_region, finer_regions, positions_of
 
+Coats = Mapping[int, Array]  # how much each layer covers. Together they cover no more than all
 _CORE = 0.6
 _FINE_RADIUS = 2.0  # voxels. The rim of a brush up to this is narrower than a voxel, and its edges would be stepped
 _FINE_RIM = 0.9  # voxels, on either side of such a brush's radius
 _PAINT_KINDS = range(BARE, KINDS_PER_SHEET)
 
 
-def paint_patches(region: EditRegion, layer: int, alpha: Array, own_share_only: bool = False) -> Iterator[Patch]:
-    """Lay a layer over a region's paint.
+def paint_patches(region: EditRegion, coats: Coats, own_share_only: bool = False) -> Iterator[Patch]:
+    """Lay coats over a region's paint.
 
     With `own_share_only`, only as far as the region is painted already: the rest shows a coarser
     sheet, which has the new paint too.
     """
     covers = {kind: region.read(kind) for kind in region.kinds() if kind >= BARE}
-    fresh = alpha * (sum(covers.values()) if own_share_only else FULL_PAINT)
-    for kind in covers.keys() | {PAINT + layer}:
-        yield region.patch(kind, covers.get(kind, 0) * (1 - alpha) + (fresh if kind == PAINT + layer else 0))
+    full = sum(covers.values()) if own_share_only else FULL_PAINT
+    left = np.asarray(1 - sum(coats.values()))
+    for kind in covers.keys() | {PAINT + layer for layer in coats}:
+        yield region.patch(kind, covers.get(kind, 0) * left + coats.get(kind - PAINT, 0) * full)
 
 
 def _is_limited(brush: Brush) -> bool:
@@ -110,15 +113,17 @@ def _voxel_alpha(field: Field, dab: Dab, region: EditRegion, tip: Callable[..., 
     return alpha
 
 
-def _painted_bricks(field: Field, region: EditRegion, alpha: Array) -> Iterator[tuple[EditRegion, Array]]:
-    """The voxel paint under a region of the surface, and how strongly a coat there soaks into it."""
-    edits, spread = field.edits, None
+def _painted_bricks(field: Field, region: EditRegion) -> list[EditRegion]:
+    """The voxel paint under a region of the surface."""
     xs, ys, _ = region.axes()
     low, high = np.array([xs.min(), ys.min(), -2 * field.max_z]), np.array([xs.max(), ys.max(), 2 * field.max_z])
-    for brick in stored_regions(edits.bricks, edits.brick_sizes, _PAINT_KINDS, low, high):
-        spread = spread or Spread([(region, alpha)], FULL_PAINT)
-        x, y, z = brick.axes()
-        yield brick, spread.over(brick) * soaked(field.heights(x, y) - z)
+    return list(stored_regions(field.edits.bricks, field.edits.brick_sizes, _PAINT_KINDS, low, high))
+
+
+def _soak(field: Field, brick: EditRegion) -> Array:
+    """How strongly what is done on the surface acts on voxel paint."""
+    x, y, z = brick.axes()
+    return soaked(field.heights(x, y) - z)
 
 
 def _on_open_ground(field: Field, dab: Dab) -> bool:
@@ -141,21 +146,21 @@ def paint(field: Field, dab: Dab) -> Edits:
     if not _on_open_ground(field, dab):
         edits = with_top_sheet(field.edits, field.voxel_size)
         region = top_region(edits, dab.centre - dab.brush.radius, dab.centre + dab.brush.radius)
-        return written(edits, bricks=paint_patches(region, layer, _voxel_alpha(field, dab, region, tip)))
+        return written(edits, bricks=paint_patches(region, {layer: _voxel_alpha(field, dab, region, tip)}))
     region, alpha = _surface_alpha(field, dab, tip)
-    return painted_region(field, region, layer, alpha)
+    return painted_region(field, region, {layer: alpha})
 
 
-def painted_region(field: Field, region: EditRegion, layer: int, alpha: Array) -> Edits:
-    """Lay a coat on the surface, and over the finer paint and the voxel paint there."""
-    tiles = list(paint_patches(region, layer, alpha))
-    if finer := finer_regions(region, _PAINT_KINDS):
-        spread = Spread([(region, alpha)], FULL_PAINT)
-        tiles += (patch for fine in finer for patch in paint_patches(fine, layer, spread.over(fine), True))
-    soaks = _painted_bricks(field, region, alpha)
-    return written(
-        field.edits, tiles, (patch for brick, soak in soaks for patch in paint_patches(brick, layer, soak, True))
-    )
+def painted_region(field: Field, region: EditRegion, coats: Coats) -> Edits:
+    """Lay coats on the surface, and over the finer paint and the voxel paint there."""
+    finer, bricks = finer_regions(region, _PAINT_KINDS), _painted_bricks(field, region)
+    spreads = {layer: Spread([(region, alpha)], FULL_PAINT) for layer, alpha in coats.items() if finer or bricks}
+
+    def spread_onto(other: EditRegion, soak: Array | int = 1) -> Iterator[Patch]:
+        return paint_patches(other, {layer: each.over(other) * soak for layer, each in spreads.items()}, True)
+
+    tiles = itertools.chain(paint_patches(region, coats), *map(spread_onto, finer))
+    return written(field.edits, tiles, (patch for each in bricks for patch in spread_onto(each, _soak(field, each))))
 
 
 def _thinned(region: EditRegion, layer: int, alpha: Array) -> Iterator[Patch]:
@@ -191,12 +196,10 @@ def erase(field: Field, dab: Dab) -> Edits:
         if field.heights(*dab.centre[:2]) - dab.centre[2] > 1.5 * SOAK_DEPTH:
             return written(edits, bricks=bricks)
     region, alpha = _surface_alpha(field, dab)
-    if wide:
-        bricks += (
-            patch for brick, soak in _painted_bricks(field, region, alpha) for patch in _thinned(brick, layer, soak)
-        )
-    tiles = list(_thinned(region, layer, alpha))
     spread = Spread([(region, alpha)], FULL_PAINT)
+    for brick in _painted_bricks(field, region) if wide else ():
+        bricks += _thinned(brick, layer, spread.over(brick) * _soak(field, brick))
+    tiles = list(_thinned(region, layer, alpha))
     tiles += (
         patch for fine in finer_regions(region, _PAINT_KINDS) for patch in _thinned(fine, layer, spread.over(fine))
     )

@@ -108,7 +108,7 @@ def sweep(field: Field, dab: Dab) -> Edits:
     if not digging and brush.material >= 0:
         before = _voxels(field, region)
         added = np.clip(before - away + 0.5, 0, 1) * np.clip(before + 1, 0, 1) * (away < margin / 2)
-        patches += paint_patches(region, brush.material, added)
+        patches += paint_patches(region, {brush.material: added})
     return written(edits, bricks=patches)
 
 
