@@ -96,7 +96,7 @@ def huge_heightmap():
                 {"window_center": (9000, -7000), "window_size": (4000, 4000)},
                 "<= 10",
             ),
-            ("All of it at 10 m, without overviews", {"resolution": 10}, "<= 120"),
+            ("All of it at 10 m, without overviews", {"resolution": 10}, "<= 30"),
         ):
             printed = subprocess.check_output([sys.executable, "-c", _IMPORTED, path, json.dumps(options)])
             taken, kilobytes = map(float, printed.splitlines()[-1].split())

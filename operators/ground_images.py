@@ -42,6 +42,7 @@ class _OverGround(FileDialog):
 
     bl_options = {"UNDO"}
     is_mask = True
+    advice = ""
     filter_glob: file_filter(*_SUFFIXES)
     use_bounds: BoolProperty(
         name="Place by Hand",
@@ -117,7 +118,7 @@ class _OverGround(FileDialog):
         with self._opened(context, self._bounds(context)) as overlay:
             self.lay(context, overlay)
         west, south, east, north = overlay.box
-        report = f"{overlay.name} covers {east - west:,.0f} by {north - south:,.0f} m"
+        report = f"{overlay.name} covers {east - west:,.0f} by {north - south:,.0f} m{self.advice}"
         self.report({"INFO"}, printable(report))  # type: ignore[attr-defined]
 
     def lay(self, context: Any, overlay: "Overlay") -> None:
@@ -212,6 +213,7 @@ class KARST_OT_drape_photo(_OverGround, TerrainOperator):
     bl_label = "Drape Photo"
     confirm_text = "Drape"
     is_mask = False
+    advice = "; it shows in Material Preview and renders, not in Solid view"
 
     def lay(self, context: Any, overlay: "Overlay") -> None:
         from ..scene.materials.photo import LARGEST_SIDE, drape_photo

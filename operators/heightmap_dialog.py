@@ -1,5 +1,6 @@
 """The layout of the heightmap dialog: what the files hold on the left, and the options on the right."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.base.errors import printable
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 WIDTH = 720
 _LETTERS = 54  # in a line of the left column
 _PICTURE_ROWS = 13
-_LABELS = {"height_range": "Low and High", "width": "Columns and Rows"}
+_LABELS = {"height_range": "Low and High", "width": "RAW Width and Height"}
 
 
 def stated(operator: Any, guess: "Guess") -> str:
@@ -46,7 +47,8 @@ def _facts(preview: "Preview") -> list[str]:
 
 def _draw_preview(layout: Any, operator: Any, live: "LivePreview") -> None:
     preview = live.latest
-    layout.label(text=printable(preview.name), icon="FILE_IMAGE", translate=False)
+    name = preview.name or operator.image or Path(operator.paths()[0]).name
+    layout.label(text=printable(name), icon="FILE_IMAGE", translate=False)
     frame = layout.box().column()
     if icon := live.icon:
         frame.template_icon(icon, scale=_PICTURE_ROWS)

@@ -129,8 +129,10 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         ("little", "Little-endian", "Windows"),
         ("big", "Big-endian", "Mac"),
     )
-    width: IntProperty(name="Columns", description="Of a RAW file that is not square", min=0, options=_OF_ONE_FILE)
-    height: IntProperty(name="Rows", description="Of a RAW file that is not square", min=0, options=_OF_ONE_FILE)
+    width: IntProperty(
+        name="RAW Width", description="Samples in a row, if it is not square", min=0, options=_OF_ONE_FILE
+    )
+    height: IntProperty(name="RAW Height", description="Rows, if it is not square", min=0, options=_OF_ONE_FILE)
     preset: EnumProperty(
         name="Ground and Plants",
         description="The preset whose layers, rock and plants cover a new terrain",

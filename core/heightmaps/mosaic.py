@@ -16,6 +16,7 @@ from .raster import Window
 Box = tuple[float, float, float, float]  # least x and y, then greatest
 _SAMPLES_AT_ONCE = 1 << 22
 _LONGEST_SIDE = 1 << 30
+_MOST_SKIPPED = 12  # samples for each that is kept
 _ALIGNED = 0.02  # of a cell: world files and headers round their numbers
 _AVERAGED_FROM = 1.5  # source samples to a cell
 
@@ -115,7 +116,9 @@ def blocks_of(
     ratios = np.divide(target.cell_on(target.crs), source.cell_on(target.crs))
     # A few samples along each side stand for a much larger cell. An odd stride has a middle.
     stride = (max(int(min(ratios.min() / 2, source.rows, source.columns)), 1) - 1) | 1
-    step = max(int(_SAMPLES_AT_ONCE / (len(columns) * max(ratios.prod() / stride**2, 1))), 1)
+    # The samples that a stride skips are decoded too, and a block must be quick, so that reading can be stopped.
+    samples_per_cell = max(ratios.prod() / min(stride**2, _MOST_SKIPPED), 1)
+    step = max(int(_SAMPLES_AT_ONCE / (len(columns) * samples_per_cell)), 1)
     starts = rows[::step]
     # A PNG and the like can only be read forwards.
     for start in starts if source.transform.e < 0 else reversed(starts):

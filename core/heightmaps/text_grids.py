@@ -121,7 +121,7 @@ def _column_order(path: Path, count: int) -> tuple[int, ...]:
         )
         if x is not None and y is not None and x != y:
             others = [at for at in range(max(count, 3)) if at not in (x, y)]
-            return x, y, z if z in others else next((at for at in others if at > max(x, y)), others[0])  # type: ignore[return-value]
+            return x, y, z if z in others else next((at for at in others if at > max(x, y)), others[0])
     return 0, 1, 2
 
 

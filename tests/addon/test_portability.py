@@ -28,8 +28,8 @@ HERE = 0, 0, 9
 REGION = "--region", "-8", "-8", "8", "8"
 KERNEL = "from karst.core.jit.decorators import kernel\n@kernel\ndef doubled_with_a_long_name(x): return 2 * x\n"
 # What today's Karst makes of `make_world`, on every system. These change when its brushes or its format do.
-PINNED = {"file": 504060332, "shapes": [2003735710446065320, 5002351816242519613], "meshes": 811051343}
-RECIPES = 2279141269
+PINNED = {"file": 3121167327, "shapes": [2003735710446065320, 5002351816242519613], "meshes": 811051343}
+RECIPES = 3581177295
 
 
 def test_the_presets_have_their_pinned_checksums():

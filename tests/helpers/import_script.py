@@ -23,6 +23,7 @@ from window_driver import (
 SIDE, CELL = 401, 30.0
 MIDDLE = {"x": 640, "y": 420}
 PICTURE = {"x": 200, "y": 400}
+MASKS_SECTION = {"x": 855, "y": 221}
 WINDOW_SWITCH = {"x": 556, "y": 416}
 
 
@@ -125,10 +126,11 @@ def steps():
     yield from dropped(bpy.ops.karst.drape_photo, "photo.tif", "RET")
     assert terrain().settings.photo.image and abs(terrain().settings.photo.size[0] - 4020) < 1
     np.arange(3000, dtype="<u2").tofile(OUT / "odd.raw")
-    yield from dropped(bpy.ops.karst.import_heightmap, "odd.raw", "ESC")
+    yield from dropped(bpy.ops.wm.drop_import_file, "odd.raw", "ESC")
     assert terrain().world.landscape == land and layers_east_and_west() == painted
     view()[0].spaces.active.show_region_ui = True
     yield from show_tab("Karst")
+    yield from at_place(MASKS_SECTION, "LEFTMOUSE", *["WHEELDOWNMOUSE"] * 12)
     yield from screenshot("import-panel")
 
 
