@@ -3,16 +3,15 @@
 import functools
 import gzip
 import itertools
-import lzma
 import os
 import re
 import tempfile
-import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..base.errors import KarstError, brief
+from ..base.archives import check_not_encrypted, opened_zip
+from ..base.errors import KarstError
 from ..base.files import as_path, existing_file, os_errors_as_karst
 from .own_export import MANIFEST, exported_files
 from .sidecars import SIDECAR, DataFile
@@ -73,10 +72,10 @@ class Collector:
         if path.is_dir():
             yield from self._in_folder(path, path.name, depth)
             return
-        existing_file(path)
+        existing_file(path).open("rb").close()  # GDAL would call a file damaged that it may not read
         suffix = home.suffix.lower()
         if suffix == ".zip":
-            yield from self._in_folder(self._unzipped(path, home.name), home.name, depth + 1)
+            yield from self._in_folder(self._unzipped(path), home.name, depth + 1)
         elif suffix == ".gz":
             yield from self._within(self._gunzipped(path, home), depth + 1, home.with_suffix(""))
         elif home.name == MANIFEST and (exported := exported_files(path)):
@@ -107,23 +106,15 @@ class Collector:
         if self._unpacked > MOST_UNPACKED_BYTES:
             raise KarstError(f"{name} unpacks to over {MOST_UNPACKED_BYTES >> 30} GB; unpack it yourself first.")
 
-    def _unzipped(self, path: Path, name: str) -> Path:
+    def _unzipped(self, path: Path) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        try:
-            with zipfile.ZipFile(path) as archive:
-                members = [
-                    each
-                    for each in archive.infolist()
-                    if _is_data(Path(each.filename)) or _is_sidecar(Path(each.filename))
-                ]
-                self._count(name, sum(each.file_size for each in members))
-                if locked := [each.filename for each in members if each.flag_bits & 1]:
-                    raise KarstError(f"{name} needs a password for {brief(locked[0])}; unpack it yourself first.")
-                archive.extractall(folder, members)
-        except NotImplementedError as error:
-            raise KarstError(f"{name} is packed in a way that Python cannot read; unpack it yourself first.") from error
-        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError) as error:
-            raise KarstError(f"{name} is damaged or truncated: {error}.") from error
+        with opened_zip(path) as archive:
+            members = [
+                each for each in archive.infolist() if _is_data(name := Path(each.filename)) or _is_sidecar(name)
+            ]
+            self._count(path.name, sum(each.file_size for each in members))
+            check_not_encrypted(path, members)
+            archive.extractall(folder, members)
         return folder
 
     def _gunzipped(self, path: Path, home: Path) -> Path:

@@ -2,15 +2,14 @@
 
 import contextlib
 import json
-import lzma
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.base.archives import check_not_encrypted, is_encrypted, opened_zip
 from ...core.base.errors import KarstError, printable
 from ...core.base.files import existing_file, os_errors_as_karst
 from ...shaders.packing import GREY_MAPS, MAX_SIDE
@@ -22,8 +21,6 @@ MAX_FILES = 5000
 _DEEPEST_FOLDER = 4
 _LONGEST_NAME = 255
 _NAMED_SETS = 6
-_ENCRYPTED = 0x1
-_ZIP_FAULTS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError
 _USUAL_NAMES = "albedo, color, normal, roughness, ao, height and so on"
 
 
@@ -94,7 +91,7 @@ def _normal_format_in_zip(
     archive: zipfile.ZipFile, members: dict[PurePosixPath, zipfile.ZipInfo], found: TextureSet
 ) -> str | None:
     manifest = members.get(found.images[0].file.with_name("manifest.json"))
-    if manifest and manifest.file_size <= MAX_ZIP_BYTES and not manifest.flag_bits & _ENCRYPTED:
+    if manifest and manifest.file_size <= MAX_ZIP_BYTES and not is_encrypted(manifest):
         return _baked_normal_format(_unpacked(archive, manifest)) or _gltf_normal_format(list(members))
     return _gltf_normal_format(list(members))
 
@@ -129,7 +126,7 @@ def _from_disk(folder: Path, found: TextureSet, picked: PurePosixPath | None = N
 
 def _from_zip(path: Path) -> LoadedSet:
     """Nothing is written to disk, so the members' names are only text."""
-    with _opened_zip(path) as archive, _new_images() as images:
+    with opened_zip(path) as archive, _new_images() as images:
         members = _members(archive, path)
         found = _only_set(list(members), path, "unpack it, and pick one image of the set that you want")
         maps = chosen_maps(found, MAX_SIDE, normal_format=_normal_format_in_zip(archive, members, found))
@@ -143,17 +140,6 @@ def _from_zip(path: Path) -> LoadedSet:
     return LoadedSet(printable(path.stem), values)
 
 
-@contextlib.contextmanager
-def _opened_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with os_errors_as_karst("read", path), zipfile.ZipFile(path) as archive:
-            yield archive
-    except _ZIP_FAULTS as error:
-        raise KarstError(f"{path.name} is damaged or is not a zip ({error}); download it again.") from error
-    except NotImplementedError as error:
-        raise KarstError(f"{path.name} is compressed in a way that Karst cannot read; unpack it first.") from error
-
-
 def _members(archive: zipfile.ZipFile, path: Path) -> dict[PurePosixPath, zipfile.ZipInfo]:
     members = [each for each in archive.infolist() if 0 < len(each.filename) <= _LONGEST_NAME and not each.is_dir()]
     if len(members) > MAX_FILES:
@@ -163,8 +149,7 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[PurePosixPath, zipfil
 
 
 def _check_members(members: Sequence[zipfile.ZipInfo], path: Path) -> None:
-    if any(member.flag_bits & _ENCRYPTED for member in members):
-        raise KarstError(f"{path.name} is encrypted; unpack it with its password, and choose the folder.")
+    check_not_encrypted(path, members)
     size = sum(member.file_size for member in members)
     if size > MAX_ZIP_BYTES:
         raise KarstError(

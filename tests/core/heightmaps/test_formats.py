@@ -361,9 +361,9 @@ def test_archives_as_downloaded(tmp_path):
         archive.write(tmp_path / "hill.png", "tile/N44.png")
         archive.writestr("__MACOSX/tile/._N44_dem.tif", "junk")
     assert np.array_equal(read_heightmap(path).values, HILL)
-    for each in path, tmp_path / "hill.png.gz":
+    for each, cause in (path, "damaged or is not a zip"), (tmp_path / "hill.png.gz", "truncated"):
         each.write_bytes(each.read_bytes()[:-40])
-        with pytest.raises(KarstError, match="truncated"):
+        with pytest.raises(KarstError, match=cause):
             read_heightmap(each)
 
 
