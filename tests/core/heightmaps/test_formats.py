@@ -178,7 +178,8 @@ def gdal_files(draw):
         }
         if options["compress"] in ("lzw", "deflate", "zstd"):
             options["predictor"] = draw(st.sampled_from([1, 2, 3] if "float" in dtype else [1, 2]))
-        if options["compress"] == "lerc":
+        # Some builds of libtiff swap these bytes wrongly as they write.
+        if options["compress"] == "lerc" or options.get("predictor") == 3:
             options["endianness"] = "little"
         options |= draw(
             st.sampled_from([{}, {"tiled": True, "blockxsize": 16, "blockysize": 16}, {"profile": "baseline"}])
