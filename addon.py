@@ -13,6 +13,7 @@ from .operators import (
     bake,
     brush_storage,
     brushes,
+    convert,
     drainage,
     drawing,
     erosion,
@@ -51,6 +52,7 @@ from .panels import (
     tools,
     water,
 )
+from .panels import brushes as brush_panels
 from .scene.api.saved_presets import load_preset_landforms, preset_landforms
 from .scene.common import studio_light
 from .scene.properties import overlays as overlay_properties
@@ -67,6 +69,7 @@ _CLASSES = (
     *brushes.CLASSES,
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
+    *convert.CLASSES,
     *landform_operators.CLASSES,
     *drainage.CLASSES,
     *cave_operators.CLASSES,
@@ -100,6 +103,7 @@ _CLASSES = (
     landforms.KARST_PT_landforms,
     landforms.KARST_PT_drainage,
     water.KARST_PT_water,
+    brush_panels.KARST_PT_sculpt,
     rock.KARST_PT_rock,
     caves.KARST_PT_caves,
     caves.KARST_PT_cave_view,

@@ -115,30 +115,10 @@ class KARST_OT_dismiss_message(TerrainOperator):
         live.warning = live.render_error = ""
 
 
-class KARST_OT_convert_to_mesh(TerrainOperator):
-    """Make ordinary objects of the terrain as it is shown, for machines without Karst, and hide the terrain"""
-
-    bl_idname = "karst.convert_to_mesh"
-    bl_label = "Convert to Mesh"
-
-    def run(self, context: Any) -> None:
-        from ..scene.api.convert import convert_to_mesh
-
-        live = active_stream(context)
-        obj = live.state.object
-        live.show_by_instancing(False)
-        live.catch_up()
-        live.build(live.last_place(context.scene))
-        select_only(context, convert_to_mesh(live, context.scene))
-        obj.hide_viewport = obj.hide_render = True
-        live.follow_visibility()
-
-
 CLASSES = (
     KARST_OT_add_terrain,
     KARST_OT_apply_preset,
     KARST_OT_save_preset,
     KARST_OT_frame,
     KARST_OT_dismiss_message,
-    KARST_OT_convert_to_mesh,
 )
