@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
             )
             kind = {"action": argparse.BooleanOptionalAction} if isinstance(default, bool) else kind
             command.add_argument(
-                f"--{key.replace('_', '-')}", default=default, help=f"{spec.tip} (default: {default})", **kind
+                f"--{key.replace('_', '-')}", default=default, help=f"{spec.script_tip} (default: {default})", **kind
             )
         if name == "bake":
             where = command.add_mutually_exclusive_group()

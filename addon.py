@@ -22,6 +22,7 @@ from .operators import (
     heightmaps,
     sections,
     stroke,
+    values,
 )
 from .operators import biomes as biome_operators
 from .operators import caves as cave_operators
@@ -39,6 +40,7 @@ from .panels import (
     export,
     landforms,
     landscape,
+    layers,
     menus,
     overlays,
     palette,
@@ -70,6 +72,8 @@ _CLASSES = (
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
     *convert.CLASSES,
+    *values.CLASSES,
+    *layers.CLASSES,
     *landform_operators.CLASSES,
     *drainage.CLASSES,
     *cave_operators.CLASSES,

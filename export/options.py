@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.base.errors import KarstError
-from ..core.settings.declaration import Settings, setting
+from ..core.settings.declaration import Off, Settings, setting
 from ..core.settings.streaming import BACKENDS
 from .engines import ENGINES
 
@@ -53,9 +53,11 @@ class MeshOptions(Settings):
         choices=("locked", "skirts"),
     )
     simplify: float = setting(
-        0.0, "Simplify", "How far the finest LOD may stray to save triangles; 0 is off", 0, 100, "m"
+        0.0, "Simplify", "How far the finest LOD may stray to save triangles", 0, 100, "m", off=Off(0, "Off", 0.1)
     )
-    collision: int = setting(-1, "Collision LOD", "The LOD of a collision mesh for each tile; -1 is none", -1, 7)
+    collision: int = setting(
+        -1, "Collision LOD", "The LOD of a collision mesh for each tile", -1, 7, off=Off(-1, "None", 0)
+    )
     closed: bool = setting(False, "Closed", "Give each tile sides and a bottom. STL always has them")
     material: str = setting(
         "colours",
@@ -72,7 +74,12 @@ class MeshOptions(Settings):
         choices=("auto", "planar"),
     )
     far_map: int = setting(
-        0, "Far Map", "Pixels along a map, baked from above, that all LODs but the first share; 0 is off", 0, 2048
+        0,
+        "Far Map",
+        "Pixels along a map, baked from above, that all LODs but the first share",
+        0,
+        2048,
+        off=Off(0, "Off", 256),
     )
     plants: bool = setting(True, "Plants and Rocks", "Write each model once, and a table of instances for each tile")
     ground_cover: bool = setting(
@@ -127,9 +134,18 @@ class HeightmapOptions(Settings):
     format: str = setting(
         "auto", "Format", "The kind of height file; Auto suits the engine", choices=("auto", "png", "raw", "r16", "exr")
     )
-    size: int = setting(0, "Size", "Samples along a tile; 0 is a size near 513 that the engine takes", 0, 8193)
+    size: int = setting(
+        0,
+        "Samples",
+        "Samples along a tile. Automatic is a number near 513 that the engine takes",
+        0,
+        8193,
+        off=Off(0, "Automatic", 1025),
+    )
     tiles: int = setting(1, "Tiles", "Tiles along each side. They share their edges and one height range", 1, 64)
     maps: bool = setting(
         True, "Maps", "Also write layer weights, normals, a hole mask, water and the density of plants"
     )
-    match_voxels: bool = setting(False, "Match Voxels", "Let a Size of 0 give about one sample for each voxel")
+    match_voxels: bool = setting(
+        False, "Match Voxels", "Let the automatic number of samples be about one for each voxel"
+    )

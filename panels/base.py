@@ -6,7 +6,9 @@ from typing import Any
 
 import bpy
 
+from ..operators.values import OWNER
 from ..scene.properties.active import active_object
+from ..scene.properties.generate import is_off, off_of
 
 NOISE_CONTROLS = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
 
@@ -37,7 +39,39 @@ def draw_properties(layout: Any, owner: Any, *runs: str | Iterable[str]) -> None
     for run in runs:
         column = layout.column(align=True)
         for name in [run] if isinstance(run, str) else run:
-            column.prop(owner, name)
+            draw_property(column, owner, name)
+
+
+def draw_property(layout: Any, owner: Any, name: str) -> None:
+    """A setting that can be off has a tick box, and shows a word in place of the number that stands for that."""
+    if (off := off_of(owner, name)) is None:
+        layout.prop(owner, name)
+        return
+    rna = owner.bl_rna.properties[name]
+    row = labelled(layout, rna.name)
+    if is_off(owner, name):
+        draw_setter(row, owner, name, off.start, rna.description, text="", icon="CHECKBOX_DEHLT", emboss=False)
+        row.label(text=f" {off.word}")
+    else:
+        draw_setter(row, owner, name, off.value, f"Set to {off.word}", text="", icon="CHECKBOX_HLT", emboss=False)
+        row.prop(owner, name, text="")
+
+
+def labelled(layout: Any, label: str) -> Any:
+    """The right-hand part of a row that lines up with Blender's own fields."""
+    split = layout.split(factor=0.4, align=True)
+    split.use_property_split = False
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=f"{label} ")
+    return split.row(align=True)
+
+
+def draw_setter(layout: Any, owner: Any, name: str, value: float, tip: str, **look: Any) -> None:
+    """A button that gives a property a value."""
+    layout.context_pointer_set(OWNER, owner)
+    button = layout.operator("karst.set_value", **look)
+    button.name, button.value, button.tip = name, value, tip
 
 
 def layer_name(obj: Any, number: int) -> str:

@@ -83,5 +83,5 @@ def write_settings_page(path: Path) -> None:
                 limits = (
                     "" if isinstance(default, bool) else f"{spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()
                 )
-                lines.append(f"| `{name}` | {default} | {', '.join(spec.choices) or limits} | {spec.tip} |")
+                lines.append(f"| `{name}` | {default} | {', '.join(spec.choices) or limits} | {spec.script_tip} |")
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")

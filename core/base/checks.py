@@ -9,6 +9,14 @@ from .errors import KarstError, brief
 _HUGE = 1e38  # no setting goes so far, and a larger integer may not convert to a float
 
 
+class Off(NamedTuple):
+    """A value that stands for no amount at all. The interface shows a tick box and a word in its place."""
+
+    value: float
+    word: str  # such as "None" or "Automatic"
+    start: float  # what ticking the box gives
+
+
 class Spec(NamedTuple):
     label: str
     tip: str
@@ -16,6 +24,12 @@ class Spec(NamedTuple):
     high: float = math.inf
     unit: str = ""
     choices: tuple[str, ...] = ()
+    off: Off | None = None
+
+    @property
+    def script_tip(self) -> str:
+        """A script has no tick box, so it needs the value."""
+        return f"{self.tip}. {self.off.value:,g} means {self.off.word.lower()}" if self.off else self.tip
 
 
 def checked(name: str, value: Any, default: Any, spec: Spec) -> Any:

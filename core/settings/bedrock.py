@@ -23,7 +23,7 @@ class Bedrock(Settings):
     blocks: float = setting(0.0, "Blocks", "How far single blocks stand out from cliffs", 0, 10, "m")
     bands: float = setting(0.0, "Colour Bands", "How much the beds differ in colour", 0, 1)
     stains: float = setting(0.0, "Stains", "Dark and rusty streaks down steep rock", 0, 1)
-    seed: int = setting(0, "Seed", "Another number gives other beds and joints", *SEEDS)
+    seed: int = setting(0, "Bed Pattern", "Another number gives other beds and joints", *SEEDS)
 
     @property
     def shape(self) -> "Bedrock":

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
-from .declaration import HEIGHTS, Settings, list_of, setting
+from .declaration import HEIGHTS, Off, Settings, list_of, lower_limit, setting, upper_limit
 
 NAMED_RULES = "grass", "rock", "sand", "snow"
 # These need a look at the land around a point.
@@ -18,41 +18,45 @@ MOST_RULES = 1000
 class Limits(Settings):
     """The masks that biome rules and scatter rules share. A limit at the end of its range is no limit."""
 
-    slope_min: float = setting(0.0, "Slope Min", "Gentlest slope, in degrees", 0, 180, "°")
-    slope_max: float = setting(180.0, "Slope Max", "Steepest slope, in degrees", 0, 180, "°")
-    height_min: float = setting(-12_000.0, "Height Min", "Lowest ground, from sea level", *HEIGHTS)
-    height_max: float = setting(12_000.0, "Height Max", "Highest ground, from sea level", *HEIGHTS)
-    moisture_min: float = setting(0.0, "Moisture Min", "Driest ground", 0, 1)
-    moisture_max: float = setting(1.0, "Moisture Max", "Wettest ground", 0, 1)
-    temperature_min: float = setting(0.0, "Temp. Min", "Coldest ground", 0, 1)
-    temperature_max: float = setting(1.0, "Temp. Max", "Warmest ground", 0, 1)
-    flow_min: float = setting(0.0, "Flow Min", "Least water that has run over the ground", 0, 1)
-    flow_max: float = setting(1.0, "Flow Max", "Most water that has run over the ground", 0, 1)
-    sediment_min: float = setting(0.0, "Sediment Min", "Least sediment that water has left", 0, 1)
-    sediment_max: float = setting(1.0, "Sediment Max", "Most sediment that water has left", 0, 1)
+    slope_min: float = lower_limit("Slope Min", "Gentlest slope, in degrees", 0, 180, "°", start=20)
+    slope_max: float = upper_limit("Slope Max", "Steepest slope, in degrees", 0, 180, "°", start=35)
+    height_min: float = lower_limit("Height Min", "Lowest ground, from sea level", *HEIGHTS, start=50)
+    height_max: float = upper_limit("Height Max", "Highest ground, from sea level", *HEIGHTS, start=200)
+    moisture_min: float = lower_limit("Moisture Min", "Driest ground", 0, 1, start=0.5)
+    moisture_max: float = upper_limit("Moisture Max", "Wettest ground", 0, 1, start=0.5)
+    temperature_min: float = lower_limit("Warmth Min", "Coldest ground", 0, 1, start=0.5)
+    temperature_max: float = upper_limit("Warmth Max", "Warmest ground", 0, 1, start=0.5)
+    flow_min: float = lower_limit("Flow Min", "Least water that has run over the ground", 0, 1, start=0.5)
+    flow_max: float = upper_limit("Flow Max", "Most water that has run over the ground", 0, 1, start=0.5)
+    sediment_min: float = lower_limit("Sediment Min", "Least sediment that water has left", 0, 1, start=0.5)
+    sediment_max: float = upper_limit("Sediment Max", "Most sediment that water has left", 0, 1, start=0.5)
     softness: float = setting(0.4, "Softness", "Width of all edges but those of height", 0.01, 1)
-    height_softness: float = setting(10.0, "Height Softness", "Width of the height edges", 0.1, 2000, "m")
-    noise_min: float = setting(0.0, "Noise Min", "Raise this to break it into patches", 0, 1)
-    noise_max: float = setting(1.0, "Noise Max", "Lower this to leave holes in it", 0, 1)
-    noise_scale: float = setting(100.0, "Noise Scale", "Width of the patches", 2, 100_000, "m")
-    curvature_min: float = setting(-1.0, "Curvature Min", "Hollows are below 0, and crests above it", -1, 1)
-    curvature_max: float = setting(1.0, "Curvature Max", "Hollows are below 0, and crests above it", -1, 1)
-    wetness_min: float = setting(0.0, "Wetness Min", "Least water that gathers in the ground", 0, 1)
-    wetness_max: float = setting(1.0, "Wetness Max", "Most water that gathers in the ground", 0, 1)
-    water_min: float = setting(0.0, "Near Water Min", "1 is at a river, a lake or the sea, and 0 is far off", 0, 1)
-    water_max: float = setting(1.0, "Near Water Max", "1 is at a river, a lake or the sea, and 0 is far off", 0, 1)
-    scree_min: float = setting(0.0, "Scree Min", "Least rock that has fallen from cliffs above", 0, 1)
-    scree_max: float = setting(1.0, "Scree Max", "Most rock that has fallen from cliffs above", 0, 1)
-    gravel_min: float = setting(0.0, "Gravel Min", "1 is the bed of a quick river, or a lake's beach", 0, 1)
-    gravel_max: float = setting(1.0, "Gravel Max", "1 is the bed of a quick river, or a lake's beach", 0, 1)
-    mud_min: float = setting(0.0, "Mud Min", "1 is the bed of a slow river, or of a lake", 0, 1)
-    mud_max: float = setting(1.0, "Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1)
-    hardness_min: float = setting(0.0, "Hardness Min", "0 is a soft bed of the rock, and 1 a hard one", 0, 1)
-    hardness_max: float = setting(1.0, "Hardness Max", "0 is a soft bed of the rock, and 1 a hard one", 0, 1)
-    daylight_min: float = setting(0.0, "From Daylight Min", "Least way to the open air", 0, 10_000, "m")
-    daylight_max: float = setting(10_000.0, "From Daylight Max", "Greatest way to the open air", 0, 10_000, "m")
-    northness_min: float = setting(-1.0, "Northness Min", "Slopes that face north, or +Y, are above 0", -1, 1)
-    northness_max: float = setting(1.0, "Northness Max", "Slopes that face south are below 0", -1, 1)
+    height_softness: float = setting(10.0, "Height Edge", "Width of the height edges", 0.1, 2000, "m")
+    noise_min: float = lower_limit("Patches Min", "Raise this to break it into patches", 0, 1, start=0.5)
+    noise_max: float = upper_limit("Patches Max", "Lower this to leave holes in it", 0, 1, start=0.5)
+    noise_scale: float = setting(100.0, "Patch Size", "Width of the patches", 2, 100_000, "m")
+    curvature_min: float = lower_limit("Curvature Min", "Hollows are below 0, and crests above it", -1, 1, start=0.2)
+    curvature_max: float = upper_limit("Curvature Max", "Hollows are below 0, and crests above it", -1, 1, start=-0.2)
+    wetness_min: float = lower_limit("Wetness Min", "Least water that gathers in the ground", 0, 1, start=0.5)
+    wetness_max: float = upper_limit("Wetness Max", "Most water that gathers in the ground", 0, 1, start=0.5)
+    water_min: float = lower_limit(
+        "Near Water Min", "1 is at a river, a lake or the sea, and 0 is far off", 0, 1, start=0.5
+    )
+    water_max: float = upper_limit(
+        "Near Water Max", "1 is at a river, a lake or the sea, and 0 is far off", 0, 1, start=0.5
+    )
+    scree_min: float = lower_limit("Scree Min", "Least rock that has fallen from cliffs above", 0, 1, start=0.5)
+    scree_max: float = upper_limit("Scree Max", "Most rock that has fallen from cliffs above", 0, 1, start=0.5)
+    gravel_min: float = lower_limit("Gravel Min", "1 is the bed of a quick river, or a lake's beach", 0, 1, start=0.5)
+    gravel_max: float = upper_limit("Gravel Max", "1 is the bed of a quick river, or a lake's beach", 0, 1, start=0.5)
+    mud_min: float = lower_limit("Mud Min", "1 is the bed of a slow river, or of a lake", 0, 1, start=0.5)
+    mud_max: float = upper_limit("Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1, start=0.5)
+    hardness_min: float = lower_limit("Hardness Min", "0 is a soft bed of the rock, and 1 a hard one", 0, 1, start=0.5)
+    hardness_max: float = upper_limit("Hardness Max", "0 is a soft bed of the rock, and 1 a hard one", 0, 1, start=0.5)
+    daylight_min: float = lower_limit("Cave Depth Min", "Least way to the open air", 0, 10_000, "m", start=20)
+    daylight_max: float = upper_limit("Cave Depth Max", "Greatest way to the open air", 0, 10_000, "m", start=40)
+    northness_min: float = lower_limit("Northness Min", "Slopes that face north, or +Y, are above 0", -1, 1, start=0.2)
+    northness_max: float = upper_limit("Northness Max", "Slopes that face south are below 0", -1, 1, start=-0.2)
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,13 @@ class BiomeRule(Limits, _Shown):  # the fields of the last base come first
         choices=RULE_SURFACES,
     )
     clearing: float = setting(
-        0.0, "Clearing", "It keeps clear of the origin as a wood with this clearing does", 0, 10_000, "m"
+        0.0,
+        "Clearing",
+        "It keeps clear of the origin as a wood with this clearing does",
+        0,
+        10_000,
+        "m",
+        off=Off(0, "None", 100),
     )
 
 

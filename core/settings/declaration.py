@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeVar
 
+from ..base.checks import Off as Off
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
 
@@ -13,6 +14,7 @@ T = TypeVar("T")
 S = TypeVar("S", bound="Settings")
 SEEDS = -(2**31), 2**31 - 1
 HEIGHTS = -12_000, 12_000, "m"
+NO_LIMIT = "No Limit"
 
 
 def setting(
@@ -23,9 +25,19 @@ def setting(
     high: float = math.inf,
     unit: str = "",
     choices: tuple[str, ...] = (),
+    off: Off | None = None,
 ) -> T:
-    spec = Spec(label, tip, low, high, unit, choices)
+    spec = Spec(label, tip, low, high, unit, choices, off)
     return dataclasses.field(default=default, metadata={"spec": spec})
+
+
+def lower_limit(label: str, tip: str, low: float, high: float, unit: str = "", *, start: float) -> float:
+    """It limits nothing while it is at the end of its range, which is its default."""
+    return setting(float(low), label, tip, low, high, unit, off=Off(low, NO_LIMIT, start))
+
+
+def upper_limit(label: str, tip: str, low: float, high: float, unit: str = "", *, start: float) -> float:
+    return setting(float(high), label, tip, low, high, unit, off=Off(high, NO_LIMIT, start))
 
 
 def list_of(kind: type[T], most: int) -> tuple[T, ...]:

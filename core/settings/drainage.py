@@ -23,10 +23,10 @@ class Drainage(Settings):
     )
     basins: int = setting(2, "Basins", "How many closed hollows are kept for lakes, largest first", 0, 32)
     basin_size: float = setting(1700.0, "Basin Size", "Width of the largest lake", 10, 30_000, "m")
-    gullies: float = setting(0.6, "Gullies", "Depth of the channels that are finer than the samples", 0, 2)
-    size: float = setting(16_000.0, "Size", "Width of the square that is drained", 100, LARGEST_SQUARE, "m")
-    center_x: float = setting(0.0, "Center X", "Moves the square east", *PLACES)
-    center_y: float = setting(0.0, "Center Y", "Moves the square north", *PLACES)
+    gullies: float = setting(0.6, "Fine Gullies", "Depth of the channels that are finer than the samples", 0, 2)
+    size: float = setting(16_000.0, "Drained Width", "Width of the square that is drained", 100, LARGEST_SQUARE, "m")
+    center_x: float = setting(0.0, "Drained X", "Moves the square east", *PLACES)
+    center_y: float = setting(0.0, "Drained Y", "Moves the square north", *PLACES)
     samples: int = setting(
         1025, "Samples", "Heights along a side, rounded up to a power of two plus one", 129, MOST_SAMPLES
     )

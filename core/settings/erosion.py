@@ -2,27 +2,28 @@
 
 from dataclasses import dataclass
 
-from .declaration import Settings, setting
+from .declaration import Off, Settings, setting
 
 
 @dataclass(frozen=True)
 class ErosionOptions(Settings):
-    strength: float = setting(0.6, "Water", "How deeply water cuts valleys; 0 is none", 0, 1)
+    strength: float = setting(0.6, "Rain", "How deeply water cuts valleys", 0, 1)
     deposition: float = setting(
         0.5, "Deposition", "How readily sediment settles on gentle ground; at 0, all of it is carried away", 0, 1
     )
-    thermal: float = setting(0.5, "Crumbling", "How fast steep slopes crumble into talus; 0 is not at all", 0, 1)
+    thermal: float = setting(0.5, "Crumbling", "How fast steep slopes crumble into talus", 0, 1)
     talus_angle: float = setting(36.0, "Talus Angle", "The steepest slope that loose rock keeps", 5, 85, "°")
     iterations: int = setting(40, "Iterations", "More steps give finer branches and longer talus slopes", 1, 2000)
     resolution: float = setting(
         0.0,
         "Resolution",
-        "Spacing of the grid, rounded to a power of two; 0 gives about 500 cells a side",
+        "Spacing of the grid, rounded to a power of two. Automatic gives about 500 cells a side",
         0,
         1000,
         "m",
+        off=Off(0, "Automatic", 2),
     )
     edge: float = setting(
         0.15, "Edge", "Share of the region's shorter side over which the result blends out", 0.01, 0.5
     )
-    seed: int = setting(0, "Seed", "Another number gives other branches", -(2**31), 2**31 - 1)
+    seed: int = setting(0, "Variant", "Another number gives other branches", -(2**31), 2**31 - 1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
-from .declaration import HEIGHTS, SEEDS, Settings, setting
+from .declaration import HEIGHTS, SEEDS, Settings, lower_limit, setting, upper_limit
 from .drainage import PLACES
 
 if TYPE_CHECKING:
@@ -44,15 +44,15 @@ Point = tuple[float, float]
 class Mask(Settings):
     """Ranges of the ground below a landform, outside which it does not act. A limit at its end is no limit."""
 
-    slope_min: float = setting(0.0, "Slope Min", "Gentlest slope, in degrees", 0, 90, "°")
-    slope_max: float = setting(90.0, "Slope Max", "Steepest slope, in degrees", 0, 90, "°")
-    height_min: float = setting(-12_000.0, "Height Min", "Lowest ground, from z = 0", *HEIGHTS)
-    height_max: float = setting(12_000.0, "Height Max", "Highest ground, from z = 0", *HEIGHTS)
-    noise_min: float = setting(0.0, "Noise Min", "Raise this to break the landform into patches", 0, 1)
-    noise_max: float = setting(1.0, "Noise Max", "Lower this to leave holes in the landform", 0, 1)
-    noise_scale: float = setting(600.0, "Noise Scale", "Width of the patches", 2, 100_000, "m")
+    slope_min: float = lower_limit("Slope Min", "Gentlest slope, in degrees", 0, 90, "°", start=20)
+    slope_max: float = upper_limit("Slope Max", "Steepest slope, in degrees", 0, 90, "°", start=35)
+    height_min: float = lower_limit("Height Min", "Lowest ground, from z = 0", *HEIGHTS, start=50)
+    height_max: float = upper_limit("Height Max", "Highest ground, from z = 0", *HEIGHTS, start=200)
+    noise_min: float = lower_limit("Patches Min", "Raise this to break the landform into patches", 0, 1, start=0.5)
+    noise_max: float = upper_limit("Patches Max", "Lower this to leave holes in the landform", 0, 1, start=0.5)
+    noise_scale: float = setting(600.0, "Patch Size", "Width of the patches", 2, 100_000, "m")
     softness: float = setting(0.8, "Softness", "Width of the slope and noise edges", 0.01, 4)
-    height_softness: float = setting(100.0, "Height Softness", "Width of the height edges", 0.1, 2000, "m")
+    height_softness: float = setting(100.0, "Height Edge", "Width of the height edges", 0.1, 2000, "m")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Landform(Settings):
     base: float = setting(0.0, "Base", "The height that it stands on, unless it is added to the ground", *HEIGHTS)
     rotation: float = setting(0.0, "Rotation", "Anticlockwise, seen from above", -360, 360, "°")
     stretch: float = setting(1.0, "Stretch", "Its radius along its own Y, against that along its X", 0.05, 20)
-    seed: int = setting(0, "Seed", "Another number gives another of the same kind", *SEEDS)
+    seed: int = setting(0, "Variant", "Another number gives another of the same kind", *SEEDS)
     blend: str = setting("add", "Blend", "How it meets the ground below it in the stack", choices=BLENDS)
     strength: float = setting(1.0, "Strength", "How much of it shows", 0, 1)
     roughness: float = setting(1.0, "Roughness", "Depth of its gullies and saddles", 0, 2)
@@ -77,7 +77,7 @@ class Landform(Settings):
         1.0, "Frequency", "Higher gives more and smaller ridges, hills, dunes or towers", 0.25, 16
     )
     step_height: float = setting(50.0, "Step Height", "Rise of one terrace", 0.5, 1000, "m")
-    edge_softness: float = setting(0.25, "Edge Softness", "Share of its radius over which it fades out", 0.01, 1)
+    edge_softness: float = setting(0.25, "Fade Out", "Share of its radius over which it fades out", 0.01, 1)
     raggedness: float = setting(0.7, "Raggedness", "How far its outline wanders", 0, 1)
     mask: Mask = Mask()
     after_drainage: bool = setting(False, "After Drainage", "Keep its own form, where rivers would reshape it")

@@ -12,7 +12,7 @@ from .bedrock import Bedrock
 from .biomes import BiomeRule as BiomeRule
 from .biomes import Biomes
 from .caves import CaveSettings
-from .declaration import HEIGHTS, SEEDS, Settings, list_of, setting
+from .declaration import HEIGHTS, SEEDS, Off, Settings, list_of, setting
 from .drainage import Drainage
 from .landforms import MOST_LANDFORMS, Landform
 from .presets import PRESETS
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class NoiseSettings(Settings):
     """Fractal noise over the map."""
 
-    seed: int = setting(0, "Seed", "Varies this channel alone", *SEEDS)
+    seed: int = setting(0, "Pattern", "A seed that varies this noise alone", *SEEDS)
     scale: float = setting(1000.0, "Scale", "Width of the largest features", 2, 100_000, "m")
     octaves: int = setting(4, "Octaves", "Number of ever finer layers of noise", 1, 12)
     persistence: float = setting(0.5, "Persistence", "Strength of each octave against the last", 0, 1)
@@ -51,10 +51,16 @@ class LandformSettings(Settings):
     gully_octaves: int = setting(5, "Gully Octaves", "How often the gullies branch", 1, 8)
     terraces: float = setting(0.0, "Terraces", "Cuts slopes into ledges and cliffs", 0, 1)
     terrace_height: float = setting(30.0, "Terrace Height", "Rise of one ledge", 1, 1000, "m")
-    detail: float = setting(0.0, "Detail", "Height of small bumps, on heightmaps too", 0, 100, "m")
-    detail_scale: float = setting(30.0, "Detail Scale", "Width of the small bumps", 2, 1000, "m")
+    detail: float = setting(0.0, "Bumps", "Height of small bumps, on heightmaps too", 0, 100, "m")
+    detail_scale: float = setting(30.0, "Bump Scale", "Width of the small bumps", 2, 1000, "m")
     island_radius: float = setting(
-        0.0, "Island Radius", "The land sinks under the sea towards this distance; 0 is off", 0, 100_000, "m"
+        0.0,
+        "Island Radius",
+        "The land sinks under the sea towards this distance",
+        0,
+        100_000,
+        "m",
+        off=Off(0, "Off", 3000),
     )
 
 
@@ -66,9 +72,11 @@ class Volume(Settings):
     overhang_scale: float = setting(30.0, "Overhang Scale", "Width of the bulges", 4, 1000, "m")
     arches: float = setting(0.0, "Arches", "Share of the possible sites that have a rock arch", 0, 1)
     arch_size: float = setting(25.0, "Arch Size", "Height of the largest arches", 4, 200, "m")
-    cave_radius: float = setting(0.0, "Cave Radius", "Radius of the tunnels; 0 is off", 0, 50, "m")
-    cave_scale: float = setting(150.0, "Cave Spacing", "Distance between tunnels", 16, 2000, "m")
-    cave_depth: float = setting(60.0, "Cave Depth", "How far down the tunnels reach", 8, 1000, "m")
+    cave_radius: float = setting(
+        0.0, "Hole Radius", "Radius of the tunnels that noise makes", 0, 50, "m", off=Off(0, "Off", 6)
+    )
+    cave_scale: float = setting(150.0, "Hole Spacing", "Distance between tunnels", 16, 2000, "m")
+    cave_depth: float = setting(60.0, "Hole Depth", "How far down the tunnels reach", 8, 1000, "m")
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ class Placement(Settings):
     edge: str = setting("land", "Beyond the Edge", "What the data blends out to", choices=("land", "level"))
     edge_level: float = setting(0.0, "Edge Level", "Height of the level around the data", *HEIGHTS)
     edge_width: float = setting(250.0, "Edge Width", "Width of the blend outside the data", 1, 1e5, "m")
-    erosion: float = setting(0.0, "Erosion", "Depth of the gullies that run down slopes between the samples", 0, 2)
+    erosion: float = setting(0.0, "Weathering", "Depth of the gullies that run down slopes between the samples", 0, 2)
 
 
 @dataclass(frozen=True)
@@ -93,7 +101,7 @@ class Landscape(Settings):
     relief: float = setting(0.0, "Relief", "Height from the valleys to the peaks", 0, 10_000, "m")
     base_height: float = setting(0.0, "Base Height", "Height of the valleys", *HEIGHTS)
     sea_level: float = setting(-100.0, "Sea Level", "Where water lies and biome heights start", *HEIGHTS)
-    water: bool = setting(False, "Water", "Show a water plane at sea level")
+    water: bool = setting(False, "Sea", "Fill all that lies below the sea level with water")
     height: NoiseSettings = NoiseSettings()
     moisture: NoiseSettings = NoiseSettings(scale=600.0, octaves=5, persistence=0.6)
     temperature: NoiseSettings = NoiseSettings(scale=500.0, octaves=4, persistence=0.6)

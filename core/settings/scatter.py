@@ -10,7 +10,7 @@ from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
 from ..base.units import PALETTE_SIZE
 from .biomes import Limits
-from .declaration import SEEDS, Settings, checked_list, setting
+from .declaration import SEEDS, Off, Settings, checked_list, setting
 from .scatter_kinds import KINDS, OWN_SOURCE, TREES
 
 MOST_SCATTER_RULES = 64
@@ -32,8 +32,8 @@ class _SurfaceByKind(str):
     """The same, for text."""
 
 
-def _by_kind(default: float, *spec: Any) -> float:
-    return setting(_ByKind(default), *spec)
+def _by_kind(default: float, *spec: Any, **options: Any) -> float:
+    return setting(_ByKind(default), *spec, **options)
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,20 @@ class _Placing(Settings):
     tilt_max: float = _by_kind(3, "Tilt Max", "Most lean, in any direction, in degrees", 0, 180, "°")
     align: float = _by_kind(0, "Align", "0 stands upright, and 1 stands square to the surface", 0, 1)
     sink: float = setting(0.0, "Sink", "How far an instance of scale 1 is pushed into the ground", -100, 100, "m")
-    view_distance: float = _by_kind(3600, "View Distance", "How far from the viewer instances show", 1, 20_000, "m")
-    trunk: float = _by_kind(0.4, "Trunk Radius", "Rules with thinner trunks keep out of this. 0 shares", 0, 20, "m")
-    crown: float = _by_kind(0, "Crown Radius", "How much far ground each instance darkens. 0 is none", 0, 50, "m")
-    clearing: float = setting(0.0, "Clearing", "Radius of a clearing around the origin, for a view", 0, 100_000, "m")
+    view_distance: float = _by_kind(3600, "Shown Within", "How far from the viewer instances show", 1, 20_000, "m")
+    trunk: float = _by_kind(
+        0.4, "Trunk Radius", "Rules with thinner trunks keep out of this", 0, 20, "m", off=Off(0, "None", 0.4)
+    )
+    crown: float = _by_kind(
+        0, "Crown Radius", "How much far ground each instance darkens", 0, 50, "m", off=Off(0, "None", 3)
+    )
+    clearing: float = setting(
+        0.0, "Clearing", "Radius of a clearing around the origin, for a view", 0, 100_000, "m", off=Off(0, "None", 100)
+    )
     wading: float = setting(0.0, "Water Depth", "The deepest water that it stands in", 0, 12_000, "m")
     on_roads: bool = setting(False, "On Roads and Pads", "Let it stand on roads, and on shapes that set the height")
     in_pits: bool = setting(False, "On Dug Ground", "Let it stand on open ground that has been dug out")
-    seed: int = setting(0, "Seed", "Another number puts the instances elsewhere", *SEEDS)
+    seed: int = setting(0, "Variant", "Another number puts the instances elsewhere", *SEEDS)
     enabled: bool = setting(True, "Enabled", "Scatter this rule's instances")
 
 

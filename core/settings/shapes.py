@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
-from .declaration import Settings, setting
+from .declaration import Off, Settings, lower_limit, setting, upper_limit
 
 MESH_MODES = "project", "add", "subtract"
 CURVE_MODES = "road", "river", "tunnel"
@@ -27,15 +27,21 @@ class ShapeOptions(Settings):
     margin: float = setting(8.0, "Margin", "Width of the banks that blend out to the ground", 0, 2000, "m")
     blend: float = setting(1.0, "Blend", "Width of the fillet where it meets the ground", 0, 100, "m")
     offset: float = setting(0.0, "Height Offset", "Moves the result up or down", *_HEIGHTS)
-    min_height: float = setting(-60_000.0, "Lowest", "The shape's heights are cut off below this", *_HEIGHTS)
-    max_height: float = setting(60_000.0, "Highest", "The shape's heights are cut off above this", *_HEIGHTS)
+    min_height: float = lower_limit("Lowest", "The shape's heights are cut off below this", *_HEIGHTS, start=-100)
+    max_height: float = upper_limit("Highest", "The shape's heights are cut off above this", *_HEIGHTS, start=500)
     width: float = setting(8.0, "Width", "Where the curve's radius is 1", 0.1, 1000, "m")
     depth: float = setting(2.0, "Depth", "Of the bed under the curve, where its radius is 1", 0, 500, "m")
     flat_floor: bool = setting(True, "Flat Floor", "Give the tunnel a floor, which follows the curve's tilt")
     resolution: float = setting(
-        0.0, "Resolution", "Spacing of the shape's samples, rounded to a power of two; 0 suits the voxels", 0, 1000, "m"
+        0.0,
+        "Resolution",
+        "Spacing of the shape's samples, rounded to a power of two",
+        0,
+        1000,
+        "m",
+        off=Off(0, "Automatic", 1),
     )
-    layer: int = setting(-1, "Layer", "The palette layer that it paints; -1 is none", -1, PALETTE_SIZE - 1)
+    layer: int = setting(-1, "Layer", "The palette layer that it paints", -1, PALETTE_SIZE - 1, off=Off(-1, "None", 0))
     over_edits: bool = setting(
         True, "Over Edits", "Keep its height whatever surface brushes do. Off, they sculpt it further"
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from .declaration import Settings, setting
+from .declaration import Off, Settings, setting
 
 BACKENDS = "cpu", "gpu", "hybrid"
 LEAST_DETAIL = 0.5
@@ -20,8 +20,8 @@ class LodSettings(Settings):
     )
     split_factor: float = setting(
         2.5,
-        "Detail",
-        "The split factor: a chunk is split while the viewer is within this many of its widths",
+        "View Detail",
+        "Higher keeps fine ground further off, for more triangles. A chunk is split while the viewer is within this many of its widths",
         LEAST_DETAIL,
         12,
     )
@@ -40,9 +40,10 @@ class StreamingSettings(Settings):
     workers: int = setting(
         -1,
         "Workers",
-        "Threads that build chunks. -1 suits this machine; 0 builds within the upload budget",
+        "Threads that build chunks. With none, they are built within the upload budget",
         -1,
         MOST_THREADS,
+        off=Off(-1, "Automatic", 2),
     )
 
     @property

@@ -5,18 +5,40 @@ from typing import Any, TypeVar
 
 import bpy
 
-from ...core.base.checks import Spec
+from ...core.base.checks import Off, Spec
 from ...core.settings.declaration import Settings
 
 S = TypeVar("S", bound=Settings)
 _INITIALS = {"cpu", "gpu", "glb", "fbx", "obj", "usd", "stl", "png", "raw", "exr"}
 Update = Callable[[Any, Any], None] | None
+_offs: dict[Any, Off] = {}  # by the property's annotation
 
 
 def property_of(default: Any, spec: Spec, update: Update = None, **overrides: Any) -> Any:
-    options: dict[str, Any] = {"name": spec.label, "description": spec.tip, "default": default} | overrides
+    options: dict[str, Any] = {"name": spec.label, "description": spec.tip, "default": default}
     if update:
         options["update"] = update
+    if spec.off is None:
+        return _property(default, spec, options | overrides)
+    # A drag must stop short of the value that turns the setting off, or its field would vanish under the mouse.
+    step = 1 if isinstance(default, int) else 0.01
+    short = {"soft_min": spec.off.value + step} if spec.off.value == spec.low else {"soft_max": spec.off.value - step}
+    made = _property(default, spec, options | short | overrides)
+    _offs[made] = spec.off
+    return made
+
+
+def off_of(group: Any, name: str) -> Off | None:
+    """What turns this property of a group off, if anything does."""
+    return _offs.get(type(group).__annotations__.get(name))
+
+
+def is_off(group: Any, name: str) -> bool:
+    off = off_of(group, name)
+    return off is not None and getattr(group, name) == off.value
+
+
+def _property(default: Any, spec: Spec, options: dict[str, Any]) -> Any:
     if isinstance(default, bool):
         return bpy.props.BoolProperty(**options)
     if isinstance(default, str):

@@ -80,7 +80,7 @@ def _invert(of: str, description: str) -> Any:
 
 
 def _slider(name: str, description: str, default: float, low: float, high: float, **options: Any) -> Any:
-    options = options or {"subtype": "FACTOR"}
+    options = {"subtype": "FACTOR"} | options
     return FloatProperty(
         name=name, description=description, default=default, min=low, max=high, update=on_look, **options
     )
@@ -127,7 +127,7 @@ class KarstLayer(bpy.types.PropertyGroup):
         update=on_look,
     )
     colour: FloatVectorProperty(
-        name="Solid View",
+        name="Solid Colour",
         description="The layer's colour in Solid view",
         subtype="COLOR",
         default=(0.5,) * 3,
@@ -136,7 +136,7 @@ class KarstLayer(bpy.types.PropertyGroup):
         update=on_setting,
     )
     scale: _length("Scale", "Width of one repeat of the maps", 4, 0.01, 10_000)
-    roughness: _slider("Roughness", "Roughness, or the multiplier of its map", 1, 0, 2)
+    roughness: _slider("Roughness", "Roughness, or the multiplier of its map", 1, 0, 2, soft_max=1)
     normal_strength: _slider("Normal Strength", "How much the normal map bends the light", 1, 0, 2)
     occlusion_strength: _slider("Occlusion", "How much the occlusion map darkens", 1, 0, 1)
     height_strength: _slider("Height Strength", "How much the height map counts where layers meet", 1, 0, 2)
@@ -158,7 +158,7 @@ class KarstLayer(bpy.types.PropertyGroup):
 class KarstPalette(bpy.types.PropertyGroup):
     layers: CollectionProperty(type=KarstLayer, name="Layers")
     active: IntProperty(name="Active Layer", description="The layer that is shown below, and that brushes lay down")
-    blend_sharpness: _slider("Sharpness", "How abruptly one layer gives way to the next", 3, 1, 16)
+    blend_sharpness: _slider("Layer Edges", "How abruptly one layer gives way to the next", 3, 1, 16)
     height_blend: _slider("Height Blend", "How far the higher layer cuts through the lower", 0.5, 0, 1)
     variation_scale: _length("Variation Scale", "Width of the largest patches of variation", 90, 1, 10_000)
     wet_band: _length("Wet Band", "How far above the sea the shore is dark and glossy", 0, 0, 20)
@@ -175,7 +175,7 @@ class KarstPalette(bpy.types.PropertyGroup):
         default=True,
         update=on_look,
     )
-    triplanar_sharpness: _slider("Sharpness", "How abruptly one side gives way to the next", 8, 1, 32)
+    triplanar_sharpness: _slider("Side Edges", "How abruptly one side gives way to the next", 8, 1, 32)
     parallax: BoolProperty(
         name="Parallax", description="Give height maps depth near the viewer", default=True, update=on_look
     )

@@ -50,10 +50,12 @@ class Presentation(Settings):
     )
     lod_tint: bool = setting(False, "LOD Tint", "Colour chunks by their level of detail")
     paused: bool = setting(False, "Pause", "Stop following the viewer. Edits and settings still show")
-    fade_time: float = setting(0.35, "Fade Time", "How long chunks take to dither in and out; 0 is at once", 0, 5, "s")
+    fade_time: float = setting(0.35, "Fade Time", "How long chunks take to dither in and out", 0, 5, "s")
     edge_fade: float = setting(0.12, "Edge Fade", "Share of the view distance over which the ground dissolves", 0, 1)
     collision_lod: int = setting(1, "Up to LOD", "The coarsest chunks that rigid bodies collide with", 0, 11)
-    render_detail: float = setting(4.0, "Render Detail", "The split factor for final renders", 0.5, 12)
+    render_detail: float = setting(
+        4.0, "Render Detail", "What View Detail is to the viewport, for final renders", 0.5, 12
+    )
 
 
 class KarstHolder(bpy.types.PropertyGroup):
