@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..core.settings.brush import KINDS, PAINT_KINDS, SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS
+from ..operators import tool_choice
 from ..operators.brushes import FAMILIES, brush_settings, family_of, tool_settings
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
@@ -179,7 +180,7 @@ class KARST_MT_layers(bpy.types.Menu):
             self.layout.operator("karst.choose_layer", text=layer.name, translate=False).index = index
 
 
-CLASSES = KARST_MT_layers, *map(_popover, FAMILIES)
+CLASSES = KARST_MT_layers, *tool_choice.CLASSES, *map(_popover, FAMILIES)
 _GROUPS = [list(map(_tool, kinds)) for kinds in (VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"), (SCATTER_KIND,))]
 _GROUPS = [list(map(_with_cursor, group)) for group in (*_GROUPS, *drawing_tools.GROUPS)]
 

@@ -1,0 +1,133 @@
+"""What each tool is called and what it does, and taking one in hand."""
+
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..core.base.errors import KarstError
+from .base import Operator
+
+
+class Tool(NamedTuple):
+    label: str
+    tip: str
+    summary: str = ""  # one line of a narrow sidebar, which tells a brush from those that sound like it
+
+
+TOOLS = {
+    "dig": Tool(
+        "Dig",
+        "Carve into the rock from any side, for caves and tunnels. Hold still to bore on.\n"
+        "Lower only sinks the land, but over a far wider area",
+        "Cuts caves; Lower sinks land",
+    ),
+    "build": Tool(
+        "Build",
+        "Add rock on any side, for arches and overhangs.\nRaise only lifts the land, but over a far wider area",
+        "Adds rock; Raise lifts land",
+    ),
+    "smooth": Tool(
+        "Smooth",
+        "Round off edges and bumps on any surface, walls and cave roofs too.\n"
+        "Soften only evens out the land's height, but over a far wider area",
+        "For walls; Soften is for hills",
+    ),
+    "flatten": Tool(
+        "Flatten",
+        "Press the rock onto a plane at any tilt, for a wall or a cave's floor.\n"
+        "Level only makes horizontal land, but over a far wider area",
+        "Any tilt; Level is horizontal",
+    ),
+    "roughen": Tool("Roughen", "Carve rocky relief, scallops or lumps into any surface", "Carves relief into rock"),
+    "restore": Tool(
+        "Restore",
+        "Take sculpting back, to the generated ground. Paint stays.\nErase takes paint off instead",
+        "Resets shape; Erase, paint",
+    ),
+    "raise": Tool(
+        "Raise",
+        "Lift the land into hills, up to kilometres wide.\nBuild adds rock on any side instead, and can overhang",
+        "Lifts land; Build overhangs",
+    ),
+    "lower": Tool(
+        "Lower",
+        "Sink the land into hollows, up to kilometres wide.\nDig carves from any side instead, and makes caves",
+        "Sinks land; Dig cuts caves",
+    ),
+    "soften": Tool(
+        "Soften",
+        "Even out the land's height over a wide area.\nSmooth works close up instead, on walls and in caves too",
+        "For hills; Smooth is for walls",
+    ),
+    "level": Tool(
+        "Level",
+        "Bring the land to one height, for a pad or a plateau. Ctrl-click picks the height.\n"
+        "Flatten works close up instead, at any tilt and in caves too",
+        "Horizontal; Flatten can tilt",
+    ),
+    "ramp": Tool("Ramp", "Drag from one place to another, to lay an even slope between them", "Drag out an even slope"),
+    "terrace": Tool("Terrace", "Cut the land's slopes into steps", "Cuts slopes into steps"),
+    "stamp": Tool(
+        "Stamp",
+        "Click to add a mountain, a crater, rocks, or a height image of your own",
+        "Click to place the picture",
+    ),
+    "erode": Tool("Erode", "Let water and weather cut gullies into the land", "Cuts gullies into slopes"),
+    "paint": Tool("Paint", "Paint the chosen layer. The number keys choose it", "Lays down the chosen layer"),
+    "erase": Tool(
+        "Erase",
+        "Take paint off, down to the biomes. The ground keeps its shape.\nRestore takes sculpting back instead",
+        "Resets paint; Restore, shape",
+    ),
+    "pick": Tool("Pick Layer", "Click the ground to choose the layer that is there", "Click to choose a layer"),
+    "scatter": Tool(
+        "Scatter",
+        "Plant the chosen rule. The number keys choose it, Ctrl clears, and Shift brings back what the rule gives",
+    ),
+    "draw_road": Tool("Draw Road", "Click or drag along the ground to lay a road. Enter finishes"),
+    "route": Tool("Route", "Click two places, and Karst finds a road between them"),
+    "draw_tunnel": Tool("Draw Tunnel", "Click on one hillside, then on another. Enter finishes"),
+    "add_lake": Tool("Add Lake", "Click a hollow to fill it. Drag up or down to set the level"),
+    "draw_river": Tool("Draw River", "Click or drag along the ground to cut a river. Enter finishes"),
+    "remove_water": Tool("Remove Water", "Click a lake, or a river that Karst has found"),
+}
+
+
+def tool_in_hand(context: Any) -> str | None:
+    """Its name in TOOLS, or None if it is not one of Karst's."""
+    if context.workspace is None or context.mode != "OBJECT":
+        return None
+    tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
+    owner, _, name = (tool.idname if tool else "").partition(".")
+    return name if owner == "karst" else None
+
+
+class KARST_OT_use_tool(Operator):
+    """Take one of Karst's tools in hand"""
+
+    bl_idname = "karst.use_tool"
+    bl_label = "Use Tool"
+    bl_options = {"INTERNAL"}
+    tool: EnumProperty(
+        name="Tool", description="Which one", items=[(name, tool.label, tool.tip) for name, tool in TOOLS.items()]
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Karst's tools work in Object Mode")
+        return context.mode == "OBJECT"
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return TOOLS[properties.tool].tip
+
+    def run(self, context: Any) -> None:
+        if context.area is None or context.area.type != "VIEW_3D":
+            raise KarstError("A tool is chosen in a 3-D viewport, and this is not one.")
+        bpy.ops.wm.tool_set_by_id(name=f"karst.{self.tool}")
+        context.space_data.show_region_tool_header = True  # its settings are there
+        context.area.tag_redraw()
+
+
+CLASSES = (KARST_OT_use_tool,)
