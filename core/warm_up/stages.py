@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Generator, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..caves import loose_rock, search
 from ..chunks.cpu_builder import build_chunks
@@ -34,20 +34,30 @@ from .exercises import EXERCISES
 
 _MESHING = plan_chunks, build_chunks, join_with_crests
 _MOST_PROCESSES = 8  # each takes some 400 MB
+# Shares of the time that the whole takes on a new machine.
+_FIRST_GROUND_ENDS, _LANDFORMS_END, _TOOLS_COMPILED = 0.45, 0.8, 0.97
+_COMPILING_SHARE = 0.9  # of a set of routines, the rest being their loading
 
 
-def _compile(what: str, sizes: dict[Task, int]) -> Iterator[str]:
+class Step(NamedTuple):
+    status: str
+    share: float  # of the whole warm-up
+
+
+def _compile(what: str, sizes: dict[Task, int], start: float, end: float) -> Iterator[Step]:
     with contextlib.closing(precompile(sizes, min(default_threads(), _MOST_PROCESSES))) as shares:
         for share in shares:
-            yield f"Compiling {what} ({share:.0%})"
+            yield Step(f"Compiling {what}", start + (end - start) * share)
 
 
-def _load(what: str, routines: Iterable[Any]) -> Iterator[str]:
+def _load(what: str, routines: Iterable[Any], start: float, end: float) -> Iterator[Step]:
     every = with_callees(routines)
-    yield from _compile(what, {each.py_func: size_of(each.py_func) for each in every if each.awaits_caching})
-    for each in every:
+    sizes = {each.py_func: size_of(each.py_func) for each in every if each.awaits_caching}
+    compiled = start + (end - start) * _COMPILING_SHARE if sizes else start
+    yield from _compile(what, sizes, start, compiled)
+    for count, each in enumerate(every, 1):
         each.load()
-        yield f"Loading {what}"
+        yield Step(f"Loading {what}", compiled + (end - compiled) * count / len(every))
 
 
 def routines_for(field: Field) -> list[Routine]:
@@ -82,9 +92,10 @@ def _drainage_routines() -> list[Routine]:
     return [*solver, *(each.routine for each in opcodes)]
 
 
-def first_ground(landscape: Landscape, resolution: Resolution) -> Iterator[str]:
+def first_ground(landscape: Landscape, resolution: Resolution) -> Iterator[Step]:
     """Load what streaming an unedited landscape needs, saying now and then what is being done."""
-    return _load("the terrain", [*_MESHING, *routines_for(Field(landscape, resolution, Edits()))])
+    routines = [*_MESHING, *routines_for(Field(landscape, resolution, Edits()))]
+    return _load("the terrain", routines, 0.0, _FIRST_GROUND_ENDS)
 
 
 def _opcode_routines() -> list[Routine]:
@@ -95,14 +106,14 @@ def is_first_run() -> bool:
     return any(each.awaits_caching for each in _opcode_routines())
 
 
-def the_rest() -> Generator[str, None, None]:
+def the_rest() -> Generator[Step, None, None]:
     """Load every other opcode, so that no setting ever waits for one, and then the kernels of the tools."""
     compiles = is_first_run()
     others = *_opcode_routines(), *_drainage_routines(), *_water_routines(), *_routines_in(route)
     others += (*_scatter_routines(), *_cave_routines(), *_routines_in(tiles))
-    yield from _load("the other landforms", [*_MESHING, *others])
+    yield from _load("the other landforms", [*_MESHING, *others], _FIRST_GROUND_ENDS, _LANDFORMS_END)
     if compiles:
-        yield from _compile("the tools", dict.fromkeys(EXERCISES, 1))
+        yield from _compile("the tools", dict.fromkeys(EXERCISES, 1), _LANDFORMS_END, _TOOLS_COMPILED)
     for exercise in EXERCISES:
         exercise()
-        yield "Loading the tools"
+        yield Step("Loading the tools", _TOOLS_COMPILED)

@@ -9,8 +9,9 @@ from ...core.base.errors import describe, summary
 from ..common import change_tracking, main_thread, runtime_data
 from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, leading_viewport, redraw_sidebars
 from ..properties.terrain import all_terrains, terrain_objects
-from . import registry, render_stop
+from . import registry, render_stop, work
 from .instances import nearest, viewport_instances
+from .status_bar import Bar, show_background_work
 from .warm_up import warm_up
 
 _BUSY_INTERVAL = 0.004
@@ -30,7 +31,6 @@ class _Watch:
         self.reach: dict[int, float] = {}
         self.panel_due = 0.0
         self.was_working = False
-        self.status = ""
 
 
 _watch = _Watch()
@@ -45,7 +45,7 @@ def start() -> None:
 def stop() -> None:
     if bpy.app.timers.is_registered(step):
         bpy.app.timers.unregister(step)
-    _show_status("")
+    show_background_work(None)
     render_stop.remove_engine()
 
 
@@ -76,10 +76,10 @@ def _step() -> float:
     shown = _shown_terrains(scenes)
     if shown:
         warm_up.start(shown[0][0])
-    waiting = bool(shown and warm_up.status and not warm_up.error)
-    _show_status(f"Karst: {warm_up.status}... (slow only the first time)" if waiting else _stage_status())
+    compiling = work.compiling() if shown else None
+    show_background_work(Bar(compiling, "Karst is slow only the first time") if compiling else _stage_bar())
     busy = any([_tick(*each) for each in shown if warm_up.can_show(each[0])])  # noqa: C419 - all must run
-    _redraw_panels(busy or waiting)
+    _redraw_panels(busy or bool(compiling))
     if busy:
         return _BUSY_INTERVAL
     recently_busy = time.perf_counter() < _watch.panel_due + _PANEL_REDRAW_SECONDS
@@ -116,22 +116,15 @@ def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
     return shown
 
 
-def _stage_status() -> str:
-    """Nothing while a drag keeps starting it again, since the status bar then shows the drag's keys."""
-    shares = [share for live in registry.running.values() if (share := live.drainage.share or 0) > _SHOWN_SHARE]
-    if shares:
-        return f"Karst: Draining {min(shares):.0%}. Esc stops"
-    if any(live.rivers.is_under_way for live in registry.running.values()):
-        return "Karst: Finding rivers and lakes"
-    return "Karst: Laying out caves" if any(live.caves.is_under_way for live in registry.running.values()) else ""
-
-
-def _show_status(text: str) -> None:
-    if text != _watch.status:
-        _watch.status = text
-        for window in bpy.context.window_manager.windows:
-            with bpy.context.temp_override(window=window):
-                window.workspace.status_text_set(text or None)
+def _stage_bar() -> Bar | None:
+    for live in registry.running.values():
+        stage = work.stage_of(live)
+        if stage and stage.name != work.DRAINING:
+            return Bar(stage)
+        # A drag keeps starting the drainage again, and the bar would flicker.
+        if stage and (stage.share or 0) > _SHOWN_SHARE:
+            return Bar(stage, esc="Stop")
+    return None
 
 
 def _tick(obj: Any, scene: Any, instance: Any) -> bool:

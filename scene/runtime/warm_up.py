@@ -12,10 +12,13 @@ from ...core.settings.resolution import Resolution
 from ..properties import generate
 from . import registry
 
+_DONE = "", 1.0
+
 
 class WarmUp:
     def __init__(self) -> None:
         self.status = "Starting"  # what is being waited for; empty once everything can be used
+        self.share = 0.0  # of that wait, which only grows
         self.error = ""
         self._has_first_ground = False
         self._stopping = False
@@ -59,16 +62,17 @@ class WarmUp:
 
     def _run(self, landscape: Landscape, resolution: Resolution) -> None:
         try:
-            with contextlib.closing(self._statuses(landscape, resolution)) as statuses:
-                for status in statuses:
+            with contextlib.closing(self._steps(landscape, resolution)) as steps:
+                for status, share in steps:
                     if self._stopping:
                         return
+                    self.share = max(self.share, share)  # a warm-up that was stopped starts again
                     self.status = status
         except Exception as error:
             self.error = f"Karst's kernels cannot be loaded. {describe(error)}"
 
-    def _statuses(self, landscape: Landscape, resolution: Resolution) -> Generator[str, None, None]:
-        yield "Loading Numba"
+    def _steps(self, landscape: Landscape, resolution: Resolution) -> Generator[tuple[str, float], None, None]:
+        yield "Loading Numba", 0.0
         from ...core.warm_up import stages
 
         with contextlib.suppress(KarstError):  # settings that are refused, as the terrain's tick will report
@@ -76,10 +80,10 @@ class WarmUp:
             self._has_first_ground = True
         # What is cached loads in moments, so nothing need wait for it.
         is_slow = stages.is_first_run() or not self._has_first_ground
-        with contextlib.closing(stages.the_rest()) as statuses:
-            for status in statuses:
-                yield status if is_slow else ""
-        yield ""
+        with contextlib.closing(stages.the_rest()) as steps:
+            for step in steps:
+                yield step if is_slow else _DONE
+        yield _DONE
 
 
 warm_up = WarmUp()
