@@ -17,10 +17,13 @@ from .operators import (
     drainage,
     drawing,
     erosion,
+    erosion_setup,
     files,
     ground_images,
     heightmaps,
+    level,
     sections,
+    shape_placing,
     stroke,
     values,
 )
@@ -33,30 +36,10 @@ from .operators import shapes as shape_operators
 from .operators import sky as sky_operators
 from .operators import terrain as terrain_operators
 from .operators import water as water_operators
-from .panels import (
-    biomes,
-    cave_overlay,
-    caves,
-    export,
-    landforms,
-    landscape,
-    layers,
-    menus,
-    overlays,
-    palette,
-    road_marks,
-    rock,
-    scatter,
-    shapes,
-    sky,
-    statistics,
-    terrain,
-    tools,
-    water,
-)
-from .panels import brushes as brush_panels
+from .operators.pictures import pictures
+from .panels import menus, sidebar, tools
 from .scene.api.saved_presets import load_preset_landforms, preset_landforms
-from .scene.common import studio_light
+from .scene.common import latest, studio_light
 from .scene.properties import overlays as overlay_properties
 from .scene.properties import sky as sky_properties
 from .scene.properties import terrain as terrain_properties
@@ -73,7 +56,9 @@ _CLASSES = (
     *terrain_operators.CLASSES,
     *convert.CLASSES,
     *values.CLASSES,
-    *layers.CLASSES,
+    *level.CLASSES,
+    *erosion_setup.CLASSES,
+    *shape_placing.CLASSES,
     *landform_operators.CLASSES,
     *drainage.CLASSES,
     *cave_operators.CLASSES,
@@ -92,34 +77,7 @@ _CLASSES = (
     *export_settings.CLASSES,
     *bake.CLASSES,
     *tools.CLASSES,
-    landscape.KARST_MT_presets,
-    landscape.KARST_MT_images,
-    landforms.KARST_MT_add_landform,
-    landforms.KARST_UL_landforms,
-    biomes.KARST_UL_rules,
-    palette.KARST_UL_layers,
-    shapes.KARST_UL_shapes,
-    *scatter.CLASSES,
-    # In the order of the sidebar.
-    terrain.KARST_PT_terrain,
-    sky.KARST_PT_sky,
-    landscape.KARST_PT_landscape,
-    landforms.KARST_PT_landforms,
-    landforms.KARST_PT_drainage,
-    water.KARST_PT_water,
-    brush_panels.KARST_PT_sculpt,
-    rock.KARST_PT_rock,
-    caves.KARST_PT_caves,
-    caves.KARST_PT_cave_view,
-    shapes.KARST_PT_shapes,
-    shapes.KARST_PT_erosion,
-    scatter.KARST_PT_scatter,
-    biomes.KARST_PT_biomes,
-    palette.KARST_PT_palette,
-    overlays.KARST_PT_overlays,
-    terrain.KARST_PT_streaming,
-    export.KARST_PT_export,
-    statistics.KARST_PT_statistics,
+    *sidebar.CLASSES,
 )
 _registered = False
 
@@ -145,13 +103,8 @@ def register() -> None:
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
     tools.register_tools()
-    landforms.register()
+    sidebar.register()
     drainage.register_keys()
-    statistics.register_overlay()
-    overlays.register()
-    road_marks.register()
-    export.register()
-    cave_overlay.register()
     studio_light.load()
     handlers.register()
     brush_storage.register()
@@ -171,17 +124,14 @@ def unregister() -> None:
     handlers.unregister()
     brush_storage.unregister()
     warm_up.stop()
+    latest.close_all()
     registry.stop_all()
     if gpu_device := sys.modules.get(f"{__package__}.core.gpu.device"):  # importing it would load Numba
         gpu_device.close_devices()
-    statistics.unregister_overlay()
-    overlays.unregister()
-    export.unregister()
-    road_marks.unregister()
-    cave_overlay.unregister()
     studio_light.unload()
     drainage.unregister_keys()
-    landforms.unregister()
+    sidebar.unregister()
+    pictures.close()
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

@@ -24,12 +24,15 @@ _CAVE_TRIANGLES = 55  # for each voxel of a passage's length and each of its rad
 _TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (22, 0.8), "obj": (75, 8.0), "usd": (48, 2.0), "stl": (50, 0.0)}
 _INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
 _MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.8e6, 2.2e6, 3.5, 0.2
+_TRIANGLE_SECONDS, _SIMPLIFYING_SECONDS, _TEXEL_SECONDS = 6e-6, 8e-6, 1e-5
+_SAMPLE_SECONDS = {False: 1e-6, True: 5e-6}  # without and with maps
 
 
 class Estimate(NamedTuple):
     tiles: int
     spacing: float  # metres between samples
     megabytes: float
+    seconds: float
     triangles: int = 0  # of the first LOD, before Simplify
     instances: int = 0
 
@@ -79,13 +82,26 @@ def _ground_bytes(field: Field, triangles: float, tiles: int, options: MeshOptio
     return total + tiles * texels * _TEXEL_BYTES + len(layers) * _LAYER_BYTES * (options.material == "weights")
 
 
+def _seconds(triangles: float, tiles: int, options: MeshOptions) -> float:
+    """On a slow machine with two cores, when nothing has been baked before."""
+    simplified = options.lods > 1 or options.simplify > 0
+    meshing = triangles * (_TRIANGLE_SECONDS + _SIMPLIFYING_SECONDS * simplified)
+    texels = options.texture_size**2 * (options.material == "textures") + options.far_map**2 * (options.lods > 1)
+    return meshing + tiles * texels * _TEXEL_SECONDS
+
+
 def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptions) -> Estimate:
     """It raises what the bake would, where the region or the options will not do."""
     if isinstance(options, HeightmapOptions):
         grid = grid_of(region, options, field.voxel_size)
         maps = (2 * len(layers_in(field)) + len(field.scatter_rules) / 2 + 8) * _MAP_BYTES * options.maps
         size = grid.columns * grid.rows * options.tiles**2 * ((4 if grid.kind == "exr" else 2) + maps)
-        return Estimate(options.tiles**2, max(grid.spacing), size / 1e6)
+        return Estimate(
+            options.tiles**2,
+            max(grid.spacing),
+            size / 1e6,
+            grid.columns * grid.rows * options.tiles**2 * _SAMPLE_SECONDS[options.maps],
+        )
     options.check()
     tiles = tiles_of(field, region, options.tile_size, options.world_grid)
     low, high = np.array(tiles[0].area(field.voxel_size)[:2]), np.array(tiles[-1].area(field.voxel_size)[2:])
@@ -94,4 +110,5 @@ def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptio
     size = _ground_bytes(field, triangles, len(tiles), options) + sum(counts.values()) * each
     size += np.count_nonzero(list(counts.values())) * _MODEL_BYTES
     size *= 1.8 if options.one_file and options.file_format == "glb" else 1
-    return Estimate(len(tiles), field.voxel_size, size / 1e6, round(triangles), round(sum(counts.values())))
+    seconds = _seconds(triangles, len(tiles), options)
+    return Estimate(len(tiles), field.voxel_size, size / 1e6, seconds, round(triangles), round(sum(counts.values())))

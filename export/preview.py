@@ -1,11 +1,12 @@
 """What the Export panel shows before a bake: its size and its grid. A thread works them out, so no redraw waits."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
 
 from ..core.base.errors import KarstError
+from ..scene.common.latest import Latest
+from ..scene.common.viewports import redraw_areas
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
 from .options import HeightmapOptions, MeshOptions, Region
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from ..core.field.snapshot import Field
     from .estimate import Estimate
 
-_POLL_SECONDS = 0.1
 _MOST_LINES, _LINE_POINTS = 65, 129  # along each axis
 
 
@@ -27,7 +27,6 @@ class Preview(NamedTuple):
 
 
 class _Request(NamedTuple):
-    terrain: int
     field: "Field"
     region: Region
     options: MeshOptions | HeightmapOptions
@@ -40,7 +39,7 @@ def _grid(request: _Request) -> "Array":
     from .height_grid import grid_of
     from .tiles import tiles_of
 
-    _, field, region, options = request
+    field, region, options = request
     if isinstance(options, MeshOptions):
         tiles = tiles_of(field, region, options.tile_size, options.world_grid)
         areas = np.array([tile.area(field.voxel_size) for tile in tiles])
@@ -65,50 +64,21 @@ def _worked_out(request: _Request) -> Preview:
     from .estimate import estimate
 
     try:
-        return Preview(estimate(*request[1:]), _grid(request))
+        return Preview(estimate(*request), _grid(request))
     except KarstError as error:
         return Preview(problem=str(error))
 
 
-class _Previews:
-    def __init__(self) -> None:
-        self._asked: _Request | None = None
-        self._job: Future[Preview] | None = None
-        self._shown: tuple[int, Preview] = 0, Preview()
-        self._poll = self._redraw_when_done  # a timer is known by its object
-
-    def of(self, obj: Any) -> Preview:
-        """It may be that of earlier settings. The viewports are drawn again when the right one is ready."""
-        live = registry.running.get(obj.session_uid)
-        if not live or live.problem or (warm_up.status and not bpy.app.background):
-            return Preview()
-        try:
-            request = _Request(obj.session_uid, live.state.stored, region_of(obj), options_of(obj))
-        except KarstError as error:
-            return Preview(problem=str(error))
-        if self._job and self._asked and self._job.done():
-            job, self._job = self._job, None
-            self._shown = self._asked.terrain, job.result()
-        if request != self._asked and not self._job:
-            thread = ThreadPoolExecutor(1, "karst-preview")
-            self._asked, self._job = request, thread.submit(_worked_out, request)
-            thread.shutdown(wait=False)  # it ends with its job
-            if not bpy.app.timers.is_registered(self._poll):
-                bpy.app.timers.register(self._poll, first_interval=_POLL_SECONDS)
-        return self._shown[1] if self._shown[0] == obj.session_uid else Preview()
-
-    def close(self) -> None:
-        if bpy.app.timers.is_registered(self._poll):
-            bpy.app.timers.unregister(self._poll)
-        self._asked, self._job, self._shown = None, None, (0, Preview())
-
-    def _redraw_when_done(self) -> float | None:
-        if self._job and not self._job.done():
-            return _POLL_SECONDS
-        areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
-        for area in (area for area in areas if area.type == "VIEW_3D"):
-            area.tag_redraw()  # with its sidebar
-        return None
+_previews = Latest(_worked_out, redraw_areas)
 
 
-previews = _Previews()
+def preview_of(obj: Any) -> Preview:
+    """It may be that of earlier settings. The viewports are drawn again when the right one is ready."""
+    live = registry.running.get(obj.session_uid)
+    if not live or live.problem or (warm_up.status and not bpy.app.background):
+        return Preview()
+    try:
+        _previews.ask(obj.session_uid, _Request(live.state.stored, region_of(obj), options_of(obj)))
+    except KarstError as error:
+        return Preview(problem=str(error))
+    return _previews.result(obj.session_uid) or Preview()

@@ -89,10 +89,13 @@ def region_box(obj: Any) -> Any:
 
 
 def region_of(obj: Any) -> Region:
-    if (box := region_box(obj)) is None:
-        return Region(*obj.karst_export.low, *obj.karst_export.high)
+    return Region(*(region_of_box(obj) if region_box(obj) else (*obj.karst_export.low, *obj.karst_export.high)))
+
+
+def region_of_box(obj: Any) -> tuple[float, ...]:
     from mathutils import Vector
 
+    box = region_box(obj)
     size = box.empty_display_size
     corners = (
         [(x, y, z) for x in (-size, size) for y in (-size, size) for z in (-size, size)]
@@ -101,4 +104,4 @@ def region_of(obj: Any) -> Region:
     )
     into = obj.matrix_world.inverted_safe() @ box.matrix_world
     xs, ys, _ = zip(*(into @ Vector(corner) for corner in corners), strict=True)
-    return Region(*(round(each, 3) for each in (min(xs), min(ys), max(xs), max(ys))))
+    return tuple(round(each, 3) for each in (min(xs), min(ys), max(xs), max(ys)))

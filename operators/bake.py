@@ -11,9 +11,11 @@ from bpy.props import BoolProperty
 from ..core.base.errors import KarstError, printable
 from ..export.folder import ForeignFileError, RegionClashError, safe_name
 from ..export.options import HeightmapOptions, MeshOptions
-from ..export.settings import options_of, region_box, region_of
+from ..export.settings import options_of, region_box, region_of, region_of_box
 from ..scene.properties.active import required_object, select_only
+from ..scene.properties.level import level_bounds
 from .base import TerrainOperator, active_stream, choose_file, path_property
+from .fields import draw_property, greyed, labelled
 from .progress import ProgressOperator
 
 
@@ -122,6 +124,40 @@ class KARST_OT_add_region_box(TerrainOperator):
         select_only(context, box)
 
 
+def _drop_box(obj: Any) -> None:
+    """One that Karst made is deleted. An object of the user's stays in the scene."""
+    box, obj.karst_export.box = region_box(obj), None
+    if box and box.type == "EMPTY" and box.parent == obj and not box.children:
+        bpy.data.objects.remove(box)
+
+
+class KARST_OT_remove_region_box(TerrainOperator):
+    """Keep the region, and take its box away"""
+
+    bl_idname = "karst.remove_region_box"
+    bl_label = "Hide Box"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        obj = required_object(context)
+        area = region_of(obj).area
+        obj.karst_export.low, obj.karst_export.high = area[:2], area[2:]
+        _drop_box(obj)
+
+
+class KARST_OT_region_to_level(TerrainOperator):
+    """Make the level's bounds the region to bake"""
+
+    bl_idname = "karst.region_to_level"
+    bl_label = "Bake the Whole Level"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        obj = required_object(context)
+        obj.karst_export.low, obj.karst_export.high = level_bounds(obj)[:2], level_bounds(obj)[2:]
+        _drop_box(obj)
+
+
 def draw_main_settings(layout: Any, obj: Any) -> None:
     """The panel and the file browser show the same settings."""
     layout.use_property_split = True
@@ -129,8 +165,13 @@ def draw_main_settings(layout: Any, obj: Any) -> None:
     settings = obj.karst_export
     layout.prop(settings, "engine")
     layout.row().prop(settings, "kind", expand=True)
-    for name in ("box",) if region_box(obj) else ("low", "high"):
-        layout.prop(settings, name)
+    if region_box(obj) is None:
+        for name, label in ("low", "South-West"), ("high", "North-East"):
+            labelled(layout, label).prop(settings, name, text="")
+        return
+    region = region_of_box(obj)
+    labelled(layout, "Box").prop(settings, "box", text="")
+    labelled(layout, "Size").label(text=f"{region[2] - region[0]:,.0f} by {region[3] - region[1]:,.0f} m")
 
 
 def draw_detailed_settings(layout: Any, obj: Any) -> None:
@@ -138,8 +179,8 @@ def draw_detailed_settings(layout: Any, obj: Any) -> None:
     options = getattr(settings, settings.kind)
     is_textured = settings.kind == "tiles" and options.material == "textures"
     for name, _, _ in (MeshOptions if settings.kind == "tiles" else HeightmapOptions).declared():
-        if name != "engine" and (is_textured or name not in ("texture_size", "unwrap")):
-            layout.prop(options, name)
+        if name != "engine":
+            draw_property(greyed(layout, not is_textured and name in ("texture_size", "unwrap")), options, name)
 
 
-CLASSES = KARST_OT_bake, KARST_OT_add_region_box
+CLASSES = KARST_OT_bake, KARST_OT_add_region_box, KARST_OT_remove_region_box, KARST_OT_region_to_level

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ..core.base.errors import KarstError
-from ..core.settings.shapes import CURVE_MODES
+from ..core.settings.shapes import CURVE_MODES, PAD_APRON
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.shapes import active_shape, shaping_objects
@@ -41,13 +41,18 @@ class KARST_OT_add_shape(TerrainOperator):
     rough: BoolProperty(
         name="Rough", description="Give a tunnel rocky walls and a width that varies", options={"SKIP_SAVE"}
     )
+    apron: FloatProperty(
+        name="Apron", description="Level ground around a pad", min=0, max=500, unit="LENGTH", options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
-        """Only here are Drape and Rough on by default, so that scripts give the ground that they gave."""
+        """Only here are Drape, Rough and an apron on by default, so that scripts give the ground that they gave."""
         if not self.properties.is_property_set("drape"):
             self.drape = self.mode in ("road", "river")
         if not self.properties.is_property_set("rough"):
             self.rough = self.mode == "tunnel"
+        if not self.properties.is_property_set("apron") and self.mode == "pad":
+            self.apron = PAD_APRON
         return self.execute(context)
 
     def run(self, context: Any) -> None:
@@ -61,8 +66,9 @@ class KARST_OT_add_shape(TerrainOperator):
         if not sources:
             raise KarstError(f"Select a {'curve' if self.mode in CURVE_MODES else 'mesh'} to shape the ground with.")
         # A building is still wanted in renders.
-        options: dict[str, Any] = {"side": "base"} if self.mode == "pad" else {"mode": self.mode}
-        if is_draped := self.drape and self.mode in CURVE_MODES:
+        options: dict[str, Any] = {"side": "base", "apron": self.apron} if self.mode == "pad" else {"mode": self.mode}
+        is_draped = self.drape and self.mode in CURVE_MODES
+        if is_draped:
             options |= {"drape": True, "layer": usual_layer(live.state.object, self.mode)}
         if self.rough and self.mode == "tunnel":
             options |= ROUGH_TUNNEL
@@ -76,7 +82,9 @@ class KARST_OT_add_shape(TerrainOperator):
             raise
         for item in shapes[-len(added) :] if self.wire and self.mode != "pad" else ():
             item.wire = True
-        for source in sources if is_draped and not self.use_collection else ():
+        for source in (
+            sources if self.mode in CURVE_MODES and (is_draped or self.rough) and not self.use_collection else ()
+        ):
             source.show_in_front = True
 
 
@@ -87,6 +95,21 @@ class _ShapeOperator(TerrainOperator):
     def poll(cls, context: Any) -> bool:
         obj = active_object(context)
         return obj is not None and active_shape(obj) is not None
+
+
+class KARST_OT_set_shape_mode(_ShapeOperator):
+    """Change what the source does to the ground"""
+
+    bl_idname = "karst.set_shape_mode"
+    bl_label = "Set Shape Mode"
+    mode: EnumProperty(name="Mode", description="What it does to the ground", items=MODE_ITEMS)
+
+    def run(self, context: Any) -> None:
+        item = active_shape(required_object(context))
+        if self.mode == "pad":
+            item.mode, item.side = "project", "base"
+        else:
+            item.mode, item.side = self.mode, "top" if item.side == "base" else item.side
 
 
 class KARST_OT_remove_shape(_ShapeOperator):
@@ -140,4 +163,11 @@ class KARST_OT_apply_shape(_ShapeOperator):
         apply_item(active_stream(context), active_shape(required_object(context)))
 
 
-CLASSES = KARST_OT_add_shape, KARST_OT_remove_shape, KARST_OT_move_shape, KARST_OT_update_shape, KARST_OT_apply_shape
+CLASSES = (
+    KARST_OT_add_shape,
+    KARST_OT_set_shape_mode,
+    KARST_OT_remove_shape,
+    KARST_OT_move_shape,
+    KARST_OT_update_shape,
+    KARST_OT_apply_shape,
+)

@@ -8,19 +8,22 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.settings.caves import CaveSettings
 from ..core.settings.landscape import Landscape
-from ..core.settings.presets import PRESETS
+from ..core.settings.presets import PRESETS, SUMMARIES
 from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
-from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules, start_region
+from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules
+from ..scene.api.new_level import frame_level
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
+from ..scene.properties.level import has_level
 from ..scene.runtime import timer
-from .base import Operator, TerrainOperator, active_stream, invoked_property
+from ..scene.runtime.warm_up import warm_up
+from .base import Operator, TerrainOperator, active_stream
 
 PRESET_FOLDER = "karst/landscape"
 
 
 def _preset_property() -> Any:
-    items = [(name, name.title(), f"The {name} landscape") for name in PRESETS]
+    items = [(name, name.title(), SUMMARIES[name]) for name in PRESETS]
     return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="alpine")
 
 
@@ -48,17 +51,17 @@ class KARST_OT_add_terrain(Operator):
     preset: _preset_property()
     seed: IntProperty(name="Seed", description="Another number gives another place of the same kind")
     size: _size_property()
-    is_invoked: invoked_property()
-
-    def invoke(self, context: Any, _event: Any) -> set[str]:
-        self.is_invoked = True
-        return self.execute(context)
 
     def run(self, context: Any) -> None:
-        obj = add_and_frame(context, self.preset, self.seed, _asked_size(self))
-        if self.is_invoked:
-            start_region(obj, self.size, self.size)
-            obj.karst_export.engine = "generic"
+        add_and_frame(context, self.preset, self.seed, _asked_size(self))
+
+
+def change_preset(context: Any, preset: str, size: float | None) -> None:
+    from ..scene.api.scatter import replace_preset_rules
+
+    obj = required_object(context)
+    replace_preset_rules(active_stream(context), preset_scatter_rules(obj, preset, size))
+    apply_preset(obj, preset, size)
 
 
 class KARST_OT_apply_preset(TerrainOperator):
@@ -70,11 +73,7 @@ class KARST_OT_apply_preset(TerrainOperator):
     size: _size_property()
 
     def run(self, context: Any) -> None:
-        from ..scene.api.scatter import replace_preset_rules
-
-        obj = required_object(context)
-        replace_preset_rules(active_stream(context), preset_scatter_rules(obj, self.preset, _asked_size(self)))
-        apply_preset(obj, self.preset, _asked_size(self))
+        change_preset(context, self.preset, _asked_size(self))
 
 
 class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
@@ -93,14 +92,18 @@ class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
 
 
 class KARST_OT_frame(TerrainOperator):
-    """Point the view at the ground by the terrain's origin"""
+    """Point the view at the whole level, or if the terrain has no size, at the ground by its origin"""
 
     bl_idname = "karst.frame"
     bl_label = "Frame Terrain"
     bl_options: set[str] = set()
 
     def run(self, context: Any) -> None:
-        timer.to_frame.add(required_object(context).session_uid)
+        obj = required_object(context)
+        if has_level(obj) and warm_up.can_show(obj):
+            frame_level(obj, active_stream(context).state.field.heights([0.0], [0.0]).item())
+        else:
+            timer.to_frame.add(obj.session_uid)
 
 
 class KARST_OT_dismiss_message(TerrainOperator):

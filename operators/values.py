@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import StringProperty
 
 from .base import Operator
 
@@ -14,7 +14,7 @@ class KARST_OT_set_value(Operator):
     bl_label = "Change Setting"
     bl_options = {"UNDO", "INTERNAL"}
     name: StringProperty(name="Name", description="The property to set")
-    value: FloatProperty(name="Value", description="What it becomes")
+    value: StringProperty(name="Value", description="What it becomes. It is text, since a float cannot hold every seed")
     tip: StringProperty(name="Tooltip", description="What the button says of itself")
 
     @classmethod
@@ -29,7 +29,7 @@ class KARST_OT_set_value(Operator):
     def run(self, context: Any) -> None:
         owner = getattr(context, OWNER)
         is_whole = owner.bl_rna.properties[self.name].type == "INT"
-        setattr(owner, self.name, round(self.value) if is_whole else self.value)
+        setattr(owner, self.name, round(float(self.value)) if is_whole else float(self.value))
 
 
 CLASSES = (KARST_OT_set_value,)

@@ -6,11 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.values import OWNER
+from ..operators.fields import draw_property
 from ..scene.properties.active import active_object
-from ..scene.properties.generate import is_off, off_of
-
-NOISE_CONTROLS = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
 
 
 class Panel(bpy.types.Panel):
@@ -42,52 +39,12 @@ def draw_properties(layout: Any, owner: Any, *runs: str | Iterable[str]) -> None
             draw_property(column, owner, name)
 
 
-def draw_property(layout: Any, owner: Any, name: str) -> None:
-    """A setting that can be off has a tick box, and shows a word in place of the number that stands for that."""
-    if (off := off_of(owner, name)) is None:
-        layout.prop(owner, name)
-        return
-    rna = owner.bl_rna.properties[name]
-    row = labelled(layout, rna.name)
-    if is_off(owner, name):
-        draw_setter(row, owner, name, off.start, rna.description, text="", icon="CHECKBOX_DEHLT", emboss=False)
-        row.label(text=f" {off.word}")
-    else:
-        draw_setter(row, owner, name, off.value, f"Set to {off.word}", text="", icon="CHECKBOX_HLT", emboss=False)
-        row.prop(owner, name, text="")
-
-
-def labelled(layout: Any, label: str) -> Any:
-    """The right-hand part of a row that lines up with Blender's own fields."""
-    split = layout.split(factor=0.4, align=True)
-    split.use_property_split = False
-    left = split.row()
-    left.alignment = "RIGHT"
-    left.label(text=f"{label} ")
-    return split.row(align=True)
-
-
-def draw_setter(layout: Any, owner: Any, name: str, value: float, tip: str, **look: Any) -> None:
-    """A button that gives a property a value."""
-    layout.context_pointer_set(OWNER, owner)
-    button = layout.operator("karst.set_value", **look)
-    button.name, button.value, button.tip = name, value, tip
-
-
-def layer_name(obj: Any, number: int) -> str:
-    return next((layer.name for layer in obj.karst.palette.layers if layer.number == number), "none")
-
-
-def draw_layer_number(layout: Any, obj: Any, owner: Any) -> None:
-    layout.prop(owner, "layer", text=f"Layer: {layer_name(obj, owner.layer)}", translate=False)
-
-
 def draw_list(
     layout: Any, kind: str, items: tuple[Any, str], active: tuple[Any, str], noun: str, can_add: bool = False
 ) -> None:
     """A list, with the buttons of the operators that are named for its noun."""
     row = layout.row()
-    row.template_list(kind, "", *items, *active, rows=4 if can_add else 3)
+    row.template_list(kind, "", *items, *active, rows=4, maxrows=4)
     buttons = row.column(align=True)
     if can_add:
         buttons.operator(f"karst.add_{noun}", text="", icon="ADD")
@@ -100,16 +57,19 @@ def draw_mask_toggle(layout: Any, obj: Any, mask: str, text: str = "Show on the 
     layout.operator("karst.show_mask", text=text, depress=obj.karst.shown_mask == mask).mask = mask
 
 
-def section(layout: Any, title: str, within: str = "") -> Any:
+def section(layout: Any, title: str, within: str = "", is_open: bool = False) -> Any:
     """A folded part of a panel: its layout, or None while it is closed."""
-    header, body = layout.panel(f"karst_{within}{title}", default_closed=True)
+    header, body = layout.panel(f"karst_{within}{title}", default_closed=not is_open)
     header.label(text=title)
     return body
 
 
-def draw_message(layout: Any, text: str, icon: str = "INFO") -> None:
+def draw_message(layout: Any, text: str, icon: str = "INFO", letters: int | None = None) -> None:
+    """Wrapped to the width of the region, or to so many letters."""
     column = layout.column(align=True)
     column.alert = icon == "ERROR"
-    width = max(int(bpy.context.region.width / (7.2 * (bpy.context.preferences.system.ui_scale or 1))) - 8, 16)
+    width = letters or max(
+        int(bpy.context.region.width / (7.2 * (bpy.context.preferences.system.ui_scale or 1))) - 8, 16
+    )
     for number, line in enumerate(textwrap.wrap(text, width)):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..operators.fields import greyed
 from ..scene.common.cave_lighting import has_cave_lighting
 from ..scene.properties.active import active_object
 from ..scene.properties.cave_places import active_place
@@ -12,6 +13,7 @@ from ..scene.properties.section_plane import shown_plane
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
 from .base import Panel, draw_message, draw_properties, section
+from .regions import note_open
 
 _STEP = 2.0  # metres
 _STRIDE = 10.0
@@ -38,28 +40,32 @@ def _status(obj: Any) -> tuple[str, str]:
 
 
 def _draw_places(layout: Any, obj: Any) -> None:
-    row = layout.row(align=True)
-    for kind in "entrance", "chamber":
-        row.operator("karst.add_cave_place", text=f"Add {kind.title()}").kind = kind
     if not all(map(has_had_handle, obj.karst.landscape.caves.places)):
         layout.operator("karst.restore_place_objects", icon="EMPTY_AXIS")
     if item := active_place(obj):
-        draw_properties(layout.box(), item, "kind", ("radius", *["z"] * (item.kind == "chamber")))
+        box = layout.box()
+        box.prop(item, "kind", text="Place")
+        box.prop(item, "radius", text="Half Width")
+        greyed(box, item.kind != "chamber").prop(item, "z", text="Floor")
 
 
 class KARST_PT_caves(Panel):
     bl_label = "Caves"
+    bl_parent_id = "KARST_PT_landscape"
 
     def draw_header(self, context: Any) -> None:
         self.layout.prop(active_object(context).karst.landscape.caves, "enabled", text="")
 
     def show(self, layout: Any, obj: Any) -> None:
         caves = obj.karst.landscape.caves
+        note_open("caves")
         summary, notice = _status(obj)
         layout.label(text=summary, translate=False)
         text = "Move Caves Here" if caves.enabled else "Make Caves Here"
         layout.operator("karst.center_caves", text=text, icon="VIEWZOOM").on = "view"
-        _draw_places(layout, obj)
+        row = layout.row(align=True)
+        for kind in "entrance", "chamber":
+            row.operator("karst.add_cave_place", text=f"Add {kind.title()}").kind = kind
         controls = layout.column()
         controls.active = caves.enabled
         draw_properties(
@@ -69,7 +75,8 @@ class KARST_PT_caves(Panel):
         if body := section(layout, "Square", "caves"):
             draw_properties(body, caves, "size", ("center_x", "center_y"))
             body.operator("karst.center_caves", text="Center on 3D Cursor", icon="PIVOT_CURSOR").on = "cursor"
-        # Last, so that no control moves under the mouse when it appears.
+        # Last, so that no control moves under the mouse when they appear.
+        _draw_places(layout, obj)
         if notice:
             draw_message(layout, notice)
 
@@ -93,6 +100,7 @@ def _draw_section_controls(layout: Any, obj: Any) -> None:
 
 class KARST_PT_cave_view(Panel):
     bl_label = "Look Inside"
+    bl_parent_id = "KARST_PT_terrain"
 
     def show(self, layout: Any, obj: Any) -> None:
         layout.use_property_split = False

@@ -1,21 +1,20 @@
 """Taking terrain out of Karst: the panel, and the region's grid in the viewport."""
 
-import functools
 from typing import Any
 
 import bpy
 
-from ..export.preview import Preview, previews
+from ..export.preview import preview_of
 from ..export.settings import region_box
 from ..operators.bake import draw_detailed_settings, draw_main_settings, last_bakes
-from ..scene.common.viewports import redraw_viewports
+from ..operators.fields import greyed
 from ..scene.properties.active import active_object
-from .base import Panel, draw_message, section
+from .base import Panel, draw_message, draw_properties, section
+from .regions import note_open, open_in
 
 _GRID_COLOUR = 1.0, 0.75, 0.2, 0.9
 _LARGE_MEGABYTES = 4000
 _handlers: list[Any] = []
-_open_in: set[int] = set()  # the areas whose sidebar showed the panel open when it was last drawn
 
 
 def _rounded(number: float) -> str:
@@ -24,62 +23,67 @@ def _rounded(number: float) -> str:
     return f"{value / 1e6:g} million" if value >= 1e6 else f"{value:,.0f}" if value >= 10 else f"{value:g}"
 
 
-def _draw_estimate(layout: Any, preview: Preview, settings: Any) -> None:
-    if preview.problem:
-        draw_message(layout, preview.problem, "ERROR")
-    if not (estimate := preview.estimate):
-        return
+def _estimate_rows(estimate: Any, settings: Any) -> dict[str, str]:
     about = "up to" if settings.kind == "tiles" and settings.tiles.simplify else "about"
-    rows = {"Tiles": f"{estimate.tiles:,}", "Samples": f"{estimate.spacing:.3g} m apart"}
-    if settings.kind == "tiles":
-        rows["Triangles"] = f"{about} {_rounded(estimate.triangles)}"
-        rows["Instances"] = f"about {_rounded(estimate.instances)}" if estimate.instances else "none"
-    rows["On Disk"] = f"{about} {_rounded(estimate.megabytes)} MB"
+    is_meshed = settings.kind == "tiles"
+    return {
+        "Tiles": f"{estimate.tiles:,}",
+        "Spacing": f"{estimate.spacing:.3g} m",
+        "Triangles": f"{about} {_rounded(estimate.triangles)}" if is_meshed else "none",
+        "Instances": f"about {_rounded(estimate.instances)}" if is_meshed and estimate.instances else "none",
+        "On Disk": f"{about} {_rounded(estimate.megabytes)} MB",
+        "Time": f"about {_duration(estimate.seconds)}",
+    }
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{_rounded(max(seconds, 1))} s"
+    return f"{_rounded(seconds / 60)} minutes" if seconds < 5400 else f"{_rounded(seconds / 3600)} hours"
+
+
+def _draw_estimate(layout: Any, estimate: Any, settings: Any) -> None:
+    """It has its full height before the figures arrive."""
+    rows = _estimate_rows(estimate, settings) if estimate else {}
     column = layout.box().column(align=True)
-    for name, text in rows.items():
+    for name in "Tiles", "Spacing", "Triangles", "Instances", "On Disk", "Time":
         row = column.split(factor=0.36)
         row.label(text=name)
-        row.label(text=text, translate=False)
-    if estimate.megabytes > _LARGE_MEGABYTES:
-        draw_message(layout, "That is a large bake. Try a smaller region first.")
-
-
-def _follow_panel(area: int, was_open: bool) -> None:
-    """Opening or closing a panel redraws only the sidebar."""
-    if (area in _open_in) != was_open:
-        redraw_viewports()
+        row.label(text=rows.get(name, "..."), translate=False)
 
 
 class KARST_PT_export(Panel):
     bl_label = "Export"
 
-    def draw_header(self, context: Any) -> None:
-        """Only the header is drawn while the panel is closed."""
-        was_open = context.area.as_pointer() in _open_in
-        _open_in.discard(area := context.area.as_pointer())
-        bpy.app.timers.register(functools.partial(_follow_panel, area, was_open))
-
     def show(self, layout: Any, obj: Any) -> None:
-        _open_in.add(bpy.context.area.as_pointer())
+        note_open("export")
         draw_main_settings(layout, obj)
+        row = layout.row(align=True)
         if region_box(obj) is None:
-            layout.operator("karst.add_region_box", icon="CUBE")
+            row.operator("karst.add_region_box", icon="CUBE")
+        else:
+            row.operator("karst.remove_region_box", text="Show as Box", icon="CUBE", depress=True)
+        row.operator("karst.region_to_level", text="Whole Level")
+        preview = preview_of(obj)
+        _draw_estimate(layout, preview.estimate, obj.karst_export)
+        button = layout.row()
+        button.scale_y = 1.5
+        button.operator("karst.bake", icon="EXPORT")
+        # What comes and goes is below the button, so that it stays put.
+        if preview.problem:
+            draw_message(layout, preview.problem, "ERROR")
+        elif preview.estimate and preview.estimate.megabytes > _LARGE_MEGABYTES:
+            draw_message(layout, "That is a large bake. Try a smaller region first.")
+        if last := last_bakes.get(obj.session_uid):
+            layout.operator("wm.path_open", text="Open the Folder", icon="FILE_FOLDER").filepath = last.folder
+            draw_message(layout, last.next_step, "CHECKMARK")
         if body := section(layout, "Options", "export"):
             draw_detailed_settings(body, obj)
-        _draw_estimate(layout, previews.of(obj), obj.karst_export)
-        layout.operator("karst.bake", icon="EXPORT")
-        if last := last_bakes.get(obj.session_uid):
-            draw_message(layout, last.next_step, "CHECKMARK")
-            layout.operator("wm.path_open", text="Open the Folder", icon="FILE_FOLDER").filepath = last.folder
-        layout.separator()
-        layout.operator("karst.export_world", text="Save .karst File", icon="FILE")
-        layout.operator("karst.convert_to_mesh", icon="MESH_DATA")
-
-
-def _shows_the_panel(area: Any) -> bool:
-    sidebar = next(region for region in area.regions if region.type == "UI")
-    is_on_tab = area.spaces.active.show_region_ui and sidebar.active_panel_category == Panel.bl_category
-    return bool(is_on_tab and area.as_pointer() in _open_in)
+        if body := section(layout, "Other Uses"):
+            body.operator("karst.export_world", text="Save .karst File", icon="FILE")
+            body.operator("karst.convert_to_mesh", icon="MESH_DATA")
+            body.prop(obj.karst, "collision")
+            draw_properties(greyed(body, not obj.karst.collision), obj.karst, "collision_lod")
 
 
 def _draw_grid() -> None:
@@ -87,7 +91,7 @@ def _draw_grid() -> None:
     if not (context.space_data.overlay.show_overlays and (obj := active_object(context)) and obj.visible_get()):
         return
     box = region_box(obj)
-    if (_shows_the_panel(context.area) or (box and box.select_get())) and (grid := previews.of(obj).grid) is not None:
+    if ("export" in open_in(context.area) or (box and box.select_get())) and (grid := preview_of(obj).grid) is not None:
         from ..operators.lines import draw_on_terrain
 
         draw_on_terrain(obj, grid, _GRID_COLOUR, 1)
@@ -99,6 +103,4 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
-    previews.close()
-    _open_in.clear()
     last_bakes.clear()

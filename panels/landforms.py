@@ -1,40 +1,26 @@
 """The stack of landforms, and drainage."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
 import bpy
-import bpy.utils.previews
 
 from ..core.settings.landforms import CURVE_KINDS, KINDS
+from ..operators.fields import greyed
+from ..operators.pictures import pictures
 from ..scene.properties.active import active_object
 from ..scene.properties.handle_lists import has_had_handle
 from ..scene.properties.landforms import active_landform
-from ..scene.runtime import registry
 from ..scene.storage.landform_list import lacks_image
 from .base import Panel, draw_list, draw_mask_toggle, draw_message, draw_properties, section
+from .limits import draw_limits
+from .regions import note_open
 
-_PICTURES = Path(__file__).with_name("icons")
 _OWN_CONTROLS = {"terraces": ("step_height",), "stamp": (), "dunes": ("roughness", "frequency", "brink")}
-_MASK = (
-    ("slope_min", "slope_max"),
-    ("height_min", "height_max", "height_softness"),
-    ("noise_min", "noise_max", "noise_scale"),
-    "softness",
-)
-
-
-@functools.cache
-def _previews() -> Any:
-    previews = bpy.utils.previews.new()
-    for kind in KINDS:
-        previews.load(kind, str(_PICTURES / f"{kind}.png"), "IMAGE")
-    return previews
 
 
 def _picture(kind: str) -> int:
-    return _previews()[kind].icon_id
+    return pictures.of_file(f"{kind}.png")
 
 
 @functools.cache
@@ -59,9 +45,6 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.WindowManager.karst_landform_kind
-    if _previews.cache_info().currsize:
-        bpy.utils.previews.remove(_previews())
-    _previews.cache_clear()
     _kind_items.cache_clear()
 
 
@@ -90,7 +73,7 @@ class KARST_UL_landforms(bpy.types.UIList):
 
 class KARST_PT_landforms(Panel):
     bl_label = "Landforms"
-    bl_options: set[str] = set()
+    bl_parent_id = "KARST_PT_landscape"
 
     def show(self, layout: Any, obj: Any) -> None:
         manager = bpy.context.window_manager
@@ -103,45 +86,36 @@ class KARST_PT_landforms(Panel):
         draw_list(
             layout, "KARST_UL_landforms", (obj.karst.landscape, "landforms"), (obj.karst, "active_landform"), "landform"
         )
+        draw_properties(layout, item, ("radius", "height"), "seed", ("blend", "strength"))
+        draw_properties(greyed(layout, item.blend == "add"), item, "base")
+        draw_properties(greyed(layout, not obj.karst.landscape.drainage.enabled), item, "after_drainage")
+        draw_properties(greyed(layout, not item.from_preset), item, "from_preset")
         if not has_had_handle(item):
             layout.operator("karst.restore_landform_object", icon="EMPTY_AXIS")
-        if lacks_image(item):
-            draw_message(layout, "This stamp has no image yet.")
         if item.kind == "stamp":
             layout.operator("karst.choose_stamp", icon="FILE_IMAGE")
-        sizes = ("radius", "height", *["base"] * (item.blend != "add"))
-        draw_properties(layout, item, sizes, "seed", ("blend", "strength"))
-        if obj.karst.landscape.drainage.enabled:
-            layout.prop(item, "after_drainage")
-        if item.from_preset:
-            layout.prop(item, "from_preset")
+        if lacks_image(item):
+            draw_message(layout, "This stamp has no image yet.")
         if body := section(layout, "Form"):
             stretch = [] if item.kind in CURVE_KINDS and item.path else ["stretch"]
             own = _OWN_CONTROLS.get(item.kind, ("roughness", "frequency"))
             draw_properties(body, item, "kind", own, ("edge_softness", "raggedness"), "center", ("rotation", *stretch))
         if body := section(layout, "Mask"):
             draw_mask_toggle(body, obj, "landform")
-            draw_properties(body, item.mask, *_MASK)
+            draw_limits(body, item.mask)
 
 
 class KARST_PT_drainage(Panel):
     bl_label = "Drainage"
+    bl_parent_id = "KARST_PT_landscape"
 
     def draw_header(self, context: Any) -> None:
         self.layout.prop(active_object(context).karst.landscape.drainage, "enabled", text="")
 
     def show(self, layout: Any, obj: Any) -> None:
         drainage = obj.karst.landscape.drainage
+        note_open("drainage")
         layout.active = drainage.enabled
         draw_properties(layout, drainage, "age", ("hardness", "talus_angle", "slope_length"), "sediment", "basins")
         if body := section(layout, "Square"):
             draw_properties(body, drainage, "size", ("center_x", "center_y"), "samples", "basin_size", "gullies")
-        # Last, so that no control moves under the mouse when it appears.
-        live = registry.running.get(obj.session_uid)
-        if live and (share := live.drainage.share) is not None:
-            row = layout.row(align=True)
-            row.progress(factor=share, text=f"Draining: {share:.0%}")
-            row.operator("karst.stop_drainage", text="", icon="X")
-        elif live and live.drainage.is_stopped:
-            draw_message(layout, "It was stopped, so the ground is coarse.")
-            layout.operator("karst.resume_drainage", icon="PLAY")

@@ -1,16 +1,25 @@
-"""The landscape: presets, shaping, and a heightmap."""
+"""The landscape: its preset, its seed, and the noise that it is made of."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.settings.presets import NOISE_PRESETS
-from ..core.settings.shaped_presets import SHAPED_PRESETS
+from ..core.settings.presets import PRESETS
+from ..operators.fields import draw_setter
+from ..operators.level import preset_picture, shown_seeds
+from ..operators.pictures import picture_button, pictures
 from ..operators.terrain import PRESET_FOLDER
 from ..scene.api.saved_presets import prepare_for_saved_preset
+from ..scene.common.latest import Latest
+from ..scene.common.viewports import redraw_sidebars
 from ..scene.properties.active import active_object
-from .base import NOISE_CONTROLS, Panel, draw_message, draw_properties, section
-from .photo import draw_photo
+from ..scene.properties.level import has_level, length_text, level_bounds
+from ..scene.runtime.idle import idle_terrain
+from .base import Panel, draw_message, draw_properties, section
+
+if TYPE_CHECKING:
+    from ..core.base.arrays import Array
 
 _SHAPING = (
     ("ridges", "damping", "valleys", "plateau"),
@@ -20,53 +29,70 @@ _SHAPING = (
     ("detail", "detail_scale"),
     "island_radius",
 )
-_HOLES = {"cave_radius": "Hole Radius", "cave_scale": "Hole Spacing", "cave_depth": "Hole Depth"}
+_HOLES = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
+_SEED_PIXELS = 64
 
 
-def _draw_volume(layout: Any, volume: Any) -> None:
-    draw_message(layout, "These holes wander at random. For passages with floors and mouths, use the Caves panel.")
-    column = layout.column(align=True)
-    for name, label in _HOLES.items():
-        column.prop(volume, name, text=label)
-    draw_properties(layout, volume, ("overhang", "overhang_scale"), ("arches", "arch_size"))
+def _seed_overviews(land: Any, seeds: range, bounds: Any, colours: Any) -> "dict[int, Array]":
+    from ..core.overview import seed_overview
+
+    return {seed: seed_overview(land.replace(seed=seed), bounds, _SEED_PIXELS, colours) for seed in seeds}
+
+
+seed_pictures = Latest(_seed_overviews, redraw_sidebars)
 
 
 class KARST_MT_presets(bpy.types.Menu):
-    bl_label = "Presets"
+    """The landscapes that you have saved"""
+
+    bl_label = "Saved Presets"
     preset_subdir = PRESET_FOLDER
     preset_operator = "script.execute_preset"
 
     @staticmethod
-    def reset_cb(context: Any, _filepath: str) -> None:
-        prepare_for_saved_preset(active_object(context))
+    def reset_cb(context: Any, filepath: str) -> None:
+        obj = active_object(context)
+        prepare_for_saved_preset(obj)
+        obj.karst.preset = bpy.path.display_name(Path(filepath).name)
 
     def draw(self, context: Any) -> None:
-        for name in (*SHAPED_PRESETS, None, *NOISE_PRESETS):
-            if name:
-                self.layout.operator("karst.apply_preset", text=name.title()).preset = name
-            else:
-                self.layout.separator()
         if bpy.utils.preset_paths(PRESET_FOLDER):
-            self.layout.separator()
             self.draw_preset(context)
-
-
-class KARST_MT_images(bpy.types.Menu):
-    """Use an image in this file as the heightmap"""
-
-    bl_label = "Image"
-
-    def draw(self, _context: Any) -> None:
+            self.layout.separator()
         self.layout.operator_context = "INVOKE_DEFAULT"
-        images = [
-            image
-            for image in bpy.data.images
-            if image.type not in ("RENDER_RESULT", "COMPOSITING") and image.name[0] != "."
-        ]
-        for image in images:
-            self.layout.operator("karst.import_heightmap", text=image.name, translate=False).image = image.name
-        if not images:
-            self.layout.label(text="This file has no images")
+        self.layout.operator("karst.save_preset", text="Save This Landscape...", icon="ADD")
+        self.layout.operator("karst.save_preset", text="Delete the Last Chosen", icon="REMOVE").remove_active = True
+
+
+def _draw_preset(layout: Any, obj: Any) -> None:
+    preset = "" if obj.karst.elevation else obj.karst.preset
+    split = layout.split(factor=0.4)
+    picture = preset_picture(preset) if preset in PRESETS else 0
+    picture_button(split, picture, 3.3).operator("karst.choose_preset", text="")
+    column = split.column()
+    name = "Heightmap" if obj.karst.elevation else preset.title() or "Landscape"
+    size = f", {length_text(2 * level_bounds(obj)[2])}" if has_level(obj) else ""
+    column.label(text=name + size, translate=False)
+    column.operator("karst.choose_preset", text="Change...")
+    column.menu("KARST_MT_presets", text="Saved Presets")
+
+
+def _draw_seeds(layout: Any, obj: Any) -> None:
+    land, seeds = obj.karst.landscape, shown_seeds(obj)
+    if live := idle_terrain(obj):
+        unseeded = live.state.stored.landscape.replace(seed=0)
+        seed_pictures.ask(obj.session_uid, unseeded, seeds, level_bounds(obj), live.state.style.colours)
+    drawn = seed_pictures.result(obj.session_uid) or {}
+    column = layout.column(align=True)
+    grid = column.grid_flow(row_major=True, columns=len(seeds), even_columns=True, align=True)
+    for place, seed in enumerate(seeds):
+        button = picture_button(grid, pictures.of_array(f"seed {place}", drawn.get(seed)), 2.8)
+        draw_setter(button, land, "seed", seed, f"Use seed {seed}", text="", depress=seed == land.seed)
+    row = column.row(align=True)
+    row.use_property_split = False
+    row.operator("karst.browse_seeds", text="", icon="REW").pages = -1
+    row.prop(land, "seed")
+    row.operator("karst.browse_seeds", text="", icon="FF").pages = 1
 
 
 class KARST_PT_landscape(Panel):
@@ -75,38 +101,23 @@ class KARST_PT_landscape(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         land = obj.karst.landscape
-        row = layout.row(align=True)
-        row.menu("KARST_MT_presets", text=KARST_MT_presets.bl_label)
-        row.operator("karst.save_preset", text="", icon="ADD")
-        row.operator("karst.save_preset", text="", icon="REMOVE").remove_active = True
-        draw_properties(layout, land, "seed", ("relief", "base_height"), ("sea_level", "water"))
-        if body := section(layout, "Heightmap"):
-            row = body.row(align=True)
-            row.operator("karst.import_heightmap", text="File", icon="IMPORT")
-            row.menu("KARST_MT_images", icon="IMAGE_DATA")
-            if obj.karst.elevation:
-                row.operator("karst.remove_heightmap", text="", icon="X")
-                draw_properties(
-                    body,
-                    land.placement,
-                    ("size_x", "size_y"),
-                    ("low", "high"),
-                    "erosion",
-                    ("edge", "edge_level", "edge_width"),
-                )
-        if body := section(layout, "Masks and Photo"):
-            body.operator("karst.paint_from_image", icon="BRUSH_DATA")
-            body.operator("karst.scatter_from_image", icon="OUTLINER_OB_POINTCLOUD")
-            row = body.row(align=True)
-            row.operator("karst.drape_photo", icon="IMAGE_DATA")
-            if obj.karst.photo.image:
-                row.operator("karst.remove_photo", text="", icon="X")
-            draw_photo(body, obj)
-        for title, owner, runs in (
-            ("Height Noise", land.height, NOISE_CONTROLS),
-            ("Shaping", land.shaping, _SHAPING),
-        ):
-            if body := section(layout, title):
-                draw_properties(body, owner, *runs)
-        if body := section(layout, "Noise Holes and Arches"):
-            _draw_volume(body, land.volume)
+        _draw_preset(layout, obj)
+        _draw_seeds(layout, obj)
+        column = layout.column(align=True)
+        column.prop(land, "relief")
+        column.prop(land.height, "scale")
+
+
+class KARST_PT_noise(Panel):
+    bl_label = "Noise"
+    bl_parent_id = "KARST_PT_landscape"
+
+    def show(self, layout: Any, obj: Any) -> None:
+        land = obj.karst.landscape
+        draw_properties(layout, land, "base_height")
+        draw_properties(layout, land.height, "seed", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y"))
+        if body := section(layout, "Shaping"):
+            draw_properties(body, land.shaping, *_SHAPING)
+        if body := section(layout, "Holes and Arches"):
+            draw_properties(body, land.volume, *_HOLES)
+            draw_message(body, "These holes wander at random. For passages with floors and mouths, use Caves.")

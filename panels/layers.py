@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
+from ..operators.fields import draw_setter, labelled
 from ..operators.values import OWNER
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
 from ..scene.properties.generate import is_off, off_of
-from .base import draw_setter, labelled
 
 _KEYS = "1234567890"
 

@@ -6,9 +6,11 @@ from ..scene.properties.active import active_object
 
 
 def _add(menu: Any, context: Any) -> None:
-    menu.layout.operator("karst.add_terrain", icon="RNDCURVE").preset = "valley"
+    layout = menu.layout.column()
+    layout.operator_context = "INVOKE_DEFAULT"
+    layout.operator("karst.new_level", icon="RNDCURVE")
     if active_object(context):
-        menu.layout.menu("KARST_MT_add_landform", icon="SMOOTHCURVE")
+        layout.menu("KARST_MT_add_landform", icon="SMOOTHCURVE")
 
 
 def _import(menu: Any, _context: Any) -> None:
@@ -21,4 +23,9 @@ def _export(menu: Any, _context: Any) -> None:
     menu.layout.operator("karst.export_world", text="Karst World (.karst)")
 
 
-ENTRIES = {"VIEW3D_MT_mesh_add": _add, "TOPBAR_MT_file_import": _import, "TOPBAR_MT_file_export": _export}
+ENTRIES = {
+    "VIEW3D_MT_add": _add,
+    "VIEW3D_MT_mesh_add": _add,
+    "TOPBAR_MT_file_import": _import,
+    "TOPBAR_MT_file_export": _export,
+}

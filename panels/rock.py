@@ -6,7 +6,8 @@ from .base import Panel, draw_mask_toggle, draw_properties, section
 
 
 class KARST_PT_rock(Panel):
-    bl_label = "Rock"
+    bl_label = "Cliffs and Rock"
+    bl_parent_id = "KARST_PT_landscape"
 
     def show(self, layout: Any, obj: Any) -> None:
         land = obj.karst.landscape

@@ -8,9 +8,10 @@ from ..core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
 from ..operators.scatter import COLLECTION, SELECTED
 from ..scene.properties.active import active_object
 from ..scene.properties.scatter import active_scatter_rule, rule_problem
-from ..scene.runtime import registry
 from .base import Panel, draw_list, draw_message, draw_properties, section
-from .biomes import draw_limits
+from .brushes import draw_tool_buttons
+from .layers import layer_icon, layer_name, layer_numbered
+from .limits import draw_limits
 
 
 class KARST_MT_add_scatter(bpy.types.Menu):
@@ -51,21 +52,20 @@ def _draw_source(layout: Any, rule: Any) -> None:
 def _draw_where(layout: Any, obj: Any, rule: Any) -> None:
     layout.prop(rule, "surface")
     layout.label(text="Only on these layers:" if rule.layers else "On any layer, or only on:")
-    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.use_property_split = False
-    names = {layer: f"Layer {layer}" for layer in rule.layers}  # one that was removed can still be switched off
-    for number, name in (names | {layer.number: layer.name for layer in obj.karst.palette.layers}).items():
-        grid.prop(rule, "on_layers", index=number, text=name, toggle=True, translate=False)
+    # One that was removed from the palette can still be switched off.
+    for number in dict.fromkeys([*(layer.number for layer in obj.karst.palette.layers), *rule.layers]):
+        look = {"text": layer_name(obj, number), "translate": False, **layer_icon(layer_numbered(obj, number))}
+        grid.prop(rule, "on_layers", index=number, toggle=True, **look)
     draw_properties(layout, rule, "wading", "on_roads", "in_pits", "trunk", "clearing")
-    draw_limits(layout, rule, "scatter")
+    draw_limits(layout, rule)
 
 
 def _draw_rule(layout: Any, obj: Any, rule: Any) -> None:
     _draw_source(layout, rule)
     draw_properties(layout, rule, "density", ("clumping", "clump_size"), ("scale_min", "scale_max"), "seed")
-    row = layout.row(align=True)
-    row.operator("wm.tool_set_by_id", text="Paint", icon="BRUSH_DATA").name = "karst.scatter"
-    row.operator("karst.clear_scatter_paint", text="Clear Paint")
+    layout.operator("karst.clear_scatter_paint", text="Take Back What Was Painted")
     if body := section(layout, "Where It Stands"):
         _draw_where(body, obj, rule)
     if body := section(layout, "Turn and Tilt"):
@@ -79,20 +79,18 @@ class KARST_PT_scatter(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         settings = obj.karst
-        layout.menu("KARST_MT_add_scatter", text="Add", icon="ADD")
+        split = layout.split()
+        split.menu("KARST_MT_add_scatter", text="Add", icon="ADD")
+        draw_tool_buttons(split, "scatter", columns=1)
         if rule := active_scatter_rule(obj):
             draw_list(
                 layout, "KARST_UL_scatter", (settings, "scatter_rules"), (settings, "active_scatter_rule"), "scatter"
             )
+            _draw_rule(layout, obj, rule)
+            layout.prop(settings.scatter, "wind")
             for item in settings.scatter_rules:
                 if item.enabled and (problem := rule_problem(item)):
                     draw_message(layout, problem, "ERROR")
-            _draw_rule(layout, obj, rule)
-            layout.prop(settings.scatter, "wind")
-            if body := section(layout, "Instance Budgets"):
-                draw_properties(body, settings.scatter, ("viewport_instances", "render_instances"))
-                if live := registry.running.get(obj.session_uid):
-                    body.label(text=f"{live.scatter.count:,} instances are shown.")
 
 
 CLASSES = KARST_MT_add_scatter, KARST_MT_scatter_rules, KARST_UL_scatter

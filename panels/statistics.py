@@ -43,6 +43,7 @@ def _draw_rows(layout: Any, rows: Rows) -> None:
 
 class KARST_PT_statistics(Panel):
     bl_label = "Statistics"
+    bl_parent_id = "KARST_PT_performance"
 
     def show(self, layout: Any, obj: Any) -> None:
         layout.prop(obj.karst, "show_statistics")
@@ -78,9 +79,9 @@ def _draw_overlay() -> None:
         blf.disable(0, blf.SHADOW)
 
 
-def register_overlay() -> None:
+def register() -> None:
     _overlay.append(bpy.types.SpaceView3D.draw_handler_add(_draw_overlay, (), "WINDOW", "POST_PIXEL"))
 
 
-def unregister_overlay() -> None:
+def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_overlay.pop(), "WINDOW")

@@ -3,14 +3,26 @@
 import math
 from collections.abc import Iterator
 
+import bpy
 import numpy as np
 from mathutils import Vector
-from sheets import render_sheet, save_sheet
-from staging import aim, heights_at, new_scene
+from sheets import DOCS, render_sheet, save_sheet
+from staging import aim, empty_scene, heights_at, new_scene, render
 
 import karst
+from karst.core.settings.presets import PRESETS
 from karst.core.settings.shaped_presets import SHAPED_PRESETS
 from karst.core.settings.sky import SkySettings
+
+_ICON_SIZES = {
+    "peaks": 8000,
+    "volcano": 6000,
+    "alpine": 8000,
+    "islands": 8000,
+    "canyons": 6000,
+    "caves": 4000,
+    "hills": 4000,
+}
 
 
 def vista() -> None:
@@ -66,3 +78,14 @@ def hillshades() -> None:
         light = (0.5 * east - 0.5 * north + math.sqrt(0.5)) / np.sqrt(1 + east**2 + north**2)  # from the north-west
         cells.append(np.pad((255 * light[::-1].clip(0, 1)).astype(np.uint8), 2, constant_values=255))
     save_sheet("hillshades", 3, cells)
+
+
+def preset_icons() -> None:
+    """The pictures of the Add dialog. Each is what a first render of that level gives."""
+    for name in PRESETS:
+        empty_scene()
+        bpy.ops.karst.new_level(preset=name, size=_ICON_SIZES.get(name, 2000))
+        karst.terrains()[0].settings.render_detail = 1.5
+        karst.terrains()[0].settings.scatter.render_instances = 40_000
+        bpy.context.scene.camera.data.lens = 32
+        render(DOCS.parent / "panels" / "icons" / "presets" / f"{name}.jpg", 256, 256, 8)

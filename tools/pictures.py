@@ -13,7 +13,7 @@ from cave_pictures import bedrock, caves
 from export_pictures import godot
 from forest_pictures import forest
 from landform_pictures import landforms
-from landscape_pictures import drainage, hillshades, shaped_presets, vista
+from landscape_pictures import drainage, hillshades, preset_icons, shaped_presets, vista
 from library_pictures import library
 from mathutils import Vector
 from settings_page import write_settings_page
@@ -143,6 +143,7 @@ if __name__ == "__main__":
         vista,
         shaped_presets,
         presets,
+        preset_icons,
         landforms,
         drainage,
         hillshades,

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.quads import edges_of
 from ..base.units import METRE
+from ..field.snapshot import Field
 from ..models.library import crown_colour
 from ..settings.scatter_kinds import TREES
 from ..sparse.block_index import Box
@@ -40,24 +41,42 @@ def has_canopy(prepared: Prepared) -> bool:
     return prepared.rule.crown > 0 and prepared.surface == GROUND
 
 
-def _depths(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Box, found: Found) -> tuple[Array, Array]:
-    """How many crowns deep the missing instances would lie at some points, and the sum of their colours."""
+def _depths(
+    placer: Placer, rules: Sequence[Prepared], view: Thinning | None, box: Box, xs: Array, ys: Array
+) -> tuple[Array, Array]:
+    """How many crowns deep the instances that a view lacks would lie at some points, and the sum of their colours."""
+    found = Found(xs, ys, np.zeros(len(xs)), np.arange(len(xs)))  # a point has no luck, so that column has its number
     sheets = placer.sheets_near(box)
     every = [placer.spots(each, found, sheets) for each in rules]
     is_wanted = np.any([spots.own + spots.painted > 0 for spots in every], axis=0)
     ground = placer.on_surfaces(chosen(every[0], is_wanted))  # once for all the rules
     parts = [Sites(*chosen(spots, ground.luck), *ground[len(spots) :]) for spots in every]
     sites = placer.judged(joined([chosen(part, part.densities > 0) for part in parts]))
-    distances = np.linalg.norm(sites.metres - view.viewer, axis=1)
+    metres = sites.metres
     depths, colours = np.zeros(len(found.xs)), np.zeros((len(found.xs), 3))
     for index, part in runs(sites.rules):
         each = placer.rules.every[index]
         rule = each.rule
         area = math.pi * (rule.crown * (rule.scale_min + rule.scale_max) / 2) ** 2 / 1e4
-        depth = sites.densities[part] * area * (1 - np.minimum(view.shares(each, distances[part]), 1))
+        depth = sites.densities[part] * area
+        if view:
+            distances = np.linalg.norm(metres[part] - view.viewer, axis=1)
+            depth = depth * (1 - np.minimum(view.shares(each, distances), 1))
         depths[sites.luck[part]] += depth
         colours[sites.luck[part]] += depth[:, None] * crown_colour(rule.source if rule.source in TREES else "broadleaf")
     return depths, colours
+
+
+def crown_cover(field: Field, places: Array) -> tuple[Array, Array]:
+    """The share of the ground that trees hide at (n, 2) places, and their colour."""
+    placer = Placer(field)
+    rules = [each for each in placer.rules.enabled if has_canopy(each)]
+    if not rules:
+        return np.zeros(len(places)), np.zeros((len(places), 3))
+    xs, ys = np.rint(places.T * METRE).astype(np.int32, order="C")
+    box = Box(int(xs.min()), int(ys.min()), 0, int(xs.max()), int(ys.max()), 0)
+    depths, colours = _depths(placer, rules, None, box, xs, ys)
+    return -np.expm1(-_OVERLAP * depths), colours / np.maximum(depths, 1e-9)[:, None]
 
 
 def _above_ground(placer: Placer, box: Box) -> Array:
@@ -79,8 +98,7 @@ def canopy_in(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Bo
     rules = [each for each in rules if has_canopy(each)]
     if not rules or across.max() < NEAREST or all(view.shares(each, across.max() * 1.2) >= 1 for each in rules):
         return None
-    # A vertex has no luck, so that column carries its number.
-    depths, colours = _depths(placer, rules, view, box, Found(xs, ys, np.zeros(len(xs)), np.arange(len(xs))))
+    depths, colours = _depths(placer, rules, view, box, xs, ys)
     rim = (1 - across / view.ground.view_distance) / _RIM
     covers = -np.expm1(-_OVERLAP * depths) * np.clip(np.minimum(across / NEAREST - 1, rim), 0, 1)
     first = np.arange(len(xs)).reshape(_CELLS + 1, -1)[:-1, :-1].reshape(-1, 1)

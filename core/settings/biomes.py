@@ -24,8 +24,8 @@ class Limits(Settings):
     height_max: float = upper_limit("Height Max", "Highest ground, from sea level", *HEIGHTS, start=200)
     moisture_min: float = lower_limit("Moisture Min", "Driest ground", 0, 1, start=0.5)
     moisture_max: float = upper_limit("Moisture Max", "Wettest ground", 0, 1, start=0.5)
-    temperature_min: float = lower_limit("Warmth Min", "Coldest ground", 0, 1, start=0.5)
-    temperature_max: float = upper_limit("Warmth Max", "Warmest ground", 0, 1, start=0.5)
+    temperature_min: float = lower_limit("Temp. Min", "Coldest ground", 0, 1, start=0.5)
+    temperature_max: float = upper_limit("Temp. Max", "Warmest ground", 0, 1, start=0.5)
     flow_min: float = lower_limit("Flow Min", "Least water that has run over the ground", 0, 1, start=0.5)
     flow_max: float = upper_limit("Flow Max", "Most water that has run over the ground", 0, 1, start=0.5)
     sediment_min: float = lower_limit("Sediment Min", "Least sediment that water has left", 0, 1, start=0.5)
@@ -89,9 +89,9 @@ class BiomeRule(Limits, _Shown):  # the fields of the last base come first
 class Biomes(Settings):
     """From the bottom up: grass, sand, rock, snow, and then the `rules` in order. What none claims is rock."""
 
-    warmth: float = setting(0.7, "Warmth", "Mean temperature at sea level", 0, 1)
-    lapse: float = setting(0.3, "Cooling", "Fall in temperature for each kilometre of height", 0, 10)
-    wetness: float = setting(0.6, "Wetness", "Mean moisture", 0, 1)
+    warmth: float = setting(0.7, "Temperature", "Mean temperature at sea level", 0, 1)
+    lapse: float = setting(0.3, "Cold at Height", "Fall in temperature for each kilometre of height", 0, 10)
+    wetness: float = setting(0.6, "Moisture", "Mean moisture", 0, 1)
     soil_depth: float = setting(2.0, "Soil Depth", "Ground deeper than this is rock", 0.1, 100, "m")
     grass: BiomeRule = BiomeRule(layer=0, slope_max=50.0, moisture_min=0.1, flow_max=0.65)
     rock: BiomeRule = BiomeRule(layer=1, slope_min=38.0)

@@ -27,3 +27,12 @@ class ErosionOptions(Settings):
         0.15, "Edge", "Share of the region's shorter side over which the result blends out", 0.01, 0.5
     )
     seed: int = setting(0, "Variant", "Another number gives other branches", -(2**31), 2**31 - 1)
+
+
+EROSION_PRESETS = {
+    "gentle": ("Light gullies that leave the form as it is", ErosionOptions(0.3, 0.5, 0.2)),
+    "usual": ("Gullies on the slopes, and fans below them", ErosionOptions()),
+    "torrents": ("Deep ravines with sharp ridges between them", ErosionOptions(0.9, 0.15, 0.2, 48)),
+    "floods": ("Valleys whose floors fill with silt", ErosionOptions(0.7, 0.95, 0.4)),
+    "frost": ("Cliffs that crumble into slopes of scree", ErosionOptions(0.1, 0.5, 1, 32)),
+}

@@ -113,3 +113,17 @@ NOISE_PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 PRESETS = NOISE_PRESETS | SHAPED_PRESETS
+SUMMARIES = {
+    "valley": "A green valley with woods, rivers and a lake, between mountains",
+    "peaks": "High, rocky mountains with crags, snow and scree",
+    "badlands": "Dry, banded rock, with mesas, hoodoos and arches",
+    "karst": "Limestone towers, sinkholes and a gorge, with caves",
+    "volcano": "An island with a crater, cinder cones, sea cliffs and coves",
+    "dunes": "A sand sea with oases, outcrops and far ranges",
+    "flat": "Level ground, for making everything by hand",
+    "hills": "Rolling green hills",
+    "alpine": "Large mountains with gullies and snow",
+    "canyons": "Stepped tablelands, with overhangs and arches",
+    "islands": "Hilly islands with beaches",
+    "caves": "Low hills that are riddled with holes",
+}

@@ -157,7 +157,7 @@ def _numbers_kept(rules: Sequence[ScatterRule], before: Sequence[ScatterRule]) -
 @dataclass(frozen=True)
 class ScatterSettings(Settings):
     viewport_instances: int = setting(
-        70_000, "Viewport", "Most instances in the viewport. Far ones are thinned first", 0, 5_000_000
+        70_000, "Plants Shown", "Most instances in the viewport. Far ones are thinned first", 0, 5_000_000
     )
-    render_instances: int = setting(400_000, "Render", "Most instances in a render", 0, 5_000_000)
+    render_instances: int = setting(400_000, "Plants", "Most instances in a render", 0, 5_000_000)
     wind: bool = setting(False, "Wind", "Let the built-in plants sway as the animation plays")

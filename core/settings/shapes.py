@@ -9,6 +9,7 @@ from .declaration import Off, Settings, lower_limit, setting, upper_limit
 MESH_MODES = "project", "add", "subtract"
 CURVE_MODES = "road", "river", "tunnel"
 VOLUME_MODES = "add", "subtract", "tunnel"
+PAD_APRON = 2.0  # metres: how one starts in the interface
 _HEIGHTS = -60_000, 60_000, "m"
 
 
@@ -63,6 +64,9 @@ class ShapeOptions(Settings):
     )
     roughness: float = setting(0.0, "Roughness", "How far the rock's beds and blocks stand out from its walls", 0, 2)
     variation: float = setting(0.0, "Width Variation", "How much the tunnel widens and narrows along its way", 0, 1)
+    apron: float = setting(
+        0.0, "Apron", "Width of the ground around a projected mesh that keeps its height", 0, 500, "m"
+    )
 
     @property
     def follows_ground(self) -> bool:

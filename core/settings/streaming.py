@@ -21,7 +21,7 @@ class LodSettings(Settings):
     split_factor: float = setting(
         2.5,
         "View Detail",
-        "Higher keeps fine ground further off, for more triangles. A chunk is split while the viewer is within this many of its widths",
+        "Higher keeps fine ground further off: a chunk is split while the viewer is within this many of its widths",
         LEAST_DETAIL,
         12,
     )

@@ -17,7 +17,7 @@ _SMOOTHING_PASSES = 3
 
 
 def projection_rim(options: ShapeOptions, cell: float) -> int:
-    return math.ceil(options.margin / cell) + 4
+    return math.ceil((options.apron + options.margin) / cell) + 4
 
 
 @inline
@@ -52,7 +52,7 @@ def _smooth(values: Array, away: Array, bare: Array) -> None:
 
 
 @kernel
-def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, margin: float, grid: Array) -> None:
+def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, apron: float, margin: float, grid: Array) -> None:
     """Extend `tops` over the `bare` samples, and give those their weight and cover."""
     ny = tops.shape[1]
     for way in 1, -1, 1:
@@ -64,9 +64,10 @@ def _add_banks(tops: Array, away: Array, offsets: Array, bare: Array, margin: fl
         _smooth(away, away, bare)
     for at in bare:
         x, y = at // ny, at % ny
-        grid[WEIGHT, x, y] = FULL * falling((away[x, y] - 1) / margin)
+        beyond = away[x, y] - apron
+        grid[WEIGHT, x, y] = FULL * falling((beyond - 1) / margin)
         if len(grid) > PAINT_PLANE:
-            grid[PAINT_PLANE, x, y] = FULL * falling(away[x, y] / 2)
+            grid[PAINT_PLANE, x, y] = FULL * falling(beyond / 2)
 
 
 def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array, shape: Array) -> ShapeBlock | None:
@@ -87,9 +88,8 @@ def project_mesh(mesh: Geometry, options: ShapeOptions, cell: float, low: Array,
     away[is_bare] = np.inf
     is_bare[[0, -1]] = is_bare[:, [0, -1]] = False  # the border stays out of it, and has no weight
     grid[WEIGHT:, 1:-1, 1:-1] = FULL
-    _add_banks(
-        tops, away, np.zeros((*shape, 2), np.int16), np.flatnonzero(is_bare), max(options.margin / cell, 0.5), grid
-    )
+    offsets, margin = np.zeros((*shape, 2), np.int16), max(options.margin / cell, 0.5)
+    _add_banks(tops, away, offsets, np.flatnonzero(is_bare), options.apron / cell, margin, grid)
     inner = tops[1:-1, 1:-1]
     inner *= sign * HEIGHT_METRE
     inner += options.offset * HEIGHT_METRE

@@ -21,18 +21,17 @@ from ..materials.materials import Materials
 from ..materials.palette import add_default_layers
 from ..materials.preset_layers import SOURCES, built_in_number, match_preset
 from ..properties import generate
+from ..properties.level import set_level
 from ..properties.terrain import Presentation
 from ..storage.landform_list import replace_preset_items
 from ..storage.scatter_list import save_rules
-
-_LEVEL = "level"  # of the export settings: the bounds that its region was given
 
 
 def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     landscape = Landscape.preset(preset, seed, size)
     scene = bpy.context.scene
     obj = bpy.data.objects.new("Terrain", None)
-    obj.karst.version = VERSION
+    obj.karst.version, obj.karst.preset = VERSION, preset
     # Scripts count on the first presets' objects having just the meshes of `mesh_view`.
     shown = Presentation(sharp_crests="always" if preset in SHAPED_PRESETS else "renders")
     for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), shown:
@@ -55,18 +54,9 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
     suit_shading()
     if size is not None:
-        start_region(obj, size, size)
+        set_level(obj, size, size)
     change_tracking.settings_changed()
     return obj
-
-
-def start_region(obj: Any, width: float, length: float) -> None:
-    """Make the level's bounds the region to bake, unless the user has chosen another."""
-    export = obj.karst_export
-    is_default = not (export.is_property_set("low") or export.is_property_set("high"))
-    if is_default or [*export.low, *export.high] == list(export.get(_LEVEL, ())):
-        export.low, export.high = (-width / 2, -length / 2), (width / 2, length / 2)
-        export[_LEVEL] = [*export.low, *export.high]
 
 
 def preset_layer_numbers(obj: Any, preset: str) -> dict[int, int]:
@@ -96,9 +86,10 @@ def apply_preset(obj: Any, preset: str, size: float | None = None) -> None:
     landscape = landscape.replace(biomes={"rules": rules, **named})
     generate.write_settings(obj.karst.landscape, landscape, leave={"placement", "landforms", "places"})
     replace_preset_items(obj, landscape.landforms)
+    obj.karst.preset = preset
     match_preset(obj, preset)
     if size is not None:
-        start_region(obj, size, size)
+        set_level(obj, size, size)
     if preset in SHAPED_PRESETS:
         reach_the_horizon(obj)
 
@@ -126,3 +117,6 @@ def drop_preset_landforms(obj: Any) -> bool:
     replace_preset_items(obj, ())
     obj.karst.landscape.drainage.enabled = False
     return True
+
+
+start_region = set_level

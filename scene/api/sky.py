@@ -1,6 +1,6 @@
 """Giving a scene its sun, sky and haze, and taking them away again."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from ...core.base.errors import KarstError
 from ...core.settings.sky import SkySettings
 from ...core.settings.streaming import LodSettings
-from ..common.viewer import transformed, world_matrix
 from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping
 from ..materials.materials import Materials
 from ..materials.sky import new_sun, new_world
@@ -16,17 +15,23 @@ from ..materials.view_transform import restore_view, suit_view
 from ..properties.generate import write_settings
 from ..properties.sky import sky_of
 from ..properties.terrain import all_terrains, terrain_objects
-from ..runtime.live_terrain import LiveTerrain
 from .creation import reach_the_horizon
+
+if TYPE_CHECKING:
+    from ..runtime.live_terrain import LiveTerrain
 
 _LOWLAND_PERCENTILE = 10
 
 
-def add_sky(live: LiveTerrain, scene: Any, **options: Any) -> Any:
+def add_sky(live: "LiveTerrain", scene: Any, **options: Any) -> Any:
+    return light_scene(scene, _lowland_height(live), **options)
+
+
+def light_scene(scene: Any, lowland: float, /, **options: Any) -> Any:
     """A scene that has Karst's sky keeps it, and only takes the options."""
     if scene.library:
         raise KarstError(f"The scene {scene.name} is linked from another file, so its world cannot be changed.")
-    settings = SkySettings(haze_base=_lowland_height(live)).replace(**options)
+    settings = SkySettings(haze_base=lowland).replace(**options)
     sky = sky_of(scene)
     if sky is None and (earlier := _sky_set_aside(scene)):
         sky = _use_world(scene, earlier)
@@ -73,8 +78,10 @@ def _use_world(scene: Any, world: Any) -> Any:
     return sky
 
 
-def _lowland_height(live: LiveTerrain) -> float:
+def _lowland_height(live: "LiveTerrain") -> float:
     """In the world's space."""
+    from ..common.viewer import transformed, world_matrix
+
     field = live.current_field()
     along = np.linspace(-1, 1, 16) * min(LodSettings().view_distance, field.max_xy)
     height = np.percentile(field.heights(along[:, None], along), _LOWLAND_PERCENTILE)

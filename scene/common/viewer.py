@@ -11,7 +11,7 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.field.raycast import crossing
 from ...core.field.snapshot import Field
-from .viewports import Viewport, leading_viewport, look_at
+from .viewports import Viewport, leading_viewport, look_at, look_from
 
 _FRUSTUM_MARGIN = 1.15  # for motion blur, stereo and reflections
 
@@ -106,6 +106,25 @@ class Viewer:
             )
             self._ortho = state, _backed_off(field, into, view.view_location, forward, view.view_distance, behind)
         return self._ortho[1]
+
+
+def go_to(viewport: Viewport, obj: Any, field: Field, place: tuple[float, float], farthest: float) -> None:
+    """Look at a place from the side that the view has, from no further than this, and from above the ground."""
+    view, matrix = viewport.view, world_matrix(obj)
+    scale = float(np.linalg.norm(matrix[:3, 0]))
+    ground = field.heights(np.array(place[:1]), np.array(place[1:])).item()
+    if field.landscape.water:
+        ground = max(ground, field.landscape.sea_level)
+    target = transformed(matrix, (*place, ground))
+    if view.view_perspective == "ORTHO":
+        view.view_location = target
+        return
+    back = np.array(view.view_matrix.inverted().col[2].xyz.normalized())
+    eye = transformed(inverse(obj.name, matrix), target + back * min(view.view_distance, farthest * scale))
+    x, y = np.clip(eye[:2], -field.max_xy, field.max_xy)
+    clearance = max(float(np.hypot(x - place[0], y - place[1])) / 5, 2)
+    eye[2] = max(eye[2], field.heights(np.array([x]), np.array([y])).item() + clearance)
+    look_from(viewport, transformed(matrix, eye), target)
 
 
 def frame(obj: Any, field: Field, view_distance: float) -> None:

@@ -14,6 +14,7 @@ _last_moved: int = 0
 _matrices: dict[int, Any] = {}
 
 CLIP_PER_VIEW_DISTANCE = 2.5
+_TAB_TRIES = 100
 
 # Settings, each with Blender's default and what suits a terrain. Bright ridges would look like highlights.
 _CAVITY = {
@@ -72,6 +73,12 @@ def redraw_sidebars() -> None:
                 for region in area.regions:
                     if region.type == "UI":
                         region.tag_redraw()
+
+
+def redraw_areas() -> None:
+    """The views with their sidebars."""
+    redraw_viewports()
+    redraw_sidebars()
 
 
 def redraw_viewports() -> None:
@@ -137,6 +144,32 @@ def suit_shading() -> None:
     scene = bpy.context.scene
     if not (scene.library or scene.display.shading.show_cavity):  # Workbench renders have the same reach
         _replace_defaults(scene.display, _CAVITY_REACH)
+
+
+def show_sky(is_shown: bool) -> None:
+    """Material Preview takes the scene's own light, and Solid view the colour of its sky."""
+    for space in (each.space for each in viewports()):
+        space.shading.use_scene_world = space.shading.use_scene_lights = is_shown
+        if space.shading.background_type == ("THEME" if is_shown else "WORLD"):
+            space.shading.background_type = "WORLD" if is_shown else "THEME"
+
+
+def open_sidebar(area: Any, tab: str) -> None:
+    area.spaces.active.show_region_ui = True
+    address, tries = area.as_pointer(), iter(range(_TAB_TRIES))
+
+    def choose_tab() -> float | None:
+        """A sidebar has no tabs until it has been drawn."""
+        areas = (each for window in bpy.context.window_manager.windows for each in window.screen.areas)
+        regions = (region for each in areas if each.as_pointer() == address for region in each.regions)
+        sidebar = next((region for region in regions if region.type == "UI"), None)
+        if sidebar and not sidebar.is_property_readonly("active_panel_category"):
+            sidebar.active_panel_category = tab
+            sidebar.tag_redraw()
+            return None
+        return None if next(tries, None) is None else 0.05
+
+    bpy.app.timers.register(choose_tab)
 
 
 def look_from(viewport: Viewport, eye: Any, target: Any) -> None:

@@ -17,6 +17,7 @@ from ...shaders.nodes import building, ensure_nodes
 from ...shaders.sky import SKY_NODE, SUN_RADIUS, WEATHER, sky_nodes
 
 _SUN_STRENGTH = 6.0
+_SOLID_SKY = 0.36, 0.55, 0.8  # what Solid view shows of it
 SUN = "karst_sun"  # the direction to it, on the world's node tree
 _VARIABLES = {
     **{name: f"karst_sky.{name}" for name, _, _ in SkySettings.declared()},
@@ -57,6 +58,7 @@ def _drive_vector(owner: Any, path: str, world: Any, expressions: Sequence[str])
 
 def new_world() -> Any:
     world = bpy.data.worlds.new("Karst Sky")
+    world.color = _SOLID_SKY
     ensure_nodes(world)
     with building(world.node_tree):
         sky_nodes()

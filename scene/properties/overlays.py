@@ -17,6 +17,8 @@ class Overlays(Settings):
     figure: bool = setting(
         False, "Figure for Scale", "Stand a 1.8 m figure under the mouse with a Karst tool, or else at the 3D cursor"
     )
+    bounds: bool = setting(False, "Level Bounds", "Draw the edge of the level on the ground")
+    map: bool = setting(False, "Map", "Show the level from above, and the view's place in it. Click it to go there")
 
 
 CLASSES: list[type] = []

@@ -83,6 +83,8 @@ class KarstSettings(bpy.types.PropertyGroup):
     holders: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
     elevation: PointerProperty(type=bpy.types.Mesh, options={"HIDDEN"}, update=on_setting)
     landscape: PointerProperty(type=_LandscapeGroup, name="Landscape")
+    preset: StringProperty(options={"HIDDEN"})  # the name of the one that was chosen last
+    level_size: FloatVectorProperty(size=2, min=0.01, options={"HIDDEN"})  # see `level`
     stamps: CollectionProperty(type=KarstHolder, options={"HIDDEN"})
     active_landform: IntProperty(
         name="Landform",
@@ -107,7 +109,13 @@ class KarstSettings(bpy.types.PropertyGroup):
     scatter: PointerProperty(type=_ScatterGroup, name="Scatter")
     erosion: PointerProperty(type=_ErosionGroup, name="Erosion")
     erosion_size: FloatProperty(
-        name="Size", description="Width of the square to erode", default=1000, min=1, max=1e6, step=1000, unit="LENGTH"
+        name="Square",
+        description="Width of the square to erode",
+        default=1000,
+        min=1,
+        max=1e6,
+        step=1000,
+        unit="LENGTH",
     )
     viewer_object: PointerProperty(
         type=bpy.types.Object, name="Object", description="The object that detail gathers around"

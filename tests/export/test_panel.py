@@ -8,16 +8,16 @@ from paths import WORLDS
 
 import karst
 from karst.export.options import HeightmapOptions, MeshOptions
-from karst.export.preview import previews
+from karst.export.preview import _previews, preview_of
 from karst.export.settings import options_of, region_of
 
 
-def preview_of(obj):
+def awaited_preview(obj):
     for _ in range(2):  # the first job may be one for earlier settings
-        previews.of(obj)
-        while previews._job and not previews._job.done():
+        preview_of(obj)
+        while _previews._job and not _previews._job.done():
             time.sleep(0.01)
-    return previews.of(obj)
+    return preview_of(obj)
 
 
 def test_one_engine_sets_the_defaults_but_a_scripts_engine_sets_nothing_else(terrain):
@@ -47,14 +47,14 @@ def test_the_estimate_is_near_what_a_bake_writes(bpy, terrain, tmp_path):
     export = terrain.object.karst_export
     export.engine, export.low, export.high, export.tiles.tile_size = "godot", (-100, -90), (100, 60), 100
     manifest = bake(terrain, tmp_path)
-    estimate, grid, _ = preview_of(terrain.object)
+    estimate, grid, _ = awaited_preview(terrain.object)
     assert (estimate.tiles, estimate.spacing) == (4, 1)
     assert estimate.triangles == pytest.approx(sum(tile["lods"][0]["triangles"] for tile in manifest["tiles"]), rel=0.1)
     assert estimate.instances == pytest.approx(manifest["instances"]["count"], rel=0.1)
     assert estimate.megabytes == pytest.approx(sum(file.stat().st_size for file in tmp_path.iterdir()) / 1e6, rel=0.35)
     assert {(100, 60), (-100, -90)} <= set(map(tuple, grid[:, :2].tolist())) and (grid[:, 1] == 10).sum() > 200
     export.high = 1e6, 1e6
-    assert "too large" in preview_of(terrain.object).problem
+    assert "too large" in awaited_preview(terrain.object).problem
 
 
 def test_a_bake_by_mouse_has_a_folder_of_its_own(bpy, terrain, tmp_path):

@@ -44,7 +44,7 @@ def show_only_the_export_panel():
 
 
 def estimated():
-    previews = module("export.preview").previews
+    previews = module("export.preview")._previews
     for _ in range(5):
         yield
     while previews._job:

@@ -1,0 +1,103 @@
+"""Pictures of a world from above, as a map shows it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from .base.arrays import Array
+from .drainage.solving import solve_steps
+from .field.edits.edits import Edits
+from .field.snapshot import Field
+from .field.surface_queries import weights_at
+from .field.water.waters import Region
+from .scatter.canopy import crown_cover
+from .sculpt.erosion import region_erosion
+from .settings.erosion import ErosionOptions
+from .settings.landscape import Landscape
+from .settings.resolution import Resolution
+from .water.features import rivers_of
+from .water.finding import find_network
+from .water.network import usual_region, with_network
+from .water.standing import water_levels
+
+Colours = Sequence[Sequence[float]]  # linear, by the number of the layer
+
+_LIGHT = np.array([-0.55, 0.55, 0.63])  # from the north-west, as on any map
+_SHALLOWS, _DEEPS = np.array([0.12, 0.36, 0.52]), np.array([0.03, 0.14, 0.36])
+_DEEP = 12.0  # metres
+_THINNEST_RIVER = 0.45  # how strongly it tints its pixels
+_COARSE_DRAINAGE, _COARSE_SEARCH = 257, 129  # samples along a side
+
+
+def overview(field: Field, region: Region, side: int, colours: Colours) -> Array:
+    """Linear [row, column, RGB], with the south row first and so many pixels along the region's longer side."""
+    west, south, east, north = region
+    pixel = max(east - west, north - south) / side
+    xs = west + (np.arange(max(round((east - west) / pixel), 2)) + 0.5) * pixel
+    ys = south + (np.arange(max(round((north - south) / pixel), 2)) + 0.5) * pixel
+    places = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    field.check_reach("The map", places)
+    heights = field.heights(xs, ys[:, None])
+    northward, eastward = np.gradient(heights, pixel)
+    normals = np.column_stack([-eastward.ravel(), -northward.ravel(), np.ones(heights.size)])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    weights = weights_at(field, np.column_stack([places, heights.ravel()]), normals)
+    ground = np.array(list(weights.values()), float).T @ np.array(colours)[list(weights)]
+    ground /= np.maximum(sum(weights.values()), 1e-9)[:, None]
+    cover, crowns = crown_cover(field, places)
+    picture = _mixed(ground, crowns, cover) * _shading(normals)[:, None]
+    depths = np.nan_to_num(water_levels(field, places, of_rivers=False) - heights.ravel())
+    water = _mixed(_SHALLOWS, _DEEPS, np.clip(depths / _DEEP, 0, 1))
+    rivers = _river_cover(field, (west, south), pixel, heights.shape).ravel()
+    return _mixed(picture, water, np.maximum(depths > 0, rivers)).reshape(*heights.shape, 3)
+
+
+def seed_overview(land: Landscape, region: Region, side: int, colours: Colours) -> Array:
+    """Of a landscape that has not been solved. Its drainage and its water are coarse, so that it is quick."""
+    field = Field(land, Resolution(), Edits())
+    if land.drainage.acts:
+        field = field.with_drained(next(step.ground for step in solve_steps(land, [_COARSE_DRAINAGE]) if step.ground))
+        if land.rivers.automatic:
+            field = with_network(field, find_network(field, usual_region(land), _COARSE_SEARCH, False))
+    return overview(field, region, side, colours)
+
+
+def erosion_overviews(field: Field, region: Region, options: ErosionOptions, side: int) -> tuple[Array, Array]:
+    """The bare form of a region before and after an erosion, which is worked out no finer than the pictures."""
+    pixel = (region[2] - region[0]) / side
+    coarse = options.replace(resolution=min(max(options.resolution, pixel), 1000))
+    erosion = region_erosion(field, np.array(region[:2]), np.array(region[2:]), coarse)
+    for _ in erosion.run():
+        pass
+    return _relief(field, region, side), _relief(field.with_edits(erosion.edits), region, side)
+
+
+def _relief(field: Field, region: Region, side: int) -> Array:
+    xs, ys = np.linspace(region[0], region[2], side), np.linspace(region[1], region[3], side)
+    northward, eastward = np.gradient(field.heights(xs, ys[:, None]), xs[1] - xs[0])
+    normals = np.dstack([-eastward, -northward, np.ones((side, side))])
+    return 0.25 * _shading(normals / np.linalg.norm(normals, axis=2, keepdims=True))[..., None].repeat(3, axis=2)
+
+
+def _shading(normals: Array) -> Array:
+    """A little over 1 on level ground. It is squared, so that gentle slopes show too."""
+    return 0.22 + 2.6 * np.maximum(normals @ _LIGHT, 0) ** 2
+
+
+def _mixed(under: Array, over: Array, share: Array) -> Array:
+    return under + (over - under) * share[:, None]
+
+
+def _river_cover(field: Field, corner: tuple[float, float], pixel: float, shape: tuple[int, ...]) -> Array:
+    """Most rivers are narrower than a pixel, so they are drawn as lines."""
+    cover = np.zeros(shape)
+    for river in rivers_of(field):
+        line = (river.points[:, :2] - corner) / pixel
+        along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+        steps = np.linspace(0, along[-1], math.ceil(along[-1] * 1.5) + 1)
+        columns, rows = (np.floor(np.interp(steps, along, line[:, axis])).astype(np.int64) for axis in (0, 1))
+        strengths = np.clip(np.interp(steps, along, river.width) / pixel, _THINNEST_RIVER, 1)
+        is_inside = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
+        np.maximum.at(cover, (rows[is_inside], columns[is_inside]), strengths[is_inside])
+    return cover

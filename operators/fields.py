@@ -1,0 +1,45 @@
+"""Fields that panels and dialogs both draw."""
+
+from typing import Any
+
+from ..scene.properties.generate import is_off, off_of
+from .values import OWNER
+
+
+def draw_property(layout: Any, owner: Any, name: str) -> None:
+    """A setting that can be off has a tick box, and shows a word in place of the number that stands for that."""
+    if (off := off_of(owner, name)) is None:
+        layout.prop(owner, name)
+        return
+    rna = owner.bl_rna.properties[name]
+    row = labelled(layout, rna.name)
+    if is_off(owner, name):
+        draw_setter(row, owner, name, off.start, rna.description, text="", icon="CHECKBOX_DEHLT", emboss=False)
+        row.label(text=f" {off.word}")
+    else:
+        draw_setter(row, owner, name, off.value, f"Set to {off.word}", text="", icon="CHECKBOX_HLT", emboss=False)
+        row.prop(owner, name, text="")
+
+
+def labelled(layout: Any, label: str, share: float = 0.4) -> Any:
+    """The right-hand part of a row that lines up with Blender's own fields."""
+    split = layout.split(factor=share, align=True)
+    split.use_property_split = False
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=f"{label} ")
+    return split.row(align=True)
+
+
+def draw_setter(layout: Any, owner: Any, name: str, value: float, tip: str, **look: Any) -> None:
+    """A button that gives a property a value."""
+    layout.context_pointer_set(OWNER, owner)
+    button = layout.operator("karst.set_value", **look)
+    button.name, button.value, button.tip = name, str(value), tip
+
+
+def greyed(layout: Any, is_idle: bool) -> Any:
+    """A place for what does nothing just now. It stays there, so that the rest does not move."""
+    column = layout.column(align=True)
+    column.enabled = not is_idle
+    return column

@@ -1,0 +1,130 @@
+"""The dialogs that start a level and change its preset, and the row of seeds."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+
+from ..core.settings.presets import NOISE_PRESETS, PRESETS, SUMMARIES
+from ..core.settings.shaped_presets import SHAPED_PRESETS
+from ..core.settings.sizing import LEVEL_SIZE
+from ..scene.api.new_level import new_level
+from ..scene.common.viewports import open_sidebar
+from ..scene.properties.active import required_object, select_only
+from ..scene.properties.generate import property_of
+from ..scene.properties.level import level_bounds
+from .base import Operator, TerrainOperator
+from .pictures import picture_button, pictures
+from .terrain import change_preset
+
+SEEDS_SHOWN = 4
+_FIRST_SIZE = 2000.0
+_first_seeds: dict[int, tuple[int, int]] = {}  # by session_uid: the first seed shown, and the seed at the time
+
+
+def preset_picture(preset: str) -> int:
+    return pictures.of_file(f"presets/{preset}.jpg")
+
+
+def _preset_property() -> Any:
+    items = [(name, name.title(), SUMMARIES[name]) for name in PRESETS]
+    return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="valley")
+
+
+def _size_property() -> Any:
+    return property_of(_FIRST_SIZE, LEVEL_SIZE, step=50_000, precision=0)
+
+
+def _draw_choices(operator: Any, context: Any, *more: str) -> None:
+    layout = operator.layout
+    if context.region and context.region.type == "HUD":  # Adjust Last Operation is too small for pictures
+        layout.prop(operator, "preset")
+    else:
+        _draw_gallery(layout, operator, "Places with valleys, water and plants", SHAPED_PRESETS, 3, 8)
+        _draw_gallery(layout, operator, "Bare ground without end", NOISE_PRESETS, 6, 4)
+        layout.label(text=f"{operator.preset.title()}: {SUMMARIES[operator.preset]}.")
+        layout.separator(type="LINE")
+    column = layout.column()
+    column.use_property_split = True
+    for name in "size", *more:
+        column.prop(operator, name)
+
+
+def _draw_gallery(layout: Any, operator: Any, title: str, presets: Any, columns: int, height: float) -> None:
+    heading = layout.row()
+    heading.active = False
+    heading.label(text=title)
+    grid = layout.grid_flow(row_major=True, columns=columns, even_columns=True)
+    for name in presets:
+        picture_button(grid, preset_picture(name), height, name.title()).prop_enum(operator, "preset", name, text="")
+
+
+class KARST_OT_new_level(Operator):
+    """Start a level from a picture: ground to sculpt, with its water, plants and sky"""
+
+    bl_idname = "karst.new_level"
+    bl_label = "Karst Terrain"
+    preset: _preset_property()
+    size: _size_property()
+    sky: BoolProperty(name="Add Sun and Sky", description="Light the scene, so that it can be rendered", default=True)
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, width=520, confirm_text="Add")
+
+    def draw(self, context: Any) -> None:
+        _draw_choices(self, context, "sky")
+
+    def run(self, context: Any) -> None:
+        select_only(context, new_level(context.scene, self.preset, self.size, self.sky))
+        if context.area and context.area.type == "VIEW_3D" and not bpy.app.background:
+            open_sidebar(context.area, "Karst")
+
+
+class KARST_OT_choose_preset(TerrainOperator):
+    """Choose another landscape, or another size. The seed, all edits, and your own landforms and rules are kept"""
+
+    bl_idname = "karst.choose_preset"
+    bl_label = "Change Landscape"
+    bl_options = {"UNDO"}
+    preset: _preset_property()
+    size: _size_property()
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        obj = required_object(context)
+        self.size = 2 * level_bounds(obj)[2]
+        if obj.karst.preset in PRESETS:
+            self.preset = obj.karst.preset
+        return context.window_manager.invoke_props_dialog(self, width=520, confirm_text="Change")
+
+    def draw(self, context: Any) -> None:
+        _draw_choices(self, context)
+
+    def run(self, context: Any) -> None:
+        change_preset(context, self.preset, self.size)
+
+
+def shown_seeds(obj: Any) -> range:
+    """They stay put while one of them is chosen, and follow a seed that is typed in."""
+    seed = obj.karst.landscape.seed
+    first, seed_then = _first_seeds.get(obj.session_uid, (0, 0))
+    if seed != seed_then and not first <= seed < first + SEEDS_SHOWN:
+        first = seed - seed % SEEDS_SHOWN
+    _first_seeds[obj.session_uid] = first, seed
+    return range(first, first + SEEDS_SHOWN)
+
+
+class KARST_OT_browse_seeds(TerrainOperator):
+    """Show other seeds. The terrain changes only when you click one"""
+
+    bl_idname = "karst.browse_seeds"
+    bl_label = "Other Seeds"
+    bl_options = {"INTERNAL"}
+    pages: IntProperty(name="Pages", description="How many rows of seeds to go on by", default=1)
+
+    def run(self, context: Any) -> None:
+        obj = required_object(context)
+        first = min(max(shown_seeds(obj).start + self.pages * SEEDS_SHOWN, -(2**31)), 2**31 - SEEDS_SHOWN)
+        _first_seeds[obj.session_uid] = first, obj.karst.landscape.seed
+
+
+CLASSES = KARST_OT_new_level, KARST_OT_choose_preset, KARST_OT_browse_seeds

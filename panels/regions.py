@@ -1,0 +1,121 @@
+"""Outlines on the ground: the level's bounds, and the region of whatever has its panel open."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..core.base.errors import KarstError
+from ..operators.erosion_setup import square_around_cursor
+from ..scene.common.viewports import redraw_viewports
+from ..scene.properties.active import active_object
+from ..scene.properties.level import Bounds, level_bounds
+from ..scene.runtime import registry
+from ..scene.runtime.warm_up import warm_up
+from .base import Panel
+
+
+class Outline(NamedTuple):
+    label: str
+    colour: tuple[float, float, float]
+    bounds: Callable[[Any], Bounds | None]
+
+
+def _around(x: float, y: float, width: float, length: float) -> Bounds:
+    return x - width / 2, y - length / 2, x + width / 2, y + length / 2
+
+
+def _square(settings: Any) -> Bounds:
+    return _around(settings.center_x, settings.center_y, settings.size, settings.size)
+
+
+def _heightmap(obj: Any) -> Bounds | None:
+    placement = obj.karst.landscape.placement
+    return _around(0, 0, placement.size_x, placement.size_y) if obj.karst.elevation else None
+
+
+def _photo(obj: Any) -> Bounds | None:
+    photo = obj.karst.photo
+    return _around(*photo.center, *photo.size) if photo.image else None
+
+
+def _water(obj: Any) -> Bounds | None:
+    network = registry.live_terrain_of(obj).state.stored.waters.network
+    return network and network.region
+
+
+LEVEL = "level"
+OUTLINES = {
+    LEVEL: Outline("", (1.0, 1.0, 1.0), level_bounds),
+    "drainage": Outline("Drained", (0.3, 0.9, 0.9), lambda obj: _square(obj.karst.landscape.drainage)),
+    "caves": Outline("Caves", (0.85, 0.45, 1.0), lambda obj: _square(obj.karst.landscape.caves)),
+    "erosion": Outline("To erode", (1.0, 0.4, 0.15), lambda obj: square_around_cursor(bpy.context, obj)),
+    "heightmap": Outline("Heightmap", (0.6, 1.0, 0.4), _heightmap),
+    "photo": Outline("Photo", (1.0, 0.6, 0.7), _photo),
+    "water": Outline("Searched for water", (0.3, 0.55, 1.0), _water),
+}
+_open: dict[int, set[str]] = {}  # by area: what its sidebar showed open when it was last drawn
+_handlers: list[Any] = []
+
+
+def begin_sidebar(area: Any) -> None:
+    address = area.as_pointer()
+    before, _open[address] = _open.get(address), set()
+    bpy.app.timers.register(functools.partial(_follow_sidebar, address, before))
+
+
+def _follow_sidebar(address: int, before: set[str] | None) -> None:
+    """Opening or closing a panel redraws only the sidebar."""
+    if _open.get(address) != before:
+        redraw_viewports()
+
+
+def note_open(name: str) -> None:
+    """Call this while a panel is drawn."""
+    _open.setdefault(bpy.context.area.as_pointer(), set()).add(name)
+
+
+def open_in(area: Any) -> set[str]:
+    sidebar = next(region for region in area.regions if region.type == "UI")
+    is_on_tab = area.spaces.active.show_region_ui and sidebar.active_panel_category == Panel.bl_category
+    return _open.get(area.as_pointer(), set()) if is_on_tab else set()
+
+
+def overlaid_terrain(context: Any) -> Any:
+    """The active terrain, if it has ground and the view shows overlays."""
+    if not (registry.running and context.space_data.overlay.show_overlays):
+        return None
+    obj = active_object(context)
+    live = obj and obj.visible_get() and registry.running.get(obj.session_uid)
+    return obj if live and not live.problem and warm_up.can_show(obj) else None
+
+
+def _draw(as_labels: bool) -> None:
+    context = bpy.context
+    if (obj := overlaid_terrain(context)) is None:
+        return
+    names = open_in(context.area) | ({LEVEL} if obj.karst_overlays.bounds else set())
+    for name in sorted(names & OUTLINES.keys()):
+        from .outlines import draped, draw_label, draw_outline
+
+        label, colour, bounds_of = OUTLINES[name]
+        with contextlib.suppress(KarstError):  # the Terrain panel says why there is no ground
+            if bounds := bounds_of(obj):
+                points = draped(name, registry.live_terrain_of(obj).state.stored, tuple(bounds))
+                if as_labels:
+                    draw_label(context, obj, points, label, colour)
+                else:
+                    draw_outline(obj, points, colour, hidden_alpha=0.1 if name == LEVEL else 0.6)
+
+
+def register() -> None:
+    for as_labels, stage in (False, "POST_VIEW"), (True, "POST_PIXEL"):
+        _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (as_labels,), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    _open.clear()

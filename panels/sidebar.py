@@ -1,0 +1,84 @@
+"""All the panels, in the order of the work, with their menus, lists and overlays."""
+
+from . import (
+    biomes,
+    brushes,
+    cave_overlay,
+    caves,
+    erosion,
+    export,
+    imports,
+    landforms,
+    landscape,
+    layers,
+    level_map,
+    limits,
+    materials,
+    overlays,
+    performance,
+    regions,
+    road_marks,
+    rock,
+    scatter,
+    shapes,
+    sky,
+    statistics,
+    terrain,
+    water,
+)
+
+PANELS = (
+    terrain.KARST_PT_terrain,
+    overlays.KARST_PT_overlays,
+    caves.KARST_PT_cave_view,
+    landscape.KARST_PT_landscape,
+    landforms.KARST_PT_landforms,
+    landforms.KARST_PT_drainage,
+    rock.KARST_PT_rock,
+    caves.KARST_PT_caves,
+    imports.KARST_PT_heightmap,
+    landscape.KARST_PT_noise,
+    water.KARST_PT_water,
+    brushes.KARST_PT_sculpt,
+    erosion.KARST_PT_erosion,
+    shapes.KARST_PT_shapes,
+    scatter.KARST_PT_scatter,
+    materials.KARST_PT_materials,
+    biomes.KARST_PT_biomes,
+    materials.KARST_PT_blending,
+    imports.KARST_PT_masks,
+    materials.KARST_PT_custom_material,
+    sky.KARST_PT_sky,
+    export.KARST_PT_export,
+    performance.KARST_PT_performance,
+    statistics.KARST_PT_statistics,
+)
+CLASSES = (
+    terrain.KARST_PT_message,
+    landscape.KARST_MT_presets,
+    imports.KARST_MT_images,
+    landforms.KARST_MT_add_landform,
+    landforms.KARST_UL_landforms,
+    biomes.KARST_UL_rules,
+    limits.KARST_MT_add_limit,
+    shapes.KARST_MT_add_shape,
+    shapes.KARST_MT_shape_mode,
+    shapes.KARST_UL_shapes,
+    *scatter.CLASSES,
+    *layers.CLASSES,
+    *level_map.CLASSES,
+    *PANELS,
+)
+# These have properties or draw handlers of their own.
+_PARTS = landforms, biomes, statistics, overlays, regions, road_marks, export, cave_overlay
+
+
+def register() -> None:
+    for part in _PARTS:
+        part.register()
+
+
+def unregister() -> None:
+    for part in reversed(_PARTS):
+        part.unregister()
+    level_map.release_texture()

@@ -1,0 +1,63 @@
+"""A terrain that is ready to work on: framed, lit and planted. This needs no kernel, so it never waits."""
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Euler, Vector
+
+from ...core.settings.landscape import Landscape
+from ...core.settings.shaped_presets import SHAPED_PRESETS
+from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, look_at, show_sky
+from ..properties.level import level_bounds
+from .creation import new_terrain
+from .sky import light_scene
+
+_HEADING, _PITCH = math.radians(20), math.radians(32)
+_VIEW_DISTANCE = 1.45  # of the level's width: its corners then just fit Blender's usual viewport
+_CAMERA_LENS, _CAMERA_DISTANCE, _CAMERA_PITCH = 24, 0.7, math.radians(17)
+_FACTORY_CAMERA = Vector((7.3589, -6.9258, 4.9583))
+
+
+def new_level(scene: Any, preset: str, size: float, with_sky: bool) -> Any:
+    obj = new_terrain(preset, 0, size)
+    obj.karst.sharp_crests = "always"
+    obj.karst_export.engine = "generic"
+    show_level(obj)
+    land = Landscape.preset(preset, 0, size)
+    lowland = 0.0 if preset in SHAPED_PRESETS else max(land.base_height, land.sea_level if land.water else -math.inf)
+    middle = 0.0 if preset in SHAPED_PRESETS else land.base_height + land.relief / 3
+    obj.karst.view_distance = max(obj.karst.view_distance, 3 * size)
+    if with_sky:
+        light_scene(scene, lowland)
+        show_sky(True)
+    _place_camera(scene, Vector((0, 0, middle + size / 20)), size)
+    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+    frame_level(obj, middle)
+    return obj
+
+
+def show_level(obj: Any) -> None:
+    obj.karst_overlays.bounds = obj.karst_overlays.map = True
+
+
+def frame_level(obj: Any, height: float) -> None:
+    west, south, east, north = level_bounds(obj)
+    size = max(east - west, north - south)
+    # The near edge looks larger than the far one, so the view aims a little short of the middle.
+    short = Vector((math.sin(_HEADING), -math.cos(_HEADING), 0)) * size / 8
+    target = obj.matrix_world @ (short + Vector((0, 0, height)))
+    look_at(target, _VIEW_DISTANCE * size * max(obj.matrix_world.to_scale()), _HEADING, _PITCH)
+
+
+def _place_camera(scene: Any, target: Vector, size: float) -> None:
+    """So that a first render shows the level. A camera that the user has placed stays."""
+    if scene.camera is None:
+        scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+        scene.collection.objects.link(scene.camera)
+    elif scene.camera.type != "CAMERA" or (scene.camera.location - _FACTORY_CAMERA).length > 0.01:
+        return
+    turn = Euler((math.pi / 2 - _CAMERA_PITCH, 0, _HEADING))
+    scene.camera.rotation_euler = turn
+    scene.camera.location = target + turn.to_matrix() @ Vector((0, 0, _CAMERA_DISTANCE * size))
+    scene.camera.data.lens = _CAMERA_LENS

@@ -1,0 +1,76 @@
+"""Pads and chambers, with the meshes that shape them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Vector, noise
+
+from ...core.base.errors import KarstError
+from ...core.settings.shapes import PAD_APRON
+from ..display.homes import own_collections
+from ..runtime.live_terrain import LiveTerrain
+from ..storage.world_records import check_editable
+from .drawing import usual_layer
+from .shapes import add_shape
+
+_HEIGHT = 0.4  # of a chamber, against its width
+_ROOF = 4.0  # metres of rock that are left over a chamber
+_STEP = 0.5  # metres, in looking for a passage
+_DEEPEST = 400.0
+
+
+def place_pad(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
+    mesh = bmesh.new()
+    bmesh.ops.create_grid(mesh, x_segments=1, y_segments=1, size=size / 2)
+    layer = usual_layer(live.state.object, "road")
+    return _add(live, "Pad", mesh, place, side="base", apron=PAD_APRON, margin=max(size / 3, 8), layer=layer)
+
+
+def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
+    """Its floor is that of the passage at the place or under it, if there is one."""
+    floor = _floor_under(live, place, size)
+    mesh = bmesh.new()
+    bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=1)
+    for vertex in mesh.verts:
+        lumps = noise.fractal(vertex.co * 1.3 + Vector(place) / 7, 0.9, 2, 3)
+        x, y, z = vertex.co * (1 + 0.16 * lumps)
+        vertex.co = x * size / 2, y * size / 2, max(z + 0.25, 0) / 1.25 * size * _HEIGHT
+    return _add(live, "Chamber", mesh, (*place[:2], floor), mode="subtract", blend=2)
+
+
+def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> float:
+    field = live.current_field()
+    x, y, z = place
+    top = field.heights(np.array([x]), np.array([y])).item()
+    if z < top - _ROOF:
+        return z  # the click was in a cave
+    # A click from above need not be exactly over the passage.
+    across = np.linspace(-size / 3, size / 3, 7)
+    xs, ys, zs = np.meshgrid(x + across, y + across, top - np.arange(0, _DEEPEST, _STEP), indexing="ij")
+    is_air = field.sample(np.stack([xs, ys, zs], axis=-1).reshape(-1, 3)).reshape(xs.shape) > 0
+    is_covered = zs < field.heights(xs[..., 0], ys[..., 0])[..., None] - _ROOF
+    passage = zs[is_air & is_covered]
+    if not len(passage):
+        return top - _ROOF - 1.2 * size * _HEIGHT
+    levels = np.unique(passage)[::-1]
+    gaps = np.flatnonzero(np.diff(levels) < -2 * _STEP)
+    return float(levels[gaps[0] if len(gaps) else -1])  # the foot of the highest storey
+
+
+def _add(live: LiveTerrain, name: str, mesh: Any, place: Sequence[float], **options: Any) -> Any:
+    """The list's new entry. Nothing is added if it is refused."""
+    terrain = live.state.object
+    check_editable(terrain)
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    mesh.to_mesh(obj.data)
+    mesh.free()
+    obj.parent, obj.location, obj.show_in_front = terrain, place, True
+    next(iter(own_collections(terrain)), bpy.context.scene.collection).objects.link(obj)
+    try:
+        return add_shape(live, obj, wire=True, **options)
+    except KarstError:
+        bpy.data.batch_remove([obj, obj.data])
+        raise

@@ -1,0 +1,31 @@
+"""The level: the part of an endless terrain that its user is making."""
+
+from typing import Any
+
+from ...core.settings.sizing import USUAL_SIZE
+
+Bounds = tuple[float, float, float, float]  # west, south, east and north, in the terrain's own metres
+
+
+def has_level(obj: Any) -> bool:
+    """A terrain that a script has added without a size has none."""
+    return bool(obj.karst.is_property_set("level_size"))
+
+
+def level_bounds(obj: Any) -> Bounds:
+    width, length = obj.karst.level_size if has_level(obj) else (USUAL_SIZE, USUAL_SIZE)
+    return -width / 2, -length / 2, width / 2, length / 2
+
+
+def length_text(metres: float) -> str:
+    return f"{metres / 1000:.3g} km" if metres >= 1000 else f"{metres:.0f} m"
+
+
+def set_level(obj: Any, width: float, length: float) -> None:
+    """The region to bake follows the level, unless the user has chosen another."""
+    export = obj.karst_export
+    is_default = not (export.is_property_set("low") or export.is_property_set("high"))
+    follows = is_default or (*export.low, *export.high) == level_bounds(obj)
+    obj.karst.level_size = width, length
+    if follows:
+        export.low, export.high = level_bounds(obj)[:2], level_bounds(obj)[2:]
