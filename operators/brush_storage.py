@@ -20,7 +20,8 @@ _SMOOTH = {"volume": {name: getattr(Brush(), name) for name in ("rock", "flat_fl
 
 
 def _values(group: Any) -> dict[str, Any]:
-    values = {each.identifier: getattr(group, each.identifier) for each in group.bl_rna.properties if each.is_runtime}
+    stored = (each.identifier for each in group.bl_rna.properties if each.is_runtime and not each.is_skip_save)
+    values = {name: getattr(group, name) for name in stored}
     return {
         name: _values(value) if isinstance(value, bpy.types.PropertyGroup) else value for name, value in values.items()
     }

@@ -4,12 +4,14 @@ They live on the window manager, so that undoing a stroke does not undo a change
 `brush_storage` keeps them with the file.
 """
 
+import random
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..core.base.errors import KarstError
+from ..core.heightmaps.stamp_library import STAMPS
 from ..core.settings.brush import KINDS as BRUSH_KINDS
 from ..core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, SCATTER_KIND, VOLUME_KINDS, Brush
 from ..core.settings.scatter import MOST_DENSITY
@@ -25,6 +27,13 @@ if TYPE_CHECKING:
 
 FAMILIES = "volume", "surface", "paint", SCATTER_KIND
 INVERSES = {"dig": "build", "build": "dig", "raise": "lower", "lower": "raise", "paint": "erase", "erase": "paint"}
+SMOOTHERS = {"volume": "smooth", "surface": "soften"}  # what Shift makes of each family
+BUILDING_KINDS = "raise", "lower"  # these can go on while they are held
+PLACED_KINDS = "ramp", "stamp"  # these are placed, not dragged out: each move replaces the last
+STAMP_SHAPES = [
+    *((name, stamp.label, stamp.tip) for name, stamp in STAMPS.items()),
+    ("image", "Image", "A height image of your own"),
+]
 _PIXELS_TO_DOUBLE = 150
 _OWN = "radius", "strength"  # each tool has its own, and shares the rest with its family
 # The settings that each family starts with, and the greatest radius that its slider reaches.
@@ -94,6 +103,28 @@ _TOOL_GROUPS = {family: _tool_group(family) for family in FAMILIES}
 _Tools = _group("KarstTools", {kind: PointerProperty(type=_TOOL_GROUPS[family_of(kind)]) for kind in BRUSH_KINDS})
 
 
+def _full_stamp_height(shared: Any) -> float:
+    """At full strength. A generated stamp has its natural height at the strength that the tool starts with."""
+    stamp = STAMPS.get(shared.stamp_shape)
+    proportion = stamp.proportion / _STARTS["surface"][0].strength if stamp else 0.5
+    return proportion * shared.tools.stamp.radius * shared.stamp_stretch
+
+
+def _stamp_height(shared: Any) -> float:
+    return _full_stamp_height(shared) * shared.tools.stamp.strength
+
+
+def _set_stamp_height(shared: Any, height: float) -> None:
+    if shared.tools.stamp.strength == 0:
+        shared.tools.stamp.property_unset("strength")
+    shared.stamp_stretch *= height / _stamp_height(shared)
+
+
+def _stamp_the_image(shared: Any, _context: Any) -> None:
+    if shared.stamp:
+        shared.stamp_shape = "image"
+
+
 class KarstBrushes(bpy.types.PropertyGroup):
     volume: PointerProperty(type=_Volume)
     surface: PointerProperty(type=_Surface)
@@ -116,20 +147,34 @@ class KarstBrushes(bpy.types.PropertyGroup):
         default=True,
     )
     pressure: BoolProperty(name="Pressure", description="Let a pen's pressure scale the strength", default=True)
+    steady: BoolProperty(
+        name="Steady", description="Pull the brush along on a line behind the mouse, for smooth curves"
+    )
+    steady_length: IntProperty(
+        name="Length",
+        description="How far the brush trails behind the mouse",
+        default=50,
+        min=5,
+        max=300,
+        subtype="PIXEL",
+    )
+    build_up: BoolProperty(
+        name="Build Up", description="Go on raising or lowering while the brush is held still", default=True
+    )
     build_with_layer: BoolProperty(
         name="With Layer", description="Make what is built of the chosen layer, not of the biomes"
     )
     erase_all: BoolProperty(name="All Layers", description="Erase every layer, not just the chosen one", default=True)
     fixed_height: BoolProperty(
-        name="Fixed", description="Level to this height, not to where the stroke starts. Ctrl-click picks it"
+        name="Fixed Height", description="Level to this height, not to where the stroke starts. Ctrl-click picks it"
     )
     height: FloatProperty(name="Height", description="The height to level to", unit="LENGTH")
     plane: EnumProperty(
         name="Plane",
         description="What to flatten to",
         items=[
-            ("surface", "Surface", "The ground's plane where the stroke starts"),
-            ("level", "Level", "A horizontal plane"),
+            ("surface", "Any Tilt", "The ground's plane where the stroke starts"),
+            ("level", "Horizontal", "A horizontal plane"),
         ],
     )
     stamp: StringProperty(
@@ -137,7 +182,26 @@ class KarstBrushes(bpy.types.PropertyGroup):
         description="The height image to stamp",
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        update=_stamp_the_image,
     )
+    # After `stamp`, so that a file's own choice is loaded after the one that its path makes.
+    stamp_shape: EnumProperty(name="Stamp", description="What a click adds to the land", items=STAMP_SHAPES)
+    stamp_stretch: FloatProperty(
+        name="Stretch", description="The stamp's height, against its natural height", default=1, min=1e-6
+    )
+    stamp_height: FloatProperty(
+        name="Height",
+        description="How high the stamp is, or how deep. It keeps its proportions when the radius changes",
+        min=0.01,
+        max=12_000,
+        step=100,
+        precision=1,
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+        get=_stamp_height,
+        set=_set_stamp_height,
+    )
+    random_turn: BoolProperty(name="Random Turn", description="Turn each stamp by chance, so that no two look alike")
 
 
 def brush_settings(context: Any, kind: str) -> Any:
@@ -149,14 +213,34 @@ def tool_settings(context: Any, kind: str) -> Any:
     return getattr(context.window_manager.karst.tools, kind)
 
 
+def uses_layer(shared: Any, kind: str) -> bool:
+    return {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind, False)
+
+
 def brush_for(context: Any, tool: str, kind: str) -> Brush:
     """The brush that acts as `kind` while `tool` is in hand, as Ctrl and Shift make it."""
     shared, material = context.window_manager.karst, -1
-    if {"paint": True, "build": shared.build_with_layer, "erase": not shared.erase_all}.get(kind):
+    if uses_layer(shared, kind):
         material = active_layer(required_object(context)).number
     own = {name: getattr(tool_settings(context, tool), name) for name in _OWN}
     brush = generate.read_settings(Brush, brush_settings(context, tool), kind=kind, material=material, **own)
     return brush.replace(height=shared.height) if kind == "level" and shared.fixed_height else brush
+
+
+def stamp_brush(context: Any, inverted: bool) -> Brush:
+    from ..core.heightmaps.brush_image import as_stamp
+    from ..core.heightmaps.generated_stamps import generated_stamp
+
+    shared = context.window_manager.karst
+    if shared.stamp_shape != "image":
+        image = generated_stamp(shared.stamp_shape)
+    elif shared.stamp:
+        image = as_stamp(bpy.path.abspath(shared.stamp))
+    else:
+        raise KarstError("The stamp has no height image yet; choose a file in the header, or another picture.")
+    brush = brush_for(context, "stamp", "stamp")
+    angle = random.uniform(0, 360) if shared.random_turn else brush.angle
+    return brush.replace(image=-image if inverted else image, height=_full_stamp_height(shared), angle=angle)
 
 
 def scatter_brush(context: Any, field: "Field", mode: str) -> Brush:
@@ -259,7 +343,8 @@ class KARST_OT_choose_layer(TerrainOperator):
             palette.active = self.index
             context.window_manager.karst.build_with_layer = True
             self.report({"INFO"}, f"Layer: {palette.layers[self.index].name}")
-            context.area.tag_redraw()
+            if context.area:
+                context.area.tag_redraw()
 
 
 CLASSES = (

@@ -1,4 +1,4 @@
-"""The brush ring, lying on the ground."""
+"""The brush ring, lying on the ground, and the line that a steadied stroke pulls it by."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ from .base import active_stream
 from .brushes import KARST_OT_adjust_brush, brush_settings, family_of, tool_settings
 from .lines import draw_segments
 from .picking import Picker, PickHit
+from .stroke import KARST_OT_stroke
 
 _COLOURS = {
     "volume": (1.0, 0.45, 0.3),
@@ -23,10 +24,22 @@ _COLOURS = {
 _TURNS = np.linspace(0, 2 * np.pi, 65)
 
 
-def _ring(field: Field, spot: PickHit, radius: float, square: bool, draped: bool) -> Array:
+def _outline(context: Any, kind: str) -> Array:
+    """(2, n): the x and y of a ring of radius 1."""
+    shared, brush = context.window_manager.karst, brush_settings(context, kind)
+    circle = np.array([np.cos(_TURNS), np.sin(_TURNS)])
+    square = circle / np.abs(circle).max(axis=0)
+    if kind != "stamp":
+        return square if brush.tip == "box" else circle
+    if shared.stamp_shape != "image" or shared.random_turn:
+        return circle
+    cos, sin = np.cos(np.radians(brush.angle)), np.sin(np.radians(brush.angle))
+    return np.array([[cos, -sin], [sin, cos]]) @ square
+
+
+def _ring(field: Field, spot: PickHit, outline: Array, draped: bool) -> Array:
     centre = spot.position
-    x, y = np.cos(_TURNS), np.sin(_TURNS)
-    x, y = np.array([x, y]) * radius / (np.maximum(np.abs(x), np.abs(y)) if square else 1)
+    x, y = outline
     if draped:
         return np.column_stack([centre[0] + x, centre[1] + y, field.heights(centre[0] + x, centre[1] + y)])
     normal = np.array(field.cut.axes[2]) if field.cut and spot.is_on_section else field.gradient(centre[None])[0]
@@ -41,17 +54,34 @@ def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:
     draw_segments([(x, y, 0) for x, y in ends], colour, width)
 
 
-def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
+def draw_cursor(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     """`mouse` and the drawing are in window coordinates."""
     corner = np.array([context.region.x, context.region.y])
+    drag = KARST_OT_stroke.under_way
+    pixel = np.array(drag.leash.brush) if drag else (KARST_OT_adjust_brush.pinned or mouse) - corner
+    gpu.state.blend_set("ALPHA")
+    if drag and drag.leash.length:
+        _draw_outlined(np.array([pixel + corner, mouse]), kind, 1)
+    _draw_rings(context, kind, pixel, corner)
+    gpu.state.blend_set("NONE")
+
+
+def _draw_outlined(pixels: Array, kind: str, alpha: float) -> None:
+    _draw_line(pixels, (0, 0, 0, alpha / 2), 4)
+    _draw_line(pixels, (*_COLOURS[family_of(kind)], alpha), 2)
+
+
+def _draw_rings(context: Any, kind: str, pixel: Array, corner: Array) -> None:
     settings = tool_settings(context, kind)
-    is_square = brush_settings(context, kind).tip == "box" or kind == "stamp"
+    drag = KARST_OT_stroke.under_way
     try:
         state = active_stream(context).state
         aim = Picker(context, state.object)
         field = aim.shown(state.field)
-        pixel = (KARST_OT_adjust_brush.pinned or mouse) - corner
-        spot = aim.spot(state.field, pixel, settings.radius if kind == "dig" else 0)
+        if drag and family_of(kind) == "surface":
+            spot = drag.spot  # a hill that grows under the mouse hides the place where it is being raised
+        else:
+            spot = aim.spot(state.field, pixel, settings.radius if kind == "dig" else 0)
     except KarstError:
         return  # the panel says why there is no ground
     if spot is None:
@@ -60,10 +90,6 @@ def draw_ring(context: Any, kind: str, mouse: tuple[int, int]) -> None:
     draped = (
         kind not in VOLUME_KINDS and not spot.is_on_section and (on_top or family_of(kind) in ("surface", "scatter"))
     )
-    gpu.state.blend_set("ALPHA")
+    outline = _outline(context, kind) * settings.radius
     for share, alpha in (1, 1), (settings.strength, 0.45):
-        ring = _ring(field, spot, settings.radius * share, is_square, draped)
-        pixels = aim.pixels(ring) + corner
-        _draw_line(pixels, (0, 0, 0, alpha / 2), 4)
-        _draw_line(pixels, (*_COLOURS[family_of(kind)], alpha), 2)
-    gpu.state.blend_set("NONE")
+        _draw_outlined(aim.pixels(_ring(field, spot, outline * share, draped)) + corner, kind, alpha)

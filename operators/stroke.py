@@ -8,9 +8,7 @@ from ..core.base.errors import KarstError
 from ..core.settings.brush import KINDS, SCATTER_KIND
 from .base import VIEW_EVENTS, DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
 from .brush_storage import store_brushes
-from .brushes import INVERSES, brush_for, family_of, scatter_brush
-
-_SMOOTHERS = {"volume": "smooth", "surface": "soften"}
+from .brushes import INVERSES, SMOOTHERS, brush_for, family_of, scatter_brush, stamp_brush
 
 
 def _draw_hints(header: Any, _context: Any) -> None:
@@ -39,6 +37,8 @@ class KARST_OT_stroke(DragOperator):
         options={"SKIP_SAVE"},
     )
 
+    under_way = None  # the Drag, for the cursor, which shows where the brush really is
+
     def run(self, _context: Any) -> None:
         raise KarstError("A stroke follows the mouse. In a script, use terrain.world.sculpt or terrain.world.paint.")
 
@@ -46,12 +46,14 @@ class KARST_OT_stroke(DragOperator):
         check_compiled()
         from .stroke_input import Drag
 
-        changed = {"invert": INVERSES.get(self.kind), "smooth": _SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
+        changed = {"invert": INVERSES.get(self.kind), "smooth": SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
         if self.kind == SCATTER_KIND:
             brush = scatter_brush(context, active_stream(context).state.field, self.mode)
+        elif self.kind == "stamp" and not changed:
+            brush = stamp_brush(context, self.mode == "invert")
         else:
             brush = brush_for(context, self.kind, changed or self.kind)
-        self._drag = Drag(context, active_stream(context), brush, self.mode == "invert")
+        self._drag = Drag(context, active_stream(context), brush, pixel_of(event))
         self._pressure = 1.0
         self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
         try:
@@ -59,9 +61,14 @@ class KARST_OT_stroke(DragOperator):
         except BaseException:
             self.cancel(context)
             raise
+        KARST_OT_stroke.under_way = self._drag
         context.workspace.status_text_set(_draw_hints)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        KARST_OT_stroke.under_way = None
+        super().cancel(context)
 
     def _move(self, context: Any, event: Any) -> None:
         if context.window_manager.karst.pressure and event.is_tablet:

@@ -4,44 +4,48 @@ import math
 import time
 from typing import Any
 
-import bpy
 import numpy as np
 
-from ..core.heightmaps.brush_image import as_stamp
 from ..core.sculpt.stroke import Stroke
 from ..core.settings.brush import Brush
 from ..scene.runtime.live_terrain import LiveTerrain
 from ..scene.storage.world_records import check_editable
+from .brushes import BUILDING_KINDS, PLACED_KINDS
 from .picking import Picker, PickHit
+from .stroke_pace import Leash, Pixel, Rest
 
 _MOST_RAYS = 24  # between two mouse events
-_STILL_PIXELS, _HOLD_SECONDS, _BORE_SECONDS = 3, 0.4, 0.15
+_HOLD_SECONDS = 0.25  # before a brush that is held still goes on
+_BORE_SECONDS = 0.15  # between the dabs of a held dig
+_DABS_A_SECOND = 3  # of a brush that builds up
 
 
 class Drag:
     """Rays are cast at the ground as it was when the drag began, so a brush never chases its own work."""
 
-    def __init__(self, context: Any, live: LiveTerrain, brush: Brush, inverted: bool) -> None:
+    def __init__(self, context: Any, live: LiveTerrain, brush: Brush, start: Pixel) -> None:
         self._stream, self._state = live, live.state
         check_editable(self._state.object)
         self._before = self._state.field
-        self._to_surface = context.window_manager.karst.plane == "surface"
-        if brush.kind == "stamp" and (path := context.window_manager.karst.stamp):
-            brush = brush.replace(image=as_stamp(bpy.path.abspath(path)) * (-1 if inverted else 1))
+        shared = context.window_manager.karst
+        self._to_surface = shared.plane == "surface"
+        self._builds_up = shared.build_up and brush.kind in BUILDING_KINDS
         brush.check(self._before.voxel_size)
         self._stroke = Stroke(brush)
         self._dig_radius = brush.radius if brush.kind == "dig" else 0.0
         self._first: PickHit | None = None
         self._last: tuple[Any, PickHit] | None = None
-        self._rested = (0, 0)
-        self._bore_at = math.inf
+        self._rest = Rest(_HOLD_SECONDS)
+        is_steadied = shared.steady and brush.kind not in PLACED_KINDS
+        self.leash = Leash(
+            start, shared.steady_length * (context.preferences.system.ui_scale or 1) if is_steadied else 0
+        )
 
-    def move(self, context: Any, pixel: tuple[int, int], pressure: float) -> None:
+    def move(self, context: Any, mouse: Pixel, pressure: float) -> None:
         aim = Picker(context, self._state.object)
         brush = self._stroke.brush
-        if self._bore_at == math.inf or math.dist(pixel, self._rested) > _STILL_PIXELS:
-            self._rested = pixel
-            self._bore_at = time.perf_counter() + _HOLD_SECONDS
+        self._rest.note(mouse, time.perf_counter())
+        pixel = self.leash.pull(mouse)
         if (spot := aim.spot(self._before, pixel, self._dig_radius)) is None:
             self.lift()
             return
@@ -50,25 +54,44 @@ class Drag:
             if brush.kind == "flatten" and self._to_surface:
                 normal = aim.shown(self._before).gradient(spot.position[None])[0]
                 self._stroke = Stroke(brush.replace(normal=tuple(normal)))
-        if brush.kind in ("ramp", "stamp"):
-            # These are placed, not dragged out: each move replaces the last.
+        if brush.kind in PLACED_KINDS:
             self._stroke = Stroke(brush)
             path = [self._first.position, spot.position] if brush.kind == "ramp" else [spot.position]
             self._state.unfinished = self._stroke.along(self._state.stored, np.array(path))
+            self._last = pixel, spot
         else:
             for each in self._between(aim, pixel, spot):
                 self._dab(*each, pressure)
         self._stream.tick()
 
     def hold(self, context: Any, pressure: float) -> None:
-        """A dig that is held still bores on along the view, unless it is on the section's plane."""
+        if self._builds_up:
+            self._build_up(pressure)
+        elif self._stroke.brush.kind == "dig":
+            self._bore(context, pressure)
+
+    def _build_up(self, pressure: float) -> None:
+        """One dab stands for all the time since the last, so a slow machine builds as fast as a quick one."""
+        seconds = self._rest.take(time.perf_counter())
+        if seconds and self._last:
+            self._stroke.lift()
+            self._dab(*self._last, pressure * seconds * _DABS_A_SECOND)
+            self._stream.tick()
+
+    def _bore(self, context: Any, pressure: float) -> None:
+        """On along the view, unless the dig is on the section's plane."""
         if self._last and self._last[1].is_on_section:
             return
-        if self._stroke.brush.kind == "dig" and time.perf_counter() >= self._bore_at:
-            self._bore_at = time.perf_counter() + _BORE_SECONDS
-            if spot := Picker(context, self._state.object).spot(self._state.field, self._rested):
-                self._dab(self._rested, spot, pressure)
-                self._stream.tick()
+        if not self._rest.take(time.perf_counter(), _BORE_SECONDS):
+            return
+        if spot := Picker(context, self._state.object).spot(self._state.field, self.leash.brush):
+            self._dab(self.leash.brush, spot, pressure)
+            self._stream.tick()
+
+    @property
+    def spot(self) -> PickHit | None:
+        """Where the brush last touched the ground."""
+        return self._last[1] if self._last else None
 
     def lift(self) -> None:
         self._stroke.lift()
@@ -88,7 +111,7 @@ class Drag:
     def abandon(self) -> None:
         self._state.unfinished = None
 
-    def _between(self, aim: Picker, pixel: tuple[int, int], spot: PickHit) -> list[tuple[Any, PickHit]]:
+    def _between(self, aim: Picker, pixel: Pixel, spot: PickHit) -> list[tuple[Any, PickHit]]:
         """A fast mouse skips pixels. Rays through those keep the path on the ground."""
         if self._last is None:
             return [(pixel, spot)]

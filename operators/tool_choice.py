@@ -84,6 +84,7 @@ TOOLS = {
     "scatter": Tool(
         "Scatter",
         "Plant the chosen rule. The number keys choose it, Ctrl clears, and Shift brings back what the rule gives",
+        "Plants the chosen rule",
     ),
     "draw_road": Tool("Draw Road", "Click or drag along the ground to lay a road. Enter finishes"),
     "route": Tool("Route", "Click two places, and Karst finds a road between them"),
@@ -130,4 +131,26 @@ class KARST_OT_use_tool(Operator):
         context.area.tag_redraw()
 
 
-CLASSES = (KARST_OT_use_tool,)
+def _tool_at_mouse(context: Any) -> str:
+    is_over_viewport = context.area and context.area.type == "VIEW_3D" and context.region_data
+    return (tool_in_hand(context) or "") if is_over_viewport and context.region.type == "WINDOW" else ""
+
+
+class KARST_OT_follow_mouse(bpy.types.Operator):
+    """Show the tool's keys in the status bar while the mouse is over the viewport"""
+
+    bl_idname = "karst.follow_mouse"
+    bl_label = "Show Karst's Keys"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        """Every move of the mouse asks, so it runs only when there is something new to show."""
+        return _tool_at_mouse(context) != context.window_manager.karst_tool_at_mouse
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        context.window_manager.karst_tool_at_mouse = _tool_at_mouse(context)
+        return {"PASS_THROUGH"}
+
+
+CLASSES = KARST_OT_use_tool, KARST_OT_follow_mouse

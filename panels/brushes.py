@@ -1,15 +1,21 @@
 """The Sculpt and Paint panel, and the buttons that take a tool in hand."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bl_ui.space_toolsystem_common import ToolSelectPanelHelper
 
+from ..core.settings.brush import PAINT_KINDS, SCATTER_KIND
 from ..operators.tool_choice import TOOLS, tool_in_hand
 from .base import Panel
+from .brush_settings import draw_in_sidebar
+from .tool_icons import button_icon
 
-_ICONS = Path(__file__).with_name("icons")
+# Each row of two is a pair that belongs together.
+_FAMILIES = {
+    "Rock: Caves, Overhangs": ("dig", "build", "smooth", "roughen", "flatten", "restore"),
+    "Land Height: Wide Areas": ("lower", "raise", "soften", "erode", "level", "ramp", "terrace", "stamp"),
+    "Paint and Plant": (*PAINT_KINDS, "pick", SCATTER_KIND),
+}
 
 
 def draw_tool_buttons(layout: Any, *names: str, columns: int = 2) -> None:
@@ -17,12 +23,21 @@ def draw_tool_buttons(layout: Any, *names: str, columns: int = 2) -> None:
     in_hand = tool_in_hand(bpy.context)
     grid = layout.grid_flow(row_major=True, columns=columns, even_columns=True, align=True)
     for name in names:
-        icon = ToolSelectPanelHelper._icon_value_from_icon_handle(str(_ICONS / name))
-        grid.operator("karst.use_tool", text=TOOLS[name].label, icon_value=icon, depress=name == in_hand).tool = name
+        look = {"text": TOOLS[name].label, "icon_value": button_icon(name), "depress": name == in_hand}
+        grid.operator("karst.use_tool", **look).tool = name
 
 
 class KARST_PT_sculpt(Panel):
     bl_label = "Sculpt and Paint"
 
     def show(self, layout: Any, obj: Any) -> None:
-        pass
+        column = layout.column(align=True)
+        for heading, names in _FAMILIES.items():
+            column.label(text=heading)
+            draw_tool_buttons(column, *names)
+        in_hand = tool_in_hand(bpy.context)
+        if in_hand and any(in_hand in names for names in _FAMILIES.values()):
+            column.label(text=TOOLS[in_hand].summary)
+            draw_in_sidebar(column, bpy.context, in_hand)
+        else:
+            column.label(text="Choose one, then drag")

@@ -1,44 +1,29 @@
-"""The toolbar tools for roads, tunnels, rivers and lakes."""
+"""The keys and settings of the tools for roads, tunnels, rivers and lakes."""
 
-from pathlib import Path
 from typing import Any
-
-import bpy
 
 from ..operators.drawing import OPTIONS
 
-_ICONS = Path(__file__).with_name("icons")
+GROUPS = ("draw_road", "route", "draw_tunnel"), ("add_lake", "draw_river", "remove_water")
+# The operator that a click starts, and what it draws.
+_ACTIONS = {
+    "draw_road": ("karst.draw_curve", "road"),
+    "route": ("karst.route", "road"),
+    "draw_tunnel": ("karst.draw_curve", "tunnel"),
+    "add_lake": ("karst.add_lake", ""),
+    "draw_river": ("karst.draw_curve", "river"),
+    "remove_water": ("karst.remove_water", ""),
+}
+NAMES = tuple(_ACTIONS)
 
 
-def _tool(name: str, tip: str, operator: str, mode: str = "") -> type:
-    def draw_settings(_context: Any, layout: Any, tool: Any) -> None:
-        for option in OPTIONS.get(mode, ()):
-            layout.prop(tool.operator_properties(operator), option)
-
+def keys(name: str) -> tuple[Any, ...]:
+    operator, mode = _ACTIONS[name]
     properties = [("mode", mode)] if operator == "karst.draw_curve" else []
-    members = {
-        "bl_space_type": "VIEW_3D",
-        "bl_context_mode": "OBJECT",
-        "bl_idname": f"karst.{name}",
-        "bl_label": name.replace("_", " ").title(),
-        "bl_description": tip,
-        "bl_icon": str(_ICONS / name),
-        "bl_cursor": "CROSSHAIR",
-        "bl_keymap": ((operator, {"type": "LEFTMOUSE", "value": "PRESS"}, {"properties": properties}),),
-        "draw_settings": draw_settings,
-    }
-    return type(f"KARST_TL_{name}", (bpy.types.WorkSpaceTool,), members)
+    return ((operator, {"type": "LEFTMOUSE", "value": "PRESS"}, {"properties": properties}),)
 
 
-GROUPS = [
-    [
-        _tool("draw_road", "Click or drag along the ground. Enter finishes", "karst.draw_curve", "road"),
-        _tool("route", "Click two places, and Karst finds a road between them", "karst.route", "road"),
-        _tool("draw_tunnel", "Click on one hillside, then on another. Enter finishes", "karst.draw_curve", "tunnel"),
-    ],
-    [
-        _tool("add_lake", "Click a hollow to fill it. Drag up or down to set the level", "karst.add_lake"),
-        _tool("draw_river", "Click or drag along the ground. Enter finishes", "karst.draw_curve", "river"),
-        _tool("remove_water", "Click a lake, or a river that Karst has found", "karst.remove_water"),
-    ],
-]
+def draw_settings(layout: Any, name: str, tool: Any) -> None:
+    operator, mode = _ACTIONS[name]
+    for option in OPTIONS.get(mode, ()):
+        layout.prop(tool.operator_properties(operator), option)

@@ -1,19 +1,27 @@
 """Height images for the stamp brush."""
 
+import os
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array
+from .averaging import in_blocks
+from .generated_stamps import generated_stamp
 from .read import as_heightmap
+from .stamp_library import STAMPS
 
 _LARGEST_SIDE = 512  # a stamp is laid down at about 200 samples across
 
 
 def as_stamp(source: Any) -> Array:
-    """A small image with its voids at 0, scaled so that its greatest value is 1."""
+    """A small image with its voids at 0, scaled so that its greatest value is 1.
+
+    The source may also be the name of a generated stamp, unless a file has that name.
+    """
+    if isinstance(source, str) and source in STAMPS and not os.path.exists(source):
+        return generated_stamp(source)
     values = np.nan_to_num(as_heightmap(source).values)
     while min(values.shape) > _LARGEST_SIDE:
-        rows, columns = (count // 2 for count in values.shape)
-        values = values[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2).mean(axis=(1, 3))
+        values = in_blocks(values, 2, 2).mean(axis=(1, 3))
     return values / (np.abs(values).max() or 1)

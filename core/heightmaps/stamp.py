@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .averaging import in_blocks
 from .elevation import Elevation
 from .normalise import normalise
 from .read import as_heightmap
@@ -18,7 +19,5 @@ def as_stamp_image(source: Any) -> Elevation:
     whole = normalise(as_heightmap(source, size=1.0), height_range=(0, 1), destep=True).elevation
     factor = -(-max(whole.levels.shape) // _LARGEST_SIDE)
     down, across = (min(factor, count // 2) for count in whole.levels.shape)
-    rows, columns = whole.levels.shape[0] // down, whole.levels.shape[1] // across
-    blocks = whole.levels[: rows * down, : columns * across].reshape(rows, down, columns, across)
-    levels = blocks.sum(axis=(1, 3), dtype=np.int64) // (down * across)
+    levels = in_blocks(whole.levels, down, across).sum(axis=(1, 3), dtype=np.int64) // (down * across)
     return Elevation(levels.astype(np.int32), whole.top, whole.name)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
-from .declaration import Settings, setting
+from .declaration import Off, Settings, lower_limit, setting, upper_limit
 
 if TYPE_CHECKING:
     from ..base.arrays import Array
@@ -44,20 +44,25 @@ class Brush(Settings):
     )
     spacing: float = setting(0.25, "Spacing", "Distance between dabs, as a share of the radius", 0.05, 2)
     material: int = setting(
-        -1, "Layer", "The palette layer to lay down or erase; -1 is none, or all", -1, PALETTE_SIZE - 1
+        -1,
+        "Layer",
+        "The palette layer to lay down or erase. With none, Erase takes all",
+        -1,
+        PALETTE_SIZE - 1,
+        off=Off(-1, "None", 0),
     )
     step: float = setting(8.0, "Step", "Rise of one terrace", 0.1, 1000, "m")
     angle: float = setting(0.0, "Angle", "Turns the stamp anticlockwise, in degrees", -360, 360, "°")
     mirror_x: bool = setting(False, "X", "Repeat each dab across the terrain's x = 0")
     mirror_y: bool = setting(False, "Y", "Repeat each dab across the terrain's y = 0")
-    slope_min: float = setting(0.0, "Slope Min", "Paint no gentler ground, in degrees", 0, 180, "°")
-    slope_max: float = setting(180.0, "Slope Max", "Paint no steeper ground, in degrees", 0, 180, "°")
-    height_min: float = setting(-60_000.0, "Height Min", "Paint no lower ground", *_HEIGHTS)
-    height_max: float = setting(60_000.0, "Height Max", "Paint no higher ground", *_HEIGHTS)
+    slope_min: float = lower_limit("Slope Min", "Paint no gentler ground, in degrees", 0, 180, "°", start=30)
+    slope_max: float = upper_limit("Slope Max", "Paint no steeper ground, in degrees", 0, 180, "°", start=30)
+    height_min: float = lower_limit("Height Min", "Paint no lower ground", *_HEIGHTS, start=0)
+    height_max: float = upper_limit("Height Max", "Paint no higher ground", *_HEIGHTS, start=100)
     rock: bool = setting(False, "Rock", "Give what is dug or built the beds and joints of the rock")
     flat_floor: bool = setting(False, "Flat Floor", "Leave a floor to walk on in what is dug")
     relief: str = setting("lumps", "Kind", "What Roughen leaves", choices=("lumps", "rock", "scallops"))
-    size: float = setting(0.0, "Size", "The depth of Roughen's relief. 0 goes by the radius", 0, 8, "m")
+    size: float = setting(0.0, "Size", "The depth of Roughen's relief", 0, 8, "m", off=Off(0.0, "Automatic", 0.6))
     height: float | None = None  # to level to, or of a stamp
     normal: tuple[float, float, float] = (0.0, 0.0, 1.0)  # of the plane to flatten to
     image: "Array | None" = dataclasses.field(default=None, repr=False)  # a stamp, north row first

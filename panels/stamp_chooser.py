@@ -1,0 +1,51 @@
+"""Choosing the Stamp brush's shape by its picture."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import bpy
+import bpy.utils.previews
+
+from ..operators.brushes import STAMP_SHAPES
+
+_PICTURES = Path(__file__).with_name("icons")
+_NAMES = [name for name, _, _ in STAMP_SHAPES]
+
+
+@functools.cache
+def _previews() -> Any:
+    previews = bpy.utils.previews.new()
+    for name in _NAMES:
+        previews.load(name, str(_PICTURES / f"stamp_{name}.png"), "IMAGE")
+    return previews
+
+
+@functools.cache
+def _items() -> list[tuple[str, str, str, int, int]]:
+    """Blender needs these kept alive."""
+    return [(*shape, _previews()[shape[0]].icon_id, number) for number, shape in enumerate(STAMP_SHAPES)]
+
+
+def draw_stamp_chooser(layout: Any, context: Any, is_header: bool) -> None:
+    scale = 1 if is_header else 3
+    layout.template_icon_view(context.window_manager, "karst_stamp", show_labels=True, scale=scale, scale_popup=5)
+
+
+def register() -> None:
+    # The setting itself has fixed items, so that it can be stored and read without loading a picture.
+    bpy.types.WindowManager.karst_stamp = bpy.props.EnumProperty(
+        name="Stamp",
+        description="What a click adds to the land",
+        items=lambda _manager, _context: _items(),
+        get=lambda manager: _NAMES.index(manager.karst.stamp_shape),
+        set=lambda manager, number: setattr(manager.karst, "stamp_shape", _NAMES[number]),
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.karst_stamp
+    if _previews.cache_info().currsize:
+        bpy.utils.previews.remove(_previews())
+    _previews.cache_clear()
+    _items.cache_clear()
