@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .base.arrays import Array
+from .base.progress import counted, report
 from .field.snapshot import Field
 from .field.topmost import topmost_heights
 from .scatter.instances import instances_in
@@ -21,6 +22,8 @@ _WIDE = 7  # headings in one picture
 _HALF_HEIGHT = math.radians(17)  # of a picture
 _MOST = 8
 _TRIED = 120
+_JUDGED_AT_ONCE = 108  # places
+_JUDGED = 0.7  # of the time, when all places are
 _ENOUGH_SUN = 0.62  # the share of a picture. With no shade at all, it would look flat
 _CLEAR_OF_TREES, _CLEAR_OF_BUSHES, _NEAR_GROUND = 70.0, 7.0, 30.0  # metres ahead
 _BUSHES = "shrub", "sagebrush", "cactus"
@@ -142,7 +145,9 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
     places = _standing_places(field, reach)
     headings = np.arange(_HEADINGS) * 2 * math.pi / _HEADINGS
     eyes = places + np.array([0, 0, height])
-    scores, skylines = _judge(field, eyes, headings, farthest)
+    batches = counted(range(0, len(eyes), _JUDGED_AT_ONCE), 0, _JUDGED)
+    views = [_judge(field, eyes[at : at + _JUDGED_AT_ONCE], headings, farthest) for at in batches]
+    scores, skylines = map(np.concatenate, zip(*views, strict=True))
     if sun is not None:
         towards = np.cos(headings - math.atan2(sun[1], sun[0]))
         scores -= 0.45 * (towards + 0.25) ** 2
@@ -163,6 +168,7 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
 
     chosen: list[ViewPoint] = []
     for at in order:
+        report(_JUDGED + (1 - _JUDGED) * len(chosen) / _MOST)
         is_apart = all(math.dist(places[at], other.ground) > reach / 5 for other in chosen)
         if len(chosen) < _MOST and is_apart and not _is_behind_plants(field, places[at], headings[turns[at]]):
             view = view_at(at)

@@ -10,6 +10,7 @@ from ..scene.properties.active import required_object, select_only
 from ..scene.properties.cave_places import PLACES, new_handle
 from .base import TerrainOperator, active_stream, check_not_compiling, required_viewport
 from .clicking import ClickOperator
+from .progress import ProgressOperator
 
 _TIPS = {
     "chamber": "Click on the ground over it, in a cave, or on the section's cut face",
@@ -101,7 +102,7 @@ class KARST_OT_restore_place_objects(TerrainOperator):
                 new_handle(item)
 
 
-class KARST_OT_go_to_cave(TerrainOperator):
+class KARST_OT_go_to_cave(ProgressOperator):
     """Put the view at the next mouth, looking in. This turns on Cave Lighting"""
 
     bl_idname = "karst.go_to_cave"

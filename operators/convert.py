@@ -1,16 +1,24 @@
 """Converting a terrain to ordinary objects."""
 
+from collections.abc import Generator
 from typing import Any
 
 from ..scene.properties.active import select_only
-from .base import TerrainOperator, active_stream
+from ..scene.runtime.work import Work
+from .base import active_stream
+from .progress import ProgressOperator
 
 
-class KARST_OT_convert_to_mesh(TerrainOperator):
+class KARST_OT_convert_to_mesh(ProgressOperator):
     """Make ordinary objects of the terrain as it is shown, for machines without Karst, and hide the terrain"""
 
     bl_idname = "karst.convert_to_mesh"
     bl_label = "Convert to Mesh"
+
+    def waits(self, context: Any) -> Generator[Work | None, None, None]:
+        yield from super().waits(context)
+        while active_stream(context).tick(patient=True):
+            yield Work("Building the view", None)
 
     def run(self, context: Any) -> None:
         from ..scene.api.convert import convert_to_mesh

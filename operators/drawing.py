@@ -1,5 +1,7 @@
 """Drawing roads, rivers and tunnels on the ground, and routing roads."""
 
+import copy
+import functools
 import itertools
 import math
 from typing import Any
@@ -8,10 +10,12 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty
 
 from ..core.base.errors import KarstError
+from ..core.base.steps import Steps, on_thread
 from ..core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import properties_of
-from .base import VIEW_EVENTS, ModalOperator, active_stream, check_compiled, pixel_of
+from .base import VIEW_EVENTS, active_stream, check_compiled, pixel_of
+from .progress import ModalProgressOperator
 from .shapes import ROUGH_TUNNEL
 
 OPTIONS = {"road": ("width", "grade"), "river": ("width", "depth"), "tunnel": ("width", "section", *ROUGH_TUNNEL)}
@@ -24,11 +28,12 @@ class KarstPoint(bpy.types.PropertyGroup):
     co: FloatVectorProperty(name="Place", description="In the terrain's space")
 
 
-class _PointsOperator(ModalOperator):
+class _PointsOperator(ModalProgressOperator):
     """Gathers points on the ground, and shows the line through them."""
 
     hints = ""
     _last_pixel = _NOWHERE
+    _preview = None
 
     def draw(self, _context: Any) -> None:
         self.layout.use_property_split = True
@@ -36,7 +41,14 @@ class _PointsOperator(ModalOperator):
             self.layout.prop(self, name)
 
     def cancel(self, context: Any) -> None:
+        self._stop_gathering(context)
+        super().cancel(context)
+
+    def _stop_gathering(self, context: Any) -> None:
+        if self._preview is None:
+            return
         bpy.types.SpaceView3D.draw_handler_remove(self._preview, "WINDOW")
+        self._preview = None
         if context.workspace:
             context.workspace.status_text_set(None)
         if context.area:
@@ -102,9 +114,8 @@ class _PointsOperator(ModalOperator):
             return {"CANCELLED"}
         for place in self._places:
             self.points.add().co = place
-        context.window.cursor_set("WAIT")
-        self.run(context)
-        return {"FINISHED"}
+        self._stop_gathering(context)
+        return self.start(context)
 
     def _draw_preview(self) -> None:
         from .lines import draw_on_terrain
@@ -160,13 +171,15 @@ class KARST_OT_route(_PointsOperator):
             self.add_point(event)
         return len(self._places) == 2 or event.type == "RIGHTMOUSE"
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[None]:
         from ..scene.api.terrain import Terrain
 
         if len(self.points) != 2:
             raise KarstError("A route needs two points.")
         start, end = (point.co[:] for point in self.points)
-        self.add_drawn(context, Terrain(required_object(context)).world.route(start, end, self.grade, self.width))
+        world = copy.copy(Terrain(required_object(context)).world)  # a copy belongs to no terrain, so needs no bpy
+        places = yield from on_thread("route", functools.partial(world.route, start, end, self.grade, self.width))
+        self.add_drawn(context, places)
 
 
 def _properties(*options: str) -> dict[str, Any]:

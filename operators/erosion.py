@@ -1,22 +1,35 @@
 """Eroding a region in the background, with progress and Esc."""
 
-import threading
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ..core.base.errors import KarstError
+from ..core.base.progress import report
+from ..core.base.steps import Steps
 from ..core.settings.erosion import ErosionOptions
 from ..scene.properties import generate
 from .base import active_stream
 from .progress import ProgressOperator
 
+if TYPE_CHECKING:
+    from ..core.field.edits.edits import Edits
+    from ..core.field.snapshot import Field
+
 
 def _corner(name: str, which: str) -> Any:
     tip = f"The region's {which} corner. Unset, the region is a square around the 3D cursor"
     return FloatVectorProperty(name=name, description=tip, size=2, unit="LENGTH", options={"SKIP_SAVE"})
+
+
+def square_around_cursor(context: Any, obj: Any) -> tuple[float, float, float, float]:
+    """The west, south, east and north of what Erode works on, in the terrain's space. This needs no Numba."""
+    # In doubles, since mathutils would round a place that is far from the origin.
+    matrix = np.array(obj.matrix_world)
+    into = np.linalg.inv(matrix) if np.linalg.det(matrix) else np.eye(4)  # drawing must not fail
+    x, y, _ = (into[:3, :3] @ np.array(context.scene.cursor.location) + into[:3, 3]).tolist()
+    half = obj.karst.erosion_size / 2
+    return x - half, y - half, x + half, y + half
 
 
 class KARST_OT_erode(ProgressOperator):
@@ -28,43 +41,29 @@ class KARST_OT_erode(ProgressOperator):
     low: _corner("From", "south-west")
     high: _corner("To", "north-east")
 
-    def steps(self, context: Any) -> Generator[float, None, str]:
+    def steps(self, context: Any) -> Steps[str]:
         from ..core.base.arrays import as_map_point
         from ..core.sculpt.erosion import region_erosion
-        from ..scene.common.viewer import inverse, transformed, world_matrix
-        from ..scene.storage.world_records import check_editable
+        from ..scene.api.long_edits import editing
+        from ..scene.common.viewer import inverse, world_matrix
 
         live = active_stream(context)
-        state = live.state
         obj = live.state.object
-        field = live.current_field()
-        check_editable(obj)
+        live.catch_up()
         low, high = as_map_point("low", self.low), as_map_point("high", self.high)
         if not any(map(self.properties.is_property_set, ("low", "high"))):
-            centre = transformed(inverse(obj.name, world_matrix(obj)), context.scene.cursor.location)[:2]
-            low, high = centre - obj.karst.erosion_size / 2, centre + obj.karst.erosion_size / 2
-        erosion = region_erosion(field, low, high, generate.read_settings(ErosionOptions, obj.karst.erosion))
-        done = [0.0]
-        cancelled = threading.Event()
+            context.view_layer.update()  # for a terrain that a script has just moved
+            inverse(obj.name, world_matrix(obj))  # which refuses one that is scaled to nothing
+            low, high = np.reshape(square_around_cursor(context, obj), (2, 2))
+        options = generate.read_settings(ErosionOptions, obj.karst.erosion)
 
-        def run() -> None:
-            for done[0] in erosion.run():
-                if cancelled.is_set():
-                    return
+        def eroded(field: "Field") -> "Edits":
+            erosion = region_erosion(field, low, high, options)
+            for share in erosion.run():
+                report(share)
+            return erosion.edits
 
-        with ThreadPoolExecutor(1, "karst-erosion") as pool:
-            running = pool.submit(run)
-            try:
-                while wait([running], 0.005).not_done:
-                    yield done[0]
-            finally:
-                cancelled.set()
-        running.result()
-        now = state.field
-        same_edits = now.edits.tiles is field.edits.tiles and now.edits.bricks is field.edits.bricks
-        if not (same_edits and now.same_landscape(field)):
-            raise KarstError("The terrain was edited while it eroded, so the erosion was left out; run it again.")
-        state.store(now.with_edits(erosion.edits))
+        yield from editing(live.state, "erosion", eroded)
         return f"Eroded {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m"
 
 

@@ -1,20 +1,32 @@
 """Importing and exporting .karst files."""
 
+import functools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty
 
 from ..core.base.errors import printable
+from ..core.base.steps import Steps, on_thread
 from ..scene.properties.active import active_object
 from ..scene.runtime import registry
-from .base import Operator, TerrainOperator, active_stream, choose_file, file_filter, path_property
+from .base import active_stream, choose_file, file_filter, path_property
 from .file_dialog import ViewportDrop
+from .progress import LongOperator, ProgressOperator
 from .terrain import add_and_frame
 
+if TYPE_CHECKING:
+    from ..core.field.snapshot import Field
 
-class KARST_OT_import_world(Operator):
+
+def _loaded(path: str) -> "Field":
+    from ..core.worldfile.world_file import load_field  # on the thread, since it may be the first to load Numba
+
+    return load_field(path)
+
+
+class KARST_OT_import_world(LongOperator):
     """Add a terrain from a .karst file"""
 
     bl_idname = "karst.import_world"
@@ -26,16 +38,14 @@ class KARST_OT_import_world(Operator):
     def invoke(self, context: Any, _event: Any) -> set[str]:
         return self.execute(context) if self.filepath else choose_file(self, context)
 
-    def run(self, context: Any) -> None:
-        from ..core.worldfile.world_file import load_field
-
-        field = load_field(bpy.path.abspath(self.filepath))
+    def steps(self, context: Any) -> Steps[None]:
+        field = yield from on_thread("world-file", functools.partial(_loaded, bpy.path.abspath(self.filepath)))
         obj = add_and_frame(context, "flat")
         obj.name = printable(Path(self.filepath).stem)
         registry.live_terrain_of(obj).state.adopt(field)
 
 
-class KARST_OT_export_world(TerrainOperator):
+class KARST_OT_export_world(ProgressOperator):
     """Write the active terrain's landscape and edits to a .karst file"""
 
     bl_idname = "karst.export_world"
@@ -54,11 +64,12 @@ class KARST_OT_export_world(TerrainOperator):
         self.filepath = bpy.path.ensure_ext(self.filepath, ".karst")
         return bool(before != self.filepath)
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[str]:
         from ..core.worldfile.world_file import save_field
 
-        save_field(active_stream(context).current_field(), bpy.path.abspath(self.filepath))
-        self.report({"INFO"}, printable(f"Saved {self.filepath}"))
+        field, path = active_stream(context).current_field(), bpy.path.abspath(self.filepath)
+        yield from on_thread("world-file", lambda: save_field(field, path))
+        return printable(f"Saved {self.filepath}")
 
 
 class KARST_FH_world(ViewportDrop):

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 from ..core.base.errors import KarstError, printable
+from ..core.base.steps import Steps, on_thread
 from ..core.heightmaps.options import CHANNELS
 from ..core.heightmaps.suffixes import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index
 from .base import TerrainOperator, active_stream, file_filter
 from .file_dialog import FileDialog, ViewportDrop, draw_text
+from .progress import LongOperator, ProgressOperator
 
 if TYPE_CHECKING:
     from ..core.heightmaps.overlay import Overlay
@@ -114,18 +116,17 @@ class _OverGround(FileDialog):
     def draw_options(self, layout: Any, obj: Any) -> None:
         pass
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[str]:
         with self._opened(context, self._bounds(context)) as overlay:
-            self.lay(context, overlay)
+            yield from self.lay(context, overlay)
         west, south, east, north = overlay.box
-        report = f"{overlay.name} covers {east - west:,.0f} by {north - south:,.0f} m{self.advice}"
-        self.report({"INFO"}, printable(report))  # type: ignore[attr-defined]
+        return printable(f"{overlay.name} covers {east - west:,.0f} by {north - south:,.0f} m{self.advice}")
 
-    def lay(self, context: Any, overlay: "Overlay") -> None:
+    def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
         raise NotImplementedError
 
 
-class KARST_OT_paint_from_image(_OverGround, TerrainOperator):
+class KARST_OT_paint_from_image(_OverGround, ProgressOperator):
     """Paint a layer where a mask is white, or a layer for each channel of a splat map"""
 
     bl_idname = "karst.paint_from_image"
@@ -147,16 +148,16 @@ class KARST_OT_paint_from_image(_OverGround, TerrainOperator):
         for channel in CHANNELS[: self._channel_count]:
             layout.prop(self, channel, text="White" if self._channel_count == 1 else None)
 
-    def lay(self, context: Any, overlay: "Overlay") -> None:
+    def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
         from ..core.sculpt.image_masks import painted_from
+        from ..scene.api.long_edits import editing
 
         chosen = [getattr(self, channel) for channel in CHANNELS]
         layers = [None if each == _NO_LAYER else int(each) for each in chosen]
-        state = active_stream(context).state
-        state.store(state.field.with_edits(painted_from(state.field, overlay, layers)))
+        yield from editing(active_stream(context).state, "paint", lambda field: painted_from(field, overlay, layers))
 
 
-class KARST_OT_scatter_from_image(_OverGround, TerrainOperator):
+class KARST_OT_scatter_from_image(_OverGround, ProgressOperator):
     """Thin a scatter rule by a mask: black is bare, and white is as dense as the rule"""
 
     bl_idname = "karst.scatter_from_image"
@@ -196,17 +197,18 @@ class KARST_OT_scatter_from_image(_OverGround, TerrainOperator):
         value.active = self.use_density
         value.prop(self, "density", text="")
 
-    def lay(self, context: Any, overlay: "Overlay") -> None:
+    def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
         from ..core.scatter.rules import number_at
         from ..core.sculpt.image_masks import density_from
+        from ..scene.api.long_edits import editing
 
         state = active_stream(context).state
         number = number_at(state.field, self._index(state.object))
-        edits = density_from(state.field, overlay, number, self.density if self.use_density else None, self.channel)
-        state.store(state.field.with_edits(edits))
+        density, channel = self.density if self.use_density else None, self.channel
+        yield from editing(state, "density", lambda field: density_from(field, overlay, number, density, channel))
 
 
-class KARST_OT_drape_photo(_OverGround, TerrainOperator):
+class KARST_OT_drape_photo(_OverGround, LongOperator, TerrainOperator):
     """Tint the ground with an aerial photo, in place of any that it has"""
 
     bl_idname = "karst.drape_photo"
@@ -215,13 +217,16 @@ class KARST_OT_drape_photo(_OverGround, TerrainOperator):
     is_mask = False
     advice = "; it shows in Material Preview and renders, not in Solid view"
 
-    def lay(self, context: Any, overlay: "Overlay") -> None:
-        from ..scene.materials.photo import LARGEST_SIDE, drape_photo
+    def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
+        from ..scene.materials.photo import LARGEST_SIDE, drape_photo, encoded_photo
         from ..scene.storage.world_records import check_editable
 
         obj = required_object(context)
         check_editable(obj)
-        drape_photo(obj, printable(overlay.name), overlay.read_photo(LARGEST_SIDE), overlay.box)
+        name = printable(overlay.name)
+        pixels = yield from on_thread("photo", lambda: overlay.read_photo(LARGEST_SIDE), 0, 0.4)
+        png = yield from on_thread("photo", lambda: encoded_photo(name, pixels, overlay.box), 0.4)
+        drape_photo(obj, name, png, overlay.box)
 
 
 class KARST_OT_remove_photo(TerrainOperator):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 WIDTH = 720
 _LETTERS = 54  # in a line of the left column
 _PICTURE_ROWS = 13
-_LABELS = {"height_range": "Low and High", "width": "RAW Width and Height"}
+_LABELS = {"height_range": "Low and High", "width": "RAW Size"}
 
 
 def stated(operator: Any, guess: "Guess") -> str:
@@ -96,6 +96,14 @@ def _draw_part(layout: Any, operator: Any) -> None:
     _draw_optional(layout, operator, "resolution")
 
 
+def _draw_raw_size(layout: Any, operator: Any) -> None:
+    row = layout.row(align=True, heading="RAW Size")
+    row.prop(operator, "use_shape", text="" if operator.use_shape else "Not Square")
+    if operator.use_shape:
+        row.prop(operator, "width", text="")
+        row.prop(operator, "height", text="")
+
+
 def _draw_reading(layout: Any, operator: Any, preview: "Preview") -> None:
     for name in "encoding", "band", "map_units":
         layout.prop(operator, name, **{"placeholder": "Automatic"} if name == "band" else {})
@@ -105,9 +113,7 @@ def _draw_reading(layout: Any, operator: Any, preview: "Preview") -> None:
     if operator.may_be_raw():
         for name in "sample_type", "byte_order":
             layout.prop(operator, name)
-        shape = layout.column(align=True)
-        shape.prop(operator, "width")
-        shape.prop(operator, "height")
+        _draw_raw_size(layout, operator)
     layout.prop(operator, "flip_y")
 
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ..core.base.errors import printable
-from ..core.heightmaps.options import SAMPLE_TYPES, ReadOptions
+from ..core.base.progress import part, report
+from ..core.base.steps import Steps, on_thread
+from ..core.heightmaps.options import SAMPLE_TYPES, Guess, ReadOptions
 from ..core.heightmaps.suffixes import ARCHIVE_SUFFIXES, HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
 from ..core.settings.landscape import Landscape, Placement
 from ..core.settings.shaped_presets import SHAPED_PRESETS
@@ -15,18 +17,22 @@ from ..scene.properties.active import active_object
 from ..scene.properties.generate import property_of
 from ..scene.runtime import timer
 from . import heightmap_dialog
-from .base import Operator, TerrainOperator, active_stream, file_filter, invoked_property
+from .base import TerrainOperator, active_stream, file_filter, invoked_property
 from .file_dialog import FileDialog, ViewportDrop
 from .heightmap_preview import LivePreview
+from .progress import LongOperator
 from .terrain import add_and_frame
 
 if TYPE_CHECKING:
     from ..core.heightmaps.choices import Choices
 
 _OF_ONE_FILE = {"SKIP_SAVE"}  # the next file must not inherit them
-_OPTIONAL = "height_scale", "nodata", "window", "resolution"
+_OPTIONAL = "height_scale", "nodata", "window", "resolution", "shape"
+_VALUES = {"window": ("window_center", "window_size"), "shape": ("width", "height")}  # of options that have several
+_FIRST_RAW_SIDE = 1025
 _BY_MOUSE = {"erosion": 1.0, "detail": 1.0, "preset": "valley"}  # scripts count on the bare data
 _PLAIN = "hills"
+_READ = 0.7  # of the time, when the files have been
 _EROSION = next(spec for name, _, spec in Placement.declared() if name == "erosion" and spec)
 
 
@@ -43,7 +49,7 @@ def _switch(name: str, description: str) -> Any:
     return BoolProperty(name=name, description=description, options=_OF_ONE_FILE)
 
 
-class KARST_OT_import_heightmap(FileDialog, Operator):
+class KARST_OT_import_heightmap(FileDialog, LongOperator):
     """Use elevation data as the landscape of the active terrain, or of a new one. Edits are kept"""
 
     bl_idname = "karst.import_heightmap"
@@ -129,10 +135,9 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         ("little", "Little-endian", "Windows"),
         ("big", "Big-endian", "Mac"),
     )
-    width: IntProperty(
-        name="RAW Width", description="Samples in a row, if it is not square", min=0, options=_OF_ONE_FILE
-    )
-    height: IntProperty(name="RAW Height", description="Rows, if it is not square", min=0, options=_OF_ONE_FILE)
+    use_shape: _switch("RAW Size", "Give the width and height of a RAW file that is not square")
+    width: IntProperty(name="RAW Width", description="Samples in a row", min=0, soft_min=2, options=_OF_ONE_FILE)
+    height: IntProperty(name="RAW Height", description="Rows", min=0, soft_min=2, options=_OF_ONE_FILE)
     preset: EnumProperty(
         name="Ground and Plants",
         description="The preset whose layers, rock and plants cover a new terrain",
@@ -164,6 +169,7 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         self.is_invoked = True
         for name in _OPTIONAL:
             setattr(self, f"use_{name}", self._uses(name))
+        self.width, self.height = self.width or _FIRST_RAW_SIDE, self.height or _FIRST_RAW_SIDE
         for name, value in _BY_MOUSE.items():
             if not self.properties.is_property_set(name, ghost=True):
                 setattr(self, name, value)
@@ -175,24 +181,38 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
             self.reporting(lambda: live.follow(self._choices(), context.region_popup))
             heightmap_dialog.draw_dialog(layout, self, live, is_new=active_object(context) is None)
 
-    def cancel(self, _context: Any) -> None:
+    def cancel(self, context: Any) -> None:
+        self._close_preview()
+        super().cancel(context)
+
+    def _close_preview(self) -> None:
         if live := getattr(self, "_live", None):
             del self._live
             live.close()
 
-    def run(self, context: Any) -> None:
-        from ..core.heightmaps.dataset import opened_dataset
-        from ..core.settings.heightmap_import import placed
+    def _reading(self) -> Steps[tuple[Landscape, str, list[Guess]]]:
+        """The landscape, a summary of it, and what had to be guessed."""
+        choices, around = self._choices(), Landscape.preset(self.preset)
+        looks = self.destep, self.detail, self.edge, self.erosion
+
+        def read() -> tuple[Landscape, str, list[Guess]]:
+            from ..core.heightmaps.dataset import opened_dataset
+            from ..core.settings.heightmap_import import placed  # on the thread, since it may have to load Numba
+
+            with part(0, _READ), opened_dataset(source, choices.options) as dataset:
+                data = choices.read(dataset, choices.part_of(dataset), report)
+            guesses = choices.guesses(dataset, data)
+            with part(_READ, 1):
+                return *placed(data, around, choices.range_for(data), *looks), guesses
+
+        with self._source() as source:
+            return (yield from on_thread("import", read))
+
+    def steps(self, context: Any) -> Steps[None]:
+        self._close_preview()
+        land, summary, guesses = yield from self._reading()
         from ..scene.api.heightmaps import suit_unit_scale, use_heightmap
 
-        self.cancel(context)
-        choices = self._choices()
-        with self._source() as source, opened_dataset(source, choices.options) as dataset:
-            data = choices.read(dataset, choices.part_of(dataset))
-        guesses = choices.guesses(dataset, data)
-        around = Landscape.preset(self.preset)
-        land, report = placed(data, around, choices.range_for(data), self.destep, self.detail, self.edge, self.erosion)
-        del data  # storing the heightmap needs the room
         existing = active_object(context)
         obj = existing or add_and_frame(context, "flat" if self.preset == _PLAIN else self.preset)
         land, notes = use_heightmap(obj, land, None if existing else self.preset)
@@ -202,7 +222,7 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         timer.to_frame.add(obj.session_uid)
         for guess in guesses:
             self.report({"INFO"}, heightmap_dialog.stated(self, guess))
-        self.report({"INFO"}, printable("; ".join([report, *notes])))
+        self.report({"INFO"}, printable("; ".join([summary, *notes])))
         if land.water and land.sea_level > max(land.placement.low, land.placement.high):
             self.report({"WARNING"}, "All of the heightmap lies under water; lower the Sea Level to see it")
 
@@ -215,14 +235,12 @@ class KARST_OT_import_heightmap(FileDialog, Operator):
         """A script need only give the value."""
         if self.properties.is_property_set(f"use_{name}"):
             return bool(getattr(self, f"use_{name}"))
-        return any(
-            map(self.properties.is_property_set, ("window_center", "window_size") if name == "window" else [name])
-        )
+        return any(map(self.properties.is_property_set, _VALUES.get(name, [name])))
 
     def _choices(self) -> "Choices":
         from ..core.heightmaps.choices import Choices
 
-        has_shape = self.width or self.height
+        has_shape = self._uses("shape") and (self.width or self.height)
         options = ReadOptions(
             width=self.width if has_shape else None,
             height=self.height if has_shape else None,

@@ -7,12 +7,14 @@ import bpy
 from bpy.props import EnumProperty
 
 from ..core.base.errors import printable
+from ..core.base.steps import Steps
 from ..core.chunks.style import MAX_BLENDED
 from ..scene.materials import palette
 from ..scene.materials.map_names import IMAGE_SUFFIXES
 from ..scene.materials.materials import Materials
 from ..scene.properties.active import required_object
 from .base import TerrainOperator, active_stream, choose_file, file_filter, path_property
+from .progress import LongOperator
 
 
 class KARST_OT_add_layer(TerrainOperator):
@@ -25,7 +27,7 @@ class KARST_OT_add_layer(TerrainOperator):
         palette.add_layer(required_object(context), tint=(0.5, 0.5, 0.5))
 
 
-class KARST_OT_add_layer_from_folder(TerrainOperator):
+class KARST_OT_add_layer_from_folder(LongOperator, TerrainOperator):
     """Add a layer from a texture set: choose its folder, its zip, or one of its images"""
 
     bl_idname = "karst.add_layer_from_folder"
@@ -43,21 +45,25 @@ class KARST_OT_add_layer_from_folder(TerrainOperator):
         # The file browser may still hold the name of a file in a folder that it has left.
         return folder if folder and not os.path.exists(file) else file
 
-    def run(self, context: Any) -> None:
-        layer = palette.add_layer_from_folder(required_object(context), self.chosen_path())
+    def steps(self, context: Any) -> Steps[None]:
+        from ..scene.api.texture_sets import adding_layer
+
+        layer = yield from adding_layer(required_object(context), self.chosen_path())
         self.report({"INFO"}, printable(f"Added {layer.name}: {palette.describe_maps(layer)}"))
         if missing := palette.missing_images(layer):
             self.report({"WARNING"}, f"Cannot read {', '.join(missing)}")
 
 
-class KARST_OT_reload_layer(TerrainOperator):
+class KARST_OT_reload_layer(LongOperator, TerrainOperator):
     """Read this layer's images again, after they have changed"""
 
     bl_idname = "karst.reload_layer"
     bl_label = "Reload Maps"
 
-    def run(self, context: Any) -> None:
-        palette.reload_layer(palette.active_layer(required_object(context)))
+    def steps(self, context: Any) -> Steps[None]:
+        from ..scene.api.texture_sets import reloading_layer
+
+        yield from reloading_layer(palette.active_layer(required_object(context)))
 
 
 class KARST_OT_remove_layer(TerrainOperator):

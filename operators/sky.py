@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from ..core.base.steps import Steps
 from ..scene.common.viewports import viewport_of, viewports
 from ..scene.properties.sky import sky_of
 from .base import Operator, TerrainOperator, active_stream, check_not_compiling
+from .progress import ProgressOperator
 
 
-class KARST_OT_add_sky(TerrainOperator):
+class KARST_OT_add_sky(ProgressOperator):
     """Light the scene with a sun, a sky with clouds, and haze. The world that it has now is kept in the file"""
 
     bl_idname = "karst.add_sky"
@@ -40,34 +42,34 @@ class KARST_OT_remove_sky(Operator):
             each.space.shading.use_scene_world = each.space.shading.use_scene_lights = False
 
 
-class KARST_OT_camera_to_view_point(TerrainOperator):
+class KARST_OT_camera_to_view_point(ProgressOperator):
     """Stand the camera at eye height on a spot with a view, and look through it. Press again for the next spot"""
 
     bl_idname = "karst.camera_to_view_point"
     bl_label = "Camera to View Point"
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[None]:
         check_not_compiling()
-        from ..scene.api.view_points import camera_to_view_point
+        from ..scene.api.view_points import going_to_view_point
 
         live = active_stream(context)
-        camera_to_view_point(live, context.scene, live.next_view_point)
+        yield from going_to_view_point(live, context.scene, live.next_view_point)
         live.next_view_point += 1
         if viewport := viewport_of(context):
             viewport.view.view_perspective = "CAMERA"
 
 
-class KARST_OT_hold_detail(TerrainOperator):
+class KARST_OT_hold_detail(ProgressOperator):
     """Render every frame with the detail of all the places that the camera passes, so that nothing pops"""
 
     bl_idname = "karst.hold_detail"
     bl_label = "Hold Detail Along Camera Path"
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[None]:
         check_not_compiling()
-        from ..scene.api.held_detail import hold_detail
+        from ..scene.api.held_detail import holding_detail
 
-        hold_detail(active_stream(context), context.scene)
+        yield from holding_detail(active_stream(context), context.scene)
 
 
 class KARST_OT_release_detail(TerrainOperator):

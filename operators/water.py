@@ -5,8 +5,11 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
 from ..core.base.errors import KarstError
+from ..core.base.steps import Steps
 from ..scene.properties.active import required_object
+from ..scene.runtime.work import is_caught_up
 from .base import DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
+from .progress import ModalProgressOperator, ProgressOperator
 
 _LEVEL_PER_PIXEL = 0.0003  # of the distance to the lake
 _DRAG_PIXELS = 5
@@ -22,23 +25,23 @@ def _hit(context: Any, event: Any) -> Any:
     from .picking import Picker
 
     live = active_stream(context)
-    if (hit := Picker(context, live.state.object).spot(live.current_field(), pixel_of(event))) is None:
+    if (hit := Picker(context, live.state.object).spot(live.state.field, pixel_of(event))) is None:
         raise KarstError("There is no ground under the mouse.")
     return hit
 
 
-class KARST_OT_find_water(TerrainOperator):
+class KARST_OT_find_water(ProgressOperator):
     """Find the rivers and lakes of the ground as it now is, in place of those found before"""
 
     bl_idname = "karst.find_water"
     bl_label = "Find Rivers and Lakes"
     bl_options = {"UNDO"}
 
-    def run(self, context: Any) -> None:
-        from ..scene.api.water import find_water
+    def steps(self, context: Any) -> Steps[None]:
+        from ..scene.api.water import finding_water
 
         x, y, _ = required_object(context).matrix_world.inverted_safe() @ context.scene.cursor.location
-        find_water(active_stream(context), (x, y))
+        yield from finding_water(active_stream(context), (x, y), waits=self.interactive)
 
 
 class KARST_OT_clear_water(TerrainOperator):
@@ -54,7 +57,7 @@ class KARST_OT_clear_water(TerrainOperator):
         clear_water(active_stream(context))
 
 
-class KARST_OT_add_lake(DragOperator):
+class KARST_OT_add_lake(ModalProgressOperator, DragOperator):
     """Click a hollow to fill it to its brim. Drag up or down to set the level, also of a lake that is there"""
 
     bl_idname = "karst.add_lake"
@@ -85,8 +88,15 @@ class KARST_OT_add_lake(DragOperator):
         world = Terrain(required_object(context)).world
         self.level = world.add_lake(self.location[:], None if self.to_brim else self.level).level
 
+    def cancel(self, context: Any) -> None:
+        kind = ProgressOperator if self.is_under_way else DragOperator
+        kind.cancel(self, context)
+
     def begin(self, context: Any, event: Any) -> set[str]:
         hit = _hit(context, event)
+        if not is_caught_up(active_stream(context)):  # the ground will change, so there is no level to drag yet
+            self.location = hit.position[:2]
+            return self.execute(context)
         from ..scene.api.water import LakeDrag
 
         self._drag = LakeDrag(active_stream(context), hit.position[:2])
@@ -115,7 +125,7 @@ class KARST_OT_add_lake(DragOperator):
         return {"FINISHED"}
 
 
-class KARST_OT_remove_water(TerrainOperator):
+class KARST_OT_remove_water(ProgressOperator):
     """Click a lake, or a river that Karst has found, to remove it"""
 
     bl_idname = "karst.remove_water"
@@ -125,11 +135,11 @@ class KARST_OT_remove_water(TerrainOperator):
     reach: FloatProperty(name="Reach", description="How far off a river may be", min=0, options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        def click() -> None:
+        def click() -> set[str]:
             hit = _hit(context, event)
             self.location = hit.position[:2]
             self.reach = _REMOVING_REACH * min(hit.distance, 2 * context.region_data.view_distance)
-            self.run(context)
+            return self.execute(context)
 
         return self.reporting(click)
 

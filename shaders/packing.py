@@ -28,6 +28,7 @@ _LAYOUTS = {
     "colour": (("albedo", slice(0, 3), 1.0), ("height", slice(3, 4), 0.5)),
     "surface": (("normal", slice(0, 2), 128 / 255), ("occlusion", slice(2, 3), 1.0), ("roughness", slice(3, 4), 1.0)),
 }
+ROLES = tuple(_LAYOUTS)
 
 
 def to_srgb(linear: Array) -> Array:
@@ -83,8 +84,8 @@ def _configured(image: Any, name: str, role: str) -> Any:
     return image
 
 
-def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
-    """A new image, stored in the .blend, or None if none of its maps is given."""
+def packed_pixels(role: str, maps: dict[str, Array]) -> Array | None:
+    """Those of one of a layer's images, or None if none of its maps is given. This needs no bpy."""
     given = [maps[key] for key, _, _ in _LAYOUTS[role] if key in maps]
     if not given:
         return None
@@ -93,7 +94,21 @@ def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
     for key, channels, neutral in _LAYOUTS[role]:
         wanted = channels.stop - channels.start
         pixels[..., channels] = resized(maps[key][..., :wanted], (height, width)) if key in maps else neutral
-    return _packed(name, role, pixels)
+    return pixels
+
+
+def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
+    """A new image, stored in the .blend, or None if none of its maps is given."""
+    pixels = packed_pixels(role, maps)
+    return None if pixels is None else _packed(name, role, pixels)
+
+
+def image_from_png(name: str, role: str, png: bytes) -> Any:
+    """The same, from pixels that have been encoded already."""
+    image = bpy.data.images.new(name, 1, 1, alpha=True)
+    image.pack(data=png, data_len=len(png))
+    image.source = "FILE"
+    return _configured(image, name, role)
 
 
 def _packed(name: str, role: str, pixels: Array) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.hashing import mix_seed
 from ..base.polylines import distances_along, greatest_near, ramp
+from ..base.progress import part
 from ..base.units import METRE
 from ..field.caves.network import (
     CAVE_CLEAR,
@@ -245,9 +246,11 @@ def _notice(field: Field, plan: Plan, ways: list[Array]) -> str:
 
 def build_network(field: Field) -> CaveNetwork:
     """In the ground of a field that has no edits."""
-    plan = with_places(plan_caves(field))
-    builder = _Builder(field, plan)
-    builder.build()
+    with part(0, 0.3):
+        plan = with_places(plan_caves(field))
+    with part(0.3, 0.45):
+        builder = _Builder(field, plan)
+        builder.build()
     for table in builder.sweeps:
         table[:, CAVE_DARK] = np.clip(table[:, CAVE_DARK], 0, _DARKEST)
     network = CaveNetwork(
@@ -257,4 +260,5 @@ def build_network(field: Field) -> CaveNetwork:
         _stored([builder.mouths[node][None] for node in plan.entrances], MOUTH_COLUMNS),
         _notice(field, plan, builder.ways),
     )
-    return without_loose_rock(field, network)
+    with part(0.45, 1):
+        return without_loose_rock(field, network)

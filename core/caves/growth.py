@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.hashing import mix_seed
+from ..base.progress import report
 from ..field.snapshot import Field
 from .entrances import Entrance, Sites, shaft_at, walk_in_at
 from .lattice import Lattice
@@ -130,6 +131,7 @@ class _Grower:
         cells = np.flatnonzero(self._rock)
         failures = loops = 0
         while len(maze.goals) and maze.length * _SMOOTHED < self._settings.length and failures < _MOST_FAILURES:
+            report(maze.length * _SMOOTHED / self._settings.length)
             is_loop = loops + 1 <= _MOST_LOOPS * self._settings.maze * (len(maze.paths) + 1)
             tip = self._new_tip(cells, _LOOP_CELLS if is_loop else _BRANCH_CELLS)
             if tip is None or not self._join(tip):

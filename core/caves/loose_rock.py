@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.progress import counted
 from ..base.units import METRE
 from ..field.caves import network as table
 from ..field.caves.network import CaveNetwork
@@ -86,7 +87,11 @@ def _pieces_in_box(field: Field, box: Array) -> Array:
 def _pieces_in(field: Field, boxes: Array) -> Array:
     """(n, 2, 3), in metres."""
     with ThreadPoolExecutor(default_threads(), "karst-caves") as threads:
-        found = list(threads.map(functools.partial(_pieces_in_box, field), boxes))
+        results = threads.map(functools.partial(_pieces_in_box, field), boxes)
+        try:
+            found = [next(results) for _ in counted(boxes)]
+        finally:
+            threads.shutdown(cancel_futures=True)  # for a search that is stopped
     return np.unique(np.concatenate([np.zeros((0, 6), np.int64), *found]), axis=0).reshape(-1, 2, 3)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.lru import Lru
+from ..base.progress import part
 from ..base.units import METRE
 from ..field.caves.network import NO_CAVES, WAY_NUMBER, WAY_RADIUS, CaveNetwork, caves_key, spans_of
 from ..field.edits.edits import Edits
@@ -42,7 +43,10 @@ def current_caves(field: Field) -> CaveNetwork:
     """For a field whose drainage is solved, however long that takes."""
     if (network := known_caves(field)) is None:
         # The key names the landscape alone, so the rivers are those that it has by itself.
-        network = build_network(with_rivers(field.with_edits(Edits()).with_waters(NO_WATERS).with_caves(NO_CAVES)))
+        with part(0, 0.1):
+            bare = with_rivers(field.with_edits(Edits()).with_waters(NO_WATERS).with_caves(NO_CAVES))
+        with part(0.1, 1):
+            network = build_network(bare)
         _built.put_all([(network.key, network, 3 * network.sections.nbytes)])
     return network
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.progress import counted, part
 from ..jit.decorators import kernel
 
 _SWEEPS = 24
@@ -22,17 +23,16 @@ def _halve(values: Array, half: Array) -> None:
 
 
 @kernel
-def _relax(values: Array, voids: Array, half: Array) -> None:
+def _relax(values: Array, voids: Array, half: Array, sweep: int) -> None:
     rows, columns = values.shape
-    for sweep in range(_SWEEPS):
-        for y in range(rows):
-            above, below = max(y - 1, 0), min(y + 1, rows - 1)
-            for x in range(columns):
-                if voids[y, x] and sweep == 0:
-                    values[y, x] = half[y >> 1, x >> 1]
-                elif voids[y, x]:
-                    beside = values[y, max(x - 1, 0)] + values[y, min(x + 1, columns - 1)]
-                    values[y, x] = (values[above, x] + values[below, x] + beside) / 4
+    for y in range(rows):
+        above, below = max(y - 1, 0), min(y + 1, rows - 1)
+        for x in range(columns):
+            if voids[y, x] and sweep == 0:
+                values[y, x] = half[y >> 1, x >> 1]
+            elif voids[y, x]:
+                beside = values[y, max(x - 1, 0)] + values[y, min(x + 1, columns - 1)]
+                values[y, x] = (values[above, x] + values[below, x] + beside) / 4
 
 
 def fill_voids(values: Array) -> None:
@@ -41,8 +41,10 @@ def fill_voids(values: Array) -> None:
     if voids.any():
         half = np.empty(((values.shape[0] + 1) // 2, (values.shape[1] + 1) // 2), values.dtype)
         _halve(values, half)
-        fill_voids(half)
-        _relax(values, voids, half)
+        with part(0, 0.25):
+            fill_voids(half)
+        for sweep in counted(range(_SWEEPS), 0.25):
+            _relax(values, voids, half, sweep)
 
 
 @kernel
@@ -62,7 +64,7 @@ def destepped(values: Array) -> Array:
     """A smooth surface that stays within half a step of every value."""
     smooth = values.copy()
     turned = np.empty(values.shape[::-1], values.dtype)
-    for radius in 16, 8, 4, 2, 2, 1, 1:
+    for radius in counted((16, 8, 4, 2, 2, 1, 1)):
         _box_blur(smooth, radius, turned)
         _box_blur(turned, radius, smooth)
         smooth -= values

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
+from ..base.progress import counted, part
 from .elevation import Elevation
 from .fill import destepped, fill_voids
 from .heightmap import Heightmap
@@ -34,7 +35,7 @@ def _elevation(data: Heightmap, values: Array, least: float, most: float) -> Ele
     is_whole = not data.stored_type.startswith("float")
     per_value = 256 if is_whole and most - least < 65536 else _TOP_LEVEL / ((most - least) or 1)
     levels = np.empty(values.shape, np.int32)
-    for start in range(0, len(values), _BAND_ROWS):
+    for start in counted(range(0, len(values), _BAND_ROWS), 0.8):
         band = slice(start, start + _BAND_ROWS)
         levels[band] = np.rint((values[band] - least) * per_value)
     return Elevation(levels, max(round((most - least) * per_value), 1), data.name, data.georeference)
@@ -58,9 +59,11 @@ def normalise(data: Heightmap, height_range: Any, destep: bool) -> Normalised:
         raise KarstError(f"{data.name} holds nothing but voids.")
     size_x, size_y = size_of(data)
     if voids:
-        fill_voids(values)
+        with part(0, 0.4):
+            fill_voids(values)
     if destep:
-        values = _without_steps(data, values)
+        with part(0.4, 0.8):
+            values = _without_steps(data, values)
     least, most = float(values.min()), float(values.max())
     low, high = heights_of(data, least, most, height_range)
     rim = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])

@@ -12,6 +12,7 @@ from affine import Affine
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
+from ..base.progress import part, report
 from .bands import alpha_band, main_bands
 from .dataset import opened_rasters, title_of
 from .elevation import Georeference
@@ -144,10 +145,14 @@ class Overlay:
         """Places on a grid over a box, north row first, and [RGBA, row, column] there."""
         cells = _box_to_box((0, rows, columns, 0), box)
         target = Grid(self._to_map @ cells, rows, columns, self._crs)
+        done = 0
         for grid, picture in zip(self._grids, self._pictures, strict=True):
             if all(target.cells_under(grid)):
                 with picture.reading() as read:
-                    yield from blocks_of(grid, read, target)
+                    for place, block in blocks_of(grid, read, target):
+                        yield place, block
+                        done += block[0].size
+                        report(min(done / (rows * columns), 1))
 
     def read(self, box: Box, rows: int, columns: int) -> Array:
         pixels = np.full((_RGBA, rows, columns), np.nan, np.float32)
@@ -176,7 +181,8 @@ class Overlay:
         west, south, east, north = self.box
         counts = (north - south) / self.pixel_size[1], (east - west) / self.pixel_size[0]
         rows, columns = (max(math.ceil(count * min(largest_side / max(counts), 1) - 0.01), 1) for count in counts)
-        gain = self._gain()
+        with part(0, 0):
+            gain = self._gain()
         photo = np.zeros((rows, columns, _RGBA), np.uint8)
         for place, block in self.blocks(self.box, rows, columns):
             block[:-1] = np.minimum(block[:-1] * gain, 1) ** np.float32(1 / 2.2 if self.is_linear else 1)

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from ..base.errors import KarstError
+from ..base.progress import counted, part
 from ..base.units import HEIGHT_METRE, METRE, VOXEL
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shape, ShapeBlock, Shapes, ShapeStage
@@ -45,7 +46,7 @@ def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, block:
     region.shape = region.shape[0] - 1, region.shape[1] - 1, 1  # the next block has the last row
     x, y, _ = region.axes()
     fade, add, heights = np.empty((3, *region.shape))
-    for row in range(0, len(x), _SLAB):
+    for row in counted(range(0, len(x), _SLAB), 0, 0.5):
         rows = slice(row, row + _SLAB)
         metres = np.reshape(np.broadcast_arrays(x[rows], y), (2, -1))
         after, before = (
@@ -54,8 +55,10 @@ def _apply_heights(field: Field, shown: Field, bare: Field, shape: Shape, block:
         keep = np.where(before[1] > 0, after[1] / np.maximum(before[1], 1), 1)
         for target, values in (fade, 1 - keep), (add, after[0] - before[0] * keep), (heights, after[0]):
             target[rows] = values.reshape(target[rows].shape)
-    edits = lay_heights(field, HeightChange(region, add / HEIGHT_METRE, fade))
-    return _painted(field, edits, shape, region, heights / HEIGHT_METRE)
+    with part(0.5, 0.8):
+        edits = lay_heights(field, HeightChange(region, add / HEIGHT_METRE, fade))
+    with part(0.8, 1):
+        return _painted(field, edits, shape, region, heights / HEIGHT_METRE)
 
 
 def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edits:
@@ -67,7 +70,7 @@ def _apply_volume(field: Field, shown: Field, bare: Field, shape: Shape) -> Edit
         raise KarstError(f"{shape.name} is too large to apply with {size:g} m voxels; leave it as a shape.")
     edits = with_top_sheet(field.edits, size)
     alone = Program(field.scale, [Shape("", shape.form._replace(blend=0), shape.blocks).operations])
-    for slab in sorted(slabs):
+    for slab in counted(sorted(slabs)):
         region = top_region(edits, np.zeros(3), np.zeros(3))
         region.low = (slab[0] * _SLAB, slab[1] * _SLAB, slab[2] * _SLAB)
         region.shape = (_SLAB,) * 3
@@ -110,6 +113,6 @@ def apply_shape(field: Field, shape: Shape) -> Field:
     bare = bare.under_shapes()
     kept = (each for each in field.edits.shapes.list if each is shape or each.form.stage == ShapeStage.UNDER)
     shown = bare.with_edits(field.edits.with_shapes(Shapes(*kept)))
-    for block in shape.blocks:
+    for block in counted(shape.blocks):
         result = result.with_edits(_apply_heights(result, shown, bare, shape, block))
     return result

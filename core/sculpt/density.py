@@ -4,12 +4,13 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 
 from ..base.arrays import Array
+from ..base.progress import counted, part
 from ..field.edits.densities import COVER, FULL, ONE_A_HECTARE, OWN, PAINTED
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
 from ..sparse.block_map import Patch
 from .dab import Dab, falloff
-from .edit_region import EditRegion
+from .edit_region import EditRegion, in_bands
 from .height_brushes import Spread, dab_region, finer_regions
 
 _CORE = 0.8
@@ -17,9 +18,10 @@ _CORE = 0.8
 
 def _patches(region: EditRegion, alpha: Array, number: int, density: float | None, laid: Array) -> Iterator[Patch]:
     wanted = {PAINTED + number: (density or 0) * ONE_A_HECTARE, OWN + number: FULL * (density is None)}
-    for kind, value in wanted.items():
+    for kind, value in counted(wanted.items(), 0, 0.6):
         yield region.patch(kind, region.read(kind) * (1 - alpha) + value * laid)
-    yield region.patch(COVER + number, region.read(COVER + number) * (1 - alpha) + FULL * alpha)
+    with part(0.6, 1):
+        yield region.patch(COVER + number, region.read(COVER + number) * (1 - alpha) + FULL * alpha)
     finer = finer_regions(region, (COVER + number,))
     spreads = [Spread([(region, each)], FULL) for each in (alpha, laid) if finer]
     for fine in finer:
@@ -41,7 +43,7 @@ def with_density(
     """Give rules a share of a density in a region, as far as `alpha` covers it. None stands for their own."""
     region.blocks = edits.densities
     patches = (patch for number in numbers for patch in _patches(region, alpha, number, density, alpha * shares))
-    return dataclasses.replace(edits, densities=edits.densities.written(patches))
+    return dataclasses.replace(edits, densities=edits.densities.written(in_bands(patches)))
 
 
 def paint_density(field: Field, dab: Dab) -> Edits:

@@ -10,11 +10,13 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
+from ..base.progress import counted
 from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import SHEETS, spacing
 from ..sparse.block_map import KINDS_PER_SHEET, BlockMap, Patch
 
 SQUARE = 32  # samples along each of `square_regions`
+_BAND = 128  # samples
 
 
 class EditRegion:
@@ -112,5 +114,12 @@ def stored_regions(
             )
 
 
+def in_bands(patches: Iterable[Patch]) -> Iterator[Patch]:
+    """The same samples in narrow patches, between which writing can report and be stopped."""
+    for channel, (x, y, z), values in patches:
+        for start in counted(range(0, len(values), _BAND)):
+            yield Patch(channel, (x + start, y, z), values[start : start + _BAND])
+
+
 def written(edits: Edits, tiles: Iterable[Patch] = (), bricks: Iterable[Patch] = ()) -> Edits:
-    return dataclasses.replace(edits, tiles=edits.tiles.written(tiles), bricks=edits.bricks.written(bricks))
+    return dataclasses.replace(edits, tiles=edits.tiles.written(in_bands(tiles)), bricks=edits.bricks.written(bricks))

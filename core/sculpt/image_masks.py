@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
+from ..base.progress import counted, part
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
 from ..heightmaps.options import CHANNELS
@@ -18,6 +19,7 @@ from .edit_region import EditRegion, tile_region
 from .paint import painted_region
 
 MOST_SAMPLES = 4200  # along a side, so that 4,096 pixels of a metre keep their detail
+_READ, _WEIGHED = 0.2, 0.3  # of the time, when the picture and then its weights are known
 
 
 def site_of(land: Landscape) -> Site | None:
@@ -36,17 +38,23 @@ def _sampled(field: Field, overlay: Overlay) -> tuple[EditRegion, Array]:
     region = tile_region(field.edits, finest, low, high)
     (x, y, _), (columns, rows, _) = region.low, region.shape
     west, south = (x - 0.5) * region.step, (y - 0.5) * region.step
-    pixels = overlay.read_mask((west, south, west + columns * region.step, south + rows * region.step), rows, columns)
+    box = west, south, west + columns * region.step, south + rows * region.step
+    with part(0, _READ):
+        pixels = overlay.read_mask(box, rows, columns)
     return region, pixels[:, ::-1].transpose(0, 2, 1)[..., None]
 
 
-def _mask(overlay: Overlay, pixels: Array, channel: str | None) -> Array:
+def _is_grey(pixels: Array) -> bool:
+    return not any((np.abs(colour - pixels[0]) > GREY_TOLERANCE).any() for colour in pixels[1:-1])
+
+
+def _mask(overlay: Overlay, pixels: Array, channel: str | None, is_grey: bool) -> Array:
     """Without a channel, the picture must be grey. In a grey one, what is transparent counts as black."""
     if channel is not None:
         _check_has(overlay, CHANNELS.index(channel) + 1)
     if channel == CHANNELS[-1]:
         return pixels[-1]
-    if not (np.abs(pixels[1:-1] - pixels[0]) > GREY_TOLERANCE).any():
+    if is_grey:
         return pixels[0] * pixels[-1]
     if channel is None:
         raise KarstError(f"{overlay.name} is a colour picture; choose which of its channels to use.")
@@ -61,25 +69,26 @@ def _check_has(overlay: Overlay, count: int) -> None:
 def painted_from(field: Field, overlay: Overlay, layers: int | Sequence[int | None]) -> Edits:
     """One layer for a grey mask, or one for each channel of a splat map. Weights that add up to over 1 are shared."""
     region, pixels = _sampled(field, overlay)
+    is_grey = _is_grey(pixels)
+    chosen = {None: layers} if isinstance(layers, int) else dict(zip(CHANNELS, layers, strict=False))
     weights: dict[int, Any] = {}
-    if isinstance(layers, int):
-        weights[layers] = np.nan_to_num(_mask(overlay, pixels, None))
-    for channel, layer in () if isinstance(layers, int) else zip(CHANNELS, layers, strict=False):
+    for channel, layer in counted(chosen.items(), _READ, _WEIGHED):
         if layer is not None:
-            weights[layer] = weights.get(layer, 0) + np.nan_to_num(_mask(overlay, pixels, channel))
+            weights[layer] = weights.get(layer, 0) + np.nan_to_num(_mask(overlay, pixels, channel, is_grey))
     if not weights:
         raise KarstError(f"Choose a layer for one of the channels of {overlay.name}.")
     del pixels  # a large splat map needs the room
     total = np.maximum(sum(weights.values()), 1)
     for weight in weights.values():
         weight /= total
-    return painted_region(field, region, weights)
+    with part(_WEIGHED, 1):
+        return painted_region(field, region, weights)
 
 
 def density_from(field: Field, overlay: Overlay, number: int, density: float | None, channel: str | None) -> Edits:
     """Black is bare, and white has the density, or for None the rule's own."""
     region, pixels = _sampled(field, overlay)
-    mask = _mask(overlay, pixels, channel)
-    return with_density(
-        field.edits, region, (~np.isnan(mask)).astype(np.float32), (number,), density, np.nan_to_num(mask)
-    )
+    mask = _mask(overlay, pixels, channel, _is_grey(pixels))
+    is_covered = (~np.isnan(mask)).astype(np.float32)
+    with part(_WEIGHED, 1):
+        return with_density(field.edits, region, is_covered, (number,), density, np.nan_to_num(mask))

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.progress import counted
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import ShapeStage
 from ..field.edits.surface_tiles import tile_operations
@@ -44,7 +45,7 @@ def paint_patches(region: EditRegion, coats: Coats, own_share_only: bool = False
     covers = {kind: region.read(kind) for kind in region.kinds() if kind >= BARE}
     full = sum(covers.values()) if own_share_only else FULL_PAINT
     left = np.asarray(1 - sum(coats.values()))
-    for kind in covers.keys() | {PAINT + layer for layer in coats}:
+    for kind in counted(covers.keys() | {PAINT + layer for layer in coats}):
         yield region.patch(kind, covers.get(kind, 0) * left + coats.get(kind - PAINT, 0) * full)
 
 

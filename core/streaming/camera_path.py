@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
+from ..base.progress import counted
 from ..chunks.keys import Z_BITS
 from ..settings.streaming import LodSettings
 from .octree import NO_KEYS, OctreeGeometry, Tree, can_hold, tree_for, union_sorted
@@ -40,7 +41,7 @@ def is_on_path(path: CameraPath, viewer: Array, voxel_size: float) -> bool:
 def tree_along(geometry: OctreeGeometry, view: LodSettings, path: CameraPath) -> Tree:
     """The union of balanced trees is balanced."""
     split = NO_KEYS
-    for place in path:
+    for place in counted(path):
         split = union_sorted(split, tree_for(geometry, view, np.array(place)).split)
         # A split column has four under it, and most are then no longer shown themselves.
         if len(path) > 1 and not can_hold(geometry, 3 * len(union_sorted(split >> Z_BITS))):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.polylines import resampled, smoothed
+from ..base.progress import counted, part
 from ..field.height.drained import EDGE_SHARE
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
@@ -28,17 +29,20 @@ _LEAST_CELLS = 8  # of a river that begins on dry land
 _LEAST_LAKE_DEPTH = 1.5
 _MEANDER_BELT = 300.0  # metres that a river may wander from its cells
 _JOINING_SLOPE = 0.4  # less than that of a bank
+_SAMPLED, _FILLED = 0.25, 0.65  # of the time, when the ground and then the lakes are done
 
 
 def find_network(field: Field, region: Region, samples: int, is_asked_for: bool) -> RiverNetwork:
     """With so many samples along the region's longer side. Lakes that were added stay as they are."""
-    added = [lake for stored, lake in standing_lakes(field).items() if stored in field.waters.added_lakes]
+    with part(0, 0):
+        added = [lake for stored, lake in standing_lakes(field).items() if stored in field.waters.added_lakes]
     bare = without_beds(field)
     land = field.landscape
     west, south, east, north = region
     cell = max(east - west, north - south) / (samples - 1)
     grid = MapGrid(west, south, cell, *(max(round(side / cell), 2) + 1 for side in (east - west, north - south)))
-    heights = ground_on(bare, grid)
+    with part(0, _SAMPLED):
+        heights = ground_on(bare, grid)
     is_sea = (heights < land.sea_level) & land.water
     routes = flood(heights, np.flatnonzero(grid.rim() | is_sea))
     areas = catchments(routes) * cell * cell
@@ -46,14 +50,16 @@ def find_network(field: Field, region: Region, samples: int, is_asked_for: bool)
     hollows = depressions(heights, cell, routes)
     if not is_asked_for:
         hollows = list(_with_little_in_dry_ones(hollows, grid, heights, areas >= least_area))
-    found = list(_lakes(bare, grid, hollows, added))
+    with part(_SAMPLED, _FILLED):
+        found = list(_lakes(bare, grid, hollows, added))
     is_water = is_sea.reshape(-1)
     for lake in *found, *added:
         (y0, y1), (x0, x1) = np.divmod(grid.nearest(lake.box), grid.nx)
         cells = (np.arange(y0, y1 + 1)[:, None] * grid.nx + np.arange(x0, x1 + 1)).ravel()
         is_water[cells] |= lake.is_wet(grid.places(cells)) & (heights.flat[cells] < lake.level)
     layer = _RiverLayer(bare, grid, found, added)
-    for chain in _in_laying_order(list(chains(routes, areas, least_area, is_water)), grid, areas):
+    in_order = _in_laying_order(list(chains(routes, areas, least_area, is_water)), grid, areas)
+    for chain in counted(in_order, _FILLED):
         if len(chain.cells) >= _LEAST_CELLS or is_water[chain.cells[0]]:
             layer.lay(chain, areas[chain.cells], heights.flat[chain.cells])
     return RiverNetwork(network_key(land), region, is_asked_for, Rivers.of(layer.tables), tuple(found))
@@ -90,12 +96,15 @@ def _with_little_in_dry_ones(
 
 def _lakes(field: Field, grid: MapGrid, hollows: list[Depression], added: list[LakeMask]) -> Iterator[LakeMask]:
     lakes = list(added)
-    for cells, level in hollows:
-        if len(lakes) - len(added) == field.landscape.rivers.most_lakes:
+    most = field.landscape.rivers.most_lakes
+    for number, (cells, level) in enumerate(hollows):
+        if len(lakes) - len(added) == most:
             return
         places = grid.places(cells)
         box = grown(np.array([places.min(axis=0), places.max(axis=0)]), 0, 3 * grid.cell)
-        lake = filled(field, box, places, level)
+        done = max(number / len(hollows), (len(lakes) - len(added)) / most)  # either may end the search
+        with part(done, done):
+            lake = filled(field, box, places, level)
         if lake and lake.level - lake.bottom[2] >= _LEAST_LAKE_DEPTH and not any(map(lake.overlaps, lakes)):
             lakes.append(lake)
             yield lake

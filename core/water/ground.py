@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.hashing import key_of
+from ..base.progress import counted
 from ..base.units import HEIGHT_METRE
 from ..field.caves.network import NO_CAVES
 from ..field.edits.shape_stack import Shapes
@@ -120,7 +121,7 @@ def ground_on(field: Field, grid: MapGrid) -> Array:
     """The open ground, [y, x]. Square tiles let each landform and edit be skipped where it does not reach."""
     heights = np.empty((grid.ny, grid.nx))
     xs, ys = grid.x + np.arange(grid.nx) * grid.cell, grid.y + np.arange(grid.ny) * grid.cell
-    for y in range(0, grid.ny, _TILE):
+    for y in counted(range(0, grid.ny, _TILE)):
         for x in range(0, grid.nx, _TILE):
             places = np.dstack(np.broadcast_arrays(xs[x : x + _TILE], ys[y : y + _TILE, None]))
             heights[y : y + _TILE, x : x + _TILE] = open_ground(field, places)

@@ -16,6 +16,7 @@ import zstandard
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..base.memory import require_memory
+from ..base.progress import counted, report
 from ..field.edits.densities import DENSITY_SHEETS
 from ..field.edits.edits import MAX_BRICK_SHEETS, Edits
 from ..field.edits.surface_tiles import NO_TILES, SHEETS
@@ -34,6 +35,7 @@ _SEAL, _BLOCK = struct.Struct("<II"), struct.Struct("<HI")
 _MAPS = {"bricks": NO_BRICKS, "tiles": NO_TILES, "densities": NO_TILES}
 _BAND_SAMPLES = 1 << 21
 MAX_EXPANSION = 40_000  # zstd cannot do better
+_SPLIT = 0.1  # of the time of reading edits, when their records have been split into blocks
 
 
 class DamagedError(KarstError):
@@ -143,12 +145,11 @@ def edit_records(edits: Edits, since: Edits | None = None) -> dict[str, bytes | 
     """The records that differ from those of `since`, with None for one that is gone."""
     since = since or Edits()
     records = dict[str, bytes | None]()
-    for kind in _MAPS:
-        blocks: BlockMap = getattr(edits, kind)
-        for key in blocks.changed_pages(getattr(since, kind)):
-            name = f"{kind}/{key:x}"
-            page = blocks.pages.get(key)
-            records[name] = _pack_page(name, page) if page else None
+    changed = [(kind, key) for kind in _MAPS for key in getattr(edits, kind).changed_pages(getattr(since, kind))]
+    for kind, key in counted(changed):
+        name = f"{kind}/{key:x}"
+        page = getattr(edits, kind).pages.get(key)
+        records[name] = _pack_page(name, page) if page else None
     if edits.brick_sizes != since.brick_sizes:
         records[SHEETS_RECORD] = pack_json(SHEETS_RECORD, {"voxel_sizes": edits.brick_sizes})
     return records
@@ -175,12 +176,12 @@ def edits_after(edits: Edits, records: Mapping[str, Any]) -> Edits:
     sizes = _brick_sizes(records) if SHEETS_RECORD in records else edits.brick_sizes
     pages = {
         name: {} if record is None else _packed_blocks(name, record)
-        for name, record in records.items()
+        for name, record in counted(records.items(), 0, _SPLIT)
         if name != SHEETS_RECORD
     }
     require_memory("The world", sum(map(len, pages.values())) * 8192, "open it on a larger machine")
     changes: dict[str, dict[int, Page | None]] = {kind: {} for kind in _MAPS}
-    for name, packed_blocks in pages.items():
+    for name, packed_blocks in counted(pages.items(), _SPLIT):
         kind, _, digits = name.partition("/")
         blocks: BlockMap = getattr(edits, kind)
         try:
@@ -218,6 +219,7 @@ def elevation_records(elevation: Elevation, title: str = ELEVATION_RECORD) -> It
         record = encode_record(name, pack_array(elevation.levels[band]))
         checksum = zlib.crc32(record[: _SEAL.size], checksum)
         yield name, record
+        report(min(band.stop / rows, 1))
     header = {"rows": rows, "columns": columns, "top": elevation.top, "name": elevation.name, "bands": checksum}
     if elevation.georeference:
         header["georeference"] = elevation.georeference._asdict()
@@ -233,7 +235,7 @@ def elevation_from(records: Mapping[str, Any], title: str = ELEVATION_RECORD) ->
     if sum(len(packed) for *_, packed in bands) * MAX_EXPANSION < rows * columns * 4:
         raise DamagedError("is damaged: it holds less of its heightmap than it declares")
     levels = np.empty((rows, columns), np.int32)
-    for name, band, packed in bands:
+    for name, band, packed in counted(bands):
         levels[band] = unpack_array(name, packed, levels[band].shape, np.int32)
     return Elevation(levels, top, str(header.get("name", "")), _georeference(header.get("georeference")))
 

@@ -10,6 +10,7 @@ from typing import IO
 from ..base.errors import KarstError
 from ..base.files import as_path, atomic_write, existing_file, os_errors_as_karst, remove_leftovers, with_retries
 from ..base.memory import require_memory
+from ..base.progress import counted, part, report
 from ..field.caves.network import NO_CAVES
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import Shapes
@@ -54,9 +55,11 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     if field.scatter_rules:
         yield _SCATTER, pack_json(_SCATTER, {"rules": [rule.to_dict() for rule in field.scatter_rules]})
     if field.landscape.elevation is not None:
-        yield from elevation_records(field.landscape.elevation)
+        with part(0, 0.3):
+            yield from elevation_records(field.landscape.elevation)
     for key, image in {form.image.key: form.image for form in field.landscape.landforms if form.image}.items():
-        yield from elevation_records(image, f"{_STAMP}/{key}")
+        with part(0.3, 0.3):
+            yield from elevation_records(image, f"{_STAMP}/{key}")
     if field.drained and field.drained.key:
         yield from drainage_records(field.drained)
     if field.waters.network:
@@ -65,9 +68,10 @@ def _records(field: Field) -> Iterator[tuple[str, bytes]]:
         yield from lake_records(field.waters.added_lakes)
     if field.caves.key:
         yield from cave_records(field.caves)
-    for number, shape in enumerate(field.edits.shapes.list):
+    for number, shape in enumerate(counted(field.edits.shapes.list, 0.3, 0.4)):
         yield from shape_records(shape, f"{SHAPE_RECORD}/{number}")
-    yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
+    with part(0.4, 0.9):
+        yield from ((name, record) for name, record in edit_records(field.edits).items() if record)
 
 
 def field_bytes(field: Field) -> Iterator[bytes]:
@@ -91,6 +95,7 @@ def save_field(field: Field, path: object) -> None:
     with atomic_write(target) as temporary, with_retries(open, temporary, "wb") as file:
         remove_leftovers(temporary.parent)
         file.writelines(field_bytes(field))
+        report(1)  # the last chance to leave the old file as it is
 
 
 def _read_records(path: Path) -> dict[str, memoryview]:
@@ -135,8 +140,10 @@ def _field_from(records: dict[str, memoryview]) -> Field:
     for name in records:
         if not is_edit_record(name) and name.partition("/")[0] not in _KNOWN:
             raise DamagedError(f"has a record {name!r} that this Karst does not know; it may be newer")
-    elevation = elevation_from(records) if ELEVATION_RECORD in records else None
-    edits = edits_after(Edits(), {name: record for name, record in records.items() if is_edit_record(name)})
+    with part(0, 0.2):
+        elevation = elevation_from(records) if ELEVATION_RECORD in records else None
+    with part(0.2, 0.95):
+        edits = edits_after(Edits(), {name: record for name, record in records.items() if is_edit_record(name)})
     count = sum(name.rpartition("/")[0] == SHAPE_RECORD for name in records)
     edits = edits.with_shapes(Shapes(*(shape_from(records, f"{SHAPE_RECORD}/{number}") for number in range(count))))
     drained = drainage_from(records) if DRAINAGE_RECORD in records else None

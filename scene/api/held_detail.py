@@ -8,10 +8,13 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
-from ...core.streaming.camera_path import path_through, tree_along
+from ...core.base.steps import Steps, finished, on_thread
+from ...core.streaming.camera_path import CameraPath, path_through, tree_along
 from ...core.streaming.octree import OctreeGeometry, largest_view
 from ..common.viewer import camera_viewer, inverse
 from ..runtime.live_terrain import LiveTerrain
+
+_FOLLOWED = 0.5  # of the whole, when every frame has been visited
 
 
 def _viewers(live: LiveTerrain, scene: Any) -> Iterator[Array]:
@@ -31,15 +34,28 @@ def _viewers(live: LiveTerrain, scene: Any) -> Iterator[Array]:
 
 
 def hold_detail(live: LiveTerrain, scene: Any) -> None:
+    finished(holding_detail(live, scene))
+
+
+def holding_detail(live: LiveTerrain, scene: Any) -> Steps[None]:
     state = live.state
     voxel_size = state.field.voxel_size
     frame, subframe = scene.frame_current, scene.frame_subframe
+    viewers = []
     try:
-        path = path_through(_viewers(live, scene), voxel_size)
+        for viewer in _viewers(live, scene):
+            viewers.append(viewer)
+            yield _FOLLOWED * len(viewers) / (scene.frame_end - scene.frame_start + 1)
     finally:
         scene.frame_set(frame, subframe=subframe)
     view = largest_view(voxel_size, state.view.replace(split_factor=state.presentation.render_detail))
-    tree_along(OctreeGeometry.of(voxel_size, view), view, path)  # which refuses one that is too long
+
+    def checked_path() -> CameraPath:
+        path = path_through(viewers, voxel_size)
+        tree_along(OctreeGeometry.of(voxel_size, view), view, path)  # which refuses one that is too long
+        return path
+
+    path = yield from on_thread("camera-path", checked_path, _FOLLOWED)
     release_detail(state.object)
     for place in path:
         state.object.karst.camera_path.add().position = place

@@ -8,6 +8,7 @@ from mathutils import Matrix, Vector
 
 from ...core.base.checks import Spec, checked
 from ...core.base.errors import KarstError
+from ...core.base.steps import Steps, finished, on_thread
 from ...core.field.snapshot import Field
 from ...core.settings.sizing import USUAL_SIZE
 from ...core.view_points import find_view_points
@@ -40,7 +41,11 @@ def _own_camera(scene: Any) -> Any:
 
 
 def camera_to_view_point(live: LiveTerrain, scene: Any, number: int, height: float = EYE_HEIGHT) -> Any:
-    """Numbers past the last view point start again at the first."""
+    return finished(going_to_view_point(live, scene, number, height))
+
+
+def going_to_view_point(live: LiveTerrain, scene: Any, number: int, height: float = EYE_HEIGHT) -> Steps[Any]:
+    """The camera. Numbers past the last view point start again at the first."""
     number, height = checked("number", number, 0, _NUMBER), checked("height", height, 0.0, _HEIGHT)
     bpy.context.view_layer.update()  # for the sun's drivers
     obj, field = live.state.object, live.current_field()
@@ -48,7 +53,7 @@ def camera_to_view_point(live: LiveTerrain, scene: Any, number: int, height: flo
     sun = inverse(obj.name, matrix)[:3, :3] @ np.array(scene.world.node_tree[SUN]) if sky_of(scene) else None
     size = min(_level_size(field), field.max_xy / 2)
     farthest = max(min(live.state.view.view_distance, size), 200)
-    found = find_view_points(field, 0.3 * size, farthest, height, sun)
+    found = yield from on_thread("view-points", lambda: find_view_points(field, 0.3 * size, farthest, height, sun))
     ground, direction = found[number % len(found)]
     camera = _own_camera(scene)
     rotation = Vector(matrix[:3, :3] @ direction).to_track_quat("-Z", "Y")

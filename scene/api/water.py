@@ -3,13 +3,14 @@
 import numpy as np
 
 from ...core.base.arrays import Array, as_map_point
+from ...core.base.steps import Steps, on_thread
 from ...core.base.units import PALETTE_SIZE
 from ...core.field.ramps import has_range
 from ...core.field.water.waters import RiverNetwork
 from ...core.settings.biomes import MOST_RULES, BiomeRule
 from ...core.settings.rivers import bed_rules
 from ...core.water.hollows import Hollow
-from ...core.water.network import lake_at, usual_region, with_lake, with_network, without_water_at
+from ...core.water.network import asked_network, lake_at, usual_region, with_lake, with_network, without_water_at
 from ..common import change_tracking
 from ..materials.preset_layers import built_in_number
 from ..properties import generate
@@ -17,17 +18,23 @@ from ..runtime.live_terrain import LiveTerrain
 from ..storage.world_records import check_editable
 
 
-def find_water(live: LiveTerrain, middle: tuple[float, float]) -> None:
-    """`middle` is that of the square to search, on ground that has no bounds of its own. The beds get layers."""
+def finding_water(live: LiveTerrain, middle: tuple[float, float], waits: bool) -> Steps[None]:
+    """`middle` is that of the square to search, on ground that has no bounds of its own. The beds get layers.
+
+    Unless it `waits` for the search, which needs the drainage to be solved, that is left to the tracker.
+    """
     state = live.state
     field = state.stored
     region = usual_region(field.landscape, middle)
     field.check_reach("The region", np.reshape(region, (2, 2)))
-    # A network with no key is never current, so the tracker searches. The old water shows meanwhile.
-    network = field.waters.network
-    state.store(
-        with_network(field, RiverNetwork("", region, True, field.waters.rivers, network.lakes if network else ()))
-    )
+    check_editable(state.object)
+    if waits:
+        network = yield from on_thread("rivers", lambda: asked_network(field, region))
+    else:
+        # A network with no key is never current, so the tracker searches. The old water shows meanwhile.
+        before = field.waters.network
+        network = RiverNetwork("", region, True, field.waters.rivers, before.lakes if before else ())
+    state.store(with_network(state.stored, network))
     terrain = state.object
     rules = terrain.karst.landscape.biomes.rules
     has_room = len(rules) + 2 <= MOST_RULES and len(terrain.karst.palette.layers) + 2 <= PALETTE_SIZE

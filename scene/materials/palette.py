@@ -1,19 +1,28 @@
 """Adding, removing and loading the layers of a palette."""
 
 import os
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import bpy
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
-from ...core.base.files import as_path
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
-from ...shaders.packing import GREY_MAPS, MAPS, built_in, built_in_name, pack, stored_channel, stored_map, thumbnail
+from ...shaders.packing import (
+    GREY_MAPS,
+    MAPS,
+    ROLES,
+    built_in,
+    built_in_name,
+    pack,
+    stored_channel,
+    stored_map,
+    thumbnail,
+)
 from ..common.change_tracking import quietly, settings_changed
 from .built_in_layers import LAYER_DEFAULTS, layer_title
-from .map_files import load_set
 from .materials import Materials, check_has_layers
 from .plants import repair_plants
 
@@ -26,34 +35,35 @@ def add_default_layers(obj: Any) -> None:
         for name, values in LAYER_DEFAULTS.items():
             if name in _ON_DEMAND:
                 continue
-            layer = _new_layer(obj.karst.palette, layer_title(name))
+            layer = new_layer(obj.karst.palette, layer_title(name))
             for key, value in {"source": name, **values}.items():
                 setattr(layer, key, value)
             repack(layer)
     obj.karst.palette.active = 0
 
 
-def _free_number(palette: Any) -> int:
+def free_number(palette: Any) -> int:
     free = set(range(PALETTE_SIZE)) - {layer.number for layer in palette.layers}
     if not free:
         raise KarstError(f"The palette has {PALETTE_SIZE} layers, which is the limit; remove one first.")
     return min(free)
 
 
-def _new_layer(palette: Any, name: str) -> Any:
-    number = _free_number(palette)
+def new_layer(palette: Any, name: str, **values: Any) -> Any:
+    """It has no packed images yet."""
+    number = free_number(palette)
     layer = palette.layers.add()
     layer.name = name
     layer.number = number
+    for key, value in values.items():
+        setattr(layer, key, value)
     palette.active = len(palette.layers) - 1
     return layer
 
 
 def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
     with quietly():
-        layer = _new_layer(obj.karst.palette, name)
-        for key, value in values.items():
-            setattr(layer, key, value)
+        layer = new_layer(obj.karst.palette, name, **values)
         repack(layer)
     Materials(obj).update()
     settings_changed(obj)
@@ -99,15 +109,13 @@ def _is_on_disk(image: Any) -> bool:
     return os.path.isfile(bpy.path.abspath(image.filepath, library=image.library))
 
 
-def reload_layer(layer: Any) -> None:
+def reload_images(layer: Any) -> None:
     if missing := missing_images(layer):
         raise KarstError(f"Cannot read {', '.join(missing)}; the layer keeps the maps that it had.")
     for name in MAPS:
         image = getattr(layer, f"{name}_map")
         if image and image.source == "FILE" and not image.is_dirty and _is_on_disk(image):
             image.reload()
-    repack(layer)
-    Materials(layer.id_data).update()
 
 
 def remove_layer(obj: Any, layer: Any) -> None:
@@ -142,7 +150,7 @@ def missing_images(layer: Any) -> list[str]:
     ]
 
 
-def _keep_channels_apart(layer: Any) -> None:
+def keep_channels_apart(layer: Any) -> None:
     """Stop Blender from dropping the alpha of a packed map, or multiplying the other channels by it."""
     for name in GREY_MAPS:
         image = getattr(layer, f"{name}_map")
@@ -153,7 +161,7 @@ def _keep_channels_apart(layer: Any) -> None:
             image.alpha_mode = "CHANNEL_PACKED"
 
 
-def _map_values(layer: Any, name: str) -> Array:
+def map_values(layer: Any, name: str) -> Array:
     image = getattr(layer, f"{name}_map")
     if name not in GREY_MAPS:
         return stored_map(image, name)
@@ -163,30 +171,27 @@ def _map_values(layer: Any, name: str) -> Array:
 
 def repack(layer: Any) -> None:
     """Make the layer's two images from its maps. A map that cannot be read counts as empty."""
-    before = layer.packed_colour, layer.packed_surface
     if layer.source == "images":
-        _keep_channels_apart(layer)
+        keep_channels_apart(layer)
         images = {name: getattr(layer, f"{name}_map") for name in MAPS}
-        maps = {name: _map_values(layer, name) for name, image in images.items() if image and image.size[0]}
-        layer.packed_colour, layer.packed_surface = (pack(layer.name, role, maps) for role in ("colour", "surface"))
-        layer.has_heights = "height" in maps
-        if "albedo" in maps:
-            layer.colour = thumbnail(layer.packed_colour) * tuple(layer.tint)
+        maps = {name: map_values(layer, name) for name, image in images.items() if image and image.size[0]}
+        use_packed(layer, [pack(layer.name, role, maps) for role in ROLES], maps)
     else:
-        layer.packed_colour, layer.packed_surface = built_in(layer.source)
-        layer.has_heights = True
+        use_packed(layer, built_in(layer.source), ["height"])
         if not (layer.packed_colour.preview and layer.packed_colour.preview.is_icon_custom):
             thumbnail(layer.packed_colour)
+
+
+def use_packed(layer: Any, images: Sequence[Any], maps: Collection[str]) -> None:
+    """Give a layer its two images, and take its swatch from them if `maps` names an albedo."""
+    before = layer.packed_colour, layer.packed_surface
+    layer.packed_colour, layer.packed_surface = images
+    layer.has_heights = "height" in maps
+    if "albedo" in maps:
+        layer.colour = thumbnail(layer.packed_colour) * tuple(layer.tint)
     for image in before:
-        if image and image not in (layer.packed_colour, layer.packed_surface):
+        if image and image not in images:
             image.buffers_free()
-
-
-def add_layer_from_folder(obj: Any, path: object) -> Any:
-    """`path` is a folder, a zip, or one image of a texture set."""
-    _free_number(obj.karst.palette)  # refuses before any image is loaded
-    loaded = load_set(as_path(path))
-    return add_layer(obj, loaded.name, **loaded.values)
 
 
 def describe_maps(layer: Any) -> str:

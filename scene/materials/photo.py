@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
+from ...core.base.progress import part
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
 from ...shaders.photo import SMALLEST_SIDE
@@ -60,14 +61,22 @@ def _show(obj: Any, image: Any) -> None:
         bpy.data.images.remove(before)
 
 
-def drape_photo(obj: Any, name: str, pixels: Array, box: tuple[float, float, float, float]) -> None:
-    """Tint a terrain with a photo, in place of any that it has. The settings of the look stay.
+def encoded_photo(name: str, pixels: Array, box: tuple[float, float, float, float]) -> bytes:
+    """The PNG that `drape_photo` takes. This needs no bpy.
 
     `pixels` is uint8 [row, column, RGBA] in sRGB, north row first, with an alpha of 0 where the photo has nothing.
     `box` is the west, south, east and north of its outer edges, in the terrain's own metres.
     """
     _check(name, pixels, box)
-    image = _packed_image(name, png_of(feathered(pixels)))
+    with part(0, 0.2):
+        pixels = feathered(pixels)
+    with part(0.2, 1):
+        return png_of(pixels)
+
+
+def drape_photo(obj: Any, name: str, png: bytes, box: tuple[float, float, float, float]) -> None:
+    """Tint a terrain with a photo, in place of any that it has. The settings of the look stay."""
+    image = _packed_image(name, png)
     photo = obj.karst.photo
     west, south, east, north = box
     with quietly():

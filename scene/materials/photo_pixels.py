@@ -3,6 +3,7 @@
 They stay bytes throughout, since Blender's own access would take a gigabyte of floats for the largest.
 """
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.files import scratch_folder, with_retries
-from ...core.heightmaps.images import open_image_io
+from ...core.base.progress import counted
+from ...core.heightmaps.images import open_image_io, opened_image
 from ...shaders.packing import stored_channel, stored_map
 
 _PNG = b"\x89PNG"
@@ -52,7 +54,7 @@ def feathered(pixels: Array) -> Array:
     filled = _blurred(is_filled.astype(np.float64), int(_FEATHER * max(is_filled.shape)))
     fade = np.clip(2 * filled - 1, 0, 1).astype(np.float32)
     fade = _stretched((fade * fade * (3 - 2 * fade)).T, np.arange(columns) / step).T
-    for start in range(0, rows, _ROWS_AT_ONCE):
+    for start in counted(range(0, rows, _ROWS_AT_ONCE)):
         alpha = result[start : start + _ROWS_AT_ONCE, :, 3]
         alpha[:] = np.rint(alpha * _stretched(fade, (start + np.arange(len(alpha))) / step))
     return result
@@ -60,14 +62,21 @@ def feathered(pixels: Array) -> Array:
 
 def png_of(pixels: Array) -> bytes:
     """From uint8 [row, column, RGBA], north row first."""
-    image = open_image_io().ImageBuf(np.ascontiguousarray(pixels))
-    image.specmod().attribute("oiio:UnassociatedAlpha", 1)
-    image.specmod().attribute("png:compressionLevel", 2)  # a photo gains little from more, and takes far longer
-    image.specmod().attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
+    oiio = open_image_io()
+    rows, columns, channels = pixels.shape
+    spec = oiio.ImageSpec(columns, rows, channels, "uint8")
+    spec.attribute("oiio:UnassociatedAlpha", 1)
+    spec.attribute("png:compressionLevel", 2)  # a photo gains little from more, and takes far longer
+    spec.attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
     with scratch_folder() as folder:
         path = folder / "photo.png"
-        if not image.write(str(path)):
-            raise KarstError(f"Cannot encode the photo: {image.geterror()}.")
+        with contextlib.closing(oiio.ImageOutput.create("png")) as output:
+            is_written = output.open(str(path), spec)
+            for start in counted(range(0, rows, _ROWS_AT_ONCE)):
+                band = np.ascontiguousarray(pixels[start : start + _ROWS_AT_ONCE])
+                is_written = is_written and output.write_scanlines(start, start + len(band), 0, band)
+            if not (is_written and output.close()):
+                raise KarstError(f"Cannot encode the image: {output.geterror()}.")
         return with_retries(path.read_bytes)
 
 
@@ -87,16 +96,12 @@ def photo_file(image: Any) -> bytes:
 
 def pixels_in(png: bytes) -> Array:
     """uint8 [row, column, RGBA], north row first."""
-    oiio = open_image_io()
-    config = oiio.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
+    pixels = None
     with scratch_folder() as folder:
         path = folder / "photo.png"
         path.write_bytes(png)
-        reader = oiio.ImageInput.open(str(path), config)
-        pixels = reader.read_image("uint8") if reader else None
-        if reader:
-            reader.close()
+        with contextlib.suppress(KarstError), opened_image(path) as image:  # its refusal would name the scratch file
+            pixels = image.read_image("uint8")
     if pixels is None:
         raise KarstError("The photo is damaged; drape it again, or remove it.")
     if pixels.shape[2] in (1, 3):

@@ -20,7 +20,7 @@ from ..properties.terrain import all_terrains
 from ..sources.landform_tracker import match_entries
 from ..sources.place_tracker import follow_places
 from ..storage.holders import remove_holder_objects
-from . import registry, rendering
+from . import operations, registry, rendering
 
 
 @persistent
@@ -46,6 +46,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _before_load(*_: Any) -> None:
+    operations.cancel_all()
     rendering.forget()
     registry.stop_all()
     change_tracking.settings_changed()

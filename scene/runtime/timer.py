@@ -9,7 +9,7 @@ from ...core.base.errors import describe, summary
 from ..common import change_tracking, main_thread, runtime_data
 from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, leading_viewport, redraw_sidebars
 from ..properties.terrain import all_terrains, terrain_objects
-from . import registry, render_stop, work
+from . import operations, registry, render_stop, work
 from .instances import nearest, viewport_instances
 from .status_bar import Bar, show_background_work
 from .warm_up import warm_up
@@ -43,6 +43,7 @@ def start() -> None:
 
 
 def stop() -> None:
+    operations.cancel_all()
     if bpy.app.timers.is_registered(step):
         bpy.app.timers.unregister(step)
     show_background_work(None)

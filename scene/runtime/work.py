@@ -1,5 +1,7 @@
 """What a terrain is working on in the background. Asking loads no kernel."""
 
+import time
+from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import registry
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
     from .live_terrain import LiveTerrain
 
 DRAINING = "Draining"
+_TURN_SECONDS = 0.005  # for which a wait leaves the GIL to the thread that it waits for
 
 
 class Work(NamedTuple):
@@ -31,5 +34,31 @@ def stage_of(live: "LiveTerrain") -> Work | None:
     if (share := live.drainage.share) is not None:
         return Work(DRAINING, share)
     if live.rivers.is_under_way:
-        return Work("Finding rivers and lakes", None)
-    return Work("Laying out caves", None) if live.caves.is_under_way else None
+        return Work("Finding rivers and lakes", live.rivers.share)
+    return Work("Laying out caves", live.caves.share) if live.caves.is_under_way else None
+
+
+def compiled() -> Generator[Work | None, None, None]:
+    """Wait in steps for the first compile."""
+    while warm_up.is_under_way and (work := compiling()):
+        time.sleep(_TURN_SECONDS)
+        yield work
+
+
+def is_caught_up(live: "LiveTerrain") -> bool:
+    """Whether `catch_up` would return at once."""
+    return not (live.follow_sources() or live.drainage.is_stopped)
+
+
+def catching_up(live: "LiveTerrain") -> Generator[Work | None, None, None]:
+    """Wait in steps for what `catch_up` blocks for. If this is cancelled, a drainage that was stopped stops again."""
+    if was_stopped := live.drainage.is_stopped:
+        live.drainage.resume()
+    try:
+        while live.follow_sources():
+            time.sleep(_TURN_SECONDS)
+            yield stage_of(live)
+    except GeneratorExit:
+        if was_stopped:
+            live.drainage.stop()
+        raise

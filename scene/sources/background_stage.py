@@ -1,10 +1,12 @@
 """A slow stage of the landscape that is worked out on a thread, once its inputs have stopped changing."""
 
+import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from ...core.base.progress import Progress
 from ...core.field.snapshot import Field
 from ..storage.snapshot import TerrainSnapshot
 
@@ -24,6 +26,7 @@ class BackgroundStage(Generic[T]):
         self._request: object = None
         self._due = 0.0
         self._search: Future[T] | None = None
+        self._progress = Progress()
 
     def _request_of(self, field: Field) -> object:
         """Equal while the same search is wanted."""
@@ -44,6 +47,11 @@ class BackgroundStage(Generic[T]):
     def is_under_way(self) -> bool:
         return self._search is not None and not self._search.done()
 
+    @property
+    def share(self) -> float | None:
+        """How much of the search that is under way is done."""
+        return self._progress.share
+
     def tick(self) -> bool:
         """True while a search is wanted."""
         state = self._state
@@ -60,7 +68,8 @@ class BackgroundStage(Generic[T]):
                 self._request = request
                 self._due = time.perf_counter() + _PAUSE_SECONDS * self._has_any(field)
             if self._search is None and time.perf_counter() >= self._due:
-                self._search = self._pool.submit(self._work, field)
+                self._progress = Progress()
+                self._search = self._pool.submit(self._progress.run, functools.partial(self._work, field))
         return self.is_searching
 
     def give_way(self) -> None:
@@ -77,6 +86,7 @@ class BackgroundStage(Generic[T]):
         self.is_searching = False
 
     def close(self) -> None:
+        self._progress.stop()
         self._pool.shutdown(cancel_futures=True)
 
     def _has_result(self, field: Field) -> bool:
@@ -85,4 +95,5 @@ class BackgroundStage(Generic[T]):
     def _forget(self) -> None:
         if self._search:
             self._search.cancel()
+            self._progress.stop()
         self._search = self._request = None

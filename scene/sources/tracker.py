@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import KarstError
+from ...core.base.steps import Steps, finished, waiting_for
 from ...core.field.edits.shape_stack import Shape
 from ...core.field.snapshot import Field
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
@@ -169,12 +170,18 @@ class ShapeTracker:
         self._revision = None
 
     def update(self, item: Any) -> None:
+        finished(self.updating(item))
+
+    def updating(self, item: Any) -> Steps[None]:
         """Make one shape now, automatic or not."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self._collect(None)
         if not (objects := present(members_of(item), depsgraph)):
             raise KarstError(f"{name_of(item)} has no source in this view layer to update from.")
         self._start(item, objects, depsgraph, anew=follows_ground(item))
+        if making := self._making.pop(item.key, None):  # or a tick would show it, even if this is cancelled
+            yield from waiting_for(making)
+            self._making[item.key] = making
         self._collect(None)
         if problem := self.problems.get(item.key):
             raise KarstError(problem)

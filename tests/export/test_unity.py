@@ -4,13 +4,13 @@ import json
 import re
 
 import numpy as np
+from photos import drape
 
 from karst.core.models.model import Surface
 from karst.core.settings.scatter_kinds import GROUND_COVER
 from karst.export.layers import CHANNELS
 from karst.export.level.instances import record_layout
 from karst.export.scenes import unity
-from karst.scene.materials.photo import drape_photo
 
 TOKEN = "0123abcd"
 
@@ -84,7 +84,7 @@ def test_a_bake_has_all_that_the_scripts_read_and_its_names_stay_out_of_them(bpy
     terrain.draw("road", [(-20, 1, 0), (40, 1, 0)], width=2)
     terrain.add_scatter("stones", density=3000, wading=2)
     terrain.add_sky()
-    drape_photo(terrain.object, hostile, np.full((4, 4, 4), 255, np.uint8), (0, 0, 16, 16))
+    drape(terrain, hostile, np.full((4, 4, 4), 255, np.uint8), (0, 0, 16, 16))
     export = terrain.object.karst_export
     export.low, export.high = (0, 0), (16, 16)
     options = {"engine": "unity", "material": "weights", "lods": 2, "collision": 0, "far_map": 64}

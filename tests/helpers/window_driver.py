@@ -84,6 +84,8 @@ def settled():
         yield
     timer = module("scene.runtime.timer")
     yield
+    while module("scene.runtime.operations").under_way:
+        yield
     while timer.step() < 0.01:
         yield
     assert not terrain().stats()["error"], terrain().stats()["error"]

@@ -12,7 +12,9 @@ import bpy
 import numpy as np
 from window_driver import (
     OUT,
+    at_place,
     drag,
+    ground,
     height,
     in_view,
     karst,
@@ -122,6 +124,47 @@ def habits():
     yield from use("paint")
     yield from send("MOUSEMOVE", at=(10, 0))
     yield from screenshot("painting")
+
+
+def stamping():
+    brushes = bpy.context.window_manager.karst
+    assert brushes.stamp_shape == "image", "setting a path chose it"
+    bpy.context.window_manager.karst_stamp = "crater"
+    assert brushes.stamp_shape == "crater"
+    yield from use("stamp")
+    yield from undoable(drag())
+    yield from screenshot("stamping")
+
+
+def steadying():
+    brushes = bpy.context.window_manager.karst
+    stroke = module("operators.stroke").KARST_OT_stroke
+    yield from use("raise")
+
+    def trailing():
+        assert abs(view()[1].width // 2 + 60 - stroke.under_way.leash.brush[0] - stroke.under_way.leash.length) < 1
+        place = stroke.under_way.spot.position[:2]
+        before, until = ground(*place), time.time() + 1
+        while time.time() < until:
+            yield
+        yield from screenshot("steadied")
+        assert ground(*place) > before + 0.5, "a held Raise builds up"
+
+    brushes.steady = True
+    yield from drag((-60, 0), (60, 0), then=trailing())
+    brushes.steady = False
+    assert stroke.under_way is None
+    yield from press("Z", ctrl=True)
+
+
+def hinting():
+    shown = bpy.context.window_manager.karst_shown_tool
+    yield from use("paint")
+    yield from send("MOUSEMOVE", at=(3, 0))
+    assert shown.tool == "paint" and shown.is_over_viewport
+    yield from at_place({"x": window().width - 50, "y": 200})
+    assert not shown.is_over_viewport
+    yield from send("MOUSEMOVE")
 
 
 def panels():
@@ -339,7 +382,7 @@ def eroding():
         terrain().settings.erosion_size, terrain().settings.erosion.iterations = 200, iterations
         with in_view():
             bpy.ops.ed.undo_push()
-            assert bpy.ops.karst.erode("INVOKE_DEFAULT", True) == {"RUNNING_MODAL"}
+            assert bpy.ops.karst.erode("INVOKE_DEFAULT", True) == {"RUNNING_MODAL"} or not then
         yield from then
         while window().modal_operators:
             yield
@@ -375,6 +418,9 @@ def script():
         tunnelling,
         every_tool,
         habits,
+        stamping,
+        steadying,
+        hinting,
         shaping,
         eroding,
         on_the_gpu,

@@ -10,7 +10,9 @@ from paths import WORLDS
 from PIL import Image
 
 import karst
+from karst.core.base.steps import finished
 from karst.export.cache_keys import palette_key
+from karst.scene.api.texture_sets import adding_layer, reloading_layer
 from karst.scene.materials import map_files, palette
 
 MASK = 10, 200, 70, 40
@@ -82,7 +84,7 @@ def test_a_zip_is_reported_and_outlasts_its_file_undo_and_reopening(bpy, terrain
     assert pixels(last_layer()) == UNITY_PIXELS
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    palette.reload_layer(last_layer())
+    finished(reloading_layer(last_layer()))
     assert pixels(last_layer()) == UNITY_PIXELS and palette.describe_maps(last_layer()) == report
 
 
@@ -90,14 +92,14 @@ def test_a_mask_maps_channels_stay_apart_in_every_format(bpy, terrain, tmp_path)
     masks = {f"Hill_MaskMap.{suffix}": encoded(MASK, suffix) for suffix in ("png", "tga", "tiff")}
     for number, (name, data) in enumerate([*masks.items(), ("Hill_MaskMap.png", deep_png(MASK))]):
         folder = written(tmp_path / str(number), {name: data})
-        assert pixels(palette.add_layer_from_folder(terrain.object, folder))[2:] == [200, 215], name
+        assert pixels(finished(adding_layer(terrain.object, folder)))[2:] == [200, 215], name
         by_hand = bpy.data.images.load(str(folder / name))
         layer = palette.add_layer(terrain.object, occlusion_map=by_hand, roughness_map=by_hand)
         key = palette_key(terrain.object)
         layer.occlusion_channel, layer.roughness_channel = "B", "A"
         assert pixels(layer)[2:] == [70, 40] and palette_key(terrain.object) != key, name
     flat = written(tmp_path / "flat", {"Hill_MaskMap.png": encoded(MASK[:3])})
-    assert pixels(palette.add_layer_from_folder(terrain.object, flat))[2:] == [200, 255]
+    assert pixels(finished(adding_layer(terrain.object, flat)))[2:] == [200, 255]
 
 
 def test_a_folder_of_two_sets_needs_one_image_picked(bpy, terrain, tmp_path):
@@ -119,7 +121,7 @@ def test_a_gltf_file_or_a_bakes_manifest_says_which_normals_a_set_has(terrain, t
     ]
     for number, (files, normal_format) in enumerate(cases):
         for path in written(tmp_path / str(number), files), zipped(tmp_path / f"{number}.zip", files):
-            assert palette.add_layer_from_folder(terrain.object, path).normal_format == normal_format, path
+            assert finished(adding_layer(terrain.object, path)).normal_format == normal_format, path
 
 
 def test_a_bad_zip_is_refused_and_leaves_nothing(bpy, terrain, tmp_path):
@@ -144,7 +146,7 @@ def test_a_bad_zip_is_refused_and_leaves_nothing(bpy, terrain, tmp_path):
     for data, cause in cases:
         archive.write_bytes(data)
         with pytest.raises(karst.KarstError, match=cause):
-            palette.add_layer_from_folder(terrain.object, archive)
+            finished(adding_layer(terrain.object, archive))
         assert (bpy.data.images[:], len(terrain.settings.palette.layers)) == before
 
 
@@ -153,5 +155,5 @@ def test_stored_channels_open_as_they_were(bpy):
     layer = last_layer()
     stored = [(getattr(layer, f"{name}_channel"), getattr(layer, f"{name}_invert")) for name in palette.GREY_MAPS]
     assert stored == [("A", True), ("G", False), ("B", True)]
-    palette.reload_layer(layer)
+    finished(reloading_layer(layer))
     assert pixels(layer) == [90, 60, 30, 185, 100, 180, 200, 215]

@@ -3,7 +3,9 @@ import pytest
 from PIL import Image
 
 import karst
+from karst.core.base.steps import finished
 from karst.core.settings import layers as layer_numbers
+from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
 from karst.scene.materials.preset_layers import SOURCES, match_preset
 from karst.shaders.library import trees_within
@@ -135,7 +137,7 @@ def test_a_16_bit_map_is_read_as_stored(bpy, terrain, tmp_path):
 
 def test_the_reference_textures_are_recognised(terrain, reference):
     for folder in (reference / "textures").iterdir():
-        layer = palette.add_layer_from_folder(terrain.object, folder)
+        layer = finished(adding_layer(terrain.object, folder))
         assert layer.albedo_map and layer.normal_map and layer.roughness_map and layer.has_heights
 
 

@@ -3,12 +3,12 @@ import io
 import numpy as np
 import pytest
 from paths import WORLDS
-from photos import BOX, LINEAR, MIDDLES, QUARTERS, drape_quarters, make_plain
+from photos import BOX, LINEAR, MIDDLES, QUARTERS, drape, drape_quarters, make_plain
 from PIL import Image
 
 import karst
 from karst.scene.materials.materials import Materials
-from karst.scene.materials.photo import drape_photo, remove_photo
+from karst.scene.materials.photo import remove_photo
 from karst.scene.materials.photo_pixels import photo_file
 from karst.shaders.library import trees_within
 
@@ -63,7 +63,7 @@ def test_the_layers_keep_their_detail_and_cliffs_their_colour(terrain):
         np.tile(np.interp(np.arange(65), (40, 48), (0, -40)), (65, 1)), size=128, detail=0
     ).replace(water=False)
     before = seen_from_above(terrain)
-    drape_photo(terrain.object, "Grey", np.full((2, 2, 4), (137, 137, 137, 255), np.uint8), (-99, -99, 99, 99))
+    drape(terrain, "Grey", np.full((2, 2, 4), (137, 137, 137, 255), np.uint8), (-99, -99, 99, 99))
     after = seen_from_above(terrain)
     level, cliff = np.s_[40:90, 30:70], np.s_[40:90, 86:90]
     assert after[level].mean(axis=(0, 1)) == pytest.approx(0.25 * terrain.settings.photo.brightness, rel=0.2)
@@ -133,5 +133,5 @@ def test_bad_pixels_and_boxes_are_refused(terrain):
         (good, (0, 0, np.nan, 9), "cannot cover"),
     ):
         with pytest.raises(karst.KarstError, match=words):
-            drape_photo(terrain.object, "Bad", pixels, box)
+            drape(terrain, "Bad", pixels, box)
     assert terrain.settings.photo.image is None
