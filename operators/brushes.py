@@ -195,7 +195,7 @@ class KarstBrushes(bpy.types.PropertyGroup):
         min=0.01,
         max=12_000,
         step=100,
-        precision=1,
+        precision=3,
         unit="LENGTH",
         options={"SKIP_SAVE"},
         get=_stamp_height,

@@ -91,5 +91,6 @@ def _draw_rings(context: Any, kind: str, pixel: Array, corner: Array) -> None:
         kind not in VOLUME_KINDS and not spot.is_on_section and (on_top or family_of(kind) in ("surface", "scatter"))
     )
     outline = _outline(context, kind) * settings.radius
-    for share, alpha in (1, 1), (settings.strength, 0.45):
+    rings = [(1, 1)] if kind == "stamp" else [(1, 1), (settings.strength, 0.45)]
+    for share, alpha in rings:
         _draw_outlined(aim.pixels(_ring(field, spot, outline * share, draped)) + corner, kind, alpha)

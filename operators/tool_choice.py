@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.base.errors import KarstError
 from .base import Operator
@@ -20,65 +20,65 @@ TOOLS = {
         "Dig",
         "Carve into the rock from any side, for caves and tunnels. Hold still to bore on.\n"
         "Lower only sinks the land, but over a far wider area",
-        "Cuts caves; Lower sinks land",
+        "Cuts caves; Lower only sinks land",
     ),
     "build": Tool(
         "Build",
         "Add rock on any side, for arches and overhangs.\nRaise only lifts the land, but over a far wider area",
-        "Adds rock; Raise lifts land",
+        "Can overhang; Raise only lifts land",
     ),
     "smooth": Tool(
         "Smooth",
         "Round off edges and bumps on any surface, walls and cave roofs too.\n"
         "Soften only evens out the land's height, but over a far wider area",
-        "For walls; Soften is for hills",
+        "For walls and caves; Soften is for hills",
     ),
     "flatten": Tool(
         "Flatten",
         "Press the rock onto a plane at any tilt, for a wall or a cave's floor.\n"
         "Level only makes horizontal land, but over a far wider area",
-        "Any tilt; Level is horizontal",
+        "At any tilt; Level is only horizontal",
     ),
     "roughen": Tool("Roughen", "Carve rocky relief, scallops or lumps into any surface", "Carves relief into rock"),
     "restore": Tool(
         "Restore",
         "Take sculpting back, to the generated ground. Paint stays.\nErase takes paint off instead",
-        "Resets shape; Erase, paint",
+        "Undoes sculpting; Erase undoes paint",
     ),
     "raise": Tool(
         "Raise",
         "Lift the land into hills, up to kilometres wide.\nBuild adds rock on any side instead, and can overhang",
-        "Lifts land; Build overhangs",
+        "Lifts wide land; Build can overhang",
     ),
     "lower": Tool(
         "Lower",
         "Sink the land into hollows, up to kilometres wide.\nDig carves from any side instead, and makes caves",
-        "Sinks land; Dig cuts caves",
+        "Sinks wide land; Dig cuts caves",
     ),
     "soften": Tool(
         "Soften",
         "Even out the land's height over a wide area.\nSmooth works close up instead, on walls and in caves too",
-        "For hills; Smooth is for walls",
+        "For wide hills; Smooth is for walls",
     ),
     "level": Tool(
         "Level",
         "Bring the land to one height, for a pad or a plateau. Ctrl-click picks the height.\n"
         "Flatten works close up instead, at any tilt and in caves too",
-        "Horizontal; Flatten can tilt",
+        "One height for land; Flatten can tilt",
     ),
     "ramp": Tool("Ramp", "Drag from one place to another, to lay an even slope between them", "Drag out an even slope"),
     "terrace": Tool("Terrace", "Cut the land's slopes into steps", "Cuts slopes into steps"),
     "stamp": Tool(
         "Stamp",
         "Click to add a mountain, a crater, rocks, or a height image of your own",
-        "Click to place the picture",
+        "Click the ground to add this shape",
     ),
     "erode": Tool("Erode", "Let water and weather cut gullies into the land", "Cuts gullies into slopes"),
     "paint": Tool("Paint", "Paint the chosen layer. The number keys choose it", "Lays down the chosen layer"),
     "erase": Tool(
         "Erase",
         "Take paint off, down to the biomes. The ground keeps its shape.\nRestore takes sculpting back instead",
-        "Resets paint; Restore, shape",
+        "Undoes paint; Restore, sculpting",
     ),
     "pick": Tool("Pick Layer", "Click the ground to choose the layer that is there", "Click to choose a layer"),
     "scatter": Tool(
@@ -131,9 +131,21 @@ class KARST_OT_use_tool(Operator):
         context.area.tag_redraw()
 
 
-def _tool_at_mouse(context: Any) -> str:
-    is_over_viewport = context.area and context.area.type == "VIEW_3D" and context.region_data
-    return (tool_in_hand(context) or "") if is_over_viewport and context.region.type == "WINDOW" else ""
+def _tool_and_mouse(context: Any) -> tuple[str, bool]:
+    area, region = context.area, context.region
+    tool = tool_in_hand(context) or ""
+    return tool, bool(tool and area and region and area.type == "VIEW_3D" and region.type == "WINDOW")
+
+
+def _redraw(_shown: Any, _context: Any) -> None:
+    """Blender redraws every editor after an update. Nothing else reaches the status bar and leaves its text alone."""
+
+
+class KarstShownTool(bpy.types.PropertyGroup):
+    """What the status bar and the sidebar's buttons were last drawn for."""
+
+    tool: StringProperty(update=_redraw)
+    is_over_viewport: BoolProperty()
 
 
 class KARST_OT_follow_mouse(bpy.types.Operator):
@@ -146,11 +158,13 @@ class KARST_OT_follow_mouse(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         """Every move of the mouse asks, so it runs only when there is something new to show."""
-        return _tool_at_mouse(context) != context.window_manager.karst_tool_at_mouse
+        shown = context.window_manager.karst_shown_tool
+        return _tool_and_mouse(context) != (shown.tool, shown.is_over_viewport)
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
-        context.window_manager.karst_tool_at_mouse = _tool_at_mouse(context)
+        shown = context.window_manager.karst_shown_tool
+        shown.tool, shown.is_over_viewport = _tool_and_mouse(context)
         return {"PASS_THROUGH"}
 
 
-CLASSES = KARST_OT_use_tool, KARST_OT_follow_mouse
+CLASSES = KarstShownTool, KARST_OT_use_tool, KARST_OT_follow_mouse

@@ -18,11 +18,14 @@ from ..operators.brushes import (
     uses_layer,
 )
 from ..operators.tool_choice import tool_in_hand
+from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
 from ..scene.properties.scatter import active_scatter_rule
-from .base import draw_properties, draw_property
-from .layers import draw_active_layer_menu
+from .base import draw_properties
+from .layers import draw_active_layer_menu, layer_icon, with_key
 from .stamp_chooser import draw_stamp_chooser
+
+_IN_HEADER = {"bl_space_type": "VIEW_3D", "bl_region_type": "HEADER"}
 
 
 def _draw_size(layout: Any, context: Any, kind: str) -> None:
@@ -36,22 +39,24 @@ def _draw_size(layout: Any, context: Any, kind: str) -> None:
         row.prop(shared, "pressure", text="", icon="STYLUS_PRESSURE")
 
 
-def _draw_scatter_options(layout: Any, obj: Any, shared: Any) -> None:
-    row = layout.row(align=True)
-    if rule := active_scatter_rule(obj):
-        row.menu("KARST_MT_scatter_rules", text=rule.label, translate=False)
+def _draw_scatter_options(layout: Any, obj: Any, shared: Any, is_header: bool) -> None:
+    if (rule := active_scatter_rule(obj)) is None:
+        layout.operator("wm.call_menu", text="Add Rule", icon="ADD").name = "KARST_MT_add_scatter"
+    elif is_header:
+        layout.popover("KARST_PT_scatter_rules_menu", text=rule.label, translate=False)
     else:
-        row.menu("KARST_MT_add_scatter", icon="ADD")
+        layout.menu("KARST_MT_scatter_rules", text=rule.label, translate=False)
     layout.prop(shared, "density_share")
     layout.prop(shared, "all_trees")
 
 
 def _draw_stamp_options(layout: Any, context: Any, is_header: bool) -> None:
     shared = context.window_manager.karst
-    draw_stamp_chooser(layout, context, is_header)
-    layout.prop(shared, "random_turn")
-    if not shared.random_turn:
-        layout.prop(shared.surface, "angle")
+    beside = draw_stamp_chooser(layout, context, is_header)
+    beside.prop(shared, "random_turn")
+    row = beside.row()
+    row.active = not shared.random_turn
+    row.prop(shared.surface, "angle")
     if shared.stamp_shape == "image":
         layout.prop(shared, "stamp", text="")
 
@@ -71,7 +76,7 @@ def _draw_options(layout: Any, context: Any, kind: str, is_header: bool) -> None
         layout.row().prop(brush, "relief", text="")
         row = layout.row()
         row.ui_units_x = 8 if is_header else 0
-        draw_property(row, brush, "size")
+        draw_properties(row, brush, "size")
     elif kind == "flatten":
         layout.row().prop(shared, "plane", expand=True)
     elif kind == "level":
@@ -85,13 +90,19 @@ def _draw_options(layout: Any, context: Any, kind: str, is_header: bool) -> None
     elif kind == "erase":
         layout.prop(shared, "erase_all")
     elif kind == SCATTER_KIND:
-        _draw_scatter_options(layout, obj, shared)
+        _draw_scatter_options(layout, obj, shared, is_header)
     if uses_layer(shared, kind):
-        _draw_layer(layout, obj)
+        _draw_layer(layout, obj, is_header)
 
 
-def _draw_layer(layout: Any, obj: Any) -> None:
-    if obj.karst.palette.layers:
+def _draw_layer(layout: Any, obj: Any, is_header: bool) -> None:
+    if not obj.karst.palette.layers:
+        return
+    if is_header:
+        layer = active_layer(obj)
+        text = with_key(list(obj.karst.palette.layers).index(layer), layer.name)
+        layout.popover("KARST_PT_layers_menu", text=f" {text}", translate=False, **layer_icon(layer))
+    else:
         draw_active_layer_menu(layout, obj)
 
 
@@ -105,7 +116,7 @@ def draw_in_header(layout: Any, context: Any, kind: str) -> None:
     if (obj := active_object(context)) is None:
         layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
     elif kind == "pick":
-        _draw_layer(layout, obj)
+        _draw_layer(layout, obj, is_header=True)
     else:
         _draw_size(layout, context, kind)
         layout.popover(f"KARST_PT_{family_of(kind)}_brush", text="Brush")
@@ -115,7 +126,7 @@ def draw_in_header(layout: Any, context: Any, kind: str) -> None:
 def draw_in_sidebar(layout: Any, context: Any, kind: str) -> None:
     layout.use_property_split = False
     if kind == "pick":
-        _draw_layer(layout, active_object(context))
+        _draw_layer(layout, active_object(context), is_header=False)
         return
     _draw_size(layout, context, kind)
     layout.separator(factor=0.6)
@@ -149,12 +160,22 @@ def _popover(family: str) -> type:
     members = {
         "bl_label": "Brush",
         "bl_description": "The tip, the falloff, mirroring and steadying",
-        "bl_space_type": "VIEW_3D",
-        "bl_region_type": "HEADER",
         "bl_ui_units_x": 12,
         "draw": lambda panel, context: _draw_popover(panel.layout, context, family),
     }
-    return type(f"KARST_PT_{family}_brush", (bpy.types.Panel,), members)
+    return type(f"KARST_PT_{family}_brush", (bpy.types.Panel,), _IN_HEADER | members)
 
 
-CLASSES = tuple(map(_popover, FAMILIES))
+def _menu_popover(menu: str, label: str) -> type:
+    """Blender draws a menu in a header as plain text, but a popover with a frame and an arrow."""
+
+    def draw(panel: Any, _context: Any) -> None:
+        column = panel.layout.column(align=True)
+        column.emboss = "PULLDOWN_MENU"
+        column.menu_contents(f"KARST_MT_{menu}")
+
+    members = {"bl_label": label, "bl_description": "The number keys choose it too", "bl_ui_units_x": 8, "draw": draw}
+    return type(f"KARST_PT_{menu}_menu", (bpy.types.Panel,), _IN_HEADER | members)
+
+
+CLASSES = *map(_popover, FAMILIES), _menu_popover("layers", "Layer"), _menu_popover("scatter_rules", "Rule")

@@ -27,9 +27,14 @@ def _items() -> list[tuple[str, str, str, int, int]]:
     return [(*shape, _previews()[shape[0]].icon_id, number) for number, shape in enumerate(STAMP_SHAPES)]
 
 
-def draw_stamp_chooser(layout: Any, context: Any, is_header: bool) -> None:
-    scale = 1 if is_header else 3
-    layout.template_icon_view(context.window_manager, "karst_stamp", show_labels=True, scale=scale, scale_popup=5)
+def draw_stamp_chooser(layout: Any, context: Any, is_header: bool) -> Any:
+    """The picture, which opens all the pictures, and the name. Returns the layout beside the picture."""
+    manager = context.window_manager
+    row = layout.row(align=True) if is_header else layout.split(factor=0.42)
+    row.template_icon_view(manager, "karst_stamp", show_labels=True, scale=1 if is_header else 3.1, scale_popup=5)
+    beside = row if is_header else row.column(align=True)
+    beside.prop(manager.karst, "stamp_shape", text="")
+    return layout if is_header else beside
 
 
 def register() -> None:

@@ -6,15 +6,16 @@ import bpy
 
 from ..core.settings.brush import KINDS, SCATTER_KIND
 from ..operators.brushes import INVERSES, SMOOTHERS, family_of, uses_layer
-from ..operators.tool_choice import TOOLS
+from ..operators.tool_choice import TOOLS, KarstShownTool
 
 
 class Hint(NamedTuple):
-    keys: tuple[str, ...]  # icons
+    keys: tuple[str, ...]  # icons, or _UP_TO between two
     text: str
 
 
-_DIGITS = "EVENT_ONEKEY", "EVENT_MINUS", "EVENT_ZEROKEY"
+_UP_TO = "to"
+_DIGITS = "EVENT_ONEKEY", _UP_TO, "EVENT_ZEROKEY"
 _WITH_CTRL = {"level": "Pick Height", "stamp": "Invert", SCATTER_KIND: "Clear"}
 _LINE_HINTS = [
     Hint(("EVENT_RETURN",), "Finish"),
@@ -58,12 +59,17 @@ def hints_of(shared: Any, tool: str) -> list[Hint]:
 
 def _draw(header: Any, context: Any) -> None:
     manager = context.window_manager
+    if not manager.karst_shown_tool.is_over_viewport:
+        return
     if any(each.bl_idname.startswith(_MODAL_OWNERS) for each in context.window.modal_operators if each):
         return
-    for hint in hints_of(manager.karst, manager.karst_tool_at_mouse):
+    for hint in hints_of(manager.karst, manager.karst_shown_tool.tool):
         row = header.layout.row(align=True)
         for key in hint.keys:
-            row.label(icon=key)
+            if key == _UP_TO:
+                row.label(text=key)
+            else:
+                row.label(icon=key)
         if hint.keys[-1] in _WIDE_KEYS:
             row.separator(factor=1.5)
         row.label(text=hint.text)
@@ -78,8 +84,7 @@ def _keep_after_status_texts() -> None:
 
 
 def register() -> None:
-    # Setting a property is also the one way to redraw the status bar that leaves another's text in it.
-    bpy.types.WindowManager.karst_tool_at_mouse = bpy.props.StringProperty(options={"HIDDEN"})
+    bpy.types.WindowManager.karst_shown_tool = bpy.props.PointerProperty(type=KarstShownTool)
     _keep_after_status_texts()
     if config := bpy.context.window_manager.keyconfigs.addon:
         keymap = config.keymaps.new(name="Window")
@@ -93,4 +98,4 @@ def unregister() -> None:
     header = bpy.types.STATUSBAR_HT_header
     header.draw = header._draw_orig
     header.remove(_draw)
-    del bpy.types.WindowManager.karst_tool_at_mouse
+    del bpy.types.WindowManager.karst_shown_tool

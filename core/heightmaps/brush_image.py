@@ -17,9 +17,9 @@ _LARGEST_SIDE = 512  # a stamp is laid down at about 200 samples across
 def as_stamp(source: Any) -> Array:
     """A small image with its voids at 0, scaled so that its greatest value is 1.
 
-    The source may also be the name of a generated stamp, unless a file has that name.
+    The source may also be the name of a generated stamp, unless a folder of tiles has that name.
     """
-    if isinstance(source, str) and source in STAMPS and not os.path.exists(source):
+    if isinstance(source, str) and source in STAMPS and not os.path.isdir(source):
         return generated_stamp(source)
     values = np.nan_to_num(as_heightmap(source).values)
     while min(values.shape) > _LARGEST_SIDE:

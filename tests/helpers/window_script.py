@@ -134,6 +134,7 @@ def stamping():
     yield from use("stamp")
     yield from undoable(drag())
     yield from screenshot("stamping")
+    yield from press("Z", ctrl=True)
 
 
 def steadying():
