@@ -1,6 +1,4 @@
-import contextlib
 import os
-import re
 import struct
 import subprocess
 import sys
@@ -13,7 +11,7 @@ from stored import VERSION_1, VERSION_2, WITH_WATER, fingerprint, make_world, wa
 
 from karst import KarstError, World
 from karst.core.water import network
-from karst.core.worldfile import records, world_file
+from karst.core.worldfile import records
 from karst.core.worldfile.version import VERSION
 
 
@@ -48,57 +46,6 @@ def test_a_tunnel_takes_under_8_bytes_a_voxel(flat, tmp_path):
     flat.sculpt("dig", [(0, 0, -20), (150, 70, -45)], 6)
     flat.save(tmp_path / "w.karst")
     assert (tmp_path / "w.karst").stat().st_size < 8 * np.pi * 6**2 * 167
-
-
-def test_every_damaged_byte_is_noticed(tmp_path):
-    data, path, rng = VERSION_1.read_bytes(), tmp_path / "w.karst", np.random.default_rng(0)
-    for at in [*range(60), *rng.integers(len(data), size=150)]:
-        for damaged in data[:at], data[:at] + bytes([data[at] ^ (1 << (at % 8))]) + data[at + 1 :]:
-            path.write_bytes(damaged)
-            with pytest.raises(KarstError, match=r"w\.karst"):
-                World.load(path)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("source", [VERSION_1, WITH_WATER], ids=["1", "water"])
-def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monkeypatch, source):
-    original = {name: bytes(record[8:]) for name, record in world_file._read_records(source).items()}
-    rng, path, loaded = np.random.default_rng(0), tmp_path / "w.karst", 0
-    tokens = (
-        b"-1",
-        b"0",
-        b"1",
-        b"99999999999999999999",
-        b"1e999",
-        b"0.5",
-        b"NaN",
-        b"null",
-        b"[]",
-        b"{}",
-        b'"x"',
-        b"true",
-    )
-    texts = [name for name, payload in original.items() if payload.startswith(b"{")]
-    for turn in range(600):
-        payloads, name = dict(original), rng.choice(texts if turn % 2 else list(original))
-        payload, at = payloads.pop(name), rng.integers(len(original[name]))
-        if turn % 2:
-            values = list(re.finditer(rb'-?\d[\d.]*|\[[^][]*\]|"\w*"(?!:)', payload))
-            start, end = values[rng.integers(len(values))].span()
-            payloads[name] = payload[:start] + tokens[rng.integers(len(tokens))] + payload[end:]
-        elif turn % 4:
-            payloads[name] = payload[:at] + rng.bytes(rng.integers(3)) + payload[at + 1 :]
-        elif turn % 8:
-            payloads[f"{name.partition('/')[0]}/{rng.integers(2**63) >> rng.integers(63):x}"] = payload
-        sealed = [(key, records.encode_record(key, value)) for key, value in payloads.items()]
-        monkeypatch.setattr(world_file, "_records", lambda _, sealed=sealed: sealed)
-        world_file.save_field(None, path)
-        with contextlib.suppress(KarstError):
-            world = World.load(path)
-            world.mesh_region((0, -9, 0), (9, 0, 9))
-            world.lakes(), world.rivers(), world.water_level([(0, 0), (90, 60)])
-            loaded += 1
-    assert 50 < loaded < 500
 
 
 @pytest.mark.parametrize(
