@@ -16,6 +16,7 @@ from .sculpt.erosion import region_erosion
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
 from .settings.resolution import Resolution
+from .settings.scatter import ScatterRule
 from .water.features import rivers_of
 from .water.finding import find_network
 from .water.network import usual_region, with_network
@@ -24,9 +25,11 @@ from .water.standing import water_levels
 Colours = Sequence[Sequence[float]]  # linear, by the number of the layer
 
 _LIGHT = np.array([-0.55, 0.55, 0.63])  # from the north-west, as on any map
-_SHALLOWS, _DEEPS = np.array([0.12, 0.36, 0.52]), np.array([0.03, 0.14, 0.36])
+_SHALLOWS, _DEEPS = np.array([0.14, 0.42, 0.75]), np.array([0.05, 0.22, 0.55])
+_WOODS = 0.75  # how much of the ground a closed wood hides
+_PIXELS_PER_BLUR = 6
 _DEEP = 12.0  # metres
-_THINNEST_RIVER = 0.45  # how strongly it tints its pixels
+_THINNEST_RIVER = 0.55  # how strongly it tints its pixels
 _COARSE_DRAINAGE, _COARSE_SEARCH = 257, 129  # samples along a side
 
 
@@ -39,23 +42,23 @@ def overview(field: Field, region: Region, side: int, colours: Colours) -> Array
     places = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     field.check_reach("The map", places)
     heights = field.heights(xs, ys[:, None])
-    northward, eastward = np.gradient(heights, pixel)
-    normals = np.column_stack([-eastward.ravel(), -northward.ravel(), np.ones(heights.size)])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    normals = _normals(heights, pixel).reshape(-1, 3)
     weights = weights_at(field, np.column_stack([places, heights.ravel()]), normals)
     ground = np.array(list(weights.values()), float).T @ np.array(colours)[list(weights)]
     ground /= np.maximum(sum(weights.values()), 1e-9)[:, None]
     cover, crowns = crown_cover(field, places)
-    picture = _mixed(ground, crowns, cover) * _shading(normals)[:, None]
+    picture = _mixed(ground, crowns, _WOODS * cover) * _shading(heights, pixel).reshape(-1, 1)
     depths = np.nan_to_num(water_levels(field, places, of_rivers=False) - heights.ravel())
     water = _mixed(_SHALLOWS, _DEEPS, np.clip(depths / _DEEP, 0, 1))
     rivers = _river_cover(field, (west, south), pixel, heights.shape).ravel()
     return _mixed(picture, water, np.maximum(depths > 0, rivers)).reshape(*heights.shape, 3)
 
 
-def seed_overview(land: Landscape, region: Region, side: int, colours: Colours) -> Array:
+def seed_overview(
+    land: Landscape, rules: tuple[ScatterRule, ...], region: Region, side: int, colours: Colours
+) -> Array:
     """Of a landscape that has not been solved. Its drainage and its water are coarse, so that it is quick."""
-    field = Field(land, Resolution(), Edits())
+    field = Field(land, Resolution(), Edits()).with_scatter_rules(rules)
     if land.drainage.acts:
         field = field.with_drained(next(step.ground for step in solve_steps(land, [_COARSE_DRAINAGE]) if step.ground))
         if land.rivers.automatic:
@@ -75,14 +78,31 @@ def erosion_overviews(field: Field, region: Region, options: ErosionOptions, sid
 
 def _relief(field: Field, region: Region, side: int) -> Array:
     xs, ys = np.linspace(region[0], region[2], side), np.linspace(region[1], region[3], side)
-    northward, eastward = np.gradient(field.heights(xs, ys[:, None]), xs[1] - xs[0])
-    normals = np.dstack([-eastward, -northward, np.ones((side, side))])
-    return 0.25 * _shading(normals / np.linalg.norm(normals, axis=2, keepdims=True))[..., None].repeat(3, axis=2)
+    return 0.2 * _shading(field.heights(xs, ys[:, None]), xs[1] - xs[0])[..., None].repeat(3, axis=2)
 
 
-def _shading(normals: Array) -> Array:
-    """A little over 1 on level ground. It is squared, so that gentle slopes show too."""
-    return 0.22 + 2.6 * np.maximum(normals @ _LIGHT, 0) ** 2
+def _shading(heights: Array, pixel: float) -> Array:
+    """Over 1 on level ground, since a map is paler than the land.
+
+    Half of the light falls on a blurred copy, and high ground is paler, so that hills stand out from their gullies.
+    """
+    blurred = heights
+    for _ in range(len(heights) // _PIXELS_PER_BLUR):
+        padded = np.pad(blurred, 1, mode="edge")
+        blurred = (blurred + padded[2:, 1:-1] + padded[:-2, 1:-1] + padded[1:-1, 2:] + padded[1:-1, :-2]) / 5
+    light = (_light_on(heights, pixel) + _light_on(blurred, pixel / 2)) / 2
+    rise = (heights - heights.min()) / max(np.ptp(heights), 20)
+    return (0.35 + 2.2 * light**2) * (0.85 + 0.5 * rise)
+
+
+def _light_on(heights: Array, pixel: float) -> Array:
+    return np.maximum(_normals(heights, pixel) @ _LIGHT, 0)
+
+
+def _normals(heights: Array, pixel: float) -> Array:
+    northward, eastward = np.gradient(heights, pixel)
+    normals = np.dstack([-eastward, -northward, np.ones(heights.shape)])
+    return normals / np.linalg.norm(normals, axis=2, keepdims=True)
 
 
 def _mixed(under: Array, over: Array, share: Array) -> Array:

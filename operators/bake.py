@@ -96,7 +96,7 @@ class KARST_OT_bake(ProgressOperator):
         return f"Baked to {last.folder}. {last.next_step}"
 
 
-class KARST_OT_add_region_box(TerrainOperator):
+class KARST_OT_add_region_box(ProgressOperator):
     """Show the region as a box, which you can move and scale like any object"""
 
     bl_idname = "karst.add_region_box"
@@ -167,7 +167,9 @@ def draw_main_settings(layout: Any, obj: Any) -> None:
     layout.row().prop(settings, "kind", expand=True)
     if region_box(obj) is None:
         for name, label in ("low", "South-West"), ("high", "North-East"):
-            labelled(layout, label).prop(settings, name, text="")
+            row = labelled(layout, label)
+            for axis in 0, 1:
+                row.prop(settings, name, index=axis, text="")
         return
     region = region_of_box(obj)
     labelled(layout, "Box").prop(settings, "box", text="")

@@ -51,9 +51,3 @@ class KARST_OT_erosion_preset(TerrainOperator):
 
 
 CLASSES = KARST_OT_place_erosion, KARST_OT_erosion_preset
-
-
-def square_around_cursor(context: Any, obj: Any) -> tuple[float, float, float, float]:
-    x, y, _ = obj.matrix_world.inverted_safe() @ context.scene.cursor.location
-    half = obj.karst.erosion_size / 2
-    return x - half, y - half, x + half, y + half

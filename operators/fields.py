@@ -1,5 +1,7 @@
 """Fields that panels and dialogs both draw."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from ..scene.properties.generate import is_off, off_of
@@ -36,6 +38,12 @@ def draw_setter(layout: Any, owner: Any, name: str, value: float, tip: str, **lo
     layout.context_pointer_set(OWNER, owner)
     button = layout.operator("karst.set_value", **look)
     button.name, button.value, button.tip = name, str(value), tip
+
+
+def setter(owner: Any, name: str, value: int, tip: str) -> Callable[..., None]:
+    """What draws such a button, which is pressed while the property has that value."""
+    is_chosen = getattr(owner, name) == value
+    return functools.partial(draw_setter, owner=owner, name=name, value=value, tip=tip, depress=is_chosen)
 
 
 def greyed(layout: Any, is_idle: bool) -> Any:

@@ -1,5 +1,6 @@
 """The dialogs that start a level and change its preset, and the row of seeds."""
 
+import functools
 from typing import Any
 
 import bpy
@@ -14,10 +15,11 @@ from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.properties.level import level_bounds
 from .base import Operator, TerrainOperator
-from .pictures import picture_button, pictures
+from .pictures import draw_picture_button, pictures
 from .terrain import change_preset
 
-SEEDS_SHOWN = 4
+SEEDS_SHOWN = 3
+_DIALOG_WIDTH = 880
 _FIRST_SIZE = 2000.0
 _first_seeds: dict[int, tuple[int, int]] = {}  # by session_uid: the first seed shown, and the seed at the time
 
@@ -40,23 +42,26 @@ def _draw_choices(operator: Any, context: Any, *more: str) -> None:
     if context.region and context.region.type == "HUD":  # Adjust Last Operation is too small for pictures
         layout.prop(operator, "preset")
     else:
-        _draw_gallery(layout, operator, "Places with valleys, water and plants", SHAPED_PRESETS, 3, 8)
-        _draw_gallery(layout, operator, "Bare ground without end", NOISE_PRESETS, 6, 4)
-        layout.label(text=f"{operator.preset.title()}: {SUMMARIES[operator.preset]}.")
+        _draw_gallery(layout, operator, "Places with valleys, water and plants", SHAPED_PRESETS)
+        _draw_gallery(layout, operator, "Bare ground without end", NOISE_PRESETS)
         layout.separator(type="LINE")
+        layout = layout.split(factor=0.6)
+        layout.label(text=f"{operator.preset.title()}: {SUMMARIES[operator.preset]}.", icon="INFO")
     column = layout.column()
     column.use_property_split = True
     for name in "size", *more:
         column.prop(operator, name)
 
 
-def _draw_gallery(layout: Any, operator: Any, title: str, presets: Any, columns: int, height: float) -> None:
-    heading = layout.row()
-    heading.active = False
-    heading.label(text=title)
-    grid = layout.grid_flow(row_major=True, columns=columns, even_columns=True)
+def _draw_gallery(layout: Any, operator: Any, title: str, presets: Any) -> None:
+    layout.label(text=title)
+    grid = layout.grid_flow(row_major=True, columns=len(presets), even_columns=True)
     for name in presets:
-        picture_button(grid, preset_picture(name), height, name.title()).prop_enum(operator, "preset", name, text="")
+        draw_picture_button(grid, preset_picture(name), 7, name.title(), functools.partial(_choice, operator, name))
+
+
+def _choice(operator: Any, preset: str, layout: Any, **look: Any) -> None:
+    layout.prop_enum(operator, "preset", preset, **look)
 
 
 class KARST_OT_new_level(Operator):
@@ -69,7 +74,7 @@ class KARST_OT_new_level(Operator):
     sky: BoolProperty(name="Add Sun and Sky", description="Light the scene, so that it can be rendered", default=True)
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
-        return context.window_manager.invoke_props_dialog(self, width=520, confirm_text="Add")
+        return context.window_manager.invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Add")
 
     def draw(self, context: Any) -> None:
         _draw_choices(self, context, "sky")
@@ -94,7 +99,7 @@ class KARST_OT_choose_preset(TerrainOperator):
         self.size = 2 * level_bounds(obj)[2]
         if obj.karst.preset in PRESETS:
             self.preset = obj.karst.preset
-        return context.window_manager.invoke_props_dialog(self, width=520, confirm_text="Change")
+        return context.window_manager.invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Change")
 
     def draw(self, context: Any) -> None:
         _draw_choices(self, context)

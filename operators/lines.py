@@ -5,6 +5,8 @@ from typing import Any
 import gpu
 from gpu_extras.batch import batch_for_shader
 
+LINE_COLOURS = {"road": (1.0, 0.8, 0.3, 1), "river": (0.3, 0.7, 1.0, 1), "tunnel": (1.0, 0.45, 0.3, 1)}
+
 
 def draw_segments(ends: Any, colour: Any, width: float) -> None:
     """`ends` has two (x, y, z) rows for each segment. `colour` is a tuple, or an array with a row for each end."""

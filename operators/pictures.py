@@ -1,5 +1,6 @@
 """Pictures in panels and dialogs: those that Karst comes with, those that it draws, and buttons that show one."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,21 +54,19 @@ class _Pictures:
 pictures = _Pictures()
 
 
-def picture_button(layout: Any, icon: int, height: float, caption: str = "") -> Any:
-    """Returns the place for a button without text, over which the picture and its caption are drawn.
+def draw_picture_button(layout: Any, icon: int, height: float, caption: str, button: Callable[..., Any]) -> None:
+    """A picture over its caption, either of which can be clicked. `button(layout, text=...)` draws the button.
 
-    Blender's buttons show only small icons. So the button's place is given no height, and it overflows.
+    Blender's buttons show only small icons. So an unseen one is given no room, and overflows onto the picture.
     """
     column = layout.column(align=True)
-    place = column.column(align=True)
-    place.ui_units_y = 0.001
-    button = place.column(align=True)
-    button.scale_y = height + bool(caption)
-    picture = column.column(align=True)
+    no_room = column.column()
+    no_room.ui_units_y = 0.001
+    unseen = no_room.column()
+    unseen.scale_y, unseen.emboss = height, "NONE"
+    button(unseen, text="")
+    picture = column.column()
     picture.ui_units_y = height
     picture.template_icon(icon, scale=height)
     if caption:
-        row = column.row(align=True)
-        row.alignment = "CENTER"
-        row.label(text=caption, translate=False)
-    return button
+        button(column.row(), text=caption, translate=False)

@@ -114,7 +114,7 @@ def _draw_steady(layout: Any, context: Any, kind: str) -> None:
 
 def draw_in_header(layout: Any, context: Any, kind: str) -> None:
     if (obj := active_object(context)) is None:
-        layout.operator("karst.add_terrain", text="Add Terrain", icon="ADD")
+        layout.operator("karst.new_level", text="Add Terrain", icon="ADD")
     elif kind == "pick":
         _draw_layer(layout, obj, is_header=True)
     else:

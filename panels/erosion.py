@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..core.settings.erosion import ErosionOptions
-from ..operators.erosion_setup import square_around_cursor
+from ..operators.erosion import square_around_cursor
 from ..operators.pictures import pictures
 from ..scene.common.latest import Latest
 from ..scene.common.viewports import redraw_sidebars

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..core.settings.presets import PRESETS
-from ..operators.fields import draw_setter
+from ..operators.fields import setter
 from ..operators.level import preset_picture, shown_seeds
-from ..operators.pictures import picture_button, pictures
+from ..operators.pictures import draw_picture_button, pictures
 from ..operators.terrain import PRESET_FOLDER
 from ..scene.api.saved_presets import prepare_for_saved_preset
 from ..scene.common.latest import Latest
@@ -30,13 +30,13 @@ _SHAPING = (
     "island_radius",
 )
 _HOLES = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
-_SEED_PIXELS = 64
+_SEED_PIXELS = 96
 
 
-def _seed_overviews(land: Any, seeds: range, bounds: Any, colours: Any) -> "dict[int, Array]":
+def _seed_overviews(land: Any, rules: Any, seeds: range, bounds: Any, colours: Any) -> "dict[int, Array]":
     from ..core.overview import seed_overview
 
-    return {seed: seed_overview(land.replace(seed=seed), bounds, _SEED_PIXELS, colours) for seed in seeds}
+    return {seed: seed_overview(land.replace(seed=seed), rules, bounds, _SEED_PIXELS, colours) for seed in seeds}
 
 
 seed_pictures = Latest(_seed_overviews, redraw_sidebars)
@@ -68,7 +68,7 @@ def _draw_preset(layout: Any, obj: Any) -> None:
     preset = "" if obj.karst.elevation else obj.karst.preset
     split = layout.split(factor=0.4)
     picture = preset_picture(preset) if preset in PRESETS else 0
-    picture_button(split, picture, 3.3).operator("karst.choose_preset", text="")
+    draw_picture_button(split, picture, 4, "", lambda place, text: place.operator("karst.choose_preset", text=text))
     column = split.column()
     name = "Heightmap" if obj.karst.elevation else preset.title() or "Landscape"
     size = f", {length_text(2 * level_bounds(obj)[2])}" if has_level(obj) else ""
@@ -80,14 +80,17 @@ def _draw_preset(layout: Any, obj: Any) -> None:
 def _draw_seeds(layout: Any, obj: Any) -> None:
     land, seeds = obj.karst.landscape, shown_seeds(obj)
     if live := idle_terrain(obj):
-        unseeded = live.state.stored.landscape.replace(seed=0)
-        seed_pictures.ask(obj.session_uid, unseeded, seeds, level_bounds(obj), live.state.style.colours)
+        field = live.state.stored
+        unseeded = field.landscape.replace(seed=0)
+        seed_pictures.ask(
+            obj.session_uid, unseeded, field.scatter_rules, seeds, level_bounds(obj), live.state.style.colours
+        )
     drawn = seed_pictures.result(obj.session_uid) or {}
-    column = layout.column(align=True)
+    column = layout.column()
     grid = column.grid_flow(row_major=True, columns=len(seeds), even_columns=True, align=True)
     for place, seed in enumerate(seeds):
-        button = picture_button(grid, pictures.of_array(f"seed {place}", drawn.get(seed)), 2.8)
-        draw_setter(button, land, "seed", seed, f"Use seed {seed}", text="", depress=seed == land.seed)
+        button = setter(land, "seed", seed, f"Use seed {seed}")
+        draw_picture_button(grid, pictures.of_array(f"seed {place}", drawn.get(seed)), 4, str(seed), button)
     row = column.row(align=True)
     row.use_property_split = False
     row.operator("karst.browse_seeds", text="", icon="REW").pages = -1

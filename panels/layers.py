@@ -52,8 +52,7 @@ def draw_layer_menu(layout: Any, owner: Any) -> None:
 def draw_active_layer_menu(layout: Any, obj: Any) -> None:
     layer = active_layer(obj)
     text = with_key(list(obj.karst.palette.layers).index(layer), layer.name)
-    # Blender gives a header's menu no outline, unless it is in a row with others.
-    layout.row(align=True).menu("KARST_MT_layers", text=text, translate=False, **layer_icon(layer))
+    layout.menu("KARST_MT_layers", text=text, translate=False, **layer_icon(layer))
 
 
 class KARST_MT_set_layer(bpy.types.Menu):
@@ -77,8 +76,10 @@ class KARST_MT_layers(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         for index, layer in enumerate(active_object(context).karst.palette.layers):
-            text = with_key(index, layer.name)
-            self.layout.operator("karst.choose_layer", text=text, translate=False, **layer_icon(layer)).index = index
+            # Blender adds each one's key.
+            self.layout.operator(
+                "karst.choose_layer", text=layer.name, translate=False, **layer_icon(layer)
+            ).index = index
 
 
 CLASSES = KARST_MT_set_layer, KARST_MT_layers

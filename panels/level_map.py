@@ -28,7 +28,8 @@ def _overview(*arguments: Any) -> "Array":
     return overview(*arguments)
 
 
-maps = Latest(_overview, redraw_viewports)
+# A map takes half a second of a core, which a quick run of strokes must not have to share.
+maps = Latest(_overview, redraw_viewports, delay=1.0)
 
 
 def map_frame(context: Any, obj: Any) -> Frame:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..operators.fields import draw_setter, greyed
-from ..operators.pictures import picture_button
+from ..operators.fields import greyed, setter
+from ..operators.pictures import draw_picture_button
 from ..scene.materials.palette import active_layer, missing_images
 from ..shaders.dither import can_fade
 from ..shaders.packing import GREY_MAPS, MAPS
@@ -21,9 +21,8 @@ def _draw_palette(layout: Any, palette: Any) -> None:
         buttons.operator("karst.move_layer", text="", icon=icon).direction = direction
     grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for index, layer in enumerate(palette.layers):
-        button = picture_button(grid, layer_picture(layer), 2.4, with_key(index, layer.name))
-        tip = f"Edit {layer.name}, and paint with it"
-        draw_setter(button, palette, "active", index, tip, text="", depress=index == palette.active)
+        button = setter(palette, "active", index, f"Edit {layer.name}, and paint with it")
+        draw_picture_button(grid, layer_picture(layer), 2.6, with_key(index, layer.name), button)
 
 
 def _draw_images(layout: Any, layer: Any) -> None:

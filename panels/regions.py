@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.base.errors import KarstError
-from ..operators.erosion_setup import square_around_cursor
+from ..operators.erosion import square_around_cursor
 from ..scene.common.viewports import redraw_viewports
 from ..scene.properties.active import active_object
 from ..scene.properties.level import Bounds, level_bounds
@@ -27,8 +27,8 @@ def _around(x: float, y: float, width: float, length: float) -> Bounds:
     return x - width / 2, y - length / 2, x + width / 2, y + length / 2
 
 
-def _square(settings: Any) -> Bounds:
-    return _around(settings.center_x, settings.center_y, settings.size, settings.size)
+def _square(settings: Any) -> Bounds | None:
+    return _around(settings.center_x, settings.center_y, settings.size, settings.size) if settings.enabled else None
 
 
 def _heightmap(obj: Any) -> Bounds | None:
@@ -38,7 +38,7 @@ def _heightmap(obj: Any) -> Bounds | None:
 
 def _photo(obj: Any) -> Bounds | None:
     photo = obj.karst.photo
-    return _around(*photo.center, *photo.size) if photo.image else None
+    return _around(photo.center[0], photo.center[1], *photo.size) if photo.image else None
 
 
 def _water(obj: Any) -> Bounds | None:
@@ -97,7 +97,7 @@ def _draw(as_labels: bool) -> None:
     if (obj := overlaid_terrain(context)) is None:
         return
     names = open_in(context.area) | ({LEVEL} if obj.karst_overlays.bounds else set())
-    for name in sorted(names & OUTLINES.keys()):
+    for name in (name for name in OUTLINES if name in names):
         from .outlines import draped, draw_label, draw_outline
 
         label, colour, bounds_of = OUTLINES[name]

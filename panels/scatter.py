@@ -54,8 +54,9 @@ def _draw_where(layout: Any, obj: Any, rule: Any) -> None:
     layout.label(text="Only on these layers:" if rule.layers else "On any layer, or only on:")
     grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.use_property_split = False
-    # One that was removed from the palette can still be switched off.
-    for number in dict.fromkeys([*(layer.number for layer in obj.karst.palette.layers), *rule.layers]):
+    numbers = [layer.number for layer in obj.karst.palette.layers]
+    # A rule that is kept to removed layers stands nowhere, until they are switched off.
+    for number in numbers if set(numbers) & set(rule.layers) else [*numbers, *rule.layers]:
         look = {"text": layer_name(obj, number), "translate": False, **layer_icon(layer_numbered(obj, number))}
         grid.prop(rule, "on_layers", index=number, toggle=True, **look)
     draw_properties(layout, rule, "wading", "on_roads", "in_pits", "trunk", "clearing")

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..core.settings.shapes import CURVE_MODES, MESH_MODES, VOLUME_MODES, ShapeOptions
-from ..operators.fields import greyed, labelled
+from ..operators.fields import labelled
 from ..operators.shapes import MODE_ITEMS
 from ..operators.values import OWNER
 from ..scene.properties.generate import read_settings
@@ -89,10 +89,11 @@ class KARST_PT_shapes(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         note_open("shapes")
-        draw_tool_buttons(layout, "draw_road", "route", "draw_tunnel")
-        row = layout.row(align=True)
-        row.operator("karst.place_shape", text="Place Pad", icon="HOME").kind = "pad"
-        row.operator("karst.place_shape", text="Place Chamber", icon="SPHERE").kind = "chamber"
+        draw_tool_buttons(layout, "draw_road", "route")
+        split = layout.split(align=True)
+        draw_tool_buttons(split, "draw_tunnel", columns=1)
+        split.operator("karst.place_shape", text="Place Chamber", icon="SPHERE").kind = "chamber"
+        layout.operator("karst.place_shape", text="Place Pad", icon="HOME").kind = "pad"
         layout.menu("KARST_MT_add_shape", icon="ADD")
         if (item := active_shape(obj)) is None:
             return
@@ -134,9 +135,10 @@ def _draw_options(layout: Any, item: Any) -> None:
     draw_layer_menu(layout, item)
     layout.prop(item, "offset")
     if mode in CURVE_MODES:
-        row = labelled(layout, "")
-        row.prop(item, "drape")
-        greyed(row, mode == "tunnel" or item.drape).prop(item, "graded")
+        halves = labelled(layout, "").split(factor=0.5)
+        halves.prop(item, "drape")
+        if mode != "tunnel" and not item.drape:
+            halves.prop(item, "graded")
     draw_properties(layout, item, *(_FITTED_CONTROLS if _is_fitted(item) else _CONTROLS)[mode])
 
 

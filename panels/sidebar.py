@@ -5,6 +5,7 @@ from . import (
     brushes,
     cave_overlay,
     caves,
+    curve_marks,
     erosion,
     export,
     imports,
@@ -70,7 +71,7 @@ CLASSES = (
     *PANELS,
 )
 # These have properties or draw handlers of their own.
-_PARTS = landforms, biomes, statistics, overlays, regions, road_marks, export, cave_overlay
+_PARTS = landforms, biomes, statistics, overlays, regions, curve_marks, road_marks, export, cave_overlay
 
 
 def register() -> None:

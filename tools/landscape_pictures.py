@@ -10,19 +10,15 @@ from sheets import DOCS, render_sheet, save_sheet
 from staging import aim, empty_scene, heights_at, new_scene, render
 
 import karst
-from karst.core.settings.presets import PRESETS
+from karst.core.heightmaps.images import read_pixels
+from karst.core.settings.presets import NOISE_PRESETS
 from karst.core.settings.shaped_presets import SHAPED_PRESETS
 from karst.core.settings.sky import SkySettings
+from karst.export.image_files import encoded
 
-_ICON_SIZES = {
-    "peaks": 8000,
-    "volcano": 6000,
-    "alpine": 8000,
-    "islands": 8000,
-    "canyons": 6000,
-    "caves": 4000,
-    "hills": 4000,
-}
+_ICONS = DOCS.parent / "panels" / "icons" / "presets"
+_ICON_SIZES = {"flat": 2000, "alpine": 8000, "islands": 8000, "canyons": 6000}
+_ICON_PLACES = {"valley": 240, "peaks": 710, "badlands": 640, "karst": 790, "volcano": 130, "dunes": 760}  # pixels
 
 
 def vista() -> None:
@@ -81,11 +77,18 @@ def hillshades() -> None:
 
 
 def preset_icons() -> None:
-    """The pictures of the Add dialog. Each is what a first render of that level gives."""
-    for name in PRESETS:
+    """The pictures of the Add dialog. Those of the shaped presets are cut from their sheet, which must come first."""
+    cut_preset_icons()
+    for name in NOISE_PRESETS:
         empty_scene()
-        bpy.ops.karst.new_level(preset=name, size=_ICON_SIZES.get(name, 2000))
+        bpy.ops.karst.new_level(preset=name, size=_ICON_SIZES.get(name, 4000))
         karst.terrains()[0].settings.render_detail = 1.5
-        karst.terrains()[0].settings.scatter.render_instances = 40_000
         bpy.context.scene.camera.data.lens = 32
-        render(DOCS.parent / "panels" / "icons" / "presets" / f"{name}.jpg", 256, 256, 8)
+        render(_ICONS / f"{name}.jpg", 256, 256, 8)
+
+
+def cut_preset_icons() -> None:
+    sheet = read_pixels(DOCS / "images" / "shaped-presets.jpg")
+    for name, row in zip(SHAPED_PRESETS, np.split(sheet, len(SHAPED_PRESETS)), strict=True):
+        left = _ICON_PLACES[name]
+        (_ICONS / f"{name}.jpg").write_bytes(encoded(np.ascontiguousarray(row[:, left : left + len(row)]), ".jpg"))

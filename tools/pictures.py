@@ -19,6 +19,7 @@ from mathutils import Vector
 from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
 from staging import aim, dig_into_a_hillside, empty_scene, new_scene, on_ground, sun_from
+from stamp_pictures import stamps
 from water_pictures import reservoir, rivers
 
 import karst
@@ -144,6 +145,7 @@ if __name__ == "__main__":
         shaped_presets,
         presets,
         preset_icons,
+        stamps,
         landforms,
         drainage,
         hillshades,

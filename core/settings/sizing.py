@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..base.checks import Spec, checked
+from .biomes import Limits
 from .caves import DEEPEST_CAVES, WIDEST_CAVES
 from .declaration import Settings
 from .drainage import LARGEST_SQUARE, MOST_SAMPLES, Drainage
@@ -21,12 +22,19 @@ _WIDTHS = {
     *("scale", "offset_x", "offset_y", "warp", "warp_scale", "gully_scale", "island_radius", "noise_scale"),
     *("radius", "size", "center_x", "center_y", "basin_size", "clump_size", "clearing", "fold_scale"),
 }
+_PATCHES = "noise_scale", "clump_size"  # Trees keep their size, so woods shrink less than the land does.
 # These suit a person, whatever the size of the land.
 _UNSCALED = {
     *("soil_depth", "detail_scale", "volume", "placement", "view_distance", "sink", "trunk", "crown", "wading"),
     *("caves", "daylight_min", "daylight_max"),
 }
 _SMALLEST_WITH_CAVES = 0.6  # of the usual size. Lower hills could not hold passages
+
+
+def _factor(settings: Settings, name: str, wider: float, taller: float) -> float:
+    if isinstance(settings, Limits) and name in _PATCHES:
+        return max(wider, math.sqrt(wider))
+    return wider if name in _WIDTHS else taller
 
 
 def _scaled(settings: S, wider: float, taller: float) -> S:
@@ -38,7 +46,7 @@ def _scaled(settings: S, wider: float, taller: float) -> S:
         if spec is None:
             changes[name] = _scaled(value, wider, taller)
         elif spec.unit == "m" and spec.low < value < spec.high:
-            changes[name] = min(max(value * (wider if name in _WIDTHS else taller), spec.low), spec.high)
+            changes[name] = min(max(value * _factor(settings, name, wider, taller), spec.low), spec.high)
     for name, _, _ in settings.lists():
         changes[name] = [_scaled(item, wider, taller) for item in getattr(settings, name)]
     if isinstance(settings, Landform):

@@ -11,7 +11,7 @@ HORIZON = 24_000.0  # metres: a view distance at which the usual haze hides the 
 
 @dataclass(frozen=True)
 class SkySettings(Settings):
-    time: float = setting(16.3, "Time of Day", "The sun rises at 6, is highest at 12 and sets at 18", 0, 24, "h")
+    time: float = setting(16.3, "Time", "The sun rises at 6, is highest at 12 and sets at 18", 0, 24, "h")
     direction: float = setting(
         180.0, "Direction", "Where the sun stands at noon, clockwise from north, which is +Y", -720, 720, "°"
     )

@@ -1,5 +1,6 @@
 """What the interface shows but must not wait for: a thread works it out, and the views are then drawn again."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
@@ -16,8 +17,11 @@ _every: list["Latest[Any]"] = []
 class Latest(Generic[T]):
     """The result of a function for the arguments last asked for, or until that is ready, the result before."""
 
-    def __init__(self, work: Callable[..., T], redraw: Callable[[], None]) -> None:
-        self._work, self._redraw = work, redraw
+    def __init__(self, work: Callable[..., T], redraw: Callable[[], None], delay: float = 0.0) -> None:
+        """A result is replaced only once the same arguments have been wanted for `delay` seconds."""
+        self._work, self._redraw, self._delay = work, redraw, delay
+        self._wanted: object = None
+        self._due = 0.0
         self._poll = self._redraw_when_done  # a timer is known by its object
         self._thread: ThreadPoolExecutor | None = None
         self._job: Future[T] | None = None
@@ -30,12 +34,21 @@ class Latest(Generic[T]):
     def ask(self, owner: int, *arguments: Any) -> None:
         """`owner` is the session_uid of the terrain, so that one never shows another's result."""
         self._collect()
-        if not self._job and (owner, arguments) != self._asked:
+        wanted = owner, arguments
+        if self._job or wanted == self._asked:
+            return
+        if wanted != self._wanted:
+            self._wanted, self._due = wanted, time.monotonic() + self._delay * (owner == self._owner)
+        if time.monotonic() >= self._due:
             self._thread = ThreadPoolExecutor(1, "karst-preview")
-            self._asked, self._job = (owner, arguments), self._thread.submit(self._work, *arguments)
+            self._asked, self._job = wanted, self._thread.submit(self._work, *arguments)
             self._thread.shutdown(wait=False)  # it ends with its job
-            if not bpy.app.timers.is_registered(self._poll):
-                bpy.app.timers.register(self._poll, first_interval=_POLL_SECONDS)
+        if not bpy.app.timers.is_registered(self._poll):
+            bpy.app.timers.register(self._poll, first_interval=_POLL_SECONDS, persistent=True)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._job and not self._job.done()) or time.monotonic() < self._due
 
     def result(self, owner: int) -> T | None:
         self._collect()
@@ -46,7 +59,7 @@ class Latest(Generic[T]):
             bpy.app.timers.unregister(self._poll)
         if self._thread:
             self._thread.shutdown()
-        self._thread = self._job = self._result = None
+        self._thread = self._job = self._result = self._wanted = None
         self._asked, self._owner, self.problem = (0, ()), 0, ""
 
     def _collect(self) -> None:
@@ -60,10 +73,14 @@ class Latest(Generic[T]):
             self.problem = str(error)
 
     def _redraw_when_done(self) -> float | None:
-        if self._job and not self._job.done():
+        if self.is_busy:
             return _POLL_SECONDS
         self._redraw()
         return None
+
+
+def any_is_busy() -> bool:
+    return any(each.is_busy for each in _every)
 
 
 def close_all() -> None:

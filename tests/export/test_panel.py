@@ -15,7 +15,7 @@ from karst.export.settings import options_of, region_of
 def awaited_preview(obj):
     for _ in range(2):  # the first job may be one for earlier settings
         preview_of(obj)
-        while _previews._job and not _previews._job.done():
+        while _previews.is_busy:
             time.sleep(0.01)
     return preview_of(obj)
 

@@ -47,7 +47,7 @@ def estimated():
     previews = module("export.preview")._previews
     for _ in range(5):
         yield
-    while previews._job:
+    while previews.is_busy:
         yield
 
 

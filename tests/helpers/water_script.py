@@ -1,7 +1,5 @@
 """Damming a valley, filling it, and drawing a stream and roads by mouse, in a windowed Blender."""
 
-import itertools
-
 import bpy
 import numpy as np
 from window_driver import (
@@ -21,6 +19,7 @@ from window_driver import (
     settled,
     show_tab,
     terrain,
+    trace,
     use,
     view,
 )
@@ -38,18 +37,6 @@ def world():
 
 def shapes():
     return live().state.stored.edits.shapes.list
-
-
-def trace(places):
-    """One slow drag."""
-    pixels = [pixel(*place) for place in places]
-    yield from send("MOUSEMOVE", at=pixels[0])
-    yield from send("LEFTMOUSE", "PRESS", pixels[0])
-    for start, end in itertools.pairwise(pixels):
-        for at in np.linspace(start, end, 2 + int((end - start).length / 12))[1:]:
-            yield from send("MOUSEMOVE", at=at)
-    yield from send("LEFTMOUSE", "RELEASE", pixels[-1])
-    yield from settled()
 
 
 def undone_and_redone(measure):

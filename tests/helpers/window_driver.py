@@ -4,6 +4,7 @@ Arguments after `--`: the add-on's module name, and a folder for the result and 
 """
 
 import importlib
+import itertools
 import os
 import shutil
 import subprocess
@@ -75,6 +76,27 @@ def drag(start=(-40, 0), end=(40, 10), hold=0.0, then=None, **modifiers):
         yield from then
     yield from send("LEFTMOUSE", "RELEASE", end, **modifiers)
     yield
+
+
+def trace(places, step=12):
+    """One slow drag along the ground."""
+    pixels = [pixel(*place) for place in places]
+    yield from send("MOUSEMOVE", at=pixels[0])
+    yield from send("LEFTMOUSE", "PRESS", pixels[0])
+    for start, end in itertools.pairwise(pixels):
+        for at in np.linspace(start, end, 2 + int((end - start).length / step))[1:]:
+            yield from send("MOUSEMOVE", at=at)
+    yield from send("LEFTMOUSE", "RELEASE", pixels[-1])
+    yield from settled()
+
+
+def previews_drawn():
+    """The map, the seeds' pictures and the estimates. One that is out of date is drawn again after its first job."""
+    for _ in range(2):
+        yield
+        yield
+        while module("scene.common.latest").any_is_busy():
+            yield
 
 
 def settled():

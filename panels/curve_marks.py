@@ -1,0 +1,38 @@
+"""Bold lines along the curves of shapes while their panel is open. Blender's own are hairlines."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.lines import LINE_COLOURS, draw_on_terrain
+from ..scene.properties.shapes import active_shape, members_of
+from .regions import open_in, overlaid_terrain
+
+_handlers: list[Any] = []
+
+
+def _segments(curve: Any, terrain: Any) -> list[Any]:
+    """The two ends of each, in the terrain's space. A curve with faces can be seen as it is."""
+    mesh = curve.to_mesh()
+    into = terrain.matrix_world.inverted_safe() @ curve.matrix_world
+    edges = mesh.edges if mesh and not mesh.polygons else ()
+    ends = [into @ mesh.vertices[index].co for edge in edges for index in edge.vertices]
+    curve.to_mesh_clear()
+    return ends
+
+
+def _draw() -> None:
+    context = bpy.context
+    obj = overlaid_terrain(context) if "shapes" in open_in(context.area) else None
+    item = obj and active_shape(obj)
+    if item and item.mode in LINE_COLOURS:
+        for curve in (each for each in members_of(item) if each.type == "CURVE" and each.mode == "OBJECT"):
+            draw_on_terrain(obj, _segments(curve, obj), LINE_COLOURS[item.mode], 2.5)
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
