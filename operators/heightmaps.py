@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _OF_ONE_FILE = {"SKIP_SAVE"}  # the next file must not inherit them
 _OPTIONAL = "height_scale", "nodata", "window", "resolution", "shape"
 _VALUES = {"window": ("window_center", "window_size"), "shape": ("width", "height")}  # of options that have several
-_FIRST_RAW_SIDE = 1025
+_FIRST_RAW_SIDE, _USUAL_VOID = 1025, -9999  # what the dialog shows while those options are off
 _BY_MOUSE = {"erosion": 1.0, "detail": 1.0, "preset": "valley"}  # scripts count on the bare data
 _PLAIN = "hills"
 _READ = 0.7  # of the time, when the files have been
@@ -170,6 +170,8 @@ class KARST_OT_import_heightmap(FileDialog, LongOperator):
         for name in _OPTIONAL:
             setattr(self, f"use_{name}", self._uses(name))
         self.width, self.height = self.width or _FIRST_RAW_SIDE, self.height or _FIRST_RAW_SIDE
+        if not self.use_nodata:
+            self.nodata = _USUAL_VOID
         for name, value in _BY_MOUSE.items():
             if not self.properties.is_property_set(name, ghost=True):
                 setattr(self, name, value)

@@ -5,11 +5,13 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ..core.base.errors import KarstError
+from ..core.base.steps import Steps
 from ..core.settings.shapes import CURVE_MODES, PAD_APRON
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.shapes import active_shape, shaping_objects
 from .base import TerrainOperator, active_stream, moved
+from .progress import ProgressOperator
 
 ROUGH_TUNNEL = {"roughness": 1.0, "variation": 0.5}  # how one starts in the interface
 MODE_ITEMS = [
@@ -139,28 +141,28 @@ class KARST_OT_move_shape(_ShapeOperator):
         change_tracking.settings_changed(obj)
 
 
-class KARST_OT_update_shape(_ShapeOperator):
+class KARST_OT_update_shape(_ShapeOperator, ProgressOperator):
     """Make the shape again from its source and the ground, as they are now"""
 
     bl_idname = "karst.update_shape"
     bl_label = "Update"
 
-    def run(self, context: Any) -> None:
+    def steps(self, context: Any) -> Steps[None]:
         live = active_stream(context)
         live.catch_up()
-        live.tracker.update(active_shape(required_object(context)))
+        yield from live.tracker.updating(active_shape(required_object(context)))
 
 
-class KARST_OT_apply_shape(_ShapeOperator):
+class KARST_OT_apply_shape(_ShapeOperator, ProgressOperator):
     """Turn the shape into ordinary edits, and take it out of the list"""
 
     bl_idname = "karst.apply_shape"
     bl_label = "Apply"
 
-    def run(self, context: Any) -> None:
-        from ..scene.api.shapes import apply_item
+    def steps(self, context: Any) -> Steps[None]:
+        from ..scene.api.applying import applying
 
-        apply_item(active_stream(context), active_shape(required_object(context)))
+        yield from applying(active_stream(context), active_shape(required_object(context)))
 
 
 CLASSES = (

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import KarstError
-from ...core.base.steps import Steps, finished, waiting_for
+from ...core.base.steps import Steps, waiting_for
 from ...core.field.edits.shape_stack import Shape
 from ...core.field.snapshot import Field
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
@@ -168,9 +168,6 @@ class ShapeTracker:
                 self._seen.pop(item.key, None)
         self._collect(None)
         self._revision = None
-
-    def update(self, item: Any) -> None:
-        finished(self.updating(item))
 
     def updating(self, item: Any) -> Steps[None]:
         """Make one shape now, automatic or not."""

@@ -10,6 +10,7 @@ import karst
 from karst.core.base.errors import KarstError
 from karst.core.base.progress import Progress, StoppedError
 from karst.core.base.steps import finished
+from karst.core.warm_up.stages import first_ground
 from karst.core.water.finding import find_network
 from karst.core.worldfile.world_file import load_field, save_field
 from karst.operators.erosion import square_around_cursor
@@ -139,3 +140,8 @@ def test_the_square_to_erode_is_in_the_terrains_space(bpy, terrain):
     terrain.settings.erosion_size, bpy.context.scene.cursor.location = 200, (140, 60, 0)
     bpy.context.view_layer.update()
     assert square_around_cursor(bpy.context, terrain.object) == (-80, -70, 120, 130)
+
+
+def test_the_first_ground_is_a_growing_part_of_the_warm_up(flat):
+    shares = [step.share for step in first_ground(flat.landscape, flat._field.resolution)]
+    assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] < 1
