@@ -30,6 +30,7 @@ _BLEND = "karst_blend"
 _BEDDED = "karst_bedded"
 _GROUND = "ground "
 _ROCK_LOOK, _GRASS_LOOK = "rock look", "grass look"
+_LAYER_ROLES = "layer", "colour", "surface"
 _SEA, _RIVERS, _HAZE = "water", "rivers", "haze"
 _NO_SEA = -1e9
 
@@ -79,8 +80,16 @@ class Materials(FarMapBlocks, PhotoBlocks):
         for each in list(self._existing.values()) if self._layers else ():
             if _BLEND in each:
                 self.palette_group(tuple(each[_BLEND]))
+        self._update_leftover_layers()
         self._update_looks()
         self._remove_unused_photo()
+
+    def _update_leftover_layers(self) -> None:
+        """Their groups outlast their materials. If the timer gave one a new image, an undo would free it, and crash."""
+        for role in list(self._existing) if self._layers else ():
+            kind, _, number = role.partition(" ")
+            if kind in _LAYER_ROLES and number.isdigit():
+                self._layer(int(number))
 
     def follow_landscape(self) -> None:
         """Follow what shaders take from the landscape: its sea, its beds, and which layers are its rock and grass."""
