@@ -82,6 +82,8 @@ def through_the_browser():
     yield from read_for_preview()
     yield from screenshot("import-window")
     yield from at_place(PICTURE, "RET")
+    while window().modal_operators:
+        yield
     assert karst.terrains(), "the dialog was closed"
     settings = terrain().settings
     settings.split_factor, settings.view_distance, settings.scatter.viewport_instances = 1, 1500, 500
