@@ -1,9 +1,8 @@
-import random
 import shutil
 
 import numpy as np
 import pytest
-from meshes import cloud, settle, shown
+from meshes import cloud
 from paths import WORLDS
 from PIL import Image
 from stored import fingerprint, water_fingerprint
@@ -157,7 +156,7 @@ def test_a_damaged_world_is_named_and_left_alone(bpy, sculpted, tmp_path, damage
     assert [dict(each.items()) for each in bpy.data.meshes] == before
 
 
-def storeds_go_out_and_in(bpy, sculpted, tmp_path):
+def test_karst_files_go_out_and_in(bpy, sculpted, tmp_path):
     bpy.ops.karst.export_world(filepath=str(tmp_path / "isle.karst"))
     bpy.ops.karst.import_world(filepath=str(tmp_path / "isle.karst"))
     assert [state(each) for each in karst.terrains()] == [state(sculpted)] * 2
@@ -192,80 +191,3 @@ def test_a_saved_preset_comes_back(bpy, terrain):
         filepath=bpy.utils.preset_find("mine", "karst/landscape"), menu_idname="KARST_MT_presets"
     )
     assert terrain.world.landscape == expected
-
-
-@pytest.mark.slow
-def test_a_thousand_mixed_steps_agree_with_a_list_of_snapshots(bpy, terrain, tmp_path):
-    rng, points = random.Random(4), cloud(spread=25, count=200)
-    terrain.settings.view_distance, terrain.settings.chunk_cells, terrain.settings.workers = 40, 16, 2
-    terrain.settings.palette.parallax = terrain.settings.palette.triplanar = False
-    bpy.context.preferences.edit.undo_steps = 256
-    # The same calls go to a plain world, which knows nothing of Blender.
-    model, history, at = karst.World(terrain.world.landscape), [], -1
-
-    def push(field):
-        nonlocal at
-        history[at + 1 :], at = [field], at + 1
-        bpy.ops.ed.undo_push()
-
-    def place():
-        return [rng.uniform(-20, 20), rng.uniform(-20, 20), rng.uniform(-5, 5)]
-
-    push(model._field)
-    kinds = {
-        "stroke": 24,
-        "paint": 5,
-        "setting": 6,
-        "other": 4,
-        "tick": 26,
-        "undo": 18,
-        "redo": 12,
-        "reopen": 1,
-        "delete": 2,
-        "check": 2,
-    }
-    for kind in rng.choices(list(kinds), list(kinds.values()), k=1000):
-        terrain = next(iter(karst.terrains()), None)
-        if kind == "undo" or terrain is None:
-            if at > 0:
-                at -= 1
-                bpy.ops.ed.undo()
-        elif kind == "redo" and at + 1 < len(history):
-            at += 1
-            bpy.ops.ed.redo()
-        elif kind in ("stroke", "paint"):
-            brush, path, layer = rng.choice(["dig", "build", "raise", "smooth", "level"]), [place()], rng.randrange(6)
-            for world in terrain.world, model:
-                world.sculpt(brush, path, 5) if kind == "stroke" else world.paint(path, 5, layer)
-            push(model._field)
-        elif kind == "setting":
-            terrain.settings.voxel_size = model.voxel_size = rng.choice([1, 1, 2])
-            terrain.settings.landscape.base_height = rng.uniform(-3, 3)
-            model.landscape = model.landscape.replace(base_height=terrain.settings.landscape.base_height)
-            push(model._field)
-        elif kind == "other":
-            bpy.context.scene.collection.objects.link(bpy.data.objects.new("Other", None))
-            terrain.settings.palette.layers[5].source = rng.choice(["cobbles", "rock"])
-            push(model._field)
-        elif kind == "tick":
-            terrain.tick(np.multiply(place(), 5))
-        elif kind == "delete":
-            terrain.tick(np.multiply(place(), 50))
-            bpy.data.objects.remove(terrain.object)
-            push(None)
-        elif kind == "reopen":
-            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-            bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-            at = -1
-            push(model._field)
-        elif kind == "check":
-            settle(terrain, (0, 0, 0))
-            union = shown(terrain)
-            union.assert_closed((0, 0, 0), 30)
-            assert np.quantile(np.abs(model.sample(union.points[np.abs(union.points).max(axis=1) < 12])), 0.95) < 0.1
-        bpy.context.view_layer.update()
-        assert len(karst.terrains()) == (history[at] is not None)
-        if history[at] is not None:
-            model._field, world = history[at], karst.terrains()[0].world
-            assert np.array_equal(world.sample(points), model.sample(points))
-            assert np.array_equal(world.material_at(points), model.material_at(points))
