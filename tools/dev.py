@@ -2,17 +2,21 @@
 
 import argparse
 import os
+import shlex
 import sys
 import tempfile
 from pathlib import Path
 
+import real_blender
 import wine
-from environment import ROOT, WORK, install_validator, python_with, run
+from environment import NEWEST_BLENDER, ROOT, WORK, install_validator, newest_bpy, python_with, run
 
 _COMMANDS = {
     "demo": "make a place in limestone country, and write a PNG, a .blend and a GLB into demo/",
-    "test": "run the tests; other arguments go to pytest",
+    "test": f"run the tests, with `--blender {NEWEST_BLENDER}` first on that Blender; other arguments go to pytest",
     "quick": "run the tests that are not slow and need no graphics driver",
+    "window": "run the tests that drive a windowed Blender by mouse; other arguments go to pytest",
+    "inside": "run the tests inside that Blender, under pytest-blender; other arguments go to pytest",
     "windows": "run the Windows tests under Wine; other arguments are test files, or go to pytest",
     "lint": "run ruff, mypy and import-linter",
     "build": "make the extension zips in dist/; --platform and --python choose among them",
@@ -23,6 +27,7 @@ _COMMANDS = {
     "setup": "only install what the tests and the linters need",
 }
 _WINDOWS_TESTS = [ROOT / "tests" / "addon" / name for name in ("test_portability.py", "test_zip.py")]
+_WINDOWED_TESTS = "tests/addon/test_window.py"
 _CACHES = {"KARST_CACHE_DIR": str(WORK / "cache"), "MESA_SHADER_CACHE_DIR": str(WORK / "shaders")}
 
 
@@ -38,6 +43,45 @@ def lint() -> None:
         run(*mypy, "--exclude=/tools/", "karst", cwd=Path(folder))
         run(*mypy, "--follow-imports=skip", "--ignore-missing-imports", ".", cwd=ROOT / "tools")
         run(python.with_name("lint-imports"), "--no-cache", "--config", config, cwd=Path(folder))
+
+
+def test(arguments: list[str], env: dict[str, str]) -> None:
+    python = python_with("test")
+    install_validator()
+    if arguments[:1] == ["--blender"]:
+        if arguments[1:2] != [NEWEST_BLENDER]:
+            sys.exit(
+                f"--blender takes only {NEWEST_BLENDER}. Python 3.11 tests Blender 4.5, and Python 3.13 tests 5.2."
+            )
+        env = env | {"PYTHONPATH": str(newest_bpy(python))}
+        arguments = arguments[2:]
+    run(python, "-m", "pytest", *arguments, env=env)
+
+
+def window(arguments: list[str]) -> None:
+    """The kernels are cached in the tests' own installation, as a user's are."""
+    python = python_with("test")
+    real_blender.set_up_screen()
+    blender = os.environ.get("KARST_BLENDER") or shlex.quote(str(real_blender.set_up()))
+    env = {"KARST_BLENDER": blender, "MESA_SHADER_CACHE_DIR": _CACHES["MESA_SHADER_CACHE_DIR"]}
+    run(python, "-m", "pytest", f"--override-ini=testpaths={_WINDOWED_TESTS}", *arguments, env=env)
+
+
+def inside(arguments: list[str], env: dict[str, str]) -> None:
+    python = python_with("test", "inside")
+    install_validator()
+    blender = real_blender.set_up()
+    env = env | {"PYTHONPATH": str(real_blender.site_for_tests()), "KARST_BLENDER": ""}
+    # The project's own options switch the plugin off. Without the exit code, a Blender that lacks pytest would pass.
+    options = "--override-ini=addopts=--confcutdir=tests -ra", f"--blender-executable={blender}"
+    for_blender = "--python-use-system-env", "--python-exit-code", "1"
+    run(python, "-m", "pytest", *options, *arguments, "--", *for_blender, env=env)
+
+
+def set_up() -> None:
+    python_with("test")
+    install_validator()
+    python_with("lint")  # now, since installing would disturb tests that run beside the linters
 
 
 def windows(arguments: list[str]) -> None:
@@ -76,15 +120,16 @@ def main() -> None:
     elif command in ("demo", "pictures", "release"):
         groups = ["test"] if command == "pictures" else []  # for Pillow
         run(python_with(*groups), f"tools/{command}.py", *rest, env=env)
-    else:
-        python = python_with("test")
-        install_validator()
-        if command == "setup":
-            python_with("lint")  # now, since installing would disturb tests that run beside the linters
-        elif command == "test":
-            run(python, "-m", "pytest", *rest, env=env)
-        elif command == "quick":
-            run(python, "-m", "pytest", "-m", "not slow and not graphics", *rest, env=env)
+    elif command == "setup":
+        set_up()
+    elif command == "window":
+        window(rest)
+    elif command == "inside":
+        inside(rest, env)
+    elif command == "test":
+        test(rest, env)
+    elif command == "quick":
+        test([*rest, "-m", "not slow and not graphics"], env)
 
 
 if __name__ == "__main__":

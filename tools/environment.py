@@ -11,6 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".dev"
+NEWEST_BLENDER = "5.3"
+_NEWEST_BPY = "bpy==5.3.1"
 _PYTHONS = (3, 11), (3, 13)
 # What the bpy wheel links, and what EEVEE and the GPU backend need without a GPU, with their Debian packages.
 _LIBRARIES = {
@@ -95,3 +97,15 @@ def python_with(*groups: str) -> Path:
     if install_once(python, folder, groups):
         run(python, *_PIP_INSTALL, "--no-deps", "--editable", ROOT)  # bpy brings its own OpenImageIO
     return python
+
+
+def newest_bpy(python: Path) -> Path:
+    """A folder for PYTHONPATH, whose bpy then stands in for the environment's own."""
+    if sys.version_info[:2] != _PYTHONS[-1]:
+        sys.exit(f"Blender {NEWEST_BLENDER} needs Python 3.13.")
+    folder = WORK / _NEWEST_BPY.replace("==", "-")
+    if not (done := folder / "done").exists():
+        print(f"Installing {_NEWEST_BPY}", flush=True)
+        run(python, *_PIP_INSTALL, "--no-deps", "--upgrade", f"--target={folder}", _NEWEST_BPY)
+        done.touch()
+    return folder

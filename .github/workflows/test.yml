@@ -34,6 +34,15 @@ jobs:
         shell: bash
         run: python tools/dev.py test -m "$TESTS"
 
+  window:
+    runs-on: ubuntu-latest
+    # The windowed Blender is Debian's, and so are the keys that check its packages.
+    container: python:3.13-bookworm
+    timeout-minutes: 75
+    steps:
+      - uses: actions/checkout@v4
+      - run: python tools/dev.py window
+
   lint:
     runs-on: ubuntu-latest
     timeout-minutes: 15

@@ -2,8 +2,10 @@ import functools
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,9 +17,7 @@ SOAK_MINUTES = float(os.environ.get("KARST_SOAK_MINUTES", 0))
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.timeout(0),
-    pytest.mark.skipif(
-        not BLENDER, reason="THE WINDOWED TEST DID NOT RUN: set KARST_BLENDER to a command that starts Blender"
-    ),
+    pytest.mark.skipif(not BLENDER, reason="THE WINDOWED TESTS DID NOT RUN: `tools/dev.py window` runs them"),
 ]
 
 
@@ -29,30 +29,44 @@ def blenders_python():
     return re.search(r"Its Python is ([\d.]+)", printed.decode())[1]
 
 
-def run_in_a_window(script, tmp_path, seconds):
-    """From the built zip, in an empty profile."""
-    out, env = (
-        Path(os.environ.get("KARST_SCREENSHOTS", tmp_path)),
-        os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)},
-    )
-    build = (
-        sys.executable,
-        ROOT / "tools" / "zips.py",
-        tmp_path,
-        "--platform=linux-x64",
-        f"--python={blenders_python()}",
-    )
-    archive = subprocess.check_output(build, text=True).splitlines()[-1]
-    install = "--command", "extension", "install-file", "-r", "user_default", "--enable", archive
-    subprocess.run([*BLENDER, *install], env=env, check=True)
+@functools.cache
+def installation():
+    """A profile into which the zip has been built and installed. Its folder goes when Python ends."""
+    profile = tempfile.TemporaryDirectory(prefix="karst-")
+    target = "--platform=linux-x64", f"--python={blenders_python()}"
+    built = subprocess.check_output([sys.executable, ROOT / "tools" / "zips.py", profile.name, *target], text=True)
+    install = "--command", "extension", "install-file", "-r", "user_default", "--enable", built.splitlines()[-1]
+    subprocess.run([*BLENDER, *install], env=os.environ | {"BLENDER_USER_RESOURCES": profile.name}, check=True)
+    return profile
+
+
+def empty_profile_in(folder):
+    """The variables for a profile that has Karst enabled, and nothing else. All share its files and kernels."""
+    installed = Path(installation().name)
+    shutil.copytree(installed / "config", folder / "config")
+    return {"BLENDER_USER_RESOURCES": str(folder), "BLENDER_USER_EXTENSIONS": str(installed / "extensions")}
+
+
+def run_in_a_window(script, tmp_path, seconds, screen=(1280, 800)):
+    """From the built zip, in an empty profile, on a virtual screen of so many pixels."""
+    out = Path(os.environ.get("KARST_SCREENSHOTS", tmp_path))
+    (out / "result").unlink(missing_ok=True)  # that of an earlier test
+    env = os.environ | empty_profile_in(tmp_path)
+    on_screen = "xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {screen[0]}x{screen[1]}x24 -nolisten tcp"
     start = f"import sys; sys.path.append({str(HELPERS)!r}); import {script}"
     arguments = "--enable-event-simulate", "--python-expr", start, "--", "bl_ext.user_default.karst", out
+    # This ends the screen and Blender too, where subprocess would end only the script that started them.
+    limited = "timeout", "--kill-after=10", str(seconds)
     with (out / "log").open("wb") as log:
-        subprocess.run([*BLENDER, *arguments], stdout=log, stderr=log, env=env, timeout=seconds, check=False)
+        subprocess.run([*limited, *on_screen, *BLENDER, *arguments], stdout=log, stderr=log, env=env, check=False)
     printed = (out / "log").read_text(encoding="utf-8")
-    assert (out / "result").exists(), printed
+    assert (out / "result").exists(), f"Blender crashed, or took over {seconds} s:\n{printed}"
     assert (out / "result").read_text(encoding="utf-8") == "passed"
     assert "Traceback" not in printed
+
+
+def test_the_tutorials_level_is_built_by_mouse(tmp_path):
+    run_in_a_window("tutorial_script", tmp_path, 1800, screen=(1920, 1080))
 
 
 def test_every_tool_in_a_real_window(tmp_path):
@@ -85,6 +99,10 @@ def test_a_kilometre_is_baked_for_godot_by_mouse(tmp_path):
 
 def test_a_survey_is_imported_painted_and_draped_by_mouse(tmp_path):
     run_in_a_window("import_script", tmp_path, 900)
+
+
+def test_long_operators_show_a_bar_and_can_be_cancelled(tmp_path):
+    run_in_a_window("progress_script", tmp_path, 900)
 
 
 @pytest.mark.skipif(not SOAK_MINUTES, reason="set KARST_SOAK_MINUTES to run the soak")
