@@ -1,4 +1,5 @@
 import ctypes
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,15 @@ ROOT = Path(__file__).resolve().parents[1]
 @pytest.fixture(scope="session", autouse=True)
 def empty_profile(tmp_path_factory):
     os.environ["BLENDER_USER_RESOURCES"] = str(tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
+    """Karst collects garbage whenever a terrain stops. Looking at all that Numba has compiled would slow every test."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
