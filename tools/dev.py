@@ -9,11 +9,13 @@ from pathlib import Path
 
 import real_blender
 import wine
-from environment import NEWEST_BLENDER, ROOT, WORK, install_validator, newest_bpy, python_with, run
+from environment import ROOT, WORK, install_apart, install_validator, python_with, run
 
+_NEWEST_BLENDER, _NEWEST_BPY = "5.3", "bpy==5.3.1"
+_PYTEST_BLENDER = "pytest-blender==3.0.8"
 _COMMANDS = {
     "demo": "make a place in limestone country, and write a PNG, a .blend and a GLB into demo/",
-    "test": f"run the tests, with `--blender {NEWEST_BLENDER}` first on that Blender; other arguments go to pytest",
+    "test": f"run the tests, with `--blender {_NEWEST_BLENDER}` first on that Blender; other arguments go to pytest",
     "quick": "run the tests that are not slow and need no graphics driver",
     "window": "run the tests that drive a windowed Blender by mouse; other arguments go to pytest",
     "inside": "run the tests inside that Blender, under pytest-blender; other arguments go to pytest",
@@ -49,11 +51,9 @@ def test(arguments: list[str], env: dict[str, str]) -> None:
     python = python_with("test")
     install_validator()
     if arguments[:1] == ["--blender"]:
-        if arguments[1:2] != [NEWEST_BLENDER]:
-            sys.exit(
-                f"--blender takes only {NEWEST_BLENDER}. Python 3.11 tests Blender 4.5, and Python 3.13 tests 5.2."
-            )
-        env = env | {"PYTHONPATH": str(newest_bpy(python))}
+        if arguments[1:2] != [_NEWEST_BLENDER] or sys.version_info[:2] != (3, 13):
+            sys.exit(f"--blender takes only {_NEWEST_BLENDER}, with Python 3.13. Without it, 3.11 tests Blender 4.5.")
+        env = env | {"PYTHONPATH": install_apart(python, _NEWEST_BPY)}
         arguments = arguments[2:]
     run(python, "-m", "pytest", *arguments, env=env)
 
@@ -68,12 +68,12 @@ def window(arguments: list[str]) -> None:
 
 
 def inside(arguments: list[str], env: dict[str, str]) -> None:
-    python = python_with("test", "inside")
+    python = python_with("test")
     install_validator()
-    blender = real_blender.set_up()
-    env = env | {"PYTHONPATH": str(real_blender.site_for_tests()), "KARST_BLENDER": ""}
+    blender = real_blender.set_up_for_tests()
+    env = env | {"PYTHONPATH": install_apart(python, _PYTEST_BLENDER), "KARST_BLENDER": ""}
     # The project's own options switch the plugin off. Without the exit code, a Blender that lacks pytest would pass.
-    options = "--override-ini=addopts=--confcutdir=tests -ra", f"--blender-executable={blender}"
+    options = "--override-ini=addopts=--confcutdir=tests -ra", "--blender-executable", blender
     for_blender = "--python-use-system-env", "--python-exit-code", "1"
     run(python, "-m", "pytest", *options, *arguments, "--", *for_blender, env=env)
 

@@ -11,8 +11,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".dev"
-NEWEST_BLENDER = "5.3"
-_NEWEST_BPY = "bpy==5.3.1"
 _PYTHONS = (3, 11), (3, 13)
 # What the bpy wheel links, and what EEVEE and the GPU backend need without a GPU, with their Debian packages.
 _LIBRARIES = {
@@ -99,13 +97,11 @@ def python_with(*groups: str) -> Path:
     return python
 
 
-def newest_bpy(python: Path) -> Path:
-    """A folder for PYTHONPATH, whose bpy then stands in for the environment's own."""
-    if sys.version_info[:2] != _PYTHONS[-1]:
-        sys.exit(f"Blender {NEWEST_BLENDER} needs Python 3.13.")
-    folder = WORK / _NEWEST_BPY.replace("==", "-")
+def install_apart(python: Path, pin: str) -> str:
+    """One package, in a folder of its own. It acts only where that folder is on PYTHONPATH."""
+    folder = WORK / pin.replace("==", "-")
     if not (done := folder / "done").exists():
-        print(f"Installing {_NEWEST_BPY}", flush=True)
-        run(python, *_PIP_INSTALL, "--no-deps", "--upgrade", f"--target={folder}", _NEWEST_BPY)
+        print(f"Installing {pin}", flush=True)
+        run(python, *_PIP_INSTALL, "--no-deps", "--upgrade", f"--target={folder}", pin)
         done.touch()
-    return folder
+    return str(folder)

@@ -60,9 +60,7 @@ def _python() -> Path:
     return _PYTHON_HOME / "bin" / (_TREE / "usr" / "bin" / "python3").readlink().name
 
 
-def _write_launchers() -> None:
-    _write_launcher(_python(), {"PYTHONHOME": _PYTHON_HOME}, _TREE / "usr" / "bin" / _python().name)
-    (_PYTHON_HOME / "lib").symlink_to(_LIBRARIES.parent)
+def _write_blenders_launcher(path: Path, **more_variables: Path) -> None:
     shared = _TREE / "usr" / "share"
     variables: dict[str, Path | str] = {
         "BLENDER_SYSTEM_PYTHON": _PYTHON_HOME,
@@ -72,7 +70,7 @@ def _write_launchers() -> None:
         "LIBGL_ALWAYS_SOFTWARE": "1",
         "VK_DRIVER_FILES": next(shared.glob("vulkan/icd.d/lvp_icd*.json")),
     }
-    _write_launcher(_FOLDER / "blender", variables, _TREE / "usr" / "bin" / "blender")
+    _write_launcher(path, variables | more_variables, _TREE / "usr" / "bin" / "blender")
 
 
 def set_up() -> Path:
@@ -81,7 +79,9 @@ def set_up() -> Path:
         sys.exit("The windowed Blender is Debian's, so it needs Linux.")
     if not (launcher := _FOLDER / "blender").exists():
         _unpack()
-        _write_launchers()
+        _write_launcher(_python(), {"PYTHONHOME": _PYTHON_HOME}, _TREE / "usr" / "bin" / _python().name)
+        (_PYTHON_HOME / "lib").symlink_to(_LIBRARIES.parent)
+        _write_blenders_launcher(launcher)
     return launcher
 
 
@@ -93,9 +93,12 @@ def set_up_screen() -> None:
         sys.exit("The windowed tests need xvfb-run. On Debian or Ubuntu: sudo apt-get install xvfb xauth")
 
 
-def site_for_tests() -> Path:
-    """A folder for its PYTHONPATH, with Karst and the packages of the tests."""
+def set_up_for_tests() -> Path:
+    """A program that starts it with Karst and the packages of the tests on PYTHONPATH."""
+    set_up()
     install_once(_python(), _FOLDER, ("test",), "--upgrade", f"--target={_SITE}", "--only-binary=:all:")
     (_SITE / "karst").unlink(missing_ok=True)
     (_SITE / "karst").symlink_to(ROOT, target_is_directory=True)
-    return _SITE
+    launcher = _FOLDER / "blender-for-tests"
+    _write_blenders_launcher(launcher, PYTHONPATH=_SITE)
+    return launcher
