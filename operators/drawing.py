@@ -19,7 +19,6 @@ from .progress import ModalProgressOperator
 from .shapes import ROUGH_TUNNEL
 
 OPTIONS = {"road": ("width", "grade"), "river": ("width", "depth"), "tunnel": ("width", "section", *ROUGH_TUNNEL)}
-_COLOURS = {"road": (1.0, 0.8, 0.3, 1), "river": (0.3, 0.7, 1.0, 1), "tunnel": (1.0, 0.45, 0.3, 1)}
 _DRAG_PIXELS = 14  # between the points of a drag
 _NOWHERE: tuple[float, float] = math.inf, math.inf
 
@@ -118,11 +117,11 @@ class _PointsOperator(ModalProgressOperator):
         return self.start(context)
 
     def _draw_preview(self) -> None:
-        from .lines import draw_on_terrain
+        from .lines import LINE_COLOURS, draw_on_terrain
 
         places = [*self._places, *filter(None, [self._hover])]
         ends = [end for pair in itertools.pairwise(places) for end in pair]
-        draw_on_terrain(required_object(bpy.context), ends, _COLOURS[self.mode], 3)
+        draw_on_terrain(required_object(bpy.context), ends, LINE_COLOURS[self.mode], 3)
 
 
 class KARST_OT_draw_curve(_PointsOperator):

@@ -12,9 +12,10 @@ from ..core.heightmaps.options import SAMPLE_TYPES, Guess, ReadOptions
 from ..core.heightmaps.suffixes import ARCHIVE_SUFFIXES, HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
 from ..core.settings.landscape import Landscape, Placement
 from ..core.settings.shaped_presets import SHAPED_PRESETS
-from ..scene.api.creation import start_region
+from ..scene.api.new_level import show_level
 from ..scene.properties.active import active_object
 from ..scene.properties.generate import property_of
+from ..scene.properties.level import set_level
 from ..scene.runtime import timer
 from . import heightmap_dialog
 from .base import TerrainOperator, active_stream, file_filter, invoked_property
@@ -145,7 +146,7 @@ class KARST_OT_import_heightmap(FileDialog, LongOperator):
         + [(name, name.title(), f"Those of the {name} preset") for name in SHAPED_PRESETS],
     )
     erosion: property_of(0.0, _EROSION)
-    detail: _metres("Detail", "Height of small bumps, finer than the data", 0.5, min=0, max=100)
+    detail: _metres("Bumps", "Height of small bumps, finer than the data", 0.5, min=0, max=100)
     edge: EnumProperty(
         name="Beyond the Edge",
         description="What the data blends out to",
@@ -220,7 +221,8 @@ class KARST_OT_import_heightmap(FileDialog, LongOperator):
         land, notes = use_heightmap(obj, land, None if existing else self.preset)
         notes += suit_unit_scale(obj, context.scene)
         if self.is_invoked:
-            start_region(obj, land.placement.size_x, land.placement.size_y)
+            set_level(obj, land.placement.size_x, land.placement.size_y)
+            show_level(obj)
         timer.to_frame.add(obj.session_uid)
         for guess in guesses:
             self.report({"INFO"}, heightmap_dialog.stated(self, guess))

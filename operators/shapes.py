@@ -25,7 +25,7 @@ MODE_ITEMS = [
 ]
 
 
-class KARST_OT_add_shape(TerrainOperator):
+class KARST_OT_add_shape(ProgressOperator):
     """Let the selected meshes or curves shape the ground"""
 
     bl_idname = "karst.add_shape"
@@ -145,7 +145,7 @@ class KARST_OT_update_shape(_ShapeOperator, ProgressOperator):
     """Make the shape again from its source and the ground, as they are now"""
 
     bl_idname = "karst.update_shape"
-    bl_label = "Update"
+    bl_label = "Fit Again"
 
     def steps(self, context: Any) -> Steps[None]:
         live = active_stream(context)
@@ -157,7 +157,7 @@ class KARST_OT_apply_shape(_ShapeOperator, ProgressOperator):
     """Turn the shape into ordinary edits, and take it out of the list"""
 
     bl_idname = "karst.apply_shape"
-    bl_label = "Apply"
+    bl_label = "Turn into Sculpting"
 
     def steps(self, context: Any) -> Steps[None]:
         from ..scene.api.applying import applying

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.base.steps import Steps
-from ..scene.common.viewports import viewport_of, viewports
+from ..scene.common.viewports import show_sky, viewport_of
 from ..scene.properties.sky import sky_of
 from .base import Operator, TerrainOperator, active_stream, check_not_compiling
 from .progress import ProgressOperator
@@ -20,8 +20,7 @@ class KARST_OT_add_sky(ProgressOperator):
         from ..scene.api.sky import add_sky
 
         add_sky(active_stream(context), context.scene)
-        for each in viewports():
-            each.space.shading.use_scene_world = each.space.shading.use_scene_lights = True
+        show_sky(True)
 
 
 class KARST_OT_remove_sky(Operator):
@@ -38,8 +37,7 @@ class KARST_OT_remove_sky(Operator):
         from ..scene.api.sky import remove_sky
 
         remove_sky(context.scene)
-        for each in viewports():  # or Material Preview would be left in the dark
-            each.space.shading.use_scene_world = each.space.shading.use_scene_lights = False
+        show_sky(False)  # or Material Preview would be left in the dark
 
 
 class KARST_OT_camera_to_view_point(ProgressOperator):

@@ -9,6 +9,7 @@ from .base import Panel, draw_list, draw_mask_toggle, draw_properties, section
 from .layers import draw_layer_menu, layer_icon, layer_name, layer_numbered
 from .limits import draw_limits
 
+_INPUT_LABELS = {"water": "Near Water", "daylight": "To Daylight"}
 _NOISE = "seed", "scale", ("octaves", "persistence", "lacunarity"), ("offset_x", "offset_y")
 
 
@@ -39,7 +40,7 @@ class KARST_PT_biomes(Panel):
         if body := section(layout, "Show an Input"):
             grid = body.grid_flow(columns=2, align=True)
             for name in SHOWN_INPUTS:
-                draw_mask_toggle(grid, obj, name, name.title())
+                draw_mask_toggle(grid, obj, name, _INPUT_LABELS.get(name, name.title()))
             body.prop(land.biomes, "curvature_scale")
         if body := section(layout, "Climate Noise"):
             _draw_tabs(body, "karst_climate")

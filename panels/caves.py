@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.fields import greyed
+from ..operators.fields import greyed, labelled
 from ..scene.common.cave_lighting import has_cave_lighting
 from ..scene.properties.active import active_object
 from ..scene.properties.cave_places import active_place
@@ -63,9 +63,10 @@ class KARST_PT_caves(Panel):
         layout.label(text=summary, translate=False)
         text = "Move Caves Here" if caves.enabled else "Make Caves Here"
         layout.operator("karst.center_caves", text=text, icon="VIEWZOOM").on = "view"
-        row = layout.row(align=True)
+        row = labelled(layout, "Lead Them to")
         for kind in "entrance", "chamber":
-            row.operator("karst.add_cave_place", text=f"Add {kind.title()}").kind = kind
+            row.operator("karst.add_cave_place", text=kind.title()).kind = kind
+        layout.operator("karst.go_to_cave", icon="VIEW_CAMERA")
         controls = layout.column()
         controls.active = caves.enabled
         draw_properties(
@@ -104,7 +105,6 @@ class KARST_PT_cave_view(Panel):
 
     def show(self, layout: Any, obj: Any) -> None:
         layout.use_property_split = False
-        layout.operator("karst.go_to_cave", icon="VIEW_CAMERA")
         row = layout.row(align=True)
         row.prop(obj.karst, "show_caves", toggle=True)
         row.operator("karst.cave_lighting", depress=has_cave_lighting(bpy.context.space_data))

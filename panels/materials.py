@@ -15,7 +15,7 @@ def _draw_palette(layout: Any, palette: Any) -> None:
     """Its buttons come first, since it grows."""
     buttons = layout.row(align=True)
     buttons.operator("karst.add_layer", text="New", icon="ADD")
-    buttons.operator("karst.add_layer_from_folder", text="Open", icon="FILE_FOLDER")
+    buttons.operator("karst.add_layer_from_folder", text="Textures", icon="FILE_FOLDER")
     buttons.operator("karst.remove_layer", text="", icon="REMOVE")
     for direction, icon in ("UP", "TRIA_LEFT"), ("DOWN", "TRIA_RIGHT"):
         buttons.operator("karst.move_layer", text="", icon=icon).direction = direction

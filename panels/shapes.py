@@ -148,5 +148,5 @@ def _draw_more(layout: Any, item: Any) -> None:
         if item.mode not in VOLUME_MODES:
             draw_properties(layout, item, ("min_height", "max_height"), "over_edits")
         draw_properties(layout, item, "resolution", ("automatic", "wire"))
-        layout.operator("karst.update_shape", text="Fit to the Ground Again", icon="FILE_REFRESH")
-    layout.operator("karst.apply_shape", text="Turn into Sculpting", icon="SCULPTMODE_HLT")
+        layout.operator("karst.update_shape", icon="FILE_REFRESH")
+    layout.operator("karst.apply_shape", icon="SCULPTMODE_HLT")

@@ -53,8 +53,8 @@ class Limits(Settings):
     mud_max: float = upper_limit("Mud Max", "1 is the bed of a slow river, or of a lake", 0, 1, start=0.5)
     hardness_min: float = lower_limit("Hardness Min", "0 is a soft bed of the rock, and 1 a hard one", 0, 1, start=0.5)
     hardness_max: float = upper_limit("Hardness Max", "0 is a soft bed of the rock, and 1 a hard one", 0, 1, start=0.5)
-    daylight_min: float = lower_limit("Cave Depth Min", "Least way to the open air", 0, 10_000, "m", start=20)
-    daylight_max: float = upper_limit("Cave Depth Max", "Greatest way to the open air", 0, 10_000, "m", start=40)
+    daylight_min: float = lower_limit("To Daylight Min", "Least way to the open air", 0, 10_000, "m", start=20)
+    daylight_max: float = upper_limit("To Daylight Max", "Greatest way to the open air", 0, 10_000, "m", start=40)
     northness_min: float = lower_limit("Northness Min", "Slopes that face north, or +Y, are above 0", -1, 1, start=0.2)
     northness_max: float = upper_limit("Northness Max", "Slopes that face south are below 0", -1, 1, start=-0.2)
 

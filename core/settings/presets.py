@@ -117,7 +117,7 @@ SUMMARIES = {
     "valley": "A green valley with woods, rivers and a lake, between mountains",
     "peaks": "High, rocky mountains with crags, snow and scree",
     "badlands": "Dry, banded rock, with mesas, hoodoos and arches",
-    "karst": "Limestone towers, sinkholes and a gorge, with caves",
+    "karst": "Limestone towers and caves. A level of under 4.8 km is a piece of it",
     "volcano": "An island with a crater, cinder cones, sea cliffs and coves",
     "dunes": "A sand sea with oases, outcrops and far ranges",
     "flat": "Level ground, for making everything by hand",

@@ -159,5 +159,5 @@ class ScatterSettings(Settings):
     viewport_instances: int = setting(
         70_000, "Plants Shown", "Most instances in the viewport. Far ones are thinned first", 0, 5_000_000
     )
-    render_instances: int = setting(400_000, "Plants", "Most instances in a render", 0, 5_000_000)
+    render_instances: int = setting(400_000, "Most Plants", "Most instances in a render", 0, 5_000_000)
     wind: bool = setting(False, "Wind", "Let the built-in plants sway as the animation plays")

@@ -117,6 +117,3 @@ def drop_preset_landforms(obj: Any) -> bool:
     replace_preset_items(obj, ())
     obj.karst.landscape.drainage.enabled = False
     return True
-
-
-start_region = set_level

@@ -38,11 +38,13 @@ def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any
         lumps = noise.fractal(vertex.co * 1.3 + Vector(place) / 7, 0.9, 2, 3)
         x, y, z = vertex.co * (1 + 0.16 * lumps)
         vertex.co = x * size / 2, y * size / 2, max(z + 0.25, 0) / 1.25 * size * _HEIGHT
-    return _add(live, "Chamber", mesh, (*place[:2], floor), mode="subtract", blend=2)
+    item = _add(live, "Chamber", mesh, (*place[:2], floor), mode="subtract", blend=2)
+    item.object.display_type = "BOUNDS"  # its wires would hide the cave
+    return item
 
 
 def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> float:
-    field = live.current_field()
+    field = live.state.field
     x, y, z = place
     top = field.heights(np.array([x]), np.array([y])).item()
     if z < top - _ROOF:

@@ -1,11 +1,10 @@
-"""Adding a shape, and applying one."""
+"""Adding a shape."""
 
 from typing import Any
 
 import bpy
 
 from ...core.base.errors import KarstError, brief
-from ...core.sculpt.apply_shape import apply_shape
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..common import change_tracking, runtime_data
 from ..common.viewer import is_plain
@@ -13,8 +12,8 @@ from ..properties import generate
 from ..properties.shapes import shaping_objects
 from ..runtime.live_terrain import LiveTerrain
 from ..sources.mesh_geometry import is_as_stored
-from ..sources.tracker import gather, make, name_of, present, source_hash, stamp_of
-from ..storage.shape_list import new_item, remove_item
+from ..sources.tracker import gather, make, present, source_hash, stamp_of
+from ..storage.shape_list import new_item
 from ..storage.world_records import check_editable
 
 _FOR_CURVES = {"project": "road", "subtract": "tunnel"}
@@ -61,15 +60,3 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
     if wire:
         item.wire = True
     return item
-
-
-def apply_item(live: LiveTerrain, item: Any) -> None:
-    state = live.state
-    check_editable(state.object)
-    field = live.current_field()
-    shape = state.shapes.shape_of(item)
-    if shape is None or shape not in field.edits.shapes.list:
-        raise KarstError(f"{name_of(item)} is not shaping the ground, so there is nothing to apply.")
-    applied = apply_shape(field, shape)
-    remove_item(state.object, item)
-    state.store(applied)

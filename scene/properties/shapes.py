@@ -35,7 +35,7 @@ def active_shape(obj: Any) -> Any:
 
 def _is_wire(item: Any) -> bool:
     members = members_of(item)
-    return bool(members) and all(obj.display_type == "WIRE" and obj.hide_render for obj in members)
+    return bool(members) and all(obj.display_type in ("WIRE", "BOUNDS") and obj.hide_render for obj in members)
 
 
 def _set_wire(item: Any, wire: bool) -> None:
@@ -58,7 +58,7 @@ class KarstShape(bpy.types.PropertyGroup):
     enabled: BoolProperty(name="Enabled", description="Let it shape the ground", default=True, update=on_setting)
     automatic: BoolProperty(
         name="Auto Update",
-        description="Follow the source as it changes. Off, the shape waits for Update",
+        description="Follow the source as it changes. Off, the shape waits for Fit Again",
         default=True,
         update=on_setting,
     )

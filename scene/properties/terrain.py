@@ -109,7 +109,7 @@ class KarstSettings(bpy.types.PropertyGroup):
     scatter: PointerProperty(type=_ScatterGroup, name="Scatter")
     erosion: PointerProperty(type=_ErosionGroup, name="Erosion")
     erosion_size: FloatProperty(
-        name="Square",
+        name="Square Width",
         description="Width of the square to erode",
         default=1000,
         min=1,

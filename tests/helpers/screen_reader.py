@@ -9,7 +9,8 @@ import subprocess
 from window_driver import at_place, view, window
 
 _ZOOM = 3
-_LIKENESS = 0.82
+_LIKENESS = 0.85
+_LEVELS = "33%,60%", "25%,85%", "42%,75%"  # the greys between which text stands out; a hovered button is paler
 
 
 def sidebar_box():
@@ -21,12 +22,12 @@ def window_box():
     return 0, 0, window().width, window().height
 
 
-def words_in(box):
+def words_in(box, levels):
     """Each word with its left, middle and right in window pixels, whose y runs upwards."""
     left, bottom, width, height = box
     crop = f"{width}x{height}+{left}+{window().height - bottom - height}"
     # The red channel has pale text on dark, on a button that is pressed and blue as on a grey one.
-    tidy = ["-channel", "R", "-separate", "+channel", "-resize", "300%", "-level", "38%,72%", "-negate"]
+    tidy = f"-channel R -separate +channel -resize {_ZOOM}00% -level {levels} -negate".split()
     screen = subprocess.check_output(["import", "-window", "root", "-crop", crop, "+repage", "ppm:-"])
     picture = subprocess.check_output(["convert", "-", *tidy, "pgm:-"], input=screen)
     command = ["tesseract", "-", "-", "--psm", "11", "--dpi", "300", "-c", "tessedit_do_invert=0", "tsv"]
@@ -52,10 +53,10 @@ def _phrases(words, count):
 
 def find(label, box=None):
     """The middle of the words that are most like a label, and of several, the highest."""
-    for _ in range(4):  # it may not have been drawn yet
+    for levels in _LEVELS * 2:  # it may not have been drawn yet
         yield
         yield
-        words = list(words_in(box or sidebar_box()))
+        words = list(words_in(box or sidebar_box(), levels))
         likeness = lambda text: difflib.SequenceMatcher(None, text.lower(), label.lower()).ratio()  # noqa: E731
         found = [(likeness(text), y, x) for text, x, y in _phrases(words, len(label.split()))]
         if found and (best := max(found))[0] >= _LIKENESS:
@@ -81,8 +82,8 @@ def type_into(label, text, box=None, right=110):
     """The field to the right of a label."""
     place = yield from click_on(label, box, right=right)
     for letter in text:
-        for value in "PRESS", "RELEASE":
-            window().event_simulate("A", value, unicode=letter if value == "PRESS" else "", **place)
+        window().event_simulate("A", "PRESS", unicode=letter, **place)
+        window().event_simulate("A", "RELEASE", **place)
     yield
     for value in "PRESS", "RELEASE":
         window().event_simulate("RET", value, **place)

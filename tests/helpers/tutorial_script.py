@@ -38,7 +38,7 @@ MOUTHS = (-285, 110), (-100, 215)
 CHAMBER = -195, 161
 PAD = -5, 5
 ROAD = (-30, 15), (-292, 100)
-GROVE = (60, -35), (110, -40), (150, -20)
+GROVE = (35, 20), (75, -30), (130, -20)
 PATH = (0, 25), (-8, 60), (-25, 85), (-35, 110)
 
 
@@ -130,7 +130,7 @@ def watering():
     yield from open_only("Sculpt and Paint")
     yield from click_on("Lower")
     yield from send("MOUSEMOVE", at=pixel(*POND))
-    for _ in range(8):
+    for _ in range(5):
         yield from press("LEFT_BRACKET", at=pixel(*POND))
     rim = ground(*POND)
     at = pixel(*POND)
@@ -199,7 +199,7 @@ def trees_in_the_grove():
 
 
 def planting():
-    yield from go_to(50, 20)
+    yield from go_to(90, 20, "NUMPAD_MINUS")
     yield from open_only("Plants and Rocks")
     yield from click_on("Scatter")
     before = trees_in_the_grove()
