@@ -32,28 +32,6 @@ def has_had_handle(item: Any) -> bool:
     return item.get(_OWNER) == _token(item.id_data)
 
 
-def _values_of(group: Any) -> dict[str, Any]:
-    """A copy of those that have been set."""
-    values = {}
-    for each in group.bl_rna.properties:
-        if not each.is_runtime and each.identifier != "name":
-            continue
-        value = getattr(group, each.identifier)
-        if each.type == "POINTER":
-            values[each.identifier] = _values_of(value)
-        elif group.is_property_set(each.identifier):
-            values[each.identifier] = value[:] if getattr(each, "is_array", False) else value
-    return values
-
-
-def _set_values(group: Any, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        if isinstance(value, dict):
-            _set_values(getattr(group, name), value)
-        else:
-            setattr(group, name, value)
-
-
 def add_beside(terrain: Any, handle: Any) -> None:
     """As its child, and in its collection."""
     handle.parent = terrain
@@ -103,8 +81,6 @@ class HandleList:
     def __init__(self, mark: str, entries_of: Callable[[Any], Any]) -> None:
         self.mark = mark
         self.entries_of = entries_of
-        # The place and values of each entry that `match` has dropped, by its terrain's token and its key, oldest first.
-        self._dropped: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
 
     def link(self, item: Any, handle: Any) -> None:
         item[self.mark] = handle[self.mark] = secrets.token_hex(8)
@@ -146,39 +122,13 @@ class HandleList:
             if objects:
                 _note_handle(items[index])
             elif has_had_handle(items[index]):
-                self._drop(terrain, index)
+                items.remove(index)
+                change_tracking.settings_changed(terrain)
             for twin in objects[1 : 1 + most - len(items)]:
                 self.link(copy(terrain, index), twin)
                 handles[twin[mark]] = [twin]
                 items.move(len(items) - 1, index + 1)
         return [(index, handles[item[mark]][0]) for index, item in enumerate(items) if item.get(mark) in handles]
-
-    def bring_back(self, terrain: Any) -> None:
-        """After an undo, restore the dropped entries whose objects have come back.
-
-        An entry is dropped after Blender has pushed the step of the deletion. If that step and the one before agree on
-        the terrain, an undo leaves the terrain as it is.
-        """
-        if not self._dropped:
-            return
-        items = self.entries_of(terrain)
-        strays = self._by_owner()[None]
-        for (token, key), (index, values) in reversed(self._dropped.items()):
-            if token == _token(terrain) and key in strays and key not in self._keys_of(terrain):
-                item = items.add()
-                with change_tracking.quietly():
-                    _set_values(item, values)
-                item[self.mark] = key
-                _note_handle(item)
-                items.move(len(items) - 1, min(index, len(items) - 1))
-
-    def _drop(self, terrain: Any, index: int) -> None:
-        items = self.entries_of(terrain)
-        name = _token(terrain), items[index].get(self.mark)
-        self._dropped.pop(name, None)
-        self._dropped[name] = index, _values_of(items[index])
-        items.remove(index)
-        change_tracking.settings_changed(terrain)
 
     def _keys_of(self, obj: Any) -> set[str]:
         is_terrain = obj is not None and obj.karst.version

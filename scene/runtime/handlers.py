@@ -20,7 +20,6 @@ from ..properties.terrain import all_terrains
 from ..sources.landform_tracker import match_entries
 from ..sources.place_tracker import follow_places
 from ..storage.holders import remove_holder_objects
-from ..storage.landform_list import bring_back_images
 from . import operations, registry, rendering
 
 
@@ -35,10 +34,6 @@ def _before_undo(*_: Any) -> None:
 
 @persistent
 def _after_undo(*_: Any) -> None:
-    for terrain in _editable_terrains():
-        LANDFORMS.bring_back(terrain)
-        PLACES.bring_back(terrain)
-        bring_back_images(terrain)
     change_tracking.settings_changed()
     registry.prune()
     for live in list(registry.running.values()):

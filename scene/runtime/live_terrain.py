@@ -85,6 +85,7 @@ class LiveTerrain:
         self.rivers.finish()
         self.caves.finish()
         self.tracker.follow()
+        self._mark_for_undo()
 
     def follow_sources(self) -> bool:
         """The same, without waiting long. True while work is left."""
@@ -93,7 +94,13 @@ class LiveTerrain:
         is_draining = self.drainage.tick()
         is_searching = self.rivers.tick()
         is_tunnelling = self.caves.tick()
-        return self.tracker.tick() or is_draining or is_searching or is_tunnelling
+        is_shaping = self.tracker.tick()
+        self._mark_for_undo()
+        return is_shaping or is_draining or is_searching or is_tunnelling
+
+    def _mark_for_undo(self) -> None:
+        if self.is_watching:
+            self.state.mark_for_undo()
 
     def follow_render(self, depsgraph: Any, moving: set[int]) -> None:
         self.landforms.follow_render(self.state.object, depsgraph)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _OWN = [name for name, _, spec in Landform.declared() if spec]
 _MASK = [name for name, _, _ in Mask.declared()]
-_removed_holders: dict[tuple[int, str], int] = {}  # the `session_uid` of each, by its terrain's and its image's name
 
 
 def store_image(terrain: Any, image: "Elevation") -> str:
@@ -86,20 +85,9 @@ def remove_unused_images(terrain: Any) -> None:
     for index in reversed(range(len(settings.stamps))):
         if settings.stamps[index].name not in images:
             holder = settings.stamps[index].mesh
-            if holder:
-                _removed_holders[terrain.session_uid, settings.stamps[index].name] = holder.session_uid
             settings.stamps.remove(index)
             if holder and not holder.users:
                 bpy.data.meshes.remove(holder)
-
-
-def bring_back_images(terrain: Any) -> None:
-    """Those of the stamps that `HandleList.bring_back` has restored. The undo has restored their holders."""
-    for item in filter(lacks_image, terrain.karst.landscape.landforms):
-        uid = _removed_holders.get((terrain.session_uid, item.image))
-        if holder := next((mesh for mesh in bpy.data.meshes if mesh.session_uid == uid), None):
-            stamp = terrain.karst.stamps.add()
-            stamp.name, stamp.mesh = item.image, holder
 
 
 def replace_preset_items(terrain: Any, forms: Sequence[Landform]) -> None:

@@ -32,6 +32,9 @@ from .shape_list import ShapeList
 from .water_store import WaterStore
 from .world_records import Storage, check_editable
 
+_TURN = "turn"
+_turns = itertools.count()
+
 
 class TerrainSnapshot:
     def __init__(self, obj: Any) -> None:
@@ -64,6 +67,14 @@ class TerrainSnapshot:
             return
         if depsgraph is None or any(update.id.original == obj for update in depsgraph.updates):
             change_tracking.settings_changed(obj)
+
+    def mark_for_undo(self) -> None:
+        """Make the terrain differ between any two undo steps, so that an undo reads it back.
+
+        It follows a moved or deleted object only after Blender has pushed that step. If that step and the one before
+        agreed on the terrain, an undo would leave it as it is, without the landforms, water and roads that it had.
+        """
+        self.object.karst[_TURN] = next(_turns) % 2**31
 
     def let_go(self) -> None:
         """Hold no datablock through an undo."""

@@ -67,7 +67,8 @@ def test_a_damaged_byte_in_any_record_is_named_and_left_alone(bpy, name):
 def test_mangled_records_with_good_checksums_load_or_are_refused(bpy, name):
     terrain, targets = opened(bpy, name)
     rng, places, refusals = np.random.default_rng(0), places_of_interest(terrain.world), 0
-    for turn in range(len(targets) * TURNS):
+    turns = max(len(targets), 5) * TURNS  # so that a file with few kinds has both outcomes too
+    for turn in range(turns):
         terrain, targets = opened(bpy, name)  # anew, since Karst replaces the records whose key is another's
         holder, key = targets[turn % len(targets)]
         put(holder, mangled(records_in(holder), key, rng))
@@ -78,4 +79,4 @@ def test_mangled_records_with_good_checksums_load_or_are_refused(bpy, name):
             use(terrain.world, places)
         except karst.KarstError:
             refusals += 1
-    assert 0 < refusals < len(targets) * TURNS
+    assert 0 < refusals < turns

@@ -2,8 +2,17 @@
 
 import numpy as np
 import pytest
+from meshes import cloud
 from objects import select_only
 from PIL import Image
+from scenery import drained
+
+
+def push_settled(bpy, terrain):
+    """Several steps, since the first ones find the terrain tagged. The timer runs after each."""
+    for _ in range(3):
+        bpy.ops.ed.undo_push()
+        terrain.world.sample([(0, 0, 0)])
 
 
 def add_landform(bpy, east, **options):
@@ -27,8 +36,7 @@ def test_undo_brings_back_the_entry_of_a_deleted_object(bpy, terrain, tmp_path, 
         names.append(bpy.context.view_layer.objects.active.name)
     select_only(bpy, bpy.data.objects[names[1]])
     whole = terrain.world.landscape
-    for _ in range(3):  # until the steps agree on the terrain, which the first ones find tagged
-        bpy.ops.ed.undo_push()
+    push_settled(bpy, terrain)
     bpy.ops.object.delete()
     bpy.ops.ed.undo_push()
     reduced = terrain.world.landscape
@@ -41,3 +49,30 @@ def test_undo_brings_back_the_entry_of_a_deleted_object(bpy, terrain, tmp_path, 
     bpy.ops.ed.undo()
     bpy.data.objects[names[1]].location.y = 20
     assert terrain.world.landscape != whole
+
+
+def test_undo_of_a_moved_landform_leaves_a_removed_river_removed(bpy, terrain):
+    terrain.world.landscape = drained().landscape.replace(rivers={"density": 4})
+    found = len(terrain.world.rivers())
+    points = terrain.world.rivers()[0].points
+    terrain.world.remove_water(points[len(points) // 2, :2])
+    assert len(terrain.world.rivers()) == found - 1
+    push_settled(bpy, terrain)
+    bpy.data.objects["Mountain"].location.x += 10
+    bpy.ops.ed.undo_push()
+    terrain.world.rivers()
+    bpy.ops.ed.undo()
+    assert len(terrain.world.rivers()) == found - 1
+
+
+@pytest.mark.filterwarnings("ignore:The brush left the ground")
+def test_undo_of_a_moved_road_does_not_grade_it_again(bpy, terrain):
+    road = terrain.draw("road", [(-40, 0), (40, 0)])
+    terrain.world.sculpt("raise", [(0, 0, 0)], 30)
+    before = terrain.world.sample(cloud())
+    push_settled(bpy, terrain)
+    road.object.location.y += 10
+    bpy.ops.ed.undo_push()
+    assert not np.array_equal(terrain.world.sample(cloud()), before)
+    bpy.ops.ed.undo()
+    assert np.array_equal(terrain.world.sample(cloud()), before)
