@@ -230,7 +230,7 @@ def rendering():
     yield from settled()
     assert view()[0].spaces.active.region_3d.view_perspective == "CAMERA"
     finished = []
-    bpy.app.handlers.render_complete.append(finished.append)
+    bpy.app.handlers.render_complete.append(lambda *_: finished.append(True))
     yield from send("MOUSEMOVE")
     yield from press("F12")
     yield from until(lambda: finished and not bpy.app.is_job_running("RENDER"), 900)
@@ -264,7 +264,7 @@ def steps():
     preferences = bpy.context.preferences
     preferences.view.smooth_view, preferences.view.show_tooltips = 0, False
     for step in adding, seeding, watering, tunnelling, building, planting, rendering, exporting:
-        print(step.__name__, flush=True)
+        print(step.__name__, time.strftime("%X"), flush=True)
         try:
             yield from step()
         except Exception:

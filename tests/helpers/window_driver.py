@@ -200,4 +200,10 @@ def run(steps):
         sys.stdout.flush()
         os._exit(0)
 
+    def rest():
+        """Blender never sleeps while it simulates events, and would take a whole core from the work."""
+        time.sleep(0.005)
+        return 0
+
     bpy.app.timers.register(advance, first_interval=1, persistent=True)
+    bpy.app.timers.register(rest, persistent=True)
