@@ -43,14 +43,15 @@ def field_with(name):
     return next(each for each in _fields() if number in operations_in(each[0].program.code)["opcode"])
 
 
-def with_box(field, name, box):
-    """The same field, but that the operations of an opcode have another box."""
+def with_box(field, name, box, most=None):
+    """The same field, but that the operations of an opcode, or only so many of them, have another box."""
     changed = field.with_edits(field.edits)
     changed.program = copy.copy(field.program)
     changed.program.code = field.program.code.copy()
     operations = operations_in(changed.program.code)
+    chosen = np.flatnonzero(operations["opcode"] == OPCODES[name].number)[:most]
     for side, value in box._asdict().items():
-        operations[side][operations["opcode"] == OPCODES[name].number] = value
+        operations[side][chosen] = value
     return changed
 
 

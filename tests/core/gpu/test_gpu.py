@@ -126,7 +126,8 @@ def test_every_feature_at_any_resolution(cells, size, offset):
 def test_the_twins_of_an_opcode_agree(name):
     """test_program.py shows that each acts in this view, and that its bounds hold."""
     field, viewer = field_with(name)
-    field = with_box(field, name, EVERYWHERE)
+    # Two show how it acts outside its box. Running a whole cave everywhere takes a software adapter minutes.
+    field = with_box(field, name, EVERYWHERE, most=2)
     assert meshed(field, viewer, backend="gpu") == meshed(field, viewer)
 
 
