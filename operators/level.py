@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
+from ..core.settings.declaration import SEEDS
 from ..core.settings.presets import NOISE_PRESETS, PRESETS, SUMMARIES
 from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..core.settings.sizing import LEVEL_SIZE
@@ -108,12 +109,16 @@ class KARST_OT_choose_preset(TerrainOperator):
         change_preset(context, self.preset, self.size)
 
 
+def _within_seeds(first: int) -> int:
+    return min(max(first, SEEDS[0]), SEEDS[1] + 1 - SEEDS_SHOWN)
+
+
 def shown_seeds(obj: Any) -> range:
     """They stay put while one of them is chosen, and follow a seed that is typed in."""
     seed = obj.karst.landscape.seed
     first, seed_then = _first_seeds.get(obj.session_uid, (0, 0))
     if seed != seed_then and not first <= seed < first + SEEDS_SHOWN:
-        first = seed - seed % SEEDS_SHOWN
+        first = _within_seeds(seed - seed % SEEDS_SHOWN)
     _first_seeds[obj.session_uid] = first, seed
     return range(first, first + SEEDS_SHOWN)
 
@@ -128,7 +133,7 @@ class KARST_OT_browse_seeds(TerrainOperator):
 
     def run(self, context: Any) -> None:
         obj = required_object(context)
-        first = min(max(shown_seeds(obj).start + self.pages * SEEDS_SHOWN, -(2**31)), 2**31 - SEEDS_SHOWN)
+        first = _within_seeds(shown_seeds(obj).start + self.pages * SEEDS_SHOWN)
         _first_seeds[obj.session_uid] = first, obj.karst.landscape.seed
 
 

@@ -62,14 +62,17 @@ class KARST_PT_message(bpy.types.Panel):
 
 class KARST_PT_terrain(Panel):
     bl_label = "Terrain"
-    bl_options = {"HIDE_HEADER"}  # so that its messages cannot be folded away
+    bl_options: set[str] = set()
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
         return True
 
+    def draw_header(self, context: Any) -> None:
+        """This is drawn first, and also while the panel is closed."""
+        regions.begin_sidebar(context.area)
+
     def show(self, layout: Any, obj: Any) -> None:
-        regions.begin_sidebar(bpy.context.area)  # this panel is drawn first
         if obj is None:
             column = layout.column()
             column.scale_y = 1.5

@@ -12,6 +12,7 @@ import numpy as np
 from cave_pictures import bedrock, caves
 from export_pictures import godot
 from forest_pictures import forest
+from gallery_picture import gallery
 from landform_pictures import landforms
 from landscape_pictures import drainage, hillshades, preset_icons, shaped_presets, vista
 from library_pictures import library
@@ -20,6 +21,7 @@ from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
 from staging import aim, dig_into_a_hillside, empty_scene, new_scene, on_ground, sun_from
 from stamp_pictures import stamps
+from tutorial_pictures import tutorial
 from water_pictures import reservoir, rivers
 
 import karst
@@ -146,6 +148,7 @@ if __name__ == "__main__":
         presets,
         preset_icons,
         stamps,
+        *[tutorial] * (sys.platform == "linux"),
         landforms,
         drainage,
         hillshades,
@@ -160,6 +163,7 @@ if __name__ == "__main__":
         erosion,
         *[godot] * ("KARST_GODOT" in os.environ),
         *[white_mountains] * ("KARST_REFERENCE_DATA" in os.environ),
+        gallery,
     ]
     for picture in pictures:
         if picture.__name__ in sys.argv[1:] or len(sys.argv) == 1:

@@ -24,7 +24,7 @@ _PACKAGES = (
     *("libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0", "mesa-vulkan-drivers"),
 )
 _DATE_CHECKS = "Acquire::Check-Valid-Until ", "Acquire::Check-Date "
-_SCREEN_PROGRAMS = {"xvfb-run": "xvfb", "xauth": "xauth", "import": "imagemagick"}
+_SCREEN_PROGRAMS = {"xvfb-run": "xvfb", "xauth": "xauth", "import": "imagemagick", "tesseract": "tesseract-ocr"}
 
 
 def _unpack() -> None:

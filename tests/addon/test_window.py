@@ -69,6 +69,10 @@ def test_the_tutorials_level_is_built_by_mouse(tmp_path):
     run_in_a_window("tutorial_script", tmp_path, 1800, screen=(1920, 1080))
 
 
+def test_the_sidebar_names_each_field_once_and_no_button_moves(tmp_path):
+    run_in_a_window("sidebar_script", tmp_path, 900, screen=(1920, 1080))
+
+
 def test_every_tool_in_a_real_window(tmp_path):
     run_in_a_window("window_script", tmp_path, 900)
 

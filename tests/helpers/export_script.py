@@ -4,6 +4,7 @@ import json
 import time
 
 import bpy
+from screen_reader import choose, click_on, open_only
 from window_driver import (
     OUT,
     at_place,
@@ -12,51 +13,26 @@ from window_driver import (
     look,
     module,
     press,
+    previews_drawn,
     run,
     screenshot,
+    send,
     settled,
-    show_tab,
     terrain,
     use,
-    view,
     window,
 )
 
 LAKE, ROAD = (-80, 100), [(-200, -100), (-110, 0), (-60, 45), (-15, 90), (-18, 150)]
-ENGINE_ROW, BAKE_ROW = 42, 362  # pixels under the top of the sidebar
-
-
-def in_sidebar(row, *keys):
-    sidebar = next(region for region in view()[0].regions if region.type == "UI")
-    place = {"x": sidebar.x + sidebar.width * 6 // 10, "y": sidebar.y + sidebar.height - row}
-    yield from at_place(place, "LEFTMOUSE", *keys)
-
-
-def show_only_the_export_panel():
-    panels = [each for each in module("addon")._CLASSES if issubclass(each, bpy.types.Panel)]
-    for panel in reversed(panels):
-        bpy.utils.unregister_class(panel)
-    export = module("panels.export").KARST_PT_export
-    export.bl_options = set()
-    bpy.utils.register_class(export)
-    view()[0].spaces.active.show_region_ui = True
-    yield from show_tab("Karst")
-
-
-def estimated():
-    previews = module("export.preview")._previews
-    for _ in range(5):
-        yield
-    while previews.is_busy:
-        yield
 
 
 def making():
     yield from press("ESC")
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     with in_view():
-        bpy.ops.karst.add_terrain("INVOKE_DEFAULT", preset="karst", seed=1)
+        bpy.ops.karst.new_level("EXEC_DEFAULT", True, preset="karst", size=8000)
     settings = terrain().settings
+    settings.landscape.seed = 1
     settings.split_factor, settings.view_distance, settings.scatter.viewport_instances = 1.5, 2500, 2000
     yield from settled()
     terrain().add_sky(time=14.6, direction=175)
@@ -78,23 +54,25 @@ def steps():
     yield from making()
     export = terrain().object.karst_export
     assert export.high[:] == (4000, 4000), "the level's bounds"
-    yield from show_only_the_export_panel()
+    yield from click_on("Landscape")
+    yield from open_only("Export")
     yield from look((-200, -1500, 1000), (200, 0, 0))
     export.low, export.high = (-512, -512), (512, 512)
     with in_view():
         bpy.ops.ed.undo_push(message="Region")
-    yield from in_sidebar(ENGINE_ROW, "G")
-    yield from estimated()
+    yield from choose("Any Other Tool", "Godot")
+    yield from previews_drawn()
     yield from screenshot("export-panel")
     assert export.engine == export.heightmaps.engine == "godot" and export.tiles.collision == 0
+    yield from send("MOUSEMOVE")
     yield from press("Z", ctrl=True)
     assert terrain().object.karst_export.tiles.collision == -1
     yield from press("Z", ctrl=True, shift=True)
     yield from settled()
-    yield from estimated()
+    yield from previews_drawn()
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
     terrain().object.karst_export.folder = f"{OUT}/"
-    yield from in_sidebar(BAKE_ROW)
+    yield from click_on("Bake Terrain")
     yield from screenshot("export-browser")
     assert window().screen.areas[0].type == "FILE_BROWSER"
     yield from at_place({"x": 500, "y": 300}, "RET")

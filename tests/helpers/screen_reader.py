@@ -5,6 +5,7 @@ import difflib
 import io
 import os
 import subprocess
+import time
 
 from window_driver import at_place, view, window
 
@@ -16,10 +17,6 @@ _LEVELS = "33%,60%", "25%,85%", "42%,75%"  # the greys between which text stands
 def sidebar_box():
     region = next(region for region in view()[0].regions if region.type == "UI")
     return region.x, region.y, region.width - 28, region.height  # without its tabs
-
-
-def window_box():
-    return 0, 0, window().width, window().height
 
 
 def words_in(box, levels):
@@ -44,10 +41,11 @@ def _phrases(words, count):
     for first in words:
         run = [first]
         while len(run) < count:
-            after = [word for word in words if abs(word[2] - first[2]) < 6 and 0 <= word[1] - run[-1][3] < 12]
+            _, start, _, end = run[-1]
+            after = [word for word in words if abs(word[2] - first[2]) < 7 and start < word[1] < end + 12]
             if not after:
                 break
-            run.append(after[0])
+            run.append(min(after, key=lambda word: word[1]))
         yield " ".join(word[0] for word in run), (run[0][1] + run[-1][3]) / 2, first[2]
 
 
@@ -71,9 +69,9 @@ def click_on(label, box=None, right=0, up=0):
     return place
 
 
-def choose(menu, entry, right=0):
+def choose(menu, entry, right=0, up=0):
     """Open a menu of the sidebar, and click one of its entries."""
-    place = yield from click_on(menu, right=right)
+    place = yield from click_on(menu, right=right, up=up)
     left, bottom = max(place["x"] - 330, 0), max(place["y"] - 420, 0)
     yield from click_on(entry, (left, bottom, 520, min(700, window().height - bottom)))
 
@@ -88,3 +86,19 @@ def type_into(label, text, box=None, right=110):
     for value in "PRESS", "RELEASE":
         window().event_simulate("RET", value, **place)
     yield
+
+
+def wait(seconds):
+    end = time.time() + seconds
+    while time.time() < end:
+        yield
+
+
+def open_only(panel):
+    """Ctrl-click closes the others."""
+    place = yield from find(panel)
+    yield from at_place(place)
+    for value in "PRESS", "RELEASE":
+        window().event_simulate("LEFTMOUSE", value, ctrl=True, **place)
+        yield
+    yield from wait(0.5)  # panels slide into place

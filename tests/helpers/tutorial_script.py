@@ -10,7 +10,7 @@ import time
 
 import bpy
 import numpy as np
-from screen_reader import choose, click_on, find, type_into
+from screen_reader import choose, click_on, open_only, type_into, wait
 from window_driver import (
     OUT,
     at_place,
@@ -72,17 +72,6 @@ def until(condition, seconds=300):
     while not condition():
         assert time.time() < end, "it never came"
         yield
-
-
-def open_only(panel):
-    """Ctrl-click closes the others."""
-    place = yield from find(panel)
-    yield from at_place(place)
-    for value in "PRESS", "RELEASE":
-        window().event_simulate("LEFTMOUSE", value, ctrl=True, **place)
-        yield
-    end = time.time() + 0.5  # panels slide into place
-    yield from until(lambda: time.time() > end)
 
 
 def go_to(x, y, *keys):
@@ -171,12 +160,14 @@ def tunnelling():
     assert world().sample([beside])[0] < 0
     yield from press("Z", ctrl=True, shift=True)
     yield from settled()
+    yield from open_only("Terrain")
     yield from click_on("Look Inside")
+    yield from wait(0.5)
     yield from click_on("Section View")
     yield from settled()
     yield from picture("cave")
     yield from click_on("Leave Section View")
-    yield from click_on("Look Inside")
+    yield from open_only("Roads and Shapes")
 
 
 def building():

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 import threading
 import time
@@ -166,29 +165,6 @@ def hinting():
     yield from at_place({"x": window().width - 50, "y": 200})
     assert not shown.is_over_viewport
     yield from send("MOUSEMOVE")
-
-
-def panels():
-    """Every panel and every folded section draws. A fault in one prints a traceback."""
-    base = module("panels.base")
-    terrain().settings.palette.layers[4].source = "images"
-    with in_view():
-        bpy.ops.karst.add_rule()
-        bpy.ops.karst.add_scatter(source="boulder")
-        bpy.ops.karst.add_landform(location=(900, 0, 0), radius=50)
-    names = "landscape landforms drainage shapes erosion scatter biomes palette streaming export statistics"
-    for name in names.split():
-        shown = getattr(bpy.types, f"KARST_PT_{name}")
-        sys.modules[shown.__module__].section = lambda layout, *_: layout
-        members = {"bl_label": name, "bl_category": name, "bl_options": set(), "show": shown.show}
-        bpy.utils.register_class(type(f"TEST_PT_{name}", (base.Panel,), members))
-        yield from show_tab(name)
-        yield from screenshot(f"panel-{name}")
-    terrain().settings.backend = "cpu"
-    with in_view():
-        bpy.ops.karst.remove_rule()
-        bpy.ops.karst.remove_scatter()
-        bpy.ops.karst.remove_landform()
 
 
 def baking():
@@ -411,6 +387,7 @@ def on_the_gpu():
     yield from undoable(drag())
     yield from settled()
     yield from screenshot("gpu")
+    settings.backend = "cpu"  # a software GPU is too slow for the rest
 
 
 def script():
@@ -425,7 +402,6 @@ def script():
         shaping,
         eroding,
         on_the_gpu,
-        panels,
         baking,
         rendering,
         applying,
