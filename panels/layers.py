@@ -14,14 +14,15 @@ _KEYS = "1234567890"
 
 
 def layer_picture(layer: Any) -> int:
-    preview = layer and layer.packed_colour and layer.packed_colour.preview
-    return int(preview.icon_id) if preview else 0
+    """One that has no maps yet shows Blender's icon for a material."""
+    if preview := layer and layer.packed_colour and layer.packed_colour.preview:
+        return int(preview.icon_id)
+    return int(bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items["MATERIAL"].value)
 
 
 def layer_icon(layer: Any) -> dict[str, Any]:
     """Keywords for a button."""
-    picture = layer_picture(layer)
-    return {"icon_value": picture} if picture else {"icon": "MATERIAL"}
+    return {"icon_value": layer_picture(layer)}
 
 
 def layer_numbered(obj: Any, number: int) -> Any:

@@ -46,7 +46,7 @@ def draw_limits(layout: Any, rule: Any) -> None:
     for name in used:
         off = off_of(rule, name)
         assert off
-        row = labelled(column, rule.bl_rna.properties[name].name.removesuffix(" (°)"), share=0.5)
+        row = labelled(column, rule.bl_rna.properties[name].name, share=0.5)
         row.prop(rule, name, text="")
         draw_setter(row, rule, name, off.value, "Take this limit away", text="", icon="X")
     kinds = {name.rpartition("_")[0] for name in used}

@@ -37,7 +37,8 @@ def _arc(middle: Array, radius: float, first: float = 0, last: float = math.tau)
 
 def _texture_of(picture: Array) -> Any:
     if not textures or textures[0][0] is not picture:
-        pixels = np.dstack([picture, np.ones(picture.shape[:2])]).astype(np.float32).reshape(-1)
+        shown = picture.clip(0, 1) ** (1 / 2.2)  # Blender draws an image's values as they are
+        pixels = np.dstack([shown, np.ones(picture.shape[:2])]).astype(np.float32).reshape(-1)
         data = gpu.types.Buffer("FLOAT", len(pixels), pixels)
         textures[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="RGBA16F", data=data))]
     return textures[0][1]

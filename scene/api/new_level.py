@@ -13,8 +13,8 @@ from ..properties.level import level_bounds
 from .creation import new_terrain
 from .sky import light_scene
 
-_HEADING, _PITCH = math.radians(20), math.radians(32)
-_VIEW_DISTANCE = 1.45  # of the level's width: its corners then just fit Blender's usual viewport
+_HEADING, _PITCH = math.radians(20), math.radians(19)  # low enough to show the sky
+_VIEW_DISTANCE = 1.4  # of the level's width: its corners then just fit Blender's usual viewport
 _CAMERA_LENS, _CAMERA_DISTANCE, _CAMERA_PITCH = 24, 0.7, math.radians(17)
 _FACTORY_CAMERA = Vector((7.3589, -6.9258, 4.9583))
 
@@ -44,9 +44,9 @@ def show_level(obj: Any) -> None:
 def frame_level(obj: Any, height: float) -> None:
     west, south, east, north = level_bounds(obj)
     size = max(east - west, north - south)
-    # The near edge looks larger than the far one, so the view aims a little short of the middle.
-    short = Vector((math.sin(_HEADING), -math.cos(_HEADING), 0)) * size / 8
-    target = obj.matrix_world @ (short + Vector((0, 0, height)))
+    # The sidebar covers the right of the view, so the view aims a little to that side.
+    aside = Vector((math.cos(_HEADING), math.sin(_HEADING), 0)) * size / 12
+    target = obj.matrix_world @ (aside + Vector((0, 0, height)))
     look_at(target, _VIEW_DISTANCE * size * max(obj.matrix_world.to_scale()), _HEADING, _PITCH)
 
 

@@ -135,7 +135,7 @@ class KarstLayer(bpy.types.PropertyGroup):
         max=1,
         update=on_setting,
     )
-    scale: _length("Scale", "Width of one repeat of the maps", 4, 0.01, 10_000)
+    scale: _length("Repeat Size", "Width of one repeat of the maps", 4, 0.01, 10_000)
     roughness: _slider("Roughness", "Roughness, or the multiplier of its map", 1, 0, 2, soft_max=1)
     normal_strength: _slider("Normal Strength", "How much the normal map bends the light", 1, 0, 2)
     occlusion_strength: _slider("Occlusion", "How much the occlusion map darkens", 1, 0, 1)

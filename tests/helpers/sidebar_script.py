@@ -1,7 +1,6 @@
 """Run inside a windowed Blender at 1080p: reads every panel of the sidebar, and works its special fields by mouse."""
 
 import collections
-import re
 
 import bpy
 from mathutils import Vector
@@ -22,11 +21,25 @@ from window_driver import (
 )
 
 
-def fields_in(items):
-    for item in items:
-        if "rna" in item:
-            yield item
-        yield from fields_in(item.get("items", ()))
+class Watched:
+    """A real layout, which notes the label, the owner and the name of each field that is drawn in it."""
+
+    def __init__(self, layout, fields):
+        vars(self).update(layout=layout, fields=fields)
+
+    def __setattr__(self, name, value):
+        setattr(self.layout, name, value)
+
+    def __getattr__(self, name):
+        def call(*arguments, **keywords):
+            if name == "prop":
+                owner, member = arguments
+                label = keywords.get("text", "").strip() or owner.bl_rna.properties[member].name
+                self.fields.append((label, owner, member))
+            result = getattr(self.layout, name)(*arguments, **keywords)
+            return Watched(result, self.fields) if isinstance(result, bpy.types.UILayout) else result
+
+        return call
 
 
 def read_panels():
@@ -36,10 +49,8 @@ def read_panels():
 
     def draw(menu, _context):
         for panel in sidebar.PANELS:
-            layout = menu.layout.column()
-            layout.use_property_split = True
+            layout = Watched(menu.layout.column(), fields[getattr(panel, "bl_parent_id", panel.__name__)])
             panel.show(None, layout, terrain().object)
-            fields[getattr(panel, "bl_parent_id", panel.__name__)] += fields_in(layout.introspect())
 
     section = module("panels.base").section
     for part in parts:
@@ -55,15 +66,14 @@ def read_panels():
 
 def naming():
     fields = yield from read_panels()
-    assert len(fields) == 9 and sum(map(len, fields.values())) > 200
+    assert len(fields) == 10 and all(fields.values()), "each panel was read"
     for panel, found in fields.items():
-        paths = {re.match(r"(\w+)\.(\w+)", field["rna"]).groups() for field in found}
-        classes = {each.__name__: each for each in module("addon")._CLASSES}
-        names = [classes[owner].bl_rna.properties[name].name for owner, name in paths if owner in classes]
-        assert not (twice := [name for name, count in collections.Counter(names).items() if count > 1]), (panel, twice)
-        assert not {"layer", "workers", "collision", "island_radius", "min_height"} & {
-            name for owner, name in paths if owner != "KarstSettings" or name != "collision"
-        }, "a number that stands for something else"
+        labels = collections.Counter(label for label, *_ in set(found))
+        assert max(labels.values()) == 1, (panel, [label for label, count in labels.items() if count > 1])
+        for label, owner, member in found:
+            is_own = type(owner).__name__.startswith("Karst")
+            assert not (is_own and module("scene.properties.generate").is_off(owner, member)), f"{label} shows a code"
+            assert member != "layer", "a layer is chosen by its number"
     assert (yield from find("Performance"))["y"] > view()[1].y + 100, "all the panels fit the screen"
 
 
@@ -73,7 +83,7 @@ def limiting():
     assert terrain().settings.palette.active == 5
     yield from click_on("Biomes")
     yield from wait(0.5)
-    for _ in range(12):
+    for _ in range(10):
         yield from scroll("WHEELDOWNMOUSE")
     rule = terrain().settings.landscape.biomes.grass
     before = module("panels.limits").used_limits(rule)
@@ -88,7 +98,7 @@ def limiting():
     assert rule.clearing == 0
     yield from choose("Clearing", "Cobbles", right=100, up=25)
     assert rule.layer == 5
-    for _ in range(20):
+    for _ in range(12):
         yield from scroll("WHEELUPMOUSE")
 
 
@@ -110,6 +120,7 @@ def eroding():
     assert "erosion" in module("panels.regions").open_in(view()[0])
     assert module("panels.erosion").erosion_pictures.result(terrain().object.session_uid)
     yield from screenshot("sidebar-erosion")
+    yield from open_only("Landscape")
 
 
 def boxing():

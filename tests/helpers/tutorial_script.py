@@ -52,8 +52,8 @@ def shapes():
 
 def set_detail(is_fine):
     settings = terrain().settings
-    settings.split_factor, settings.scatter.viewport_instances = (2.5, 30_000) if is_fine else (0.6, 300)
-    settings.view_distance = 6000 if is_fine else 1500
+    settings.split_factor, settings.scatter.viewport_instances = (2.5, 70_000) if is_fine else (0.6, 300)
+    settings.view_distance = 24_000 if is_fine else 1500
     view()[0].spaces.active.shading.show_cavity = is_fine
     bpy.context.preferences.system.viewport_aa = "FXAA" if is_fine else "OFF"
 
@@ -115,7 +115,7 @@ def seeding():
 
 
 def watering():
-    yield from go_to(-20, 140, "NUMPAD_8")
+    yield from go_to(-20, 140, "NUMPAD_8", "NUMPAD_8")
     yield from open_only("Sculpt and Paint")
     yield from click_on("Lower")
     yield from send("MOUSEMOVE", at=pixel(*POND))
