@@ -28,6 +28,7 @@ from .temp_scene import TempScene
 from .unwrap import seams_of, seen_from_above
 
 _MARGIN_PIXELS = 4
+_FILLS_HOLES = bpy.app.version < (5, 3)  # in 5.3, filling a hole shrinks the ground around it to a few pixels
 
 
 class TopMap(NamedTuple):
@@ -98,7 +99,7 @@ class TextureBaker:
         stage.run(bpy.ops.object.mode_set, [obj], mode="EDIT")
         try:
             stage.run(bpy.ops.mesh.select_all, [obj], action="SELECT")
-            stage.run(bpy.ops.uv.unwrap, [obj], method="ANGLE_BASED", fill_holes=True, correct_aspect=False)
+            stage.run(bpy.ops.uv.unwrap, [obj], method="ANGLE_BASED", fill_holes=_FILLS_HOLES, correct_aspect=False)
             stage.run(bpy.ops.uv.pack_islands, [obj], margin=min(_MARGIN_PIXELS / size, 0.008), **packing)
         finally:
             stage.run(bpy.ops.object.mode_set, [obj], mode="OBJECT")

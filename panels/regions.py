@@ -43,7 +43,7 @@ def _photo(obj: Any) -> Bounds | None:
 
 def _water(obj: Any) -> Bounds | None:
     network = registry.live_terrain_of(obj).state.stored.waters.network
-    return network and network.region
+    return network.region if network else None
 
 
 LEVEL = "level"

@@ -81,7 +81,11 @@ def as_background(bpy, land):
 
 
 def as_override(bpy, land):
-    land.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    """As Blender's own command does, it overrides a collection that an empty instances."""
+    instancer = new_object(bpy, None, instance_type="COLLECTION", instance_collection=land)
+    land.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, reference=instancer)
+    bpy.data.objects.remove(instancer)
+    assert bpy.context.scene.objects["Terrain"].override_library
 
 
 def on_a_vertex(bpy, land):
