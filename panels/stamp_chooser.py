@@ -1,30 +1,20 @@
 """Choosing the Stamp brush's shape by its picture."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
 import bpy
-import bpy.utils.previews
 
 from ..operators.brushes import STAMP_SHAPES
+from ..operators.pictures import pictures
 
-_PICTURES = Path(__file__).with_name("icons")
 _NAMES = [name for name, _, _ in STAMP_SHAPES]
-
-
-@functools.cache
-def _previews() -> Any:
-    previews = bpy.utils.previews.new()
-    for name in _NAMES:
-        previews.load(name, str(_PICTURES / f"stamp_{name}.png"), "IMAGE")
-    return previews
 
 
 @functools.cache
 def _items() -> list[tuple[str, str, str, int, int]]:
     """Blender needs these kept alive."""
-    return [(*shape, _previews()[shape[0]].icon_id, number) for number, shape in enumerate(STAMP_SHAPES)]
+    return [(*shape, pictures.of_file(f"stamp_{shape[0]}.png"), number) for number, shape in enumerate(STAMP_SHAPES)]
 
 
 def draw_stamp_chooser(layout: Any, context: Any, is_header: bool) -> Any:
@@ -50,7 +40,4 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.WindowManager.karst_stamp
-    if _previews.cache_info().currsize:
-        bpy.utils.previews.remove(_previews())
-    _previews.cache_clear()
     _items.cache_clear()

@@ -85,7 +85,7 @@ def wheels_for(target: Target) -> list[Path]:
 def _sources() -> list[Path]:
     packages = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
     modules = [file for package in packages for file in ROOT.joinpath(*package.split(".")[1:]).glob("*.py")]
-    data = "panels/icons/*", "core/gpu/**/*.wgsl", "export/scenes/templates/*.*", "LICENSE"
+    data = "panels/icons/**/*.*", "core/gpu/**/*.wgsl", "export/scenes/templates/*.*", "LICENSE"
     return sorted({*modules, *(file for pattern in data for file in ROOT.glob(pattern))})
 
 

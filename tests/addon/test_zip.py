@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tomllib
+import zipfile
 from importlib import metadata
 from pathlib import Path
 
@@ -51,6 +52,12 @@ def test_the_zip_is_named_for_its_blenders_and_is_under_130_mb(archive):
     blenders, _, _ = BLENDERS[PYTHON]
     assert archive.name == f"karst-{VERSION}-blender-{blenders}-{PLATFORM}.zip"
     assert archive.stat().st_size < 130_000_000
+
+
+def test_the_zip_holds_every_picture_of_the_interface(archive):
+    pictures = {path.relative_to(ROOT).as_posix() for path in (ROOT / "panels" / "icons").rglob("*") if path.is_file()}
+    with zipfile.ZipFile(archive) as opened:
+        assert "panels/icons/presets/valley.jpg" in pictures <= set(opened.namelist())
 
 
 def test_the_zip_installs_into_an_empty_profile_and_needs_no_other_package(archive, tmp_path):
