@@ -7,7 +7,7 @@ from sheets import DOCS, save_sheet
 _CELL = 480, 300
 # Each is a sheet, its columns and rows, and the column and row to take.
 _CELLS = (
-    ("tutorial-road", (1, 1), (0, 0)),
+    ("tutorial-forest", (1, 1), (0, 0)),
     ("vista", (1, 1), (0, 0)),
     ("caves", (2, 2), (1, 0)),
     ("bedrock", (2, 1), (0, 0)),

@@ -66,7 +66,9 @@ def run_in_a_window(script, tmp_path, seconds, screen=(1280, 800)):
 
 
 def test_the_tutorials_level_is_built_by_mouse(tmp_path):
-    run_in_a_window("tutorial_script", tmp_path, 1800, screen=(1920, 1080))
+    run_in_a_window(
+        "tutorial_script", tmp_path, 3600 if "KARST_FINE_SCREENSHOTS" in os.environ else 1200, screen=(1920, 1080)
+    )
 
 
 def test_the_sidebar_names_each_field_once_and_no_button_moves(tmp_path):
