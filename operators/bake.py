@@ -18,6 +18,8 @@ from .base import TerrainOperator, active_stream, choose_file, path_property
 from .fields import draw_property, greyed, labelled
 from .progress import ProgressOperator
 
+_OWN_BOX = "karst_region"  # a custom property of the boxes that Karst makes
+
 
 class LastBake(NamedTuple):
     folder: str
@@ -114,7 +116,7 @@ class KARST_OT_add_region_box(ProgressOperator):
         )
         low, high = np.array([[region.x0, region.y0, heights.min() - 10], [region.x1, region.y1, heights.max() + 10]])
         box = obj.karst_export.box = bpy.data.objects.new(f"{obj.name} Region", None)
-        box.parent = obj
+        box.parent, box[_OWN_BOX] = obj, True
         box.location = (low + high) / 2
         box.scale = (high - low) / 2
         box.empty_display_type = "CUBE"
@@ -127,7 +129,7 @@ class KARST_OT_add_region_box(ProgressOperator):
 def _drop_box(obj: Any) -> None:
     """One that Karst made is deleted. An object of the user's stays in the scene."""
     box, obj.karst_export.box = region_box(obj), None
-    if box and box.type == "EMPTY" and box.parent == obj and not box.children:
+    if box and box.get(_OWN_BOX) and not box.children:
         bpy.data.objects.remove(box)
 
 
@@ -149,7 +151,7 @@ class KARST_OT_region_to_level(TerrainOperator):
     """Make the level's bounds the region to bake"""
 
     bl_idname = "karst.region_to_level"
-    bl_label = "Bake the Whole Level"
+    bl_label = "Region to Whole Level"
     bl_options = {"UNDO"}
 
     def run(self, context: Any) -> None:

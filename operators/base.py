@@ -40,11 +40,18 @@ class Operator(bpy.types.Operator):
             return {"CANCELLED"}
 
 
+def is_in_object_mode(operator: Any, context: Any) -> bool:
+    """For the poll of one that adds and selects an object, which would leave another stuck in its mode."""
+    if context.mode != "OBJECT":
+        operator.poll_message_set("This works in Object Mode")
+    return bool(context.mode == "OBJECT")
+
+
 class TerrainOperator(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         if active_object(context) is None:
-            cls.poll_message_set("Add a terrain first: Add > Mesh > Karst Terrain")
+            cls.poll_message_set("Add a terrain first: Add > Karst Terrain")
             return False
         return True
 

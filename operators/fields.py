@@ -1,6 +1,7 @@
 """Fields that panels and dialogs both draw."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,11 +17,27 @@ def draw_property(layout: Any, owner: Any, name: str) -> None:
     rna = owner.bl_rna.properties[name]
     row = labelled(layout, rna.name)
     if is_off(owner, name):
-        draw_setter(row, owner, name, off.start, rna.description, text="", icon="CHECKBOX_DEHLT", emboss=False)
+        draw_setter(
+            row, owner, name, start_of(owner, name), rna.description, text="", icon="CHECKBOX_DEHLT", emboss=False
+        )
         row.label(text=f" {off.word}")
     else:
         draw_setter(row, owner, name, off.value, f"Set to {off.word}", text="", icon="CHECKBOX_HLT", emboss=False)
         row.prop(owner, name, text="")
+
+
+def start_of(owner: Any, name: str) -> float:
+    """What turning a setting on gives. One end of a range leaves room between itself and the other."""
+    off = off_of(owner, name)
+    assert off
+    stem, _, end = name.rpartition("_")
+    other = {"min": f"{stem}_max", "max": f"{stem}_min"}.get(end)
+    if other and off_of(owner, other):
+        limit = getattr(owner, other)
+        if off.start >= limit if end == "min" else off.start <= limit:
+            step = min(abs(off.value - limit) / 2, max(abs(limit) / 2, abs(off.start)))
+            return float(limit + math.copysign(step, off.value - limit))
+    return off.start
 
 
 def labelled(layout: Any, label: str, share: float = 0.4) -> Any:

@@ -41,7 +41,7 @@ class KARST_OT_import_world(LongOperator):
     def steps(self, context: Any) -> Steps[None]:
         field = yield from on_thread("world-file", functools.partial(_loaded, bpy.path.abspath(self.filepath)))
         obj = add_and_frame(context, "flat")
-        obj.name = printable(Path(self.filepath).stem)
+        obj.name, obj.karst.preset = printable(Path(self.filepath).stem), ""
         registry.live_terrain_of(obj).state.adopt(field)
 
 

@@ -219,6 +219,8 @@ class KARST_OT_import_heightmap(FileDialog, LongOperator):
         existing = active_object(context)
         obj = existing or add_and_frame(context, "flat" if self.preset == _PLAIN else self.preset)
         land, notes = use_heightmap(obj, land, None if existing else self.preset)
+        if not existing and self.preset == _PLAIN:
+            obj.karst.preset = ""
         notes += suit_unit_scale(obj, context.scene)
         if self.is_invoked:
             set_level(obj, land.placement.size_x, land.placement.size_y)

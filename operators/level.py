@@ -4,24 +4,26 @@ import functools
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, IntProperty
 
 from ..core.settings.declaration import SEEDS
 from ..core.settings.presets import NOISE_PRESETS, PRESETS, SUMMARIES
 from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..core.settings.sizing import LEVEL_SIZE
-from ..scene.api.new_level import new_level
-from ..scene.common.viewports import open_sidebar
+from ..scene.api.creation import drop_preset_landforms
+from ..scene.api.new_level import new_level, reach_the_level
+from ..scene.common.viewports import open_sidebar, show_sky
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.properties.level import level_bounds
-from .base import Operator, TerrainOperator
+from ..scene.properties.sky import sky_of
+from .base import Operator, TerrainOperator, is_in_object_mode
 from .pictures import draw_picture_button, pictures
-from .terrain import change_preset
+from .terrain import change_preset, preset_property
 
 SEEDS_SHOWN = 3
 _DIALOG_WIDTH = 880
-_FIRST_SIZE = 2000.0
+_FIRST_PRESET, _FIRST_SIZE = "valley", 2000.0
 _first_seeds: dict[int, tuple[int, int]] = {}  # by session_uid: the first seed shown, and the seed at the time
 
 
@@ -29,16 +31,11 @@ def preset_picture(preset: str) -> int:
     return pictures.of_file(f"presets/{preset}.jpg")
 
 
-def _preset_property() -> Any:
-    items = [(name, name.title(), SUMMARIES[name]) for name in PRESETS]
-    return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="valley")
-
-
 def _size_property() -> Any:
     return property_of(_FIRST_SIZE, LEVEL_SIZE, step=50_000, precision=0)
 
 
-def _draw_choices(operator: Any, context: Any, *more: str) -> None:
+def _draw_choices(operator: Any, context: Any, *fields: str) -> None:
     layout = operator.layout
     if context.region and context.region.type == "HUD":  # Adjust Last Operation is too small for pictures
         layout.prop(operator, "preset")
@@ -50,7 +47,7 @@ def _draw_choices(operator: Any, context: Any, *more: str) -> None:
         layout.label(text=f"{operator.preset.title()}: {SUMMARIES[operator.preset]}.", icon="INFO")
     column = layout.column()
     column.use_property_split = True
-    for name in "size", *more:
+    for name in fields:
         column.prop(operator, name)
 
 
@@ -70,18 +67,24 @@ class KARST_OT_new_level(Operator):
 
     bl_idname = "karst.new_level"
     bl_label = "Karst Terrain"
-    preset: _preset_property()
+    preset: preset_property(_FIRST_PRESET)
     size: _size_property()
     sky: BoolProperty(name="Add Sun and Sky", description="Light the scene, so that it can be rendered", default=True)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_in_object_mode(cls, context)
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Add")
 
     def draw(self, context: Any) -> None:
-        _draw_choices(self, context, "sky")
+        _draw_choices(self, context, "size", "sky")
 
     def run(self, context: Any) -> None:
         select_only(context, new_level(context.scene, self.preset, self.size, self.sky))
+        if self.options.is_repeat and sky_of(context.scene) is None:
+            show_sky(False)  # undo leaves the views as the last try set them
         if context.area and context.area.type == "VIEW_3D" and not bpy.app.background:
             open_sidebar(context.area, "Karst")
 
@@ -92,7 +95,7 @@ class KARST_OT_choose_preset(TerrainOperator):
     bl_idname = "karst.choose_preset"
     bl_label = "Change Landscape"
     bl_options = {"UNDO"}
-    preset: _preset_property()
+    preset: preset_property(_FIRST_PRESET)
     size: _size_property()
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
@@ -103,10 +106,16 @@ class KARST_OT_choose_preset(TerrainOperator):
         return context.window_manager.invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Change")
 
     def draw(self, context: Any) -> None:
-        _draw_choices(self, context)
+        _draw_choices(self, context, *["size"] * (not required_object(context).karst.elevation))
 
     def run(self, context: Any) -> None:
-        change_preset(context, self.preset, self.size)
+        obj = required_object(context)
+        if obj.karst.elevation:  # the data keeps its size and its form, and takes the preset's look
+            change_preset(context, self.preset, None)
+            drop_preset_landforms(obj)
+        else:
+            change_preset(context, self.preset, self.size)
+            reach_the_level(obj, context.scene)
 
 
 def _within_seeds(first: int) -> int:

@@ -63,7 +63,9 @@ class LongOperator(Operator):
     def modal(self, context: Any, event: Any) -> set[str]:
         outcome = {"CANCELLED"}
         try:
-            if event.type == "TIMER":
+            if self._end not in operations.under_way:  # an undo has ended it
+                outcome = {"CANCELLED", "PASS_THROUGH"}
+            elif event.type == "TIMER":
                 outcome = self.reporting(lambda: self._advance(_TURN_SECONDS))
                 self._show_bar(context)
             elif event.type == "ESC" and event.value == "PRESS":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ..scene.properties.active import select_only
-from .base import active_stream
+from .base import active_stream, is_in_object_mode
 from .clicking import ClickOperator
 
 if TYPE_CHECKING:
@@ -25,6 +25,10 @@ class KARST_OT_place_shape(ClickOperator):
     )
     size: FloatProperty(name="Size", description="Its width", default=30, min=2, max=500, step=100, unit="LENGTH")
     location: FloatVectorProperty(name="Location", description="In the terrain's space", subtype="TRANSLATION")
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and is_in_object_mode(cls, context)
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:

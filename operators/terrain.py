@@ -12,7 +12,7 @@ from ..core.settings.landscape import Landscape
 from ..core.settings.presets import PRESETS, SUMMARIES
 from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
 from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules
-from ..scene.api.new_level import frame_level
+from ..scene.api.new_level import frame_level, sees_the_level
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.properties.level import has_level
@@ -23,9 +23,9 @@ from .base import Operator, TerrainOperator, active_stream
 PRESET_FOLDER = "karst/landscape"
 
 
-def _preset_property() -> Any:
+def preset_property(default: str = "alpine") -> Any:
     items = [(name, name.title(), SUMMARIES[name]) for name in PRESETS]
-    return EnumProperty(name="Preset", description="The kind of landscape", items=items, default="alpine")
+    return EnumProperty(name="Preset", description="The kind of landscape", items=items, default=default)
 
 
 def _size_property() -> Any:
@@ -49,7 +49,7 @@ class KARST_OT_add_terrain(Operator):
 
     bl_idname = "karst.add_terrain"
     bl_label = "Karst Terrain"
-    preset: _preset_property()
+    preset: preset_property()
     seed: IntProperty(name="Seed", description="Another number gives another place of the same kind")
     size: _size_property()
 
@@ -70,7 +70,7 @@ class KARST_OT_apply_preset(TerrainOperator):
 
     bl_idname = "karst.apply_preset"
     bl_label = "Landscape Preset"
-    preset: _preset_property()
+    preset: preset_property()
     size: _size_property()
 
     def run(self, context: Any) -> None:
@@ -93,7 +93,7 @@ class KARST_OT_save_preset(AddPresetBase, bpy.types.Operator):
 
 
 class KARST_OT_frame(TerrainOperator):
-    """Point the view at the whole level, or if the terrain has no size, at the ground by its origin"""
+    """Point the view at the whole level, or if it has no size or is too large to see, at the ground by its origin"""
 
     bl_idname = "karst.frame"
     bl_label = "Frame Terrain"
@@ -101,7 +101,7 @@ class KARST_OT_frame(TerrainOperator):
 
     def run(self, context: Any) -> None:
         obj = required_object(context)
-        if has_level(obj) and warm_up.can_show(obj):
+        if has_level(obj) and sees_the_level(obj) and warm_up.can_show(obj):
             frame_level(obj, active_stream(context).state.field.heights(np.zeros(1), np.zeros(1)).item())
         else:
             timer.to_frame.add(obj.session_uid)

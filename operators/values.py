@@ -2,14 +2,13 @@
 
 from typing import Any
 
+import bpy
 from bpy.props import StringProperty
-
-from .base import Operator
 
 OWNER = "karst_owner"  # the member of the context that holds the property
 
 
-class KARST_OT_set_value(Operator):
+class KARST_OT_set_value(bpy.types.Operator):
     bl_idname = "karst.set_value"
     bl_label = "Change Setting"
     bl_options = {"UNDO", "INTERNAL"}
@@ -26,10 +25,12 @@ class KARST_OT_set_value(Operator):
         owner = getattr(context, OWNER, None)
         return owner is not None and owner.id_data.library is None
 
-    def run(self, context: Any) -> None:
+    def execute(self, context: Any) -> set[str]:
         owner = getattr(context, OWNER)
         is_whole = owner.bl_rna.properties[self.name].type == "INT"
         setattr(owner, self.name, round(float(self.value)) if is_whole else float(self.value))
+        # Undo leaves brush settings alone, so a step for one would only throw away what could be redone.
+        return {"CANCELLED" if isinstance(owner.id_data, bpy.types.WindowManager) else "FINISHED"}
 
 
 CLASSES = (KARST_OT_set_value,)

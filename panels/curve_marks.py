@@ -1,11 +1,11 @@
-"""Bold lines along the curves of shapes while their panel is open. Blender's own are hairlines."""
+"""A bold line along the curve of the chosen shape while its panel is open. Blender's own is a hairline."""
 
 from typing import Any
 
 import bpy
 
 from ..operators.lines import LINE_COLOURS, draw_on_terrain
-from ..scene.properties.shapes import active_shape, members_of
+from ..scene.properties.shapes import active_shape
 from .regions import open_in, overlaid_terrain
 
 _handlers: list[Any] = []
@@ -25,9 +25,9 @@ def _draw() -> None:
     context = bpy.context
     obj = overlaid_terrain(context) if "shapes" in open_in(context.area) else None
     item = obj and active_shape(obj)
-    if item and item.mode in LINE_COLOURS:
-        for curve in (each for each in members_of(item) if each.type == "CURVE" and each.mode == "OBJECT"):
-            draw_on_terrain(obj, _segments(curve, obj), LINE_COLOURS[item.mode], 2.5)
+    curve = item and item.mode in LINE_COLOURS and item.object  # a collection may hold too many to draw each time
+    if curve and curve.type == "CURVE" and curve.mode == "OBJECT":
+        draw_on_terrain(obj, _segments(curve, obj), LINE_COLOURS[item.mode], 2.5)
 
 
 def register() -> None:

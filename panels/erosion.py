@@ -57,5 +57,5 @@ class KARST_PT_erosion(Panel):
         layout.operator("karst.erode", text="Erode the Square", icon="MOD_FLUIDSIM")
         if body := section(layout, "Simulation"):
             draw_properties(body, obj.karst.erosion, "iterations", "resolution", "edge", "seed")
-        if erosion_pictures.problem:
-            draw_message(layout, erosion_pictures.problem, "ERROR")
+        if problem := erosion_pictures.problem(obj.session_uid):
+            draw_message(layout, problem, "ERROR")

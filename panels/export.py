@@ -9,6 +9,7 @@ from ..export.settings import region_box
 from ..operators.bake import draw_detailed_settings, draw_main_settings, last_bakes
 from ..operators.fields import greyed
 from ..scene.properties.active import active_object
+from ..scene.properties.level import has_level
 from .base import Panel, draw_message, draw_properties, section
 from .regions import note_open, open_in
 
@@ -63,7 +64,7 @@ class KARST_PT_export(Panel):
             row.operator("karst.add_region_box", icon="CUBE")
         else:
             row.operator("karst.remove_region_box", text="Show as Box", icon="CUBE", depress=True)
-        row.operator("karst.region_to_level", text="Whole Level")
+        greyed(row, not has_level(obj)).operator("karst.region_to_level", text="Whole Level")
         preview = preview_of(obj)
         _draw_estimate(layout, preview.estimate, obj.karst_export)
         button = layout.row()

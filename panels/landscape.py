@@ -30,6 +30,7 @@ _SHAPING = (
     "island_radius",
 )
 _HOLES = ("cave_radius", "cave_scale", "cave_depth"), ("overhang", "overhang_scale"), ("arches", "arch_size")
+_SAVED = "Saved Presets"
 _SEED_PIXELS = 96
 
 
@@ -45,7 +46,7 @@ seed_pictures = Latest(_seed_overviews, redraw_sidebars)
 class KARST_MT_presets(bpy.types.Menu):
     """The landscapes that you have saved"""
 
-    bl_label = "Saved Presets"
+    bl_label = _SAVED
     preset_subdir = PRESET_FOLDER
     preset_operator = "script.execute_preset"
 
@@ -61,7 +62,10 @@ class KARST_MT_presets(bpy.types.Menu):
             self.layout.separator()
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("karst.save_preset", text="Save This Landscape...", icon="ADD")
-        self.layout.operator("karst.save_preset", text="Delete the Last Chosen", icon="REMOVE").remove_active = True
+        # Blender keeps the name of the preset that was last chosen or saved as this menu's label.
+        if (name := type(self).bl_label) != _SAVED:
+            delete = self.layout.operator("karst.save_preset", text=f'Delete "{name}"', icon="REMOVE", translate=False)
+            delete.remove_active = True
 
 
 def _draw_preset(layout: Any, obj: Any) -> None:
@@ -74,7 +78,7 @@ def _draw_preset(layout: Any, obj: Any) -> None:
     size = f", {length_text(2 * level_bounds(obj)[2])}" if has_level(obj) else ""
     column.label(text=name + size, translate=False)
     column.operator("karst.choose_preset", text="Change...")
-    column.menu("KARST_MT_presets", text="Saved Presets")
+    column.menu("KARST_MT_presets", text=_SAVED)
 
 
 def _draw_seeds(layout: Any, obj: Any) -> None:

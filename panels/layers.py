@@ -62,7 +62,8 @@ class KARST_MT_set_layer(bpy.types.Menu):
     bl_label = "Layer"
 
     def draw(self, context: Any) -> None:
-        owner = getattr(context, OWNER)
+        if (owner := getattr(context, OWNER, None)) is None:
+            return
         if off := off_of(owner, "layer"):
             draw_setter(self.layout, owner, "layer", off.value, "Lay no layer down", text=off.word, icon="X")
         for layer in owner.id_data.karst.palette.layers:

@@ -8,7 +8,7 @@ import bpy
 
 from ..core.base.errors import KarstError
 from ..scene.common.latest import Latest
-from ..scene.common.viewports import redraw_viewports, viewport_of
+from ..scene.common.viewports import Viewport, redraw_viewports
 from ..scene.properties.active import active_object
 from ..scene.properties.level import level_bounds
 from ..scene.runtime import registry
@@ -58,8 +58,7 @@ class KARST_GT_map(bpy.types.Gizmo):
         from .map_drawing import draw_map
 
         if live := idle_terrain(obj):
-            with contextlib.suppress(KarstError):
-                maps.ask(obj.session_uid, live.state.stored, level_bounds(obj), SIDE, live.state.style.colours)
+            maps.ask(obj.session_uid, live.state.stored, level_bounds(obj), SIDE, live.state.style.colours)
         draw_map(context, obj, map_frame(context, obj), maps.result(obj.session_uid), self.is_highlight)
 
     def test_select(self, context: Any, location: tuple[int, int]) -> int:
@@ -74,9 +73,9 @@ class KARST_GT_map(bpy.types.Gizmo):
     def modal(self, context: Any, event: Any, _tweak: set[str]) -> set[str]:
         from ..scene.common.viewer import go_to
 
-        obj, viewport = _mapped_terrain(context), viewport_of(context)
-        if obj is None or viewport is None:
+        if (obj := _mapped_terrain(context)) is None:
             return {"CANCELLED"}
+        viewport = Viewport(context.space_data, context.region, context.region_data)
         left, bottom, width, height = map_frame(context, obj)
         west, south, east, north = level_bounds(obj)
         x = west + min(max((event.mouse_region_x - left) / width, 0), 1) * (east - west)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..core.settings.declaration import NO_LIMIT
-from ..operators.fields import draw_setter, labelled
+from ..operators.fields import draw_setter, labelled, start_of
 from ..operators.values import OWNER
 from ..scene.properties.generate import is_off, off_of
 from .base import draw_properties
@@ -25,15 +25,15 @@ class KARST_MT_add_limit(bpy.types.Menu):
     bl_label = "Add Limit"
 
     def draw(self, context: Any) -> None:
-        rule = getattr(context, OWNER)
+        if (rule := getattr(context, OWNER, None)) is None:
+            return
         row = self.layout.row()
         for ending in "_min", "_max":
             column = row.column()
             for name in (name for name in limits_of(rule) if name.endswith(ending)):
-                entry, rna, off = column.row(), rule.bl_rna.properties[name], off_of(rule, name)
-                assert off
+                entry, rna = column.row(), rule.bl_rna.properties[name]
                 entry.enabled = is_off(rule, name)
-                draw_setter(entry, rule, name, off.start, rna.description, text=rna.name)
+                draw_setter(entry, rule, name, start_of(rule, name), rna.description, text=rna.name)
 
 
 def draw_limits(layout: Any, rule: Any) -> None:

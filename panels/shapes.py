@@ -7,7 +7,7 @@ import bpy
 from ..core.settings.shapes import CURVE_MODES, MESH_MODES, VOLUME_MODES, ShapeOptions
 from ..operators.fields import labelled
 from ..operators.shapes import MODE_ITEMS
-from ..operators.values import OWNER
+from ..scene.properties.active import active_object
 from ..scene.properties.generate import read_settings
 from ..scene.properties.shapes import ABSENT, active_shape, members_of, shaping_objects
 from ..scene.runtime import registry
@@ -68,7 +68,8 @@ class KARST_MT_shape_mode(bpy.types.Menu):
     bl_label = "Mode"
 
     def draw(self, context: Any) -> None:
-        for mode in modes_for(members_of(getattr(context, OWNER))):
+        item = active_shape(active_object(context))
+        for mode in modes_for(members_of(item)) if item else ():
             label, icon = _LOOKS[mode]
             self.layout.operator("karst.set_shape_mode", text=label, icon=icon).mode = mode
 
@@ -130,7 +131,6 @@ def _draw_options(layout: Any, item: Any) -> None:
     """What every mode has comes first, so that it stays put."""
     mode = _shown_mode(item)
     row = labelled(layout, "Mode")
-    row.context_pointer_set(OWNER, item)
     row.menu("KARST_MT_shape_mode", text=_LOOKS[mode][0], icon=_LOOKS[mode][1])
     draw_layer_menu(layout, item)
     layout.prop(item, "offset")

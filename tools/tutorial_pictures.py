@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 from sheets import DOCS
 
-_VIEWPORT, _DIALOG = (0, 26, 1578, 980), (2, 456, 886, 996)  # of a 1920 by 1080 window
+_VIEWPORT, _DIALOG = (0, 26, 1578, 980), (8, 531, 945, 1066)  # of a 1920 by 1080 window
 _CROPS = {"tutorial-add": _DIALOG, "tutorial-render": None}
 _WIDTH = 1200
 

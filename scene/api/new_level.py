@@ -15,6 +15,7 @@ from .sky import light_scene
 
 _HEADING, _PITCH = math.radians(20), math.radians(19)  # low enough to show the sky
 _VIEW_DISTANCE = 1.4  # of the level's width: its corners then just fit Blender's usual viewport
+_REACH = 2.5  # of the level's width
 _CAMERA_LENS, _CAMERA_DISTANCE, _CAMERA_PITCH = 24, 0.7, math.radians(17)
 _FACTORY_CAMERA = Vector((7.3589, -6.9258, 4.9583))
 
@@ -27,12 +28,11 @@ def new_level(scene: Any, preset: str, size: float, with_sky: bool) -> Any:
     land = Landscape.preset(preset, 0, size)
     lowland = 0.0 if preset in SHAPED_PRESETS else max(land.base_height, land.sea_level if land.water else -math.inf)
     middle = 0.0 if preset in SHAPED_PRESETS else land.base_height + land.relief / 3
-    obj.karst.view_distance = max(obj.karst.view_distance, 3 * size)
     if with_sky:
         light_scene(scene, lowland)
         show_sky(True)
     _place_camera(scene, Vector((0, 0, middle + size / 20)), size)
-    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+    reach_the_level(obj, scene)
     frame_level(obj, middle)
     return obj
 
@@ -41,9 +41,24 @@ def show_level(obj: Any) -> None:
     obj.karst_overlays.bounds = obj.karst_overlays.map = True
 
 
-def frame_level(obj: Any, height: float) -> None:
+def _width_of(obj: Any) -> float:
     west, south, east, north = level_bounds(obj)
-    size = max(east - west, north - south)
+    return max(east - west, north - south)
+
+
+def sees_the_level(obj: Any) -> bool:
+    """Whether the ground reaches far enough for the view that frames the level."""
+    return bool(obj.karst.view_distance >= _REACH * _width_of(obj))
+
+
+def reach_the_level(obj: Any, scene: Any) -> None:
+    if not sees_the_level(obj):
+        obj.karst.view_distance = math.ceil(_REACH * _width_of(obj))
+    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+
+
+def frame_level(obj: Any, height: float) -> None:
+    size = _width_of(obj)
     # The sidebar covers the right of the view, so the view aims a little to that side.
     aside = Vector((math.cos(_HEADING), math.sin(_HEADING), 0)) * size / 12
     target = obj.matrix_world @ (aside + Vector((0, 0, height)))

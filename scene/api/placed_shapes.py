@@ -47,8 +47,8 @@ def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> floa
     field = live.state.field
     x, y, z = place
     top = field.heights(np.array([x]), np.array([y])).item()
-    if z < top - _ROOF:
-        return z  # the click was in a cave
+    if is_inside := z < top - _ROOF:  # the click was in a cave
+        top = z + _STEP
     # A click from above need not be exactly over the passage.
     across = np.linspace(-size / 3, size / 3, 7)
     xs, ys, zs = np.meshgrid(x + across, y + across, top - np.arange(0, _DEEPEST, _STEP), indexing="ij")
@@ -56,7 +56,7 @@ def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> floa
     is_covered = zs < field.heights(xs[..., 0], ys[..., 0])[..., None] - _ROOF
     passage = zs[is_air & is_covered]
     if not len(passage):
-        return top - _ROOF - 1.2 * size * _HEIGHT
+        return z if is_inside else top - _ROOF - 1.2 * size * _HEIGHT
     levels = np.unique(passage)[::-1]
     gaps = np.flatnonzero(np.diff(levels) < -2 * _STEP)
     return float(levels[gaps[0] if len(gaps) else -1])  # the foot of the highest storey

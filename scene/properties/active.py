@@ -27,7 +27,7 @@ def active_object(context: Any) -> Any:
 def required_object(context: Any) -> Any:
     if obj := active_object(context):
         return obj
-    raise KarstError("This scene has no terrain; add one with Add > Mesh > Karst Terrain.")
+    raise KarstError("This scene has no terrain; add one with Add > Karst Terrain.")
 
 
 def select_only(context: Any, obj: Any) -> None:

@@ -8,12 +8,18 @@ Bounds = tuple[float, float, float, float]  # west, south, east and north, in th
 
 
 def has_level(obj: Any) -> bool:
-    """A terrain that a script has added without a size has none."""
-    return bool(obj.karst.is_property_set("level_size"))
+    """A heightmap is its own level. A terrain that a script has added without a size has none."""
+    return bool(obj.karst.elevation or obj.karst.is_property_set("level_size"))
 
 
 def level_bounds(obj: Any) -> Bounds:
-    width, length = obj.karst.level_size if has_level(obj) else (USUAL_SIZE, USUAL_SIZE)
+    if obj.karst.elevation:
+        placement = obj.karst.landscape.placement
+        return _centred(placement.size_x, placement.size_y)
+    return _centred(*obj.karst.level_size) if has_level(obj) else _centred(USUAL_SIZE, USUAL_SIZE)
+
+
+def _centred(width: float, length: float) -> Bounds:
     return -width / 2, -length / 2, width / 2, length / 2
 
 
@@ -25,7 +31,7 @@ def set_level(obj: Any, width: float, length: float) -> None:
     """The region to bake follows the level, unless the user has chosen another."""
     export = obj.karst_export
     is_default = not (export.is_property_set("low") or export.is_property_set("high"))
-    follows = is_default or (*export.low, *export.high) == level_bounds(obj)
+    follows = is_default or (*export.low, *export.high) == _centred(*obj.karst.level_size)
     obj.karst.level_size = width, length
     if follows:
-        export.low, export.high = level_bounds(obj)[:2], level_bounds(obj)[2:]
+        export.low, export.high = (-width / 2, -length / 2), (width / 2, length / 2)

@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 
 from ...core.base.errors import KarstError, describe
 from ...core.worldfile.version import VERSION
-from ..common import change_tracking
+from ..common import change_tracking, latest
 from ..materials.far_map_blocks import put_far_maps_away
 from ..materials.view_transform import follow_view
 from ..properties import collider
@@ -25,6 +25,7 @@ from . import operations, registry, rendering
 
 @persistent
 def _before_undo(*_: Any) -> None:
+    operations.cancel_all()  # another window can undo, which frees what they hold
     registry.release_terrains()
     collider.before_undo()
     for live in registry.running.values():
@@ -47,6 +48,7 @@ def _after_undo(*_: Any) -> None:
 @persistent
 def _before_load(*_: Any) -> None:
     operations.cancel_all()
+    latest.close_all()
     rendering.forget()
     registry.stop_all()
     change_tracking.settings_changed()

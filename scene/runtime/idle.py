@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ...core.base.errors import KarstError
 from . import registry
 from .warm_up import warm_up
 from .work import work_under_way
@@ -14,4 +15,7 @@ def idle_terrain(obj: Any) -> "LiveTerrain | None":
     live = registry.running.get(obj.session_uid)
     if live is None or live.problem or warm_up.status or work_under_way(obj) or live.state.unfinished:
         return None
-    return live if live.state.is_settled or live.drainage.is_stopped else None
+    try:
+        return live if live.state.is_settled or live.drainage.is_stopped else None
+    except KarstError:
+        return None  # the next tick says which setting is refused

@@ -95,7 +95,7 @@ def previews_drawn():
     for _ in range(2):
         yield
         yield
-        while module("scene.common.latest").any_is_busy():
+        while any(each.is_busy for each in module("scene.common.latest")._every):
             yield
 
 

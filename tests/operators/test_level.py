@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -135,3 +136,64 @@ def test_the_pinned_level_opens_whole(bpy):
     assert terrain.object.karst_overlays.map and region(terrain.object) == (-350, -350, 350, 350)
     assert terrain.world.height([(11.5, 0)])[0] == pytest.approx(6, abs=0.02), "the pad's apron"
     assert terrain.world.sample([(60, 0, -10)])[0] > 0, "the chamber"
+
+
+def test_a_heightmap_is_its_own_level_and_keeps_its_size_and_form_through_a_preset(bpy, terrain):
+    terrain.world.landscape = karst.Landscape.from_heightmap(np.arange(45).reshape(5, 9), size=400)
+    bpy.ops.karst.choose_preset(preset="valley", size=2000)
+    bpy.ops.karst.region_to_level()
+    land = terrain.settings.landscape
+    assert region(terrain.object) == (-200, -100, 200, 100) and not (land.landforms or land.drainage.enabled)
+
+
+def test_a_level_sees_the_horizon_under_a_sky_and_all_of_itself_when_it_grows(bpy):
+    bpy.ops.karst.new_level(preset="flat", size=2000)
+    assert bpy.context.object.karst.view_distance == 24_000
+    bpy.ops.karst.choose_preset(preset="flat", size=40_000)
+    assert bpy.context.object.karst.view_distance >= 80_000
+
+
+def test_nothing_is_added_in_edit_mode(bpy, terrain):
+    bpy.ops.mesh.primitive_cube_add(enter_editmode=True)
+    assert not (bpy.ops.karst.new_level.poll() or bpy.ops.karst.place_shape.poll())
+
+
+def test_an_empty_of_the_users_outlives_being_the_regions_box(bpy, terrain):
+    bpy.ops.object.empty_add(radius=30)
+    own = terrain.object.karst_export.box = bpy.context.object
+    own.parent = terrain.object
+    bpy.ops.karst.remove_region_box()
+    assert "Empty" in bpy.data.objects and region(terrain.object) == (-30, -30, 30, 30)
+
+
+def test_the_two_ends_of_any_limit_leave_room_between_them(terrain):
+    from karst.operators.fields import start_of
+    from karst.panels.limits import limits_of, used_limits
+
+    rules = terrain.settings.landscape.biomes.rules
+    for step in 1, -1:
+        rule = rules.add()
+        for name in limits_of(rule)[::step]:
+            setattr(rule, name, start_of(rule, name))
+        assert used_limits(rule) == limits_of(rule)
+        for name in limits_of(rule)[::2]:
+            assert getattr(rule, name) + 0.1 < getattr(rule, name.replace("_min", "_max")), name
+
+
+def test_a_chamber_that_is_clicked_on_a_caves_roof_takes_its_floor(bpy, terrain):
+    terrain.world.sculpt("dig", [(-40, 0, -30), (40, 0, -30)], 4)
+    bpy.ops.karst.place_shape(kind="chamber", location=(0, 0, -26), size=20)
+    assert bpy.context.object.location.z == pytest.approx(-34, abs=1)
+
+
+def test_each_terrain_keeps_its_own_preview_and_none_is_worked_out_twice(bpy):
+    from karst.scene.common.latest import Latest
+
+    asked = []
+    previews = Latest(lambda number: asked.append(number) or 2 * number, lambda: None)
+    for owner in (1, 2) * 3:
+        previews.ask(owner, 10 * owner)
+        while previews.is_busy:
+            time.sleep(0.001)
+    assert asked == [10, 20] and (previews.result(1), previews.result(2), previews.result(3)) == (20, 40, None)
+    previews.close()
