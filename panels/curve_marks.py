@@ -25,7 +25,9 @@ def _draw() -> None:
     context = bpy.context
     obj = overlaid_terrain(context) if "shapes" in open_in(context.area) else None
     item = obj and active_shape(obj)
-    curve = item and item.mode in LINE_COLOURS and item.object  # a collection may hold too many to draw each time
+    if not (item and item.mode in LINE_COLOURS):
+        return
+    curve = item.object  # a collection may hold too many to draw each time
     if curve and curve.type == "CURVE" and curve.mode == "OBJECT":
         draw_on_terrain(obj, _segments(curve, obj), LINE_COLOURS[item.mode], 2.5)
 
