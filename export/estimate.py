@@ -24,7 +24,7 @@ _CAVE_TRIANGLES = 55  # for each voxel of a passage's length and each of its rad
 _TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (22, 0.8), "obj": (75, 8.0), "usd": (48, 2.0), "stl": (50, 0.0)}
 _INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
 _MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.8e6, 2.2e6, 3.5, 0.2
-_TRIANGLE_SECONDS, _SIMPLIFYING_SECONDS, _TEXEL_SECONDS = 6e-6, 8e-6, 1e-5
+_TRIANGLE_SECONDS, _SIMPLIFYING_SECONDS, _TEXEL_SECONDS = 6e-6, 8e-6, 7e-5
 _SAMPLE_SECONDS = {False: 1e-6, True: 5e-6}  # without and with maps
 
 
