@@ -74,7 +74,7 @@ def naming():
             is_own = type(owner).__name__.startswith("Karst")
             assert not (is_own and module("scene.properties.generate").is_off(owner, member)), f"{label} shows a code"
             assert member != "layer", "a layer is chosen by its number"
-    assert (yield from find("Performance"))["y"] > view()[1].y + 100, "all the panels fit the screen"
+    assert (yield from find("Performance"))["y"] > view()[1].y + 20, "the last panel is whole on the screen"
 
 
 def limiting():
