@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .base.arrays import Array
+from .base.polylines import distances_along
 from .drainage.solving import solve_steps
 from .field.edits.edits import Edits
 from .field.snapshot import Field
@@ -114,7 +115,7 @@ def _river_cover(field: Field, corner: tuple[float, float], pixel: float, shape:
     cover = np.zeros(shape)
     for river in rivers_of(field):
         line = (river.points[:, :2] - corner) / pixel
-        along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+        along = distances_along(line)
         steps = np.linspace(0, along[-1], math.ceil(along[-1] * 1.5) + 1)
         columns, rows = (np.floor(np.interp(steps, along, line[:, axis])).astype(np.int64) for axis in (0, 1))
         strengths = np.clip(np.interp(steps, along, river.width) / pixel, _THINNEST_RIVER, 1)

@@ -41,7 +41,7 @@ class Operator(bpy.types.Operator):
 
 
 def is_in_object_mode(operator: Any, context: Any) -> bool:
-    """For the poll of one that adds and selects an object, which would leave another stuck in its mode."""
+    """For a poll. Karst's tools exist only there, and selecting a new object would leave another stuck in its mode."""
     if context.mode != "OBJECT":
         operator.poll_message_set("This works in Object Mode")
     return bool(context.mode == "OBJECT")

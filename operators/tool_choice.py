@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.base.errors import KarstError
-from .base import Operator
+from .base import Operator, is_in_object_mode
 
 
 class Tool(NamedTuple):
@@ -116,8 +116,7 @@ class KARST_OT_use_tool(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Karst's tools work in Object Mode")
-        return context.mode == "OBJECT"
+        return is_in_object_mode(cls, context)
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:

@@ -50,7 +50,7 @@ def draw_label(context: Any, terrain: Any, points: Array, text: str, colour: tup
     matrix = np.array(context.region_data.perspective_matrix @ terrain.matrix_world)
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     ahead = clip[clip[:, 3] > 0]
-    if not (text and len(ahead)):
+    if not len(ahead):
         return
     shares = ahead[:, :2] / ahead[:, 3:]
     x, y = (shares[np.abs(shares).max(axis=1).argmin()] + 1) / 2 * (context.region.width, context.region.height)

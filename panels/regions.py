@@ -11,7 +11,7 @@ from ..core.base.errors import KarstError
 from ..operators.erosion import square_around_cursor
 from ..scene.common.viewports import redraw_viewports
 from ..scene.properties.active import active_object
-from ..scene.properties.level import Bounds, level_bounds
+from ..scene.properties.level import Bounds, level_bounds, rectangle
 from ..scene.runtime import registry
 from ..scene.runtime.warm_up import warm_up
 from .base import Panel
@@ -23,22 +23,17 @@ class Outline(NamedTuple):
     bounds: Callable[[Any], Bounds | None]
 
 
-def _around(x: float, y: float, width: float, length: float) -> Bounds:
-    return x - width / 2, y - length / 2, x + width / 2, y + length / 2
-
-
 def _square(settings: Any) -> Bounds | None:
-    return _around(settings.center_x, settings.center_y, settings.size, settings.size) if settings.enabled else None
+    return rectangle(settings.size, settings.size, settings.center_x, settings.center_y) if settings.enabled else None
 
 
 def _heightmap(obj: Any) -> Bounds | None:
-    placement = obj.karst.landscape.placement
-    return _around(0, 0, placement.size_x, placement.size_y) if obj.karst.elevation else None
+    return level_bounds(obj) if obj.karst.elevation else None
 
 
 def _photo(obj: Any) -> Bounds | None:
     photo = obj.karst.photo
-    return _around(photo.center[0], photo.center[1], *photo.size) if photo.image else None
+    return rectangle(photo.size[0], photo.size[1], photo.center[0], photo.center[1]) if photo.image else None
 
 
 def _water(obj: Any) -> Bounds | None:
@@ -104,10 +99,10 @@ def _draw(as_labels: bool) -> None:
         with contextlib.suppress(KarstError):  # the Terrain panel says why there is no ground
             if bounds := bounds_of(obj):
                 points = draped(name, registry.live_terrain_of(obj).state.stored, tuple(bounds))
-                if as_labels:
-                    draw_label(context, obj, points, label, colour)
-                else:
+                if not as_labels:
                     draw_outline(obj, points, colour, hidden_alpha=0.1 if name == LEVEL else 0.6)
+                elif label:
+                    draw_label(context, obj, points, label, colour)
 
 
 def register() -> None:

@@ -53,9 +53,14 @@ def _new_curve(terrain: Any, name: str, points: Array) -> Any:
     controls.foreach_set("co", (points - points[0]).ravel())
     for control in controls:
         control.handle_left_type = control.handle_right_type = "AUTO"
-    obj = bpy.data.objects.new(name, curve)
+    return new_source(terrain, name, curve, points[0])
+
+
+def new_source(terrain: Any, name: str, data: Any, place: ArrayLike) -> Any:
+    """The object for a shape's curve or mesh: a child of the terrain, which shows through the ground."""
+    obj = bpy.data.objects.new(name, data)
     obj.parent = terrain
-    obj.location = points[0]
+    obj.location = place
     obj.show_in_front = True
     next(iter(own_collections(terrain)), bpy.context.scene.collection).objects.link(obj)
     return obj

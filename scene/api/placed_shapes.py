@@ -10,10 +10,9 @@ from mathutils import Vector, noise
 
 from ...core.base.errors import KarstError
 from ...core.settings.shapes import PAD_APRON
-from ..display.homes import own_collections
 from ..runtime.live_terrain import LiveTerrain
 from ..storage.world_records import check_editable
-from .drawing import usual_layer
+from .drawing import new_source, usual_layer
 from .shapes import add_shape
 
 _HEIGHT = 0.4  # of a chamber, against its width
@@ -66,11 +65,9 @@ def _add(live: LiveTerrain, name: str, mesh: Any, place: Sequence[float], **opti
     """The list's new entry. Nothing is added if it is refused."""
     terrain = live.state.object
     check_editable(terrain)
-    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj = new_source(terrain, name, bpy.data.meshes.new(name), place)
     mesh.to_mesh(obj.data)
     mesh.free()
-    obj.parent, obj.location, obj.show_in_front = terrain, place, True
-    next(iter(own_collections(terrain)), bpy.context.scene.collection).objects.link(obj)
     try:
         return add_shape(live, obj, wire=True, **options)
     except KarstError:

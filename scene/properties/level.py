@@ -15,12 +15,13 @@ def has_level(obj: Any) -> bool:
 def level_bounds(obj: Any) -> Bounds:
     if obj.karst.elevation:
         placement = obj.karst.landscape.placement
-        return _centred(placement.size_x, placement.size_y)
-    return _centred(*obj.karst.level_size) if has_level(obj) else _centred(USUAL_SIZE, USUAL_SIZE)
+        return rectangle(placement.size_x, placement.size_y)
+    return rectangle(*obj.karst.level_size) if has_level(obj) else rectangle(USUAL_SIZE, USUAL_SIZE)
 
 
-def _centred(width: float, length: float) -> Bounds:
-    return -width / 2, -length / 2, width / 2, length / 2
+def rectangle(width: float, length: float, x: float = 0, y: float = 0) -> Bounds:
+    """Around a middle."""
+    return x - width / 2, y - length / 2, x + width / 2, y + length / 2
 
 
 def length_text(metres: float) -> str:
@@ -31,7 +32,7 @@ def set_level(obj: Any, width: float, length: float) -> None:
     """The region to bake follows the level, unless the user has chosen another."""
     export = obj.karst_export
     is_default = not (export.is_property_set("low") or export.is_property_set("high"))
-    follows = is_default or (*export.low, *export.high) == _centred(*obj.karst.level_size)
+    follows = is_default or (*export.low, *export.high) == rectangle(*obj.karst.level_size)
     obj.karst.level_size = width, length
     if follows:
         export.low, export.high = (-width / 2, -length / 2), (width / 2, length / 2)
