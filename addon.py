@@ -11,21 +11,16 @@ from .core.jit import kernel_cache
 from .export import settings as export_settings
 from .operators import (
     bake,
-    brush_storage,
-    brushes,
+    bake_region,
     convert,
     drainage,
     drawing,
     erosion,
     erosion_setup,
     files,
-    ground_images,
-    heightmaps,
     level,
     sections,
     shape_placing,
-    stroke,
-    values,
 )
 from .operators import biomes as biome_operators
 from .operators import caves as cave_operators
@@ -36,8 +31,15 @@ from .operators import shapes as shape_operators
 from .operators import sky as sky_operators
 from .operators import terrain as terrain_operators
 from .operators import water as water_operators
-from .operators.pictures import pictures
-from .panels import menus, sidebar, tools
+from .operators.imports import ground_images, heightmaps
+from .operators.sculpt import brush_keys, brush_storage, brushes, stroke
+from .operators.widgets import values
+from .operators.widgets.pictures import pictures
+from .panels import keymap, menus
+from .panels.overlays import handlers as overlays
+from .panels.overlays import level_map
+from .panels.sidebar import order as sidebar
+from .panels.toolbar import tools
 from .scene.api.saved_presets import load_preset_landforms, preset_landforms
 from .scene.common import latest, studio_light
 from .scene.properties import overlays as overlay_properties
@@ -52,6 +54,7 @@ _CLASSES = (
     *overlay_properties.CLASSES,
     *sky_properties.CLASSES,
     *brushes.CLASSES,
+    *brush_keys.CLASSES,
     *stroke.CLASSES,
     *terrain_operators.CLASSES,
     *convert.CLASSES,
@@ -76,7 +79,9 @@ _CLASSES = (
     *ground_images.CLASSES,
     *export_settings.CLASSES,
     *bake.CLASSES,
+    *bake_region.CLASSES,
     *tools.CLASSES,
+    *level_map.CLASSES,
     *sidebar.CLASSES,
 )
 _registered = False
@@ -92,6 +97,7 @@ def register() -> None:
         bpy.utils.register_class(cls)
     bpy.types.Object.karst = bpy.props.PointerProperty(type=terrain_properties.KarstSettings)
     bpy.types.Object.karst_export = bpy.props.PointerProperty(type=export_settings.KarstExport)
+    bpy.types.Object.karst_overlays = bpy.props.PointerProperty(type=overlay_properties.KarstOverlays)
     bpy.types.World.karst_sky = bpy.props.PointerProperty(type=sky_properties.KarstSky)
     bpy.types.WindowManager.karst = bpy.props.PointerProperty(type=brushes.KarstBrushes)
     # Saved presets reach the terrain through this.
@@ -104,7 +110,8 @@ def register() -> None:
         getattr(bpy.types, menu).append(entry)
     tools.register_tools()
     sidebar.register()
-    drainage.register_keys()
+    overlays.register()
+    keymap.register()
     studio_light.load()
     handlers.register()
     brush_storage.register()
@@ -129,15 +136,18 @@ def unregister() -> None:
     if gpu_device := sys.modules.get(f"{__package__}.core.gpu.device"):  # importing it would load Numba
         gpu_device.close_devices()
     studio_light.unload()
-    drainage.unregister_keys()
+    keymap.unregister()
+    overlays.unregister()
     sidebar.unregister()
     pictures.close()
+    bake.last_bakes.clear()
     tools.unregister_tools()
     for menu, entry in menus.ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)
     del (
         bpy.types.Object.karst,
         bpy.types.Object.karst_export,
+        bpy.types.Object.karst_overlays,
         bpy.types.World.karst_sky,
         bpy.types.WindowManager.karst,
         bpy.types.Scene.karst_terrain,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core.base.errors import KarstError, brief
 from ..core.settings.biomes import MOST_RULES, NAMED_RULES, SHOWN_INPUTS, BiomeRule
@@ -10,7 +10,7 @@ from ..scene.common import change_tracking
 from ..scene.materials.palette import active_layer
 from ..scene.properties import generate
 from ..scene.properties.active import active_object, required_object
-from .base import TerrainOperator, moved
+from .common.base import TerrainOperator, direction_property, move_item
 
 _MASKS = "landform", "rule", *NAMED_RULES, *SHOWN_INPUTS
 
@@ -58,11 +58,11 @@ class KARST_OT_move_rule(_RuleOperator):
 
     bl_idname = "karst.move_rule"
     bl_label = "Move Biome Rule"
-    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+    direction: direction_property()
 
     def run(self, context: Any) -> None:
         settings = required_object(context).karst
-        settings.active_rule = moved(settings.landscape.biomes.rules, settings.active_rule, self.direction)
+        settings.active_rule = move_item(settings.landscape.biomes.rules, settings.active_rule, self.direction)
         change_tracking.settings_changed(settings.id_data)
 
 

@@ -8,9 +8,9 @@ from ..scene.common import cave_lighting
 from ..scene.common.viewports import viewport_of
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.cave_places import PLACES, new_handle
-from .base import TerrainOperator, active_stream, check_not_compiling, required_viewport
-from .clicking import ClickOperator
-from .progress import ProgressOperator
+from .common.base import TerrainOperator, active_live_terrain, check_not_compiling, required_viewport
+from .common.clicking import ClickOperator
+from .common.progress import ProgressOperator
 
 _TIPS = {
     "chamber": "Click on the ground over it, in a cave, or on the section's cut face",
@@ -36,7 +36,7 @@ class KARST_OT_center_caves(TerrainOperator):
 
         terrain = required_object(context)
         if self.on == "view":
-            center_caves(terrain, looked_at(active_stream(context), viewport_of(context)))
+            center_caves(terrain, looked_at(active_live_terrain(context), viewport_of(context)))
         else:
             center_caves(terrain, terrain.matrix_world.inverted_safe() @ context.scene.cursor.location)
         terrain.karst.show_caves = True  # or nothing would seem to have happened
@@ -74,7 +74,7 @@ class KARST_OT_add_cave_place(ClickOperator):
 
         self.location = hit.position
         if self.kind == "chamber":
-            field = active_stream(context).state.field
+            field = active_live_terrain(context).state.field
             self.location.z = chamber_floor(field, hit.position, hit.is_on_section, self.radius)
 
     def run(self, context: Any) -> None:
@@ -96,7 +96,7 @@ class KARST_OT_restore_place_objects(TerrainOperator):
 
         terrain = required_object(context)
         check_editable(terrain)
-        active_stream(context).places.follow()
+        active_live_terrain(context).places.follow()
         for item in PLACES.entries_of(terrain):
             if PLACES.handle_of(item) is None:
                 new_handle(item)
@@ -113,7 +113,7 @@ class KARST_OT_go_to_cave(ProgressOperator):
         check_not_compiling()
         from ..scene.api.caves import go_to_mouth
 
-        number, count = go_to_mouth(active_stream(context), required_viewport(context))
+        number, count = go_to_mouth(active_live_terrain(context), required_viewport(context))
         self.report({"INFO"}, f"Mouth {number} of {count}")
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..scene.properties.active import select_only
 from ..scene.runtime.work import Work
-from .base import active_stream
-from .progress import ProgressOperator
+from .common.base import active_live_terrain
+from .common.progress import ProgressOperator
 
 
 class KARST_OT_convert_to_mesh(ProgressOperator):
@@ -17,13 +17,13 @@ class KARST_OT_convert_to_mesh(ProgressOperator):
 
     def waits(self, context: Any) -> Generator[Work | None, None, None]:
         yield from super().waits(context)
-        while active_stream(context).tick(patient=True):
+        while active_live_terrain(context).tick(patient=True):
             yield Work("Building the view", None)
 
     def run(self, context: Any) -> None:
         from ..scene.api.convert import convert_to_mesh
 
-        live = active_stream(context)
+        live = active_live_terrain(context)
         obj = live.state.object
         live.show_by_instancing(False)
         live.catch_up()

@@ -2,12 +2,8 @@
 
 from typing import Any
 
-import bpy
-
 from ..scene.runtime import registry
-from .base import Operator, TerrainOperator, active_stream
-
-_keys: list[tuple[Any, Any]] = []
+from .common.base import Operator, TerrainOperator, active_live_terrain
 
 
 class KARST_OT_stop_drainage(Operator):
@@ -36,19 +32,7 @@ class KARST_OT_resume_drainage(TerrainOperator):
     bl_options = {"INTERNAL"}
 
     def run(self, context: Any) -> None:
-        active_stream(context).drainage.resume()
-
-
-def register_keys() -> None:
-    if keyconfig := bpy.context.window_manager.keyconfigs.addon:
-        keymap = keyconfig.keymaps.new("Window")
-        _keys.append((keymap, keymap.keymap_items.new(KARST_OT_stop_drainage.bl_idname, "ESC", "PRESS")))
-
-
-def unregister_keys() -> None:
-    while _keys:
-        keymap, item = _keys.pop()
-        keymap.keymap_items.remove(item)
+        active_live_terrain(context).drainage.resume()
 
 
 CLASSES = KARST_OT_stop_drainage, KARST_OT_resume_drainage

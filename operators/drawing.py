@@ -14,8 +14,8 @@ from ..core.base.steps import Steps, on_thread
 from ..core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import properties_of
-from .base import VIEW_EVENTS, active_stream, check_compiled, pixel_of
-from .progress import ModalProgressOperator
+from .common.base import VIEW_EVENTS, active_live_terrain, check_compiled, pixel_of
+from .common.progress import ModalProgressOperator
 from .shapes import ROUGH_TUNNEL
 
 OPTIONS = {"road": ("width", "grade"), "river": ("width", "depth"), "tunnel": ("width", "section", *ROUGH_TUNNEL)}
@@ -66,7 +66,7 @@ class _PointsOperator(ModalProgressOperator):
         from ..scene.api.drawing import draw_curve
         from ..scene.runtime.steep_roads import steep_length
 
-        live = active_stream(context)
+        live = active_live_terrain(context)
         # A script's tunnel is smooth unless it asks otherwise.
         names = [
             name for name in OPTIONS[self.mode] if name not in ROUGH_TUNNEL or self.properties.is_property_set(name)
@@ -93,10 +93,10 @@ class _PointsOperator(ModalProgressOperator):
         return {"RUNNING_MODAL"}
 
     def _aim(self, context: Any, event: Any) -> None:
-        from .picking import Picker
+        from .common.picking import Picker
 
-        state = active_stream(context).state
-        hit = Picker(context, state.object).spot(state.field, pixel_of(event))
+        state = active_live_terrain(context).state
+        hit = Picker(context, state.object).pick(state.field, pixel_of(event))
         self._hover = tuple(hit.position) if hit else None
 
     def handle(self, context: Any, event: Any) -> set[str]:
@@ -117,7 +117,7 @@ class _PointsOperator(ModalProgressOperator):
         return self.start(context)
 
     def _draw_preview(self) -> None:
-        from .lines import LINE_COLOURS, draw_on_terrain
+        from .widgets.lines import LINE_COLOURS, draw_on_terrain
 
         places = [*self._places, *filter(None, [self._hover])]
         ends = [end for pair in itertools.pairwise(places) for end in pair]

@@ -9,8 +9,8 @@ from ..core.base.progress import report
 from ..core.base.steps import Steps
 from ..core.settings.erosion import ErosionOptions
 from ..scene.properties import generate
-from .base import active_stream
-from .progress import ProgressOperator
+from .common.base import active_live_terrain
+from .common.progress import ProgressOperator
 
 if TYPE_CHECKING:
     from ..core.field.edits.edits import Edits
@@ -47,7 +47,7 @@ class KARST_OT_erode(ProgressOperator):
         from ..scene.api.long_edits import editing
         from ..scene.common.viewer import inverse, world_matrix
 
-        live = active_stream(context)
+        live = active_live_terrain(context)
         obj = live.state.object
         live.catch_up()
         low, high = as_map_point("low", self.low), as_map_point("high", self.high)

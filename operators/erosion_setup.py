@@ -6,11 +6,11 @@ from bpy.props import EnumProperty, FloatVectorProperty
 
 from ..core.settings.erosion import EROSION_PRESETS
 from ..scene.properties.active import required_object
-from .base import TerrainOperator
-from .clicking import ClickOperator
+from .common.base import TerrainOperator
+from .common.clicking import ClickOperator
 
 if TYPE_CHECKING:
-    from .picking import PickHit
+    from .common.picking import PickHit
 
 
 class KARST_OT_place_erosion(ClickOperator):

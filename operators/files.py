@@ -11,9 +11,9 @@ from ..core.base.errors import printable
 from ..core.base.steps import Steps, on_thread
 from ..scene.properties.active import active_object
 from ..scene.runtime import registry
-from .base import active_stream, choose_file, file_filter, path_property
-from .file_dialog import ViewportDrop
-from .progress import LongOperator, ProgressOperator
+from .common.base import active_live_terrain, choose_file, file_filter, path_property
+from .common.file_dialog import ViewportDrop
+from .common.progress import LongOperator, ProgressOperator
 from .terrain import add_and_frame
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class KARST_OT_export_world(ProgressOperator):
     def steps(self, context: Any) -> Steps[str]:
         from ..core.worldfile.world_file import save_field
 
-        field, path = active_stream(context).current_field(), bpy.path.abspath(self.filepath)
+        field, path = active_live_terrain(context).current_field(), bpy.path.abspath(self.filepath)
         yield from on_thread("world-file", lambda: save_field(field, path))
         return printable(f"Saved {self.filepath}")
 

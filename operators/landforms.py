@@ -13,8 +13,8 @@ from ..scene.properties.active import active_object, required_object
 from ..scene.properties.landform_handles import handle_of, new_handle
 from ..scene.properties.landforms import active_index, active_landform, choose_landform
 from ..scene.storage.landform_list import remove_items, remove_unused_images, store_image
-from .base import TerrainOperator, choose_file, file_filter, moved, path_property
-from .clicking import ClickOperator
+from .common.base import TerrainOperator, choose_file, direction_property, file_filter, move_item, path_property
+from .common.clicking import ClickOperator
 
 _RADIUS_PER_DISTANCE = 0.2  # so that a new landform fills a good part of the view
 
@@ -112,11 +112,13 @@ class KARST_OT_move_landform(_LandformOperator):
 
     bl_idname = "karst.move_landform"
     bl_label = "Move Landform"
-    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+    direction: direction_property()
 
     def run(self, context: Any) -> None:
         terrain = required_object(context)
-        terrain.karst.chosen_landform = moved(terrain.karst.landscape.landforms, active_index(terrain), self.direction)
+        terrain.karst.chosen_landform = move_item(
+            terrain.karst.landscape.landforms, active_index(terrain), self.direction
+        )
         change_tracking.settings_changed(terrain)
 
 

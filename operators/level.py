@@ -17,9 +17,9 @@ from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.properties.level import level_bounds
 from ..scene.properties.sky import sky_of
-from .base import Operator, TerrainOperator, is_in_object_mode
-from .pictures import draw_picture_button, pictures
+from .common.base import Operator, TerrainOperator, is_in_object_mode
 from .terrain import change_preset, preset_property
+from .widgets.pictures import draw_picture_button, pictures
 
 SEEDS_SHOWN = 3
 _DIALOG_WIDTH = 880

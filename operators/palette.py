@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty
 
 from ..core.base.errors import printable
 from ..core.base.steps import Steps
@@ -13,8 +12,16 @@ from ..scene.materials import palette
 from ..scene.materials.map_names import IMAGE_SUFFIXES
 from ..scene.materials.materials import Materials
 from ..scene.properties.active import required_object
-from .base import TerrainOperator, active_stream, choose_file, file_filter, path_property
-from .progress import LongOperator
+from .common.base import (
+    TerrainOperator,
+    active_live_terrain,
+    choose_file,
+    direction_property,
+    file_filter,
+    move_item,
+    path_property,
+)
+from .common.progress import LongOperator
 
 
 class KARST_OT_add_layer(TerrainOperator):
@@ -76,7 +83,7 @@ class KARST_OT_remove_layer(TerrainOperator):
         from ..core.sculpt.paint import without_layer
         from ..scene.storage.world_records import check_editable
 
-        state = active_stream(context).state
+        state = active_live_terrain(context).state
         check_editable(state.object)
         field = state.field
         layer = palette.active_layer(state.object)
@@ -92,16 +99,12 @@ class KARST_OT_move_layer(TerrainOperator):
 
     bl_idname = "karst.move_layer"
     bl_label = "Move Layer"
-    direction: EnumProperty(
-        name="Direction", description="Which way", items=[("UP", "Up", "Up"), ("DOWN", "Down", "Down")]
-    )
+    direction: direction_property()
 
     def run(self, context: Any) -> None:
         settings = required_object(context).karst.palette
-        target = settings.active + (1 if self.direction == "DOWN" else -1)
-        if 0 <= target < len(settings.layers):
-            settings.layers.move(settings.active, target)
-            settings.active = target
+        if settings.active < len(settings.layers):
+            settings.active = move_item(settings.layers, settings.active, self.direction)
 
 
 class KARST_OT_new_material(TerrainOperator):

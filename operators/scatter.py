@@ -8,7 +8,7 @@ from ..core.base.errors import KarstError
 from ..core.settings.scatter_kinds import BUILT_IN, KINDS, ON_GRASS, TREES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index, active_scatter_rule
-from .base import TerrainOperator, active_stream
+from .common.base import TerrainOperator, active_live_terrain, direction_property, next_index
 
 SELECTED, COLLECTION = "selected", "collection"
 _SOURCES = [
@@ -50,7 +50,7 @@ class KARST_OT_add_scatter(TerrainOperator):
             values["layers"] = [settings.landscape.biomes.grass.layer]
         if self.source != "grass":
             values |= {"clumping": 0.6, "clump_size": 120 if self.source in TREES else 30}
-        add_scatter(active_stream(context), source, **values)
+        add_scatter(active_live_terrain(context), source, **values)
 
 
 class _RuleOperator(TerrainOperator):
@@ -71,7 +71,7 @@ class KARST_OT_remove_scatter(_RuleOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.scatter import store_rules
 
-        live, settings = active_stream(context), required_object(context).karst
+        live, settings = active_live_terrain(context), required_object(context).karst
         rules, index = list(live.state.stored.scatter_rules), active_index(settings)
         del rules[index]
         store_rules(live, rules)
@@ -83,14 +83,14 @@ class KARST_OT_move_scatter(_RuleOperator):
 
     bl_idname = "karst.move_scatter"
     bl_label = "Move Scatter Rule"
-    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+    direction: direction_property()
 
     def run(self, context: Any) -> None:
         from ..scene.api.scatter import store_rules
 
-        live, settings = active_stream(context), required_object(context).karst
+        live, settings = active_live_terrain(context), required_object(context).karst
         rules, index = list(live.state.stored.scatter_rules), active_index(settings)
-        to = min(max(index + (1 if self.direction == "DOWN" else -1), 0), len(rules) - 1)
+        to = next_index(index, self.direction, len(rules))
         rules.insert(to, rules.pop(index))
         store_rules(live, rules)
         settings.active_scatter_rule = to
@@ -105,7 +105,7 @@ class KARST_OT_clear_scatter_paint(_RuleOperator):
     def run(self, context: Any) -> None:
         from ..core.scatter.rules import without_paint
 
-        state = active_stream(context).state
+        state = active_live_terrain(context).state
         rule = state.stored.scatter_rules[active_index(state.object.karst)]
         state.store(without_paint(state.stored, {rule.number}))
 

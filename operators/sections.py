@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, FloatProperty
 from ..scene.common.viewports import viewport_of
 from ..scene.properties.active import active_object, required_object, select_only
 from ..scene.properties.section_plane import shown_plane
-from .base import TerrainOperator, active_stream, check_not_compiling, required_viewport
+from .common.base import TerrainOperator, active_live_terrain, check_not_compiling, required_viewport
 
 
 class KARST_OT_section_view(TerrainOperator):
@@ -25,7 +25,7 @@ class KARST_OT_section_view(TerrainOperator):
         if shown_plane(terrain):
             hide_section(terrain)
         else:
-            select_only(context, show_section(active_stream(context), viewport_of(context)))
+            select_only(context, show_section(active_live_terrain(context), viewport_of(context)))
 
 
 class _SectionOperator(TerrainOperator):
@@ -72,7 +72,7 @@ class KARST_OT_move_section(_SectionOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.sections import move_section
 
-        move_section(active_stream(context), viewport_of(context))
+        move_section(active_live_terrain(context), viewport_of(context))
 
 
 class KARST_OT_face_section(_SectionOperator):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ..scene.properties.active import select_only
-from .base import active_stream, is_in_object_mode
-from .clicking import ClickOperator
+from .common.base import active_live_terrain, is_in_object_mode
+from .common.clicking import ClickOperator
 
 if TYPE_CHECKING:
-    from .picking import PickHit
+    from .common.picking import PickHit
 
 _KINDS = {
     "pad": "Click on the ground to level a pad there. G, R and S then move, turn and size it",
@@ -44,7 +44,7 @@ class KARST_OT_place_shape(ClickOperator):
         from ..scene.api.placed_shapes import place_chamber, place_pad
 
         place = place_pad if self.kind == "pad" else place_chamber
-        select_only(context, place(active_stream(context), self.location[:], self.size).object)
+        select_only(context, place(active_live_terrain(context), self.location[:], self.size).object)
 
 
 CLASSES = (KARST_OT_place_shape,)

@@ -10,8 +10,8 @@ from ..core.settings.shapes import CURVE_MODES, PAD_APRON
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.shapes import active_shape, shaping_objects
-from .base import TerrainOperator, active_stream, moved
-from .progress import ProgressOperator
+from .common.base import TerrainOperator, active_live_terrain, direction_property, move_item
+from .common.progress import ProgressOperator
 
 ROUGH_TUNNEL = {"roughness": 1.0, "variation": 0.5}  # how one starts in the interface
 MODE_ITEMS = [
@@ -62,7 +62,7 @@ class KARST_OT_add_shape(ProgressOperator):
         from ..scene.api.shapes import add_shape
         from ..scene.storage.shape_list import remove_item
 
-        live = active_stream(context)
+        live = active_live_terrain(context)
         added = []
         sources = [context.collection] if self.use_collection else shaping_objects(context.selected_objects)
         if not sources:
@@ -82,12 +82,12 @@ class KARST_OT_add_shape(ProgressOperator):
             for _ in added:
                 remove_item(live.state.object, shapes[-1])
             raise
-        for item in shapes[-len(added) :] if self.wire and self.mode != "pad" else ():
-            item.wire = True
-        for source in (
-            sources if self.mode in CURVE_MODES and (is_draped or self.rough) and not self.use_collection else ()
-        ):
-            source.show_in_front = True
+        if self.wire and self.mode != "pad":
+            for item in shapes[-len(added) :]:
+                item.wire = True
+        if self.mode in CURVE_MODES and (is_draped or self.rough) and not self.use_collection:
+            for source in sources:
+                source.show_in_front = True
 
 
 class _ShapeOperator(TerrainOperator):
@@ -132,12 +132,12 @@ class KARST_OT_move_shape(_ShapeOperator):
 
     bl_idname = "karst.move_shape"
     bl_label = "Move Shape"
-    direction: EnumProperty(name="Direction", description="Which way", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+    direction: direction_property()
 
     def run(self, context: Any) -> None:
         obj = required_object(context)
         settings = obj.karst
-        settings.active_shape = moved(settings.shapes, settings.active_shape, self.direction)
+        settings.active_shape = move_item(settings.shapes, settings.active_shape, self.direction)
         change_tracking.settings_changed(obj)
 
 
@@ -148,7 +148,7 @@ class KARST_OT_update_shape(_ShapeOperator, ProgressOperator):
     bl_label = "Fit Again"
 
     def steps(self, context: Any) -> Steps[None]:
-        live = active_stream(context)
+        live = active_live_terrain(context)
         live.catch_up()
         yield from live.tracker.updating(active_shape(required_object(context)))
 
@@ -162,7 +162,7 @@ class KARST_OT_apply_shape(_ShapeOperator, ProgressOperator):
     def steps(self, context: Any) -> Steps[None]:
         from ..scene.api.applying import applying
 
-        yield from applying(active_stream(context), active_shape(required_object(context)))
+        yield from applying(active_live_terrain(context), active_shape(required_object(context)))
 
 
 CLASSES = (

@@ -5,8 +5,8 @@ from typing import Any
 from ..core.base.steps import Steps
 from ..scene.common.viewports import show_sky, viewport_of
 from ..scene.properties.sky import sky_of
-from .base import Operator, TerrainOperator, active_stream, check_not_compiling
-from .progress import ProgressOperator
+from .common.base import Operator, TerrainOperator, active_live_terrain, check_not_compiling
+from .common.progress import ProgressOperator
 
 
 class KARST_OT_add_sky(ProgressOperator):
@@ -19,7 +19,7 @@ class KARST_OT_add_sky(ProgressOperator):
         check_not_compiling()
         from ..scene.api.sky import add_sky
 
-        add_sky(active_stream(context), context.scene)
+        add_sky(active_live_terrain(context), context.scene)
         show_sky(True)
 
 
@@ -50,7 +50,7 @@ class KARST_OT_camera_to_view_point(ProgressOperator):
         check_not_compiling()
         from ..scene.api.view_points import going_to_view_point
 
-        live = active_stream(context)
+        live = active_live_terrain(context)
         yield from going_to_view_point(live, context.scene, live.next_view_point)
         live.next_view_point += 1
         if viewport := viewport_of(context):
@@ -67,7 +67,7 @@ class KARST_OT_hold_detail(ProgressOperator):
         check_not_compiling()
         from ..scene.api.held_detail import holding_detail
 
-        yield from holding_detail(active_stream(context), context.scene)
+        yield from holding_detail(active_live_terrain(context), context.scene)
 
 
 class KARST_OT_release_detail(TerrainOperator):
@@ -79,7 +79,7 @@ class KARST_OT_release_detail(TerrainOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.held_detail import release_detail
 
-        release_detail(active_stream(context).state.object)
+        release_detail(active_live_terrain(context).state.object)
 
 
 CLASSES = (

@@ -1,4 +1,4 @@
-"""Adding a terrain, choosing its preset, and converting it."""
+"""Adding a terrain, choosing its preset, and framing it."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..scene.properties.generate import property_of
 from ..scene.properties.level import has_level
 from ..scene.runtime import timer
 from ..scene.runtime.warm_up import warm_up
-from .base import Operator, TerrainOperator, active_stream
+from .common.base import Operator, TerrainOperator, active_live_terrain
 
 PRESET_FOLDER = "karst/landscape"
 
@@ -61,7 +61,7 @@ def change_preset(context: Any, preset: str, size: float | None) -> None:
     from ..scene.api.scatter import replace_preset_rules
 
     obj = required_object(context)
-    replace_preset_rules(active_stream(context), preset_scatter_rules(obj, preset, size))
+    replace_preset_rules(active_live_terrain(context), preset_scatter_rules(obj, preset, size))
     apply_preset(obj, preset, size)
 
 
@@ -102,7 +102,7 @@ class KARST_OT_frame(TerrainOperator):
     def run(self, context: Any) -> None:
         obj = required_object(context)
         if has_level(obj) and sees_the_level(obj) and warm_up.can_show(obj):
-            frame_level(obj, active_stream(context).state.field.heights(np.zeros(1), np.zeros(1)).item())
+            frame_level(obj, active_live_terrain(context).state.field.heights(np.zeros(1), np.zeros(1)).item())
         else:
             timer.to_frame.add(obj.session_uid)
 
@@ -115,7 +115,7 @@ class KARST_OT_dismiss_message(TerrainOperator):
     bl_options = {"INTERNAL"}
 
     def run(self, context: Any) -> None:
-        live = active_stream(context)
+        live = active_live_terrain(context)
         live.warning = live.render_error = ""
 
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.base.errors import KarstError
-from .base import Operator, is_in_object_mode
+from .common.base import Operator, is_in_object_mode
 
 
 class Tool(NamedTuple):

@@ -4,12 +4,11 @@ from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
-from ..core.base.errors import KarstError
 from ..core.base.steps import Steps
 from ..scene.properties.active import required_object
 from ..scene.runtime.work import is_caught_up
-from .base import DragOperator, TerrainOperator, active_stream, check_compiled, pixel_of
-from .progress import ModalProgressOperator, ProgressOperator
+from .common.base import DragOperator, TerrainOperator, active_live_terrain, hit_under_mouse
+from .common.progress import ModalProgressOperator, ProgressOperator
 
 _LEVEL_PER_PIXEL = 0.0003  # of the distance to the lake
 _DRAG_PIXELS = 5
@@ -18,16 +17,6 @@ _REMOVING_REACH = 0.01  # of the distance to the click
 
 def _location_property() -> Any:
     return FloatVectorProperty(name="Location", description="In the terrain's space", size=2, options={"HIDDEN"})
-
-
-def _hit(context: Any, event: Any) -> Any:
-    check_compiled()
-    from .picking import Picker
-
-    live = active_stream(context)
-    if (hit := Picker(context, live.state.object).spot(live.state.field, pixel_of(event))) is None:
-        raise KarstError("There is no ground under the mouse.")
-    return hit
 
 
 class KARST_OT_find_water(ProgressOperator):
@@ -41,7 +30,7 @@ class KARST_OT_find_water(ProgressOperator):
         from ..scene.api.water import finding_water
 
         x, y, _ = required_object(context).matrix_world.inverted_safe() @ context.scene.cursor.location
-        yield from finding_water(active_stream(context), (x, y), waits=self.interactive)
+        yield from finding_water(active_live_terrain(context), (x, y), waits=self.interactive)
 
 
 class KARST_OT_clear_water(TerrainOperator):
@@ -54,7 +43,7 @@ class KARST_OT_clear_water(TerrainOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.water import clear_water
 
-        clear_water(active_stream(context))
+        clear_water(active_live_terrain(context))
 
 
 class KARST_OT_add_lake(ModalProgressOperator, DragOperator):
@@ -93,13 +82,13 @@ class KARST_OT_add_lake(ModalProgressOperator, DragOperator):
         kind.cancel(self, context)
 
     def begin(self, context: Any, event: Any) -> set[str]:
-        hit = _hit(context, event)
-        if not is_caught_up(active_stream(context)):  # the ground will change, so there is no level to drag yet
+        hit = hit_under_mouse(context, event)
+        if not is_caught_up(active_live_terrain(context)):  # the ground will change, so there is no level to drag yet
             self.location = hit.position[:2]
             return self.execute(context)
         from ..scene.api.water import LakeDrag
 
-        self._drag = LakeDrag(active_stream(context), hit.position[:2])
+        self._drag = LakeDrag(active_live_terrain(context), hit.position[:2])
         self._start = self._row = event.mouse_y
         self._rate = _LEVEL_PER_PIXEL * min(hit.distance, 2 * context.region_data.view_distance)
         self._has_moved = False
@@ -136,7 +125,7 @@ class KARST_OT_remove_water(ProgressOperator):
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         def click() -> set[str]:
-            hit = _hit(context, event)
+            hit = hit_under_mouse(context, event)
             self.location = hit.position[:2]
             self.reach = _REMOVING_REACH * min(hit.distance, 2 * context.region_data.view_distance)
             return self.execute(context)
@@ -146,7 +135,7 @@ class KARST_OT_remove_water(ProgressOperator):
     def run(self, context: Any) -> None:
         from ..scene.api.water import remove_water
 
-        remove_water(active_stream(context), self.location[:], self.reach)
+        remove_water(active_live_terrain(context), self.location[:], self.reach)
 
 
 CLASSES = KARST_OT_find_water, KARST_OT_clear_water, KARST_OT_add_lake, KARST_OT_remove_water

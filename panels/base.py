@@ -1,12 +1,11 @@
 """What all sidebar panels share."""
 
-import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
-from ..operators.fields import draw_property
+from ..operators.widgets.fields import draw_property
 from ..scene.properties.active import active_object
 
 
@@ -62,14 +61,3 @@ def section(layout: Any, title: str, within: str = "", is_open: bool = False) ->
     header, body = layout.panel(f"karst_{within}{title}", default_closed=not is_open)
     header.label(text=title)
     return body
-
-
-def draw_message(layout: Any, text: str, icon: str = "INFO", letters: int | None = None) -> None:
-    """Wrapped to the width of the region, or to so many letters."""
-    column = layout.column(align=True)
-    column.alert = icon == "ERROR"
-    width = letters or max(
-        int(bpy.context.region.width / (7.2 * (bpy.context.preferences.system.ui_scale or 1))) - 8, 16
-    )
-    for number, line in enumerate(textwrap.wrap(text, width)):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.fields import draw_setter, labelled
-from ..operators.values import OWNER
+from ..operators.widgets.fields import draw_setter, labelled
+from ..operators.widgets.values import OWNER
 from ..scene.materials.palette import active_layer
 from ..scene.properties.active import active_object
 from ..scene.properties.generate import is_off, off_of

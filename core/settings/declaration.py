@@ -87,6 +87,10 @@ class Settings:
         )
 
     @classmethod
+    def spec_of(cls, name: str) -> Spec:
+        return next(spec for key, _, spec in cls.declared() if key == name and spec)
+
+    @classmethod
     @functools.cache
     def lists(cls) -> tuple[tuple[str, type["Settings"], int], ...]:
         """Name, kind of entry and greatest length of each list."""

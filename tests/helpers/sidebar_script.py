@@ -44,7 +44,7 @@ class Watched:
 
 def read_panels():
     """Draws every panel with all of its sections open, and returns the fields under each top-level one."""
-    sidebar, fields = module("panels.sidebar"), collections.defaultdict(list)
+    sidebar, fields = module("panels.sidebar.order"), collections.defaultdict(list)
     parts = [part for part in vars(sidebar).values() if hasattr(part, "section")]
 
     def draw(menu, _context):
@@ -86,9 +86,9 @@ def limiting():
     for _ in range(10):
         yield from scroll("WHEELDOWNMOUSE")
     rule = terrain().settings.landscape.biomes.grass
-    before = module("panels.limits").used_limits(rule)
+    before = module("panels.sidebar.limits").used_limits(rule)
     yield from choose("Add Limit", "Northness Min")
-    assert set(module("panels.limits").used_limits(rule)) == {*before, "northness_min"}
+    assert set(module("panels.sidebar.limits").used_limits(rule)) == {*before, "northness_min"}
     yield from screenshot("sidebar-limits")
     yield from click_on("Clearing", right=40)
     assert rule.clearing == 100
@@ -117,15 +117,15 @@ def eroding():
     yield from choose("Kind of Weather", "Torrents")
     assert terrain().settings.erosion.talus_angle == 48
     yield from previews_drawn()
-    assert "erosion" in module("panels.regions").open_in(view()[0])
-    assert module("panels.erosion").erosion_pictures.result(terrain().object.session_uid)
+    assert "erosion" in module("panels.open_panels").open_in(view()[0])
+    assert module("panels.sidebar.erosion").erosion_pictures.result(terrain().object.session_uid)
     yield from screenshot("sidebar-erosion")
     yield from open_only("Landscape")
 
 
 def boxing():
     yield from open_only("Export")
-    assert module("panels.regions").open_in(view()[0]) == {"export"}
+    assert module("panels.open_panels").open_in(view()[0]) == {"export"}
     bake = yield from find("Bake Terrain")
     for has_box in True, False:
         yield from click_on("Show as Box")

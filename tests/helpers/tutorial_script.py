@@ -78,7 +78,7 @@ def go_to(x, y, *keys):
     """A click on the map, and then keys that turn the view or zoom."""
     area, region = view()
     with bpy.context.temp_override(window=window(), area=area, region=region):
-        left, bottom, width, height = module("panels.level_map").map_frame(bpy.context, terrain().object)
+        left, bottom, width, height = module("panels.overlays.level_map").map_frame(bpy.context, terrain().object)
     place = {"x": region.x + left + (x / 1000 + 0.5) * width, "y": region.y + bottom + (y / 1000 + 0.5) * height}
     yield from at_place({axis: round(each) for axis, each in place.items()}, "LEFTMOUSE")
     assert np.hypot(*np.subtract(area.spaces.active.region_3d.view_location.xy, (x, y))) < 10
@@ -107,7 +107,7 @@ def adding():
 
 def seeding():
     yield from previews_drawn()
-    assert len(module("panels.landscape").seed_pictures.result(terrain().object.session_uid)) == 3
+    assert len(module("panels.sidebar.landscape").seed_pictures.result(terrain().object.session_uid)) == 3
     yield from click_on("Seed", right=70, up=65)  # the second picture
     assert terrain().settings.landscape.seed == 1
     yield from settled()

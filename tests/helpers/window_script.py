@@ -138,12 +138,12 @@ def stamping():
 
 def steadying():
     brushes = bpy.context.window_manager.karst
-    stroke = module("operators.stroke").KARST_OT_stroke
+    stroke = module("operators.sculpt.stroke").KARST_OT_stroke
     yield from use("raise")
 
     def trailing():
         assert abs(view()[1].width // 2 + 60 - stroke.under_way.leash.brush[0] - stroke.under_way.leash.length) < 1
-        place = stroke.under_way.spot.position[:2]
+        place = stroke.under_way.hit.position[:2]
         before, until = ground(*place), time.time() + 1
         while time.time() < until:
             yield

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import karst
-from karst.operators.brush_storage import store_brushes
-from karst.operators.brushes import brush_for, stamp_brush
-from karst.operators.stroke_input import Drag
-from karst.operators.stroke_pace import Rest
+from karst.operators.sculpt.brush_storage import store_brushes
+from karst.operators.sculpt.stroke_brush import brush_for, stamp_brush
+from karst.operators.sculpt.stroke_input import Drag
+from karst.operators.sculpt.stroke_pace import Rest
 from karst.operators.tool_choice import TOOLS, tool_in_hand
-from karst.panels.tool_hints import hints_of
+from karst.panels.toolbar.hints import hints_of
 from karst.scene.runtime.registry import live_terrain_of
 
 
@@ -147,7 +147,7 @@ def test_a_steadied_stroke_leaves_out_a_tremor(bpy, terrain, in_view, shared):
         places = []
         for step in range(40):
             drag.move(bpy.context, (x + 5 * step, y + 12 * (-1) ** step), 1)
-            places.append(drag.spot.position)
+            places.append(drag.hit.position)
         drag.abandon()
         return np.linalg.norm(np.diff(places, 2, axis=0), axis=1).mean(), np.linalg.norm(places[-1] - places[0])
 
@@ -161,10 +161,10 @@ def test_a_steadied_stroke_leaves_out_a_tremor(bpy, terrain, in_view, shared):
 def test_a_held_brush_builds_up_unless_that_is_turned_off(bpy, terrain, in_view, shared, kind, sign):
     def gain():
         drag = pressed(bpy, terrain, brush_for(bpy.context, kind, kind), in_view)
-        first = height_at(terrain, drag.spot)
+        first = height_at(terrain, drag.hit)
         time.sleep(0.75)
         drag.hold(bpy.context, 1)
-        last = height_at(terrain, drag.spot)
+        last = height_at(terrain, drag.hit)
         drag.abandon()
         return sign * (last - first)
 

@@ -107,7 +107,7 @@ def test_a_chamber_with_no_passage_lies_under_a_roof(bpy, terrain):
 
 
 def test_a_curve_is_offered_no_mesh_modes_and_a_pad_stays_a_pad(bpy, terrain):
-    from karst.panels.shapes import modes_for
+    from karst.panels.sidebar.shapes import modes_for
 
     bpy.ops.curve.primitive_bezier_curve_add()
     curve = bpy.context.object
@@ -167,8 +167,8 @@ def test_an_empty_of_the_users_outlives_being_the_regions_box(bpy, terrain):
 
 
 def test_the_two_ends_of_any_limit_leave_room_between_them(terrain):
-    from karst.operators.fields import start_of
-    from karst.panels.limits import limits_of, used_limits
+    from karst.operators.widgets.fields import start_of
+    from karst.panels.sidebar.limits import limits_of, used_limits
 
     rules = terrain.settings.landscape.biomes.rules
     for step in 1, -1:

@@ -75,7 +75,7 @@ def ground(bpy, picture):
     """Gives the overlays on the ground, in an orthographic view from above or from the south."""
     from mathutils import Matrix
 
-    from karst.panels.overlays import draw_on_ground
+    from karst.panels.overlays.optional import draw_on_ground
 
     def ground(side=False, middle=ORIGIN):
         bpy.context.view_layer.update()
@@ -126,8 +126,8 @@ def test_only_steep_ground_is_tinted(dome, ground, viewport):
 
 @pytest.mark.graphics
 def test_the_overlay_follows_the_ground_within_its_budget_and_is_freed(bpy, dome, ground, monkeypatch):
-    from karst.panels import ground_overlay
-    from karst.panels.overlay_batches import copies
+    from karst.panels.overlays import ground as ground_overlay
+    from karst.panels.overlays.ground_batches import copies
 
     dome.object.karst_overlays.walkable_slope = True
     ground(middle=(1000, 0, 0))
@@ -155,7 +155,7 @@ def test_the_figure_is_as_tall_as_a_person_and_stands_on_the_ground(bpy, terrain
     from bpy_extras.view3d_utils import location_3d_to_region_2d
     from mathutils import Matrix
 
-    from karst.panels.figure_overlay import draw_at_3d_cursor, draw_under_mouse
+    from karst.panels.overlays.figure_placement import draw_at_3d_cursor, draw_under_mouse
 
     terrain.object.scale = 3, 3, 3
     look_from(viewport, (0, -20, 1), (0, 0, 0.9))
@@ -175,7 +175,7 @@ def test_the_figure_is_as_tall_as_a_person_and_stands_on_the_ground(bpy, terrain
 
 
 def test_the_figure_drops_from_a_roof_to_the_floor_and_reads_its_slope(terrain):
-    from karst.panels.figure_overlay import footing, slope_at
+    from karst.panels.overlays.figure_placement import footing, slope_at
 
     terrain.world.sculpt("dig", [(0, 0, -20)], 10)
     field = live_terrain_of(terrain.object).state.field

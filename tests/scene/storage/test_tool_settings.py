@@ -5,7 +5,7 @@ import json
 import pytest
 from objects import curve, select_only
 
-from karst.operators.brushes import brush_for
+from karst.operators.sculpt.stroke_brush import brush_for
 
 
 def reopen(bpy, path):
@@ -39,7 +39,7 @@ def test_each_tool_keeps_its_own_radius_and_a_family_sets_them_all(bpy, terrain,
 
 
 def test_a_file_of_an_earlier_release_keeps_its_smooth_brushes(bpy, terrain, tmp_path):
-    from karst.operators.brush_storage import store_brushes
+    from karst.operators.sculpt.brush_storage import store_brushes
 
     bpy.context.scene.karst_brushes = json.dumps({"volume": {"radius": 9, "strength": 0.5}})
     bpy.app.handlers.save_pre.remove(store_brushes)

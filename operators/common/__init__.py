@@ -1,0 +1,1 @@
+"""What operators are built on: refusals, clicks, file dialogs and progress."""

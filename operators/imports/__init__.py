@@ -1,0 +1,1 @@
+"""Heightmaps, masks and photos, and their dialogs."""

@@ -1,0 +1,1 @@
+"""The brushes: their settings, their keys, their cursor and the stroke."""

@@ -1,0 +1,1 @@
+"""What both dialogs and panels draw."""

@@ -1,0 +1,1 @@
+"""The panels of the sidebar's Karst tab."""

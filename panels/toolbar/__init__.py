@@ -1,0 +1,1 @@
+"""The tools, with their keys, icons and headers."""
