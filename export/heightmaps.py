@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.files import scratch_folder, with_retries
+from ..core.heightmaps.images import encoded
 from ..scene.materials.photo_blocks import has_photo
 from .bake import Progress, owner_of
 from .claims import Claim
@@ -15,7 +16,6 @@ from .engines import ENGINES
 from .folder import Folder
 from .ground_maps import MAP_ENDINGS, GroundMaps
 from .height_grid import HeightGrid, engine_numbers, grid_notice, grid_of
-from .image_files import encoded
 from .jobs import Source
 from .level.lines import lakes_in, lines_of
 from .level.photo import described_photo, photo_files, photo_name

@@ -14,7 +14,7 @@ from ..core.water.river_sheets import rows_near
 from ..core.water.standing import all_rivers
 from ..core.water.tile_sheets import waters_key
 from ..core.worldfile.version import VERSION
-from ..scene.materials.plants import layer_albedos
+from ..scene.materials.albedos import layer_albedos
 from .cache_keys import BAKER, hash_parts, material_key, palette_key, photo_key
 from .jobs import GROUND, PLANTS, Source, TileJob
 from .options import MeshOptions

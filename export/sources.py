@@ -20,8 +20,8 @@ def source_of(obj: Any) -> Source:
     change_tracking.settings_changed(obj)  # some changes, such as a keyframe's, call no update
     field = live.current_field()
     file = Path(bpy.data.filepath) if bpy.data.filepath else None
-    if live.tracker.problem:
-        log.warning("Karst: a shape is baked as it last was. %s", live.tracker.problem)
+    if live.shapes.problem:
+        log.warning("Karst: a shape is baked as it last was. %s", live.shapes.problem)
     return Source(obj, field, live.state.style._replace(lod_tint=False), file)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.base.errors import KarstError
 from ..core.chunks.mesh_buffers import MeshBuffers, buffers_of
+from ..core.heightmaps.images import encoded
 from ..core.meshing.chunk_mesh import ChunkMesh
 from ..core.meshing.welding import with_triangles
 from ..scene.display.upload import UV_MAP, activate, set_attribute, set_materials, write_mesh
@@ -20,7 +21,7 @@ from ..shaders.nodes import Node, building, call, inputs, new_group
 from ..shaders.packing import pixels_of, to_srgb
 from ..shaders.triplanar import POSITION
 from .engines import has_directx_normals
-from .image_files import encoded, to_bytes
+from .image_files import to_bytes
 from .jobs import Source, TileJob
 from .materials import plain_material, temp_material
 from .photo import photo_tint, with_photo

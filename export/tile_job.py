@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from ..core.models.model import Colour
-from ..scene.materials.plants import layer_albedos
+from ..scene.materials.albedos import layer_albedos
 from .ground import bake_ground
 from .jobs import GROUND, PLANTS, WATER, Baked, Source, TileJob
 from .level.instances import bake_instances

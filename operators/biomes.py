@@ -7,6 +7,7 @@ from bpy.props import StringProperty
 from ..core.base.errors import KarstError, brief
 from ..core.settings.biomes import MOST_RULES, NAMED_RULES, SHOWN_INPUTS, BiomeRule
 from ..scene.common import change_tracking
+from ..scene.common.keyframes import remove_entry
 from ..scene.materials.palette import active_layer
 from ..scene.properties import generate
 from ..scene.properties.active import active_object, required_object
@@ -48,7 +49,7 @@ class KARST_OT_remove_rule(_RuleOperator):
 
     def run(self, context: Any) -> None:
         settings = required_object(context).karst
-        settings.landscape.biomes.rules.remove(settings.active_rule)
+        remove_entry(settings.landscape.biomes.rules, settings.active_rule)
         settings.active_rule = max(settings.active_rule - 1, 0)
         change_tracking.settings_changed(settings.id_data)
 

@@ -92,7 +92,7 @@ class KARST_OT_restore_place_objects(TerrainOperator):
     bl_options = {"UNDO"}
 
     def run(self, context: Any) -> None:
-        from ..scene.storage.world_records import check_editable
+        from ..scene.common.linking import check_editable
 
         terrain = required_object(context)
         check_editable(terrain)

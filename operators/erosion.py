@@ -45,7 +45,7 @@ class KARST_OT_erode(ProgressOperator):
         from ..core.base.arrays import as_map_point
         from ..core.sculpt.erosion import region_erosion
         from ..scene.api.long_edits import editing
-        from ..scene.common.viewer import inverse, world_matrix
+        from ..scene.common.matrices import inverse, world_matrix
 
         live = active_live_terrain(context)
         obj = live.state.object

@@ -12,7 +12,8 @@ from ..core.settings.shaped_presets import SHAPED_PRESETS
 from ..core.settings.sizing import LEVEL_SIZE
 from ..scene.api.creation import drop_preset_landforms
 from ..scene.api.new_level import new_level, reach_the_level
-from ..scene.common.viewports import open_sidebar, show_sky
+from ..scene.common.shading import show_sky
+from ..scene.common.viewports import open_sidebar
 from ..scene.properties.active import required_object, select_only
 from ..scene.properties.generate import property_of
 from ..scene.properties.level import level_bounds

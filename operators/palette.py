@@ -81,7 +81,7 @@ class KARST_OT_remove_layer(TerrainOperator):
 
     def run(self, context: Any) -> None:
         from ..core.sculpt.paint import without_layer
-        from ..scene.storage.world_records import check_editable
+        from ..scene.common.linking import check_editable
 
         state = active_live_terrain(context).state
         check_editable(state.object)
@@ -90,7 +90,7 @@ class KARST_OT_remove_layer(TerrainOperator):
         number = layer.number
         palette.remove_layer(state.object, layer)
         state.shapes.remove_layer(state.object.karst, number)
-        state.reshaped()
+        state.reload_shapes()
         state.store(state.field.with_edits(without_layer(field.edits, number)))
 
 

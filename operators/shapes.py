@@ -58,8 +58,7 @@ class KARST_OT_add_shape(ProgressOperator):
         return self.execute(context)
 
     def run(self, context: Any) -> None:
-        from ..scene.api.drawing import usual_layer
-        from ..scene.api.shapes import add_shape
+        from ..scene.api.shapes import add_shape, usual_layer
         from ..scene.storage.shape_list import remove_item
 
         live = active_live_terrain(context)
@@ -150,7 +149,7 @@ class KARST_OT_update_shape(_ShapeOperator, ProgressOperator):
     def steps(self, context: Any) -> Steps[None]:
         live = active_live_terrain(context)
         live.catch_up()
-        yield from live.tracker.updating(active_shape(required_object(context)))
+        yield from live.shapes.updating(active_shape(required_object(context)))
 
 
 class KARST_OT_apply_shape(_ShapeOperator, ProgressOperator):

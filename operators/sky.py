@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..core.base.steps import Steps
-from ..scene.common.viewports import show_sky, viewport_of
+from ..scene.common.shading import show_sky
+from ..scene.common.viewports import viewport_of
 from ..scene.properties.sky import sky_of
 from .common.base import Operator, TerrainOperator, active_live_terrain, check_not_compiling
 from .common.progress import ProgressOperator

@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bl_operators.presets import AddPresetBase
 from bpy.props import EnumProperty, IntProperty
 
@@ -102,7 +101,7 @@ class KARST_OT_frame(TerrainOperator):
     def run(self, context: Any) -> None:
         obj = required_object(context)
         if has_level(obj) and sees_the_level(obj) and warm_up.can_show(obj):
-            frame_level(obj, active_live_terrain(context).state.field.heights(np.zeros(1), np.zeros(1)).item())
+            frame_level(obj, active_live_terrain(context).state.field.height_at(0, 0))
         else:
             timer.to_frame.add(obj.session_uid)
 

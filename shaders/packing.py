@@ -105,10 +105,14 @@ def pack(name: str, role: str, maps: dict[str, Array]) -> Any:
 
 def image_from_png(name: str, role: str, png: bytes) -> Any:
     """The same, from pixels that have been encoded already."""
+    return _configured(packed_png(name, png), name, role)
+
+
+def packed_png(name: str, png: bytes) -> Any:
     image = bpy.data.images.new(name, 1, 1, alpha=True)
     image.pack(data=png, data_len=len(png))
     image.source = "FILE"
-    return _configured(image, name, role)
+    return image
 
 
 def _packed(name: str, role: str, pixels: Array) -> Any:

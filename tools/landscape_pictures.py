@@ -10,11 +10,10 @@ from sheets import DOCS, render_sheet, save_sheet
 from staging import aim, empty_scene, heights_at, new_scene, render
 
 import karst
-from karst.core.heightmaps.images import read_pixels
+from karst.core.heightmaps.images import encoded, read_pixels
 from karst.core.settings.presets import NOISE_PRESETS
 from karst.core.settings.shaped_presets import SHAPED_PRESETS
 from karst.core.settings.sky import SkySettings
-from karst.export.image_files import encoded
 
 _ICONS = DOCS.parent / "panels" / "icons" / "presets"
 _ICON_SIZES = {"flat": 2000, "alpine": 8000, "islands": 8000, "canyons": 6000}

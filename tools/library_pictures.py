@@ -10,7 +10,8 @@ from staging import aim, new_scene
 
 from karst.core.settings.scatter_kinds import KINDS, LODS
 from karst.scene.display.model_meshes import MODEL, write_models
-from karst.scene.materials.plants import ground_albedos, plant_materials
+from karst.scene.materials.albedos import ground_albedos
+from karst.scene.materials.plants import plant_materials
 from karst.scene.materials.preset_layers import match_preset
 from karst.shaders.ground_looks import GROUND, PLACE, TINT
 

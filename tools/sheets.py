@@ -8,8 +8,7 @@ import numpy as np
 from staging import render
 
 from karst.core.base.arrays import Array
-from karst.core.heightmaps.images import read_pixels
-from karst.export.image_files import encoded
+from karst.core.heightmaps.images import encoded, read_pixels
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 

@@ -225,6 +225,9 @@ class Field:
             heights[part] = self.columns_between(metres[:, part]).table[HEIGHT]
         return heights.reshape(xs.shape) / HEIGHT_METRE
 
+    def height_at(self, x: float, y: float) -> float:
+        return float(self.heights(np.array(x, np.float64), np.array(y, np.float64)))
+
     def sample_grid(self, low: tuple[int, int, int], shape: tuple[int, int, int], stride: int = 1) -> Array:
         """samples[x, y, z] of a box of lattice points."""
         x, y, z = low

@@ -6,9 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..base.arrays import Array
 from ..base.bundled import bundled_module
 from ..base.errors import KarstError
+from ..base.files import scratch_folder, with_retries
+from ..base.progress import counted
+
+_ROWS_AT_ONCE = 256
 
 
 def open_image_io() -> Any:
@@ -43,6 +49,31 @@ def read_pixels(path: Path) -> Array:
         if pixels is None or image.has_error:
             raise damaged(path.name, image)
     return pixels.reshape(spec.height, spec.width, channels)
+
+
+def encoded(pixels: Array, suffix: str, is_hasty: bool = False) -> bytes:
+    """[row, column] or [row, column, channel], top row first, in the type that the file should hold.
+
+    A hasty PNG is compressed little: a photo gains little from more, and takes far longer.
+    """
+    oiio = open_image_io()
+    pixels = pixels.reshape(*pixels.shape[:2], -1)
+    rows, columns, channels = pixels.shape
+    spec = oiio.ImageSpec(columns, rows, channels, "float" if pixels.dtype.kind == "f" else pixels.dtype.name)
+    spec.attribute("oiio:UnassociatedAlpha", 1)
+    spec.attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
+    if is_hasty:
+        spec.attribute("png:compressionLevel", 2)
+    with scratch_folder() as folder:
+        path = folder / f"image{suffix}"
+        with contextlib.closing(oiio.ImageOutput.create(str(path))) as output:
+            is_written = output.open(str(path), spec)
+            for start in counted(range(0, rows, _ROWS_AT_ONCE)):
+                band = np.ascontiguousarray(pixels[start : start + _ROWS_AT_ONCE])
+                is_written = is_written and output.write_scanlines(start, start + len(band), 0, band)
+            if not (is_written and output.close()):
+                raise KarstError(f"Cannot encode a {suffix} image: {output.geterror()}.")
+        return with_retries(path.read_bytes)
 
 
 def damaged(name: str, source: Any) -> KarstError:

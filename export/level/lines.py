@@ -16,7 +16,7 @@ from ...core.water.standing import lakes_meeting
 from ...scene.properties import generate
 from ...scene.properties.shapes import members_of
 from ...scene.runtime import registry
-from ...scene.sources.tracker import gather, name_of, present
+from ...scene.sources.shape_sampling import evaluated_sources, name_of, source_geometry
 from ..axes import engine_points
 from ..claims import Area
 from ..engines import ENGINES
@@ -39,10 +39,10 @@ def _curve_lines(source: Source, item: Any) -> list[Array]:
     """For a shape that stores no line of its own."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     options = generate.read_settings(ShapeOptions, item)
-    if not (objects := present(members_of(item), depsgraph)):
+    if not (objects := evaluated_sources(members_of(item), depsgraph)):
         return []
     try:
-        segments = gather(source.terrain, name_of(item), objects, options, depsgraph).points
+        segments = source_geometry(source.terrain, name_of(item), objects, options, depsgraph).points
     except KarstError as error:
         log.warning("Karst: a line is left out of the manifest. %s", error)
         return []

@@ -7,13 +7,14 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.heightmaps.images import encoded
 from ...core.models.model import Surface
 from ...shaders import plants
 from ...shaders.leaf_textures import HEADROOM
 from ...shaders.packing import pixels_of, to_linear, to_srgb
 from ..assets import Asset
 from ..cache_keys import code_key, hash_parts, palette_key
-from ..image_files import encoded, to_bytes
+from ..image_files import to_bytes
 from ..jobs import Baked, Source
 from ..options import MeshOptions
 from ..scenes.godot_imports import with_import_settings

@@ -14,7 +14,7 @@ from ...core.models.model import Model, Surface
 from ...core.models.rocks import ROCK
 from ...core.settings.scatter_kinds import KINDS, LOD_STEP, LODS
 from ...scene.display.upload import COLOUR, UV_MAP, activate, set_attribute
-from ...scene.materials.plants import layer_albedos
+from ...scene.materials.albedos import layer_albedos
 from ...shaders import plants
 from ...shaders.ground_looks import LICHEN
 from ...shaders.nodes import Node, Socket, building

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.base.files import scratch_folder
+from ...core.heightmaps.images import encoded
 from ...scene.display.models import use_nodes
 from ...scene.properties.scatter import own_source, source_form
 from ...scene.sources.mesh_geometry import array_of
@@ -16,7 +17,7 @@ from ...shaders.nodes import building
 from ...shaders.packing import pixels_of, to_srgb
 from ..assets import Asset
 from ..cache_keys import hash_parts, material_key
-from ..image_files import encoded, to_bytes
+from ..image_files import to_bytes
 from ..jobs import Baked, Planting, Source
 from ..mesh_files import files_in, write_meshes
 from ..options import MeshOptions

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.heightmaps.images import encoded
 from ...shaders.bedding import bedding_knobs
 from ...shaders.packing import pixels_of, resized
 from ..assets import Asset
 from ..cache_keys import hash_parts, palette_key
 from ..engines import has_directx_normals
 from ..folder import safe_name
-from ..image_files import encoded, to_bytes
+from ..image_files import to_bytes
 from ..jobs import Baked, Source
 from ..layers import channels_of, layers_in
 from ..options import MeshOptions

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...scene.common.viewer import inverse, world_matrix
+from ...scene.common.matrices import inverse, world_matrix
 from ...scene.properties.sky import sky_of
 from ..axes import engine_directions
 from ..engines import ENGINES

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.base.errors import KarstError, printable
+from ...scene.common.keyframes import move_entry
 from ...scene.common.viewports import Viewport, viewport_of
 from ...scene.properties.active import active_object, required_object
 from ...scene.runtime import registry
@@ -138,7 +139,7 @@ def next_index(index: int, direction: str, count: int) -> int:
 def move_item(items: Any, index: int, direction: str) -> int:
     """Move an entry of a list one place UP or DOWN. Returns where it now is."""
     to = next_index(index, direction, len(items))
-    items.move(index, to)
+    move_entry(items, index, to)
     return to
 
 

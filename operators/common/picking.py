@@ -8,7 +8,7 @@ from bpy_extras import view3d_utils
 from ...core.base.arrays import Array
 from ...core.field.raycast import crossing
 from ...core.field.snapshot import Field
-from ...scene.common.viewer import inverse, transformed, world_matrix
+from ...scene.common.matrices import inverse, transformed, world_matrix
 from ...scene.runtime.registry import live_terrain_of
 from ...scene.runtime.section_view import plane_hit
 

@@ -223,8 +223,8 @@ class KARST_OT_drape_photo(_OverGround, LongOperator, TerrainOperator):
     advice = "; it shows in Material Preview and renders, not in Solid view"
 
     def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
+        from ...scene.common.linking import check_editable
         from ...scene.materials.photo import LARGEST_SIDE, drape_photo, encoded_photo
-        from ...scene.storage.world_records import check_editable
 
         obj = required_object(context)
         check_editable(obj)

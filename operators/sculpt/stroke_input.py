@@ -8,8 +8,8 @@ import numpy as np
 
 from ...core.sculpt.stroke import Stroke
 from ...core.settings.brush import Brush
+from ...scene.common.linking import check_editable
 from ...scene.runtime.live_terrain import LiveTerrain
-from ...scene.storage.world_records import check_editable
 from ..common.picking import Picker, PickHit
 from .brushes import BUILDING_KINDS, PLACED_KINDS
 from .stroke_pace import Leash, Pixel, Rest

@@ -13,7 +13,7 @@ from ...core.field.raycast import crossing
 from ...core.field.snapshot import Field
 from ...operators.common.picking import Picker
 from ...operators.sculpt.brush_keys import KARST_OT_adjust_brush
-from ...scene.common.viewer import inverse, transformed, world_matrix
+from ...scene.common.matrices import inverse, transformed, world_matrix
 from ...scene.runtime.live_terrain import LiveTerrain
 from .figure import HEIGHT, draw_figure
 

@@ -71,7 +71,7 @@ class KARST_GT_map(bpy.types.Gizmo):
         return self.modal(context, event, set())
 
     def modal(self, context: Any, event: Any, _tweak: set[str]) -> set[str]:
-        from ...scene.common.viewer import go_to
+        from ...scene.common.framing import go_to
 
         if (obj := _mapped_terrain(context)) is None:
             return {"CANCELLED"}

@@ -113,7 +113,7 @@ def _remark(obj: Any, item: Any) -> tuple[str, str] | None:
         return "It came from a .karst file, and has no source to follow.", "INFO"
     if item.get(ABSENT):
         return "Its source is deleted, disabled or excluded.", "INFO"
-    if problem := live and live.tracker.problems.get(item.key):
+    if problem := live and live.shapes.problems.get(item.key):
         return problem, "ERROR"
     if live and not live.problem and item.mode == "road":
         from ...scene.runtime.steep_roads import steep_length

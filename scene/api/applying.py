@@ -1,14 +1,14 @@
-"""Applying a shape in steps."""
+"""Turning a shape into edits, in steps."""
 
 from typing import Any
 
 from ...core.base.errors import KarstError
 from ...core.base.steps import Steps
 from ...core.sculpt.apply_shape import apply_shape
+from ..common.linking import check_editable
 from ..runtime.live_terrain import LiveTerrain
-from ..sources.tracker import name_of
+from ..sources.shape_sampling import name_of
 from ..storage.shape_list import remove_item
-from ..storage.world_records import check_editable
 from .long_edits import working_out
 
 

@@ -11,11 +11,13 @@ from ...core.field.raycast import crossing
 from ...core.field.snapshot import Field
 from ...core.settings.caves import MOST_CAVE_PLACES, CavePlace
 from ..common.cave_lighting import start_cave_lighting
-from ..common.viewer import inverse, line_of_sight, transformed, world_matrix
-from ..common.viewports import Viewport, look_from
+from ..common.framing import look_from
+from ..common.linking import check_editable
+from ..common.matrices import inverse, transformed, world_matrix
+from ..common.viewer import line_of_sight
+from ..common.viewports import Viewport
 from ..runtime.live_terrain import LiveTerrain
 from ..storage.place_list import add_place
-from ..storage.world_records import check_editable
 
 _UNDERGROUND = 3.0  # metres below the heights, from where a point counts as being in a cave
 _ROOF = 12.0  # over a chamber that is placed from the open ground

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..common import runtime_data
-from ..common.viewer import world_matrix
+from ..common.matrices import world_matrix
 from ..runtime.live_terrain import LiveTerrain
 
 

@@ -1,10 +1,11 @@
 """Making a terrain object. This needs no kernel, so it is quick even before the first compile."""
 
+import contextlib
 from typing import Any
 
 import bpy
 
-from ...core.base.units import PALETTE_SIZE
+from ...core.base.errors import KarstError
 from ...core.settings.biomes import NAMED_RULES
 from ...core.settings.landscape import Landscape
 from ...core.settings.layers import GRAVEL
@@ -16,10 +17,12 @@ from ...core.settings.sky import HORIZON
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking
-from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, suit_shading
+from ..common.shading import suit_shading
+from ..common.viewports import fit_clipping
+from ..materials.built_in_layers import SOURCES
 from ..materials.materials import Materials
 from ..materials.palette import add_default_layers
-from ..materials.preset_layers import SOURCES, built_in_number, match_preset
+from ..materials.preset_layers import built_in_number, match_preset
 from ..properties import generate
 from ..properties.level import set_level
 from ..properties.terrain import Presentation
@@ -32,7 +35,7 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     scene = bpy.context.scene
     obj = bpy.data.objects.new("Terrain", None)
     obj.karst.version, obj.karst.preset = VERSION, preset
-    # Scripts count on the first presets' objects having just the meshes of `mesh_view`.
+    # With the first presets, the viewport's meshes must equal those of `mesh_view`, which scripts rely on.
     shown = Presentation(sharp_crests="always" if preset in SHAPED_PRESETS else "renders")
     for defaults in Resolution(), LodSettings(), StreamingSettings(), GpuSettings(), shown:
         generate.write_settings(obj.karst, defaults)
@@ -51,7 +54,7 @@ def new_terrain(preset: str, seed: int, size: float | None = None) -> Any:
     replace_preset_items(obj, landscape.landforms)
     # A render has the chunks rebuilt for its camera, which is safe only with the interface locked.
     scene.render.use_lock_interface = True
-    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+    fit_clipping(scene, obj)
     suit_shading()
     if size is not None:
         set_level(obj, size, size)
@@ -67,7 +70,7 @@ def preset_layer_numbers(obj: Any, preset: str) -> dict[int, int]:
     palette = obj.karst.palette
     numbers = {layer.number: layer.number for layer in palette.layers if layer.number < GRAVEL}
     for usual in sorted({rule.layer for rule in Landscape.preset(preset).biomes.all_rules if rule.layer >= GRAVEL}):
-        if len(palette.layers) < PALETTE_SIZE:
+        with contextlib.suppress(KarstError):  # the palette is full
             numbers[usual] = built_in_number(obj, SOURCES[usual])
     return numbers
 

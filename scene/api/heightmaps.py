@@ -6,6 +6,7 @@ from ...core.scatter.rules import with_rules
 from ...core.settings.heightmap_import import rise_over, with_rock
 from ...core.settings.landscape import Landscape
 from ...core.settings.sizing import heightened
+from ..common.viewports import fit_clipping
 from ..runtime import registry
 from .creation import drop_preset_landforms
 
@@ -34,4 +35,5 @@ def suit_unit_scale(obj: Any, scene: Any) -> list[str]:
     if units.system == "NONE" or units.scale_length == 1 or tuple(obj.scale) != (1, 1, 1):
         return []
     obj.scale = [1 / units.scale_length] * 3
+    fit_clipping(scene, obj)
     return [f"the terrain was scaled by {obj.scale.x:g} for the scene's unit scale"]

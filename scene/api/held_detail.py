@@ -11,7 +11,8 @@ from ...core.base.errors import KarstError
 from ...core.base.steps import Steps, finished, on_thread
 from ...core.streaming.camera_path import CameraPath, path_through, tree_along
 from ...core.streaming.octree import OctreeGeometry, largest_view
-from ..common.viewer import camera_viewer, inverse
+from ..common.matrices import inverse
+from ..common.viewer import camera_viewer
 from ..runtime.live_terrain import LiveTerrain
 
 _FOLLOWED = 0.5  # of the whole, when every frame has been visited

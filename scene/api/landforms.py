@@ -8,9 +8,10 @@ import bpy
 from ...core.base.errors import KarstError
 from ...core.settings.landforms import CURVE_KINDS, MOST_LANDFORMS, Landform
 from ..common import change_tracking
+from ..common.curves import bezier_curve
+from ..common.linking import check_editable
 from ..properties.landforms import choose_landform
 from ..storage.landform_list import add_item
-from ..storage.world_records import check_editable
 
 _HEIGHT_PER_RADIUS = {
     "mountain": 0.55,
@@ -27,20 +28,9 @@ _HEIGHT_PER_RADIUS = {
     "towers": 0.32,  # these two give some six across
     "dolines": 0.07,
 }
-_UPLIFT_KINDS = "mountain", "ridge", "basin", "noise"  # the others would not be known again after drainage
+_UPLIFT_KINDS = "mountain", "ridge", "basin", "noise"  # drainage would erode the others beyond recognition
 _CURVE_WIDTH = 0.55
 _CURVE_POINTS = (-2.4, -0.3, 0), (0, 0.35, 0), (2.4, -0.3, 0)  # in radii
-
-
-def _new_curve(name: str) -> Any:
-    curve = bpy.data.curves.new(name, "CURVE")
-    curve.dimensions = "3D"
-    points = curve.splines.new("BEZIER").bezier_points
-    points.add(len(_CURVE_POINTS) - 1)
-    for point, place in zip(points, _CURVE_POINTS, strict=True):
-        point.co = place
-        point.handle_left_type = point.handle_right_type = "AUTO"
-    return curve
 
 
 def place_landform(terrain: Any, kind: str, place: Any, radius: float, rotation: float = 0, image: Any = None) -> Any:
@@ -64,7 +54,7 @@ def place_landform(terrain: Any, kind: str, place: Any, radius: float, rotation:
         after_drainage=kind not in _UPLIFT_KINDS,
         image=image,
     )
-    item = add_item(terrain, form, _new_curve(kind.title()) if is_curve else None)
+    item = add_item(terrain, form, bezier_curve(kind.title(), _CURVE_POINTS) if is_curve else None)
     change_tracking.settings_changed(terrain)
     bpy.context.view_layer.update()
     choose_landform(terrain, len(items) - 1)

@@ -8,14 +8,14 @@ from ...core.base.steps import Steps, on_thread
 from ...core.field.edits.edits import Edits
 from ...core.field.snapshot import Field
 from ...core.worldfile.records import edit_records
-from ..storage.snapshot import TerrainSnapshot
-from ..storage.world_records import check_editable
+from ..common.linking import check_editable
+from ..storage.terrain_state import TerrainState
 
 _PACKING_FROM = 0.7  # of the whole
 _BLOCK_MAPS = "tiles", "bricks", "densities"
 
 
-def working_out(state: TerrainSnapshot, name: str, change: Callable[[Field], Edits]) -> Steps[Field]:
+def working_out(state: TerrainState, name: str, change: Callable[[Field], Edits]) -> Steps[Field]:
     """The terrain's field with the edits that `change` makes of it, ready to be stored."""
     check_editable(state.object)
     field = state.field
@@ -35,6 +35,6 @@ def working_out(state: TerrainSnapshot, name: str, change: Callable[[Field], Edi
     return now.with_edits(edits)
 
 
-def editing(state: TerrainSnapshot, name: str, change: Callable[[Field], Edits]) -> Steps[None]:
+def editing(state: TerrainState, name: str, change: Callable[[Field], Edits]) -> Steps[None]:
     field = yield from working_out(state, name, change)
     state.store(field)

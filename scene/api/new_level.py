@@ -3,12 +3,13 @@
 import math
 from typing import Any
 
-import bpy
 from mathutils import Euler, Vector
 
 from ...core.settings.landscape import Landscape
 from ...core.settings.shaped_presets import SHAPED_PRESETS
-from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, look_at, show_sky
+from ..common.framing import add_camera, look_at
+from ..common.shading import show_sky
+from ..common.viewports import fit_clipping
 from ..properties.level import level_bounds
 from .creation import new_terrain
 from .sky import light_scene
@@ -54,7 +55,7 @@ def sees_the_level(obj: Any) -> bool:
 def reach_the_level(obj: Any, scene: Any) -> None:
     if not sees_the_level(obj):
         obj.karst.view_distance = math.ceil(_REACH * _width_of(obj))
-    fit_clipping(scene, obj.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+    fit_clipping(scene, obj)
 
 
 def frame_level(obj: Any, height: float) -> None:
@@ -68,8 +69,7 @@ def frame_level(obj: Any, height: float) -> None:
 def _place_camera(scene: Any, target: Vector, size: float) -> None:
     """So that a first render shows the level. A camera that the user has placed stays."""
     if scene.camera is None:
-        scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-        scene.collection.objects.link(scene.camera)
+        add_camera(scene)
     elif scene.camera.type != "CAMERA" or (scene.camera.location - _FACTORY_CAMERA).length > 0.01:
         return
     turn = Euler((math.pi / 2 - _CAMERA_PITCH, 0, _HEADING))

@@ -8,12 +8,9 @@ import bpy
 import numpy as np
 from mathutils import Vector, noise
 
-from ...core.base.errors import KarstError
 from ...core.settings.shapes import PAD_APRON
 from ..runtime.live_terrain import LiveTerrain
-from ..storage.world_records import check_editable
-from .drawing import new_source, usual_layer
-from .shapes import add_shape
+from .shapes import add_shape_from_data
 
 _HEIGHT = 0.4  # of a chamber, against its width
 _ROOF = 4.0  # metres of rock that are left over a chamber
@@ -24,8 +21,8 @@ _DEEPEST = 400.0
 def place_pad(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
     mesh = bmesh.new()
     bmesh.ops.create_grid(mesh, x_segments=1, y_segments=1, size=size / 2)
-    layer = usual_layer(live.state.object, "road")
-    return _add(live, "Pad", mesh, place, side="base", apron=PAD_APRON, margin=max(size / 3, 8), layer=layer)
+    options: dict[str, Any] = {"side": "base", "apron": PAD_APRON, "margin": max(size / 3, 8)}
+    return add_shape_from_data(live, _as_data("Pad", mesh), place, "road", wire=True, **options)
 
 
 def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
@@ -37,7 +34,9 @@ def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any
         lumps = noise.fractal(vertex.co * 1.3 + Vector(place) / 7, 0.9, 2, 3)
         x, y, z = vertex.co * (1 + 0.16 * lumps)
         vertex.co = x * size / 2, y * size / 2, max(z + 0.25, 0) / 1.25 * size * _HEIGHT
-    item = _add(live, "Chamber", mesh, (*place[:2], floor), mode="subtract", blend=2)
+    item = add_shape_from_data(
+        live, _as_data("Chamber", mesh), (*place[:2], floor), wire=True, mode="subtract", blend=2
+    )
     item.object.display_type = "BOUNDS"  # its wires would hide the cave
     return item
 
@@ -45,7 +44,7 @@ def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any
 def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> float:
     field = live.state.field
     x, y, z = place
-    top = field.heights(np.array([x]), np.array([y])).item()
+    top = field.height_at(x, y)
     if is_inside := z < top - _ROOF:  # the click was in a cave
         top = z + _STEP
     # A click from above need not be exactly over the passage.
@@ -61,15 +60,8 @@ def _floor_under(live: LiveTerrain, place: Sequence[float], size: float) -> floa
     return float(levels[gaps[0] if len(gaps) else -1])  # the foot of the highest storey
 
 
-def _add(live: LiveTerrain, name: str, mesh: Any, place: Sequence[float], **options: Any) -> Any:
-    """The list's new entry. Nothing is added if it is refused."""
-    terrain = live.state.object
-    check_editable(terrain)
-    obj = new_source(terrain, name, bpy.data.meshes.new(name), place)
-    mesh.to_mesh(obj.data)
+def _as_data(name: str, mesh: Any) -> Any:
+    data = bpy.data.meshes.new(name)
+    mesh.to_mesh(data)
     mesh.free()
-    try:
-        return add_shape(live, obj, wire=True, **options)
-    except KarstError:
-        bpy.data.batch_remove([obj, obj.data])
-        raise
+    return data

@@ -10,19 +10,21 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.units import METRE
 from ...core.field.snapshot import Field
-from ..common.viewer import inverse, line_of_sight, transformed, world_matrix
-from ..common.viewports import Viewport, look_from
+from ..common.framing import look_from
+from ..common.linking import check_editable
+from ..common.matrices import inverse, transformed, world_matrix
+from ..common.viewer import line_of_sight
+from ..common.viewports import Viewport
 from ..properties.handle_lists import handle_matrix, set_handle_matrix
 from ..properties.section_plane import new_plane, plane_of, shown_plane
 from ..runtime.live_terrain import LiveTerrain
-from ..storage.world_records import check_editable
 from .caves import looked_at
 
 _HALF_WIDTH = 150.0
 _FARTHEST_PASSAGE = 300.0  # from the ground that is looked at
 _UNDER_THE_GROUND = 8.0  # where there is no passage
-_NOSE_TO_MOUTH = 30.0  # a plane through a passage so near a mouth would lie mostly in the open air
-_STRETCH = np.arange(-8, 9)  # the points of a passage, around one, that should be level
+_MOUTH_CLEARANCE = 30.0  # a plane through a passage so near a mouth would lie mostly in the open air
+_NEIGHBOURS = np.arange(-8, 9)  # the points of a passage, around one, that should be level
 _DETOUR = 8.0  # metres that are worth going for each metre less that they rise
 _DISTANCE = 1.6  # of a view that faces the section, in its half widths
 _TILT = 0.45  # of that view, so that it shows depth
@@ -34,9 +36,9 @@ def _start_near(field: Field, point: Array) -> Array:
     distances = np.linalg.norm(ways - point, axis=1)
     is_fit = distances < _FARTHEST_PASSAGE
     for mouth in field.caves.mouths[:, :3] / METRE:
-        is_fit &= np.linalg.norm(ways - mouth, axis=1) > _NOSE_TO_MOUTH
+        is_fit &= np.linalg.norm(ways - mouth, axis=1) > _MOUTH_CLEARANCE
     if is_fit.any():
-        along = np.clip(np.arange(len(ways))[:, None] + _STRETCH, 0, len(ways) - 1)
+        along = np.clip(np.arange(len(ways))[:, None] + _NEIGHBOURS, 0, len(ways) - 1)
         costs = distances + _DETOUR * np.ptp(ways[along, 2], axis=1)
         return ways[is_fit][costs[is_fit].argmin()]
     return np.array([*point[:2], min(point[2], field.heights(*point[:2]) - _UNDER_THE_GROUND)])

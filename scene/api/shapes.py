@@ -1,21 +1,26 @@
-"""Adding a shape."""
+"""Adding a shape to a terrain's list."""
 
 from typing import Any
 
 import bpy
+from numpy.typing import ArrayLike
 
 from ...core.base.errors import KarstError, brief
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..common import change_tracking, runtime_data
-from ..common.viewer import is_plain
+from ..common.linking import check_editable
+from ..common.matrices import is_plain
+from ..display.homes import own_collections
+from ..materials.palette import take_back_last_layer
+from ..materials.preset_layers import built_in_number
 from ..properties import generate
 from ..properties.shapes import shaping_objects
 from ..runtime.live_terrain import LiveTerrain
 from ..sources.mesh_geometry import is_as_stored
-from ..sources.tracker import gather, make, present, source_hash, stamp_of
+from ..sources.shape_sampling import evaluated_sources, sample_shape, source_geometry, source_hash, stored_hash
 from ..storage.shape_list import new_item
-from ..storage.world_records import check_editable
 
+_LAYERS = {"road": "dirt", "river": "gravel"}
 _FOR_CURVES = {"project": "road", "subtract": "tunnel"}
 
 
@@ -41,22 +46,53 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
     # Each new shape has Blender rebuild its whole depsgraph, so asking for that each time would be quadratic.
     if options.mode in CURVE_MODES or not (is_plain(terrain) and all(map(is_as_stored, objects))):
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        objects = present(objects, depsgraph)
+        objects = evaluated_sources(objects, depsgraph)
     if not objects:
         raise KarstError(f"{source.name} cannot shape the ground: it is empty, disabled or not in this view layer.")
     if options.mode in _FOR_CURVES and all(map(_is_bare_curve, objects)):
         options = options.replace(mode=_FOR_CURVES[options.mode])
     field = live.current_field() if options.follows_ground else live.state.for_sampling_shapes()
-    geometry = gather(terrain, source.name, objects, options, depsgraph)
-    _, shape, records = make("", field, source.name, geometry, options)
+    geometry = source_geometry(terrain, source.name, objects, options, depsgraph)
+    _, shape, records = sample_shape("", field, source.name, geometry, options)
     item = new_item(terrain, source.name)
     setattr(item, "object" if is_object else "collection", source)
     generate.write_settings(item, options)
     item.automatic = bool(automatic)
     live.state.shapes.put(
-        item, stamp_of(source_hash(item.key, field, geometry, options), shape, options), shape, records
+        item, stored_hash(source_hash(item.key, field, geometry, options), shape, options), shape, records
     )
     change_tracking.settings_changed(terrain)
     if wire:
         item.wire = True
     return item
+
+
+def usual_layer(terrain: Any, mode: str) -> int:
+    """So that a new road or river can be seen. A full palette may have none."""
+    try:
+        return built_in_number(terrain, _LAYERS[mode]) if mode in _LAYERS else -1
+    except KarstError:
+        return -1
+
+
+def add_shape_from_data(live: LiveTerrain, data: Any, place: ArrayLike, layer_of: str = "", **values: Any) -> Any:
+    """Give a new curve or mesh an object, and make a shape of it. Nothing is left if it is refused.
+
+    Unless the values name a layer, it has the usual one of the mode `layer_of`.
+    """
+    terrain = live.state.object
+    layers = terrain.karst.palette.layers
+    layer_count = len(layers)
+    obj = bpy.data.objects.new(data.name, data)
+    try:
+        check_editable(terrain)
+        obj.parent, obj.location, obj.show_in_front = terrain, place, True
+        next(iter(own_collections(terrain)), bpy.context.scene.collection).objects.link(obj)
+        if "layer" not in values:
+            values["layer"] = usual_layer(terrain, layer_of)
+        return add_shape(live, obj, **values)
+    except KarstError:
+        bpy.data.batch_remove([obj, data])
+        if len(layers) > layer_count:
+            take_back_last_layer(terrain)
+        raise

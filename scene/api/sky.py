@@ -8,7 +8,8 @@ import numpy as np
 from ...core.base.errors import KarstError
 from ...core.settings.sky import SkySettings
 from ...core.settings.streaming import LodSettings
-from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping
+from ..common.matrices import transformed, world_matrix
+from ..common.viewports import fit_clipping
 from ..materials.materials import Materials
 from ..materials.sky import new_sun, new_world
 from ..materials.view_transform import restore_view, suit_view
@@ -46,7 +47,7 @@ def light_scene(scene: Any, lowland: float, /, **options: Any) -> Any:
     for terrain in terrain_objects(scene):
         if not terrain.library:
             reach_the_horizon(terrain)
-            fit_clipping(scene, terrain.karst.view_distance * CLIP_PER_VIEW_DISTANCE)
+            fit_clipping(scene, terrain)
     for terrain in all_terrains():  # now, and not from the timer, so that the undo step holds the new groups
         Materials(terrain).add_haze()
     return sky
@@ -61,8 +62,14 @@ def remove_sky(scene: Any) -> None:
     scene.world, sun = sky.earlier_world, sky.sun
     if sun and sun.name in scene.collection.objects:
         scene.collection.objects.unlink(sun)
-    if not world.library and all(each.world != world for each in bpy.data.scenes):
-        bpy.data.batch_remove([world, sun, sun.data] if sun else [world])
+    if world.library or world.use_fake_user or any(each.world == world for each in bpy.data.scenes):
+        return
+    bpy.data.worlds.remove(world)
+    if sun:
+        lamp = sun.data
+        bpy.data.objects.remove(sun)
+        if not lamp.users:  # a linked duplicate of the sun shares it
+            bpy.data.lights.remove(lamp)
 
 
 def _sky_set_aside(scene: Any) -> Any:
@@ -80,8 +87,6 @@ def _use_world(scene: Any, world: Any) -> Any:
 
 def _lowland_height(live: "LiveTerrain") -> float:
     """In the world's space."""
-    from ..common.viewer import transformed, world_matrix
-
     field = live.current_field()
     along = np.linspace(-1, 1, 16) * min(LodSettings().view_distance, field.max_xy)
     height = np.percentile(field.heights(along[:, None], along), _LOWLAND_PERCENTILE)

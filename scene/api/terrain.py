@@ -11,7 +11,7 @@ from ...core.base.errors import KarstError
 from ...core.field.snapshot import Field
 from ...core.world import World
 from ..common import runtime_data
-from ..common.viewer import inverse, is_plain, transformed, world_matrix
+from ..common.matrices import inverse, is_plain, transformed, world_matrix
 from ..properties.terrain import check_registered, terrain_with
 from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
@@ -45,11 +45,11 @@ class _LiveWorld(World):
 
     @property
     def _field(self) -> Field:
-        return self._terrain._stream.current_field()
+        return self._terrain._live.current_field()
 
     @_field.setter
     def _field(self, field: Field) -> None:
-        self._terrain._stream.state.store(field)
+        self._terrain._live.state.store(field)
 
 
 class Terrain:
@@ -71,7 +71,7 @@ class Terrain:
 
     @property
     def object(self) -> Any:
-        return self._stream.state.object
+        return self._live.state.object
 
     @property
     def settings(self) -> Any:
@@ -85,7 +85,7 @@ class Terrain:
         """One step of the timer. True while work is left."""
         check_registered()
         registry.prune_if_changed()
-        live = self._stream
+        live = self._live
         if any(
             isinstance(each, bpy.types.Object) and runtime_data.is_alive(each) and not is_plain(each)
             for each in (self.object, viewer)
@@ -94,16 +94,14 @@ class Terrain:
         shaping = live.follow_sources()
         streaming = live.tick(self._place(viewer), patient=True)
         if not streaming:
-            live.drainage.give_way()
-            live.rivers.give_way()
-            live.caves.give_way()
+            live.give_way()
         return streaming or shaping
 
     def build(self, viewer: ArrayLike | None = None) -> None:
         """Block until the terrain has settled for this viewer."""
         check_registered()
         registry.prune_if_changed()
-        live = self._stream
+        live = self._live
         if not (live.streamer or live.display.pool.slots):
             registry.reserve_for_all(bpy.context.scene)
         bpy.context.view_layer.update()  # for what parents, constraints and drivers make of a script's changes
@@ -115,51 +113,51 @@ class Terrain:
 
     def chunk_objects(self) -> list[Any]:
         """The objects that show ground now. Those that are fading out are not among them."""
-        live = self._stream
+        live = self._live
         live.restore_objects()
         bpy.context.view_layer.update()
         return [slot.obj for slot in live.display.shown.values()]
 
     def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
         """Let an object or a collection shape the ground."""
-        return ShapeHandle(self, add_shape(self._stream, obj, mode=mode, **options).key)
+        return ShapeHandle(self, add_shape(self._live, obj, mode=mode, **options).key)
 
     def draw(self, mode: str, points: ArrayLike, **options: Any) -> ShapeHandle:
         """A new curve through (x, y) points, and the road, river or tunnel that is fitted to the ground along it."""
-        return ShapeHandle(self, draw_curve(self._stream, mode, points, **options).key)
+        return ShapeHandle(self, draw_curve(self._live, mode, points, **options).key)
 
     def add_scatter(self, source: Any, **options: Any) -> ScatterHandle:
         """Scatter a built-in kind such as "pine", an object or a collection. The options are those of `ScatterRule`."""
-        return ScatterHandle(self, add_scatter(self._stream, source, **options).key)
+        return ScatterHandle(self, add_scatter(self._live, source, **options).key)
 
     def add_sky(self, **options: Any) -> Any:
         """Give the scene a sun, a sky and haze. Returns the sky's settings, which the options are among."""
-        return add_sky(self._stream, bpy.context.scene, **options)
+        return add_sky(self._live, bpy.context.scene, **options)
 
     def camera_to_view_point(self, number: int = 0, height: float = EYE_HEIGHT) -> Any:
         """Stand the scene's camera on a spot with a view, the best being number 0. Returns the camera."""
-        return camera_to_view_point(self._stream, bpy.context.scene, number, height)
+        return camera_to_view_point(self._live, bpy.context.scene, number, height)
 
     def hold_detail(self) -> None:
         """Have renders keep the detail of every place that the camera passes in the scene's frame range."""
-        hold_detail(self._stream, bpy.context.scene)
+        hold_detail(self._live, bpy.context.scene)
 
     def release_detail(self) -> None:
         """Have each frame built for its own camera again."""
         release_detail(self.object)
 
     def stats(self) -> dict[str, Any]:
-        return self._stream.stats()
+        return self._live.stats()
 
     @property
-    def _stream(self) -> LiveTerrain:
+    def _live(self) -> LiveTerrain:
         check_registered()
         if self._uid in registry.running:
             return registry.running[self._uid]
         return registry.live_terrain_of(terrain_with(self._uid))
 
     def _place(self, viewer: ArrayLike | None) -> Array:
-        obj, live = self.object, self._stream
+        obj, live = self.object, self._live
         if viewer is None:
             return live.viewer.find(obj, bpy.context.scene, live.state.field)
         if isinstance(viewer, bpy.types.Object) and not runtime_data.is_alive(viewer):

@@ -12,8 +12,9 @@ from ...core.base.steps import Steps, finished, on_thread
 from ...core.field.snapshot import Field
 from ...core.settings.sizing import USUAL_SIZE
 from ...core.view_points import find_view_points
-from ..common.viewer import inverse, transformed, world_matrix
-from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping
+from ..common.framing import add_camera
+from ..common.matrices import inverse, transformed, world_matrix
+from ..common.viewports import fit_clipping
 from ..materials.sky import SUN
 from ..properties.sky import sky_of
 from ..runtime.live_terrain import LiveTerrain
@@ -33,14 +34,13 @@ def _level_size(field: Field) -> float:
 
 def _own_camera(scene: Any) -> Any:
     if scene.camera is None:
-        scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-        scene.collection.objects.link(scene.camera)
+        add_camera(scene)
     if scene.camera.library:
         raise KarstError(f"The camera {scene.camera.name} is linked from another file, so it cannot be moved.")
     return scene.camera
 
 
-def camera_to_view_point(live: LiveTerrain, scene: Any, number: int, height: float = EYE_HEIGHT) -> Any:
+def camera_to_view_point(live: LiveTerrain, scene: Any, number: int, height: float) -> Any:
     return finished(going_to_view_point(live, scene, number, height))
 
 
@@ -61,5 +61,5 @@ def going_to_view_point(live: LiveTerrain, scene: Any, number: int, height: floa
     camera.matrix_world = Matrix.LocRotScale(Vector(eye), rotation, None)
     if camera.type == "CAMERA" and not camera.data.library and camera.data.lens == _DEFAULT_LENS:
         camera.data.lens = _LANDSCAPE_LENS
-    fit_clipping(scene, live.state.view.view_distance * max(map(abs, obj.scale)) * CLIP_PER_VIEW_DISTANCE)
+    fit_clipping(scene, obj)
     return camera

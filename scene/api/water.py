@@ -12,10 +12,10 @@ from ...core.settings.rivers import bed_rules
 from ...core.water.hollows import Hollow
 from ...core.water.network import asked_network, lake_at, usual_region, with_lake, with_network, without_water_at
 from ..common import change_tracking
+from ..common.linking import check_editable
 from ..materials.preset_layers import built_in_number
 from ..properties import generate
 from ..runtime.live_terrain import LiveTerrain
-from ..storage.world_records import check_editable
 
 
 def finding_water(live: LiveTerrain, middle: tuple[float, float], waits: bool) -> Steps[None]:

@@ -1,1 +1,1 @@
-"""Helpers that know nothing of terrains."""
+"""Helpers for Blender's views, threads and datablocks."""

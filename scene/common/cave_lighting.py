@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from . import studio_light
-from .viewports import has_value, in_solid_view
+from .shading import has_value, in_solid_view
 
 _KEPT = "karst_cave_lighting"  # a custom property of the screen, which is saved, and which undo leaves alone
 _SETTINGS = {

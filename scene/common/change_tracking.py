@@ -54,7 +54,7 @@ def on_setting(group: Any, _context: Any) -> None:
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """Set many palette properties without rebuilding the shaders for each."""
+    """Set properties without their side effects: rebuilding shaders, or moving handles."""
     global _quiet
     _quiet += 1
     try:

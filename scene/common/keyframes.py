@@ -21,3 +21,18 @@ def follow_entries(block: Any, path: str, places: Sequence[int | None]) -> None:
                     curves.remove(curve)
                 else:
                     curve.data_path = f"{path}[{place}]{curve.data_path[found.end() :]}"
+
+
+def remove_entry(items: Any, index: int) -> None:
+    if items.id_data.animation_data:
+        places = [None if at == index else at - (at > index) for at in range(len(items))]
+        follow_entries(items.id_data, items.path_from_id(), places)
+    items.remove(index)
+
+
+def move_entry(items: Any, index: int, to: int) -> None:
+    if items.id_data.animation_data and index != to:
+        places = list(range(len(items)))
+        places.insert(index, places.pop(to))
+        follow_entries(items.id_data, items.path_from_id(), places)
+    items.move(index, to)

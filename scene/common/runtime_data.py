@@ -68,3 +68,7 @@ def remove_all_but(claimed: Container[int]) -> None:
     kinds = bpy.data.objects, bpy.data.meshes, bpy.data.collections, bpy.data.node_groups
     if strays := [block for blocks in kinds for uid, block in by_uid(blocks).items() if uid not in claimed]:
         bpy.data.batch_remove(strays)
+
+
+def every_collection() -> list[Any]:
+    return [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]

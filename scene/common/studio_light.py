@@ -44,7 +44,7 @@ def _text() -> str:
 
 
 def load() -> None:
-    """Until Blender quits. It reads a light only from a file, but nothing need stay among the user's own."""
+    """Load the light. Blender reads lights only from files, so it goes through a temporary one."""
     lights = bpy.context.preferences.studio_lights
     if NAME not in lights:
         with tempfile.TemporaryDirectory() as folder:

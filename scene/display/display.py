@@ -83,7 +83,7 @@ class Display:
         before, self.look = self.look, look
         if not look.fade_seconds:
             self.fades.finish()
-        if (look.edge_band and look != before) or look[-2:] != before[-2:]:
+        if (look.edge_band and look != before) or (look.screen, look.edge_band) != (before.screen, before.edge_band):
             for slot in (*self.shown.values(), *self.fades.ghosts):
                 self._set_shader_values(slot)
         if look != before or (look.sea_level is not None) != (SEA in self.pool.extras):

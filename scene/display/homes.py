@@ -8,13 +8,9 @@ takes them wherever it takes the terrain.
 from collections.abc import Callable
 from typing import Any
 
-import bpy
-
 from ..common import runtime_data
-
-
-def every_collection() -> list[Any]:
-    return [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+from ..common.linking import is_linked
+from ..common.runtime_data import every_collection
 
 
 def _holds(collection: Any, obj: Any) -> bool:
@@ -25,9 +21,7 @@ def _holds(collection: Any, obj: Any) -> bool:
 
 def own_collections(terrain: Any) -> list[Any]:
     """Those of the terrain's collections that can be changed."""
-    return [
-        each for each in every_collection() if not (each.library or each.override_library) and _holds(each, terrain)
-    ]
+    return [each for each in every_collection() if not is_linked(each) and _holds(each, terrain)]
 
 
 class Homes:

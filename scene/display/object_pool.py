@@ -16,13 +16,14 @@ from mathutils import Matrix
 
 from ...core.chunks.style import LOD_COLOURS, Blend
 from ..common import runtime_data
-from .homes import Homes, every_collection
+from ..common.runtime_data import every_collection
+from .homes import Homes
 from .upload import set_materials, write_mesh
 
 if TYPE_CHECKING:
     from ...core.chunks.mesh_buffers import MeshBuffers
 
-CAPACITY = 398  # and two for water
+CAPACITY = 398  # chunk objects, which with two for water make 400. Fades are cut short before it grows past this
 _LEAST_GROWTH, _MOST_GROWTH = 8, 57
 ORIGIN = "karst_origin"  # where a chunk was put, which tells what has moved it since
 _MESH_VERSION = "karst_stamp"
@@ -61,7 +62,7 @@ class PooledObject:
         mesh = self.obj.data
         return mesh.get(_MESH_VERSION) == self.mesh_version and len(mesh.polygons) == self.triangles
 
-    def stamp(self) -> None:
+    def mark_written(self) -> None:
         """Note that its mesh has just been written."""
         self.obj.data[_MESH_VERSION] = self.mesh_version = next(_versions)
 
@@ -69,7 +70,7 @@ class PooledObject:
         self.obj.scale = 0, 0, 0
 
     def set(self, name: str, value: tuple[float, ...]) -> None:
-        """Give the shaders a value. One that is not tagged never arrives."""
+        """Set a custom property that shaders read. They see it only once the object is tagged for an update."""
         if self.properties.get(name, (0, 0, 0)) != value:
             self.obj[name] = self.properties[name] = tuple(map(float, value))
             self.obj.update_tag(refresh={"OBJECT"})
@@ -158,14 +159,14 @@ class ObjectPool:
             self._grow(material)
 
     def take(self, buffers: "MeshBuffers", materials: list[Any], smooth: bool, tinted: bool) -> PooledObject:
-        """A hidden slot that holds the batch."""
+        """Write the buffers into a hidden slot, and return it."""
         self.reserve(materials[0])
         slot = self._slot_with(buffers.blends, materials)
         (self._retired if slot.mesh_version else self._free).remove(slot)
         mesh = slot.obj.data
         write_mesh(mesh, buffers, smooth)
         set_materials(mesh, materials)
-        slot.stamp()
+        slot.mark_written()
         slot.origin = tuple(buffers.origin)
         slot.lod = buffers.lod
         slot.blends = buffers.blends
@@ -250,7 +251,7 @@ class ObjectPool:
         if slot := next((each for each in waiting if each.blends[: len(blends)] == blends), None):
             return slot
         if len(blends) == 1:
-            # One rebuild pays for any number of changes, and the neighbours of this batch will want the same.
+            # One rebuild pays for any number of changes, and the neighbours of this group will want the same.
             for slot in waiting[::2]:
                 set_materials(slot.obj.data, materials)
                 slot.blends = blends

@@ -73,7 +73,7 @@ class ScatterDisplay:
             self.make_room(len(self._pool.point_slots) + (not self._free))
             slot = self._free.pop()
         _write(slot.obj.data, batch_outside(batch, self._cut))
-        slot.stamp()
+        slot.mark_written()
         slot.triangles = len(slot.obj.data.polygons)
         slot.origin = tuple(batch.origin)
         slot.show()

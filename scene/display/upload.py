@@ -1,4 +1,4 @@
-"""Writing a batch into a Blender mesh, by the fastest route: whole attributes at a time."""
+"""Writing mesh buffers into a Blender mesh, a whole attribute at a time."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,1 +1,1 @@
-"""The palette, and the materials made from it."""
+"""The palette, the materials made from it, and the sky's world and view transform."""

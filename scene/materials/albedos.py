@@ -1,10 +1,11 @@
-"""The mean colour of a layer's maps."""
+"""The mean colours of the layers' maps."""
 
 from typing import Any
 
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.units import PALETTE_SIZE
 from ...core.models.model import Colour
 from ...shaders.packing import pixels_of, to_linear
 
@@ -29,3 +30,14 @@ def _mean(image: Any, srgb: bool) -> Array:
             values = to_linear(values)
         _means[image.session_uid] = values.mean(axis=(0, 1)) if values.size else np.ones(3)
     return _means[image.session_uid]
+
+
+def ground_albedos(obj: Any) -> dict[int, Colour]:
+    """The mean linear albedo of each layer of the palette, by its number."""
+    return {layer.number: mean_albedo(layer) for layer in obj.karst.palette.layers}
+
+
+def layer_albedos(obj: Any) -> tuple[Colour, ...]:
+    """For every number of a layer. One that the palette lacks looks like its first."""
+    albedos = ground_albedos(obj)
+    return tuple(albedos.get(layer, next(iter(albedos.values()), (0.5, 0.5, 0.5))) for layer in range(PALETTE_SIZE))

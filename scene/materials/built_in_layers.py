@@ -2,7 +2,7 @@
 
 from typing import Any
 
-# A layer's usual number is its place in this table, so new ones go at the end.
+# A layer's place in this table is its usual number, and is what a .blend stores as its source. New ones go at the end.
 LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
     "grass": {"scale": 3.0, "parallax_depth": 0.04, "variation": 0.75, "colour": (0.16, 0.27, 0.07)},
     "rock": {
@@ -82,6 +82,7 @@ LAYER_DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "red_sand": {"scale": 5.0, "parallax_depth": 0.03, "variation": 0.55, "mottle": 0.3, "colour": (0.5, 0.17, 0.05)},
 }
+SOURCES = tuple(LAYER_DEFAULTS)
 
 
 def layer_title(source: str) -> str:

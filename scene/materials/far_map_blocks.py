@@ -66,7 +66,10 @@ class FarMapBlocks(OwnedBlocks):
         return self.has(_GROUP) and is_built_from(self._existing[_GROUP], _MAPPED)
 
     def far_maps(self, are_given: bool = True) -> tuple[Any, Any]:
-        """The group that reads them, and their image. It holds that from the start, so that undo knows of it."""
+        """The group that reads the far maps, and their image.
+
+        The group holds the image even without maps, so that undo knows of it.
+        """
         image = self._existing.get(_IMAGE) or self._claim(_IMAGE, _new_image())
         make_nodes = functools.partial(far_map_nodes if are_given else unmapped_nodes, image)
         group = self._group(_GROUP, ".Karst Far Maps", make_nodes, _MAPPED if are_given else None)

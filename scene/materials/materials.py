@@ -61,7 +61,7 @@ class Materials(FarMapBlocks, PhotoBlocks):
                 water()
 
     def add_haze(self) -> None:
-        """To the materials that were saved without it. What the user has changed in them stays."""
+        """Add haze to the materials that lack it, and keep what the user has changed in them."""
         haze = self.haze()
         for block in self._existing.values():
             if isinstance(block, bpy.types.Material) and haze not in trees_within(block.node_tree):

@@ -10,6 +10,7 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
+from ...core.settings.layers import GRAVEL
 from ...shaders.packing import (
     GREY_MAPS,
     MAPS,
@@ -22,23 +23,17 @@ from ...shaders.packing import (
     thumbnail,
 )
 from ..common.change_tracking import quietly, settings_changed
-from .built_in_layers import LAYER_DEFAULTS, layer_title
+from ..common.keyframes import remove_entry
+from .built_in_layers import LAYER_DEFAULTS, SOURCES, layer_title
 from .materials import Materials, check_has_layers
 from .plants import repair_plants
-
-_ON_DEMAND = tuple(LAYER_DEFAULTS)[6:]  # scripts count on the numbers that follow the first six layers
 
 
 def add_default_layers(obj: Any) -> None:
     with quietly():
         obj.karst.palette.far_maps = True
-        for name, values in LAYER_DEFAULTS.items():
-            if name in _ON_DEMAND:
-                continue
-            layer = new_layer(obj.karst.palette, layer_title(name))
-            for key, value in {"source": name, **values}.items():
-                setattr(layer, key, value)
-            repack(layer)
+        for source in SOURCES[:GRAVEL]:  # scripts count on the numbers that follow these six
+            repack(new_layer(obj.karst.palette, layer_title(source), source=source, **LAYER_DEFAULTS[source]))
     obj.karst.palette.active = 0
 
 
@@ -68,6 +63,14 @@ def add_layer(obj: Any, name: str = "Layer", **values: Any) -> Any:
     Materials(obj).update()
     settings_changed(obj)
     return layer
+
+
+def take_back_last_layer(obj: Any) -> None:
+    """Undo `add_layer`."""
+    layers = obj.karst.palette.layers
+    layers.remove(len(layers) - 1)
+    Materials(obj).update()
+    settings_changed(obj)
 
 
 def active_layer(obj: Any) -> Any:
@@ -118,6 +121,11 @@ def reload_images(layer: Any) -> None:
             image.reload()
 
 
+def biome_rules(obj: Any) -> list[Any]:
+    biomes = obj.karst.landscape.biomes
+    return [*(getattr(biomes, name) for name in NAMED_RULES), *biomes.rules]
+
+
 def remove_layer(obj: Any, layer: Any) -> None:
     """The caller takes its paint off. Rules that had only it move to the first layer, and shapes to none."""
     palette = obj.karst.palette
@@ -128,10 +136,9 @@ def remove_layer(obj: Any, layer: Any) -> None:
     for shape in obj.karst.shapes:
         if shape.layer == number:
             shape.layer = -1
-    palette.layers.remove(index)
+    remove_entry(palette.layers, index)
     palette.active = min(index, len(palette.layers) - 1)
-    biomes = obj.karst.landscape.biomes
-    for rule in *(getattr(biomes, name) for name in NAMED_RULES), *biomes.rules:
+    for rule in biome_rules(obj):
         if rule.layer == number:
             rule.layer = palette.layers[0].number
     for rule in obj.karst.scatter_rules:

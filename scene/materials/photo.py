@@ -9,10 +9,11 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.progress import part
 from ...core.base.units import PALETTE_SIZE
-from ...core.settings.biomes import NAMED_RULES
+from ...shaders.packing import packed_png
 from ...shaders.photo import SMALLEST_SIDE
 from ..common.change_tracking import quietly, settings_changed
 from .materials import Materials
+from .palette import biome_rules
 from .photo_pixels import feathered, png_of
 
 LARGEST_SIDE = 8192  # pixels
@@ -33,9 +34,7 @@ def _check(name: str, pixels: Array, box: tuple[float, float, float, float]) -> 
 
 
 def _packed_image(name: str, png: bytes) -> Any:
-    image = bpy.data.images.new(name, 1, 1, alpha=True)
-    image.pack(data=png, data_len=len(png))
-    image.source = "FILE"
+    image = packed_png(name, png)
     image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"  # where Unpack puts it
     image.alpha_mode = "CHANNEL_PACKED"
     image[_DRAPED] = True
@@ -44,8 +43,7 @@ def _packed_image(name: str, png: bytes) -> Any:
 
 def _cave_layers(obj: Any) -> set[int]:
     """Those that the biomes lay only under the ground."""
-    biomes = obj.karst.landscape.biomes
-    rules = [*(getattr(biomes, name) for name in NAMED_RULES), *biomes.rules]
+    rules = biome_rules(obj)
     return {rule.layer for rule in rules} - {rule.layer for rule in rules if rule.surface == "ground"}
 
 

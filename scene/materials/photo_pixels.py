@@ -10,9 +10,9 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
-from ...core.base.files import scratch_folder, with_retries
+from ...core.base.files import scratch_folder
 from ...core.base.progress import counted
-from ...core.heightmaps.images import open_image_io, opened_image
+from ...core.heightmaps.images import encoded, opened_image
 from ...shaders.packing import stored_channel, stored_map
 
 _PNG = b"\x89PNG"
@@ -60,26 +60,6 @@ def feathered(pixels: Array) -> Array:
     return result
 
 
-def png_of(pixels: Array) -> bytes:
-    """From uint8 [row, column, RGBA], north row first."""
-    oiio = open_image_io()
-    rows, columns, channels = pixels.shape
-    spec = oiio.ImageSpec(columns, rows, channels, "uint8")
-    spec.attribute("oiio:UnassociatedAlpha", 1)
-    spec.attribute("png:compressionLevel", 2)  # a photo gains little from more, and takes far longer
-    spec.attribute("DateTime", "2000:01:01 00:00:00")  # so that the same pixels give the same bytes
-    with scratch_folder() as folder:
-        path = folder / "photo.png"
-        with contextlib.closing(oiio.ImageOutput.create("png")) as output:
-            is_written = output.open(str(path), spec)
-            for start in counted(range(0, rows, _ROWS_AT_ONCE)):
-                band = np.ascontiguousarray(pixels[start : start + _ROWS_AT_ONCE])
-                is_written = is_written and output.write_scanlines(start, start + len(band), 0, band)
-            if not (is_written and output.close()):
-                raise KarstError(f"Cannot encode the image: {output.geterror()}.")
-        return with_retries(path.read_bytes)
-
-
 def photo_file(image: Any) -> bytes:
     """Any image as an sRGB PNG. One that was draped is that already."""
     is_as_packed = image.packed_file and not image.is_dirty and image.colorspace_settings.name == "sRGB"
@@ -107,3 +87,8 @@ def pixels_in(png: bytes) -> Array:
     if pixels.shape[2] in (1, 3):
         pixels = np.dstack([pixels, np.full(pixels.shape[:2], 255, np.uint8)])
     return pixels if pixels.shape[2] == 4 else pixels[..., [0, 0, 0, 1]]
+
+
+def png_of(pixels: Array) -> bytes:
+    """From uint8 [row, column, RGBA], north row first."""
+    return encoded(pixels, ".png", is_hasty=True)

@@ -1,16 +1,14 @@
-"""A terrain's materials for the built-in plants and rocks, and the ground colours that its grass takes."""
+"""A terrain's materials for the built-in plants and rocks."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
 
-from ...core.base.units import PALETTE_SIZE
 from ...core.models.library import surfaces_of
-from ...core.models.model import Colour, Surface
+from ...core.models.model import Surface
 from ...shaders import plants as plant_shaders
 from ...shaders.canopy import canopy_nodes
 from ...shaders.library import has_lost_a_group
-from .albedos import mean_albedo
 from .materials import Materials
 from .owned_blocks import has_lost_a_part
 
@@ -33,7 +31,7 @@ def plant_materials(obj: Any, kind: str) -> list[Any]:
 
 def canopy_material(obj: Any) -> Any:
     materials = Materials(obj)
-    return _sound(materials, _CANOPY, functools.partial(canopy_nodes, materials.haze()))
+    return _intact_material(materials, _CANOPY, functools.partial(canopy_nodes, materials.haze()))
 
 
 def repair_plants(obj: Any) -> None:
@@ -58,27 +56,16 @@ def _surface_material(materials: Materials, surface: Surface) -> Any:
         make_nodes[surface] = functools.partial(plant_shaders.grass_nodes, materials.grass_look(), haze)
     elif surface == Surface.ROCK:
         make_nodes[surface] = functools.partial(plant_shaders.rock_nodes, materials.rock_look(), haze)
-    material = _sound(materials, _NAMES[surface], make_nodes[surface])
+    material = _intact_material(materials, _NAMES[surface], make_nodes[surface])
     if surface == Surface.CARDS and not material.use_transparent_shadow:
         material.use_transparent_shadow = True
     return material
 
 
-def _sound(materials: Materials, name: str, make_nodes: Callable[[], None]) -> Any:
+def _intact_material(materials: Materials, name: str, make_nodes: Callable[[], None]) -> Any:
     material = materials.material(name, name, make_nodes)
     groups = [node.node_tree for node in material.node_tree.nodes if node.type == "GROUP"]
     if has_lost_a_part(material) or any(map(has_lost_a_group, groups)):
         materials.repair()  # which marks it as broken
         material = materials.material(name, name, make_nodes)
     return material
-
-
-def ground_albedos(obj: Any) -> dict[int, Colour]:
-    """The mean linear albedo of each layer of the palette, by its number."""
-    return {layer.number: mean_albedo(layer) for layer in obj.karst.palette.layers}
-
-
-def layer_albedos(obj: Any) -> tuple[Colour, ...]:
-    """For every number of a layer. One that the palette lacks looks like its first."""
-    albedos = ground_albedos(obj)
-    return tuple(albedos.get(layer, next(iter(albedos.values()), (0.5, 0.5, 0.5))) for layer in range(PALETTE_SIZE))

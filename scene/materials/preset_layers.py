@@ -9,11 +9,10 @@ from ...core.chunks.style import Colour
 from ...core.settings.biomes import Biomes
 from ...core.settings.layers import DRY_GRASS, GRAVEL
 from ..common.change_tracking import quietly
-from .built_in_layers import LAYER_DEFAULTS, layer_title
+from .built_in_layers import LAYER_DEFAULTS, SOURCES, layer_title
 from .materials import Materials
 from .palette import add_layer, repack
 
-SOURCES = tuple(LAYER_DEFAULTS)  # by their usual numbers
 _SHORES = {"wet_band": {"volcano": 1.0, "karst": 0.5}, "surf": {"volcano": 1.6}}  # metres
 # The strength of the facets of their rock. No preset has the default of 1, so a ticked box counts as a change.
 _FACETS = {"valley": 0.98, "peaks": 0.98, "karst": 0.6, "volcano": 0.9, "badlands": 0.55, "dunes": 0.65}

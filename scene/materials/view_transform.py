@@ -10,7 +10,7 @@ _BLACK_LEVEL = -0.018
 
 
 def suit_view(view: Any, sky: Any) -> None:
-    """Unless the user has set it up."""
+    """Switch to the sky's view transform, unless the user has changed the colour management."""
     if (view.view_transform, view.look, view.use_curve_mapping) == ("AgX", "None", False):
         with contextlib.suppress(TypeError):  # a studio's own colour configuration may lack it
             view.view_transform, sky.earlier_transform = _TRANSFORM, "AgX"
@@ -18,7 +18,7 @@ def suit_view(view: Any, sky: Any) -> None:
 
 
 def restore_view(view: Any, sky: Any) -> None:
-    """But for what the user has changed since."""
+    """Undo `suit_view`, but keep what the user has changed since."""
     if not sky.earlier_transform:
         return
     if view.view_transform == _TRANSFORM:

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..common.change_tracking import settings_changed
+from ..common.linking import is_linked
 
 _TAG = "karst_collider"
 _outside_undo: set[int] = set()  # colliders that no operator made, so that an undo step may not know them
@@ -31,7 +32,7 @@ def on_collision(settings: Any, _context: Any) -> None:
 
 def match_terrains(terrains: list[Any]) -> None:
     """Give each terrain with Collision on a collider of its own, and remove the colliders that have no terrain."""
-    spare = {obj for obj in bpy.data.objects if _TAG in obj and not (obj.library or obj.override_library)}
+    spare = {obj for obj in bpy.data.objects if _TAG in obj and not is_linked(obj)}
     for obj in terrains:
         if obj.karst.collision and obj.users_collection:
             collider = collider_of(obj) or next((each for each in spare if each.parent == obj), None)
@@ -53,7 +54,7 @@ def before_undo() -> None:
 
 def _can_collide(obj: Any) -> bool:
     homes = obj.users_collection
-    return bool(obj.users_scene) and not any(each.library or each.override_library for each in (obj, homes[0]))
+    return bool(obj.users_scene) and not any(is_linked(each) for each in (obj, homes[0]))
 
 
 def _new_collider(obj: Any) -> Any:
@@ -67,7 +68,7 @@ def _new_collider(obj: Any) -> Any:
 
 
 def _set_up(obj: Any, collider: Any) -> None:
-    """Do whichever steps it lacks: a copy, an appended collider and one of version 1 each lack some."""
+    """Do whichever steps it lacks, as a copied, appended or older collider may."""
     scene = obj.users_scene[0]
     if _TAG not in collider:
         collider[_TAG] = True

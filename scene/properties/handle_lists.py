@@ -13,6 +13,8 @@ from typing import Any
 import bpy
 
 from ..common import change_tracking
+from ..common.keyframes import move_entry, remove_entry
+from ..common.runtime_data import every_collection
 
 _OWNER = "owner"
 _PROCESS = secrets.token_hex(4)
@@ -42,8 +44,7 @@ def add_beside(terrain: Any, handle: Any) -> None:
 def objects_marked(mark: str) -> list[Any]:
     """Those in a collection that have this custom property, oldest first."""
     # `users_collection` would search every collection for each.
-    homes = *bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)
-    handles = {obj for home in homes for obj in home.objects if isinstance(obj.get(mark), str)}
+    handles = {obj for home in every_collection() for obj in home.objects if isinstance(obj.get(mark), str)}
     return sorted(handles, key=lambda obj: obj.session_uid)
 
 
@@ -122,12 +123,12 @@ class HandleList:
             if objects:
                 _note_handle(items[index])
             elif has_had_handle(items[index]):
-                items.remove(index)
+                remove_entry(items, index)
                 change_tracking.settings_changed(terrain)
             for twin in objects[1 : 1 + most - len(items)]:
                 self.link(copy(terrain, index), twin)
                 handles[twin[mark]] = [twin]
-                items.move(len(items) - 1, index + 1)
+                move_entry(items, len(items) - 1, index + 1)
         return [(index, handles[item[mark]][0]) for index, item in enumerate(items) if item.get(mark) in handles]
 
     def _keys_of(self, obj: Any) -> set[str]:

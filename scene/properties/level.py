@@ -20,7 +20,7 @@ def level_bounds(obj: Any) -> Bounds:
 
 
 def rectangle(width: float, length: float, x: float = 0, y: float = 0) -> Bounds:
-    """Around a middle."""
+    """The bounds of a rectangle centred on (x, y)."""
     return x - width / 2, y - length / 2, x + width / 2, y + length / 2
 
 

@@ -15,33 +15,7 @@ from bpy.props import (
 )
 
 from ..common.change_tracking import is_quiet, on_setting, settings_changed
-from ..materials.built_in_layers import layer_title
-
-# A .blend stores a layer's source as its place in this list, so new ones go at the end.
-BUILT_IN = (
-    "grass",
-    "rock",
-    "sand",
-    "snow",
-    "dirt",
-    "cobbles",
-    "gravel",
-    "limestone",
-    "silt",
-    "dry_grass",
-    "forest_floor",
-    "moss",
-    "scree",
-    "mud",
-    "sandstone",
-    "basalt",
-    "ice",
-    "asphalt",
-    "meadow",
-    "hardpan",
-    "dune_sand",
-    "red_sand",
-)
+from ..materials.built_in_layers import SOURCES, layer_title
 
 
 def on_look(group: Any, _context: Any) -> None:
@@ -97,7 +71,7 @@ class KarstLayer(bpy.types.PropertyGroup):
         name="Maps",
         description="Where the layer's maps come from",
         items=[("images", "Images", "Your own images; empty slots are neutral")]
-        + [(name, layer_title(name), f"The built-in {layer_title(name).lower()} maps") for name in BUILT_IN],
+        + [(name, layer_title(name), f"The built-in {layer_title(name).lower()} maps") for name in SOURCES],
         update=_on_maps,
     )
     albedo_map: _map("Albedo", "Base colour")

@@ -41,7 +41,7 @@ class Presentation(Settings):
         "viewport", "Viewer", "What the detail gathers around", choices=("viewport", "camera", "object")
     )
     smooth_shading: bool = setting(True, "Smooth Shading", "Shade by the field's normals instead of by faces")
-    # Files that were saved without it keep their look. A new terrain has more: see `new_terrain`.
+    # "never" keeps the look of a file that lacks this setting. `new_terrain` chooses another value.
     sharp_crests: str = setting(
         "never",
         "Sharp Crests",

@@ -10,6 +10,7 @@ from bpy.app.handlers import persistent
 from ...core.base.errors import KarstError, describe
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, latest
+from ..common.linking import is_linked
 from ..materials.far_map_blocks import put_far_maps_away
 from ..materials.view_transform import follow_view
 from ..properties import collider
@@ -30,7 +31,7 @@ def _before_undo(*_: Any) -> None:
     collider.before_undo()
     for live in registry.running.values():
         live.display.detach()
-        live.state.let_go()
+        live.state.release_object()
 
 
 @persistent
@@ -55,12 +56,20 @@ def _before_load(*_: Any) -> None:
 
 
 def _editable_terrains() -> list[Any]:
-    return [obj for obj in all_terrains() if not (obj.library or obj.override_library)]
+    return [obj for obj in all_terrains() if not is_linked(obj)]
 
 
 @persistent
 def _before_save(*_: Any) -> None:
     registry.prune_if_changed()
+    try:
+        _store_all()
+    finally:  # Blender saves even if a handler fails
+        put_far_maps_away()
+        registry.release_terrains()
+
+
+def _store_all() -> None:
     for terrain in _editable_terrains():
         # An earlier release would pass over the newer settings, and show other ground.
         terrain.karst.version = max(terrain.karst.version, VERSION)
@@ -73,11 +82,7 @@ def _before_save(*_: Any) -> None:
         with contextlib.suppress(KarstError):  # which the panel shows
             live.landforms.follow(live.state.object)
             if not live.drainage.is_stopped:
-                live.drainage.finish()
-                live.rivers.finish()
-                live.caves.finish()
-    put_far_maps_away()
-    registry.release_terrains()
+                live.finish_stages()
 
 
 @persistent

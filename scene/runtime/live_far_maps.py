@@ -13,7 +13,7 @@ from ...core.streaming.workers import Workers
 from ..common.viewports import viewports
 from ..display.display import Display
 from ..materials.far_map_blocks import FarMapBlocks
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 from .warm_up import warm_up
 
 _VIEWPORT_BYTES, _RENDER_BYTES = 72e6, 600e6  # of a whole image. A camera's view is about a quarter of that
@@ -25,7 +25,7 @@ def _problem(error: Exception) -> str:
 
 
 class LiveFarMaps:
-    def __init__(self, state: TerrainSnapshot, display: Display) -> None:
+    def __init__(self, state: TerrainState, display: Display) -> None:
         self._state, self._display = state, display
         self.stream = FarMapStream(Path(bpy.app.tempdir))  # which Blender empties when it quits
         self._workers = Workers(_NICENESS)

@@ -11,9 +11,9 @@ from ...shaders import instancing
 from ..common import runtime_data
 from ..display.models import Sources
 from ..display.scatter import ScatterDisplay
-from ..materials.plants import layer_albedos
+from ..materials.albedos import layer_albedos
 from ..properties.scatter import own_source, rule_problem
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 from .warm_up import warm_up
 
 _VIEWPORT_DETAIL = 0.5  # of the usual distances at which instances change their models
@@ -23,7 +23,7 @@ _EVALUATION_SECONDS = 0.002  # about what Blender takes for a tile
 
 
 class LiveScatter:
-    def __init__(self, state: TerrainSnapshot, display: ScatterDisplay) -> None:
+    def __init__(self, state: TerrainState, display: ScatterDisplay) -> None:
         self._state, self._display = state, display
         self.stream = ScatterStream(display)
         # A tile takes longer than a dab may wait, so ticks do not give it one of the ground's threads.

@@ -33,23 +33,25 @@ from ..sources.drainage_tracker import DrainageTracker
 from ..sources.landform_tracker import LandformTracker
 from ..sources.place_tracker import PlaceTracker
 from ..sources.river_tracker import RiverTracker
-from ..sources.tracker import ShapeTracker
-from ..storage.snapshot import TerrainSnapshot
+from ..sources.shape_tracker import ShapeTracker
+from ..storage.terrain_state import TerrainState
 from .live_far_maps import LiveFarMaps
 from .live_scatter import LiveScatter
 from .section_view import SectionView
 from .shown_masks import MaskView
 from .statistics import Meter, counts, memory
 
+_TURN_SECONDS = 0.02
+
 
 class LiveTerrain:
-    """Places are in the terrain's own space."""
+    """Runs one terrain: its trackers, streams and display. Places are in the terrain's own space."""
 
     def __init__(self, obj: Any, sweep: Callable[[], None]) -> None:
-        self.state = TerrainSnapshot(obj)
+        self.state = TerrainState(obj)
         self.display = Display(lambda: self.state.object)
         self.section = SectionView(self.state)
-        self.viewer, self.tracker = Viewer(self.section.focus), ShapeTracker(self.state)
+        self.viewer, self.shapes = Viewer(self.section.focus), ShapeTracker(self.state)
         self.places = PlaceTracker(self.state)
         self.landforms = LandformTracker()
         self.drainage = DrainageTracker(self.state)
@@ -81,22 +83,31 @@ class LiveTerrain:
         """Bring the landforms, drainage, rivers, caves and automatic shapes up to date, however long it takes."""
         self.landforms.follow(self.state.object)
         self.places.follow()
+        self.finish_stages()
+        self.shapes.follow()
+        self._mark_for_undo()
+
+    def finish_stages(self) -> None:
+        """Solve the drainage, then the rivers, then the caves, however long that takes."""
         self.drainage.finish()
         self.rivers.finish()
         self.caves.finish()
-        self.tracker.follow()
-        self._mark_for_undo()
 
     def follow_sources(self) -> bool:
-        """The same, without waiting long. True while work is left."""
+        """Do a step of what `catch_up` does, without waiting long. True while work is left."""
         self.landforms.follow(self.state.object)
         self.places.follow()
         is_draining = self.drainage.tick()
         is_searching = self.rivers.tick()
         is_tunnelling = self.caves.tick()
-        is_shaping = self.tracker.tick()
+        is_shaping = self.shapes.tick()
         self._mark_for_undo()
         return is_shaping or is_draining or is_searching or is_tunnelling
+
+    def give_way(self) -> None:
+        """Sleep briefly while a stage is solved, or a script that ticks in a loop would keep the GIL from it."""
+        if self.drainage.share is not None or self.rivers.is_searching or self.caves.is_searching:
+            time.sleep(_TURN_SECONDS)
 
     def _mark_for_undo(self) -> None:
         if self.is_watching:
@@ -106,18 +117,16 @@ class LiveTerrain:
         self.landforms.follow_render(self.state.object, depsgraph)
         self.places.follow_render(depsgraph)
         change_tracking.settings_changed(self.state.object)  # keyframes call no update
-        self.drainage.finish()
-        self.rivers.finish()
-        self.caves.finish()
-        self.tracker.follow_render(depsgraph, moving)
+        self.finish_stages()
+        self.shapes.follow_render(depsgraph, moving)
 
     @property
     def is_watching(self) -> bool:
         """Whether it needs to hear of changes to objects."""
-        return self.tracker.is_watching or self.landforms.is_watching or self.places.is_watching
+        return self.shapes.is_watching or self.landforms.is_watching or self.places.is_watching
 
     def tick(self, place: Array | None = None, patient: bool = False) -> bool:
-        """Without a place, the viewer stays where it was."""
+        """Stream for one step. True while work is left. Without a place, the viewer stays where it was."""
         started = time.perf_counter()
         state = self.state
         inputs = self._masks.inputs(state)
@@ -170,8 +179,8 @@ class LiveTerrain:
             view = view.replace(split_factor=max(view.split_factor / 2, LEAST_DETAIL))
         if view.split_factor < wanted:
             self.warning = f"Render Detail {wanted:g} is too large for memory, so {view.split_factor:.2g} was rendered."
-        elif self.tracker.problem:
-            self.warning = f"A shape was rendered as it last was. {self.tracker.problem}"
+        elif self.shapes.problem:
+            self.warning = f"A shape was rendered as it last was. {self.shapes.problem}"
         elif held and not path:
             self.warning = "The camera has left the path along which detail is held. Hold it again, or release it."
 
@@ -251,7 +260,7 @@ class LiveTerrain:
     @property
     def error(self) -> str:
         failure = self.streamer.error if self.streamer else ""
-        return self.problem or failure or self.tracker.problem or self.scatter.stream.error or self.render_error
+        return self.problem or failure or self.shapes.problem or self.scatter.stream.error or self.render_error
 
     @property
     def notice(self) -> str:
@@ -279,7 +288,7 @@ class LiveTerrain:
     def close(self) -> None:
         self.scatter.close()
         self.far_maps.close()
-        self.tracker.close()
+        self.shapes.close()
         self.drainage.close()
         self.rivers.close()
         self.caves.close()

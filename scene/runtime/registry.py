@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .live_terrain import LiveTerrain
 
 running: dict[int, "LiveTerrain"] = {}  # by the object's session_uid, which undo and renaming keep
-_census: object = None
+_last_count: object = None
 
 
 def live_terrain_of(obj: Any) -> "LiveTerrain":
@@ -69,11 +69,11 @@ def prune() -> None:
 
 def prune_if_changed() -> object:
     """Counting is far cheaper than looking at every object. Returns what was counted."""
-    global _census
-    if _census != _count():
+    global _last_count
+    if _last_count != _count():
         prune()
-        _census = _count()
-    return _census
+        _last_count = _count()
+    return _last_count
 
 
 def _count() -> object:

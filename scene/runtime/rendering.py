@@ -39,7 +39,7 @@ class _Render:
             if not obj.visible_get():
                 self.moving.add(obj.session_uid)  # nothing else may have kept its shapes up to date
             if obj.name in bpy.context.view_layer.objects and not bpy.app.is_job_running("RENDER"):
-                registry.live_terrain_of(obj).tracker.follow()  # a script has no timer to do this
+                registry.live_terrain_of(obj).shapes.follow()  # a script has no timer to do this
             for members in map(members_of, obj.karst.shapes):
                 if any(each.session_uid in self.moving for each in (obj, *members)):
                     self.sources.reveal(members, self.scene)
@@ -165,7 +165,8 @@ def _build_all(render: _Render, depsgraph: Any) -> None:
 def _build(render: _Render, obj: Any, depsgraph: Any, camera: Any, matrix: Any, is_alone: bool) -> None:
     import numpy as np
 
-    from ..common.viewer import camera_frustum, camera_viewer, inverse
+    from ..common.matrices import inverse
+    from ..common.viewer import camera_frustum, camera_viewer
 
     live = registry.live_terrain_of(obj)
     evaluated = obj.evaluated_get(depsgraph)

@@ -10,7 +10,7 @@ from ...core.field.snapshot import Field
 from ...core.field.volume.section import SectionCut
 from ..properties.handle_lists import handle_matrix
 from ..properties.section_plane import ARROW, shown_plane
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 _HALF_WIDTHS = 4.0, 1000.0  # metres. A change rebuilds all the ground under it at once
 _HEADROOM = 64.0  # over the highest ground that is found
@@ -61,7 +61,7 @@ def _cut_for(field: Field, matrix: Any, size: float) -> SectionCut | None:
 
 
 class SectionView:
-    def __init__(self, state: TerrainSnapshot) -> None:
+    def __init__(self, state: TerrainState) -> None:
         self._state = state
         self._cut: SectionCut | None = None
         self._cut_from: object = None

@@ -7,12 +7,12 @@ from ...core.settings.biomes import NAMED_RULES, SHOWN_INPUTS, BiomeRule
 from ...core.settings.landforms import Landform
 from ...core.streaming.streamer import StreamInputs
 from ..properties.landforms import active_index
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 _OFF_COLOUR, _ON_COLOUR = (0.1, 0.11, 0.14), (1.0, 0.45, 0.05)
 
 
-def _source(state: TerrainSnapshot) -> BiomeRule | Landform | str | None:
+def _source(state: TerrainState) -> BiomeRule | Landform | str | None:
     """`shown_mask` names an input, a named rule, or the active "rule" or "landform"."""
     obj = state.object
     name = obj.karst.shown_mask
@@ -30,7 +30,7 @@ class MaskView:
     def __init__(self) -> None:
         self._last: tuple[ShownMask, Field, Field] | None = None  # the mask, the plain field, and that showing it
 
-    def inputs(self, state: TerrainSnapshot) -> StreamInputs:
+    def inputs(self, state: TerrainState) -> StreamInputs:
         """Materials show the mask as the palette's lightest layer on its darkest."""
         field, style = state.field, state.style
         source = _source(state) if state.object.karst.shown_mask else None

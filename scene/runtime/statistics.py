@@ -9,7 +9,7 @@ from ...core.field.material.stage import BARE
 from ...core.streaming.streamer import Streamer
 from ...core.streaming.workers import Workers
 from ..display.display import Display
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 _WINDOW_SECONDS = 2.0
 
@@ -61,7 +61,7 @@ def counts(streamer: Streamer | None, display: Display) -> dict[str, Any]:
     }
 
 
-def memory(state: TerrainSnapshot, streamer: Streamer | None, display: Display) -> dict[str, int]:
+def memory(state: TerrainState, streamer: Streamer | None, display: Display) -> dict[str, int]:
     """Bytes by owner."""
     edits = state.storage.edits
     elevation = state.storage.elevation

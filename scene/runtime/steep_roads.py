@@ -8,12 +8,12 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.field.edits.shape_stack import Shape
 from ...core.shapes.roads import steep_segments
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 _measured: weakref.WeakKeyDictionary[Shape, tuple[object, Array]] = weakref.WeakKeyDictionary()
 
 
-def steep_stretches(state: TerrainSnapshot, item: Any) -> Array:
+def steep_stretches(state: TerrainState, item: Any) -> Array:
     """(n, 2, 3): the ends of the steep segments of an entry of the list of shapes."""
     field = state.stored
     shape = state.shapes.shape_of(item)
@@ -25,5 +25,5 @@ def steep_stretches(state: TerrainSnapshot, item: Any) -> Array:
     return _measured[shape][1]
 
 
-def steep_length(state: TerrainSnapshot, item: Any) -> float:
+def steep_length(state: TerrainState, item: Any) -> float:
     return float(np.linalg.norm(np.diff(steep_stretches(state, item)[..., :2], axis=1), axis=2).sum())

@@ -7,7 +7,8 @@ import bpy
 
 from ...core.base.errors import describe, summary
 from ..common import change_tracking, main_thread, runtime_data
-from ..common.viewports import CLIP_PER_VIEW_DISTANCE, fit_clipping, leading_viewport, redraw_sidebars
+from ..common.framing import frame
+from ..common.viewports import clip_distance, fit_clipping, leading_viewport, redraw_sidebars
 from ..properties.terrain import all_terrains, terrain_objects
 from . import operations, registry, render_stop, work
 from .instances import nearest, viewport_instances
@@ -18,7 +19,7 @@ _BUSY_INTERVAL = 0.004
 _COOLDOWN_INTERVAL = 0.04
 _IDLE_INTERVAL = 0.15
 _PANEL_REDRAW_SECONDS = 0.25
-_SHOWN_SHARE = 0.03
+_LEAST_SHOWN_PROGRESS = 0.03
 
 to_frame: set[int] = set()  # new terrains that the views should be pointed at, once there is ground
 
@@ -123,14 +124,12 @@ def _stage_bar() -> Bar | None:
         if stage and stage.name != work.DRAINING:
             return Bar(stage)
         # A drag keeps starting the drainage again, and the bar would flicker.
-        if stage and (stage.share or 0) > _SHOWN_SHARE:
+        if stage and (stage.share or 0) > _LEAST_SHOWN_PROGRESS:
             return Bar(stage, esc="Stop")
     return None
 
 
 def _tick(obj: Any, scene: Any, instance: Any) -> bool:
-    from ..common.viewer import frame
-
     live = registry.live_terrain_of(obj)
     try:
         shaping = live.follow_sources()
@@ -138,10 +137,10 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
         if obj.session_uid in to_frame:
             to_frame.remove(obj.session_uid)
             frame(obj, field, live.state.view.view_distance)
-        reach = live.state.view.view_distance * max(map(abs, obj.scale)) * CLIP_PER_VIEW_DISTANCE
+        reach = clip_distance(obj)
         if reach > _watch.reach.setdefault(obj.session_uid, reach):
             _watch.reach[obj.session_uid] = reach
-            fit_clipping(scene, reach)
+            fit_clipping(scene, obj)
         if not scene.render.use_lock_interface and not scene.library:
             scene.render.use_lock_interface = True
         live.show_by_instancing(instance is not None)

@@ -15,6 +15,16 @@ from . import registry
 _DONE = "", 1.0
 
 
+def _first_settings(obj: Any) -> tuple[Landscape, Resolution]:
+    # Every kind of landform runs the same kernel.
+    landforms = [Landform()] if obj.karst.landscape.landforms else []
+    try:
+        landscape = generate.read_settings(Landscape, obj.karst.landscape, landforms=landforms)
+        return landscape, generate.read_settings(Resolution, obj.karst)
+    except KarstError:
+        return Landscape(), Resolution()  # its tick will say what is wrong, and the other terrains must go on
+
+
 class WarmUp:
     def __init__(self) -> None:
         self.status = "Starting"  # what is being waited for; empty once everything can be used
@@ -28,12 +38,7 @@ class WarmUp:
         """What this terrain needs comes first."""
         if self._thread is None and self.status:
             self._stopping = False
-            # Every kind of landform runs the same kernel.
-            landforms = [Landform()] if obj.karst.landscape.landforms else []
-            wanted = (
-                generate.read_settings(Landscape, obj.karst.landscape, landforms=landforms),
-                generate.read_settings(Resolution, obj.karst),
-            )
+            wanted = _first_settings(obj)
             self._thread = threading.Thread(target=self._run, args=wanted, name="karst-compile", daemon=True)
             self._thread.start()
 

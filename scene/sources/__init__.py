@@ -1,1 +1,1 @@
-"""The objects that shapes are made from."""
+"""Keeping shapes, landforms, drainage, rivers and caves in step with what they are made from."""

@@ -8,17 +8,14 @@ from typing import Generic, TypeVar
 
 from ...core.base.progress import Progress
 from ...core.field.snapshot import Field
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 T = TypeVar("T")
 _PAUSE_SECONDS = 0.25  # after a change, since a drag is likely to make another
-_TURN_SECONDS = 0.02
 
 
 class BackgroundStage(Generic[T]):
-    def __init__(
-        self, state: TerrainSnapshot, name: str, work: Callable[[Field], T], keep: Callable[[T], None]
-    ) -> None:
+    def __init__(self, state: TerrainState, name: str, work: Callable[[Field], T], keep: Callable[[T], None]) -> None:
         self.is_searching = False
         self._state = state
         self._work, self._keep = work, keep
@@ -71,11 +68,6 @@ class BackgroundStage(Generic[T]):
                 self._progress = Progress()
                 self._search = self._pool.submit(self._progress.run, functools.partial(self._work, field))
         return self.is_searching
-
-    def give_way(self) -> None:
-        """A script that ticks in a loop would keep the GIL from the search."""
-        if self.is_searching:
-            time.sleep(_TURN_SECONDS)
 
     def finish(self) -> None:
         """Search, however long that takes, and store the result. The stages before it must be done."""

@@ -3,12 +3,12 @@
 from ...core.caves.network import current_caves, has_its_caves
 from ...core.field.caves.network import CaveNetwork, caves_key
 from ...core.field.snapshot import Field
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 from .background_stage import BackgroundStage
 
 
 class CaveTracker(BackgroundStage[CaveNetwork]):
-    def __init__(self, state: TerrainSnapshot) -> None:
+    def __init__(self, state: TerrainState) -> None:
         super().__init__(state, "karst-caves", current_caves, state.keep_caves)
 
     def _request_of(self, field: Field) -> object:

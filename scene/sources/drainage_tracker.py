@@ -1,19 +1,16 @@
 """Keeping the drained ground in step with the landscape."""
 
-import time
-
 from ...core.drainage.job import DrainageJob
 from ...core.drainage.sketch import Sketcher
 from ...core.drainage.solving import PREVIEW_SIDES, with_drainage
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 
 # So that a change and its first preview reach the screen together.
 _FIRST_PREVIEW_SECONDS = 0.08
-_TURN_SECONDS = 0.02
 
 
 class DrainageTracker:
-    def __init__(self, state: TerrainSnapshot) -> None:
+    def __init__(self, state: TerrainState) -> None:
         self._state = state
         self._jobs: list[DrainageJob] = []  # those that have been cancelled, and are yet to notice
         self._job: DrainageJob | None = None
@@ -50,11 +47,6 @@ class DrainageTracker:
         if self._job and (ground := self._job.latest(patience)):
             state.show_drained(ground)
         return self._job is not None
-
-    def give_way(self) -> None:
-        """A script that ticks in a loop would keep the GIL from the solve."""
-        if self._job:
-            time.sleep(_TURN_SECONDS)
 
     def finish(self) -> None:
         """Solve whatever is left, however long that takes, and store it."""

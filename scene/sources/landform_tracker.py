@@ -10,6 +10,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.settings.landforms import MOST_LANDFORMS, MOST_PATH_POINTS
 from ..common import change_tracking
+from ..common.linking import is_linked
 from ..properties.handle_lists import handle_matrix
 from ..properties.landform_handles import LANDFORMS, item_matrix, path_of, set_transform, transform_curve
 from ..storage.landform_list import copy_item, remove_unused_images
@@ -89,7 +90,7 @@ class LandformTracker:
         self._seen: dict[int, object] = {}
 
     def follow(self, terrain: Any) -> None:
-        self.is_watching = bool(terrain.karst.landscape.landforms) and not (terrain.library or terrain.override_library)
+        self.is_watching = bool(terrain.karst.landscape.landforms) and not is_linked(terrain)
         if not self.is_watching:
             return
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -106,7 +107,7 @@ class LandformTracker:
 
     def follow_render(self, terrain: Any, depsgraph: Any) -> None:
         """Take the places that this frame gives them. The next `follow` takes those of the scene again."""
-        if not terrain.karst.landscape.landforms or terrain.library or terrain.override_library:
+        if not terrain.karst.landscape.landforms or is_linked(terrain):
             return
         for index, handle in match_entries(terrain):
             evaluated = handle.evaluated_get(depsgraph)

@@ -9,9 +9,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.shapes.build import check_triangles
 from ...core.shapes.geometry import Geometry
-from ..common.viewer import is_plain
-
-_ONCE = np.eye(4)[None]
+from ..common.matrices import is_plain
 
 
 def array_of(collection: Any, name: str, width: int, dtype: type) -> Array:
@@ -72,7 +70,7 @@ def placement(obj: Any) -> Array:
 
 
 def _own_parts(obj: Any, into: Array) -> Iterator[tuple[Array, Array, Array]]:
-    matrices = into @ placement(obj) @ _ONCE
+    matrices = (into @ placement(obj))[None]
     if obj.is_evaluated:
         yield from _parts(obj, matrices)
     elif obj.data.polygons:

@@ -4,23 +4,23 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import bpy
-import numpy as np
 
 from ...core.settings.caves import MOST_CAVE_PLACES
 from ..common import change_tracking
+from ..common.linking import is_linked
 from ..properties.cave_places import PLACES
 from ..properties.handle_lists import handle_matrix, set_handle_matrix
 from ..storage.place_list import copy_place
 
 if TYPE_CHECKING:
-    from ..storage.snapshot import TerrainSnapshot
+    from ..storage.terrain_state import TerrainState
 
 _NOISE = 1e-5  # a change so small is only float32's rounding, and must not have the network laid out again
 _OFF_THE_GROUND = 0.5  # metres
 
 
 def _has_places(terrain: Any) -> bool:
-    return bool(PLACES.entries_of(terrain)) and not (terrain.library or terrain.override_library)
+    return bool(PLACES.entries_of(terrain)) and not is_linked(terrain)
 
 
 def follow_places(terrain: Any, depsgraph: Any = None) -> list[tuple[Any, Any]]:
@@ -42,7 +42,7 @@ def follow_places(terrain: Any, depsgraph: Any = None) -> list[tuple[Any, Any]]:
 
 
 class PlaceTracker:
-    def __init__(self, state: "TerrainSnapshot") -> None:
+    def __init__(self, state: "TerrainState") -> None:
         self.is_watching = False
         self._state = state
         self._looked_at: object = None
@@ -69,7 +69,7 @@ class PlaceTracker:
         field = self._state.stored
         matrix = handle_matrix(item.id_data, handle)
         if max(abs(item.x), abs(item.y)) < field.max_xy:
-            height = float(field.heights(np.array(item.x), np.array(item.y)))
+            height = field.height_at(item.x, item.y)
             if abs(matrix.translation.z - height) > _OFF_THE_GROUND:
                 matrix.translation.z = height
                 set_handle_matrix(item.id_data, handle, matrix)

@@ -3,12 +3,12 @@
 from ...core.field.snapshot import Field
 from ...core.field.water.waters import RiverNetwork, network_key
 from ...core.water.network import current_network, is_current
-from ..storage.snapshot import TerrainSnapshot
+from ..storage.terrain_state import TerrainState
 from .background_stage import BackgroundStage
 
 
 class RiverTracker(BackgroundStage[RiverNetwork | None]):
-    def __init__(self, state: TerrainSnapshot) -> None:
+    def __init__(self, state: TerrainState) -> None:
         super().__init__(state, "karst-rivers", current_network, state.keep_network)
 
     def _request_of(self, field: Field) -> object:

@@ -6,7 +6,8 @@ from ...core.caves.network import has_its_caves, known_caves
 from ...core.field.caves.network import NO_CAVES, caves_key
 from ...core.field.snapshot import Field
 from ...core.worldfile.cave_records import cave_records, caves_from
-from .water_store import put_records
+from ..common.linking import is_linked
+from .holders import put_records
 
 _NAME = "cave_network"
 _KEY = f"{_NAME}_key"
@@ -22,7 +23,7 @@ def with_stored_caves(settings: Any, field: Field) -> Field:
 
 
 def save_caves(obj: Any, field: Field) -> None:
-    """Once they are the field's own."""
+    """Store the field's caves, if they match its landscape and are not stored yet."""
     caves = field.caves
-    if has_its_caves(field) and obj.karst.get(_KEY, "") != caves.key and not (obj.library or obj.override_library):
+    if has_its_caves(field) and obj.karst.get(_KEY, "") != caves.key and not is_linked(obj):
         put_records(obj.karst, _NAME, caves.key, () if caves is NO_CAVES else cave_records(caves))

@@ -9,6 +9,7 @@ import bpy
 from ...core.base.errors import KarstError
 from ...core.settings.landforms import Landform, Mask
 from ..common import change_tracking
+from ..common.keyframes import move_entry, remove_entry
 from ..properties import generate
 from ..properties.handle_lists import remove_handles
 from ..properties.landform_handles import KEY, handles_of, hide_preset_handles, new_handle, path_of, place_handle
@@ -22,7 +23,7 @@ _MASK = [name for name, _, _ in Mask.declared()]
 
 
 def store_image(terrain: Any, image: "Elevation") -> str:
-    """Returns what an entry calls it."""
+    """Store a stamp's image, and return the name by which entries refer to it."""
     from ...core.worldfile.records import elevation_records
 
     name = image.key
@@ -74,7 +75,7 @@ def remove_items(terrain: Any, indices: Sequence[int]) -> None:
     handles = handles_of(terrain)
     remove_handles([obj for index in indices for obj in handles.get(items[index].get(KEY), ())])
     for index in sorted(indices, reverse=True):
-        items.remove(index)
+        remove_entry(items, index)
     remove_unused_images(terrain)
     change_tracking.settings_changed(terrain)
 
@@ -96,7 +97,7 @@ def replace_preset_items(terrain: Any, forms: Sequence[Landform]) -> None:
     remove_items(terrain, [index for index, item in enumerate(items) if item.from_preset])
     for index, form in enumerate(forms):
         add_item(terrain, form)
-        items.move(len(items) - 1, index)
+        move_entry(items, len(items) - 1, index)
     hide_preset_handles(terrain)
 
 
@@ -133,7 +134,7 @@ class LandformList:
                 write_item(items[at], form)
                 for handle in handles.get(items[at].get(KEY), ())[:1]:
                     place_handle(items[at], handle)
-            items.move(at, index)
+            move_entry(items, at, index)
             current.insert(index, current.pop(at))
         remove_items(terrain, [at for at in range(len(forms), len(current)) if current[at]])
 

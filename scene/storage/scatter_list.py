@@ -16,7 +16,7 @@ _PLAIN = "layers", "name", "number", "from_preset"  # an entry has these as a ru
 
 
 def _rule_of(item: Any) -> ScatterRule:
-    """One that is too dense is switched off, so that nothing else stops."""
+    """Read an entry as a rule. One that is too dense is disabled, so that the other rules still show."""
     values = {name: getattr(item, name) for name in _PLAIN}
     if item.source == OWN_SOURCE:
         source = own_source(item)
@@ -31,7 +31,7 @@ def _is_same(one: ScatterRule, other: ScatterRule) -> bool:
 
 
 def load_rules(settings: Any, known: tuple[ScatterRule, ...]) -> tuple[ScatterRule, ...]:
-    """The `known` themselves, if they are the same."""
+    """Read the rules. Returns `known` itself if none has changed."""
     rules = numbered([_rule_of(item) for item in settings.scatter_rules])
     return known if len(rules) == len(known) and all(map(_is_same, rules, known)) else rules
 

@@ -10,6 +10,7 @@ from typing import Any
 from ...core.field.edits.shape_stack import NO_SHAPES, Shape, Shapes, ShapeStage
 from ...core.worldfile.shape_records import shape_from, shape_records
 from ..common import change_tracking
+from ..common.keyframes import remove_entry
 from ..properties.shapes import ABSENT
 
 SOURCE_HASH, RECORDS = "stamp", "records"
@@ -25,7 +26,7 @@ def new_item(obj: Any, name: str) -> Any:
 
 def remove_item(obj: Any, item: Any) -> None:
     settings = obj.karst
-    settings.shapes.remove(settings.shapes[:].index(item))
+    remove_entry(settings.shapes, settings.shapes[:].index(item))
     settings.active_shape = max(min(settings.active_shape, len(settings.shapes) - 1), 0)
     change_tracking.settings_changed(obj)
 

@@ -3,12 +3,10 @@
 Their records are the terrain's own properties, since the timer must make no datablock.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 from ...core.base.hashing import key_of
 from ...core.field.water.waters import NO_WATERS, Waters
-from ...core.worldfile.version import VERSION
 from ...core.worldfile.water_records import (
     LAKES_RECORD,
     NETWORK_RECORD,
@@ -17,6 +15,8 @@ from ...core.worldfile.water_records import (
     network_from,
     network_records,
 )
+from ..common.linking import is_linked
+from .holders import put_records
 
 
 def _keys_of(waters: Waters) -> tuple[str | None, str | None]:
@@ -26,14 +26,6 @@ def _keys_of(waters: Waters) -> tuple[str | None, str | None]:
 
 def _stored_keys(settings: Any) -> tuple[str | None, str | None]:
     return settings.get(f"{NETWORK_RECORD}_key"), settings.get(f"{LAKES_RECORD}_key")
-
-
-def put_records(settings: Any, name: str, key: str | None, records: Iterable[tuple[str, bytes]]) -> None:
-    settings.pop(name, None)  # Blender cuts bytes short when they are assigned over older ones
-    settings.pop(f"{name}_key", None)
-    if key:
-        settings[name], settings[f"{name}_key"] = dict(records), key
-        settings.version = VERSION
 
 
 class WaterStore:
@@ -55,7 +47,7 @@ class WaterStore:
 
     def save(self, obj: Any, waters: Waters) -> None:
         keys = _keys_of(waters)
-        if keys == self._keys or obj.library or obj.override_library:
+        if keys == self._keys or is_linked(obj):
             return
         if keys[0] != self._keys[0]:
             put_records(obj.karst, NETWORK_RECORD, keys[0], network_records(waters.network) if waters.network else ())

@@ -11,7 +11,6 @@ from typing import Any
 
 import bpy
 
-from ...core.base.errors import KarstError
 from ...core.field.edits.edits import Edits
 from ...core.field.height.drained import DrainedGround
 from ...core.heightmaps.elevation import Elevation
@@ -26,8 +25,8 @@ from ...core.worldfile.records import (
     elevation_records,
     is_edit_record,
 )
-from ...core.worldfile.version import VERSION
-from .holders import new_holder
+from ..common.linking import is_linked
+from .holders import new_holder, put_records
 
 # Many small holders keep an undo step from reading back more than a little of the world.
 _HOLDERS = 64
@@ -39,12 +38,7 @@ def _fingerprint(record: Any) -> object:
     return (record[:8], len(record)) if isinstance(record, bytes) else None
 
 
-def check_editable(obj: Any) -> None:
-    if obj.library or obj.override_library:
-        raise KarstError(f"{obj.name} is linked from another file; edit it there, or append it.")
-
-
-class Storage:
+class RecordStore:
     def __init__(self) -> None:
         self.edits = Edits()
         self.elevation: Elevation | None = None
@@ -110,13 +104,9 @@ class Storage:
 
     def save_drained(self, obj: Any, ground: DrainedGround | None) -> None:
         """These records are the terrain's own properties, since the timer must make no datablock."""
-        if obj.library or obj.override_library or obj.karst.get(_DRAINAGE_KEY) == (ground and ground.key):
-            return
-        for name in _DRAINAGE, _DRAINAGE_KEY:
-            obj.karst.pop(name, None)
-        if ground:
-            obj.karst[_DRAINAGE], obj.karst[_DRAINAGE_KEY] = dict(drainage_records(ground)), ground.key
-            obj.karst.version = VERSION
+        key = ground.key if ground else None
+        if not is_linked(obj) and obj.karst.get(_DRAINAGE_KEY) != key:
+            put_records(obj.karst, _DRAINAGE, key, drainage_records(ground) if ground else ())
 
     def save_elevation(self, settings: Any, elevation: Elevation | None) -> None:
         if elevation is self.elevation:

@@ -5,9 +5,10 @@ from pictures import EEVEE, aim, render
 from karst.core.models.library import crown_colour, models_of, surfaces_of
 from karst.core.settings.scatter_kinds import BUILT_IN, KINDS, LODS
 from karst.scene.display.model_meshes import write_models
+from karst.scene.materials.albedos import ground_albedos
 from karst.scene.materials.materials import Materials
 from karst.scene.materials.palette import repair_palette
-from karst.scene.materials.plants import canopy_material, ground_albedos, plant_materials
+from karst.scene.materials.plants import canopy_material, plant_materials
 
 FAR_ABOVE = 500  # the terrain, which then stays out of the picture
 OPEN_AIR = [kind for kind in BUILT_IN if KINDS[kind].surface == "ground"]

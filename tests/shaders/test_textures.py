@@ -46,10 +46,12 @@ def test_a_layer_has_a_real_albedo_and_shows_no_seam_or_blotch(name):
 
 
 def test_the_lists_of_layers_agree_and_keep_their_numbers():
-    from karst.scene.properties.palette import BUILT_IN
-
-    assert list(BUILT_IN) == list(LAYER_DEFAULTS) == list(textures.RECIPES)
-    assert list(BUILT_IN[9:]) == list(ALBEDOS)
+    stored = (
+        "grass rock sand snow dirt cobbles gravel limestone silt dry_grass forest_floor moss scree mud sandstone "
+        "basalt ice asphalt meadow hardpan dune_sand red_sand"
+    )
+    assert stored.split() == list(LAYER_DEFAULTS) == list(textures.RECIPES)
+    assert list(LAYER_DEFAULTS)[9:] == list(ALBEDOS)
     assert layer_title("dry_grass") == "Dry Grass"
 
 

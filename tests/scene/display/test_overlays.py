@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import karst
-from karst.scene.common.viewports import leading_viewport, look_from, suit_shading
+from karst.scene.common.framing import look_from
+from karst.scene.common.shading import suit_shading
+from karst.scene.common.viewports import leading_viewport
 from karst.scene.runtime.registry import live_terrain_of
 
 SIZE, WIDTH = 128, 32  # pixels, and the metres that they span

@@ -7,7 +7,8 @@ from karst.core.base.steps import finished
 from karst.core.settings import layers as layer_numbers
 from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
-from karst.scene.materials.preset_layers import SOURCES, match_preset
+from karst.scene.materials.built_in_layers import SOURCES
+from karst.scene.materials.preset_layers import match_preset
 from karst.shaders.library import trees_within
 from karst.shaders.packing import built_in_name
 

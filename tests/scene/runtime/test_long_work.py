@@ -20,7 +20,7 @@ from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
 from karst.scene.materials.photo_pixels import png_of
 from karst.scene.runtime.work import DRAINING, catching_up, is_caught_up, stage_of
-from karst.scene.sources import tracker
+from karst.scene.sources import shape_tracker as tracker
 from karst.shaders.packing import pixels_of
 
 
@@ -69,7 +69,7 @@ def test_a_texture_set_that_is_given_up_leaves_no_image(bpy, terrain, texture_se
 def test_holding_detail_that_is_given_up_goes_back_to_its_frame(bpy, terrain):
     scene = bpy.context.scene
     scene.frame_set(40)
-    steps = holding_detail(terrain._stream, scene)
+    steps = holding_detail(terrain._live, scene)
     assert 0 < next(steps) < next(steps) and scene.frame_current == 2
     steps.close()
     assert scene.frame_current == 40 and not terrain.settings.camera_path
@@ -77,7 +77,7 @@ def test_holding_detail_that_is_given_up_goes_back_to_its_frame(bpy, terrain):
 
 def test_a_long_edit_never_overwrites_one_made_meanwhile(terrain):
     may_end = threading.Event()
-    steps = editing(terrain._stream.state, "test", lambda field: may_end.wait() and field.edits)
+    steps = editing(terrain._live.state, "test", lambda field: may_end.wait() and field.edits)
     next(steps)
     try:
         terrain.world.sculpt("raise", [0, 0, 0], 5)
@@ -95,7 +95,7 @@ def test_an_update_that_is_given_up_is_never_shown(bpy, terrain, monkeypatch):
     source.location.z += 3
     may_end, make = threading.Event(), tracker.make
     monkeypatch.setattr(tracker, "make", lambda *values: may_end.wait() and make(*values))
-    steps = terrain._stream.tracker.updating(terrain.settings.shapes[0])
+    steps = terrain._live.shapes.updating(terrain.settings.shapes[0])
     try:
         next(steps)
         steps.close()
@@ -107,7 +107,7 @@ def test_an_update_that_is_given_up_is_never_shown(bpy, terrain, monkeypatch):
 
 
 def test_waiting_resumes_a_stopped_drainage_only_until_it_is_given_up(terrain):
-    live = terrain._stream
+    live = terrain._live
     terrain.settings.workers = 1
     land = terrain.settings.landscape
     land.seed, land.rivers.automatic, land.drainage.enabled = 2107, False, True

@@ -6,7 +6,8 @@ from meshes import array_of, settle, soup_of
 
 import karst
 from karst.core.streaming.cutaway import FACE_COLOUR
-from karst.scene.common.viewports import leading_viewport, look_from
+from karst.scene.common.framing import look_from
+from karst.scene.common.viewports import leading_viewport
 from karst.scene.display.water import RIVERS, SEA
 from karst.scene.runtime.registry import live_terrain_of
 from karst.shaders.layers import weight_attribute

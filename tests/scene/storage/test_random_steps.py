@@ -17,7 +17,7 @@ from karst.core.water import hollows, network
 from karst.core.worldfile.records import edit_records
 from karst.scene.properties.generate import read_settings
 from karst.scene.properties.sky import sky_of
-from karst.scene.storage.snapshot import TerrainSnapshot
+from karst.scene.storage.terrain_state import TerrainState
 
 STEPS = int(os.environ.get("KARST_RANDOM_STEPS", 400))
 SEED = int(os.environ.get("KARST_RANDOM_SEED", 0))
@@ -116,7 +116,7 @@ class Run:
 
     def check_what_is_stored(self):
         """An autosave calls no handler, so the .blend must hold the world at any time."""
-        read_anew = TerrainSnapshot(self.terrain.object).stored
+        read_anew = TerrainState(self.terrain.object).stored
         assert not differences(stored_parts(read_anew), self.history[self.at]), "the .blend holds another world"
 
     def edit(self, edit):

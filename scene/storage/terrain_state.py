@@ -1,5 +1,6 @@
 """A terrain object's settings and stored world, as the core's immutable values."""
 
+import copy
 import itertools
 from typing import Any
 
@@ -21,6 +22,7 @@ from ...core.water.network import is_current, is_quick, with_network, with_river
 from ...core.worldfile.records import DamagedError
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, runtime_data
+from ..common.linking import check_editable, is_linked
 from ..materials.preset_layers import provide_layers
 from ..properties import generate
 from ..properties.terrain import Presentation, is_terrain, terrain_with
@@ -30,16 +32,18 @@ from .place_list import save_places
 from .scatter_list import load_rules, save_rules
 from .shape_list import ShapeList
 from .water_store import WaterStore
-from .world_records import Storage, check_editable
+from .world_records import RecordStore
 
 _TURN = "turn"
 _turns = itertools.count()
 
 
-class TerrainSnapshot:
+class TerrainState:
+    """Reads a terrain object into the core's immutable values, and stores changes back."""
+
     def __init__(self, obj: Any) -> None:
         self._uid, self._object = obj.session_uid, obj
-        self.storage = Storage()
+        self.storage = RecordStore()
         self.shapes = ShapeList()
         self.landforms = LandformList()
         self._water = WaterStore()
@@ -74,9 +78,13 @@ class TerrainSnapshot:
         It follows a moved or deleted object only after Blender has pushed that step. If that step and the one before
         agreed on the terrain, an undo would leave it as it is, without the landforms, water and roads that it had.
         """
-        self.object.karst[_TURN] = next(_turns) % 2**31
+        obj, turn = self.object, next(_turns) % 2**31
+        obj.karst[_TURN] = turn
+        action = obj.animation_data and obj.animation_data.action
+        if action and not is_linked(action):  # an entry's keyframes go with it
+            action[f"karst_{_TURN}"] = turn
 
-    def let_go(self) -> None:
+    def release_object(self) -> None:
         """Hold no datablock through an undo."""
         self._object = self.unfinished = None
 
@@ -144,7 +152,7 @@ class TerrainSnapshot:
         )
 
     def store(self, field: Field) -> None:
-        """Its shapes are left out: those are the list's."""
+        """Write a field into the .blend. Its shapes are left out, since the terrain's list owns them."""
         obj, self.unfinished = self.object, None
         check_editable(obj)
         before, settings = self.field, obj.karst
@@ -177,7 +185,7 @@ class TerrainSnapshot:
             if edits is not stroke.edits or not stroke.same_landscape(stored) or not is_same:
                 self.unfinished = stored.with_edits(edits)
 
-    def reshaped(self) -> None:
+    def reload_shapes(self) -> None:
         """Catch up with the shapes alone, which is far quicker than reading every setting."""
         if self.revision == change_tracking.revision(self.object):  # or else they are read with the settings
             self.shapes.load(self.object.karst)
@@ -189,11 +197,11 @@ class TerrainSnapshot:
         """Take a whole world from a file, with its shapes."""
         self.shapes.adopt(self.object, field.edits.shapes)
         provide_layers(self.object, field.landscape.biomes, field.edits.shapes.list)
-        self.reshaped()
+        self.reload_shapes()
         self.store(field)
 
     def _with_known_drainage(self, obj: Any, field: Field) -> Field:
-        """Solving what is not known is for a tracker."""
+        """Give the field its drained ground if that is stored or cached. Otherwise `DrainageTracker` solves it."""
         key = self.drainage_key = drainage_key(field.landscape) if field.landscape.drainage.acts else ""
         if not key or (field.drained and field.drained.key == key):
             return field
@@ -203,6 +211,7 @@ class TerrainSnapshot:
         settings = obj.karst
         storage = self.storage
         before = self._stored
+        water = copy.copy(self._water)  # or after a refusal, it would count lakes as read that no field has
         try:
             storage.load(settings)
             self.shapes.load(settings)
@@ -211,7 +220,7 @@ class TerrainSnapshot:
             resolution = generate.read_settings(Resolution, settings)
             field = before or Field(landscape, resolution, storage.edits)
             field = self._with_known_drainage(obj, field.with_landscape(landscape, resolution))
-            field = field.with_waters(self._water.load(settings, field.waters))
+            field = field.with_waters(water.load(settings, field.waters))
             field = field.with_scatter_rules(load_rules(settings, field.scatter_rules))
             field = with_rivers(field) if is_quick(field) else field  # a search is for a tracker
             field = with_stored_caves(settings, field)
@@ -226,7 +235,7 @@ class TerrainSnapshot:
         first = next(iter(colours.values()), VertexStyle().colours[0])
         swatches = tuple(colours.get(n, first) for n in range(PALETTE_SIZE))
         self.style = VertexStyle(swatches, shown.lod_tint, shown.smooth_shading, shown.sharp_crests == "always")
-        self.revision = change_tracking.revision(obj)
+        self.revision, self._water = change_tracking.revision(obj), water
         edits = storage.edits.with_shapes(self.shapes.shown)
         old = field.edits
         same = all(getattr(edits, name) is getattr(old, name) for name in ("tiles", "bricks", "shapes", "densities"))

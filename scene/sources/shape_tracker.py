@@ -1,88 +1,39 @@
 """Keeping shapes in step with their source objects."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...core.base.errors import KarstError
 from ...core.base.steps import Steps, waiting_for
-from ...core.field.edits.shape_stack import Shape
-from ...core.field.snapshot import Field
-from ...core.settings.shapes import CURVE_MODES, ShapeOptions
+from ...core.settings.shapes import ShapeOptions
 from ...core.settings.streaming import default_threads
-from ...core.shapes.build import make_shape, natural_shift, refusal
-from ...core.shapes.geometry import Geometry
-from ...core.shapes.surroundings import surroundings_key
-from ...core.worldfile.shape_records import shape_records
 from ..common import change_tracking
-from ..common.viewer import inverse
+from ..common.linking import is_linked
 from ..properties import generate
 from ..properties.shapes import ABSENT, members_of
 from ..storage.shape_list import SOURCE_HASH
-from ..storage.snapshot import TerrainSnapshot
-from .curve_geometry import curve_geometry
-from .mesh_geometry import mesh_geometry, placement
+from ..storage.terrain_state import TerrainState
+from .shape_sampling import (
+    SampledShape,
+    evaluated_sources,
+    follows_ground,
+    name_of,
+    sample_shape,
+    source_geometry,
+    source_hash,
+)
 
 _FRAME_SECONDS = 0.012
-Made = tuple[str, Shape, dict[str, bytes]]
-
-
-def name_of(item: Any) -> str:
-    return str((item.object or item.collection or item).name)
-
-
-def present(objects: list[Any], depsgraph: Any) -> list[Any]:
-    """The evaluated objects. One that is deleted, disabled or excluded shapes nothing; one that is hidden does."""
-    in_layer = depsgraph.view_layer.objects
-    found = (obj.evaluated_get(depsgraph) for obj in objects if not obj.hide_viewport and obj.name in in_layer)
-    return [obj for obj in found if obj.is_evaluated]
 
 
 def _lies_in_another_scene(source: Any, terrain: Any, scene: Any) -> bool:
     """Whether a source that this scene lacks is beside the terrain in another. Its shape then stays as it is."""
     scenes = source.users_scene
     return not source.hide_viewport and scene not in scenes and any(each in scenes for each in terrain.users_scene)
-
-
-def gather(terrain: Any, name: str, objects: list[Any], options: ShapeOptions, depsgraph: Any) -> Geometry:
-    """Without a depsgraph, the objects are originals that evaluation would leave as they are."""
-    into = inverse(terrain.name, placement(terrain.evaluated_get(depsgraph) if depsgraph else terrain))
-    try:
-        return curve_geometry(objects, into, depsgraph) if options.mode in CURVE_MODES else mesh_geometry(objects, into)
-    except KarstError as error:
-        raise refusal(name, error) from None
-    except TypeError:  # Blender's word for geometry that this depsgraph has passed over
-        raise refusal(name, KarstError("Blender has not evaluated it; make it visible.")) from None
-
-
-def source_hash(key: str, field: Field, geometry: Geometry, options: ShapeOptions) -> str:
-    digest = hashlib.sha256(repr((key, options, natural_shift(options.resolution or field.voxel_size))).encode())
-    for array in geometry:
-        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
-    if options.follows_ground:
-        digest.update(surroundings_key(field, geometry.points, options).encode())
-    if options.roughness:
-        digest.update(repr((field.landscape.bedrock.shape, field.landscape.seed)).encode())
-    return digest.hexdigest()[:24]
-
-
-def stamp_of(hashed: str, shape: Shape, options: ShapeOptions) -> str:
-    """Sculpting changes what a source gives on the ground, so the hash alone would not tell two such shapes apart."""
-    return f"{hashed}:{shape.hash:x}" if options.follows_ground else hashed
-
-
-def follows_ground(item: Any) -> bool:
-    return (item.drape or item.graded) and generate.read_settings(ShapeOptions, item).follows_ground
-
-
-def make(hashed: str, field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Made:
-    shape = make_shape(field, name, geometry, options)
-    return stamp_of(hashed, shape, options), shape, dict(shape_records(shape))
 
 
 def _watched(objects: Iterable[Any]) -> Iterator[tuple[int, int]]:
@@ -100,11 +51,11 @@ def _entries(shapes: Any) -> list[str]:
 
 
 class ShapeTracker:
-    def __init__(self, state: TerrainSnapshot) -> None:
+    def __init__(self, state: TerrainState) -> None:
         self.problems: dict[str, str] = {}  # by the shape's key; it keeps its last samples meanwhile
         self.is_watching = False
         self._state = state
-        self._entries: list[str] = []
+        self._entry_names: list[str] = []
         self._places: dict[str, int] = {}  # of each key in the list
         self._revision: int | None = None  # that of the settings, when every shape was last looked at
         self._activity = 0
@@ -113,7 +64,7 @@ class ShapeTracker:
         self._watchers: defaultdict[int, set[str]] = defaultdict(set)  # the shapes that each object is a part of
         self._due: set[str] = set()
         self._seen: dict[str, object] = {}
-        self._making: dict[str, Future[Made]] = {}
+        self._making: dict[str, Future[SampledShape]] = {}
         self._pool = ThreadPoolExecutor(default_threads(), "karst-shape")
 
     @property
@@ -130,10 +81,10 @@ class ShapeTracker:
         """Wait `patience` seconds at most for a shape that has changed. True while one is being made."""
         obj = self._state.object
         # A script's own changes to the list call no update.
-        if self._entries != (entries := _entries(obj.karst.shapes)):
-            self._entries = entries
+        if self._entry_names != (entries := _entries(obj.karst.shapes)):
+            self._entry_names = entries
             change_tracking.settings_changed(obj)
-        self.is_watching = bool(obj.karst.shapes) and not (obj.library or obj.override_library)
+        self.is_watching = bool(obj.karst.shapes) and not is_linked(obj)
         if not self.is_watching:
             self._seen.clear()
             return False
@@ -173,7 +124,7 @@ class ShapeTracker:
         """Make one shape now, automatic or not."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self._collect(None)
-        if not (objects := present(members_of(item), depsgraph)):
+        if not (objects := evaluated_sources(members_of(item), depsgraph)):
             raise KarstError(f"{name_of(item)} has no source in this view layer to update from.")
         self._start(item, objects, depsgraph, anew=follows_ground(item))
         if making := self._making.pop(item.key, None):  # or a tick would show it, even if this is cancelled
@@ -225,7 +176,7 @@ class ShapeTracker:
             if item.frozen or item.key in self._making:
                 continue
             members = members_of(item)
-            objects = present(members, depsgraph)
+            objects = evaluated_sources(members, depsgraph)
             if len(objects) < len(members) and any(
                 _lies_in_another_scene(each, obj, depsgraph.scene) for each in members
             ):
@@ -256,13 +207,13 @@ class ShapeTracker:
         field = self._state.under_shape(item) if options.follows_ground else self._state.field
         self.problems.pop(item.key, None)
         try:
-            geometry = gather(self._state.object, name, objects, options, depsgraph)
+            geometry = source_geometry(self._state.object, name, objects, options, depsgraph)
         except KarstError as error:
             self.problems[item.key] = str(error)
             return
         hashed = source_hash(item.key, field, geometry, options)
         if anew or hashed != item.get(SOURCE_HASH, "").partition(":")[0]:
-            self._making[item.key] = self._pool.submit(make, hashed, field, name, geometry, options)
+            self._making[item.key] = self._pool.submit(sample_shape, hashed, field, name, geometry, options)
 
     def _collect(self, patience: float | None) -> None:
         for key, making in list(self._making.items()):
@@ -275,7 +226,7 @@ class ShapeTracker:
             try:
                 if item is not None:
                     self._state.shapes.put(item, *making.result())
-                    self._state.reshaped()
+                    self._state.reload_shapes()
             except KarstError as error:
                 self.problems[key] = str(error)
             except Exception:
