@@ -18,13 +18,20 @@ from .core.base.checks import Spec, checked
 from .core.base.errors import KarstError, printable
 from .core.base.files import existing_file
 from .core.settings.declaration import Settings
-from .export.folder import ForeignFileError, RegionClashError
 from .export.next_steps import next_step
 from .export.options import HeightmapOptions, MeshOptions, Region
+from .export.output.folder import ForeignFileError, RegionClashError
 
 _OPTIONS: dict[str, type[Settings]] = {"bake": MeshOptions, "heightmap": HeightmapOptions}
 _INTERRUPTED = 130
 _NEGATIVE_NUMBER = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+
+def _parsing_of(default: Any, spec: Spec) -> dict[str, Any]:
+    """The arguments that tell argparse how to read a setting."""
+    if isinstance(default, bool):
+        return {"action": argparse.BooleanOptionalAction}
+    return {"type": str.lower, "choices": spec.choices} if spec.choices else {"type": type(default)}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--region", type=float, nargs=4, required=True, metavar=("X0", "Y0", "X1", "Y1"), help="in metres"
         )
-        command.add_argument("--out", type=Path, required=True, metavar="DIR")
+        command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
         command.add_argument("--terrain", metavar="NAME", help="which terrain, in a .blend that has several")
         command.add_argument(
             "--overwrite",
@@ -46,13 +53,8 @@ def _parser() -> argparse.ArgumentParser:
         )
         for key, default, spec in _OPTIONS[name].declared():
             assert spec is not None
-            kind: dict[str, Any] = (
-                {"type": str.lower, "choices": spec.choices} if spec.choices else {"type": type(default)}
-            )
-            kind = {"action": argparse.BooleanOptionalAction} if isinstance(default, bool) else kind
-            command.add_argument(
-                f"--{key.replace('_', '-')}", default=default, help=f"{spec.script_tip} (default: {default})", **kind
-            )
+            tip = f"{spec.script_tip} (default: {default})"
+            command.add_argument(f"--{key.replace('_', '-')}", default=default, help=tip, **_parsing_of(default, spec))
         if name == "bake":
             where = command.add_mutually_exclusive_group()
             where.add_argument("--jobs", type=int, default=1, metavar="N", help="local processes")
@@ -73,7 +75,9 @@ def _steps(arguments: argparse.Namespace) -> Generator[Any, None, None]:
     if "bpy" not in sys.modules and importlib.util.find_spec("bpy") is None:
         raise KarstError('Baking needs Blender as a module; install Karst with the extra: pip install ".[blender]".')
     register()
-    from .export import bake, heightmaps, processes, sources
+    from .export import bake, sources
+    from .export.heights import bake as heightmaps
+    from .export.workers import processes
 
     source = sources.open_source(arguments.world, arguments.terrain)
     if arguments.command == "heightmap":
@@ -136,7 +140,8 @@ def main(argv: list[str] | None = None) -> int:
             _run(arguments, interrupted)
         except BaseException as error:
             if interrupted.is_set() or isinstance(error, KeyboardInterrupt):
-                print("karst: cancelled. Run the same command to go on.", file=sys.stderr)
+                advice = " Run the same command to go on." if arguments.command == "bake" else ""
+                print(f"karst: cancelled.{advice}", file=sys.stderr)
                 return _INTERRUPTED
             if not isinstance(error, KarstError):
                 raise

@@ -1,3 +1,5 @@
+"""The GPU and hybrid backends against the CPU."""
+
 import functools
 import os
 

@@ -37,7 +37,7 @@ def karst_view():
 
 
 def far_from_caves():
-    """On a landscape that had no survey before, and on the preset."""
+    """On a preset that is given caves, and on the one that has them."""
     for name in "alpine", "karst":
         land = karst.Landscape.preset(name)
         views = (_view(karst.World(land.replace(caves={"enabled": has})), 6000, -6000) for has in (True, False))

@@ -14,19 +14,19 @@ sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 _WIDTH, _DETAIL = 720, 1.5
 
 
-def _terrain(preset, seed, is_improved):
+def _terrain(preset, seed, has_far_detail):
     bpy = empty_scene()
     terrain = karst.add_terrain(preset, seed)
     terrain.world.scatter_rules = []
     terrain.settings.view_distance = 4096
-    terrain.settings.palette.far_maps = is_improved
-    terrain.settings.sharp_crests = "always" if is_improved else "never"
+    terrain.settings.palette.far_maps = has_far_detail
+    terrain.settings.sharp_crests = "always" if has_far_detail else "never"
     return bpy, terrain
 
 
-def _picture(preset, seed, is_improved, detail=_DETAIL):
+def _picture(preset, seed, has_far_detail, detail=_DETAIL):
     """As displayed, from the first view point."""
-    bpy, terrain = _terrain(preset, seed, is_improved)
+    bpy, terrain = _terrain(preset, seed, has_far_detail)
     import pictures
 
     terrain.add_sky(haze=0, cloud=0)
@@ -54,7 +54,7 @@ def far_error():
     for preset, seed in ("alpine", 7), ("peaks", 1):
         reference = _picture(preset, seed, False, 4 * _DETAIL)
         far = _far_half(reference)
-        pictures = [_picture(preset, seed, is_improved) for is_improved in (True, False)]
+        pictures = [_picture(preset, seed, has_far_detail) for has_far_detail in (True, False)]
         now, before = (np.abs(each - reference)[far].mean() for each in pictures)
         name = f"Error in the far half of `{preset}` against 4 times the detail: times that of plain meshes"
         yield Result(name, now / before, "<= 0.5", f"{now:.4f} against {before:.4f}")
@@ -67,9 +67,9 @@ def _preview_materials(bpy):
                 area.spaces.active.shading.type = "MATERIAL"
 
 
-def _cold_view(is_improved):
+def _cold_view(has_far_detail):
     """The seconds until the meshes are shown, and those that the maps then take."""
-    bpy, terrain = _terrain("alpine", 0, is_improved)
+    bpy, terrain = _terrain("alpine", 0, has_far_detail)
     viewer = on_ground(terrain, 0)
     meshes = seconds(lambda: terrain.build(viewer))
     from karst.scene.runtime.registry import live_terrain_of
@@ -83,10 +83,10 @@ def far_cost():
     times, held = [], {}
     for _ in range(5):
         times.append([])
-        for is_improved in False, True:
-            *taken, terrain = _cold_view(is_improved)
+        for has_far_detail in False, True:
+            *taken, terrain = _cold_view(has_far_detail)
             times[-1] += taken
-            held[is_improved] = sum(terrain.stats()["memory"].values())
+            held[has_far_detail] = sum(terrain.stats()["memory"].values())
     before, _, meshes, maps = np.min(times, axis=0)
     yield Result("A cold view with sharp crests: times that without", meshes / before, "<= 1.3", ms(meshes, before))
     yield Result("The same, until its far maps follow", (meshes + maps) / before, "<= 1.3", ms(meshes + maps, before))

@@ -1,3 +1,5 @@
+"""Importing heightmaps, and baking."""
+
 import functools
 import json
 import subprocess
@@ -11,14 +13,15 @@ from timing import Result, best_of, empty_scene, ms, seconds
 
 import karst
 
+# Both read VmHWM, since getrusage starts from the peak of the parent process.
 _MEASURED = """
-import resource, sys, time, karst
+import re, sys, time, karst
 from karst.__main__ import main
 world, out, *options = sys.argv[1:]
 main(["bake", world, "--out", out + "warm", *options, "--region", "0", "0", "8", "8"])
 started = time.perf_counter()
 assert main(["bake", world, "--out", out, *options]) == 0
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(time.perf_counter() - started, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 _IMPORTED = """
 import json, os, re, sys, time, bpy, karst
@@ -26,7 +29,6 @@ karst.register()
 karst.add_terrain("flat").world.sample([0, 0, 0])
 started = time.perf_counter()
 bpy.ops.karst.import_heightmap(filepath=sys.argv[1], **json.loads(sys.argv[2]))
-# Unlike getrusage, this does not start from the peak of the parent process.
 peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(time.perf_counter() - started, peak, flush=True)
 os._exit(0)
@@ -107,8 +109,8 @@ def huge_heightmap():
 
 
 def bake():
-    from karst.export import ground
     from karst.export.bake import bake_tiles
+    from karst.export.meshes import ground
     from karst.export.options import MeshOptions, Region
     from karst.export.sources import source_of
 

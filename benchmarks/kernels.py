@@ -1,3 +1,5 @@
+"""The mesher and the noise against VTK and FastNoiseLite."""
+
 import numpy as np
 from timing import Result, best_of, ms
 

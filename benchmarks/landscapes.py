@@ -13,7 +13,7 @@ import karst
 from karst.core.drainage.incision import Incision, river_lengths
 from karst.core.drainage.solving import solve
 from karst.core.drainage.uplift import UpliftSampler
-from karst.core.settings.landforms import KINDS
+from karst.core.settings.landforms import LANDFORM_KINDS
 from karst.scene.runtime.registry import live_terrain_of
 
 
@@ -125,7 +125,7 @@ def valley_view():
 
 def distant_landforms():
     land = karst.Landscape.preset("alpine")
-    kinds = [kind for kind in KINDS if kind != "stamp"]
+    kinds = [kind for kind in LANDFORM_KINDS if kind != "stamp"]
     forms = [
         karst.Landform(kinds[number % len(kinds)], (12_000 * np.cos(number), 12_000 * np.sin(number)), height=200)
         for number in range(100)

@@ -27,6 +27,9 @@ if __name__ == "__main__":
             target = result.target if result.met else f"{result.target} MISSED"
             print(f"| {result.name} | {result.value:.2f} | {target} | {result.detail} |")
     else:
+        known = [name for names in BENCHMARKS.values() for name in names]
+        if unknown := [name for name in sys.argv[1:] if name not in known]:
+            sys.exit(f"There is no benchmark {unknown[0]}; choose among {', '.join(known)}.")
         for module, names in BENCHMARKS.items():
             for name in names:
                 if name in sys.argv[1:] or len(sys.argv) == 1:

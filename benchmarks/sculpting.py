@@ -1,3 +1,5 @@
+"""Dabs, and the cost of a long history of strokes."""
+
 import tempfile
 from pathlib import Path
 

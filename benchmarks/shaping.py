@@ -1,3 +1,5 @@
+"""Shapes and erosion."""
+
 import numpy as np
 from sculpting import ready, until_updated
 from timing import Result, best_of, empty_scene, ms, seconds

@@ -1,3 +1,5 @@
+"""The time to the first ground, and the cost of an idle terrain."""
+
 import os
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""Building a view in Blender, and flying through it."""
+
 import time
 
 import numpy as np

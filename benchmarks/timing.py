@@ -1,3 +1,5 @@
+"""Timing work, and a figure with its target."""
+
 import time
 from typing import NamedTuple
 

@@ -13,7 +13,7 @@ from timing import Result, best_of, ms
 
 import karst
 
-_RELEASE = "b1a12a3"
+_RELEASE = "b1a12a3"  # the commit of Karst 0.1.0, so this needs the whole history
 # That release has no `threads` argument, but follows the cores that it sees.
 _MEASURED = """
 import os, sys, time

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from .base.arrays import Array
+from .base.boxes import Bounds
 from .base.polylines import distances_along
 from .drainage.solving import solve_steps
 from .field.edits.edits import Edits
 from .field.snapshot import Field
 from .field.surface_queries import weights_at
-from .field.water.waters import Region
 from .scatter.canopy import crown_cover
 from .sculpt.erosion import region_erosion
 from .settings.erosion import ErosionOptions
@@ -34,8 +34,11 @@ _THINNEST_RIVER = 0.55  # how strongly it tints its pixels
 _COARSE_DRAINAGE, _COARSE_SEARCH = 257, 129  # samples along a side
 
 
-def overview(field: Field, region: Region, side: int, colours: Colours) -> Array:
-    """Linear [row, column, RGB], with the south row first and so many pixels along the region's longer side."""
+def overview(field: Field, region: Bounds, side: int, colours: Colours) -> Array:
+    """Draw a map of a region, as linear [row, column, RGB] with the south row first.
+
+    `side` is the pixels along its longer side.
+    """
     west, south, east, north = region
     pixel = max(east - west, north - south) / side
     xs = west + (np.arange(max(round((east - west) / pixel), 2)) + 0.5) * pixel
@@ -56,9 +59,9 @@ def overview(field: Field, region: Region, side: int, colours: Colours) -> Array
 
 
 def seed_overview(
-    land: Landscape, rules: tuple[ScatterRule, ...], region: Region, side: int, colours: Colours
+    land: Landscape, rules: tuple[ScatterRule, ...], region: Bounds, side: int, colours: Colours
 ) -> Array:
-    """Of a landscape that has not been solved. Its drainage and its water are coarse, so that it is quick."""
+    """Draw a quick map of a landscape that has not been solved, with coarse drainage and water."""
     field = Field(land, Resolution(), Edits()).with_scatter_rules(rules)
     if land.drainage.acts:
         field = field.with_drained(next(step.ground for step in solve_steps(land, [_COARSE_DRAINAGE]) if step.ground))
@@ -67,17 +70,15 @@ def seed_overview(
     return overview(field, region, side, colours)
 
 
-def erosion_overviews(field: Field, region: Region, options: ErosionOptions, side: int) -> tuple[Array, Array]:
+def erosion_overviews(field: Field, region: Bounds, options: ErosionOptions, side: int) -> tuple[Array, Array]:
     """The bare form of a region before and after an erosion, which is worked out no finer than the pictures."""
     pixel = (region[2] - region[0]) / side
     coarse = options.replace(resolution=min(max(options.resolution, pixel), 1000))
     erosion = region_erosion(field, np.array(region[:2]), np.array(region[2:]), coarse)
-    for _ in erosion.run():
-        pass
-    return _relief(field, region, side), _relief(field.with_edits(erosion.edits), region, side)
+    return _relief(field, region, side), _relief(field.with_edits(erosion.finish()), region, side)
 
 
-def _relief(field: Field, region: Region, side: int) -> Array:
+def _relief(field: Field, region: Bounds, side: int) -> Array:
     xs, ys = np.linspace(region[0], region[2], side), np.linspace(region[1], region[3], side)
     return 0.2 * _shading(field.heights(xs, ys[:, None]), xs[1] - xs[0])[..., None].repeat(3, axis=2)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .base.arrays import Array
+from .base.boxes import padded
 from .base.progress import counted, report
 from .field.snapshot import Field
 from .field.topmost import topmost_heights
@@ -112,11 +113,11 @@ def _sunlit_share(field: Field, eyes: Array, headings: Array, farthest: float, s
 
 
 def _plants_around(field: Field, place: Array, heading: float, sources: tuple[str, ...], reach: float) -> Array:
-    """How far ahead, aside and above each stands. The user's own objects count if they have crowns."""
+    """(3, n): how far each plant stands ahead of a place, to its side and above it. One with a crown always counts."""
     rules = tuple(rule for rule in field.scatter_rules if rule.source in sources or rule.crown > 0)
     if not rules:
         return np.zeros((3, 0))
-    offsets = instances_in(field.with_scatter_rules(rules), place + np.array([[-1], [1]]) * reach).positions - place
+    offsets = instances_in(field.with_scatter_rules(rules), padded(place, reach)).positions - place
     cos, sin = math.cos(heading), math.sin(heading)
     return np.stack([offsets @ (cos, sin, 0), np.abs(offsets @ (-sin, cos, 0)), offsets[:, 2]])
 
@@ -141,7 +142,7 @@ def _is_behind_a_bank(field: Field, view: ViewPoint, height: float) -> bool:
 
 
 def find_view_points(field: Field, reach: float, farthest: float, height: float, sun: Array | None) -> list[ViewPoint]:
-    """Some that lie apart within reach of the origin, the best first. Sunlight from the side is preferred."""
+    """Find well-separated view points within `reach` of the origin, the best first. Side light is preferred."""
     places = _standing_places(field, reach)
     headings = np.arange(_HEADINGS) * 2 * math.pi / _HEADINGS
     eyes = places + np.array([0, 0, height])

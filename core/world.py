@@ -8,10 +8,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .base.arrays import Array, as_direction, as_map_point, as_map_points, as_point, as_points
-from .base.checks import Spec, checked
+from .base.arrays import Array
+from .base.checks import Spec, checked, checked_choice
+from .base.coordinates import as_direction, as_map_point, as_map_points, as_point, as_points
 from .base.errors import KarstError, brief
-from .base.units import PALETTE_SIZE
 from .caves.network import Passage, passages_of, with_caves
 from .drainage.solving import with_drainage
 from .field.edits.edits import Edits
@@ -19,21 +19,22 @@ from .field.raycast import Hit, raycast
 from .field.snapshot import Field
 from .field.surface_queries import strongest_layers
 from .field.topmost import topmost_heights
-from .heightmaps.brush_image import as_stamp
 from .heightmaps.options import CHANNELS
 from .heightmaps.overlay import opened_overlay
+from .heightmaps.stamps.brush_image import as_brush_image
 from .meshing.chunk_mesh import ChunkMesh
 from .scatter.instances import Instances, instances_in
-from .scatter.rules import number_at, with_rules
+from .scatter.rule_list import number_at, with_rules
 from .sculpt.erosion import region_erosion
 from .sculpt.image_masks import density_from, painted_from, site_of
 from .sculpt.stroke import Stroke
-from .settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
+from .settings.brush import SCATTER_BRUSH, SURFACE_KINDS, VOLUME_KINDS, Brush
+from .settings.declaration import WORLD_HEIGHTS
 from .settings.erosion import ErosionOptions
 from .settings.landscape import Landscape
+from .settings.presets.planting import preset_rules
 from .settings.resolution import Resolution
-from .settings.scatter import DENSITY, ScatterRule
-from .settings.scatter_presets import preset_rules
+from .settings.scatter import DENSITY, LAYER_NUMBERS, ScatterRule
 from .settings.shapes import ShapeOptions
 from .settings.sizing import USUAL_SIZE
 from .settings.streaming import BACKENDS, MOST_THREADS, LodSettings, default_threads
@@ -54,15 +55,15 @@ from .water.network import (
 from .water.standing import water_levels
 from .worldfile.world_file import field_bytes, field_from_bytes, load_field, save_field
 
-_BACKENDS = Spec("Backend", "", choices=BACKENDS)
 _FARTHEST = 1e300
-_LAYERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
 _LODS = Spec("LOD", "", 0, 11)
 _THREADS = Spec("Threads", "", 1, MOST_THREADS)
-_HEIGHTS = Spec("Height", "", -60_000, 60_000, "m")
+_HEIGHTS = Spec("Height", "", *WORLD_HEIGHTS)
 
 
 class World:
+    """A landscape with its edits. It needs no Blender. Units are metres, Z is up and north is +Y."""
+
     def __init__(self, landscape: Landscape, voxel_size: float = 1.0) -> None:
         self._field = _solved(Field(_as_landscape(landscape), Resolution(voxel_size), Edits()))
 
@@ -88,6 +89,7 @@ class World:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "World":
+        """Read a .karst file."""
         world = cls(Landscape())
         world._field = _solved(load_field(path))
         return world
@@ -123,7 +125,7 @@ class World:
 
     def sculpt(self, kind: str, path: ArrayLike, radius: float = 6.0, strength: float = 1.0, **options: Any) -> None:
         """Drag a brush along a path. docs/brushes.md lists the kinds and their options."""
-        checked("The brush", kind, "", Spec("", "", choices=VOLUME_KINDS + SURFACE_KINDS))
+        checked_choice("The brush", kind, VOLUME_KINDS + SURFACE_KINDS)
         self._stroke(kind, path, radius=radius, strength=strength, **options)
 
     def paint(
@@ -145,7 +147,7 @@ class World:
     ) -> None:
         """Give one of the scatter rules so many instances a hectare along a path. None brings back its own density."""
         number = number_at(self._field, rule)
-        self._stroke(SCATTER_KIND, path, radius=radius, rules=(number,), density=_as_density(density), **options)
+        self._stroke(SCATTER_BRUSH, path, radius=radius, rules=(number,), density=_as_density(density), **options)
 
     def paint_from_image(self, image: Any, material: int | Sequence[int | None], bounds: Any = None) -> None:
         """Paint a layer where a grey mask is white, or for a list, a layer by each of red, green, blue and alpha.
@@ -161,7 +163,7 @@ class World:
         """Thin a scatter rule by a mask. Black is bare, and white has the density, or by default the rule's own."""
         number, density = number_at(self._field, rule), _as_density(density)
         if channel is not None:
-            checked("channel", channel, "", Spec("", "", choices=CHANNELS))
+            checked_choice("channel", channel, CHANNELS)
         with opened_overlay(image, site_of(self.landscape), bounds, is_mask=True) as overlay:
             self._field = self._field.with_edits(density_from(self._field, overlay, number, density, channel))
 
@@ -174,9 +176,7 @@ class World:
         """Weather the region between two (x, y) corners. docs/settings.md lists the options."""
         corners = as_map_point("low", low), as_map_point("high", high)
         erosion = region_erosion(self._field, *corners, ErosionOptions().replace(**options))
-        for _ in erosion.run():
-            pass
-        self._field = self._field.with_edits(erosion.edits)
+        self._field = self._field.with_edits(erosion.finish())
 
     def sample(self, points: ArrayLike) -> Array:
         """Metres to the surface at (n, 3) points, negative inside."""
@@ -234,6 +234,7 @@ class World:
         return strongest_layers(self._field, self._within(points))
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1e4) -> Hit | None:
+        """The first hit of a ray on the ground, or None."""
         if not isinstance(max_distance, numbers.Real) or not max_distance >= 0:
             raise KarstError(f"max_distance is {brief(max_distance)}; it must be a number that is not negative.")
         reach = float(min(max_distance, _FARTHEST))
@@ -243,7 +244,7 @@ class World:
         self, viewer: ArrayLike, view_distance: float = 4096.0, backend: str = "cpu", threads: int | None = None
     ) -> list[ChunkMesh]:
         """The chunks that a viewer would see, finest and first where they are nearest."""
-        checked("backend", backend, "", _BACKENDS)
+        checked_choice("backend", backend, BACKENDS)
         view = LodSettings(view_distance)
         return mesh_view(self._field, view, as_point("viewer", viewer), _as_threads(threads), backend)
 
@@ -251,7 +252,7 @@ class World:
         self, low: ArrayLike, high: ArrayLike, lod: int = 0, backend: str = "cpu", threads: int | None = None
     ) -> list[ChunkMesh]:
         """The chunks of one LOD that cover a box."""
-        checked("backend", backend, "", _BACKENDS)
+        checked_choice("backend", backend, BACKENDS)
         corners = as_point("low", low), as_point("high", high)
         lod = checked("lod", lod, 0, _LODS)
         return mesh_region(self._field, *corners, lod, LodSettings().chunk_cells, _as_threads(threads), backend)
@@ -274,7 +275,7 @@ class World:
         if "normal" in options:
             options["normal"] = tuple(as_direction("normal", options["normal"]))
         if options.get("image") is not None:
-            options["image"] = as_stamp(options["image"])
+            options["image"] = as_brush_image(options["image"])
         stroke = Stroke(Brush(kind).replace(**options))
         self._field = stroke.along(self._field, as_points("path", path))
         if stroke.notice:
@@ -297,10 +298,10 @@ def _as_density(density: float | None) -> float | None:
 
 def _as_layers(material: Any) -> int | list[int | None]:
     if not isinstance(material, list | tuple):
-        return checked("material", material, 0, _LAYERS)
+        return checked("material", material, 0, LAYER_NUMBERS)
     if len(material) > len(CHANNELS):
         raise KarstError(f"material has {len(material)} entries, and an image has at most {len(CHANNELS)} channels.")
-    return [None if each is None else checked("material", each, 0, _LAYERS) for each in material]
+    return [None if each is None else checked("material", each, 0, LAYER_NUMBERS) for each in material]
 
 
 def _as_threads(threads: int | None) -> int:

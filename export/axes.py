@@ -1,9 +1,11 @@
 """Arrays in an engine's axes and units."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..core.base.arrays import Array
-from .engines import Engine
+from .engines import ENGINES, Engine
 
 
 def _matrix(engine: Engine) -> Array:
@@ -11,7 +13,12 @@ def _matrix(engine: Engine) -> Array:
 
 
 def engine_points(engine: Engine, points: Array) -> Array:
-    return points @ _matrix(engine).T + 0.0
+    return points @ _matrix(engine).T + 0.0  # adding 0 turns -0.0 into 0.0
+
+
+def engine_position(engine: str, point: Sequence[float]) -> list[float]:
+    """One point in an engine's axes and units, for a manifest."""
+    return engine_points(ENGINES[engine], np.array(point)).tolist()
 
 
 def engine_directions(engine: Engine, directions: Array) -> Array:

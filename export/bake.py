@@ -4,54 +4,41 @@ import contextlib
 import re
 from collections.abc import Callable, Generator, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 from ..core.base.errors import KarstError
-from ..scene.materials.owned_blocks import own_key
-from . import notices
-from .assets import Assets
 from .cache_keys import hash_parts
-from .claims import UNSAVED, Area, Claim, Owner, relative_name
 from .estimate import estimate
-from .folder import Folder, safe_name
-from .jobs import GROUND, PARTS, PLANTS, WATER, Baked, Source, TileJob
-from .journal import Entry
+from .jobs import GROUND, PARTS, PLANTS, WATER, Baked, Progress, Source, TileJob
 from .layers import layers_in
 from .level.instances import plantings_of
+from .level.manifest import Level
 from .level.water import may_have_water
-from .manifest import Level
+from .meshes import notices
+from .meshes.bake_tile import bake_tile
+from .meshes.recipes import Recipes
+from .meshes.skirts import floor_of
+from .meshes.tiles import tile_voxels, tiles_of
 from .options import MeshOptions, Region
-from .recipes import Recipes
+from .output.assets import Assets
+from .output.claims import Area, Claim
+from .output.folder import Folder
+from .output.journal import Entry
 from .scenes.gltf import check_fits
 from .scenes.usd import check_usd_modules
 from .scenes.writing import scene_assets, scene_files
-from .skirts import floor_of
-from .tile_job import bake_tile
-from .tiles import tile_voxels, tiles_of
+from .sources import owner_of
 
 MANIFEST = "manifest.json"
 # It yields None now and then while it waits, so that the bake can be cancelled.
 Runner = Callable[[Source, list[TileJob]], Generator[tuple[TileJob, dict[str, Baked]] | None, None, None]]
 
 
-class Progress(NamedTuple):
-    done: int
-    total: int
-    reused: int = 0
-    notice: str = ""
-
-
 def run_here(source: Source, jobs: list[TileJob]) -> Generator[tuple[TileJob, dict[str, Baked]], None, None]:
     for job in jobs:
         yield job, bake_tile(source, job)
-
-
-def owner_of(source: Source, folder: Path) -> Owner:
-    terrain = source.terrain
-    file = relative_name(source.file, folder) if source.file or bpy.app.background else UNSAVED
-    return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), file)
 
 
 def bake_tiles(
@@ -119,6 +106,7 @@ def _check(source: Source, region: Region, options: MeshOptions) -> None:
 
 
 def _reporting(steps: Generator[None, None, Any], progress: Progress) -> Generator[Progress, None, Any]:
+    """Yield the same progress at each of the steps, and return their result."""
     try:
         while True:
             next(steps)
@@ -135,8 +123,11 @@ def _jobs(source: Source, region: Region, options: MeshOptions, name: str) -> li
     plantings = plantings_of(source, options)
     jobs = []
     for tile in tiles:
-        has_water = options.water and options.is_furnished and may_have_water(field, tile.area(field.voxel_size))
-        parts = [GROUND, *[PLANTS] * bool(plantings), *[WATER] * has_water]
+        has_water = (
+            options.water and options.allows_plants_and_water and may_have_water(field, tile.area(field.voxel_size))
+        )
+        wanted = {GROUND: True, PLANTS: bool(plantings), WATER: has_water}
+        parts = [part for part, is_wanted in wanted.items() if is_wanted]
         label = f"{name}_{tile.label(options.world_grid)}"
         jobs.append(TileJob(label, name, tile, options, floor, layers, plantings, parts))
     return jobs
@@ -151,7 +142,7 @@ def _by_part(entries: Mapping[str, Entry]) -> dict[str, list[Any]]:
 
 
 def _key_of(file: str, options: MeshOptions) -> str | None:
-    """That of the part of a tile that would write a file of this name."""
+    """The journal key of the tile's part that would write a file of this name, or None."""
     mesh = rf"\.({options.file_format}c?|mtl)"
     maps = r"_(albedo|normal|orm|roughness|metallic)\.png"
     endings = {

@@ -11,10 +11,10 @@ import bpy
 
 from ..scene.materials.far_map_blocks import is_far_map_group
 from ..scene.materials.photo_blocks import has_photo
-from ..shaders.library import trees_within
-from ..shaders.packing import pixels_of
+from ..shaders.graph.library import trees_within
+from ..shaders.pixels import pixels_of
 
-BAKER = 2  # raise this when the same world should give different files
+BAKE_VERSION = 2  # raise this when the same world should give different files
 _NODE_LAYOUT = {"rna_type", "node", "parent", "internal_links", "select", "location", "location_absolute", "dimensions"}
 
 
@@ -89,6 +89,6 @@ def material_key(material: Any) -> str:
 
 @functools.cache
 def code_key(module: ModuleType) -> str:
-    """For what a module and those beside it draw, which any release may improve."""
-    files = sorted(Path(str(module.__file__)).parent.glob("*.py"))
+    """A hash of the source in a module's folder, so that a release which changes it bakes its output again."""
+    files = sorted(Path(str(module.__file__)).parent.rglob("*.py"))
     return hash_parts([file.read_text(encoding="utf-8") for file in files])

@@ -66,7 +66,3 @@ ENGINES = {
 def has_directx_normals(engine: str, file_format: str) -> bool:
     """Unreal wants a normal map's green to point down. glTF and USD say that it points up, and it converts those."""
     return engine == "unreal" and file_format not in ("glb", "usd")
-
-
-def in_engine(engine: Engine, point: tuple[float, ...] | list[float]) -> list[float]:
-    return [point[axis] * factor + 0.0 for axis, factor in engine.axes]

@@ -6,21 +6,21 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.caves.network import passages_of
+from ..core.field.ground import heights_at
 from ..core.field.snapshot import Field
-from ..core.scatter.columns import GROUND
+from ..core.scatter.crossings import GROUND
 from ..core.scatter.density_maps import densities_at
 from ..core.scatter.placer import Placer
 from ..core.settings.scatter_kinds import GROUND_COVER
-from ..core.water.ground import heights_at
-from .height_grid import grid_of
+from .heights.grid import grid_of
 from .layers import DAYLIGHT_CHANNEL, channels_of, layers_in
-from .options import SMALLEST_TEXTURE, HeightmapOptions, MeshOptions, Region
-from .tiles import tiles_of
+from .meshes.tiles import tiles_of
+from .options import HeightmapOptions, MeshOptions, Region
 
 _SAMPLES = 2500
 _GOLDEN = (5**0.5 - 1) / 2
 _CAVE_TRIANGLES = 55  # for each voxel of a passage's length and each of its radius
-# Fitted to bakes of the presets: the bytes of a triangle's place, and those for each further number of a vertex.
+# Fitted to bakes of the presets: the bytes of a bare triangle, and those that each further float of a vertex adds.
 _TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (22, 0.8), "obj": (75, 8.0), "usd": (48, 2.0), "stl": (50, 0.0)}
 _INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
 _MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.8e6, 2.2e6, 3.5, 0.2
@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
 
 
 def _places(low: Array, high: Array) -> Array:
-    """Evenly spread, but in no rows that a pattern of the ground could line up with."""
+    """Sample points over a box, on a golden-ratio lattice, so that no pattern of the ground lines up with them."""
     steps = np.arange(_SAMPLES) + 0.5
     return low + np.column_stack([steps / _SAMPLES, steps * _GOLDEN % 1]) * (high - low)
 
@@ -59,7 +59,9 @@ def _instances(field: Field, low: Array, high: Array, options: MeshOptions) -> d
     """By their source. The few on walls and in caves are left out."""
     placer = Placer(field)
     rules = [
-        each for each in placer.rules.enabled if each.surface == GROUND and options.plants and options.is_furnished
+        each
+        for each in placer.rules.enabled
+        if each.surface == GROUND and options.plants and options.allows_plants_and_water
     ]
     rules = [each for each in rules if options.ground_cover or each.rule.source not in GROUND_COVER]
     counts = dict.fromkeys((each.rule.source for each in rules), 0.0)
@@ -75,9 +77,7 @@ def _ground_bytes(field: Field, triangles: float, tiles: int, options: MeshOptio
     bare, per_number = _TRIANGLE_BYTES[options.file_format]
     total = triangles * sum(0.25**lod for lod in range(options.lods)) * (bare + per_number * numbers)
     total += triangles * 0.25**options.collision * bare * (options.collision >= 0)
-    sides = [
-        max(options.texture_size >> lod, SMALLEST_TEXTURE) for lod in range(1 if options.far_map else options.lods)
-    ]
+    sides = [options.texture_size_of(lod) for lod in range(1 if options.far_map else options.lods)]
     texels = sum(side**2 for side in sides) * (options.material == "textures") + options.far_map**2 * (options.lods - 1)
     return total + tiles * texels * _TEXEL_BYTES + len(layers) * _LAYER_BYTES * (options.material == "weights")
 
@@ -91,7 +91,7 @@ def _seconds(triangles: float, tiles: int, options: MeshOptions) -> float:
 
 
 def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptions) -> Estimate:
-    """It raises what the bake would, where the region or the options will not do."""
+    """Estimate a bake's size and time. Raises the KarstError that the bake would for a bad region or options."""
     if isinstance(options, HeightmapOptions):
         grid = grid_of(region, options, field.voxel_size)
         maps = (2 * len(layers_in(field)) + len(field.scatter_rules) / 2 + 8) * _MAP_BYTES * options.maps

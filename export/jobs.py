@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ..core.chunks.style import VertexStyle
 from ..core.field.snapshot import Field
+from .meshes.tiles import Tile
 from .options import MeshOptions
-from .tiles import Tile
 
 PARTS = GROUND, PLANTS, WATER = "ground", "plants", "water"  # of a tile. Each is rebuilt only when it has changed
 
@@ -38,7 +38,7 @@ class TileJob(NamedTuple):
     parts: Sequence[str] = (GROUND,)
 
     def key(self, part: str) -> str:
-        """In the journal."""
+        """The key of one of this tile's parts in the journal."""
         return self.label if part == GROUND else f"{self.label} {part}"
 
 
@@ -48,3 +48,10 @@ class Baked(NamedTuple):
 
 
 NOTHING = Baked({}, None)
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    reused: int = 0
+    notice: str = ""

@@ -37,7 +37,7 @@ def layers_in(field: Field) -> list[int]:
 
 
 def channels_of(layers: Sequence[int]) -> dict[int, int]:
-    """By layer. Those that there is no room for are left out."""
+    """The vertex channel of each layer's weight. Layers that there is no room for are left out."""
     later = [layer for layer in layers if layer >= DAYLIGHT_CHANNEL]
     in_uvs = dict(zip(later, range(DAYLIGHT_CHANNEL + 1, CHANNELS), strict=False))
     return {layer: layer for layer in layers if layer < DAYLIGHT_CHANNEL} | in_uvs

@@ -106,9 +106,12 @@ class MeshOptions(Settings):
         return self.has_scene and self.engine == "godot"
 
     @property
-    def is_furnished(self) -> bool:
+    def allows_plants_and_water(self) -> bool:
         """STL is for printing, so it has the ground alone."""
         return self.file_format != "stl"
+
+    def texture_size_of(self, lod: int) -> int:
+        return max(self.texture_size >> lod, SMALLEST_TEXTURE)
 
     def material_of(self, lod: int) -> str:
         return "textures" if lod and self.far_map else self.material

@@ -35,9 +35,9 @@ class _Request(NamedTuple):
 def _grid(request: _Request) -> "Array":
     import numpy as np
 
-    from ..core.water.ground import heights_at
-    from .height_grid import grid_of
-    from .tiles import tiles_of
+    from ..core.field.ground import heights_at
+    from .heights.grid import grid_of
+    from .meshes.tiles import tiles_of
 
     field, region, options = request
     if isinstance(options, MeshOptions):
@@ -54,7 +54,8 @@ def _grid(request: _Request) -> "Array":
     for axis in 0, 1:
         lines = borders[axis] if len(borders[axis]) <= _MOST_LINES else borders[axis][[0, -1]]
         along = np.linspace(borders[1 - axis][0], borders[1 - axis][-1], _LINE_POINTS)
-        places = np.dstack(np.broadcast_arrays(lines[:, None], along)[:: 1 - 2 * axis])
+        fixed, running = np.broadcast_arrays(lines[:, None], along)
+        places = np.dstack((fixed, running) if axis == 0 else (running, fixed))
         points = np.dstack([places, heights_at(field, places)])
         segments.append(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 3))
     return np.concatenate(segments).astype(np.float32)

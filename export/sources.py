@@ -10,9 +10,12 @@ from ..core.base.files import existing_file
 from ..core.worldfile.world_file import load_field
 from ..scene.api.creation import new_terrain
 from ..scene.common import change_tracking
+from ..scene.materials.owned_blocks import own_key
 from ..scene.properties.terrain import all_terrains
 from ..scene.runtime import registry
 from .jobs import Source
+from .output.claims import UNSAVED, Owner, relative_name
+from .output.folder import safe_name
 
 
 def source_of(obj: Any) -> Source:
@@ -50,3 +53,9 @@ def open_source(path: Path, name: str | None = None) -> Source:
             else f"{file.name} has no Karst terrain."
         )
     return source_of(chosen[0])
+
+
+def owner_of(source: Source, folder: Path) -> Owner:
+    terrain = source.terrain
+    file = relative_name(source.file, folder) if source.file or bpy.app.background else UNSAVED
+    return Owner(safe_name(terrain.name), terrain.name, own_key(terrain), file)

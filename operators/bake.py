@@ -9,8 +9,8 @@ import bpy
 from bpy.props import BoolProperty
 
 from ..core.base.errors import KarstError, printable
-from ..export.folder import ForeignFileError, RegionClashError, safe_name
 from ..export.options import HeightmapOptions, MeshOptions
+from ..export.output.folder import ForeignFileError, RegionClashError, safe_name
 from ..export.settings import options_of, region_box, region_of, region_of_box
 from ..scene.properties.active import required_object
 from .common.base import choose_file, path_property
@@ -58,7 +58,7 @@ class KARST_OT_bake(ProgressOperator):
 
     def steps(self, context: Any) -> Generator[float, None, str]:
         from ..export.bake import bake_tiles
-        from ..export.heightmaps import bake_heightmaps
+        from ..export.heights.bake import bake_heightmaps
         from ..export.next_steps import next_step
         from ..export.sources import source_of
 

@@ -1,20 +1,15 @@
 """Eroding a region in the background, with progress and Esc."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ..core.base.progress import report
 from ..core.base.steps import Steps
 from ..core.settings.erosion import ErosionOptions
 from ..scene.properties import generate
 from .common.base import active_live_terrain
 from .common.progress import ProgressOperator
-
-if TYPE_CHECKING:
-    from ..core.field.edits.edits import Edits
-    from ..core.field.snapshot import Field
 
 
 def _corner(name: str, which: str) -> Any:
@@ -42,7 +37,7 @@ class KARST_OT_erode(ProgressOperator):
     high: _corner("To", "north-east")
 
     def steps(self, context: Any) -> Steps[str]:
-        from ..core.base.arrays import as_map_point
+        from ..core.base.coordinates import as_map_point
         from ..core.sculpt.erosion import region_erosion
         from ..scene.api.long_edits import editing
         from ..scene.common.matrices import inverse, world_matrix
@@ -57,13 +52,7 @@ class KARST_OT_erode(ProgressOperator):
             low, high = np.reshape(square_around_cursor(context, obj), (2, 2))
         options = generate.read_settings(ErosionOptions, obj.karst.erosion)
 
-        def eroded(field: "Field") -> "Edits":
-            erosion = region_erosion(field, low, high, options)
-            for share in erosion.run():
-                report(share)
-            return erosion.edits
-
-        yield from editing(live.state, "erosion", eroded)
+        yield from editing(live.state, "erosion", lambda field: region_erosion(field, low, high, options).finish())
         return f"Eroded {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m"
 
 

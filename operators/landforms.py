@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 
-from ..core.heightmaps.suffixes import HEIGHTMAP_SUFFIXES
-from ..core.settings.landforms import KINDS
+from ..core.heightmaps.formats.suffixes import HEIGHTMAP_SUFFIXES
+from ..core.settings.landforms import LANDFORM_KINDS
 from ..scene.common import change_tracking
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.landform_handles import handle_of, new_handle
@@ -25,7 +25,9 @@ class KARST_OT_add_landform(ClickOperator):
     bl_idname = "karst.add_landform"
     bl_label = "Add Landform"
     kind: EnumProperty(
-        name="Kind", description="What it looks like", items=[(kind, kind.title(), tip) for kind, tip in KINDS.items()]
+        name="Kind",
+        description="What it looks like",
+        items=[(kind, kind.title(), tip) for kind, tip in LANDFORM_KINDS.items()],
     )
     location: FloatVectorProperty(
         name="Location", description="In the terrain's space", subtype="TRANSLATION", options={"SKIP_SAVE"}
@@ -38,7 +40,7 @@ class KARST_OT_add_landform(ClickOperator):
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
-        return f"{KINDS[properties.kind]}. Click on the ground to place it"
+        return f"{LANDFORM_KINDS[properties.kind]}. Click on the ground to place it"
 
     def invoke(self, context: Any, _event: Any) -> set[str]:
         if self.kind == "stamp" and not self.filepath:
@@ -76,10 +78,10 @@ class KARST_OT_choose_stamp(TerrainOperator):
         return self.execute(context) if self.filepath else choose_file(self, context)
 
     def run(self, context: Any) -> None:
-        from ..core.heightmaps.stamp import as_stamp_image
+        from ..core.heightmaps.stamps.landform_image import as_landform_image
 
         terrain = required_object(context)
-        image = as_stamp_image(bpy.path.abspath(self.filepath))
+        image = as_landform_image(bpy.path.abspath(self.filepath))
         if self.add:
             bpy.ops.karst.add_landform("INVOKE_DEFAULT", True, kind="stamp", filepath=self.filepath)
         elif item := active_landform(terrain):

@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, IntProperty
 
 from ..core.settings.declaration import SEEDS
-from ..core.settings.presets import NOISE_PRESETS, PRESETS, SUMMARIES
-from ..core.settings.shaped_presets import SHAPED_PRESETS
+from ..core.settings.presets.catalogue import NOISE_PRESETS, PRESETS, SUMMARIES
+from ..core.settings.presets.shaped import SHAPED_PRESETS
 from ..core.settings.sizing import LEVEL_SIZE
 from ..scene.api.creation import drop_preset_landforms
 from ..scene.api.new_level import new_level, reach_the_level

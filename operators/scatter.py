@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.base.errors import KarstError
-from ..core.settings.scatter_kinds import BUILT_IN, KINDS, ON_GRASS, TREES
+from ..core.settings.scatter_kinds import BUILT_IN, ON_GRASS, SCATTER_KINDS, TREES
 from ..scene.properties.active import active_object, required_object
 from ..scene.properties.scatter import active_index, active_scatter_rule
 from .common.base import TerrainOperator, active_live_terrain, direction_property, next_index
@@ -44,7 +44,7 @@ class KARST_OT_add_scatter(TerrainOperator):
         settings = required_object(context).karst
         source = self.source if self.source in BUILT_IN else _own_source(context, self.source)
         values: dict[str, Any] = {}
-        if self.source not in BUILT_IN or KINDS[self.source].surface == "ground":  # a ceiling slopes by 180°
+        if self.source not in BUILT_IN or SCATTER_KINDS[self.source].surface == "ground":  # a ceiling slopes by 180°
             values["slope_max"] = _STEEPEST
         if self.source in ON_GRASS:
             values["layers"] = [settings.landscape.biomes.grass.layer]
@@ -103,7 +103,7 @@ class KARST_OT_clear_scatter_paint(_RuleOperator):
     bl_label = "Clear Painted Density"
 
     def run(self, context: Any) -> None:
-        from ..core.scatter.rules import without_paint
+        from ..core.scatter.rule_list import without_paint
 
         state = active_live_terrain(context).state
         rule = state.stored.scatter_rules[active_index(state.object.karst)]

@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.settings.caves import CaveSettings
 from ..core.settings.landscape import Landscape
-from ..core.settings.presets import PRESETS, SUMMARIES
+from ..core.settings.presets.catalogue import PRESETS, SUMMARIES
 from ..core.settings.sizing import LEVEL_SIZE, USUAL_SIZE
 from ..scene.api.creation import apply_preset, new_terrain, preset_scatter_rules
 from ..scene.api.new_level import frame_level, sees_the_level

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
 from ..core.base.steps import Steps
+from ..core.base.units import MAX_HEIGHT_METRES
 from ..scene.properties.active import required_object
 from ..scene.runtime.work import is_caught_up
 from .common.base import DragOperator, TerrainOperator, active_live_terrain, hit_under_mouse
@@ -58,8 +59,8 @@ class KARST_OT_add_lake(ModalProgressOperator, DragOperator):
     level: FloatProperty(
         name="Level",
         description="The height of its surface",
-        min=-60_000,
-        max=60_000,
+        min=-MAX_HEIGHT_METRES,
+        max=MAX_HEIGHT_METRES,
         unit="LENGTH",
         options={"SKIP_SAVE"},
     )

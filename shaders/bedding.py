@@ -8,7 +8,7 @@ from typing import Any
 from ..core.base.units import METRE, ONE
 from ..core.field.rock.beds import BED_WAVES, FORMATION_CONTRAST, FORMATION_SHARE, FORMATION_WAVES, TURN, beds_of
 from ..core.settings.bedrock import Bedrock
-from .nodes import Node, Socket, inputs, knob, math, mix, outputs, ramp, vector_knob
+from .graph.nodes import Node, Socket, inputs, knob, math, mix, outputs, ramp, vector_knob
 
 # Doublings of red, green and blue, at full strength.
 _SOFT_BED = (-0.3, -0.62, -0.9)
@@ -47,7 +47,7 @@ def bedding_nodes() -> None:
     stains = ramp(streaks, 0.47, 0.555).scaled(_DARK_STAIN, ramp(streaks, 0.46, 0.39) * _RUST_STAIN)
     steepness = ramp(abs(normal.dot((0, 0, 1))), 0.95, 0.6)
     shade = math("POWER", (2, 2, 2), bands.scaled(knob("Bands"), stains * (knob("Stains") * steepness)))
-    outputs({"Shade": shade, "Hardness": hardness})
+    outputs({"Shade": shade})
 
 
 def bedding_knobs(rock: Bedrock, land_seed: int) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import functools
 import math as arithmetic
 from collections.abc import Sequence
 
-from .nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, weighted
+from .graph.nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, weighted
 from .photo import recoloured
 from .triplanar import whiteout
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from .graph.nodes import Node, attribute, mix, ramp
 from .haze import in_haze
-from .nodes import Node, attribute, mix, ramp
+from .instancing import COVER
 from .plants import COLOUR, foliage_shade
 from .triplanar import POSITION
 
-COVER = "karst_cover"
 _CROWN_WIDTH, _GROUP_WIDTH = 7.0, 45.0
 _GAP, _HIDDEN_GAP, _TOP = 0.2, 0.7, 1.05  # brightness between crowns and on them
 _WARMTH = (0.98, 1.0, 0.92)  # real crowns light each other, and see less of the blue sky than a sheet does
@@ -17,9 +17,9 @@ def canopy_nodes(haze: Any) -> None:
     position = attribute(POSITION)["Vector"]
     plan = position * (1 / _CROWN_WIDTH, 1 / _CROWN_WIDTH, 0)
     crown = Node("TexVoronoi", named={"Vector": plan, "Scale": 1}, voronoi_dimensions="2D")
-    luck, tint, _ = crown["Color"]
+    random, tint, _ = crown["Color"]
     # Whole crowns come and go with the cover, and those about to go shrink first.
-    needed = ramp((crown["Distance"] - 0.4).scaled(0.3, luck), -0.01, 1.01).scaled(0.98, 0.01)
+    needed = ramp((crown["Distance"] - 0.4).scaled(0.3, random), -0.01, 1.01).scaled(0.98, 0.01)
     alpha = needed < attribute(COVER)["Fac"]
     # From a low angle, crowns hide the gaps between them, and one sees their sides and not their tops.
     geometry = Node("NewGeometry")

@@ -7,14 +7,14 @@ So a material reads only one, which packs five numbers, and works out the light 
 import math as arithmetic
 from typing import Any, NamedTuple
 
-from .library import shared_group
-from .nodes import Node, Socket, attribute, call, math, mix, outputs, smooth_ramp
+from .graph.library import shared_group
+from .graph.nodes import Node, Socket, attribute, call, math, mix, outputs, smooth_ramp
 
 # The direction to the sun, times 1 + the haze's extinction for each kilometre. Then the haze's base in whole metres,
 # plus half of how overcast the sky is.
 AIR = "karst_air"
 OPTICAL_DEPTHS = (0.045, 0.095, 0.185)  # of the air overhead, for red, green and blue
-# The same as `_gain` and `_sunlight`, for the drivers of the lamp.
+# `_gain` and `_sunlight` as driver expressions, for the lamp in scene/materials/sky.py. Change both.
 GAIN = "1.2 * pow(0.22 + 1.7 * max(up, 0), -0.8) * exp(22 * clamp(-up, 0, 0.08))"
 AIR_MASS = "1 / (max(up, 0) + 0.05 * exp(-11 * max(up, 0)))"
 UNHIDDEN = "smoothstep(-0.03, 0.01, up) * (1 - 0.93 * overcast)"

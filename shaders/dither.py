@@ -5,8 +5,8 @@ It reads three properties of the object. Without them, the object is solid.
 
 from typing import Any
 
-from .library import find_group, is_group, shared_group, trees_within
-from .nodes import Node, attribute, math, outputs, ramp
+from .graph.library import find_group, is_group, shared_group, trees_within
+from .graph.nodes import Node, attribute, math, outputs, ramp
 
 WINDOW = "karst_fade"  # the shares of the pattern that are cut from its bottom and from its top
 EDGE = "karst_edge"  # the viewer's x and y from the object, and the view distance

@@ -3,9 +3,9 @@
 Three sets of joints cut it into blocks, at four sizes, and each block's face has a tilt and a tone of its own.
 """
 
-from .library import shared_group
-from .nodes import Node, Socket, Value, inputs, math, outputs, ramp, smooth_ramp, vector
-from .ordering import after
+from .graph.library import shared_group
+from .graph.nodes import Node, Socket, Value, inputs, math, outputs, ramp, smooth_ramp, vector
+from .graph.ordering import after
 
 # Each size has its width in metres, its strength, and the normals of its joints. Two sets are steep, and one dips.
 _SIZES = (
@@ -31,15 +31,15 @@ def facets() -> None:
         place = vector(*(bent.dot(joint) for joint in joints)).scaled(1 / width, shift)
         block = math("FLOOR", place)
         # The next size's joints end at this block's, as younger cracks do.
-        shift = luck = Node("TexWhiteNoise", block)["Color"]
-        face = (luck - 0.5).scaled((1, 1, _TONE), _cleft(place - block, luck) * (0, 0, _CLEFT_SHADE))
+        shift = random = Node("TexWhiteNoise", block)["Color"]
+        face = (random - 0.5).scaled((1, 1, _TONE), _cleft(place - block, random) * (0, 0, _CLEFT_SHADE))
         total = face.scaled(smooth_ramp(distance, _NEAREST * width, _WHOLE * width) * strength, total)
     outputs(dict(zip(("Side", "Up", "Light"), total, strict=True)))
 
 
-def _cleft(within: Socket, luck: Socket) -> Socket:
+def _cleft(within: Socket, random: Socket) -> Socket:
     """1 in a joint that has opened. Most are tight, or the rock would look like masonry."""
-    opening = math("MAXIMUM", math("FRACTION", luck * 17).scaled(2, -1), 0.001) * _CLEFT_WIDTH
+    opening = math("MAXIMUM", math("FRACTION", random * 17).scaled(2, -1), 0.001) * _CLEFT_WIDTH
     return ramp(math("MAXIMUM", 1 - within / opening, 0).dot((1, 1, 1)), 0, 0.5)
 
 

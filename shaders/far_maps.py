@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..core.far_maps.format import BLEND_FROM, HEIGHT_STEPS, LEVEL_NORMAL, PLANES, SLOTS, FarMaps
-from .library import shared_group
-from .nodes import Node, Socket, attribute, inputs, knob, math, mix, outputs, ramp, vector, vector_knob
+from .graph.library import shared_group
+from .graph.nodes import Node, Socket, attribute, inputs, knob, math, mix, outputs, ramp, vector, vector_knob
 
 # Of an object: a circle within which an edit has outdated the maps, as x, y and 1 + its radius. 0 for no maps at all.
 MAPPED = "karst_mapped"
@@ -57,17 +57,17 @@ def far_map_nodes(picture: Any) -> None:
     level = math("MAXIMUM", math("LOGARITHM", distance / knob("Radius"), 2) + 1, 0)
     ring = math("FLOOR", level)
     between = ring + ramp(level - ring, BLEND_FROM, 1)
-    # One read takes the even rings and one the odd. Each jumps only where it has no say, so filtering leaves no seam.
+    # One read takes the even rings and one the odd. Each jumps only where its weight is 0, so there is no seam.
     sides = []
     for parity in 0, 1:
         own = math("FLOOR", (level + (1 - parity - BLEND_FROM / 2)) / 2).scaled(2, parity)
         place, is_inside = image.place(own)
         first, second, third = (image.read(place, plane) for plane in range(PLANES))
-        say = math("MAXIMUM", 1 - abs(between - own), 0) * is_inside * first["Color"].dot((0, 0, 1))
-        sides.append((say, second["Color"], third["Color"], vector(first["Alpha"], second["Alpha"], third["Alpha"])))
-    (even_say, *even), (odd_say, *odd) = sides
-    trust = even_say + odd_say
-    towards_odd = odd_say / trust
+        weight = math("MAXIMUM", 1 - abs(between - own), 0) * is_inside * first["Color"].dot((0, 0, 1))
+        sides.append((weight, second["Color"], third["Color"], vector(first["Alpha"], second["Alpha"], third["Alpha"])))
+    (even_weight, *even), (odd_weight, *odd) = sides
+    coverage = even_weight + odd_weight
+    towards_odd = odd_weight / coverage
     *weights, alphas = (mix(a, b, towards_odd) for a, b in zip(even, odd, strict=True))
     _, x, y = alphas.scaled(255 / 127, -LEVEL_NORMAL / 127)
     up = math("SQRT", math("MAXIMUM", 1 - x * x - y * y, 0.005))
@@ -75,7 +75,7 @@ def far_map_nodes(picture: Any) -> None:
     reach = knob("Finest Reach")
     cell = distance * 2 / reach  # at most
     off_surface = _depth_below(image, ring, column.dot((0, 0, 1))) * up / cell
-    share = trust * ramp(off_surface, 1.1, 0.6) * ramp(normal.dot((0, 0, 1)), -0.05, 0.1)
+    share = coverage * ramp(off_surface, 1.1, 0.6) * ramp(normal.dot((0, 0, 1)), -0.05, 0.1)
     share *= ramp(distance / reach, 0.6, 0.95)
     outdated = attribute(MAPPED, "OBJECT")["Vector"]
     _, _, radius = outdated

@@ -3,14 +3,13 @@
 from typing import Any
 
 from .blending import broad_shade, mottled_shade
+from .graph.nodes import Node, attribute, call, knob, mix, outputs, weighted
+from .instancing import GROUND_COLOUR, PLACE
 from .mottle import mottle_noise
-from .nodes import Node, attribute, call, knob, mix, outputs, weighted
 from .palette import broad_noise
 from .photo import DARKEST, recoloured
 from .triplanar import coordinates, triplanar, whiteout
 
-# What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
-TINT, PLACE, GROUND = "karst_tint", "karst_place", "karst_ground"
 _ROCK_DETAIL = 4.0  # the rock layer is sized for cliffs, so its maps are this many times finer on loose rocks
 LICHEN = 0.6  # what it multiplies a pale rock's colour by
 
@@ -23,7 +22,7 @@ def patch_nodes(traits: Any, knobs: Any, photo: Any = None) -> None:
     shade *= mottled_shade(fine * layer["Mottle"])
     if photo:
         colour, cover = call(photo, place, fine)
-        ground = attribute(GROUND, "INSTANCER")["Vector"] + DARKEST
+        ground = attribute(GROUND_COLOUR, "INSTANCER")["Vector"] + DARKEST
         shade = mix(shade, recoloured(ground * shade, ground, colour) / ground, cover * knob("Tinted 0"))
     outputs({"Shade": shade})
 

@@ -4,8 +4,8 @@ import math as arithmetic
 from typing import Any
 
 from .daylight import Air, read_air
-from .library import shared_group
-from .nodes import SHADER, Node, Socket, call, inputs, knob, math, mix, outputs, ramp, smooth_ramp
+from .graph.library import shared_group
+from .graph.nodes import SHADER, Node, Socket, call, inputs, knob, math, mix, outputs, ramp, smooth_ramp
 
 SCALE_HEIGHT = 1100.0  # metres, over which the haze thins by a factor of e
 CLEAR_DISTANCE = 150.0  # metres. A cave is so dark that any haze would show, and few have a longer view

@@ -6,11 +6,12 @@ from typing import Any
 
 from ..core.settings.scatter import MOST_SCATTER_RULES, OBJECT, WHOLE
 from ..core.settings.scatter_kinds import LODS
-from .nodes import Node, Socket, vector
-from .nodes import math as calculate
+from .graph.nodes import Node, Socket, vector
+from .graph.nodes import math as calculate
 
 # Attributes of the points. Those of a canopy's vertices have a SOURCE below 0.
 SOURCE, MODEL, ROTATION, SCALE = "karst_source", "karst_model", "karst_rotation", "karst_scale"
+# What every scattered instance has: a random number, its position on the terrain, and the albedo of the ground there.
 TINT, PLACE, GROUND_COLOUR, COVER = "karst_tint", "karst_place", "karst_ground", "karst_cover"
 SWAY = "karst_sway"  # of a model's vertices. Its faces have a MODEL too
 LIBRARY = MOST_SCATTER_RULES  # the SOURCE of every built-in kind. That of a user's source is its rule's number

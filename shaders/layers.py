@@ -8,7 +8,7 @@ import cmath
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .nodes import Node, Socket, Value, call, inputs, knob, math, mix, outputs, set_knobs, vector, weighted
+from .graph.nodes import Node, Socket, Value, call, inputs, knob, math, mix, outputs, set_knobs, vector, weighted
 
 _FAR_SCALE, _FAR_SHARE = 9.3, 0.6
 _INPUTS = {"Drift": (0, 0, 0), "UV X": (0, 0, 0), "UV Y": (0, 0, 0), "UV Z": (0, 0, 0), "Weights": (0, 0, 1)}

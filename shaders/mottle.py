@@ -1,12 +1,12 @@
 """Noise a few metres wide, for ground that would be too even.
 
-It is made of hashes. Blender's own noise has three more loops, which `daylight.py` says is too many.
+It is made of hashes, since Blender's Noise Texture would add three loops, which slow Mesa's shader compiler.
 """
 
 import math as arithmetic
 
-from .library import shared_group
-from .nodes import Node, Socket, call, inputs, math, mix, outputs, vector
+from .graph.library import shared_group
+from .graph.nodes import Node, Socket, call, inputs, math, mix, outputs, vector
 
 _OCTAVES = (9.0, 0.24), (3.4, 0.23), (1.2, 0.2)  # widths in metres, and strengths
 _TURN = 0.9  # radians between octaves, so that their grids do not line up

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import ordering
 from .blending import SAMPLE_INPUTS
 from .dither import dither_clip
 from .facets import faceted, facets
 from .far_maps import MAPPED_INPUTS, mapped_weight
+from .graph import ordering
+from .graph.nodes import Node, Socket, Value, call, inputs, knob, outputs, weighted
 from .haze import in_haze
 from .mottle import mottle_noise
-from .nodes import Node, Socket, Value, call, inputs, knob, outputs, weighted
 from .parallax import march, parallax
 from .triplanar import coordinates, triplanar
 

@@ -6,9 +6,9 @@ The view angle sets the size of a step instead, and steps past the bottom change
 
 from collections.abc import Callable
 
-from .library import shared_group
-from .nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, vector
-from .ordering import after
+from .graph.library import shared_group
+from .graph.nodes import Node, Socket, call, inputs, math, mix, outputs, ramp, vector
+from .graph.ordering import after
 
 _GRAZING = 0.25  # the cosine below which the shift stops growing
 

@@ -1,9 +1,12 @@
-"""Tinting the ground with an aerial photo. The engines' ground shaders and `export/photo.py` repeat these formulas."""
+"""Tinting the ground with an aerial photo.
+
+The engines' ground shaders and `export/meshes/photo_tint.py` repeat these formulas.
+"""
 
 import math as arithmetic
 from typing import Any, NamedTuple
 
-from .nodes import Node, Socket, inputs, knob, math, mix, outputs, smooth_ramp, vector
+from .graph.nodes import Node, Socket, inputs, knob, math, mix, outputs, smooth_ramp, vector
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 DARKEST = 0.004  # added to both sides of a ratio of albedos, so that a black layer divides by no zero

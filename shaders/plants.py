@@ -6,12 +6,12 @@ from ..core.models import atlas, cactus
 from ..core.models.herbs import GRASS
 from ..core.models.model import SOIL_U
 from ..core.models.rocks import ROCK
-from . import bark_textures, leaf_textures, patterns, sprays
-from .ground_looks import GROUND, PLACE, TINT
+from .graph.nodes import Node, Socket, Value, attribute, call, math, mix, ramp
 from .haze import in_haze
-from .leaf_textures import HEADROOM
-from .nodes import Node, Socket, Value, attribute, call, math, mix, ramp
-from .packing import atlas_image
+from .image_cache import atlas_image
+from .instancing import GROUND_COLOUR, PLACE, TINT
+from .textures import bark_textures, leaf_textures, patterns, sprays
+from .textures.leaf_textures import HEADROOM
 from .triplanar import POSITION
 
 COLOUR = "Color"
@@ -87,7 +87,7 @@ def bark_nodes(haze: Any) -> None:
 
 
 def grass_nodes(patches: Any, haze: Any) -> None:
-    given = attribute(GROUND, "INSTANCER")["Vector"]
+    given = attribute(GROUND_COLOUR, "INSTANCER")["Vector"]
     ground = mix(_DEFAULT_GROUND, given, given.dot((1, 1, 1)) > 0) * call(patches)[0]
     share, _, _ = Node("TexCoord")["UV"]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled((0.24, 0.14, 0.1), (0.88, 0.93, 0.95))
@@ -106,7 +106,7 @@ def rock_nodes(look: Any, haze: Any) -> None:
     grain = Node("TexNoise", attribute(POSITION)["Vector"], named={"Scale": 14, "Detail": 4, "Roughness": 0.8})[0]
     tone = attribute(TINT, "INSTANCER")["Fac"].scaled(0.3, 0.85)
     colour = rock["Color"] * attribute(COLOUR)["Color"] / ROCK * tone * grain.scaled(1.6, 0.2)
-    ground = attribute(GROUND, "INSTANCER")["Vector"]
+    ground = attribute(GROUND_COLOUR, "INSTANCER")["Vector"]
     buried, _, _ = Node("TexCoord")["UV"]
     is_mound = buried > 0.99 * SOIL_U
     stain = ramp(math("MAXIMUM", buried, 0) * grain.scaled(9, -3.5), 0.2, 0.8) * 0.7

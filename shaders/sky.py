@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from .daylight import Air, read_air, world_value
+from .graph.nodes import Node, Socket, math, mix, ramp, vector
 from .haze import SCALE_HEIGHT, horizon_in
-from .nodes import Node, Socket, math, mix, ramp, vector
 
 SKY_NODE = "Physical Sky"
 WEATHER = "karst_weather"  # the cloud's cover, how far it has drifted, and how far it hides the sun

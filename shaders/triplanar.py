@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .library import shared_group
-from .nodes import Node, attribute, inputs, math, outputs, vector
+from .graph.library import shared_group
+from .graph.nodes import Node, attribute, inputs, math, outputs, vector
 
 # Stored on the mesh rather than worked out from the object's matrix: it then survives joining converted
 # meshes, and software renderers get its derivatives right along the edges of triangles.

@@ -4,9 +4,9 @@ import math as arithmetic
 from typing import Any
 
 from .blending import DEEP_WATER, FOAM
+from .graph.nodes import Node, Socket, attribute, call, math, mix, ramp, vector
 from .haze import Veil
 from .mottle import value_noise
-from .nodes import Node, Socket, attribute, call, math, mix, ramp, vector
 
 LOOK, FLOW = "karst_water", "karst_flow"  # attributes of rivers and lakes: see `Sheet`
 _ABSORPTION = (-1.1, -0.5, -0.55)  # for each metre of depth, down and up again

@@ -7,8 +7,6 @@ import pytest
 
 import karst
 
-ROOT = Path(__file__).resolve().parents[1]
-
 
 @pytest.fixture(scope="session", autouse=True)
 def empty_profile(tmp_path_factory):
@@ -27,9 +25,9 @@ def quick_collections():
 @pytest.fixture
 def reference():
     """Third-party files that are not in the repository. CI must not pass over them unnoticed."""
-    folder = Path(os.environ.get("KARST_REFERENCE_DATA", ROOT.parent / "shared" / "data"))
-    if folder.is_dir():
-        return folder
+    named = os.environ.get("KARST_REFERENCE_DATA")
+    if named and Path(named).is_dir():
+        return Path(named)
     reason = "KARST_REFERENCE_DATA does not name a folder of reference files"
     if os.environ.get("CI") and not os.environ.get("KARST_NO_REFERENCE_DATA"):
         pytest.fail(f"{reason}; set KARST_NO_REFERENCE_DATA=1 if that is meant")

@@ -59,7 +59,7 @@ def test(arguments: list[str], env: dict[str, str]) -> None:
 
 
 def window(arguments: list[str]) -> None:
-    """The kernels are cached in the tests' own installation, as a user's are."""
+    """Run the windowed tests. Their kernels are cached in their own installation, as a user's are."""
     python = python_with("test")
     real_blender.set_up_screen()
     blender = os.environ.get("KARST_BLENDER") or shlex.quote(str(real_blender.set_up()))

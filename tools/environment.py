@@ -45,7 +45,7 @@ def _loads(library: str) -> bool:
 
 
 def install_packages(*packages: str) -> None:
-    """From Debian or Ubuntu, if that needs no password. The caller looks whether they came."""
+    """Install Debian or Ubuntu packages, if that needs no password. The caller checks that they came."""
     if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
         apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
         apt = apt if os.geteuid() == 0 else ["sudo", "-n", *apt]

@@ -47,7 +47,7 @@ def _level() -> Any:
 
 
 def photograph_in_godot(project: Path, scene: str) -> None:
-    """Into .godot0.png and so on, in the project's folder."""
+    """Render each view in Godot, into .godot0.png and so on in the project's folder."""
     fov = math.degrees(2 * math.atan(18 / 28))
     views = [
         {"eye": (x, z, -y), "target": (u, w, -v), "fov": fov, "torch": watts / (2 * math.pi) ** 2}

@@ -1,4 +1,7 @@
-"""Draws the toolbar icons, each a cross-section of the ground, into panels/icons."""
+"""Draws the toolbar icons, each a cross-section of the ground, into panels/icons.
+
+Run it with `python3 tools/icons.py`.
+"""
 
 import math
 from collections.abc import Callable, Iterator

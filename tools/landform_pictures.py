@@ -6,7 +6,7 @@ from sheets import DOCS, save_sheet
 
 import karst
 from karst.core.base.arrays import Array
-from karst.core.settings.landforms import KINDS
+from karst.core.settings.landforms import LANDFORM_KINDS
 
 _ICONS = DOCS.parent / "panels" / "icons"
 _SIZE = 128
@@ -53,7 +53,7 @@ def _picture(heights: Array) -> Image.Image:
 
 def landforms() -> None:
     cells = []
-    for kind in KINDS:
+    for kind in LANDFORM_KINDS:
         picture = _picture(_heights(kind))
         picture.resize((_SIZE, _SIZE), Image.Resampling.LANCZOS).save(_ICONS / f"{kind}.png", optimize=True)
         on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB").reduce(2)

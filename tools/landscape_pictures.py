@@ -11,8 +11,8 @@ from staging import aim, empty_scene, heights_at, new_scene, render
 
 import karst
 from karst.core.heightmaps.images import encoded, read_pixels
-from karst.core.settings.presets import NOISE_PRESETS
-from karst.core.settings.shaped_presets import SHAPED_PRESETS
+from karst.core.settings.presets.catalogue import NOISE_PRESETS
+from karst.core.settings.presets.shaped import SHAPED_PRESETS
 from karst.core.settings.sky import SkySettings
 
 _ICONS = DOCS.parent / "panels" / "icons" / "presets"

@@ -8,12 +8,12 @@ import bpy
 from sheets import render_sheet
 from staging import aim, new_scene
 
-from karst.core.settings.scatter_kinds import KINDS, LODS
+from karst.core.settings.scatter_kinds import LODS, SCATTER_KINDS
 from karst.scene.display.model_meshes import MODEL, write_models
 from karst.scene.materials.albedos import ground_albedos
 from karst.scene.materials.plants import plant_materials
 from karst.scene.materials.preset_layers import match_preset
-from karst.shaders.ground_looks import GROUND, PLACE, TINT
+from karst.shaders.instancing import GROUND_COLOUR, PLACE, TINT
 
 # Each kind's variant, and where it stands.
 _TALL = {
@@ -64,7 +64,7 @@ def _stand(owner: Any, kind: str, variant: int, x: float, y: float) -> Any:
     obj = bpy.data.objects.new(kind, mesh)
     obj.location = x, y, 0
     obj[TINT], obj[PLACE] = 0.5, obj.location
-    obj[GROUND] = ground_albedos(owner)[owner.karst.landscape.biomes.grass.layer]
+    obj[GROUND_COLOUR] = ground_albedos(owner)[owner.karst.landscape.biomes.grass.layer]
     bpy.context.scene.collection.objects.link(obj)
     return obj
 
@@ -93,10 +93,10 @@ def _cave() -> None:
         floor, roof = (world.raycast((x, y, _CAVE_Z), (0, 0, way)).position[2] for way in (-1, 1))
         obj = _stand(owner, kind, variant, x, y)
         obj.location.z = floor
-        if KINDS[kind].surface == "ceiling":
+        if SCATTER_KINDS[kind].surface == "ceiling":
             obj.location.z, obj.rotation_euler.x = roof, math.pi
         if kind == "column":
-            obj.scale = ((roof - floor) / KINDS[kind].height,) * 3
+            obj.scale = ((roof - floor) / SCATTER_KINDS[kind].height,) * 3
     _lamp((-5, -6.5, _CAVE_Z), 1100)
     _lamp((4.5, -5, _CAVE_Z + 0.3), 600)
     _lamp((0.5, 1.8, _CAVE_Z), 300)

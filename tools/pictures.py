@@ -17,11 +17,11 @@ from landform_pictures import landforms
 from landscape_pictures import drainage, hillshades, preset_icons, shaped_presets, vista
 from library_pictures import library
 from mathutils import Vector
+from screenshots import import_dialog, tutorial
 from settings_page import write_settings_page
 from sheets import DOCS, render_sheet
 from staging import aim, dig_into_a_hillside, empty_scene, new_scene, on_ground, sun_from
 from stamp_pictures import stamps
-from tutorial_pictures import tutorial
 from water_pictures import reservoir, rivers
 
 import karst
@@ -148,7 +148,7 @@ if __name__ == "__main__":
         presets,
         preset_icons,
         stamps,
-        *[tutorial] * (sys.platform == "linux"),
+        *([tutorial, import_dialog] if sys.platform == "linux" else []),
         landforms,
         drainage,
         hillshades,
@@ -165,6 +165,10 @@ if __name__ == "__main__":
         *[white_mountains] * ("KARST_REFERENCE_DATA" in os.environ),
         gallery,
     ]
+    known = ["settings", *(picture.__name__ for picture in pictures)]
+    if unknown := [name for name in sys.argv[1:] if name not in known]:
+        needs = "godot needs KARST_GODOT, and white_mountains KARST_REFERENCE_DATA"
+        sys.exit(f"There is no picture {unknown[0]}; choose among {', '.join(known)}. {needs}.")
     for picture in pictures:
         if picture.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             picture()

@@ -36,7 +36,7 @@ def _unpack() -> None:
     print("Unpacking Blender", flush=True)
     shutil.rmtree(_FOLDER, ignore_errors=True)  # what an interrupted run left
     _FOLDER.mkdir(parents=True)
-    # A machine that is served an archive's snapshot has told its own apt to accept old dates.
+    # Pass on this system's own date checks, which are off where apt reads a snapshot of the archive.
     settings = subprocess.check_output(["apt-config", "dump"], text=True).splitlines()
     dates = [f"--aptopt={line}" for line in settings if line.startswith(_DATE_CHECKS)]
     options = "--quiet", "--mode=chrootless", "--variant=extract", f"--include={','.join(_PACKAGES)}"
@@ -74,7 +74,7 @@ def _write_blenders_launcher(path: Path, **more_variables: Path) -> None:
 
 
 def set_up() -> Path:
-    """The program that starts it."""
+    """Unpack Blender, unless it is there, and return its launcher."""
     if sys.platform != "linux":
         sys.exit("The windowed Blender is Debian's, so it needs Linux.")
     if not (launcher := _FOLDER / "blender").exists():
@@ -85,12 +85,16 @@ def set_up() -> Path:
     return launcher
 
 
+def _missing_packages() -> list[str]:
+    return [package for program, package in _SCREEN_PROGRAMS.items() if not shutil.which(program)]
+
+
 def set_up_screen() -> None:
-    """Without ImageMagick, the tests only take no screenshots."""
-    if missing := [package for program, package in _SCREEN_PROGRAMS.items() if not shutil.which(program)]:
+    """Install the virtual screen, and the programs that read it."""
+    if missing := _missing_packages():
         install_packages(*missing)
-    if not shutil.which("xvfb-run"):
-        sys.exit("The windowed tests need xvfb-run. On Debian or Ubuntu: sudo apt-get install xvfb xauth")
+    if missing := _missing_packages():
+        sys.exit(f"The windowed tests lack programs. On Debian or Ubuntu: sudo apt-get install {' '.join(missing)}")
 
 
 def set_up_for_tests() -> Path:

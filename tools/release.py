@@ -8,11 +8,11 @@ import sys
 import tomllib
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from environment import ROOT
 
 
 def check_tag(tag: str) -> bool:
-    """Whether it names a pre-release, as v1.2.0-beta.1 does."""
+    """Exit unless the tag is the manifest's version. Returns whether it is a pre-release, as v1.2.0-beta.1 is."""
     version = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
     if tag != f"v{version}":
         sys.exit(f"The tag is {tag}, but blender_manifest.toml has version {version}; tag it v{version}.")
@@ -28,7 +28,7 @@ def extension_command() -> list[str]:
 
 
 def write_index(folder: Path, base_url: str) -> None:
-    """Blender lists the zips, with the Pythons that their wheels suit, as lying beside the index."""
+    """Write index.json with Blender's own command, and make its addresses absolute."""
     if not list(folder.glob("karst-*.zip")):
         sys.exit(f"{folder} holds no zips; run `python3 tools/dev.py build` first.")
     subprocess.run([*extension_command(), "server-generate", f"--repo-dir={folder}"], stdout=sys.stderr, check=True)

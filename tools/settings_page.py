@@ -26,7 +26,7 @@ _SECTIONS = (
     ("Terrain", "`terrain.settings`", (Resolution, LodSettings, StreamingSettings, GpuSettings, Presentation)),
     ("Landscape", "`Landscape`, and `terrain.settings.landscape`", (landscape.Landscape,)),
     ("Noise channels", "its `height`, `moisture` and `temperature`", (landscape.NoiseSettings,)),
-    ("Shaping", "its `shaping`", (landscape.LandformSettings,)),
+    ("Shaping", "its `shaping`", (landscape.Shaping,)),
     ("Volume", "its `volume`", (landscape.Volume,)),
     ("Heightmap placement", "its `placement`", (landscape.Placement,)),
     ("Landform", "`Landform`, and each of the landscape's `landforms`", (Landform,)),

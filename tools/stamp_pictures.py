@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from karst.core.base.arrays import Array
-from karst.core.heightmaps.generated_stamps import generated_stamp
-from karst.core.heightmaps.stamp_library import STAMPS
+from karst.core.heightmaps.stamps.generated import generated_stamp
+from karst.core.heightmaps.stamps.names import STAMPS
 
 _ICONS = Path(__file__).parents[1] / "panels" / "icons"
 _SIZE = 128
@@ -47,7 +47,3 @@ def stamps() -> None:
     pictures = {name: _on_a_disc(generated_stamp(name) * stamp.proportion) for name, stamp in STAMPS.items()}
     for name, picture in (pictures | {"image": _as_a_file()}).items():
         picture.resize((_SIZE, _SIZE), Image.Resampling.LANCZOS).save(_ICONS / f"stamp_{name}.png", optimize=True)
-
-
-if __name__ == "__main__":
-    stamps()

@@ -11,7 +11,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+from environment import ROOT
+
 _MAX_BYTES = 130_000_000
 
 
@@ -83,10 +84,12 @@ def wheels_for(target: Target) -> list[Path]:
 
 
 def _sources() -> list[Path]:
-    packages = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
-    modules = [file for package in packages for file in ROOT.joinpath(*package.split(".")[1:]).glob("*.py")]
-    data = "panels/icons/**/*.*", "core/gpu/**/*.wgsl", "export/scenes/templates/*.*", "LICENSE"
-    return sorted({*modules, *(file for pattern in data for file in ROOT.glob(pattern))})
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
+    files = {ROOT / "LICENSE"}
+    for package in setup["packages"]:
+        for pattern in "*.py", *setup["package-data"].get(package, ()):
+            files.update(ROOT.joinpath(*package.split(".")[1:]).glob(pattern))
+    return sorted(files)
 
 
 def _dotted(*numbers: int) -> str:

@@ -1,63 +1,25 @@
-"""Array type names, and checks on the coordinates that scripts pass in."""
+"""Array type names, and small functions of arrays."""
 
+import itertools
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from .errors import KarstError, brief
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Colour = tuple[float, float, float]
 
 
-def as_points(name: str, points: ArrayLike) -> Array:
-    """(n, 3) finite float64 coordinates. One point may be given bare."""
-    try:
-        array = np.asarray(points, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise KarstError(f"{name} must be numbers, as (x, y, z) or rows of them.") from None
-    if array.shape in ((3,), (0,)):
-        array = array.reshape(-1, 3)
-    if array.ndim != 2 or array.shape[1] != 3:
-        raise KarstError(f"{name} has shape {array.shape}; give (x, y, z) or rows of them.")
-    if not np.isfinite(array).all():
-        raise KarstError(f"{name} holds NaN or infinity; coordinates must be finite.")
-    return array
+def lowest_around(grid: Array, reach: int) -> Array:
+    """The least value within `reach` cells along both axes."""
+    for axis in 0, 1:
+        padded = np.pad(grid, [(reach, reach) if each == axis else (0, 0) for each in (0, 1)], "edge")
+        grid = sliding_window_view(padded, 2 * reach + 1, axis).min(axis=-1)
+    return grid
 
 
-def as_point(name: str, point: ArrayLike) -> Array:
-    points = as_points(name, point)
-    if len(points) != 1:
-        raise KarstError(f"{name} must be one (x, y, z) point, not {len(points)}.")
-    return points.reshape(3)
-
-
-def as_map_point(name: str, point: Any) -> Array:
-    """(x, y). A z is ignored."""
-    try:
-        x, y, *rest = point
-    except (TypeError, ValueError):
-        raise KarstError(f"{name} is {brief(point)}; give (x, y).") from None
-    return as_point(name, [x, y, *(rest or [0])])[:2]
-
-
-def as_map_points(name: str, points: ArrayLike) -> Array:
-    """(n, 2) coordinates, as points at z = 0. One point may be given bare."""
-    try:
-        array = np.asarray(points, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise KarstError(f"{name} must be numbers, as (x, y) or rows of them.") from None
-    if array.shape in ((2,), (0,)):
-        array = array.reshape(-1, 2)
-    if array.ndim != 2 or array.shape[1] != 2:
-        raise KarstError(f"{name} has shape {array.shape}; give (x, y) or rows of them.")
-    return as_points(name, np.pad(array, ((0, 0), (0, 1))))
-
-
-def as_direction(name: str, vector: ArrayLike) -> Array:
-    direction = as_point(name, vector)
-    largest = np.abs(direction).max()
-    if largest == 0:
-        raise KarstError(f"{name} is (0, 0, 0), which points nowhere.")
-    scaled: Array = direction / largest
-    return scaled / float(np.linalg.norm(scaled))
+def spans_of(numbers: Array) -> list[slice]:
+    """The rows that share each number."""
+    starts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
+    return list(itertools.starmap(slice, itertools.pairwise([*starts, len(numbers)])))

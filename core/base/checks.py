@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from .errors import KarstError, brief
@@ -32,16 +33,24 @@ class Spec(NamedTuple):
         return f"{self.tip}. {self.off.value:,g} means {self.off.word.lower()}" if self.off else self.tip
 
 
+def checked_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise KarstError(f"{name} is {brief(value)}; choose one of {', '.join(choices)}.")
+    return value
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise KarstError(f"{name} is {brief(value)}; it must be True or False.")
+    return bool(value)
+
+
 def checked(name: str, value: Any, default: Any, spec: Spec) -> Any:
     """`value` as the type of `default`, or a refusal that names the setting."""
     if isinstance(default, str):
-        if not isinstance(value, str) or value not in spec.choices:
-            raise KarstError(f"{name} is {brief(value)}; choose one of {', '.join(spec.choices)}.")
-        return value
+        return checked_choice(name, value, spec.choices)
     if isinstance(default, bool):
-        if getattr(value, "ndim", 0) or value not in (True, False):
-            raise KarstError(f"{name} is {brief(value)}; it must be True or False.")
-        return bool(value)
+        return checked_flag(name, value)
     whole = isinstance(default, int)
     if isinstance(value, numbers.Integral if whole else numbers.Real) and -_HUGE < value < _HUGE:  # type: ignore[operator]
         # Six digits survive Blender's float32 properties, so a .blend and a script agree.

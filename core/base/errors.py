@@ -40,8 +40,8 @@ def summary(error: BaseException | None) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
-def describe(error: BaseException | None) -> str:
-    """The summary. A fault that is not a refusal also goes to the console, in full."""
+def log_and_summarise(error: BaseException | None) -> str:
+    """Log an error that is not a refusal with its traceback, and return its summary."""
     if not isinstance(error, KarstError):
-        log.error("Karst failed to build part of the terrain", exc_info=error)
+        log.error("Karst met an unexpected error", exc_info=error)
     return summary(error)

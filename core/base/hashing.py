@@ -12,7 +12,7 @@ def hash_of(data: Any) -> int:
 
 
 def key_of(*values: Any) -> str:
-    """Of values that JSON can hold."""
+    """A cache key: the hex digest of values that JSON can hold."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
 
 

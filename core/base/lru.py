@@ -24,6 +24,12 @@ class Lru(Generic[T]):
                 found.append(entry[0] if entry else None)
         return found
 
+    def get(self, key: Hashable) -> T | None:
+        return self.get_all([key])[0]
+
+    def put(self, key: Hashable, value: T, size: int) -> None:
+        self.put_all([(key, value, size)])
+
     def values(self) -> list[T]:
         with self._lock:
             return [value for value, _ in self._entries.values()]

@@ -13,7 +13,7 @@ from .errors import KarstError
 
 
 @functools.cache
-def allowance() -> int:
+def memory_limit() -> int:
     """Bytes that one request may take: half of the machine's memory."""
     return psutil.virtual_memory().total // 2
 
@@ -40,8 +40,8 @@ def freeing_cycles() -> Iterator[None]:
 
 
 def require_memory(what: str, size: float, way_out: str = "ask for less at a time") -> None:
-    if size > allowance():
+    if size > memory_limit():
         raise KarstError(
             f"{what} is too large: it needs about {size / 2**30:,.0f} GB of memory, "
-            f"and the limit here is {allowance() / 2**30:,.0f} GB; {way_out}."
+            f"and the limit here is {memory_limit() / 2**30:,.0f} GB; {way_out}."
         )

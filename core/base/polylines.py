@@ -14,7 +14,7 @@ def distances_along(line: Array) -> Array:
 
 
 def resampled(line: Array, spacing: Array | float) -> Array:
-    """With the same ends. `spacing` is one length, or one for each point."""
+    """Resample a line evenly, keeping its ends. `spacing` is one length, or one for each point."""
     along = distances_along(line)
     counted = np.cumsum(np.diff(along, prepend=0) / spacing)
     wanted = np.linspace(0, counted[-1], max(math.ceil(counted[-1]), 1) + 1)
@@ -32,12 +32,26 @@ def smoothed(values: Array, spread: float) -> Array:
 
 
 def greatest_near(values: Array, reach: int) -> Array:
-    """Of each value and so many to either side."""
+    """A maximum filter, over `reach` values to either side."""
     greatest = values.copy()
     for shift in range(1, reach + 1):
         np.maximum(greatest[shift:], values[:-shift], out=greatest[shift:])
         np.maximum(greatest[:-shift], values[shift:], out=greatest[:-shift])
     return greatest
+
+
+def least_near(values: Array, reach: int) -> Array:
+    return -greatest_near(-values, reach)
+
+
+def segments_of(line: Array) -> Array:
+    """(n - 1, 2, columns): the two ends of each."""
+    return np.stack([line[:-1], line[1:]], axis=1)
+
+
+def unit_circle(count: int) -> Array:
+    """(count, 2): evenly spaced directions, anticlockwise from the east."""
+    return np.exp(2j * np.pi * np.arange(count) / count).view(np.float64).reshape(count, 2)
 
 
 def lefts_of(line: Array) -> Array:
@@ -65,8 +79,3 @@ def simplified(line: Array, tolerance: float) -> Array:
             kept.add(middle)
             spans += (first, middle), (middle, last)
     return line[sorted(kept)]
-
-
-def ramp(values: Array, zero: Array | float, one: Array | float) -> Array:
-    """0 at `zero` and 1 at `one`, clamped."""
-    return np.clip((values - zero) / (one - zero), 0, 1)

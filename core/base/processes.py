@@ -10,7 +10,7 @@ _WINDOWS_FLAGS = "CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW"
 
 
 def start_python(*arguments: str | Path, env: dict[str, str], **options: Any) -> "subprocess.Popen[Any]":
-    """Ctrl+C reaches the parent alone, which must then end it."""
+    """Start Python in a process group of its own, so Ctrl+C reaches only the parent, which must end it."""
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)],
         stdin=subprocess.PIPE,
@@ -25,7 +25,7 @@ def start_python(*arguments: str | Path, env: dict[str, str], **options: Any) ->
 def start_script(
     script: Path, *arguments: str | Path, env: dict[str, str] | None = None, **options: Any
 ) -> "subprocess.Popen[Any]":
-    """It can import the libraries that this process can, other than bpy."""
+    """Run a script in a child Python that can import the same libraries as this one, other than bpy."""
     # Blender finds an extension's wheels by a path that only it knows.
     paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     return start_python("-P", script, *arguments, env=paths | (env or {}), **options)

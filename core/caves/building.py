@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.easing import ramp
 from ..base.hashing import mix_seed
-from ..base.polylines import distances_along, greatest_near, ramp
+from ..base.polylines import distances_along, least_near
 from ..base.progress import part
 from ..base.units import METRE
 from ..field.caves.network import (
@@ -26,8 +27,8 @@ from ..field.caves.network import (
     CaveNetwork,
     caves_key,
 )
+from ..field.ground import heights_at
 from ..field.snapshot import Field
-from ..water.ground import heights_at
 from .courses import distances_from, floor_along, legs_of, length_of
 from .entrances import Entrance
 from .growth import Plan, plan_caves
@@ -88,25 +89,25 @@ class _Builder:
         self.ways: list[Array] = []
         self.mouths: dict[int, Array] = {}
 
-    def _dice_for(self, *nodes: int, salt: int = 0) -> np.random.Generator:
-        """By place, so that a part keeps its looks when another changes."""
+    def _rng_for(self, *nodes: int, salt: int = 0) -> np.random.Generator:
+        """A generator that is seeded by the nodes' places, so that a part keeps its looks when another changes."""
         land, maze = self._field.landscape, self._plan.maze
         cells = (max(node, -1 - node) // maze.layers for node in nodes)
         places = itertools.chain.from_iterable(map(maze.lattice.coordinates_of, cells))
         return np.random.default_rng(mix_seed(land.seed, 23, land.caves.seed, *places, salt))
 
     def _sections_for(self, *nodes: int, salt: int = 0) -> Sections:
-        return Sections(self._field, self._dice_for(*nodes, salt=salt))
+        return Sections(self._field, self._rng_for(*nodes, salt=salt))
 
     def _chosen_chambers(self) -> Iterator[tuple[int, float]]:
         size = self._sections_for().size
         for node in self._degrees:
-            dice = self._dice_for(node)
-            if node >= 0 and node not in self._plan.entrances and dice.random() < 0.55 * self._settings.chambers:
+            rng = self._rng_for(node)
+            if node >= 0 and node not in self._plan.entrances and rng.random() < 0.55 * self._settings.chambers:
                 # Its floor is level, so a short passage that slopes would end in a step.
                 own = (each.points for each in self._branches if node in each[:2])
                 room = min((distances_along(each)[-1] / 2.4 for each in own if np.ptp(each[:, 2]) > 1), default=np.inf)
-                if (radius := min(size * dice.uniform(*_CHAMBERS), room)) >= _CHAMBERS[0] * size:
+                if (radius := min(size * rng.uniform(*_CHAMBERS), room)) >= _CHAMBERS[0] * size:
                     yield node, radius
 
     def _legs(self, branch: _Branch) -> list[Array]:
@@ -153,7 +154,7 @@ class _Builder:
         return tables
 
     def _shape_end(self, sections: Sections, end: int, table: Array) -> None:
-        """Given the sections from that end inwards."""
+        """Flare an entrance, or taper a dead end. The table runs from that end inwards."""
         if end < 0:
             entrance = self._plan.entrances[-1 - end]
             is_main = entrance is next(iter(self._plan.entrances.values()))
@@ -200,7 +201,7 @@ class _Builder:
             slopes = np.gradient(table[:, CAVE_Z], along) if len(table) > 1 else 0
             radii = np.maximum(table[:, CAVE_CLEAR] / np.hypot(1, slopes), sections.least)
             # A ball reaches along the passage too, to where that may be narrower.
-            way.append(np.column_stack([table[:, :3], -greatest_near(-radii, 1)]))
+            way.append(np.column_stack([table[:, :3], least_near(radii, 1)]))
         self.ways.append(np.concatenate(way) - (0, 0, 0, MESH_SLACK))
         for end, table in (branch.first, tables[0]), (branch.last, tables[-1]):
             if end < 0 and len(table) == 1:
@@ -219,9 +220,9 @@ class _Builder:
                 for table in own:
                     level = plan.maze.levels[0, plan.maze.lattice.cells_at(table[:, :2])]
                     if (table[:, CAVE_Z] - table[:, CAVE_FLOOR] < level + 2 * self._size).mean() > 0.5:
-                        self.sweeps += pools(self._sections_for(), table, self._dice_for(*branch[:2], salt=2))
+                        self.sweeps += pools(self._sections_for(), table, self._rng_for(*branch[:2], salt=2))
         if trunk:
-            self.sweeps.append(stream(self._field, self._sections_for(), np.concatenate(trunk), self._dice_for()))
+            self.sweeps.append(stream(self._field, self._sections_for(), np.concatenate(trunk), self._rng_for()))
 
 
 def _stored(tables: list[Array], columns: int, number_column: int | None = None) -> Array:
@@ -245,7 +246,7 @@ def _notice(field: Field, plan: Plan, ways: list[Array]) -> str:
 
 
 def build_network(field: Field) -> CaveNetwork:
-    """In the ground of a field that has no edits."""
+    """Lay out the network, in a field that has no edits."""
     with part(0, 0.3):
         plan = with_places(plan_caves(field))
     with part(0.3, 0.45):

@@ -6,8 +6,9 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.easing import ramp
 from ..base.hashing import mix_seed
-from ..base.polylines import distances_along, lefts_of, ramp, resampled, smoothed
+from ..base.polylines import distances_along, lefts_of, resampled, smoothed
 from ..base.units import METRE, ONE
 from ..field.noise import frequency, noise_3d
 
@@ -15,10 +16,10 @@ _WINDING = 0.2  # in cells
 _NOISE_GAIN = 2.2
 
 
-def wandering(dice: np.random.Generator, count: int, spread: float) -> Array:
+def wandering(rng: np.random.Generator, count: int, spread: float) -> Array:
     """Smooth noise of about ±1 along so many points."""
     margin = math.ceil(3 * spread)
-    noise = smoothed(dice.normal(size=count + 2 * margin), spread)[margin:-margin]
+    noise = smoothed(rng.normal(size=count + 2 * margin), spread)[margin:-margin]
     return np.clip(noise * math.sqrt(3.5 * spread), -2, 2)
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import ramp
+from ..base.easing import ramp
 from ..base.units import METRE
 from ..field.evaluate import evaluate_climate
+from ..field.ground import has_volume_features, open_ground
 from ..field.material.stage import DEPTH, POINT_DAYLIGHT, POINT_ROWS, POINT_X, POINT_Z
 from ..field.snapshot import Field
-from ..water.ground import has_volume_features, open_ground
 
 _HALF_LIT = 7.0  # metres from daylight
 _THINNEST_ROOF, _THICK_ROOF = 1.0, 5.0

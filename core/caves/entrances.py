@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.polylines import unit_circle
+from ..field.ground import heights_at
 from ..field.snapshot import Field
 from ..water.flooding import flood
-from ..water.ground import heights_at
 from ..water.standing import water_levels
 from .lattice import Lattice
 
-_HEADINGS = np.exp(2j * np.pi * np.arange(16) / 16).view(np.float64).reshape(16, 2)
+_HEADINGS = unit_circle(16)
 _RAMP = 0.36  # the slope of a way down from a sinkhole
 _EYE = 1.8
 _SIGHT_LINES, _SIGHT_SAMPLES = 600, 64
@@ -57,10 +58,10 @@ def _in_sight(field: Field, eye: Array, points: Array) -> Array:
     return (heights_at(field, lines[..., :2]) < lines[..., 2]).all(axis=1)
 
 
-class Sites:
+class EntranceFinder:
     """The places that would suit an entrance."""
 
-    def __init__(self, lattice: Lattice, square: Array, dice: np.random.Generator) -> None:
+    def __init__(self, lattice: Lattice, square: Array, rng: np.random.Generator) -> None:
         self._lattice = lattice
         self._square = square
         in_square = ((lattice.straight >= square[0]) & (lattice.straight <= square[1])).all(axis=1)
@@ -71,9 +72,7 @@ class Sites:
         self._points = np.column_stack([lattice.straight[cells], lattice.ground[cells]])
         self._level = _stubs(lattice, self._points, 0, 5)
         # A good mouth has level ground before it and a cliff behind.
-        self._merits = (
-            -self._level.lengths / lattice.cell - 4 * lattice.slopes[cells] + dice.uniform(0, 0.5, len(cells))
-        )
+        self._merits = -self._level.lengths / lattice.cell - 4 * lattice.slopes[cells] + rng.uniform(0, 0.5, len(cells))
 
     def rock_around(self, cell: int, lowest: float) -> Array:
         """Whether each cell can be reached from one under a roof, by passages no lower than a height."""
@@ -98,10 +97,10 @@ class Sites:
         eye = np.append(middle, heights_at(lattice.field, middle[None]) + _EYE)
         merits = merits[best] + 100 * _in_sight(lattice.field, eye, points[fitting[best]] + (0, 0, _EYE))
         left = fitting[best[np.argsort(-merits)]]
-        tried: list[tuple[int, int]] = []
-        while len(left) and len(tried) < _MOST_TRIES:
+        for _ in range(_MOST_TRIES):
+            if not len(left):
+                break
             rock = self.rock_around(self._level.cells[left[0]], points[left[0], 2])
-            tried.append((int(rock.sum()), left[0]))
             if rock.sum() >= _ENOUGH_ROCK * self._in_square.sum():
                 return self._mouth(left[0])
             left = left[1:][~rock[self._level.cells[left[1:]]]]
@@ -114,12 +113,12 @@ class Sites:
         fitting = np.flatnonzero(fits)
         return map(self._mouth, fitting[np.argsort(-self._merits[fitting])])
 
-    def sinkholes(self, rock: Array, highest: float, dice: np.random.Generator) -> Iterator[Array]:
+    def sinkholes(self, rock: Array, highest: float, rng: np.random.Generator) -> Iterator[Array]:
         """Points of the ground, the best first: the bottoms of dolines, and else any level ground on the heights."""
         lattice, cells = self._lattice, self._cells
         fitting = np.flatnonzero(rock[cells] & (lattice.roofs[cells] <= highest))
         cells = cells[fitting]
-        merits = np.minimum(lattice.hollows[cells], 6) - 12 * lattice.slopes[cells] + dice.uniform(0, 1, len(cells))
+        merits = np.minimum(lattice.hollows[cells], 6) - 12 * lattice.slopes[cells] + rng.uniform(0, 1, len(cells))
         merits -= np.maximum(self.heights - lattice.ground[cells] - 30, 0) / 10
         return iter(self._points[fitting[np.argsort(-merits)]])
 

@@ -10,10 +10,10 @@ from ..base.arrays import Array
 from ..base.hashing import mix_seed
 from ..base.progress import report
 from ..field.snapshot import Field
-from .entrances import Entrance, Sites, shaft_at, walk_in_at
+from .entrances import Entrance, EntranceFinder, shaft_at, walk_in_at
 from .lattice import Lattice
 from .maze import Maze
-from .search import ANY_WAY
+from .search import ANY_HEADING
 
 _ABOVE_SEA = 2.0
 _MOST_LOOPS = 0.36  # their share of the branches. Surveyed caves have no more
@@ -36,10 +36,10 @@ class _Grower:
     def __init__(self, field: Field) -> None:
         land = field.landscape
         self._settings = settings = land.caves
-        self._dice = np.random.default_rng(mix_seed(land.seed, 22, settings.seed))
+        self._rng = np.random.default_rng(mix_seed(land.seed, 22, settings.seed))
         square = np.add((settings.center_x, settings.center_y), np.array([[-0.5], [0.5]]) * settings.size)
-        self._lattice = lattice = Lattice(field, square, self._dice)
-        self._sites = sites = Sites(lattice, square, self._dice)
+        self._lattice = lattice = Lattice(field, square, self._rng)
+        self._sites = sites = EntranceFinder(lattice, square, self._rng)
         self._apart = settings.size / (2 + 2 * settings.entrances**0.5)
         lowest = max(sites.heights - settings.depth, land.sea_level + _ABOVE_SEA if land.water else -np.inf)
         self._spring = spring = sites.spring(lowest) if settings.entrances else None
@@ -51,7 +51,7 @@ class _Grower:
             levels[np.abs(levels - spring.floor).argmin()] = spring.floor
         self._span = float(levels[0]), max(sites.heights + settings.depth / 4, lowest)
         outlet = spring.outside if spring else square.mean(axis=0)
-        maze = Maze(lattice, self._span, levels, outlet, self._dice)
+        maze = Maze(lattice, self._span, levels, outlet, self._rng)
         self.plan = Plan(maze, {}, {}, False, [])
         heart = spring.cell if spring else int(np.where(lattice.is_inside, lattice.roofs, -np.inf).argmax())
         self._rock = sites.rock_around(heart, levels[0])
@@ -76,7 +76,7 @@ class _Grower:
 
     def _sinkholes(self) -> Iterator[Array]:
         """They are no farther off than the length of passage can reach."""
-        points = self._sites.sinkholes(self._rock, self._span[1], self._dice)
+        points = self._sites.sinkholes(self._rock, self._span[1], self._rng)
         reach = max(self._settings.length / max(self._settings.entrances, 2) * 0.9, 1.5 * self._apart)
         for point in points:
             others = [np.hypot(*(point - other.outside)[:2]) for other in self.plan.entrances.values()]
@@ -94,11 +94,12 @@ class _Grower:
         for shaft in sorted(shafts, key=lambda each: -np.hypot(*(each.outside - first.outside)[:2]))[:3]:
             for only_climbs in (True, False) if self._spring else (False,):
                 goals = np.array([self._node_of(shaft)])
-                path = plan.maze.search(start, goals, plan.maze.way_in(first), SHAFT_COST, only_climbs=only_climbs)
+                path = plan.maze.search(start, goals, plan.maze.heading_in(first), SHAFT_COST, only_climbs=only_climbs)
                 if len(path):
                     plan.maze.add(path)
                     # One way in is all that was asked for, so the far end stays closed.
-                    plan.entrances.update({int(path[-1]): shaft} if self._settings.entrances > 1 else {})
+                    if self._settings.entrances > 1:
+                        plan.entrances[int(path[-1])] = shaft
                     self.plan = plan._replace(has_stream=only_climbs)
                     return
         plan.entrances.clear()
@@ -114,13 +115,14 @@ class _Grower:
         for kind in itertools.islice(kinds, 4 * self._settings.entrances if plan.maze.paths else 0):
             if len(plan.entrances) < self._settings.entrances and (entrance := next(kind, None)):
                 node = self._node_of(entrance)
-                if self._join(node, plan.maze.way_in(entrance)):
+                if self._join(node, plan.maze.heading_in(entrance)):
                     plan.entrances[node] = entrance
 
-    def _join(self, node: int, way: int = ANY_WAY) -> bool:
+    def _join(self, node: int, heading: int = ANY_HEADING) -> bool:
         maze = self.plan.maze
-        for shaft_cost in (0, SHAFT_COST)[int(self._dice.random() < _SHAFT_SHARE) :]:
-            path = maze.search(node, maze.goals, way, shaft_cost)
+        shaft_costs = (SHAFT_COST,) if self._rng.random() < _SHAFT_SHARE else (0, SHAFT_COST)
+        for shaft_cost in shaft_costs:
+            path = maze.search(node, maze.goals, heading, shaft_cost)
             if len(path) and maze.tortuosity(path) < _MOST_WINDING:
                 maze.add(path)
                 return True
@@ -141,9 +143,9 @@ class _Grower:
 
     def _new_tip(self, cells: Array, reach: tuple[int, int]) -> int | None:
         """A node on one of the levels, neither near the network nor far from it."""
-        maze, dice = self.plan.maze, self._dice
-        chosen = dice.choice(cells, 160)
-        heights = maze.levels[dice.integers(len(maze.levels), size=len(chosen)), chosen]
+        maze, rng = self.plan.maze, self._rng
+        chosen = rng.choice(cells, 160)
+        heights = maze.levels[rng.integers(len(maze.levels), size=len(chosen)), chosen]
         least, most = np.multiply(reach, self._lattice.cell)
         for cell, height in zip(chosen.tolist(), heights.tolist(), strict=True):
             node = maze.node_at(cell, max(height, self._span[0]))
@@ -160,7 +162,7 @@ class _Grower:
         tip, behind, root = maze.points_of(branch[[0, 1, -1]])
         goals = np.setdiff1d(maze.goals, branch)
         goals = goals[maze.distances_to(root, goals) > 2.2 * maze.distances_to(root, branch[:1])[0]]
-        path = maze.search(int(branch[0]), goals, maze.way_of((tip - behind)[:2]), patience=20_000)
+        path = maze.search(int(branch[0]), goals, maze.heading_index((tip - behind)[:2]), most_visited=20_000)
         loop = np.concatenate([path[::-1], branch[1:]])
         if not len(path) or maze.tortuosity(loop) > _MOST_WINDING:
             return False

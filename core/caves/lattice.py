@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lowest_around
+from ..field.ground import heights_at
 from ..field.rock.beds import beds_of, heading_of, lift_at
 from ..field.snapshot import Field
 from ..settings.caves import CaveSettings
-from ..water.ground import heights_at
 
 LAYERS_IN_A_CELL = 6  # so that a rise of one layer is a slope of 1 in 6
 _MOST_CELLS = 120  # along the square
@@ -24,11 +24,6 @@ def passage_size(settings: CaveSettings) -> float:
     return max(settings.radius, 0.6 * settings.clear_width)
 
 
-def _least_around(grid: Array, reach: int) -> Array:
-    padded = np.pad(grid, reach, "edge")
-    return np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2).min(axis=(2, 3))
-
-
 def _mean_around(grid: Array, reach: int) -> Array:
     sums = np.pad(np.pad(grid, reach, "edge").cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
     width = 2 * reach + 1
@@ -38,7 +33,7 @@ def _mean_around(grid: Array, reach: int) -> Array:
 class Lattice:
     """Cells are numbered along rows. It covers a (2, 2) square of the map, or so many cells around its middle."""
 
-    def __init__(self, field: Field, square: Array, dice: np.random.Generator, reach: int = 0) -> None:
+    def __init__(self, field: Field, square: Array, rng: np.random.Generator, reach: int = 0) -> None:
         land = field.landscape
         settings = land.caves
         size = passage_size(settings)
@@ -56,19 +51,19 @@ class Lattice:
         self.slopes = (np.hypot(*np.gradient(fine)) * 2 / self.cell)[::2, ::2].ravel()
         self.hollows = (_mean_around(fine, 4) - fine)[::2, ::2].ravel()
         self.straight = self.places_at(np.stack(np.divmod(np.arange(self.side**2), self.side)[::-1], axis=1))
-        self.places = self.straight + dice.uniform(-_JITTER, _JITTER, self.straight.shape) * self.cell
+        self.places = self.straight + rng.uniform(-_JITTER, _JITTER, self.straight.shape) * self.cell
         is_near = np.abs(self.straight - square.mean(axis=0)).max(axis=1) <= settings.size / 2 + 2 * self.cell
         self.is_inside = is_near | bool(reach)
         # The highest floor that leaves a roof. The rim has none, so that no search leaves the grid.
-        roofs = _least_around(fine, 2)[::2, ::2] - self.headroom
+        roofs = lowest_around(fine, 2)[::2, ::2] - self.headroom
         roofs[[0, -1]] = roofs[:, [0, -1]] = -np.inf
         self.roofs = np.where(self.is_inside, roofs.ravel(), -np.inf)
         self.lifts = lift_at(beds_of(land.bedrock, land.seed), *self.straight.T)
 
-    def widened(self, places: Array, dice: np.random.Generator) -> "Lattice":
+    def widened(self, places: Array, rng: np.random.Generator) -> "Lattice":
         """With the same cells, and more around them, so that there is room beyond (n, 2) places."""
         farthest = np.abs((places - self.square.mean(axis=0)) @ self.axes.T).max() / self.cell
-        wider = Lattice(self.field, self.square, dice, max(self.reach, math.ceil(farthest) + _ROOM))
+        wider = Lattice(self.field, self.square, rng, max(self.reach, math.ceil(farthest) + _ROOM))
         wider.places[wider.cells_at(self.straight)] = self.places
         return wider
 

@@ -11,13 +11,13 @@ from ..base.progress import counted
 from ..base.units import METRE
 from ..field.caves import network as table
 from ..field.caves.network import CaveNetwork
+from ..field.ground import heights_at
 from ..field.snapshot import Field
 from ..jit.annotations import IntRows, Ints
 from ..jit.decorators import allocating_entry_point, subroutine
 from ..jit.memory import span_of
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
-from ..water.ground import heights_at
 from ..water.nearest import nearest_rows
 
 _MARGIN, _CLIFF_MARGIN = 5, 20  # metres around each run
@@ -121,7 +121,7 @@ def _balls_around(pieces: Array, sections: Array) -> Array:
 
 
 def without_loose_rock(field: Field, network: CaveNetwork) -> CaveNetwork:
-    """As voxels of 1 m show it. A network does not depend on the size of the voxels."""
+    """Add a ball that carves away each loose piece. They are sought with 1 m voxels, whatever the world's own are."""
     field = field.with_landscape(field.landscape, Resolution())
     checked = 0
     for _ in range(_ROUNDS):

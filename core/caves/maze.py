@@ -11,19 +11,19 @@ from ..base.arrays import Array
 from ..field.rock.beds import BED_STEPS, bed_hardness, beds_of, steps_in_a_metre
 from .entrances import Entrance
 from .lattice import Lattice
-from .search import ANY_WAY, GOAL, NEAR, TAKEN, WAYS, Quest, Rock, find_way
+from .search import ANY_HEADING, GOAL, HEADINGS, NEAR, TAKEN, Query, Rock, find_path
 
 _STREAM_FALL = 0.008  # of the lowest level, towards the spring
 _OFF_LEVEL = 2.4  # the extra cost of rock that is on no level
 _PATCHINESS = 0.75
 _NEAR_LAYERS = 5
-_PATIENCE = 150_000
+_MOST_VISITED = 150_000
 _NO_NODES = np.zeros(0, np.int32)
 
 
-def _patches(dice: np.random.Generator, side: int) -> Array:
+def _patches(rng: np.random.Generator, side: int) -> Array:
     """Smooth noise over the cells, of about ±1."""
-    noise = dice.normal(size=(side, side))
+    noise = rng.normal(size=(side, side))
     for axis in 0, 1, 0, 1, 0, 1:
         noise = np.roll(noise, 1, axis) + 2 * noise + np.roll(noise, -1, axis)
     return (noise / noise.std()).ravel()
@@ -38,7 +38,7 @@ class Maze:
         span: tuple[float, float],
         levels: Array,
         outlet: Array,
-        dice: np.random.Generator,
+        rng: np.random.Generator,
     ) -> None:
         self.lattice = lattice
         self.span, self.heights, self.outlet = span, levels, outlet
@@ -50,9 +50,9 @@ class Maze:
         self.layers = math.ceil((span[1] - self._floor) / lattice.rise) + 2
         self.levels = self._level_surfaces(levels, outlet)
         count = lattice.side**2 * self.layers
-        joints = np.exp(dice.uniform(-0.45, 0.3, (2, lattice.side))).astype(np.float32)
+        joints = np.exp(rng.uniform(-0.45, 0.3, (2, lattice.side))).astype(np.float32)
         room = np.full(count, np.inf, np.float32), np.empty(count, np.int32), np.empty(count, np.int8)
-        self._rock = Rock(lattice.side, self.layers, self._costs(dice), joints, np.zeros(count, np.int8), *room)
+        self._rock = Rock(lattice.side, self.layers, self._costs(rng), joints, np.zeros(count, np.int8), *room)
         self._goals = _NO_NODES
 
     def _level_surfaces(self, levels: Array, outlet: Array) -> Array:
@@ -67,15 +67,15 @@ class Maze:
         table = levels[0] + _STREAM_FALL * np.hypot(*(lattice.straight - outlet[:2]).T)
         return np.vstack([table, softest - lattice.lifts])
 
-    def _costs(self, dice: np.random.Generator) -> Array:
+    def _costs(self, rng: np.random.Generator) -> Array:
         lattice = self.lattice
         heights = (self._floor + np.arange(self.layers) * lattice.rise).astype(np.float32)
         cells = np.flatnonzero(lattice.roofs >= self._floor)
         costs = np.empty((len(cells), self.layers), np.float32)
-        costs[:] = (1 + _OFF_LEVEL) * np.exp(0.5 * _PATCHINESS * _patches(dice, lattice.side)[cells, None])
+        costs[:] = (1 + _OFF_LEVEL) * np.exp(0.5 * _PATCHINESS * _patches(rng, lattice.side)[cells, None])
         for level in self.levels.astype(np.float32):
             off = np.abs(heights - level[cells, None]) / np.float32(lattice.rise)
-            own = np.exp(_PATCHINESS * _patches(dice, lattice.side)[cells, None]).astype(np.float32)
+            own = np.exp(_PATCHINESS * _patches(rng, lattice.side)[cells, None]).astype(np.float32)
             np.minimum(costs, own + off * off * np.float32(0.5), out=costs)
         every = np.zeros((lattice.side**2, self.layers), np.float32)
         every[cells] = costs * (heights <= lattice.roofs[cells, None])
@@ -100,14 +100,14 @@ class Maze:
     def is_taken(self, node: int) -> bool:
         return bool(self._rock.states[node] >= TAKEN)
 
-    def way_of(self, heading: Array) -> int:
+    def heading_index(self, heading: Array) -> int:
         """The nearest to a heading over the map."""
-        ways = np.array(WAYS) / np.hypot(*np.transpose(WAYS))[:, None]
-        return int((ways @ (self.lattice.axes @ heading)).argmax()) if heading.any() else ANY_WAY
+        headings = np.array(HEADINGS) / np.hypot(*np.transpose(HEADINGS))[:, None]
+        return int((headings @ (self.lattice.axes @ heading)).argmax()) if heading.any() else ANY_HEADING
 
-    def way_in(self, entrance: Entrance) -> int:
+    def heading_in(self, entrance: Entrance) -> int:
         heading = self.lattice.straight[entrance.cell] - entrance.outside[:2]
-        return ANY_WAY if entrance.kind == "shaft" else self.way_of(heading)
+        return ANY_HEADING if entrance.kind == "shaft" else self.heading_index(heading)
 
     def distances_to(self, point: Array, nodes: Array) -> Array:
         """A difference in height counts for the ramp that it needs."""
@@ -119,8 +119,8 @@ class Maze:
         self._goals = self._goals[self._rock.states[self._goals] == GOAL]
         return self._goals
 
-    def search(self, start: int, goals: Array, way: int = ANY_WAY, shaft_cost: float = 0, **how: Any) -> Array:
-        """A way to the nearest of some nodes, or none. `how` has other fields of a `Quest`."""
+    def search(self, start: int, goals: Array, heading: int = ANY_HEADING, shaft_cost: float = 0, **how: Any) -> Array:
+        """A path to the nearest of some nodes, or none. `how` has other fields of a `Query`."""
         if not len(goals) or not self._rock.costs[start]:
             return _NO_NODES
         states = self._rock.states
@@ -128,8 +128,8 @@ class Maze:
         before = states[marked]
         states[marked], states[goals] = TAKEN, GOAL
         aim = int(goals[self.distances_to(self.points_of(np.array([start]))[0], goals).argmin()])
-        quest = Quest(start, way, aim, self.lowest_layer, False, float(shaft_cost), _PATIENCE)._replace(**how)
-        path = find_way(self._rock, quest)
+        query = Query(start, heading, aim, self.lowest_layer, False, float(shaft_cost), _MOST_VISITED)._replace(**how)
+        path = find_path(self._rock, query)
         states[marked] = before
         return path
 

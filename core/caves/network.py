@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spans_of
 from ..base.lru import Lru
 from ..base.progress import part
 from ..base.units import METRE
-from ..field.caves.network import NO_CAVES, WAY_NUMBER, WAY_RADIUS, CaveNetwork, caves_key, spans_of
+from ..field.caves.network import NO_CAVES, WAY_NUMBER, WAY_RADIUS, CaveNetwork, caves_key
 from ..field.edits.edits import Edits
-from ..field.raycast import crossing
+from ..field.ground import heights_at
+from ..field.raycast import hit_distance
 from ..field.snapshot import Field
 from ..field.water.waters import NO_WATERS
-from ..water.ground import heights_at
 from ..water.network import with_rivers
 from .building import build_network
 
@@ -35,19 +35,21 @@ def has_its_caves(field: Field) -> bool:
 
 def known_caves(field: Field) -> CaveNetwork | None:
     """Those that the field should have, if they need not be laid out."""
+    if has_its_caves(field):
+        return field.caves
     key = caves_key(field.landscape)
-    return field.caves if has_its_caves(field) else _built.get_all([key])[0] if key else NO_CAVES
+    return _built.get(key) if key else NO_CAVES
 
 
 def current_caves(field: Field) -> CaveNetwork:
-    """For a field whose drainage is solved, however long that takes."""
+    """The caves that a field should have, laid out now if they are not cached. Its drainage must be solved."""
     if (network := known_caves(field)) is None:
         # The key names the landscape alone, so the rivers are those that it has by itself.
         with part(0, 0.1):
             bare = with_rivers(field.with_edits(Edits()).with_waters(NO_WATERS).with_caves(NO_CAVES))
         with part(0.1, 1):
             network = build_network(bare)
-        _built.put_all([(network.key, network, 3 * network.sections.nbytes)])
+        _built.put(network.key, network, 3 * network.sections.nbytes)
     return network
 
 
@@ -61,7 +63,7 @@ def covered_mouths(field: Field) -> int:
         return 0
     points = field.caves.mouths[:, :3] / METRE
     now, before = (heights_at(each, points[:, :2]) for each in (field, field.with_edits(Edits())))
-    return sum(crossing(field, point, _UP, _SKY) is not None for point in points[now > before + _COVER])
+    return sum(hit_distance(field, point, _UP, _SKY) is not None for point in points[now > before + _COVER])
 
 
 def passages_of(network: CaveNetwork) -> list[Passage]:

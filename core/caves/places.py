@@ -4,17 +4,17 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.hashing import mix_seed
+from ..field.ground import heights_at
 from ..settings.caves import CavePlace
-from ..water.ground import heights_at
 from .entrances import walk_in_at
 from .growth import SHAFT_COST, Plan
 from .lattice import Lattice
 from .maze import Maze
-from .search import ANY_WAY, MOST_NODES
+from .search import ANY_HEADING, MOST_NODES
 
 _FARTHEST = 130  # cells from the middle of the square
 _UNDERPASS = 50.0  # metres under the lowest level, that a passage may use to reach a place
-_PATIENCE = 2_000_000
+_MOST_VISITED = 2_000_000
 _UNNOTICED = 1.5  # layers that a chamber may move by, without a word
 
 
@@ -27,11 +27,11 @@ def _span_for(maze: Maze, lattice: Lattice, places: list[CavePlace]) -> tuple[fl
     return max(bottom, low - spare), min(top, high + spare)
 
 
-def _with_room_for(plan: Plan, places: list[CavePlace], dice: np.random.Generator) -> Plan:
+def _with_room_for(plan: Plan, places: list[CavePlace], rng: np.random.Generator) -> Plan:
     """The same network, on a lattice that reaches some places."""
     old = plan.maze
-    lattice = old.lattice.widened(np.array([(place.x, place.y) for place in places]), dice)
-    maze = Maze(lattice, _span_for(old, lattice, places), old.heights, old.outlet, dice)
+    lattice = old.lattice.widened(np.array([(place.x, place.y) for place in places]), rng)
+    maze = Maze(lattice, _span_for(old, lattice, places), old.heights, old.outlet, rng)
 
     def moved(nodes: Array) -> Array:
         cells, layers = np.divmod(nodes, old.layers)
@@ -45,15 +45,17 @@ def _with_room_for(plan: Plan, places: list[CavePlace], dice: np.random.Generato
     return plan._replace(maze=maze, entrances={at: each._replace(cell=at // maze.layers) for at, each in entrances})
 
 
-def _join(maze: Maze, node: int, way: int) -> bool:
+def _join(maze: Maze, node: int, heading: int) -> bool:
     if maze.is_taken(node):
         return True
     path = np.array([node], np.int32)
     if maze.paths:
-        path = maze.search(node, maze.goals, way, lowest=0, patience=_PATIENCE)
+        path = maze.search(node, maze.goals, heading, lowest=0, most_visited=_MOST_VISITED)
     if not len(path):
-        # A young network has no room for a junction, so any of its nodes will do, by any way.
-        path = maze.search(node, np.concatenate(maze.paths), ANY_WAY, SHAFT_COST, lowest=0, patience=_PATIENCE)
+        # A young network has no room for a junction, so any of its nodes will do, by any heading.
+        path = maze.search(
+            node, np.concatenate(maze.paths), ANY_HEADING, SHAFT_COST, lowest=0, most_visited=_MOST_VISITED
+        )
     if len(path):
         maze.add(path)
     return len(path) > 0
@@ -64,10 +66,11 @@ def _add_entrance(plan: Plan, place: CavePlace) -> str:
     maze, spot = plan.maze, np.array([place.x, place.y])
     entrance = walk_in_at(maze.lattice, np.append(spot, heights_at(maze.lattice.field, spot[None])))
     node = maze.node_at(entrance.cell, entrance.floor)
-    if not _join(maze, node, maze.way_in(entrance)):
+    if not _join(maze, node, maze.heading_in(entrance)):
         return "cannot be reached"
+    is_taken = node in plan.entrances
     plan.entrances[node] = entrance._replace(radius=place.radius)
-    return ""
+    return "replaces another entrance that is too near" if is_taken else ""
 
 
 def _add_chamber(plan: Plan, place: CavePlace) -> str:
@@ -77,9 +80,12 @@ def _add_chamber(plan: Plan, place: CavePlace) -> str:
     node = maze.node_at(cell, min(place.z - lattice.rise / 2, lattice.roofs[cell] - place.radius / 2))
     if not maze.is_taken(node):
         maze.pinned[node] = spot
-    if not _join(maze, node, ANY_WAY):
+    if not _join(maze, node, ANY_HEADING):
         return "cannot be reached"
+    is_taken = node in plan.chambers
     plan.chambers[node] = place.radius
+    if is_taken:
+        return "replaces another chamber that is too near"
     floor = maze.points_of(np.array([node]))[0, 2]
     if abs(floor - place.z) < _UNNOTICED * lattice.rise:
         return ""

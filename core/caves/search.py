@@ -1,4 +1,4 @@
-"""The cheapest way through the rock, by A*. Costs favour beds and joints, as in Paris, Guérin, Peytavie, Collon and
+"""The cheapest path through the rock, by A*. Costs favour beds and joints, as in Paris, Guérin, Peytavie, Collon and
 Galin (2021).
 
 A node's number is its cell's times the number of layers, plus its layer.
@@ -18,12 +18,12 @@ from .lattice import LAYERS_IN_A_CELL
 
 Bytes = Annotated[Array, numba.int8[::1]]
 FREE, NEAR, TAKEN, GOAL = range(4)  # what a node is. One that is near a passage costs more, which keeps passages apart
-WAYS = (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
-ANY_WAY = len(WAYS)
+HEADINGS = (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
+ANY_HEADING = len(HEADINGS)
 SHAFT_LAYERS = 6
 _STEEPEST = 2  # layers in a step
 _NEAR_COST, _TURN_COST, _CLIMB_COST, _DIAGONAL_COST = 3.0, 0.12, 0.1, 1.75
-_HASTE = 1.15  # the cost that the rest of the way is guessed to have for each cell
+_HEURISTIC_WEIGHT = 1.15  # the cost that the rest of the path is guessed to have for each cell
 _NODE_BITS = 26
 MOST_NODES = 1 << 25
 
@@ -37,17 +37,17 @@ class Rock(NamedTuple):
     # Room for a search. `spent` comes as infinity, and is left so.
     spent: Floats
     parents: Ints
-    ways: Bytes
+    headings: Bytes
 
 
-class Quest(NamedTuple):
+class Query(NamedTuple):
     start: int
-    way: int  # that by which it arrives there
+    heading: int  # that by which it arrives there
     aim: int  # a goal to head for. It ends at the first that it meets
     lowest: int  # layer
     only_climbs: bool
     shaft_cost: float  # 0 for no shafts
-    patience: int  # nodes to look at
+    most_visited: int  # nodes to look at
 
 
 @inline
@@ -59,18 +59,18 @@ def _distance(rock: Rock, node: int, other: int) -> float:
 
 
 @inline
-def _step_cost(rock: Rock, node: int, way: int, up: int) -> float:
-    """Infinity for a step that may not be taken. Slopes bend gently, or a way would wind down into itself."""
-    last = rock.ways[node]
-    turn = 0 if last == ANY_WAY else min((way - last) & 7, (last - way) & 7)
+def _step_cost(rock: Rock, node: int, heading: int, up: int) -> float:
+    """Infinity for a step that may not be taken. Slopes bend gently, or a path would wind down into itself."""
+    last = rock.headings[node]
+    turn = 0 if last == ANY_HEADING else min((heading - last) & 7, (last - heading) & 7)
     if turn > 2 or (turn == 2 and (up != 0 or (rock.parents[node] - node) % rock.layers != 0)):
         return np.inf
     cell = node // rock.layers
     along = (
         _DIAGONAL_COST
-        if way & 1
+        if heading & 1
         else rock.joints[1, cell % rock.side]
-        if way & 2
+        if heading & 2
         else rock.joints[0, cell // rock.side]
     )
     return along * (1 + _CLIMB_COST * up * up) + _TURN_COST * turn
@@ -85,43 +85,45 @@ def _is_clear_shaft(rock: Rock, node: int, up: int) -> bool:
 
 
 @allocating_entry_point
-def find_way(rock: Rock, quest: Quest) -> Ints:
+def find_path(rock: Rock, query: Query) -> Ints:
     """The nodes from the start to a goal, or none."""
-    rock.spent[quest.start], rock.parents[quest.start], rock.ways[quest.start] = 0, quest.start, quest.way
-    heap = [quest.start]
-    seen = [quest.start]
+    rock.spent[query.start], rock.parents[query.start], rock.headings[query.start] = 0, query.start, query.heading
+    heap = [query.start]
+    seen = [query.start]
     end = -1
-    for _ in range(quest.patience):
+    for _ in range(query.most_visited):
         if not heap:
             break
         node = heapq.heappop(heap) & ((1 << _NODE_BITS) - 1)
         spent = rock.spent[node]
         if spent < 0:
             continue
-        if rock.states[node] == GOAL and node != quest.start:
+        if rock.states[node] == GOAL and node != query.start:
             end = node
             break
         rock.spent[node] = -1
-        for move in range((ANY_WAY + 1) * (2 * _STEEPEST + 1)):
-            way, up = move // (2 * _STEEPEST + 1), move % (2 * _STEEPEST + 1) - _STEEPEST
-            is_shaft = way == ANY_WAY
-            if is_shaft and (abs(up) != 1 or not quest.shaft_cost or node == quest.start):
+        for move in range((ANY_HEADING + 1) * (2 * _STEEPEST + 1)):
+            heading, up = move // (2 * _STEEPEST + 1), move % (2 * _STEEPEST + 1) - _STEEPEST
+            is_shaft = heading == ANY_HEADING
+            if is_shaft and (abs(up) != 1 or not query.shaft_cost or node == query.start):
                 continue
             up *= SHAFT_LAYERS if is_shaft else 1
-            if not quest.lowest <= node % rock.layers + up < rock.layers or (up < 0 and quest.only_climbs):
+            if not query.lowest <= node % rock.layers + up < rock.layers or (up < 0 and query.only_climbs):
                 continue
-            other = node + up + (0 if is_shaft else (WAYS[way][1] * rock.side + WAYS[way][0]) * rock.layers)
+            other = (
+                node + up + (0 if is_shaft else (HEADINGS[heading][1] * rock.side + HEADINGS[heading][0]) * rock.layers)
+            )
             state = rock.states[other]
             if not rock.costs[other] or rock.spent[other] < 0 or state == TAKEN or (state == GOAL and up != 0):
                 continue
             if is_shaft:
-                cost = quest.shaft_cost * SHAFT_LAYERS / LAYERS_IN_A_CELL if _is_clear_shaft(rock, node, up) else np.inf
+                cost = query.shaft_cost * SHAFT_LAYERS / LAYERS_IN_A_CELL if _is_clear_shaft(rock, node, up) else np.inf
             else:
-                cost = _step_cost(rock, node, way, up) * (rock.costs[other] + _NEAR_COST * (state == NEAR))
+                cost = _step_cost(rock, node, heading, up) * (rock.costs[other] + _NEAR_COST * (state == NEAR))
             if spent + cost < rock.spent[other]:
                 seen.append(other)
-                rock.spent[other], rock.parents[other], rock.ways[other] = spent + cost, node, way
-                rank = int(256 * (spent + cost + _HASTE * _distance(rock, other, quest.aim)))
+                rock.spent[other], rock.parents[other], rock.headings[other] = spent + cost, node, heading
+                rank = int(256 * (spent + cost + _HEURISTIC_WEIGHT * _distance(rock, other, query.aim)))
                 heapq.heappush(heap, (rank << _NODE_BITS) | other)
     for node in seen:
         rock.spent[node] = np.inf
@@ -129,7 +131,7 @@ def find_way(rock: Rock, quest: Quest) -> Ints:
     node = end
     while node >= 0:
         count += 1
-        node = -1 if node == quest.start else rock.parents[node]
+        node = -1 if node == query.start else rock.parents[node]
     nodes = np.empty(count, np.int32)
     for at in range(count - 1, -1, -1):
         nodes[at] = end

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.easing import ramp, smoothstep
 from ..base.hashing import mix_seed
-from ..base.polylines import distances_along, greatest_near, ramp, smoothed
+from ..base.polylines import distances_along, greatest_near, least_near, smoothed, unit_circle
 from ..field.caves.network import (
     CAVE_CLEAR,
     CAVE_DARK,
@@ -21,9 +22,9 @@ from ..field.caves.network import (
     CAVE_Z,
     SECTION_COLUMNS,
 )
+from ..field.ground import heights_at
 from ..field.snapshot import Field
 from ..settings.caves import SECTION_FORMS, roughness_of
-from ..water.ground import heights_at
 from .courses import noise_at
 from .lattice import passage_size
 
@@ -33,15 +34,15 @@ _SIZED = [CAVE_HALF, CAVE_RISE, CAVE_FLOOR, CAVE_SLOT]
 _NARROWEST = 0.8  # the radius of the least hole that voxels of 1 m can show
 _LEAST_ROOF = 3.0
 _STEEPEST = 1.5
-_AROUND = np.exp(2j * np.pi * np.arange(8) / 8).view(np.float64).reshape(8, 2)
+_AROUND = unit_circle(8)
 MESH_SLACK = 0.3  # metres that the open space has to spare, since a mesh cuts across it between samples
 
 
 class Sections:
-    def __init__(self, field: Field, dice: np.random.Generator) -> None:
+    def __init__(self, field: Field, rng: np.random.Generator) -> None:
         settings = field.landscape.caves
         self._field = field
-        self._dice = dice
+        self._rng = rng
         self.seed = mix_seed(field.landscape.seed, 25, settings.seed)
         self.size = passage_size(settings)
         self.rough = settings.roughness * roughness_of(self.size)
@@ -80,15 +81,14 @@ class Sections:
     def keep_roof(self, table: Array) -> None:
         """Shrink the sections that would break through the ground."""
         shares = self.roof_room(table) / (table[:, CAVE_FLOOR] + table[:, CAVE_RISE])
-        shares = smoothed(-greatest_near(-np.clip(shares, 0.45, 1), 2), 1)
+        shares = smoothed(least_near(np.clip(shares, 0.45, 1), 2), 1)
         table[:, _SIZED] *= shares[:, None]
 
     def flare(self, table: Array, radius: float, reach: float) -> None:
         """Open its start out into a mouth, over so many metres."""
         along = distances_along(table)
-        shares = ramp(along, 1.8 * reach, 0.7 * reach)[:, None]
-        shares = shares * shares * (3 - 2 * shares)
-        mouth = np.array([1.0, 0.8, 0.55, 0.5]) * radius * self._dice.uniform(0.88, 1.12, 4)
+        shares = smoothstep(along, 1.8 * reach, 0.7 * reach)[:, None]
+        mouth = np.array([1.0, 0.8, 0.55, 0.5]) * radius * self._rng.uniform(0.88, 1.12, 4)
         table[:, _SIZED] += shares * (mouth - table[:, _SIZED])
         table[:, CAVE_ROUGH] *= 1 + 0.5 * shares[:, 0]
 
@@ -99,12 +99,12 @@ class Sections:
             return []
         east, north = (part[-1, :2] - part[0, :2]) / math.dist(part[-1, :2], part[0, :2])
         narrowing = np.sqrt(np.linspace(1, 0.05, len(part)))
-        side = self._dice.choice([-1, 1])
+        side = self._rng.choice([-1, 1])
         lobes = []
         for aside, sizes in (0.75, (0.75, 0.5, 0.55, 0.5)), (-0.3, (0.42, 1.2, 1.7, 0.4)):
             lobe = part.copy()
             lobe[:, :2] += np.outer(side * aside * part[:, CAVE_HALF] * narrowing, (-north, east))
-            lobe[:, _SIZED] *= np.outer(narrowing, sizes * self._dice.uniform(0.8, 1.2, 4))
+            lobe[:, _SIZED] *= np.outer(narrowing, sizes * self._rng.uniform(0.8, 1.2, 4))
             lobes.append(self.finished(lobe))
         return lobes
 
@@ -133,10 +133,10 @@ class Sections:
         table[:, _SIZED] = np.maximum(table[:, _SIZED], 0.1)
         return table
 
-    def shaft(self, bottom: Array, top: float, scale: float = 1.0) -> Array:
+    def shaft(self, bottom: Array, top: float) -> Array:
         """From one floor up to another. It is longer along a joint than across it."""
-        angle = math.radians(self._field.landscape.bedrock.joint_angle + 90 * self._dice.integers(2))
-        half = max(self.size * scale * self._dice.uniform(0.7, 1), self.least + 0.6 * self.rough)
+        angle = math.radians(self._field.landscape.bedrock.joint_angle + 90 * self._rng.integers(2))
+        half = max(self.size * self._rng.uniform(0.7, 1), self.least + 0.6 * self.rough)
         table = self.blank(bottom + np.outer((-0.4 * half, 0.4 * half), (math.cos(angle), math.sin(angle), 0)))
         height = top - bottom[2]
         table[:, CAVE_ROUGH] *= 1.5
@@ -153,16 +153,16 @@ class Sections:
 
     def chamber(self, floor: Array, radius: float, is_asked_for: bool) -> list[Array]:
         """A long dome and a smaller one beside it, with fallen blocks. None, if that would break through the ground."""
-        dice = self._dice
+        rng = self._rng
         tables = []
         for share, aside in (0.78, 0), (0.55, 0.5):
-            along, across = _AROUND[[(turn := dice.integers(8)), (turn + 2) % 8]] * radius
+            along, across = _AROUND[[(turn := rng.integers(8)), (turn + 2) % 8]] * radius
             middle = floor + np.append(across * aside, 0)
             table = self.blank(middle + np.outer((-0.3, 0, 0.3), np.append(along, 0)))
-            half = share * radius * dice.uniform(0.88, 1.1, 3)
+            half = share * radius * rng.uniform(0.88, 1.1, 3)
             table[:, CAVE_HALF] = half
             table[:, CAVE_ROUGH] *= np.clip(half / self.size * 0.6, 1, 2.2)
-            height = np.minimum(half * dice.uniform(1.0, 1.3), self.roof_room(table))
+            height = np.minimum(half * rng.uniform(1.0, 1.3), self.roof_room(table))
             if height.min() < 2 * self.stand and not is_asked_for:
                 return []
             height = np.maximum(height, 2 * self.stand)
@@ -172,7 +172,8 @@ class Sections:
         return tables
 
 
-def darkened(tables: list[Array], way: Array | float) -> list[Array]:
+def darkened(tables: list[Array], distance: Array | float) -> list[Array]:
+    """Set how far the sections are from daylight."""
     for table in tables:
-        table[:, CAVE_DARK] = way
+        table[:, CAVE_DARK] = distance
     return tables

@@ -5,26 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.units import PALETTE_SIZE
-from ..field.material.weights import LayerWeights, biome_layers
+from ..field.material.weights import LayerWeights, biome_layers, layer_mask, layers_in
 from ..settings.landscape import Landscape
 from .style import MAX_BLENDED, Blend
 
 _TRACE = 0.02  # a share that sharpening leaves next to nothing of
 
 
-def _bits(layers: Iterable[int]) -> int:
-    return sum(1 << layer for layer in set(layers))
-
-
-def _layers(bits: int) -> Blend:
-    return tuple(layer for layer in range(PALETTE_SIZE) if (bits >> layer) & 1)
-
-
 def natural_blend(land: Landscape) -> Blend:
     """What unpainted ground shares. With one material for all of it, flying changes no object's materials."""
-    layers = _layers(_bits(rule.layer for rule in land.biomes.all_rules))
-    return layers if len(layers) <= MAX_BLENDED else _layers(_bits(biome_layers(land)))
+    layers = layers_in(layer_mask(rule.layer for rule in land.biomes.all_rules))
+    return layers if len(layers) <= MAX_BLENDED else layers_in(layer_mask(biome_layers(land)))
 
 
 def needed_blends(weights: LayerWeights, triangles: Array) -> tuple[list[Blend], Array | None]:
@@ -36,7 +27,7 @@ def needed_blends(weights: LayerWeights, triangles: Array) -> tuple[list[Blend],
         return [tuple(weights)], None
     present = np.sum([(values > _TRACE).astype(np.int64) << layer for layer, values in weights.items()], axis=0)
     sets, face_sets = np.unique(np.bitwise_or.reduce(present[triangles], axis=1), return_inverse=True)
-    needs = list(map(_layers, sets.tolist()))
+    needs = list(map(layers_in, sets.tolist()))
     for number, layers in enumerate(needs):
         if len(layers) > MAX_BLENDED:
             corners = triangles[face_sets == number]
@@ -59,7 +50,7 @@ def _padded(blend: int, natural: int, needs: list[int]) -> int:
     if len(needs) == 1:
         return blend | natural if (blend | natural).bit_count() <= MAX_BLENDED else blend
     for need in sorted(needs, key=lambda need: (need & ~blend).bit_count()):
-        for layer in _layers(need & ~blend)[: MAX_BLENDED - blend.bit_count()]:
+        for layer in layers_in(need & ~blend)[: MAX_BLENDED - blend.bit_count()]:
             blend |= 1 << layer
     return blend
 
@@ -70,11 +61,11 @@ def cover(needs: Sequence[Blend], biomes: Blend, known: Iterable[Blend]) -> tupl
     A layer with no weight leaves no trace, so any blend that holds a need shows it alike. Unpainted ground gets
     the biomes alone, since that is most of the screen.
     """
-    natural = _bits(biomes)
-    wanted = list(map(_bits, needs))
+    natural = layer_mask(biomes)
+    wanted = list(map(layer_mask, needs))
     if not any(need & ~natural for need in wanted):
-        return [_layers(natural)], [0] * len(needs)
-    reusable = sorted(map(_bits, known), key=int.bit_count)
+        return [layers_in(natural)], [0] * len(needs)
+    reusable = sorted(map(layer_mask, known), key=int.bit_count)
     reused: list[int] = []
     new: list[int] = []
     for need in sorted(wanted, key=int.bit_count, reverse=True):
@@ -85,4 +76,4 @@ def cover(needs: Sequence[Blend], biomes: Blend, known: Iterable[Blend]) -> tupl
                 _add_to(new, need)
     blends = reused + [_padded(blend, natural, wanted) for blend in new]
     chosen = [next(at for at, blend in enumerate(blends) if not need & ~blend) for need in wanted]
-    return list(map(_layers, blends)), chosen
+    return list(map(layers_in, blends)), chosen

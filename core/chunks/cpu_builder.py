@@ -1,4 +1,4 @@
-"""Building chunks on the CPU, in two kernel calls for any number, and remembering what can be used again."""
+"""Planning, building and joining chunks on the CPU, and caching them."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -16,9 +16,9 @@ from ..jit.records import read
 from ..jit.slot_cache import filled_bytes
 from ..meshing.chunk_mesh import ChunkMesh
 from .extract import build_chunk, chunk_words
-from .joining import Look, join_chunks
+from .joining import LayerStyle, join_chunks
 from .leaves import REQUEST, Octree
-from .mesh_buffers import MIDDLE, MeshBuffers, look_of, unpack_buffers
+from .mesh_buffers import MIDDLE, MeshBuffers, layer_style, unpack_buffers
 from .packed_mesh import is_empty, unpack_mesh
 from .plan import plan_chunks
 from .sampling import SampleCaches, sample_caches
@@ -29,11 +29,11 @@ from .task import ChunkTask
 
 _MEGABYTE = 1 << 20
 _UNBUILT = np.zeros(0, np.int32)
-_NO_LOOK = Look(np.zeros(0, np.int64), np.zeros((0, 3), np.float32))
+_NO_JOIN = LayerStyle(np.zeros(0, np.int64), np.zeros((0, 3), np.float32))
 
 
 class Chunk:
-    """A task, and once that is built, its packed mesh and where that is."""
+    """A chunk's task and, once it is built, its packed mesh and that mesh's address."""
 
     __slots__ = ("_mesh", "address", "packed", "task")
 
@@ -50,7 +50,7 @@ class Chunk:
 
 
 def with_surface(chunks: Sequence[Chunk]) -> list[Chunk]:
-    """Without those that are known to have none."""
+    """Drop the chunks that were built and came out empty."""
     return [chunk for chunk in chunks if not is_empty(chunk.packed)]
 
 
@@ -70,7 +70,13 @@ class Caches:
 
 @allocating_entry_point
 def build_chunks(
-    code: Longs, caches: SampleCaches, tasks: LongRows, addresses: Longs, origin: Doubles, look: Look, scratch: Ints
+    code: Longs,
+    caches: SampleCaches,
+    tasks: LongRows,
+    addresses: Longs,
+    origin: Doubles,
+    look: LayerStyle,
+    scratch: Ints,
 ) -> list[Ints]:
     """A packed mesh for each task, whose address takes the place of the next 0 among the addresses.
 
@@ -88,7 +94,7 @@ def build_chunks(
 
 
 class ChunkBuilder:
-    """Without `cull`, leaves are sampled even where the bounds say that they have no surface."""
+    """Plans and builds the chunks of one field. Tests turn off `cull` to check that the bounds skip no surface."""
 
     def __init__(self, field: Field, caches: Caches, cull: bool = True) -> None:
         self.field = field
@@ -119,11 +125,11 @@ class ChunkBuilder:
         tasks = np.array([chunk.task for chunk in missing], np.int64).reshape(-1, REQUEST)
         addresses = np.array([chunk.address for chunk in chunks], np.int64)
         were_missing = addresses == 0
-        look = look_of(self.field.landscape, style, chunks[0].task.level) if style else _NO_LOOK
+        look = layer_style(self.field.landscape, style, chunks[0].task.level) if style else _NO_JOIN
         code = self.field.program.code
         has_crests = bool(style and style.sharp_crests and chunks[0].task.level)
         with self.scratch() as scratch:
-            first_look = _NO_LOOK if has_crests else look
+            first_look = _NO_JOIN if has_crests else look
             built = build_chunks(code, self.caches.sampled, tasks, addresses, MIDDLE, first_look, scratch)
             if has_crests:
                 built.append(join_with_crests(code, addresses, MIDDLE, look, scratch))

@@ -31,7 +31,7 @@ _SHORTEST = 0.3  # in cells, over the map
 _SHORTEST_BORDER = 1.5  # in voxels: longer than any border of the finest chunks, which are left as they are
 _LEAST_RISE, _MOST_RISE = 0.08, 2.5  # in cells
 _DEPTHS = 0.25, 0.75  # the shares of a rise at which it must be solid
-_SCRAMBLE = 0x5851F42D4C957F2D
+_HASH_MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Crests(NamedTuple):
@@ -76,13 +76,21 @@ def cell_at(mesh: MeshViews, crests: Crests, a: int, b: int, voxel_size: float) 
     return voxel_size * (1 << mesh.header.lod)
 
 
+@inline
+def _vertex_hash(vertex: np.int64) -> np.int64:
+    return ((vertex * vertex + vertex) * _HASH_MULTIPLIER) >> 20
+
+
 @subroutine
 def _find_borders(triangles: IntRows, borders: Longs) -> None:
-    """Where the triangles around a vertex close up, each neighbour comes once after it and once before."""
+    """Set borders[v] to a value other than 0 where v is on the mesh's border.
+
+    Each triangle adds a hash of v's next corner and subtracts that of the one before. Around a closed fan, they cancel.
+    """
     clear(borders)
     for triangle in range(len(triangles)):
         a, b, c = np.int64(triangles[triangle, 0]), np.int64(triangles[triangle, 1]), np.int64(triangles[triangle, 2])
-        u, v, w = (a * a + a) * _SCRAMBLE >> 20, (b * b + b) * _SCRAMBLE >> 20, (c * c + c) * _SCRAMBLE >> 20
+        u, v, w = _vertex_hash(a), _vertex_hash(b), _vertex_hash(c)
         borders[_U(a)] += v - w
         borders[_U(b)] += w - u
         borders[_U(c)] += u - v

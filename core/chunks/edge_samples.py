@@ -87,7 +87,7 @@ def _find_depths(block: Ints, task: ChunkTask, level: int, steps: IntRows, depth
 def read_edges(
     task: ChunkTask, face: int, samples: Ints, soil: Ints, raw: RawVertices, start: int, end: int, scratch: Ints
 ) -> None:
-    """For the vertices that one box of samples made."""
+    """Fill in the steps, gradients and depths of the vertices from `start` to `end`, which one box of samples made."""
     block, _ = take(scratch, np.int32, (_BLOCK_WORDS,))
     fine = 0 if face == Face.INTERIOR else 1
     level = task.level - fine

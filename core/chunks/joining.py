@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.units import PALETTE_SIZE
-from ..field.material.stage import CLIMATE_ROWS
+from ..field.material.stage import BIOME_COUNT, CLIMATE_ROWS
 from ..field.material.weights import share_out
 from ..jit.annotations import Doubles, FloatRows, IntRows, Ints, Longs
 from ..jit.decorators import allocating_entry_point, inline, routine, subroutine
@@ -18,12 +18,13 @@ from .packed_mesh import MeshViews, header_at, views_at
 
 _F = np.float32
 _U = np.uint32
-_BIOMES = 4
 _VERTEX_WORDS, _CORNER_WORDS = 17 + CLIMATE_ROWS, 6  # of the result, besides the shares
 _PADDING = 256  # words, for the header and for `take` to align the arrays
 
 
-class Look(NamedTuple):
+class LayerStyle(NamedTuple):
+    """Each biome's layer, and each layer's colour. With no colours, `build_chunks` does not join."""
+
     biome_layers: Longs
     swatches: FloatRows  # the colour of each layer
 
@@ -159,7 +160,7 @@ def _offset(array: Array, words: Ints) -> int:
 def _fill(
     addresses: Longs,
     origin: Doubles,
-    look: Look,
+    look: LayerStyle,
     sources: Longs,
     counts: tuple[int, int, int],
     words: Ints,
@@ -170,7 +171,7 @@ def _fill(
     positions, rest = take(rest, np.float32, (vertices, 3))
     places, rest = take(rest, np.float32, (vertices, 3))
     normals, rest = take(rest, np.float32, (vertices, 3))
-    biomes, rest = take(rest, np.float32, (vertices, _BIOMES))
+    biomes, rest = take(rest, np.float32, (vertices, BIOME_COUNT))
     colours, rest = take(rest, np.float32, (vertices, 4))
     climate, rest = take(rest, np.float32, (CLIMATE_ROWS, vertices))
     shares, rest = take(rest, np.float32, (count_bits(layers), vertices))
@@ -178,7 +179,7 @@ def _fill(
     corner_edges, rest = take(rest, np.int32, (count,))
     uvs, rest = take(rest, np.float32, (count, 2))
     edges, _ = take(rest, np.int32, (count, 2))  # last, since about half of it is never touched
-    painted = span_of(sources, _BIOMES, len(sources) - _BIOMES)
+    painted = span_of(sources, BIOME_COUNT, len(sources) - BIOME_COUNT)
     paint, scratch = take(scratch, np.float32, (len(painted), vertices))
     own_origin = array_at(address_of(header) + 8 * _HEADER_WORDS, np.float64, (4,))
     copy(origin, own_origin)
@@ -191,7 +192,7 @@ def _fill(
         first_corner += 3 * mesh.header.triangles
     own_origin[3] = _place(positions, origin, places)
     for i in range(vertices):
-        for biome in range(_BIOMES):
+        for biome in range(BIOME_COUNT):
             biomes[i, biome] = climate[biome, i]
     present = share_out(climate, paint, sources, shares, scratch)
     _colour(shares, layers, present, look.swatches, colours)
@@ -219,14 +220,14 @@ def _fill(
 
 
 @allocating_entry_point
-def join_chunks(addresses: Longs, origin: Doubles, look: Look) -> Ints:
+def join_chunks(addresses: Longs, origin: Doubles, look: LayerStyle) -> Ints:
     """The packed meshes at these addresses as one, from an origin, or if that is empty from the middle mesh's.
 
     It is empty if they all are.
     """
-    lists = np.empty(2 * (len(addresses) + _BIOMES + PALETTE_SIZE) + _PADDING, np.int32)
+    lists = np.empty(2 * (len(addresses) + BIOME_COUNT + PALETTE_SIZE) + _PADDING, np.int32)
     kept, rest = take(lists, np.int64, addresses.shape)
-    sources, _ = take(rest, np.int64, (_BIOMES + PALETTE_SIZE,))
+    sources, _ = take(rest, np.int64, (BIOME_COUNT + PALETTE_SIZE,))
     copy(look.biome_layers, sources)
     meshes = vertices = corners = painted = 0
     for number in range(len(addresses)):
@@ -238,17 +239,17 @@ def join_chunks(addresses: Longs, origin: Doubles, look: Look) -> Ints:
             corners += 3 * header.triangles
             for layer in range(PALETTE_SIZE):
                 if ((header.present & ~painted) >> layer) & 1:
-                    sources[_BIOMES + count_bits(painted)] = layer
+                    sources[BIOME_COUNT + count_bits(painted)] = layer
                     painted |= 1 << layer
     if not meshes:
         return np.empty(0, np.int32)
     layers = painted
-    for biome in range(_BIOMES):
+    for biome in range(BIOME_COUNT):
         layers |= 1 << sources[biome]
     words = np.empty((_VERTEX_WORDS + count_bits(layers)) * vertices + _CORNER_WORDS * corners + _PADDING, np.int32)
     scratch = np.empty((count_bits(painted) + 2) * vertices + corners + _PADDING, np.int32)
     start = origin if len(origin) else views_at(kept[meshes >> 1]).origin
-    sources = span_of(sources, 0, _BIOMES + count_bits(painted))
+    sources = span_of(sources, 0, BIOME_COUNT + count_bits(painted))
     _fill(span_of(kept, 0, meshes), start, look, sources, (vertices, corners, layers), words, scratch)
     keep_alive(lists)
     return words

@@ -8,19 +8,21 @@ from typing import Any
 
 from ..jit.decorators import inline
 
-Z_BITS = 15
-_XY_BIAS = 1 << 21
+XY_BITS, Z_BITS = 22, 15
+_LEVEL_SHIFT = 2 * XY_BITS
+_XY_BIAS = 1 << (XY_BITS - 1)
 Z_BIAS = 1 << (Z_BITS - 1)
 
 
 @inline
 def column_key(level: Any, x: Any, y: Any) -> Any:
-    return (level << 44) | ((x + _XY_BIAS) << 22) | (y + _XY_BIAS)
+    return (level << _LEVEL_SHIFT) | ((x + _XY_BIAS) << XY_BITS) | (y + _XY_BIAS)
 
 
 @inline
 def column_place(column: Any) -> tuple[Any, Any, Any]:
-    return column >> 44, ((column >> 22) & (2 * _XY_BIAS - 1)) - _XY_BIAS, (column & (2 * _XY_BIAS - 1)) - _XY_BIAS
+    mask = 2 * _XY_BIAS - 1
+    return column >> _LEVEL_SHIFT, ((column >> XY_BITS) & mask) - _XY_BIAS, (column & mask) - _XY_BIAS
 
 
 @inline
@@ -31,4 +33,9 @@ def node_key(level: Any, x: Any, y: Any, z: Any) -> Any:
 @inline
 def node_place(key: Any) -> tuple[Any, Any, Any, Any]:
     level, x, y = column_place(key >> Z_BITS)
-    return level, x, y, (key & (2 * Z_BIAS - 1)) - Z_BIAS
+    return level, x, y, node_z(key)
+
+
+@inline
+def node_z(key: int) -> int:
+    return (key & (2 * Z_BIAS - 1)) - Z_BIAS

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..jit.annotations import LongRows, Longs, Wide
-from ..jit.decorators import allocating_entry_point, entry_point, inline, routine, subroutine
+from ..jit.decorators import allocating_entry_point, entry_point, routine, subroutine
 from ..jit.memory import address_of, span_of
 from ..jit.records import read, write
 from ..meshing.transition_mask import FACE_BITS, Face, bit_of
-from ..sparse.block_index import first_not_below
-from .keys import Z_BIAS, Z_BITS, column_key, column_place
+from ..sparse.block_index import lower_bound
+from .keys import Z_BITS, column_key, column_place, node_z
 from .task import ChunkTask
 
 REQUEST = len(ChunkTask._fields)  # a row of tasks ends in the number of the request that it answers
@@ -39,22 +39,17 @@ def as_requests(requests: list[Request]) -> Array:
 @routine
 def _split_in(split: Longs, column: int) -> tuple[int, int]:
     """Where the keys of a column's split nodes start, and how many there are."""
-    start = end = first_not_below(address_of(split), len(split), column << Z_BITS)
+    start = end = lower_bound(address_of(split), len(split), column << Z_BITS)
     while end < len(split) and split[end] >> Z_BITS == column:
         end += 1
     return start, end - start
-
-
-@inline
-def _z_of(key: int) -> int:
-    return (key & (2 * Z_BIAS - 1)) - Z_BIAS
 
 
 @subroutine
 def _holds(keys: Longs, z: int) -> bool:
     found = False
     for at in range(len(keys)):
-        found |= _z_of(keys[at]) == z
+        found |= node_z(keys[at]) == z
     return found
 
 
@@ -70,8 +65,8 @@ def find_leaves(tree: Octree, request: Request, tasks: LongRows) -> int:
     if not is_root:
         if not len(parents):
             return 0
-        first = max(first, 2 * _z_of(parents[0]))
-        last = min(last, 2 * _z_of(parents[len(parents) - 1]) + 1)
+        first = max(first, 2 * node_z(parents[0]))
+        last = min(last, 2 * node_z(parents[len(parents) - 1]) + 1)
     count = 0
     for z in range(first, last + 1):
         if (is_root or _holds(parents, z >> 1)) and not _holds(own, z):
@@ -90,7 +85,7 @@ def _add_masks(tree: Octree, column: int, tasks: LongRows) -> None:
         start, count = _split_in(tree.split, column_key(level, x + east, y + north))
         for at in range(start, start + count):
             for number in range(len(tasks)):
-                up = _z_of(tree.split[at]) - tasks[number, _Z] // size
+                up = node_z(tree.split[at]) - tasks[number, _Z] // size
                 if -1 <= up <= 1:
                     tasks[number, _MASK] |= bit_of(east, north, up)
     for number in range(len(tasks)):

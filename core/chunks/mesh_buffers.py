@@ -14,7 +14,7 @@ from ..field.material.weights import LayerWeights, biome_layers, layers_of
 from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.landscape import Landscape
 from .blends import cover, natural_blend, needed_blends
-from .joining import JoinedHeader, Look, join_chunks
+from .joining import JoinedHeader, LayerStyle, join_chunks
 from .packed_mesh import pack_mesh
 from .style import LAYERS_PER_VECTOR, LOD_COLOURS, MAX_UNPACKED, PACKED, Blend, VertexStyle
 
@@ -74,14 +74,14 @@ def _swatches(style: VertexStyle, lod: int) -> Array:
     return swatches
 
 
-def look_of(land: Landscape, style: VertexStyle, lod: int) -> Look:
-    return Look(np.array(biome_layers(land), np.int64), _swatches(style, lod))
+def layer_style(land: Landscape, style: VertexStyle, lod: int) -> LayerStyle:
+    return LayerStyle(np.array(biome_layers(land), np.int64), _swatches(style, lod))
 
 
 def buffers_of(meshes: Sequence[ChunkMesh], land: Landscape, style: VertexStyle, origin: Array = MIDDLE) -> MeshBuffers:
     packed = [pack_mesh(mesh) for mesh in meshes]
     addresses = np.array([words.ctypes.data for words in packed], np.int64)
-    look = look_of(land, style, meshes[0].lod)
+    look = layer_style(land, style, meshes[0].lod)
     return unpack_buffers(join_chunks(addresses, np.array(origin, np.float64), look), land).with_few_blends()
 
 

@@ -49,7 +49,7 @@ _PRESENT = MeshHeader._fields.index("present")
 
 @allocating_entry_point
 def new_mesh(vertices: int, triangles: int, lod: int, layers: int) -> Ints:
-    """With only its header filled in."""
+    """Allocate a packed mesh, and fill in only its header."""
     positions = _ORIGIN_AT + 3 * 8
     normals = positions + 12 * vertices
     corners = normals + 12 * vertices

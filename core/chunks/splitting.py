@@ -10,7 +10,7 @@ from ..jit.decorators import allocating_entry_point, inline, routine, subroutine
 from ..jit.intrinsics import i64
 from ..jit.memory import address_of, copy, keep_alive, row_of, span_of, take
 from .crests import PARTS, Crests, along_edge, cell_at, edge_between, find_crests
-from .joining import Look, join_chunks
+from .joining import LayerStyle, join_chunks
 from .packed_mesh import MeshViews, new_mesh, set_present, views_at
 
 _SNAP_BITS = 13
@@ -96,7 +96,7 @@ def _split_triangles(triangles: IntRows, crests: Crests, added: Ints, split: Int
 
 @allocating_entry_point
 def split_at_crests(code: Longs, address: int, scratch: Ints) -> Ints:
-    """Of the packed mesh at an address."""
+    """Copy the packed mesh at an address, adding a vertex on each crest."""
     mesh = views_at(address)
     vertices, most = mesh.header.vertices, 3 * mesh.header.triangles
     # Few of these words are ever touched.
@@ -126,7 +126,7 @@ def split_at_crests(code: Longs, address: int, scratch: Ints) -> Ints:
 
 
 @allocating_entry_point
-def join_with_crests(code: Longs, addresses: Longs, origin: Doubles, look: Look, scratch: Ints) -> Ints:
+def join_with_crests(code: Longs, addresses: Longs, origin: Doubles, look: LayerStyle, scratch: Ints) -> Ints:
     """As `join_chunks`, of the meshes split at their crests."""
     meshes = [split_at_crests(code, addresses[number], scratch) for number in range(len(addresses))]
     split = np.empty(len(meshes), np.int64)

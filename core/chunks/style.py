@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ..base.arrays import Colour
 from ..base.units import PALETTE_SIZE
 
-Colour = tuple[float, float, float]
 Blend = tuple[int, ...]  # the layers of one material, in order
 
 MAX_BLENDED = 6  # layers in one material: each takes two of its twelve images

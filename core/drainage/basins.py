@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..settings.landscape import Landscape
-from .grids import blurred, ramp, refined
+from .grids import blurred, refined, smooth_ramp
 from .incision import Level
 from .marching import filled
 from .routing import at_nearest_stream
@@ -68,4 +68,4 @@ def digging(level: Level, heights: Array, basins: Basins) -> Array:
     within, depths = (refined(each, level.side) for each in basins)
     is_river = level.catchments > 8 * level.cell
     above_river = blurred(heights - at_nearest_stream(level.routes, is_river, heights), 2.0)
-    return depths * ramp(within, 0.02, 0.8) * (1 - ramp(above_river / (depths + 1e-6), 0, 3))
+    return depths * smooth_ramp(within, 0.02, 0.8) * (1 - smooth_ramp(above_river / (depths + 1e-6), 0, 3))

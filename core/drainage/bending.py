@@ -13,13 +13,12 @@ _INVERSE_STEPS = 5
 
 class Bending:
     def __init__(self, seed: int) -> None:
-        dice = np.random.default_rng(mix_seed(seed, 14))
+        rng = np.random.default_rng(mix_seed(seed, 14))
         cells = np.float32(_SIDE - 1) * inside_of(_SIDE)
         self._back = [
             cells
             * sum(
-                refined(blurred(white_noise(dice, side), 0.6) * np.float32(size), _SIDE)
-                for side, size in _BENDS.items()
+                refined(blurred(white_noise(rng, side), 0.6) * np.float32(size), _SIDE) for side, size in _BENDS.items()
             )
             for _ in "xy"
         ]

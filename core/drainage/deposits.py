@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from ..jit.annotations import FloatRows
 from ..jit.decorators import entry_point
 from ..settings.drainage import Drainage
-from .grids import blurred, ramp, refined, slopes_of, spread_out, white_noise
+from .grids import blurred, refined, slopes_of, smooth_ramp, spread_out, white_noise
 from .incision import Level, least_slopes, talus_slope, usual_catchment
 from .marching import UNREACHED
 from .routing import at_nearest_stream, carried_down, carried_up, lowest_of
@@ -44,7 +44,7 @@ def with_soil(settings: Drainage, level: Level, heights: Array) -> Array:
     cover = level.soil * level.inside * blurred(np.maximum(1 - 3 * level.cliffs, 0), spread / 2)
     depths = cover * (blurred(heights, spread) - heights)
     filling = np.maximum(depths, 0)
-    streams = ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
+    streams = smooth_ramp(level.catchments / _F(settings.slope_length), 0.6, 1.6)
     ravines = carried_up(level.routes, filling * streams, -_RAVINE_SLOPE * level.cell)
     return heights + depths - blurred(np.minimum(ravines, filling))
 
@@ -58,7 +58,7 @@ def with_inner_valleys(settings: Drainage, level: Level, heights: Array) -> Arra
     size = level.streams / _F(usual)
     shares = np.sqrt(np.maximum(size - _F(_INNER_HEAD * length / usual), 0) / (size + _F(0.3)))
     # A share above 1 makes a floor. Large rivers have one, and so have the hollows that they silted up.
-    shares += _F(0.6 * settings.sediment) * ramp(size, 1, 4) * (1 - _F(0.8) * level.grain)
+    shares += _F(0.6 * settings.sediment) * smooth_ramp(size, 1, 4) * (1 - _F(0.8) * level.grain)
     np.maximum(shares, level.heights > level.target + _F(_SILTED_DEPTH * settings.slope_length), out=shares)
     losses = _F(level.cell / width) / (1 + _F(0.4) * level.grain)
     shares = blurred(np.minimum(spread_out(shares, losses), 1))
@@ -87,19 +87,19 @@ def with_slumps(settings: Drainage, level: Level, heights: Array) -> Array:
     """No real hillside is a plane. Each has benches and hollows, which are the larger the steeper it is."""
     spacing = max(settings.slope_length / 5 / level.cell, 2)
     stride = min(1 << (int(spacing).bit_length() - 1), (level.side - 1) // 8)
-    lumps = white_noise(level.dice, (level.side - 1) // stride + 1)
+    lumps = white_noise(level.rng, (level.side - 1) // stride + 1)
     for _ in range(3):  # one wide blur would leave a weave along the axes
         lumps = blurred(lumps)
     lumps = refined(lumps, level.side)
     slopes = blurred(np.minimum(slopes_of(heights, level.cell), 1), 2.0)
-    hillsides = blurred(level.inside * (1 - ramp(level.catchments / _F(settings.slope_length), 0.5, 2.5)))
+    hillsides = blurred(level.inside * (1 - smooth_ramp(level.catchments / _F(settings.slope_length), 0.5, 2.5)))
     return heights + lumps * slopes * hillsides * _F(_SLUMP_SIZE * settings.age * stride * level.cell)
 
 
 def with_flood_plains(settings: Drainage, level: Level, heights: Array) -> Array:
     """Each river's bed is raised, and the sediment spreads level across its valley."""
     size = level.catchments / _F(usual_catchment(settings))
-    depths = _F(_PLAIN_DEPTH * settings.slope_length * settings.sediment) * np.sqrt(size) * ramp(size, 0.3, 1.5)
+    depths = _F(_PLAIN_DEPTH * settings.slope_length * settings.sediment) * np.sqrt(size) * smooth_ramp(size, 0.3, 1.5)
     steps = _F(0.5 * level.cell) * least_slopes(settings, level)
     beds = heights + depths * level.inside * (level.outlets > heights)
     surface = carried_up(level.routes, beds, steps)
@@ -158,8 +158,8 @@ def with_scree(settings: Drainage, level: Level, heights: Array) -> tuple[Array,
     """Rock falls from cliffs and buries the gullies below them. Also gives how much of the ground it covers."""
     talus = talus_slope(settings)
     slopes = slopes_of(heights, level.cell)
-    cliffs = ramp(slopes, 1.15 * talus, 1.5 * talus)
+    cliffs = smooth_ramp(slopes, 1.15 * talus, 1.5 * talus)
     fallen = carried_down(level.routes, 1.5 * cliffs, level.cell / settings.slope_length)
-    scree = blurred(np.minimum(fallen, 1) * (1 - cliffs) * ramp(slopes, 0.2 * talus, 0.5 * talus))
+    scree = blurred(np.minimum(fallen, 1) * (1 - cliffs) * smooth_ramp(slopes, 0.2 * talus, 0.5 * talus))
     buried = np.maximum(blurred(heights, settings.slope_length / 6 / level.cell) - heights, 0)
     return heights + scree * buried, scree

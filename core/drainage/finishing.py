@@ -17,7 +17,7 @@ from .deposits import (
     with_slumps,
     with_soil,
 )
-from .grids import blurred, ramp, slopes_of
+from .grids import blurred, slopes_of, smooth_ramp
 from .incision import Incision, Level, least_slopes, usual_catchment
 from .marching import UNREACHED, Routes, filled
 from .routing import at_nearest_stream, carried_up, drained_cells
@@ -41,7 +41,7 @@ def finished(settings: Drainage, incision: Incision, level: Level, basins: Basin
     # Fans dam the rivers beside them. What they dam silts up, but the basins stay open.
     surface, routes = filled(heights, outlets, _F(level.cell) * np.where(is_dug, _F(_LAKE_SLOPE), _F(0.3) * least))
     is_lake = is_dug & (surface > heights)
-    maps = {"scree": _as_map(scree), "sediment": _as_map(ramp(surface - bare, 0, 0.02 * settings.slope_length))}
+    maps = {"scree": _as_map(scree), "sediment": _as_map(smooth_ramp(surface - bare, 0, 0.02 * settings.slope_length))}
     levels = _as_levels(np.where(is_lake, heights, surface), level.cell)
     maps |= _water_maps(settings, level, surface, routes, is_lake | (is_outlet & (level.inside > 0)))
     stacked = np.stack([maps[name] for name in MAPS], axis=-1)
@@ -68,7 +68,7 @@ def _as_map(shares: Array) -> Array:
 
 
 def _water_maps(settings: Drainage, level: Level, surface: Array, routes: Routes, is_water: Array) -> dict[str, Array]:
-    turns = level.dice.random(surface.shape, np.float32)
+    turns = level.rng.random(surface.shape, np.float32)
     size = np.sqrt(drained_cells(routes, turns)) * _F(level.cell / usual_catchment(settings))
     is_stream = is_water | (size > 0.6)
     slopes = slopes_of(surface, level.cell)

@@ -1,7 +1,6 @@
 """Filters on square grids of floats. Blender has no SciPy."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Array
 from ..field.height.drained import EDGE_SHARE
@@ -106,20 +105,13 @@ def spread_out(values: Array, losses: Array) -> Array:
     return spread
 
 
-def lowest_around(grid: Array, reach: int) -> Array:
-    for axis in 0, 1:
-        padded = np.pad(grid, [(reach, reach) if each == axis else (0, 0) for each in (0, 1)], "edge")
-        grid = sliding_window_view(padded, 2 * reach + 1, axis).min(axis=-1)
-    return grid
-
-
 def slopes_of(heights: Array, cell: float) -> Array:
     north, east = np.gradient(heights, np.float32(cell))
     return np.sqrt(north * north + east * east)
 
 
-def ramp(values: Array, zero: float, one: float) -> Array:
-    """A smooth step from 0 to 1."""
+def smooth_ramp(values: Array, zero: float, one: float) -> Array:
+    """A smoothstep in float32, whose rounding the drained ground depends on."""
     share = values - _F(zero)
     share *= _F(1 / (one - zero))
     np.clip(share, 0, 1, out=share)
@@ -129,10 +121,10 @@ def ramp(values: Array, zero: float, one: float) -> Array:
 def inside_of(side: int) -> Array:
     """0 on a square's rim, and 1 beyond a band along it."""
     along = np.linspace(0, 1, side, dtype=np.float32)
-    band = ramp(np.minimum(along, 1 - along), 0, 1.5 * EDGE_SHARE)
+    band = smooth_ramp(np.minimum(along, 1 - along), 0, 1.5 * EDGE_SHARE)
     return np.outer(band, band)
 
 
-def white_noise(dice: np.random.Generator, side: int) -> Array:
+def white_noise(rng: np.random.Generator, side: int) -> Array:
     """From -1 to 1."""
-    return dice.random((side, side), np.float32) * 2 - 1
+    return rng.random((side, side), np.float32) * 2 - 1

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lowest_around
 from ..base.hashing import mix_seed
 from ..settings.drainage import Drainage
 from .bending import Bending
-from .grids import blurred, doubled, inside_of, lowest_around, ramp, warped, white_noise
+from .grids import blurred, doubled, inside_of, smooth_ramp, warped, white_noise
 from .marching import UNREACHED, Law, Resistance, Routes, march
 from .routing import carried_up, drained_cells
 from .uplift import UpliftSampler
@@ -44,7 +44,7 @@ class Level:
     """The solution on one grid. A catchment is the square root of the area that drains through a cell, in metres."""
 
     cell: float
-    dice: np.random.Generator
+    rng: np.random.Generator
     straight_uplift: Array  # the others lie on the bent map
     uplift: Array
     outlets: Array
@@ -89,7 +89,7 @@ def least_slopes(settings: Drainage, level: Level) -> Array:
 
 
 def river_lengths(settings: Drainage, catchments: Array) -> Array:
-    """A river's slope falls as its area to a power of 0.25 to 0.4."""
+    """The length in the stream power law, for each catchment. Slope falls as area to a power of 0.25 to 0.4."""
     usual = _F(usual_catchment(settings))
     lengths = np.sqrt(catchments * usual) * (1 + _F(_TRUNK_GAIN) * catchments / (catchments + usual))
     return _F(_MATURE_LENGTH * settings.age * settings.age) * lengths
@@ -120,9 +120,9 @@ class Incision:
             yield level, True
 
     def _settle(self, level: Level) -> Iterator[tuple[Level, bool]]:
-        softness = 1 + _F(0.12) * white_noise(level.dice, level.side)
+        softness = 1 + _F(0.12) * white_noise(level.rng, level.side)
         softness *= (1 - _F(0.3) * level.grain) * level.inside / (1 + 2 * level.cliffs)
-        turns = level.dice.random(softness.shape, np.float32)
+        turns = level.rng.random(softness.shape, np.float32)
         # Young ground has not yet slid to its talus angle.
         steepest = _F(_OUTER_SLOPE * talus_slope(self._settings) / min(2 * self._settings.age, 1))
         most = _F(level.cell) * steepest * (1 + _F(0.18) * level.grain + 2 * level.cliffs)
@@ -145,14 +145,14 @@ class Incision:
         settings = self._settings
         side = 2 * coarse.side - 1 if coarse else COARSEST
         cell = settings.size / (side - 1)
-        dice = np.random.default_rng(mix_seed(self._seed, 13, side))
+        rng = np.random.default_rng(mix_seed(self._seed, 13, side))
         straight_uplift = self._uplift(coarse, side)
         uplift = self.bending.bent(straight_uplift)
         if coarse:
             self._lowland, self._surroundings = doubled(self._lowland), doubled(self._surroundings)
             self._upland = doubled(self._upland)
             # The warp bends what would be straight along the coarse grid's axes.
-            east, north = (doubled(blurred(white_noise(dice, coarse.side), 0.8)) * _F(_WARP_CELLS) for _ in "xy")
+            east, north = (doubled(blurred(white_noise(rng, coarse.side), 0.8)) * _F(_WARP_CELLS) for _ in "xy")
             catchments = warped(doubled(coarse.catchments), east, north)
             grain = blurred(doubled(coarse.grain))
         else:
@@ -162,13 +162,13 @@ class Incision:
             self._upland = blurred(np.maximum(uplift - self._lowland, 0), side / 14)
             catchments = np.full_like(uplift, 2 * cell)
             grain = np.zeros_like(uplift)
-        grain = np.clip(grain + blurred(white_noise(dice, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
+        grain = np.clip(grain + blurred(white_noise(rng, side)) * _F(_GRAIN.get(side, _FINE_GRAIN)), -1.5, 1.5)
         inside = inside_of(side)
         relief = np.maximum(uplift - self._lowland, 0)
         target = uplift + inside * self._overshoot(uplift, relief)
         # Bare rock is found high up.
         altitude = relief / (relief + _F(3 * settings.slope_length))
-        cliffs = _F(settings.hardness) * ramp(grain + 2 * altitude, 0.7, 1.7)
+        cliffs = _F(settings.hardness) * smooth_ramp(grain + 2 * altitude, 0.7, 1.7)
         load = doubled(coarse.load) if coarse else self._load(relief)
         soil = blurred(doubled(coarse.soil)) if coarse else self._soil(altitude)
         outlets = self.outlets_of(uplift)
@@ -177,7 +177,7 @@ class Incision:
         if coarse:
             coarse.release()
         rock = grain, cliffs, soil
-        return Level(cell, dice, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
+        return Level(cell, rng, straight_uplift, uplift, outlets, inside, target, *rock, load, catchments)
 
     def _uplift(self, coarse: Level | None, side: int) -> Array:
         """Long slopes average the finest detail away, so it is not sampled. The bed of a sea would keep it."""
@@ -202,7 +202,7 @@ class Incision:
     def _soil(self, altitude: Array) -> Array:
         """It lies in wide patches, low down and on soft rock."""
         patches = blurred(white_noise(np.random.default_rng(mix_seed(self._seed, 15)), len(altitude)), 2.2)
-        return ramp(12 * patches - 2 * altitude - _F(2 * self._settings.hardness), -2.6, -0.6)
+        return smooth_ramp(12 * patches - 2 * altitude - _F(2 * self._settings.hardness), -2.6, -0.6)
 
     def _load(self, relief: Array) -> Array:
         settings = self._settings
@@ -217,7 +217,7 @@ class Incision:
         return Law(level.target, rates, least, most)
 
     def _cut(self, level: Level, softness: Array, most: Array, beds: Resistance, turns: Array) -> None:
-        """`most` is the greatest rise over a cell, and `turns` are the dice by which streams pick their way."""
+        """`most` is the greatest rise over a cell, and `turns` are the rng by which streams pick their way."""
         level.heights, level.routes = march(level.outlets, self._law(level, softness, most), beds)
         level.streams = np.sqrt(drained_cells(level.routes, turns)) * _F(level.cell)
         # A river wears at its banks too, which widens the floor of its valley.

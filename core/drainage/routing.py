@@ -13,22 +13,22 @@ _F = np.float32
 
 
 @entry_point
-def _accumulate(routes: Routes, dice: Floats, water: Floats) -> None:
+def _accumulate(routes: Routes, draws: Floats, water: Floats) -> None:
     for back in range(len(routes.cells)):
         at = _U(len(routes.cells) - 1 - back)
         cell, first, second = _U(routes.cells[at]), _U(routes.firsts[at]), _U(routes.seconds[at])
         if first != cell:
             share, here = routes.shares[at], water[cell]
             if here > _GATHERED:
-                share = _F(dice[cell] < share)
+                share = _F(draws[cell] < share)
             water[first] += here * (_F(1) - share)
             water[second] += here * share
 
 
-def drained_cells(routes: Routes, dice: Array) -> Array:
-    """How many cells drain through each. A stream picks one of its two ways by the `dice`, so it favours no axis."""
-    water = np.ones(dice.shape, np.float32)
-    _accumulate(routes, dice.reshape(-1), water.reshape(-1))
+def drained_cells(routes: Routes, draws: Array) -> Array:
+    """How many cells drain through each. A stream picks one of its two ways by the `draws`, so it favours no axis."""
+    water = np.ones(draws.shape, np.float32)
+    _accumulate(routes, draws.reshape(-1), water.reshape(-1))
     return water
 
 

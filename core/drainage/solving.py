@@ -24,11 +24,11 @@ class Progress(NamedTuple):
 
 
 def remember(ground: DrainedGround) -> None:
-    _solved.put_all([(ground.key, ground, ground.heights.nbytes + ground.maps.nbytes)])
+    _solved.put(ground.key, ground, ground.heights.nbytes + ground.maps.nbytes)
 
 
 def remembered(key: str) -> DrainedGround | None:
-    return _solved.get_all([key])[0]
+    return _solved.get(key)
 
 
 def solve_steps(land: Landscape, previews: Collection[int] = ()) -> Iterator[Progress]:

@@ -20,6 +20,7 @@ from ..field.height.stage import (
 )
 from ..field.material import stage as material
 from ..field.material.stage import (
+    BIOME_COUNT,
     NORMAL_Y,
     NORMAL_Z,
     POINT_X,
@@ -45,7 +46,6 @@ from .format import HEIGHT_STEPS, LEVEL_NORMAL, PLANES, SLOTS, TILE
 _F = np.float32
 _SIDE = TILE + 2  # with an apron, for the slopes
 _TEXELS = TILE * TILE
-_BIOMES = 4
 _SLOT_PLANES = 1, 1, 1, 2, 2, 2, 0
 _SLOT_SHIFTS = 0, 8, 16, 0, 8, 16, 24
 _WORDS = (ROWS + SCRATCH_ROWS + material.POINT_ROWS + material.SCRATCH_ROWS + 3 * PALETTE_SIZE + 16) * _SIDE**2
@@ -113,13 +113,13 @@ def map_tile(code: Longs, grid: Grid, biomes: Longs, slots: Longs, texels: IntRo
     layers = layers_near(code, surface, scratch)
     paint, scratch = take(scratch, np.float32, (count_bits(layers), _TEXELS))
     run_paint(code, Paint(surface, layers, paint), scratch)
-    sources, scratch = take(scratch, np.int64, (_BIOMES + PALETTE_SIZE,))
-    count = _BIOMES
+    sources, scratch = take(scratch, np.int64, (BIOME_COUNT + PALETTE_SIZE,))
+    count = BIOME_COUNT
     for layer in range(PALETTE_SIZE):
         if (layers >> layer) & 1:
             sources[count] = layer
             count += 1
-    for biome in range(_BIOMES):
+    for biome in range(BIOME_COUNT):
         sources[biome] = biomes[biome]
         layers |= 1 << biomes[biome]
     shares, scratch = take(scratch, np.float32, (count_bits(layers), _TEXELS))

@@ -15,10 +15,10 @@ from .edits.shape_stack import ShapeStage
 from .edits.surface_tiles import tile_operations
 from .edits.voxel_bricks import brick_operations
 from .height.detail import detail_operations
-from .height.drained import DrainedGround, drained_operations, drained_span
-from .height.fractal import fractal_bounds, fractal_operations
-from .height.heightmap import gully_depth, heightmap_operations
-from .landforms.placing import landform_operations, span_with
+from .height.drained import DrainedGround, drained_operations
+from .height.fractal import fractal_operations
+from .height.heightmap import heightmap_operations
+from .landforms.placing import landform_operations
 from .material.biomes import biome_operation
 from .material.paint import soak_paint
 from .material.rules import rule_operations
@@ -26,7 +26,7 @@ from .material.shown_mask import ShownMask, shown_mask_operations
 from .material.survey import survey_operations
 from .program import Program, Segment, joined, routines_of
 from .ramps import limited_quantities
-from .rock.cliffs import cliff_operations, cliff_slack, ledge_operations
+from .rock.cliffs import cliff_operations, ledge_operations
 from .scale import Scale
 from .volume.arches import arch_operations
 from .volume.caves import cave_operations
@@ -79,7 +79,7 @@ class Assembler:
         return Program(self._scale, [self._under_edits, *surface, *volume, self._over_edits, *last])
 
     def _cave_operations(self, caves: CaveNetwork) -> tuple[Segment, Segment]:
-        """Those that carve the passages, and those that survey them. The last are kept."""
+        """The operations that carve the passages, and those that survey them. The latest result is cached."""
         if (last := self._last_caves) and last[0] is caves:
             return last[1]
         if caves is NO_CAVES:
@@ -90,7 +90,7 @@ class Assembler:
         return operations
 
     def _water_operations(self, waters: Waters) -> tuple[Segment, Segment]:
-        """Those of the beds and of the shores. The last are kept, since every dab asks again."""
+        """The operations of the beds and of the shores. The latest result is cached, since every dab asks again."""
         if (last := self._last_water) and last[0] is waters:
             return last[1]
         shores = self._shores(waters)
@@ -102,7 +102,7 @@ class Assembler:
         return operations
 
     def _wider_survey(self, waters: Waters, surveyed: frozenset[str]) -> Segment:
-        """A survey starts afresh, so this one takes the place of the landscape's own. It too is kept."""
+        """A survey with more inputs, and the shores. It clears its rows first, so it replaces the usual one."""
         if (last := self._last_survey) and last[0] is waters and last[1] == surveyed:
             return last[2]
         survey = survey_operations(self._land, self._drained, self._surveyed | surveyed)
@@ -157,7 +157,7 @@ class Assembler:
 
     @functools.cached_property
     def _survey(self) -> list[Segment]:
-        """Whatever the CPU lays as paint needs one too, since the GPU does not send back the rules' inputs."""
+        """The landscape's own survey. Rules that the CPU paints need one too, as the GPU keeps their inputs."""
         biomes = self._land.biomes
         has_clearing = any(rule.clearing for rule in biomes.named_rules)
         if self._surveyed or self._drained or self._shown or biomes.rules or has_clearing or self._land.caves.enabled:
@@ -176,23 +176,3 @@ class Assembler:
 
 def surveyed_inputs(rules: Iterable[Limits]) -> set[str]:
     return {name for rule in rules for name in limited_quantities(rule)}.intersection(SURVEYED_INPUTS)
-
-
-def landscape_span(land: Landscape, drained: DrainedGround | None) -> tuple[float, float]:
-    """Heights in metres that the unedited surface never leaves."""
-    low, high = fractal_bounds(land)
-    if land.elevation is not None:
-        fit = land.placement
-        overshoot = abs(fit.high - fit.low) * 0.3  # of cubic interpolation
-        overshoot += 2.2 * gully_depth(land)
-        low = min(low, fit.edge_level, fit.low - overshoot, fit.high - overshoot)
-        high = max(high, fit.edge_level, fit.low + overshoot, fit.high + overshoot)
-    low, high = span_with(land.landforms_of_stage(after_drainage=False), low, high)
-    if drained is not None:
-        least, most = drained_span(land, drained)
-        low, high = min(low, least), max(high, most)
-    low, high = span_with(land.landforms_of_stage(after_drainage=True), low, high)
-    volume = land.volume
-    slack = 10 * land.shaping.detail + 3 * volume.overhang + cliff_slack(land)
-    below = volume.cave_depth if volume.cave_radius else 0
-    return low - slack - below, high + slack + (2 * volume.arch_size if volume.arches else 0)

@@ -1,4 +1,4 @@
-"""Where two landscapes differ, when that is not everywhere."""
+"""Finding where two fields differ."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import Bounds
 from ..settings.landforms import Landform
 from .caves.passages import rim_for
 from .height.drained import DrainedGround
@@ -14,7 +15,6 @@ from .volume.arches import arch_reach
 from .volume.section import section_rim
 
 _SPLINE_CELLS = 2  # how far a sample of drained ground acts
-Bounds = tuple[float, float, float, float]
 
 
 def changed_ground(before: Field, after: Field) -> Array | None:
@@ -76,3 +76,14 @@ def _changed_samples(old: DrainedGround | None, new: DrainedGround | None) -> li
     x0, y0 = corner + (np.array([columns[0], rows[0]]) - _SPLINE_CELLS) * new.cell
     x1, y1 = corner + (np.array([columns[-1], rows[-1]]) + _SPLINE_CELLS) * new.cell
     return [(x0, y0, x1, y1)]
+
+
+def changed_boxes(before: Field, after: Field) -> Array | None:
+    """(n, 2, 3): boxes in metres that hold every difference. None if any place may differ."""
+    edited = np.concatenate([after.edits.changed_boxes(before.edits), changed_hollows(before, after)])
+    if after.same_landscape(before) and after.waters is before.waters:
+        return edited
+    ground, water = changed_ground(before, after), after.waters.changed_boxes(before.waters)
+    if ground is None or water is None:
+        return None
+    return np.concatenate([ground, water, edited])

@@ -10,7 +10,8 @@ from ..base.hashing import mix_seed
 from ..base.units import METRE, ONE, fixed
 from ..jit.annotations import Ints, LongRows
 from ..jit.decorators import entry_point, inline
-from ..jit.int32 import i32, int32_math, mul_q24, shift_down
+from ..jit.int32 import clamp, div_q24, i32, int32_math, mul_q24, shift_down
+from ..jit.intrinsics import i64
 from ..jit.memory import clear
 from ..settings.landscape import NoiseSettings
 
@@ -192,3 +193,9 @@ def noise_3d(xs: Ints, ys: Ints, zs: Ints, flat: int, upright: int, seed: int, v
     """
     for i in range(len(values)):
         values[i] = _noise_3d(xs[i], ys[i], zs[i], flat, upright, seed)
+
+
+@inline
+def falloff(value: int, width: int) -> int:
+    """From ONE at 0, smoothly to 0 at `width`."""
+    return i64(ONE - smoothstep(div_q24(clamp(value, 0, width), width)))

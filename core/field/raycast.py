@@ -18,7 +18,9 @@ class Hit(NamedTuple):
     material: int
 
 
-def crossing(field: Field, origin: Array, direction: Array, max_distance: float, spread: float = 0.0) -> float | None:
+def hit_distance(
+    field: Field, origin: Array, direction: Array, max_distance: float, spread: float = 0.0
+) -> float | None:
     """The distance to the first change of sign, from either side.
 
     The field is not a true distance, so the ray is walked in even steps. A `spread` lengthens them
@@ -45,7 +47,7 @@ def crossing(field: Field, origin: Array, direction: Array, max_distance: float,
 
 
 def _first_change(field: Field, origin: Array, direction: Array, distances: Array) -> tuple[float, float, float] | None:
-    """The two distances that bracket the first crossing, and an estimate between them."""
+    """The two distances that bracket the first hit_distance, and an estimate between them."""
     values = field.sample(origin + distances[:, None] * direction)
     changes = np.flatnonzero((values[1:] < 0) != (values[:-1] < 0))
     if not len(changes):
@@ -56,7 +58,7 @@ def _first_change(field: Field, origin: Array, direction: Array, distances: Arra
 
 
 def raycast(field: Field, origin: Array, direction: Array, max_distance: float, spread: float = 0.0) -> Hit | None:
-    distance = crossing(field, origin, direction, max_distance, spread)
+    distance = hit_distance(field, origin, direction, max_distance, spread)
     if distance is None:
         return None
     position = (origin + distance * direction)[None]

@@ -12,7 +12,7 @@ from ..jit.decorators import Routine
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.scatter import ScatterRule
-from .assembly import Assembler, landscape_span
+from .assembly import Assembler
 from .caves.network import NO_CAVES, CaveNetwork
 from .edits.edits import Edits
 from .edits.shape_stack import ShapeStage
@@ -21,6 +21,7 @@ from .edits.voxel_bricks import brick_ratio
 from .evaluate import HeightSamples, evaluate_heights, evaluate_volume
 from .height.drained import DrainedGround
 from .height.stage import HEIGHT, POS_X, POS_Y, ROWS, Grid, X, Y, place_grid
+from .height_bounds import landscape_span
 from .material.shown_mask import ShownMask
 from .program import Program
 from .scale import scale_of, to_position
@@ -78,10 +79,10 @@ class Field:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Field, (self.landscape, self.resolution, self.edits, self.drained, *self._furnishings)
+        return Field, (self.landscape, self.resolution, self.edits, self.drained, *self._waters_rules_and_caves)
 
     @property
-    def _furnishings(self) -> tuple[Waters, tuple[ScatterRule, ...], CaveNetwork]:
+    def _waters_rules_and_caves(self) -> tuple[Waters, tuple[ScatterRule, ...], CaveNetwork]:
         return self.waters, self.scatter_rules, self.caves
 
     def with_edits(self, edits: Edits) -> "Field":
@@ -111,7 +112,7 @@ class Field:
     def with_landscape(self, landscape: Landscape, resolution: Resolution) -> "Field":
         if (landscape, resolution) == (self.landscape, self.resolution):
             return self
-        field = Field(landscape, resolution, self.edits, self.drained, *self._furnishings)
+        field = Field(landscape, resolution, self.edits, self.drained, *self._waters_rules_and_caves)
         farthest = np.abs(self.edits.brick_span).max() if self.edits.bricks else 0
         if farthest > 2 * field.max_z:
             raise KarstError(f"Edits lie {farthest:,.0f} m from z = 0, out of reach of {field.voxel_size:g} m voxels.")
@@ -120,11 +121,11 @@ class Field:
     def with_drained(self, drained: DrainedGround | None) -> "Field":
         if drained is self.drained or not self.landscape.drainage.acts:
             return self
-        return Field(self.landscape, self.resolution, self.edits, drained, *self._furnishings)
+        return Field(self.landscape, self.resolution, self.edits, drained, *self._waters_rules_and_caves)
 
     def showing(self, mask: ShownMask) -> "Field":
         """The same ground, with a mask in place of its layers."""
-        return Field(self.landscape, self.resolution, self.edits, self.drained, *self._furnishings, mask)
+        return Field(self.landscape, self.resolution, self.edits, self.drained, *self._waters_rules_and_caves, mask)
 
     @property
     def is_preview(self) -> bool:
@@ -178,7 +179,7 @@ class Field:
         return hashes if hashes.any() else None
 
     def hashes(self, low: tuple[int, int, int], high: tuple[int, int, int]) -> EditHashes:
-        """For a lattice box."""
+        """The hashes of the edits that act in a lattice box."""
         if self.edits.is_empty:
             return NO_EDITS
         x0, y0, z0, x1, y1, z1 = (to_position(each, self.scale) for each in (*low, *high))

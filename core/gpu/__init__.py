@@ -1,1 +1,1 @@
-"""The WGSL twin of sampling and meshing. Only `device` imports wgpu, and only when a GPU is asked for."""
+"""The WGSL twin of sampling and meshing. Only `device_process` imports wgpu, in a child process."""

@@ -90,7 +90,7 @@ def _copy_rows(rows: IntRows, start: int, target: IntRows) -> None:
 def _pack_chunk(
     code: Longs, task: ChunkTask, own: BoxRecord, last: BoxRecord, header: DispatchHeader, output: Ints, scratch: Ints
 ) -> Ints:
-    """Given the first and last of the chunk's boxes."""
+    """Pack one chunk's mesh from the GPU's output, given its first and last boxes."""
     start = own.first_vertex
     vertices = last.first_vertex + last.vertices - start
     corners = last.first_corner + last.corners - own.first_corner

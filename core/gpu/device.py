@@ -19,7 +19,7 @@ BINDINGS = dict.fromkeys(("code", "batch", "pool"), _READ) | dict.fromkeys(
     ("columns", "samples", "rows", "totals", "output"), _WRITE
 )
 _KERNELS = ["run_heights", "run_volume", "pack_signs", "count_cells", "scan", "write_cells", "finish"]
-_PATIENCE_SECONDS = 300  # DirectX 12 may take a minute to compile, and a software adapter as long for one batch
+_TIMEOUT_SECONDS = 300  # DirectX 12 may take a minute to compile, and a software adapter as long for one batch
 _LONGEST_REASON = 200
 _LOST = "The GPU was lost, as happens when its driver is reset or updated."
 _lock = threading.Lock()
@@ -61,7 +61,7 @@ class DeviceProcess:
                 pickle.dump((number, method, arguments), self._process.stdin)
                 self._process.stdin.flush()
         try:
-            return reply.result(_PATIENCE_SECONDS)
+            return reply.result(_TIMEOUT_SECONDS)
         except TimeoutError:
             self.close()
             raise GpuError("The GPU stopped answering.") from None

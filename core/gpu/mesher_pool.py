@@ -27,7 +27,7 @@ def own_mesher(use: GpuSettings) -> Iterator[GpuMesher]:
 
 @contextlib.contextmanager
 def borrowed_mesher(use: GpuSettings) -> Iterator[GpuMesher]:
-    """It may have been made with another backend's settings."""
+    """Lend a spare mesher, or a new one. A spare keeps the settings that it was made with."""
     mesher = _spare_mesher() or GpuMesher(use)
     try:
         yield mesher

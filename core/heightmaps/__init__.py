@@ -1,1 +1,1 @@
-"""Elevation files, read into arrays."""
+"""Elevation files, masks and photos read into arrays, and the generated stamps."""

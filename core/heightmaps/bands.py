@@ -73,7 +73,7 @@ def height_bands(raster: Raster, wanted: int | str | None) -> tuple[list[int], G
 
 
 def alpha_band(raster: Raster, index: int) -> int | None:
-    """That of a band's layer."""
+    """The index of the alpha band in the same layer as a band, if any."""
     indexes = _layers(raster)[raster.bands[index].name.rpartition(".")[0]]
     return next((each for each in indexes if raster.bands[each].role == "alpha" and each != index), None)
 

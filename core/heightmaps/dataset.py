@@ -13,16 +13,16 @@ from ..base.arrays import Array
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError
 from ..base.files import os_errors_as_karst, scratch_folder
-from .collecting import Collector
-from .crs import FOOT, WGS_84, map_unit, metres_per_unit
 from .decoding import Decoder
 from .elevation import Georeference
-from .formats import raster_of
+from .formats.collecting import Collector
+from .formats.opening import raster_of
+from .geo.crs import FOOT, WGS_84, map_unit, metres_per_unit
+from .geo.mosaic import Grid, blocks_of, joined_grid
+from .geo.tiles import laid_out
 from .heightmap import Heightmap, cell_size_for, check_shape
-from .mosaic import Grid, blocks_of, joined_grid
 from .options import Guess, ReadOptions, as_box
 from .raster import Raster
-from .tiles import laid_out
 from .voids import float_type
 
 _LARGEST_CELL_IN_DEGREES = 0.01
@@ -72,7 +72,7 @@ class Dataset:
             raise KarstError(f"{shaded.raster.name} has other samples than the tiles beside it; save them all alike.")
 
     def _likely_units(self) -> str:
-        """A scan of something small starts at the origin, which as a place on Earth is open sea."""
+        """Guess degrees or metres for a grid with no CRS. One at the origin is in metres, since (0°, 0°) is sea."""
         west, south, east, north = self.grid.bounds(None)
         cell = self.grid.cell_on(None)[1]
         is_on_earth = max(-west, east) <= 360.5 and max(-south, north) <= 90.5

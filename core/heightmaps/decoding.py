@@ -9,10 +9,10 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import KarstError
 from .bands import alpha_band, grey_of, height_bands
-from .crs import height_unit
+from .geo.crs import height_unit
 from .options import Guess, ReadOptions
 from .raster import COLOURS, Raster, Reader, Window
-from .voids import as_floats, void_sentinels, void_the_impossible
+from .voids import as_floats, void_huge_values, void_sentinels
 
 # The metres in a step of the 24-bit number that red, green and blue make, and the height of 0.
 _ENCODINGS = {"terrain-rgb": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}
@@ -81,7 +81,7 @@ class Decoder:
         """True if it found any that the file does not declare."""
         marks = []
         if self.stored_type.kind == "f":
-            void_the_impossible(values)
+            void_huge_values(values)
         if self._options.nodata is not None:
             with np.errstate(over="ignore"):
                 values[values == values.dtype.type(self._options.nodata)] = np.nan

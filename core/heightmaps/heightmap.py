@@ -41,7 +41,7 @@ def check_shape(name: str, rows: int, columns: int, is_limited: bool = True) -> 
 
 
 def cell_size_for(rows: int, columns: int, own: tuple[float, float] | None, size: Any) -> tuple[float, float]:
-    """That which gives a grid a size: the metres along its longer side, or along both."""
+    """The cell size that makes a grid `size` across: metres along its longer side, or a pair for both sides."""
     east, north = own or (1.0, 1.0)
     if isinstance(size, numbers.Real):
         longer, _ = as_numbers("size", (size, size), 2)

@@ -52,7 +52,7 @@ class Normalised(NamedTuple):
 
 
 def normalise(data: Heightmap, height_range: Any, destep: bool) -> Normalised:
-    """This uses up the data, whose values it changes."""
+    """Fill voids, optionally smooth 8-bit steps, and quantise. This changes `data.values` in place."""
     values = data.values
     voids = int(np.count_nonzero(np.isnan(values)))
     if voids == values.size:

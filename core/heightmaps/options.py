@@ -5,7 +5,7 @@ import math
 import numbers
 from typing import Any, NamedTuple
 
-from ..base.checks import Spec, checked
+from ..base.checks import Spec, checked, checked_choice, checked_flag
 from ..base.errors import KarstError, brief
 
 SAMPLE_TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "float32", "float64")
@@ -44,10 +44,10 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            checked(name, getattr(self, name), "", Spec("", "", choices=choices))
-        checked("flip_y", self.flip_y, False, Spec("", ""))
+            checked_choice(name, getattr(self, name), choices)
+        checked_flag("flip_y", self.flip_y)
         if self.sample_type is not None:
-            checked("sample_type", self.sample_type, "", Spec("", "", choices=SAMPLE_TYPES))
+            checked_choice("sample_type", self.sample_type, SAMPLE_TYPES)
         if not isinstance(self.band, str | numbers.Integral | None):
             raise KarstError(f"band is {brief(self.band)}; it must be a band's name, or its number from 1.")
         if not isinstance(self.nodata, numbers.Real | None):

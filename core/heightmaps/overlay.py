@@ -11,15 +11,16 @@ import numpy as np
 from affine import Affine
 
 from ..base.arrays import Array
+from ..base.boxes import Bounds
 from ..base.errors import KarstError
 from ..base.progress import part, report
 from .bands import alpha_band, main_bands
 from .dataset import opened_rasters, title_of
 from .elevation import Georeference
-from .mosaic import Box, Grid, blocks_of, joined_grid
+from .geo.mosaic import Grid, blocks_of, joined_grid
+from .geo.tiles import laid_out
 from .options import ReadOptions, as_box
 from .raster import COLOURS, Raster, Reader, Window
-from .tiles import laid_out
 
 GREY_TOLERANCE = 0.1
 _RGBA = 4
@@ -35,11 +36,11 @@ class Site(NamedTuple):
     georeference: Georeference | None
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Bounds:
         return -self.size[0] / 2, -self.size[1] / 2, self.size[0] / 2, self.size[1] / 2
 
     @property
-    def whole_box(self) -> Box:
+    def whole_box(self) -> Bounds:
         """That of the files, of which the ground may be a window."""
         place = self.georeference
         if place is None or place.whole == place.bounds:
@@ -48,7 +49,7 @@ class Site(NamedTuple):
         return *(onto @ place.whole[:2]), *(onto @ place.whole[2:])
 
 
-def _box_to_box(source: Box, target: Box) -> Affine:
+def _box_to_box(source: Bounds, target: Bounds) -> Affine:
     across, up = ((target[axis + 2] - target[axis]) / (source[axis + 2] - source[axis]) for axis in (0, 1))
     return Affine(across, 0, target[0] - across * source[0], 0, up, target[1] - up * source[1])
 
@@ -121,7 +122,7 @@ class Overlay:
         across, up = whole.cell_on(self._crs)
         self.pixel_size = across / self._to_map.a, up / self._to_map.e
 
-    def _shared_box(self, site: Site) -> Box:
+    def _shared_box(self, site: Site) -> Bounds:
         west, south, east, north = self._whole.bounds(self._crs)
         low = np.maximum(~self._to_map @ (west, south), site.box[:2])
         high = np.minimum(~self._to_map @ (east, north), site.box[2:])
@@ -131,7 +132,7 @@ class Overlay:
             )
         return float(low[0]), float(low[1]), float(high[0]), float(high[1])
 
-    def _box_over(self, site: Site | None) -> Box:
+    def _box_over(self, site: Site | None) -> Bounds:
         """A picture with a pixel for each sample reaches half a pixel beyond the outermost."""
         if site is None:
             raise KarstError(f"There is no heightmap for {self.name} to cover; give its bounds.")
@@ -141,7 +142,7 @@ class Overlay:
         across, up = (east - west) / (columns - 1) / 2 * is_matched, (north - south) / (rows - 1) / 2 * is_matched
         return west - across, south - up, east + across, north + up
 
-    def blocks(self, box: Box, rows: int, columns: int) -> Iterator[tuple[tuple[slice, slice], Array]]:
+    def blocks(self, box: Bounds, rows: int, columns: int) -> Iterator[tuple[tuple[slice, slice], Array]]:
         """Places on a grid over a box, north row first, and [RGBA, row, column] there."""
         cells = _box_to_box((0, rows, columns, 0), box)
         target = Grid(self._to_map @ cells, rows, columns, self._crs)
@@ -154,13 +155,13 @@ class Overlay:
                         done += block[0].size
                         report(min(done / (rows * columns), 1))
 
-    def read(self, box: Box, rows: int, columns: int) -> Array:
+    def read(self, box: Bounds, rows: int, columns: int) -> Array:
         pixels = np.full((_RGBA, rows, columns), np.nan, np.float32)
         for (down, across), block in self.blocks(box, rows, columns):
             np.copyto(pixels[:, down, across], block, where=~np.isnan(block))
         return pixels
 
-    def read_mask(self, box: Box, rows: int, columns: int) -> Array:
+    def read_mask(self, box: Bounds, rows: int, columns: int) -> Array:
         """A GIS writes a mask as 0 and 1 or as 0 and 255, whatever its type could hold."""
         pixels = self.read(box, rows, columns)
         brightest = np.fmax.reduce(pixels[:-1], None)

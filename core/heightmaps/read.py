@@ -32,7 +32,7 @@ def read_heightmap(
 
 
 def as_heightmap(source: Any, size: Any = None, **options: Any) -> Heightmap:
-    """Never one whose values are the source's own, so they can be changed."""
+    """Read a path, a list of paths, an array or a Heightmap. The values are a copy, so the caller may change them."""
     if isinstance(source, Heightmap):
         ReadOptions.of({name: value for name, value in options.items() if name not in ("window", "resolution")})
         if late := options.keys() - _RAW_OPTIONS:

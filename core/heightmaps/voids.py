@@ -25,7 +25,7 @@ def float_type(stored: np.dtype[Any]) -> type:
     return np.float32 if stored.itemsize <= 2 or (stored.kind == "f" and stored.itemsize == 4) else np.float64
 
 
-def void_the_impossible(values: Array) -> None:
+def void_huge_values(values: Array) -> None:
     values[~(np.abs(values) < _LARGEST)] = np.nan
 
 

@@ -112,7 +112,7 @@ def negative_lanes(builder: Any, lanes: Any, whole: bool) -> Any:
 
 
 @_lane_test
-def unfinite_lanes(builder: Any, lanes: Any, whole: bool) -> Any:
+def nonfinite_lanes(builder: Any, lanes: Any, whole: bool) -> Any:
     if whole:
         return builder.icmp_signed("!=", lanes, lanes)
     return builder.fcmp_unordered("!=", builder.fsub(lanes, lanes), ir.Constant(lanes.type, None))

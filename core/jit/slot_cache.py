@@ -31,6 +31,7 @@ def filled_bytes(cache: Array) -> int:
 
 
 def hits_of(cache: Array) -> int:
+    """How many lookups have hit. Only tests read it."""
     return int(cache[_HITS])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..jit.decorators import inline, subroutine
-from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, unfinite_lanes
+from ..jit.intrinsics import SIGN_LANES, count_bits, lowest_bit, negative_lanes, nonfinite_lanes
 from ..jit.memory import constant, row_of, span_of
 from .tables import regular_cases, regular_edges
 from .vertices import start_vertex
@@ -62,7 +62,7 @@ def _read_signs(samples: Array, start: int, count: int) -> tuple[int, int]:
     first = min(start, last)
     early = start - first
     bits = (negative_lanes(samples, first) | (negative_lanes(samples, last) << (last - first))) >> early
-    return bits, unfinite_lanes(samples, first) | unfinite_lanes(samples, last)
+    return bits, nonfinite_lanes(samples, first) | nonfinite_lanes(samples, last)
 
 
 @subroutine

@@ -25,10 +25,9 @@ def with_triangles(mesh: ChunkMesh, triangles: Array) -> ChunkMesh:
     )
 
 
-def welded(positions: Array, triangles: Array, among: Array | None = None) -> Array:
+def welded(positions: Array, triangles: Array, among: Array) -> Array:
     """Triangles in which vertices at exactly the same position are one. Only those `among` these are looked at."""
     becomes = np.arange(len(positions), dtype=np.int32)
-    among = becomes if among is None else among
     order = among[np.lexsort(positions[among].T)]
     first = np.ones(len(order), bool)
     first[1:] = (np.diff(positions[order], axis=0) != 0).any(axis=1)

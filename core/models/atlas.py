@@ -4,8 +4,7 @@ import numpy as np
 
 from ..base.arrays import Array
 
-# A spray is one twig, a bough is several sprays, and a clump is many. Each level of detail uses the next.
-CARD_SIZES = "spray", "bough", "clump"
+# Rows 0 to 2 hold a spray, which is one twig, a bough and a clump. Each level of detail uses the next.
 FOLIAGES = "broadleaf", "birch", "pine", "spruce"
 TILES = 4  # along each side: a column for each foliage, and a row for each size
 MARGIN = 0.02  # of a tile or a column, against its neighbours showing in mipmaps

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .model import Colour
+from ..base.arrays import Colour
 
 
 class Habit(NamedTuple):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..settings.scatter_kinds import KINDS, VARIANTS, Kind
+from ..base.arrays import Colour
+from ..settings.scatter_kinds import SCATTER_KINDS, VARIANTS, Kind
 from . import habits
 from .boulders import boulder
 from .cactus import cactus
@@ -15,7 +16,7 @@ from .dripstones import column, stalactite, stalagmite
 from .ferns import fern
 from .herbs import flowers, grass, reeds, tussock
 from .logs import log
-from .model import Colour, Model, Random, Surface, face_normals, facing_normals
+from .model import Model, Random, Surface, face_normals, facing_normals
 from .palm import palm
 from .rocks import stones
 from .rubble import rubble
@@ -71,7 +72,7 @@ def models_of(kind: str) -> list[list[Model]]:
     variants = []
     for variant in range(VARIANTS):
         rng = np.random.default_rng([variant, *kind.encode()])
-        variants.append([_finished(model) for model in _RECIPES[kind].make(rng, KINDS[kind], variant)])
+        variants.append([_finished(model) for model in _RECIPES[kind].make(rng, SCATTER_KINDS[kind], variant)])
     return variants
 
 

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Array
 
-Colour = tuple[float, float, float]
 Random = np.random.Generator
 UP = np.array([0.0, 0.0, 1.0])
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Array
+from ..base.arrays import Array, Colour
 from .atlas import bark_uvs
 from .model import (
     GOLDEN_ANGLE,
     UP,
-    Colour,
     Model,
     Random,
     Surface,

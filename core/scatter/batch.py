@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, Colour
 from ..base.units import METRE
 from ..field.program import ENDLESS
-from ..settings.scatter_kinds import GROUND_COLOURED, KINDS, LOD_STEP, LODS, OWN_SOURCE, SOILED, TREES
+from ..settings.scatter_kinds import GROUND_COLOURED, LOD_STEP, LODS, OWN_SOURCE, SCATTER_KINDS, SOILED, TREES
 from ..sparse.block_index import Box
-from . import columns
+from . import crossings
 from .canopy import Canopy, canopy_in
-from .columns import GROUND
+from .crossings import GROUND
 from .masks import layers_at, surface_table
 from .placer import Placer
 from .poses import CHOICE, TINT, draw, positions_of, rotations_of, scales_of, shares_of, variants_of
@@ -26,7 +26,6 @@ _GROWING = 0.25  # an instance comes in small, and is whole when this share more
 # How far a mesh's flat triangles may lie under the field between its samples, in cells, on some slopes.
 _SLOPES, _SAGS = (0, 0.1, 1.5), (0, 0.04, 0.16)
 _EASING = 0.2  # of a level
-Colour = tuple[float, float, float]
 
 
 class Dressing(NamedTuple):
@@ -72,10 +71,10 @@ def _drops(placer: Placer, view: Thinning, sites: Sites, distances: Array) -> Ar
         if not len(which := np.flatnonzero(says)):
             continue
         found = placer.crossings(sites.xs[which], sites.ys[which], np.full(len(which), GROUND, np.int32), level)
-        which = which[found[columns.LINE]]
-        steepness = np.hypot(found[columns.SLOPE_X], found[columns.SLOPE_Y]) / found[columns.SLOPE_Z].clip(1)
+        which = which[found[crossings.LINE]]
+        steepness = np.hypot(found[crossings.SLOPE_X], found[crossings.SLOPE_Y]) / found[crossings.SLOPE_Z].clip(1)
         sags = np.interp(steepness, _SLOPES, _SAGS) * view.voxel_size * (1 << level)
-        errors = (sites.zs[which] - found[columns.Z]) / METRE
+        errors = (sites.zs[which] - found[crossings.Z]) / METRE
         needed = errors + np.abs(errors) / 2 + sags  # rough ground is less sure
         drops[which] = np.maximum(drops[which], needed * says[which])
     return drops
@@ -117,7 +116,7 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
         return None
     if dressing.path and len(distances):  # the ground's detail follows it too
         distances = _distances_from(np.array(dressing.path), sites.metres)
-    kinds = [KINDS[each.rule.source] for each in rules.every]
+    kinds = [SCATTER_KINDS[each.rule.source] for each in rules.every]
     scales = scales_of(rules, sites)
     positions = positions_of(rules, sites, scales)
     drops = _drops(placer, view, sites, distances) if len(distances) else distances
@@ -133,7 +132,7 @@ def batch_in(placer: Placer, view: Thinning, dressing: Dressing, box: Box) -> Ba
     finest *= 0.85 + 0.3 * shares_of(sites, TINT)
     lods = np.minimum(np.ceil(np.log(np.maximum(distances / finest, 1)) / np.log(LOD_STEP)), LODS - 1)
     is_own = rules.values["source"][sites.rules] == OWN_SOURCE
-    models = np.where(is_own, draw(sites.luck, CHOICE), variants_of(sites) * LODS + lods)
+    models = np.where(is_own, draw(sites.random_bits, CHOICE), variants_of(sites) * LODS + lods)
     origin = np.array([box.x0 / METRE, box.y0 / METRE, 0])
     return Batch(
         origin,

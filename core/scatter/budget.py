@@ -8,10 +8,10 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.units import METRE
 from ..sparse.block_index import Box
-from .columns import WALL
+from .crossings import WALL
 from .pattern import Found
 from .placer import Placer
-from .rules import Prepared
+from .rules import PreparedRule
 from .sites import NO_SPOTS, joined, runs
 from .thinning import Thinning
 
@@ -39,7 +39,7 @@ def _samples(viewer: Sequence[float], reach: float) -> tuple[Array, Array]:
     return np.concatenate(places), np.concatenate(areas)
 
 
-def _counts(placer: Placer, rules: Sequence[Prepared], view: Thinning) -> list[tuple[Prepared, Array, Array]]:
+def _counts(placer: Placer, rules: Sequence[PreparedRule], view: Thinning) -> list[tuple[PreparedRule, Array, Array]]:
     """For each rule: distances, and how many instances stand at each."""
     spots, counts = [NO_SPOTS], []
     for each in rules:
@@ -59,7 +59,7 @@ def _counts(placer: Placer, rules: Sequence[Prepared], view: Thinning) -> list[t
     return counts + [(placer.rules.every[index], distances[part], numbers[part]) for index, part in runs(sites.rules)]
 
 
-def whole_share(placer: Placer, rules: Sequence[Prepared], view: Thinning, budget: int) -> float:
+def whole_share(placer: Placer, rules: Sequence[PreparedRule], view: Thinning, budget: int) -> float:
     """The greatest `Thinning.whole` that should keep within a budget."""
     counts = _counts(placer, rules, view)
     parts = np.concatenate([np.zeros(0), *(distances / view.view_distance(each) for each, distances, _ in counts)])

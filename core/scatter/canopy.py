@@ -13,10 +13,10 @@ from ..field.snapshot import Field
 from ..models.library import crown_colour
 from ..settings.scatter_kinds import TREES
 from ..sparse.block_index import Box
-from .columns import GROUND
+from .crossings import GROUND
 from .pattern import Found
 from .placer import Placer
-from .rules import Prepared
+from .rules import PreparedRule
 from .sites import Sites, chosen, joined, runs
 from .thinning import Thinning
 
@@ -37,20 +37,22 @@ class Canopy(NamedTuple):
     corner_edges: Array
 
 
-def has_canopy(prepared: Prepared) -> bool:
+def has_canopy(prepared: PreparedRule) -> bool:
     return prepared.rule.crown > 0 and prepared.surface == GROUND
 
 
 def _depths(
-    placer: Placer, rules: Sequence[Prepared], view: Thinning | None, box: Box, xs: Array, ys: Array
+    placer: Placer, rules: Sequence[PreparedRule], view: Thinning | None, box: Box, xs: Array, ys: Array
 ) -> tuple[Array, Array]:
     """How many crowns deep the instances that a view lacks would lie at some points, and the sum of their colours."""
-    found = Found(xs, ys, np.zeros(len(xs)), np.arange(len(xs)))  # a point has no luck, so that column has its number
+    found = Found(
+        xs, ys, np.zeros(len(xs)), np.arange(len(xs))
+    )  # a point has no random_bits, so that column has its number
     sheets = placer.sheets_near(box)
     every = [placer.spots(each, found, sheets) for each in rules]
     is_wanted = np.any([spots.own + spots.painted > 0 for spots in every], axis=0)
     ground = placer.on_surfaces(chosen(every[0], is_wanted))  # once for all the rules
-    parts = [Sites(*chosen(spots, ground.luck), *ground[len(spots) :]) for spots in every]
+    parts = [Sites(*chosen(spots, ground.random_bits), *ground[len(spots) :]) for spots in every]
     sites = placer.judged(joined([chosen(part, part.densities > 0) for part in parts]))
     metres = sites.metres
     depths, colours = np.zeros(len(found.xs)), np.zeros((len(found.xs), 3))
@@ -62,8 +64,10 @@ def _depths(
         if view:
             distances = np.linalg.norm(metres[part] - view.viewer, axis=1)
             depth = depth * (1 - np.minimum(view.shares(each, distances), 1))
-        depths[sites.luck[part]] += depth
-        colours[sites.luck[part]] += depth[:, None] * crown_colour(rule.source if rule.source in TREES else "broadleaf")
+        depths[sites.random_bits[part]] += depth
+        colours[sites.random_bits[part]] += depth[:, None] * crown_colour(
+            rule.source if rule.source in TREES else "broadleaf"
+        )
     return depths, colours
 
 
@@ -91,7 +95,7 @@ def _above_ground(placer: Placer, box: Box) -> Array:
     return heights + np.maximum.reduce(around)
 
 
-def canopy_in(placer: Placer, rules: Sequence[Prepared], view: Thinning, box: Box) -> Canopy | None:
+def canopy_in(placer: Placer, rules: Sequence[PreparedRule], view: Thinning, box: Box) -> Canopy | None:
     x, y = (np.linspace(low, high + 1, _CELLS + 1) for low, high in ((box.x0, box.x1), (box.y0, box.y1)))
     xs, ys = (each.ravel().astype(np.int32) for each in np.meshgrid(x, y, indexing="ij"))
     across = np.hypot(xs / METRE - view.viewer[0], ys / METRE - view.viewer[1])

@@ -10,7 +10,7 @@ from .rules import RuleSet
 from .sites import Sites
 
 BASE_RADIUS = 0.75  # as a share of the crown
-_ROOT = 0.5  # metres that every model goes on into the rock, at a scale of 1
+_ROOT = 0.5  # metres into the rock at which a footing is tested, at a scale of 1. Models reach a little further
 _RIM = np.array([(1, 0), (0.5, 0.87), (-0.5, 0.87), (-1, 0), (-0.5, -0.87), (0.5, -0.87)])
 
 

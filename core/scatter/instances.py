@@ -15,7 +15,7 @@ from ..base.units import MAX_HEIGHT_METRES, METRE
 from ..field.snapshot import Field
 from ..settings.streaming import default_threads
 from ..sparse.block_index import Box
-from .columns import WALL
+from .crossings import WALL
 from .placer import Placer
 from .poses import positions_of, rotations_of, scales_of, variants_of
 

@@ -25,7 +25,7 @@ from ..jit.annotations import Ints, LongRows
 from ..jit.decorators import entry_point
 from ..jit.memory import row_of
 from ..settings.landscape import Landscape
-from .rules import Prepared, RuleSet
+from .rules import PreparedRule, RuleSet
 from .sites import Sites, runs
 
 _CLUMP_EDGE = 0.18  # of noise, over which a clump thins out
@@ -50,7 +50,7 @@ def _beyond_clearing(xs: Array, ys: Array) -> Array:
     return np.clip((np.sqrt(xs * xs + ys * ys) - 1 - bays) / 0.35, 0, 1) ** 2
 
 
-def density_on_map(prepared: Prepared, xs: Array, ys: Array) -> Array:
+def density_on_map(prepared: PreparedRule, xs: Array, ys: Array) -> Array:
     """A rule's density at positions, with its clumps and its patches."""
     rule = prepared.rule
     densities = np.full(len(xs), rule.density)
@@ -114,7 +114,9 @@ def masked(field: Field, program: Program, rules: RuleSet, sites: Sites) -> Site
     return sites._replace(own=own, painted=painted)
 
 
-def apply_masks(each: Prepared, surface: Array, layers: LayerWeights, part: slice, own: Array, painted: Array) -> None:
+def apply_masks(
+    each: PreparedRule, surface: Array, layers: LayerWeights, part: slice, own: Array, painted: Array
+) -> None:
     """Thin out a part of two arrays of densities, in place."""
     on_slope = _share_left(each.slope_ramps, surface[:, part])
     painted[part] *= on_slope

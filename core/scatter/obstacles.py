@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.polylines import segments_of
 from ..base.units import METRE
 from ..field.edits.shape_sampling import FULL, WEIGHT
 from ..field.edits.shape_stack import Shape, ShapeBlock, ShapeStage
+from ..field.ground import open_ground
 from ..field.snapshot import Field
 from ..jit.annotations import Doubles, Flags
 from ..jit.decorators import entry_point
-from ..water.ground import open_ground
 from ..water.standing import all_rivers, river_levels, standing_lakes, still_levels
 
 _VERGE = 0.75  # metres that are kept clear beside a road
@@ -47,7 +48,7 @@ def mark_near_road(line: Doubles, xs: Doubles, ys: Doubles, margins: Doubles, is
 
 
 def _on_road(line: Array, box: Array, points: Array, margins: Array) -> Array:
-    segments = np.stack([line[:-1], line[1:]], axis=1)[..., [0, 1, 3]]
+    segments = segments_of(line)[..., [0, 1, 3]]
     reach = line[:, 3].max() + margins.max()
     meets = (segments[..., :2].max(axis=1) > box[0] - reach) & (segments[..., :2].min(axis=1) < box[1] + reach)
     is_near = np.zeros(len(points), bool)
@@ -68,7 +69,7 @@ def _is_built(shape: Shape) -> bool:
 
 
 def on_roads_or_pads(field: Field, points: Array, trunks: Array) -> Array:
-    """Whether instances at (n, 3) points would stand on any."""
+    """Whether instances at (n, 3) points, with these trunk radii, would stand on a road or a pad."""
     shapes = field.edits.shapes
     is_on = np.zeros(len(points), bool)
     if not shapes:

@@ -4,7 +4,7 @@ Its points are in an order such that any number of the first are evenly spaced. 
 it holds an instance where the density is greater. So more density only ever adds instances. The idea is from Jaap van
 Muijden, "GPU-Based Run-Time Procedural Placement in Horizon: Zero Dawn", GDC 2017.
 
-Saved worlds depend on every point: tests/core/scatter/test_pattern.py pins them.
+Saved worlds depend on every point: tests/core/scatter/test_placing.py pins them.
 """
 
 import functools
@@ -50,7 +50,7 @@ class Found(NamedTuple):
     xs: Ints
     ys: Ints
     thresholds: Doubles  # in instances a hectare
-    luck: Longs
+    random_bits: Longs
 
 
 @inline
@@ -111,7 +111,7 @@ def _note(found: Found, at: int, layout: Layout, x: int, y: int, rank: int) -> N
         shuffled = (rank + tile) & (_SHUFFLED - 1) if rank < _SHUFFLED else rank
         found.xs[at], found.ys[at] = x, y
         found.thresholds[at] = (shuffled + (((tile >> 8) & 1023) + 0.5) / 1024) / TILE_HECTARES
-        found.luck[at] = mix_hash(tile, rank)
+        found.random_bits[at] = mix_hash(tile, rank)
 
 
 @entry_point

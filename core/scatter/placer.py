@@ -15,14 +15,14 @@ from ..field.program import Program
 from ..field.scale import to_position
 from ..field.snapshot import Field
 from ..sparse.block_index import Box
-from . import columns
-from .columns import GROUND, WALL, Lines, crossings
+from . import crossings
+from .crossings import GROUND, WALL, Lines, crossings_on
 from .footings import BASE_RADIUS, lacks_footing
 from .masks import density_on_map, masked
 from .obstacles import on_roads_or_pads, water_depths
 from .pattern import Found, layout_of, points_in, points_near
 from .poses import is_cramped, scales_of
-from .rules import Prepared, rule_set
+from .rules import PreparedRule, rule_set
 from .sites import NO_SITES, NO_SPOTS, Sites, Spots, chosen, joined
 from .thinning import Thinning
 from .walls import STEEPEST_FLOOR, walls_in
@@ -32,7 +32,7 @@ _STOREY = 3 * METRE  # sites that are further apart in height are not in each ot
 
 
 def _sites(spots: Spots, found: Array, normals: Array) -> Sites:
-    return Sites(*spots, found[columns.Z], found[columns.DEPTH], found[columns.HEADROOM], normals)
+    return Sites(*spots, found[crossings.Z], found[crossings.DEPTH], found[crossings.HEADROOM], normals)
 
 
 class Placer:
@@ -55,16 +55,16 @@ class Placer:
         return round((2 * max(widest, default=0) + bases.max(initial=0)) * METRE)
 
     def sheets_near(self, box: Box) -> dict[int, list[int]]:
-        """Those of the painted density, by the number of the rule."""
+        """The sheets of painted density near a box, by the number of the rule."""
         around = box.x0 - self.reach, box.y0 - self.reach, box.x1 + self.reach, box.y1 + self.reach
         return painted_sheets(self.field.edits.densities, around)
 
-    def peak(self, prepared: Prepared, sheets: dict[int, list[int]]) -> float:
+    def peak(self, prepared: PreparedRule, sheets: dict[int, list[int]]) -> float:
         """A bound on a rule's density."""
         number = prepared.rule.number
         return prepared.peak + most_painted(self.field.edits.densities, number, sheets.get(number, []))
 
-    def sites_in(self, box: Box, rules: Sequence[Prepared], thinning: Thinning | None = None) -> Sites:
+    def sites_in(self, box: Box, rules: Sequence[PreparedRule], thinning: Thinning | None = None) -> Sites:
         """Those of some of the rules in a box of positions. With a thinning, no more than it asks for need be there."""
         sheets = self.sheets_near(box)
         upright, on_walls = [NO_SPOTS], []
@@ -79,7 +79,7 @@ class Placer:
         sites = chosen(sites, sites.thresholds < sites.densities)
         return chosen(sites, ~self._in_trunks(sites, sheets))
 
-    def spots(self, prepared: Prepared, found: Found, sheets: dict[int, list[int]]) -> Spots:
+    def spots(self, prepared: PreparedRule, found: Found, sheets: dict[int, list[int]]) -> Spots:
         own = density_on_map(prepared, found.xs, found.ys)
         painted = np.zeros(len(own))
         if (number := prepared.rule.number) in sheets:
@@ -88,7 +88,7 @@ class Placer:
         return Spots(np.full(len(own), prepared.row, np.int32), *found, own, painted)
 
     def crossings(self, xs: Array, ys: Array, surfaces: Array, level: int = 0, program: Program | None = None) -> Array:
-        return crossings(program or self.program, Lines(xs, ys, surfaces, level, *self._edited_span))
+        return crossings_on(program or self.program, Lines(xs, ys, surfaces, level, *self._edited_span))
 
     @functools.cached_property
     def _edited_span(self) -> tuple[int, int]:
@@ -128,9 +128,9 @@ class Placer:
             return NO_SITES, NO_SITES.rules
         surfaces = self.rules.values["surface"][spots.rules]
         found = self.crossings(spots.xs, spots.ys, surfaces)
-        slopes = found[columns.SLOPE_X :].astype(np.float64)
+        slopes = found[crossings.SLOPE_X :].astype(np.float64)
         normals = (slopes / np.maximum(np.sqrt(slopes[0] ** 2 + slopes[1] ** 2 + slopes[2] ** 2), 1)).T
-        lines = found[columns.LINE]
+        lines = found[crossings.LINE]
         if (surfaces != GROUND).any():
             is_level = (surfaces[lines] == GROUND) | (np.abs(normals[:, 2]) > STEEPEST_FLOOR)
             found, normals, lines = found[:, is_level], normals[is_level], lines[is_level]
@@ -138,7 +138,9 @@ class Placer:
             return _sites(spots, found, normals), lines
         return _sites(chosen(spots, lines), found, normals), lines
 
-    def _spots_in(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]], thinning: Thinning | None) -> Spots:
+    def _spots_in(
+        self, prepared: PreparedRule, box: Box, sheets: dict[int, list[int]], thinning: Thinning | None
+    ) -> Spots:
         peak = self.peak(prepared, sheets)
         if thinning is None:
             spots = self.spots(prepared, points_in(layout_of(prepared.seed, peak), box), sheets)
@@ -149,7 +151,7 @@ class Placer:
         spots = self.spots(prepared, Found(*(each[near] for each in found)), sheets)
         return chosen(spots, spots.thresholds < (spots.own + spots.painted) * shares[near])
 
-    def _on_walls(self, prepared: Prepared, box: Box, sheets: dict[int, list[int]]) -> Sites:
+    def _on_walls(self, prepared: PreparedRule, box: Box, sheets: dict[int, list[int]]) -> Sites:
         parts = [NO_SITES]
         for found, zs, normals in walls_in(self.field, prepared.seed, self.peak(prepared, sheets), box):
             sites = Sites(*self.spots(prepared, found, sheets), zs, zs, np.zeros_like(zs), normals)
@@ -173,22 +175,22 @@ class Placer:
     def _is_dug(self, sites: Sites, is_ground: Array) -> Array:
         is_dug = np.zeros(len(sites.xs), bool)
         # Overhangs put the soil's top below the surface, so depth alone does not tell.
-        suspects = np.flatnonzero(is_ground & ((sites.depths > _DUG) | self._has_volume_features))
+        suspects = np.flatnonzero(is_ground & ((sites.depths > _DUG) | self._has_overhangs))
         if self._undug and len(suspects):
             surfaces = np.full(len(suspects), GROUND, np.int32)
             found = self.crossings(sites.xs[suspects], sites.ys[suspects], surfaces, program=self._undug)
-            suspects = suspects[found[columns.LINE]]
-            is_dug[suspects] = found[columns.Z] - sites.zs[suspects] > _DUG
+            suspects = suspects[found[crossings.LINE]]
+            is_dug[suspects] = found[crossings.Z] - sites.zs[suspects] > _DUG
         return is_dug
 
     @property
-    def _has_volume_features(self) -> bool:
+    def _has_overhangs(self) -> bool:
         volume = self.field.landscape.volume
         rock = self.field.landscape.bedrock
         return bool(volume.overhang or volume.arches or rock.ledges or rock.blocks)
 
     def _in_trunks(self, sites: Sites, sheets: dict[int, list[int]]) -> Array:
-        """Whether each is in the way of one with precedence. That counts even if it must yield in turn to a third."""
+        """Whether each site is within the trunk of one that has precedence, even if that one yields to a third."""
         rules = self.rules
         is_in = np.zeros(len(sites.xs), bool)
         if len(rules.enabled) < 2 or not len(is_in):

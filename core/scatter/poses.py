@@ -1,15 +1,16 @@
-"""How each instance is scaled, turned and tilted. All of it follows from the bits of its luck."""
+"""How each instance is scaled, turned and tilted. All of it follows from the bits of its random_bits."""
 
 import math
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.polylines import unit_circle
 from ..base.units import METRE
 from ..jit.annotations import DoubleRows, Ints, Longs
 from ..jit.decorators import entry_point, inline
 from ..settings.scatter_kinds import VARIANTS
-from .columns import CEILING, GROUND
+from .crossings import CEILING, GROUND
 from .rules import RuleSet
 from .sites import Sites
 
@@ -17,18 +18,18 @@ SCALE, TURN, TILT, HEADING, TINT, CHOICE = range(0, 60, 10)  # where the ten bit
 _STEPS = 1024
 _STEEPEST = 0.86  # the z of the normal of ground that a formation stands on
 _MOST_HEADROOM = 0.38  # that a formation takes, unless it is a column
-_CIRCLE = np.exp(2j * np.pi * np.arange(_STEPS) / _STEPS).view(np.float64).reshape(_STEPS, 2)
+_CIRCLE = unit_circle(_STEPS)
 Quaternion = tuple[float, float, float, float]
 
 
 @inline
-def draw(luck: Array, which: int) -> Array:
+def draw(random_bits: Array, which: int) -> Array:
     """A whole number below 1024."""
-    return (luck >> which) & (_STEPS - 1)
+    return (random_bits >> which) & (_STEPS - 1)
 
 
 def shares_of(sites: Sites, which: int) -> Array:
-    return draw(sites.luck, which) / (_STEPS - 1)
+    return draw(sites.random_bits, which) / (_STEPS - 1)
 
 
 def scales_of(rules: RuleSet, sites: Sites) -> Array:
@@ -62,7 +63,7 @@ def is_cramped(rules: RuleSet, sites: Sites) -> Array:
 
 
 def variants_of(sites: Sites) -> Array:
-    return (draw(sites.luck, CHOICE) % VARIANTS).astype(np.int32)
+    return (draw(sites.random_bits, CHOICE) % VARIANTS).astype(np.int32)
 
 
 @inline
@@ -85,14 +86,14 @@ def _standing(x: float, y: float, z: float) -> Quaternion:
 
 @entry_point
 def orient(
-    table: DoubleRows, circle: DoubleRows, rules: Ints, luck: Longs, normals: DoubleRows, out: DoubleRows
+    table: DoubleRows, circle: DoubleRows, rules: Ints, random_bits: Longs, normals: DoubleRows, out: DoubleRows
 ) -> None:
     """The table's columns are the ranges of half the turn and half the tilt, the alignment, and the z that is up."""
     for i in range(len(rules)):
         row = rules[i]
-        turn = table[row, 0] + (table[row, 1] - table[row, 0]) * draw(luck[i], TURN) / (_STEPS - 1)
-        tilt = table[row, 2] + (table[row, 3] - table[row, 2]) * draw(luck[i], TILT) / (_STEPS - 1)
-        align, heading, lean = table[row, 4], draw(luck[i], HEADING), math.sin(tilt)
+        turn = table[row, 0] + (table[row, 1] - table[row, 0]) * draw(random_bits[i], TURN) / (_STEPS - 1)
+        tilt = table[row, 2] + (table[row, 3] - table[row, 2]) * draw(random_bits[i], TILT) / (_STEPS - 1)
+        align, heading, lean = table[row, 4], draw(random_bits[i], HEADING), math.sin(tilt)
         up = _standing(
             normals[i, 0] * align, normals[i, 1] * align, normals[i, 2] * align + table[row, 5] * (1 - align)
         )
@@ -107,7 +108,7 @@ def rotations_of(rules: RuleSet, sites: Sites) -> Array:
     halves = [np.radians(values[name]) / 2 for name in ("turn_min", "turn_max", "tilt_min", "tilt_max")]
     table = np.column_stack([*halves, values["align"], np.where(values["surface"] == CEILING, -1.0, 1.0)])
     rotations = np.empty((len(sites.xs), 4))
-    orient(table, _CIRCLE, sites.rules, sites.luck, np.ascontiguousarray(sites.normals), rotations)
+    orient(table, _CIRCLE, sites.rules, sites.random_bits, np.ascontiguousarray(sites.normals), rotations)
     return rotations
 
 

@@ -1,29 +1,25 @@
 """A world's scatter rules, made ready for the kernels."""
 
-import dataclasses
 import functools
 import zlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.checks import Spec, checked
-from ..base.errors import KarstError
 from ..base.hashing import mix_seed
 from ..field.assembly import surveyed_inputs
-from ..field.edits.densities import painted_numbers
 from ..field.material.biomes import INPUT_ROWS, rule_noise
 from ..field.material.stage import NORMAL_Z, POINT_NOISE, POINT_Z
 from ..field.noise import octave_table
 from ..field.ramps import QUANTITY, ramp_table, ramps_of
 from ..field.snapshot import Field
 from ..settings.landscape import NoiseSettings
-from ..settings.scatter import SURFACES, ScatterRule, numbered
-from ..settings.scatter_kinds import KINDS
+from ..settings.scatter import SURFACES, ScatterRule
+from ..settings.scatter_kinds import SCATTER_KINDS
 
 
-class Prepared(NamedTuple):
+class PreparedRule(NamedTuple):
     rule: ScatterRule
     row: int  # its index in the list
     seed: int
@@ -43,33 +39,11 @@ class Prepared(NamedTuple):
 
 
 class RuleSet(NamedTuple):
-    every: tuple[Prepared, ...]
-    enabled: tuple[Prepared, ...]
+    every: tuple[PreparedRule, ...]
+    enabled: tuple[PreparedRule, ...]
     surveyed: frozenset[str]
     values: dict[str, Array]  # each setting, by the index of the rule
     precedence: Array  # an instance yields to the trunks of the rules that have more
-
-
-def number_at(field: Field, index: int) -> int:
-    """That of the rule at a place in the list."""
-    rules = field.scatter_rules
-    if not rules:
-        raise KarstError("This world has no scatter rules to paint; set scatter_rules first.")
-    return rules[checked("rule", index, 0, Spec("", "", 0, len(rules) - 1))].number
-
-
-def with_rules(field: Field, rules: Any) -> Field:
-    """The painted density of a rule that has gone goes with it."""
-    before = field.scatter_rules
-    after = numbered(rules, before)
-    kept = {rule.number for rule in before} & {rule.number for rule in after}
-    return without_paint(field, painted_numbers(field.edits.densities) - kept).with_scatter_rules(after)
-
-
-def without_paint(field: Field, numbers: set[int]) -> Field:
-    edits = field.edits
-    densities = edits.densities.without_kinds(numbers)
-    return field if densities is edits.densities else field.with_edits(dataclasses.replace(edits, densities=densities))
 
 
 def rule_set(field: Field) -> RuleSet:
@@ -79,6 +53,7 @@ def rule_set(field: Field) -> RuleSet:
 
 @functools.lru_cache(maxsize=16)
 def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: int, sea_level: float) -> RuleSet:
+    """`_numbers` is there only as a part of the cache's key."""
     every = []
     for index, rule in enumerate(rules):
         # Rules with one source and one seed must differ. Nothing else of the list may move a rule's instances.
@@ -88,7 +63,7 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     enabled = tuple(each for each in every if each.rule.enabled)
     values = {name: np.array([getattr(rule, name) for rule in rules]) for name, _, _ in ScatterRule.declared()}
     values["surface"] = np.array([each.surface for each in every], np.int32)
-    kinds = [KINDS[rule.source] for rule in rules]
+    kinds = [SCATTER_KINDS[rule.source] for rule in rules]
     values["formation_height"] = np.array([kind.height * (kind.surface != "ground") for kind in kinds])
     values["formation_crown"] = np.array([kind.crown * (kind.surface != "ground") for kind in kinds])
     order = sorted(every, key=lambda each: (each.rule.surface != "wall", each.rule.trunk, each.seed))
@@ -96,11 +71,11 @@ def _rule_set(rules: tuple[ScatterRule, ...], _numbers: tuple[int, ...], seed: i
     return RuleSet(tuple(every), enabled, frozenset(surveyed_inputs(rules)), values, precedence)
 
 
-def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_level: float) -> Prepared:
+def _prepared(rule: ScatterRule, index: int, seed: int, land_seed: int, sea_level: float) -> PreparedRule:
     ramps = ramp_table(ramps_of(0, rule, INPUT_ROWS, sea_level))
     is_noise, is_slope = ramps[:, QUANTITY] == POINT_NOISE, ramps[:, QUANTITY] == NORMAL_Z
     others = ramps[~is_noise & ~is_slope]
-    return Prepared(
+    return PreparedRule(
         rule,
         index,
         seed,

@@ -16,7 +16,7 @@ class Spots(NamedTuple):
     xs: Array  # positions
     ys: Array
     thresholds: Array
-    luck: Array  # 64 random bits
+    random_bits: Array  # 64 random bits
     own: Array  # the rule's density, before the masks that need the ground
     painted: Array
 
@@ -28,7 +28,7 @@ class Sites(NamedTuple):
     xs: Array
     ys: Array
     thresholds: Array
-    luck: Array
+    random_bits: Array
     own: Array
     painted: Array
     zs: Array

@@ -70,7 +70,7 @@ def _along(axis: int, seed: int, density: float, size: float, corner: tuple[int,
     # A wall that the lines meet at a slant has more room for each of them.
     thresholds = np.where((facing >= across) & (upward <= STEEPEST_FLOOR), lines.thresholds[line] * facing, np.inf)
     places = [np.rint((corner[0] + i + t) * size).astype(np.int32), lines.xs[line]]
-    found = Found(places[axis], places[1 - axis], thresholds, lines.luck[line])
+    found = Found(places[axis], places[1 - axis], thresholds, lines.random_bits[line])
     return Walls(found, lines.ys[line], normals[:, [axis, 1 - axis, 2]])
 
 

@@ -1,1 +1,1 @@
-"""Brushes: the only code that writes edits."""
+"""Making edits: brushes, erosion, image masks and applied shapes."""

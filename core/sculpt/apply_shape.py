@@ -15,8 +15,8 @@ from ..field.material.stage import POINT_ROWS, POINT_X, POINT_Z
 from ..field.program import Program
 from ..field.snapshot import Field
 from .edit_region import EditRegion, tile_region, top_region, with_top_sheet, written
-from .height_brushes import HeightChange, lay_heights
 from .paint import paint_patches
+from .surface_edits import HeightChange, lay_heights
 from .voxel_brushes import bound_patches
 
 _MAX_VOXELS = 3e8

@@ -9,9 +9,9 @@ from ..field.edits.densities import COVER, FULL, ONE_A_HECTARE, OWN, PAINTED
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
 from ..sparse.block_map import Patch
-from .dab import Dab, falloff
+from .dab import Dab, dab_region, falloff
 from .edit_region import EditRegion, in_bands
-from .height_brushes import Spread, dab_region, finer_regions
+from .surface_edits import Spread, finer_regions
 
 _CORE = 0.8
 

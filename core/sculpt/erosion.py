@@ -6,35 +6,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lowest_around
+from ..base.easing import smoothstep
 from ..base.errors import KarstError
+from ..base.progress import report
 from ..field.edits.edits import Edits
 from ..field.edits.surface_tiles import FLOW, SEDIMENT
 from ..field.material.stage import FULL_PAINT
 from ..field.snapshot import Field
 from ..settings.erosion import ErosionOptions
-from .dab import Dab, falloff, smoothstep
+from .dab import Dab, dab_region, falloff
 from .edit_region import EditRegion, tile_region, written
 from .erosion_solver import ErosionSolver, Rates
-from .height_brushes import HeightChange, dab_region, lay_heights
+from .surface_edits import HeightChange, lay_heights
 
 MAX_CELLS = 4097**2
 _USUAL_CELLS, _FEWEST_CELLS = 512, 8
-_FULL_FLOW = 8  # the root of the catchment, in cells, at which the flow map is a half
-_FULL_SEDIMENT = 0.5  # the depth in cells at which the sediment map is a half
+_HALF_FLOW = 8  # the root of the catchment, in cells, at which the flow map is a half
+_HALF_SEDIMENT = 0.5  # the depth in cells at which the sediment map is a half
 _BRUSH = ErosionOptions(strength=0.25, iterations=6, thermal=0.4)
 _FULL_TALUS = 0.25  # the deposition from which all that crumbles stays at the foot of its slope
 _DELTA_SHARE = 0.7  # of the water's depth, which sediment may fill
 _DELTA_DEPTH = 0.5  # metres of water that always stay over it
 _SHORE_SLOPE = 0.12  # how fast sediment may thicken inland, so that a fan does not end in a cliff
-
-
-def _least_around(values: Array) -> Array:
-    """The least of each 3 by 3 cells."""
-    for _ in range(2):
-        padded = np.pad(values, ((1, 1), (0, 0)), "edge")
-        values = np.minimum(np.minimum(padded[:-2], padded[2:]), values).T
-    return values
 
 
 def _slope_limited(values: Array, rise: float) -> Array:
@@ -54,7 +48,7 @@ def _headroom(field: Field, heights: Array, step: float) -> Array:
         return np.full_like(heights, np.inf)
     room = np.maximum(np.minimum(depths * _DELTA_SHARE, depths - _DELTA_DEPTH), 0)
     # The spline that reads the result carries a cell's rise into its neighbours.
-    room = _least_around(np.where(depths > 0, room, np.inf))
+    room = lowest_around(np.where(depths > 0, room, np.inf), 1)
     return np.maximum(_slope_limited(room, _SHORE_SLOPE * step), 0)
 
 
@@ -73,6 +67,12 @@ class Erosion:
         self._mask = mask
         self._options = options
         self.edits = field.edits
+
+    def finish(self) -> Edits:
+        """Run to the end, with reports of progress, and return the edits."""
+        for share in self.run():
+            report(share)
+        return self.edits
 
     def run(self) -> Iterator[float]:
         """Yields the share done."""
@@ -106,7 +106,7 @@ class Erosion:
             return self._field.edits
         edits = lay_heights(self._field, HeightChange(region, change[..., None] * region.step))
         maps = []
-        for kind, values, half in (FLOW, weather.flow, _FULL_FLOW), (SEDIMENT, weather.laid, _FULL_SEDIMENT):
+        for kind, values, half in (FLOW, weather.flow, _HALF_FLOW), (SEDIMENT, weather.laid, _HALF_SEDIMENT):
             # In steps of 1/256, which is all that a picture holds, and compresses far better.
             fresh = np.floor(values / (values + half) * mask * 256)[..., None] * (FULL_PAINT // 256)
             maps.append(region.patch(kind, np.maximum(region.read(kind) * (1 - mask[..., None] / 2), fresh)))
@@ -138,7 +138,4 @@ def erode_dab(field: Field, dab: Dab) -> Edits:
     mask = falloff(dab.brush, *region.axes(dab.centre)[:2], core=0.4)[..., 0] * dab.strength
     if not mask.any():
         return field.edits
-    erosion = Erosion(field, region, mask, _BRUSH.replace(seed=(region.low[0] * 31 + region.low[1]) % 2**31))
-    for _ in erosion.run():
-        pass
-    return erosion.edits
+    return Erosion(field, region, mask, _BRUSH.replace(seed=(region.low[0] * 31 + region.low[1]) % 2**31)).finish()

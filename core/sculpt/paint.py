@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.easing import smoothstep
 from ..base.progress import counted
 from ..field.edits.edits import Edits
 from ..field.edits.shape_stack import ShapeStage
@@ -25,9 +26,9 @@ from ..field.program import Program
 from ..field.snapshot import Field
 from ..settings.brush import MAX_VOLUME_VOXELS, Brush
 from ..sparse.block_map import KINDS_PER_SHEET, Patch
-from .dab import Dab, falloff, smoothstep, tip_distance
+from .dab import Dab, dab_region, falloff, tip_distance
 from .edit_region import EditRegion, stored_regions, top_region, with_top_sheet, written
-from .height_brushes import Spread, coarser_tiles, dab_region, finer_regions, positions_of
+from .surface_edits import Spread, coarser_tiles, finer_regions, positions_of
 
 Coats = Mapping[int, Array]  # how much each layer covers. Together they cover no more than all
 _CORE = 0.6
@@ -166,7 +167,8 @@ def painted_region(field: Field, region: EditRegion, coats: Coats) -> Edits:
 
 def _thinned(region: EditRegion, layer: int, alpha: Array) -> Iterator[Patch]:
     for kind in region.kinds():
-        if kind == PAINT + layer if layer >= 0 else kind >= PAINT:
+        is_erased = (kind == PAINT + layer) if layer >= 0 else (kind >= PAINT)
+        if is_erased:
             yield region.patch(kind, np.floor(region.read(kind) * (1 - alpha)))
 
 

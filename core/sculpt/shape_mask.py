@@ -15,9 +15,9 @@ from ..field.evaluate import evaluate_heights
 from ..field.height.stage import HEIGHT
 from ..field.program import Program
 from ..field.snapshot import Field
-from .dab import Dab
+from .dab import Dab, dab_boxes, dab_step
 from .edit_region import SQUARE, EditRegion, square_regions
-from .height_brushes import HeightChange, dab_boxes, dab_step, lay_heights
+from .surface_edits import HeightChange, lay_heights
 
 _MOST_SAMPLES = 100_000  # a very wide dab over very many shapes is taken back more coarsely
 _NOTICEABLE = 0.01  # metres

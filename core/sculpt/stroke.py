@@ -10,11 +10,11 @@ from ..base.arrays import Array
 from ..base.errors import KarstError
 from ..field.edits.edits import Edits
 from ..field.snapshot import Field
-from ..settings.brush import SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS, Brush
-from .dab import Dab
+from ..settings.brush import SCATTER_BRUSH, SURFACE_KINDS, VOLUME_KINDS, Brush
+from .dab import Dab, dab_step
 from .density import paint_density
 from .erosion import erode_dab
-from .height_brushes import dab_step, level_heights, shape_heights
+from .height_brushes import level_heights, shape_heights
 from .paint import erase, paint
 from .shape_mask import keep_shaped_ground
 from .voxel_brushes import reshape, restore, sweep
@@ -32,7 +32,7 @@ _ACTIONS: dict[str, Callable[[Field, Dab], Edits]] = {
     "level": level_heights,
     "ramp": level_heights,
     "erode": erode_dab,
-    SCATTER_KIND: paint_density,
+    SCATTER_BRUSH: paint_density,
 }
 _MAX_DABS = 100_000
 _MAX_VOXELS = 1e9

@@ -1,1 +1,1 @@
-"""Every group of settings, and the presets. Nothing here loads Numba, so panels can be drawn from it."""
+"""Every group of settings, and the presets. Only `heightmap_import` loads Numba, so panels can use the rest."""

@@ -26,7 +26,7 @@ class Bedrock(Settings):
     seed: int = setting(0, "Bed Pattern", "Another number gives other beds and joints", *SEEDS)
 
     @property
-    def shape(self) -> "Bedrock":
+    def without_colour(self) -> "Bedrock":
         """Without what only colours it."""
         return self.replace(bands=0, stains=0)
 

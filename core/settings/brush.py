@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
-from .declaration import Off, Settings, lower_limit, setting, upper_limit
+from .declaration import WORLD_HEIGHTS, Off, Settings, lower_limit, setting, upper_limit
 
 if TYPE_CHECKING:
     from ..base.arrays import Array
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 VOLUME_KINDS = ("dig", "build", "smooth", "flatten", "roughen", "restore")
 SURFACE_KINDS = ("raise", "lower", "soften", "level", "ramp", "terrace", "stamp", "erode")
 PAINT_KINDS = ("paint", "erase")
-SCATTER_KIND = "scatter"
-KINDS = (*VOLUME_KINDS, *SURFACE_KINDS, *PAINT_KINDS, SCATTER_KIND)
+SCATTER_BRUSH = "scatter"
+BRUSH_KINDS = (*VOLUME_KINDS, *SURFACE_KINDS, *PAINT_KINDS, SCATTER_BRUSH)
 
 MAX_VOLUME_VOXELS = 64
 MAX_SURFACE_RADIUS = 2000.0
@@ -27,12 +27,11 @@ _WIDER = {
     "roughen": "stamp",
     "restore": "level",
 }
-_HEIGHTS = -60_000, 60_000, "m"
 
 
 @dataclass(frozen=True)
 class Brush(Settings):
-    kind: str = setting("dig", "Brush", "What the brush does", choices=KINDS)
+    kind: str = setting("dig", "Brush", "What the brush does", choices=BRUSH_KINDS)
     radius: float = setting(6.0, "Radius", "Radius of the brush, in the terrain's own metres", 0.01, 10_000, "m")
     strength: float = setting(1.0, "Strength", "How much each dab does", 0, 1)
     tip: str = setting("sphere", "Tip", "Shape of the brush", choices=("sphere", "box", "cylinder"))
@@ -57,8 +56,8 @@ class Brush(Settings):
     mirror_y: bool = setting(False, "Y", "Repeat each dab across the terrain's y = 0")
     slope_min: float = lower_limit("Slope Min", "Paint no gentler ground, in degrees", 0, 180, "°", start=30)
     slope_max: float = upper_limit("Slope Max", "Paint no steeper ground, in degrees", 0, 180, "°", start=30)
-    height_min: float = lower_limit("Height Min", "Paint no lower ground", *_HEIGHTS, start=0)
-    height_max: float = upper_limit("Height Max", "Paint no higher ground", *_HEIGHTS, start=100)
+    height_min: float = lower_limit("Height Min", "Paint no lower ground", *WORLD_HEIGHTS, start=0)
+    height_max: float = upper_limit("Height Max", "Paint no higher ground", *WORLD_HEIGHTS, start=100)
     rock: bool = setting(False, "Rock", "Give what is dug or built the beds and joints of the rock")
     flat_floor: bool = setting(False, "Flat Floor", "Leave a floor to walk on in what is dug")
     relief: str = setting("lumps", "Kind", "What Roughen leaves", choices=("lumps", "rock", "scallops"))
@@ -75,7 +74,7 @@ class Brush(Settings):
                 f"A {self.kind} radius of {self.radius:g} m is over {MAX_VOLUME_VOXELS} voxels "
                 f"({MAX_VOLUME_VOXELS * voxel_size:g} m); use the {_WIDER[self.kind]} brush for wider work."
             )
-        if self.kind in (*SURFACE_KINDS, SCATTER_KIND) and self.radius > MAX_SURFACE_RADIUS:
+        if self.kind in (*SURFACE_KINDS, SCATTER_BRUSH) and self.radius > MAX_SURFACE_RADIUS:
             raise KarstError(
                 f"A {self.kind} radius of {self.radius:g} m is over the limit of {MAX_SURFACE_RADIUS:,g} m."
             )

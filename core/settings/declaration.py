@@ -9,11 +9,14 @@ from typing import Any, Self, TypeVar
 from ..base.checks import Off as Off
 from ..base.checks import Spec, checked
 from ..base.errors import KarstError, brief
+from ..base.units import MAX_HEIGHT_METRES
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Settings")
+Values = dict[str, Any]  # settings by their names
 SEEDS = -(2**31), 2**31 - 1
 HEIGHTS = -12_000, 12_000, "m"
+WORLD_HEIGHTS = -MAX_HEIGHT_METRES, MAX_HEIGHT_METRES, "m"
 NO_LIMIT = "No Limit"
 
 
@@ -119,18 +122,18 @@ class Settings:
     def defaults(cls) -> Self:
         return cls()
 
-    def unusual(self, usual: "Settings", ignored: Sequence[str] = ()) -> dict[str, Any]:
-        """The values that are not defaults, so that a setting which a later release adds changes no key."""
+    def changed_from(self, usual: "Settings", ignored: Sequence[str] = ()) -> dict[str, Any]:
+        """The values that differ from `usual`, for cache keys. A setting that a later release adds changes no key."""
         defaults = usual.to_dict()
         values = {name: value for name, value in self.to_dict().items() if value != defaults[name]}
         for name in "from_preset", *ignored:
             values.pop(name, None)
         for name, _, spec in self.declared():
             if spec is None and name in values:
-                values[name] = getattr(self, name).unusual(getattr(usual, name))
+                values[name] = getattr(self, name).changed_from(getattr(usual, name))
         for name, kind, _ in self.lists():
             if name in values:
-                values[name] = [item.unusual(kind.defaults()) for item in getattr(self, name)]
+                values[name] = [item.changed_from(kind.defaults()) for item in getattr(self, name)]
         return values
 
     def replace(self, /, **changes: Any) -> Self:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .declaration import Off, Settings, setting
+from .declaration import SEEDS, Off, Settings, setting
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ErosionOptions(Settings):
     edge: float = setting(
         0.15, "Edge", "Share of the region's shorter side over which the result blends out", 0.01, 0.5
     )
-    seed: int = setting(0, "Variant", "Another number gives other branches", -(2**31), 2**31 - 1)
+    seed: int = setting(0, "Variant", "Another number gives other branches", *SEEDS)
 
 
 EROSION_PRESETS = {

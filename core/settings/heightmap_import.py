@@ -48,7 +48,7 @@ def import_heightmap(
 def placed(
     data: Heightmap, around: Landscape, height_range: Any, destep: bool, detail: float, edge: str, erosion: float
 ) -> tuple[Landscape, str]:
-    """With a preset's ground around and over it, and a report. This uses up the data, whose values it changes."""
+    """Set a heightmap into a preset's landscape, and return that and a report. This changes `data.values`."""
     elevation, size_x, size_y, low, high, edge_level, voids = normalise(data, height_range, destep)
     rows, columns = elevation.levels.shape
     try:

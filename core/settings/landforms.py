@@ -14,7 +14,7 @@ from .drainage import PLACES
 if TYPE_CHECKING:
     from ..heightmaps.elevation import Elevation
 
-KINDS = {
+LANDFORM_KINDS = {
     "mountain": "A peak with ridges and spurs",
     "ridge": "A chain of summits and saddles along a curve",
     "canyon": "A gorge with stepped walls along a curve",
@@ -62,7 +62,7 @@ class Landform(Settings):
     The `image` of a stamp is a heightmap file, a Heightmap or an array. It is read at once, and kept with the world.
     """
 
-    kind: str = setting("mountain", "Kind", "What it looks like", choices=tuple(KINDS))
+    kind: str = setting("mountain", "Kind", "What it looks like", choices=tuple(LANDFORM_KINDS))
     center: Point = (0.0, 0.0)
     radius: float = setting(800.0, "Radius", "From its middle, or its curve, to its edge", 1, 100_000, "m")
     height: float = setting(400.0, "Height", "Its rise, or for a hollow its depth", 0, 10_000, "m")
@@ -94,9 +94,9 @@ class Landform(Settings):
         if self.kind in CURVE_KINDS and self.path:
             self._check_length()
         if self.image is not None:
-            from ..heightmaps.stamp import as_stamp_image
+            from ..heightmaps.stamps.landform_image import as_landform_image
 
-            object.__setattr__(self, "image", as_stamp_image(self.image))
+            object.__setattr__(self, "image", as_landform_image(self.image))
         elif self.kind == "stamp":
             raise KarstError("A stamp has no image; give it a heightmap file as `image`.")
 

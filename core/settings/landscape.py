@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 from ..base.errors import KarstError, brief
 from ..base.hashing import key_of
 from .bedrock import Bedrock
-from .biomes import BiomeRule as BiomeRule
 from .biomes import Biomes
 from .caves import CaveSettings
 from .declaration import HEIGHTS, SEEDS, Off, Settings, list_of, setting
 from .drainage import Drainage
 from .landforms import MOST_LANDFORMS, Landform
-from .presets import PRESETS
+from .presets.catalogue import PRESETS
 from .rivers import RiverSettings
 from .sizing import fitted
 
@@ -37,8 +36,8 @@ class NoiseSettings(Settings):
 
 
 @dataclass(frozen=True)
-class LandformSettings(Settings):
-    """What turns height noise into landforms."""
+class Shaping(Settings):
+    """How the height noise is shaped: ridges, valleys, gullies and terraces."""
 
     ridges: float = setting(0.0, "Ridges", "Sharp crests above 0, billows below it", -1, 1)
     damping: float = setting(0.0, "Slope Damping", "Keeps fine octaves off slopes, like scree", 0, 10)
@@ -105,7 +104,7 @@ class Landscape(Settings):
     height: NoiseSettings = NoiseSettings()
     moisture: NoiseSettings = NoiseSettings(scale=600.0, octaves=5, persistence=0.6)
     temperature: NoiseSettings = NoiseSettings(scale=500.0, octaves=4, persistence=0.6)
-    shaping: LandformSettings = LandformSettings()
+    shaping: Shaping = Shaping()
     volume: Volume = Volume()
     biomes: Biomes = Biomes()
     placement: Placement = Placement()
@@ -137,7 +136,7 @@ class Landscape(Settings):
     def ground_key(self) -> str:
         """Equal where the heights and the sea are."""
         ignored = "moisture", "temperature", "biomes", "rivers", "caves"
-        values = self.replace(bedrock=self.bedrock.shape).unusual(Landscape.defaults(), ignored)
+        values = self.replace(bedrock=self.bedrock.without_colour).changed_from(Landscape.defaults(), ignored)
         return key_of(values, self.elevation and self.elevation.hash)
 
     def landforms_of_stage(self, after_drainage: bool) -> list[Landform]:

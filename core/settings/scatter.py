@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..base.checks import Spec, checked
+from ..base.checks import Spec, checked, checked_choice, checked_flag
 from ..base.errors import KarstError, brief
 from ..base.units import PALETTE_SIZE
 from .biomes import Limits
 from .declaration import SEEDS, Off, Settings, checked_list, setting
-from .scatter_kinds import KINDS, OWN_SOURCE, TREES
+from .scatter_kinds import OWN_SOURCE, SCATTER_KINDS, TREES
 
 MOST_SCATTER_RULES = 64
 MOST_DENSITY = 40_000.0
@@ -20,7 +20,7 @@ SURFACES = "ground", "floor", "ceiling", "wall"
 NO_NUMBER = -1
 FORMS = OBJECT, MEMBERS, WHOLE = "object", "members", "whole"  # an object; any object of a collection; or all of them
 UNDECLARED = "layers", "name", "number", "source_name", "source_form", "from_preset"  # a rule's other fields
-_LAYERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
+LAYER_NUMBERS = Spec("Layer", "", 0, PALETTE_SIZE - 1)
 _NUMBERS = Spec("Number", "", NO_NUMBER, MOST_SCATTER_RULES - 1)
 
 
@@ -38,7 +38,7 @@ def _by_kind(default: float, *spec: Any, **options: Any) -> float:
 
 @dataclass(frozen=True)
 class _Placing(Settings):
-    source: str = setting("pine", "Source", "What is scattered", choices=tuple(KINDS))
+    source: str = setting("pine", "Source", "What is scattered", choices=tuple(SCATTER_KINDS))
     density: float = _by_kind(200, *DENSITY)
     clumping: float = setting(0.0, "Clumping", "Gathers the instances into clumps, and keeps their number", 0, 1)
     clump_size: float = setting(40.0, "Clump Size", "Width of the clumps", 2, 10_000, "m")
@@ -86,7 +86,7 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
     source_form: str = dataclasses.field(default=OBJECT, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        kind = KINDS[checked("source", self.source, "", Spec("", "", choices=tuple(KINDS)))]
+        kind = SCATTER_KINDS[checked_choice("source", self.source, tuple(SCATTER_KINDS))]
         usual = kind._replace(crown=kind.crown * (self.source in TREES))
         for name, value in usual._asdict().items():
             if isinstance(getattr(self, name, None), _ByKind | _SurfaceByKind):
@@ -95,13 +95,13 @@ class ScatterRule(Limits, _Placing):  # the fields of the last base come first
         for name in "name", "source_name":
             if not isinstance(getattr(self, name), str):
                 raise KarstError(f"{name} is {brief(getattr(self, name))}; it must be text.")
-        checked("source_form", self.source_form, "", Spec("", "", choices=FORMS))
+        checked_choice("source_form", self.source_form, FORMS)
         if not isinstance(self.layers, Iterable):
             raise KarstError(f"layers is {brief(self.layers)}; it must be a list of palette layers.")
-        layers = {checked("A layer", layer, 0, _LAYERS) for layer in self.layers}
+        layers = {checked("A layer", layer, 0, LAYER_NUMBERS) for layer in self.layers}
         object.__setattr__(self, "layers", tuple(sorted(layers)))
         object.__setattr__(self, "number", checked("number", self.number, 0, _NUMBERS))
-        object.__setattr__(self, "from_preset", checked("from_preset", self.from_preset, False, _NUMBERS))
+        object.__setattr__(self, "from_preset", checked_flag("from_preset", self.from_preset))
 
     @classmethod
     def _defaults_for(cls, values: Mapping[Any, Any]) -> Self:
@@ -134,7 +134,7 @@ def _has_same_source(rule: ScatterRule, old: ScatterRule) -> bool:
 
 
 def _numbers_kept(rules: Sequence[ScatterRule], before: Sequence[ScatterRule]) -> dict[int, int]:
-    """By the index of each rule that carries on an earlier one, or whose number no earlier rule had."""
+    """Map each rule's index to the number that it keeps: that of the earlier rule most like it, or its own if free."""
     likenesses: tuple[Callable[[ScatterRule, ScatterRule], bool], ...] = (
         lambda rule, old: rule.number == old.number and rule == old,
         lambda rule, old: rule.number == old.number and _has_same_source(rule, old),

@@ -25,7 +25,7 @@ class Kind(NamedTuple):
 
 
 # A .blend stores a rule's source as its place in this list, so new kinds go at the end.
-KINDS = {
+SCATTER_KINDS = {
     "pine": Kind(19.0, 3.8, 55.0, 0.4, 200.0, 3600.0),
     "spruce": Kind(21.0, 3.4, 55.0, 0.4, 250.0, 3600.0, tilt_max=2.0, scale_min=0.55),
     "broadleaf": Kind(16.0, 6.0, 55.0, 0.5, 100.0, 3600.0),
@@ -51,7 +51,7 @@ KINDS = {
     "mesquite": Kind(6.5, 4.2, 40.0, 0.3, 20.0, 3000.0, tilt_max=8.0, scale_min=0.5),
     "fern": Kind(0.7, 0.85, 12.0, 0.0, 1500.0, 130.0, align=0.6, tilt_max=8.0, scale_min=0.6, scale_max=1.5),
 }
-BUILT_IN = tuple(name for name in KINDS if name != OWN_SOURCE)
+BUILT_IN = tuple(name for name in SCATTER_KINDS if name != OWN_SOURCE)
 TREES = "pine", "spruce", "broadleaf", "birch", "palm", "mesquite"
 ON_GRASS = "pine", "spruce", "broadleaf", "birch", "shrub", "grass", "flowers", "reeds", "fern"  # in a new rule
 GROUND_COVER = "grass", "flowers", "reeds", "stones", "tussock", "fern"

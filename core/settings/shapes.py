@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 from ..base.errors import KarstError
 from ..base.units import PALETTE_SIZE
-from .declaration import Off, Settings, lower_limit, setting, upper_limit
+from .declaration import WORLD_HEIGHTS, Off, Settings, lower_limit, setting, upper_limit
 
 MESH_MODES = "project", "add", "subtract"
 CURVE_MODES = "road", "river", "tunnel"
 VOLUME_MODES = "add", "subtract", "tunnel"
 PAD_APRON = 2.0  # metres: how one starts in the interface
-_HEIGHTS = -60_000, 60_000, "m"
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class ShapeOptions(Settings):
     )
     margin: float = setting(8.0, "Margin", "Width of the banks that blend out to the ground", 0, 2000, "m")
     blend: float = setting(1.0, "Blend", "Width of the fillet where it meets the ground", 0, 100, "m")
-    offset: float = setting(0.0, "Height Offset", "Moves the result up or down", *_HEIGHTS)
-    min_height: float = lower_limit("Lowest", "The shape's heights are cut off below this", *_HEIGHTS, start=-100)
-    max_height: float = upper_limit("Highest", "The shape's heights are cut off above this", *_HEIGHTS, start=500)
+    offset: float = setting(0.0, "Height Offset", "Moves the result up or down", *WORLD_HEIGHTS)
+    min_height: float = lower_limit("Lowest", "The shape's heights are cut off below this", *WORLD_HEIGHTS, start=-100)
+    max_height: float = upper_limit("Highest", "The shape's heights are cut off above this", *WORLD_HEIGHTS, start=500)
     width: float = setting(8.0, "Width", "Where the curve's radius is 1", 0.1, 1000, "m")
     depth: float = setting(2.0, "Depth", "Of the bed under the curve, where its radius is 1", 0, 500, "m")
     flat_floor: bool = setting(True, "Flat Floor", "Give the tunnel a floor, which follows the curve's tilt")

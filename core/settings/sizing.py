@@ -77,11 +77,12 @@ def _factors(land: "Landscape", size: float) -> tuple[float, float]:
 
 
 def fitted_rule(rule: S, land: "Landscape", size: float) -> S:
-    """For what `fitted` makes of a landscape."""
+    """Scale a scatter rule by the factors that `fitted` uses for its landscape."""
     return _scaled(rule, *_factors(land, size))
 
 
 def fitted(land: "Landscape", size: float) -> "Landscape":
+    """Scale a preset to a level of `size` metres."""
     wider, taller = _factors(land, size)
     scaled = _scaled(land, wider, taller)
     drainage = scaled.drainage

@@ -9,6 +9,7 @@ from .declaration import Off, Settings, setting
 
 BACKENDS = "cpu", "gpu", "hybrid"
 LEAST_DETAIL = 0.5
+MOST_DETAIL = 12
 MOST_THREADS = 64
 _MOST_DEFAULT_THREADS = 16
 
@@ -23,7 +24,7 @@ class LodSettings(Settings):
         "View Detail",
         "Higher keeps fine ground further off: a chunk is split while the viewer is within this many of its widths",
         LEAST_DETAIL,
-        12,
+        MOST_DETAIL,
     )
     lod_levels: int = setting(10, "LOD Levels", "How many resolutions there are, each half the last", 1, 12)
     chunk_cells: int = setting(32, "Chunk Cells", "Cells along the side of a chunk", 16, 64)

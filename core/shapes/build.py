@@ -157,7 +157,7 @@ def refusal(name: str, error: KarstError) -> KarstError:
 
 
 def make_shape(field: Field, name: str, geometry: Geometry, options: ShapeOptions) -> Shape:
-    """One that follows the ground needs a field that has the shapes before it, and no others."""
+    """Sample a source into a shape. One that follows the ground needs a field with only the shapes before it."""
     try:
         options.check()
         size = _checked_size(field, geometry, options)

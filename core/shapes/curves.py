@@ -1,10 +1,11 @@
-"""Roads and river beds, as blocks along a curve.
+"""Blocks along a curve, and the strips that do not follow the ground.
 
 A curve is given as segments[n, end] = x, y, z, radius and tilt. A positive tilt lifts the left side.
 """
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -96,3 +97,16 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
         if grid[WEIGHT].any():
             blocks.append(ShapeBlock(low, grid))
     return blocks
+
+
+def block_places(low: tuple[int, int, int], cell: float) -> Array:
+    """(n, 2), in the order of a block's [x, y]."""
+    steps = np.arange(FLAT_BLOCK + 1)
+    return np.dstack(np.broadcast_arrays(low[0] + steps[:, None], low[1] + steps)).reshape(-1, 2) * cell
+
+
+def as_block(low: tuple[int, int, int], planes: Array, options: ShapeOptions) -> Iterator[ShapeBlock]:
+    """Of a level in metres, and a weight and paint as shares. Nothing if it has no effect."""
+    grid = np.rint(planes * [[HEIGHT_METRE], [FULL], [FULL]]).astype(np.int32)[: 2 + (options.layer >= 0)]
+    if grid[WEIGHT:].any():
+        yield ShapeBlock(low, grid.reshape(-1, FLAT_BLOCK + 1, FLAT_BLOCK + 1))

@@ -4,16 +4,16 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import KarstError
-from ..base.polylines import distances_along, resampled
+from ..base.polylines import distances_along, resampled, segments_of
 from ..field.edits.shape_stack import Shape, ShapeParams, ShapeStage
+from ..field.ground import heights_at
 from ..field.snapshot import Field
 from ..field.water.rivers import Rivers
 from ..settings.caves import FLOOR
 from ..settings.shapes import ShapeOptions
-from ..water.ground import heights_at
-from .curves import RADIUS, STEEPEST_TILT
+from .curves import RADIUS, STEEPEST_TILT, TILT
 from .grading import HALF, SPACING, Z, road_surfaces
-from .roads import TILT, as_stored, road_blocks, road_line
+from .roads import as_stored, road_blocks, road_line
 from .streams import stream_blocks, stream_table
 
 _NARROWEST = 0.05  # half a width, in metres
@@ -64,7 +64,7 @@ def draped_tunnel(field: Field, segments: Array, options: ShapeOptions) -> Array
         radii = line[:, RADIUS] * options.width / 2
         line[:, Z] = np.interp(along, along[[0, -1]], ground[[0, -1]]) + radii * (FLOOR if options.flat_floor else 1)
         has_roof |= bool((ground > line[:, Z] + options.offset + radii).any())
-        runs.append(np.stack([line[:-1], line[1:]], axis=1))
+        runs.append(segments_of(line))
     if not has_roof:
         raise KarstError("no rock would cover it; draw it from one side of a hill to the other.")
     return np.concatenate(runs)

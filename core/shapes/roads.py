@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import beside, distances_along, greatest_near, smoothed
-from ..base.units import HEIGHT_METRE, METRE
-from ..field.edits.shape_sampling import FULL, LEVEL, PAINT_PLANE, WEIGHT
+from ..base.polylines import beside, distances_along, greatest_near, segments_of, smoothed
+from ..base.units import METRE
+from ..field.edits.shape_sampling import LEVEL, PAINT_PLANE, WEIGHT
 from ..field.edits.shape_stack import ShapeBlock
+from ..field.ground import heights_at
 from ..field.snapshot import Field
-from ..jit.decorators import inline, kernel
+from ..jit.decorators import kernel
 from ..settings.shapes import ShapeOptions
-from ..water.ground import heights_at
 from ..water.nearest import nearest_rows
 from ..water.standing import water_levels
-from .curves import FLAT_BLOCK, blocks_near
+from .curves import FLAT_BLOCK, TILT, along_segment, as_block, block_places, blocks_near
 from .grading import HALF, Z, graded, junctions
 from .mesh_to_heights import falling
 
-TILT, REACH = 4, 5  # further columns of a road's line
+REACH = 5  # a further column of a road's line
 WIDEST_BANK = 60.0
 _PROBES = np.array([3, 6, 10, 15, 21, 28, 36, 46.0])  # metres beyond the verge at which a bank may meet the ground
 _ABOVE_WATER = 0.8
@@ -52,11 +52,6 @@ def _bank_slopes(options: ShapeOptions) -> tuple[float, float]:
     return math.tan(math.radians(options.cut_angle)), math.tan(math.radians(options.fill_angle))
 
 
-@inline
-def _along(segment: Array, column: int, t: float) -> float:
-    return segment[0, column] + t * (segment[1, column] - segment[0, column])
-
-
 @kernel
 def _lay_road(segments: Array, places: Array, ground: Array, sizes: tuple[float, ...], planes: Array) -> None:
     """planes[plane, n] is the level in metres, and the weight and the paint as shares."""
@@ -69,14 +64,14 @@ def _lay_road(segments: Array, places: Array, ground: Array, sizes: tuple[float,
             px, py = places[i, 0] - segment[0, 0], places[i, 1] - segment[0, 1]
             square = max(dx * dx + dy * dy, 1e-12)
             t = min(max((px * dx + py * dy) / square, 0.0), 1.0)
-            half = _along(segment, HALF, t)
+            half = along_segment(segment, HALF, t)
             outside = math.sqrt((px - t * dx) ** 2 + (py - t * dy) ** 2) - half
             bank = max(outside - verge, 0.0)
-            reach = _along(segment, REACH, t)
+            reach = along_segment(segment, REACH, t)
             if bank >= reach:
                 continue
             left = min(max((py * dx - px * dy) / math.sqrt(square), -half), half)
-            height = _along(segment, Z, t) + left * _along(segment, TILT, t)
+            height = along_segment(segment, Z, t) + left * along_segment(segment, TILT, t)
             if outside < nearest:
                 nearest, level = outside, height
             # A bank that has not met the ground by the end of its reach steepens until it does.
@@ -92,31 +87,18 @@ def _lay_road(segments: Array, places: Array, ground: Array, sizes: tuple[float,
             planes[PAINT_PLANE, i] = falling((nearest + cell / 2) / (cell + verge))
 
 
-def block_places(low: tuple[int, int, int], cell: float) -> Array:
-    """(n, 2), in the order of a block's [x, y]."""
-    steps = np.arange(FLAT_BLOCK + 1)
-    return np.dstack(np.broadcast_arrays(low[0] + steps[:, None], low[1] + steps)).reshape(-1, 2) * cell
-
-
-def as_block(low: tuple[int, int, int], planes: Array, options: ShapeOptions) -> Iterator[ShapeBlock]:
-    """Of a level in metres, and a weight and paint as shares. Nothing if it has no effect."""
-    grid = np.rint(planes * [[HEIGHT_METRE], [FULL], [FULL]]).astype(np.int32)[: 2 + (options.layer >= 0)]
-    if grid[WEIGHT:].any():
-        yield ShapeBlock(low, grid.reshape(-1, FLAT_BLOCK + 1, FLAT_BLOCK + 1))
-
-
 def road_blocks(
     field: Field, lines: Sequence[Array], options: ShapeOptions, cell: float, earlier: Array
 ) -> Iterator[ShapeBlock]:
     """It leaves the surface of the `earlier` roads as it is."""
-    segments = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
+    segments = np.concatenate([segments_of(line) for line in lines])
     reach = (segments[..., HALF] + segments[..., REACH]).max(axis=1) + options.verge + 2 * cell
     sizes = options.verge, *_bank_slopes(options), cell
     for (x, y), near in sorted(blocks_near(segments, reach, FLAT_BLOCK * cell, 2).items()):
         low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
         places = block_places(low, cell)
         ground = heights_at(field, places)
-        planes = np.stack([ground, 0 * ground, 0 * ground])
+        planes = np.stack([ground, np.zeros_like(ground), np.zeros_like(ground)])
         _lay_road(segments[near], places, ground, sizes, planes)
         gaps = np.abs(earlier[:, :2] - places.mean(axis=0)).max(axis=1) - earlier[:, HALF]
         if len(others := earlier[gaps < FLAT_BLOCK * cell + 2 * options.verge + 4]):

@@ -11,14 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import grown
 from ..base.errors import KarstError
 from ..base.polylines import resampled, smoothed
+from ..field.ground import MapGrid, heights_at
 from ..field.snapshot import Field
 from ..jit.annotations import Floats, Ints, LongRows
 from ..jit.decorators import allocating_entry_point
 from ..settings.shapes import ShapeOptions
-from ..water.filling import grown
-from ..water.ground import MapGrid, heights_at, without_beds
+from ..water.filling import without_beds
 from ..water.standing import all_rivers, river_levels, standing_lakes, still_levels, water_levels
 
 LONGEST_ROUTE = 20_000  # metres in a straight line
@@ -37,7 +38,7 @@ _DEEPEST = 0.65  # of the earthworks that the road may have
 _BEND_COST = 7.0  # for the square of the headings turned through
 _EARTH_COST = 0.06  # for each metre of road, and the square of its depth
 _RIVER_COST = 6.0  # for each metre in a river
-_EAGERNESS = 1.25  # above 1, the search is quicker and the way a little longer
+_HEURISTIC_WEIGHT = 1.25  # above 1, the search is quicker and the way a little longer
 _STATE_BITS = 24
 _COST_UNITS = 64
 
@@ -97,7 +98,9 @@ def _search(search: _Search, start: int, end: int, parents: Ints, levels: Floats
                 costs[following], levels[following], parents[following] = total, level + climb, state
                 away = search.cell * math.hypot(x + east - end % width, y + north - end // width)
                 least = max(away, abs(heights[end] - level - climb) / search.grade)
-                heapq.heappush(heap, (int((total + _EAGERNESS * least) * _COST_UNITS) << _STATE_BITS) + following)
+                heapq.heappush(
+                    heap, (int((total + _HEURISTIC_WEIGHT * least) * _COST_UNITS) << _STATE_BITS) + following
+                )
     return -1
 
 

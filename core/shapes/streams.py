@@ -5,24 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.easing import ramp
 from ..base.errors import KarstError
-from ..base.polylines import ramp, resampled, smoothed
+from ..base.polylines import resampled, smoothed
 from ..base.units import HEIGHT_METRE, METRE
 from ..field.edits.shape_stack import ShapeBlock
 from ..field.evaluate import evaluate_heights
+from ..field.ground import heights_at
 from ..field.height.stage import HEIGHT
 from ..field.program import Program
 from ..field.snapshot import Field
 from ..field.water.beds import bed_operations
 from ..field.water.rivers import RIVER_BANK, RIVER_HALF, RIVER_LEVEL, Rivers
 from ..settings.shapes import ShapeOptions
-from ..water.ground import heights_at
 from ..water.nearest import nearest_rows
 from ..water.profile import Course, river_table
 from ..water.standing import water_levels
-from .curves import FLAT_BLOCK, blocks_near
+from .curves import FLAT_BLOCK, as_block, block_places, blocks_near
 from .grading import HALF, SPACING, Z
-from .roads import as_block, block_places
 
 _JOINING_REACH = 30.0  # metres beyond its end, and its width, within which a river looks for water
 _INTO_WATER = 3  # points that it runs on for

@@ -23,7 +23,7 @@ Form = tuple[float, float, float, float]
 
 
 def with_varying_width(segments: Array, options: ShapeOptions) -> Array:
-    """By their places, so that moving one end of a curve leaves the other as it was."""
+    """Vary the radii by noise of position, so that moving one end of a curve leaves the other as it was."""
     segments = subdivided(segments, options.width / 2)
     x, y, z = np.rint(segments[..., :3].reshape(-1, 3).T * METRE).astype(np.int32, "C")
     noise = np.empty(len(x), np.int32)

@@ -67,8 +67,8 @@ def slot_place(slot: Any) -> tuple[Any, Any, Any]:
 
 
 @subroutine
-def first_not_below(address: int, count: int, key: int) -> int:
-    """Search so many sorted 64-bit keys."""
+def lower_bound(address: int, count: int, key: int) -> int:
+    """Binary search: the index of the first of `count` sorted 64-bit keys that is not below `key`."""
     low = 0
     high = count
     while low < high:
@@ -82,7 +82,7 @@ def first_not_below(address: int, count: int, key: int) -> int:
 
 @routine
 def _find_page(index: BlockIndex, key: int) -> int:
-    at = first_not_below(index.address, index.pages, key)
+    at = lower_bound(index.address, index.pages, key)
     if at < index.pages and load64(index.address, at) == key:
         return load64(index.address, index.pages + at)
     return 0
@@ -108,7 +108,7 @@ def hash_channel(index: BlockIndex, channel: int, box: Box) -> int:
     """The sum of the hashes of a channel's blocks in a box of samples, which is 0 if there are none."""
     total = 0
     west = (page_key(channel, max(box.x0 >> 4, -XY_BIAS * PAGE), 0, 0) >> 31) << 31
-    for at in range(first_not_below(index.address, index.pages, west), index.pages):
+    for at in range(lower_bound(index.address, index.pages, west), index.pages):
         key = load64(index.address, at)
         own, x, y, z = page_place(key)
         if own != channel or x > box.x1 >> 4:
@@ -145,7 +145,8 @@ def hash_boxes(index: Array, boxes: Array, hashes: Array) -> None:
         if sheet >= len(boxes):
             break
         hashes[sheet, channel % kinds] = hash_channel(blocks, channel, read(Box, boxes, sheet))
-        at = first_not_below(blocks.address, blocks.pages, ((channel + 1) << _CHANNEL_SHIFT) - 1)
+        last_key = ((channel + 1) << _CHANNEL_SHIFT) - 1  # the next channel's first might not fit in 63 bits
+        at = max(lower_bound(blocks.address, blocks.pages, last_key), at + 1)
 
 
 @inline

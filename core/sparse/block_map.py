@@ -181,7 +181,7 @@ class BlockMap:
         return BlockMap(self.shape, self.dtype, pages, np.ascontiguousarray(index))
 
     def without_kinds(self, kinds: Iterable[int]) -> "BlockMap":
-        """On every sheet."""
+        """A copy without the channels of these kinds, on any sheet."""
         is_dropped = np.isin(self.page_places[:, 0] % KINDS_PER_SHEET, list(kinds))
         return self.with_pages(dict.fromkeys(self.index[0, is_dropped].tolist()))
 

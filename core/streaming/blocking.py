@@ -17,7 +17,8 @@ from ..meshing.chunk_mesh import ChunkMesh
 from ..settings.streaming import GpuSettings, LodSettings
 from .gpu_worker import GpuWorker
 from .group_build import GroupBuild
-from .octree import NO_KEYS, OctreeGeometry, check_size, tree_for
+from .octree import NO_KEYS, OctreeGeometry, tree_for
+from .view_limits import check_size
 from .workers import Job, Workers
 
 _BYTES_PER_CELL = 100  # of ground seen from above, with slopes

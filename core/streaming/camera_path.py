@@ -10,7 +10,8 @@ from ..base.errors import KarstError
 from ..base.progress import counted
 from ..chunks.keys import Z_BITS
 from ..settings.streaming import LodSettings
-from .octree import NO_KEYS, OctreeGeometry, Tree, can_hold, tree_for, union_sorted
+from .octree import NO_KEYS, OctreeGeometry, Tree, tree_for, union_sorted
+from .view_limits import can_hold
 
 CameraPath = tuple[tuple[float, float, float], ...]
 _SPACING = 8  # voxels between its places

@@ -30,10 +30,10 @@ def with_cut_face(buffers: MeshBuffers, field: Field) -> MeshBuffers:
     is_side = beyond[near] > -field.voxel_size * 2**buffers.lod
     inwards = np.maximum(-np.sign(along[near]) * (buffers.normals[near] @ axes), 0) * is_side
     face = near[np.linalg.norm(inwards, axis=1) > _LEAST_FACING]
-    return _dressed(buffers, face, field.landscape.biomes.rock.layer) if len(face) else buffers
+    return _with_face_coloured(buffers, face, field.landscape.biomes.rock.layer) if len(face) else buffers
 
 
-def _dressed(buffers: MeshBuffers, face: Array, rock: int) -> MeshBuffers:
+def _with_face_coloured(buffers: MeshBuffers, face: Array, rock: int) -> MeshBuffers:
     colours = buffers.colours.copy()
     colours[face, :3] = FACE_COLOUR
     weights = {rock: np.zeros(len(colours), np.float32)} | {

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import union
 from ..far_maps.format import FarMaps, Rings
 from ..far_maps.image import write_maps
 from ..far_maps.rings import rings_around, tiles_in, tiles_meeting, window_over
 from ..far_maps.tiles import Tile, map_tiles, mapped_layers
+from ..field.differences import changed_boxes
 from ..field.snapshot import Field
 from ..settings.streaming import LodSettings
-from .invalidation import changed_boxes
 from .workers import Job, Workers
 
 _BATCH = 4  # tiles in a job, which is the most that an edit may have to wait for
@@ -37,7 +38,7 @@ class MapInputs(NamedTuple):
 
 def _bounds(areas: Array) -> Array:
     """One box around (n, 2, 2) boxes, if there are any."""
-    return np.array([[areas[:, 0].min(axis=0), areas[:, 1].max(axis=0)]]) if len(areas) else areas
+    return union(areas)[None] if len(areas) else areas
 
 
 class FarMapStream:

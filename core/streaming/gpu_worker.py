@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.errors import KarstError, describe
+from ..base.errors import KarstError, log_and_summarise
 from ..settings.streaming import GpuSettings
 from .group_build import GroupBuild
 from .workers import Job, Workers
@@ -58,7 +58,7 @@ class GpuWorker:
                     self._workers.hand_back(jobs)
                     jobs = []
         except Exception as error:
-            cause = describe(error)
+            cause = log_and_summarise(error)
             if not isinstance(error, KarstError):
                 cause = f"Karst has a fault of its own ({cause}); the console has the details."
             self.error = self.error or error

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..chunks.keys import Z_BITS, column_place
-from ..field.differences import changed_ground, changed_hollows
 from ..field.edits.shape_stack import ShapeStage
 from ..field.snapshot import Field
 from .lod_steps import DirtyRanges, LodStep, TargetTree, VisibleTree, columns_near, jump, step_to
@@ -30,17 +29,6 @@ def step_for_preview(empty: VisibleTree, target: TargetTree) -> LodStep:
         if len(step.columns) <= _PREVIEW_COLUMNS:
             break
     return step
-
-
-def changed_boxes(before: Field, after: Field) -> Array | None:
-    """(n, 2, 3): boxes in metres that hold every difference. None if any place may differ."""
-    worked = np.concatenate([after.edits.changed_boxes(before.edits), changed_hollows(before, after)])
-    if after.same_landscape(before) and after.waters is before.waters:
-        return worked
-    ground, water = changed_ground(before, after), after.waters.changed_boxes(before.waters)
-    if ground is None or water is None:
-        return None
-    return np.concatenate([ground, water, worked])
 
 
 def step_for_boxes(visible: VisibleTree, boxes: Array, before: Field, after: Field) -> tuple[LodStep, bool] | None:

@@ -11,18 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..chunks.keys import Z_BITS, column_key, column_place
+from ..chunks.keys import XY_BITS, Z_BITS, column_key, column_place
 from ..settings.streaming import LodSettings
-from .octree import (
-    NO_KEYS,
-    OctreeGeometry,
-    Tree,
-    child_columns,
-    columns_by_level,
-    isin_sorted,
-    required_parents,
-    union_sorted,
-)
+from .octree import NO_KEYS, OctreeGeometry, Tree, child_columns, isin_sorted, required_parents, union_sorted
+from .view_limits import columns_by_level
 
 DirtyRanges = dict[int, tuple[float, float]]  # columns, and the heights between which each has changed
 
@@ -51,7 +43,7 @@ class Grouping:
 
     def groups_of(self, columns: Array) -> Array:
         low_bits = (1 << np.where(column_place(columns)[0] > 0, self.shift, self.finest_shift).astype(np.int64)) - 1
-        return columns & ~((low_bits << 22) | low_bits)
+        return columns & ~((low_bits << XY_BITS) | low_bits)
 
 
 class VisibleTree(NamedTuple):
@@ -59,6 +51,10 @@ class VisibleTree(NamedTuple):
     grouping: Grouping
     shown: Array = NO_KEYS  # sorted columns
     stale: Array = NO_KEYS  # those of them that still show an earlier landscape
+
+    def all_stale(self) -> "VisibleTree":
+        """Mark every shown column to be built again."""
+        return self._replace(stale=self.shown)
 
     def members(self, columns: Array) -> dict[int, list[int]]:
         """The shown columns of each group that one of `columns` is in, or was in."""
@@ -92,21 +88,19 @@ class LodStep:
 def step_to(before: VisibleTree, split: Array, shown: Array, refreshed: Array = NO_KEYS) -> LodStep:
     old = before.tree.split
     changed = union_sorted(old[~isin_sorted(old, split)] >> Z_BITS, split[~isin_sorted(split, old)] >> Z_BITS)
-    dirty_ranges = union_sorted(changed[:, None] + _AROUND, child_columns(changed), refreshed)
-    columns = union_sorted(
-        dirty_ranges[isin_sorted(dirty_ranges, shown)], np.setxor1d(before.shown, shown, assume_unique=True)
-    )
+    touched = union_sorted(changed[:, None] + _AROUND, child_columns(changed), refreshed)
+    columns = union_sorted(touched[isin_sorted(touched, shown)], np.setxor1d(before.shown, shown, assume_unique=True))
     groups_of = before.grouping.groups_of
     stale = before.stale[~isin_sorted(groups_of(before.stale), union_sorted(groups_of(columns)))]
     tree = Tree(before.tree.geometry, split) if len(changed) else before.tree
     return LodStep(VisibleTree(tree, before.grouping, shown, stale), columns)
 
 
-def jump(visible: VisibleTree, target: TargetTree, floor: int = 0, refreshed: Array = NO_KEYS) -> LodStep:
+def jump(visible: VisibleTree, target: TargetTree, floor: int = 0) -> LodStep:
     """Straight to the target, without the levels under `floor`."""
     split = target.tree.split[column_place(target.tree.split >> Z_BITS)[0] > floor]
     shown = Tree(target.tree.geometry, split).columns(target.viewer, target.view_distance)
-    return step_to(visible, split, shown, union_sorted(visible.stale, refreshed))
+    return step_to(visible, split, shown, visible.stale)
 
 
 def advance(visible: VisibleTree, target: TargetTree, size: int, crowded: bool) -> LodStep | None:

@@ -12,15 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.errors import KarstError
-from ..base.memory import allowance
 from ..chunks.keys import Z_BIAS, Z_BITS, column_key, column_place, node_key, node_place
 from ..chunks.leaves import Octree, Request, find_leaves
-from ..settings.streaming import LEAST_DETAIL, LodSettings
+from ..settings.streaming import LodSettings
 
 _WIDEST_CHUNK = 32_768.0
-_MAX_COLUMNS, _MAX_TRIANGLES = 20_000, 40e6
-_RENDERED_TRIANGLE_BYTES = 1500  # in Karst, in Blender and in the render engine together
 _OCTANTS = np.array(list(itertools.product((-1, 1), repeat=3))).T
 NO_KEYS: Array = np.zeros(0, np.int64)
 _NO_ROWS = np.zeros((0, 0), np.int64)
@@ -39,7 +35,7 @@ def union_sorted(*keys: Array) -> Array:
 
 
 def child_columns(columns: Array) -> Array:
-    """(n, 4)"""
+    """The (n, 4) keys of the columns one level finer."""
     level, x, y = column_place(columns[:, None])
     return column_key(level - 1, 2 * x + [0, 0, 1, 1], 2 * y + [0, 1, 0, 1])
 
@@ -110,59 +106,6 @@ class Tree:
             column_key(geometry.top, xs[:, None], ys), child_columns(union_sorted(self.split >> Z_BITS))
         )
         return columns[geometry.distances(columns, viewer) <= view_distance]
-
-
-def columns_by_level(geometry: OctreeGeometry, view: LodSettings) -> list[float]:
-    """About how many columns each level shows, for a viewer on the ground."""
-    counts = []
-    for level in range(geometry.top + 1):
-        outer = view.view_distance / geometry.width(level)
-        step = 1
-        inner = min(outer, view.split_factor) if level else -1
-        if level < geometry.top:
-            outer = min(outer, 2 * view.split_factor)
-            step = 2
-        counts.append(math.pi * ((outer + 0.65 * step) ** 2 - max(inner + 0.65, 0) ** 2))
-    return counts
-
-
-def _triangles_in(geometry: OctreeGeometry, columns: float) -> float:
-    return columns * 3 * geometry.cells**2
-
-
-def _triangles(geometry: OctreeGeometry, view: LodSettings) -> float:
-    return _triangles_in(geometry, sum(columns_by_level(geometry, view)))
-
-
-def can_hold(geometry: OctreeGeometry, columns: float) -> bool:
-    return columns <= _MAX_COLUMNS and _triangles_in(geometry, columns) <= _MAX_TRIANGLES
-
-
-@functools.lru_cache(maxsize=64)  # every tick asks
-def _is_within_limits(geometry: OctreeGeometry, view: LodSettings) -> bool:
-    return can_hold(geometry, sum(columns_by_level(geometry, view)))
-
-
-def largest_view(voxel_size: float, view: LodSettings) -> LodSettings:
-    """The view, or if it is past the limits, the same with the most detail that this machine can render."""
-    geometry = OctreeGeometry.of(voxel_size, view)
-    if _is_within_limits(geometry, view):
-        return view
-    while view.split_factor > LEAST_DETAIL and not (
-        _is_within_limits(geometry, view) and _triangles(geometry, view) * _RENDERED_TRIANGLE_BYTES <= allowance()
-    ):
-        view = view.replace(split_factor=max(round(view.split_factor - 0.1, 1), LEAST_DETAIL))
-    return view
-
-
-def check_size(geometry: OctreeGeometry, view: LodSettings) -> None:
-    if not _is_within_limits(geometry, view):
-        triangles = _triangles(geometry, view)
-        raise KarstError(
-            f"A view distance of {view.view_distance:,.0f} m with {geometry.top + 1} LOD levels of "
-            f"{geometry.voxel_size:g} m voxels is too large for memory: about {triangles / 1e6:,.0f} million "
-            "triangles. Use more LOD levels, a shorter view distance or less detail."
-        )
 
 
 def tree_for(geometry: OctreeGeometry, view: LodSettings, viewer: Array) -> Tree:

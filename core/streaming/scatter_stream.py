@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from ..base.arrays import Array
-from ..base.errors import KarstError, describe
+from ..base.errors import KarstError, log_and_summarise
 from ..base.units import METRE
 from ..field.snapshot import Field
 from ..models.library import models_of
@@ -15,7 +15,7 @@ from ..scatter.batch import MOVE_SHARE, Batch, Dressing, batch_in, tile_box
 from ..scatter.budget import whole_share
 from ..scatter.canopy import has_canopy
 from ..scatter.placer import Placer
-from ..scatter.rules import Prepared
+from ..scatter.rules import PreparedRule
 from ..scatter.thinning import Thinning
 from ..settings.scatter_kinds import BUILT_IN
 from ..settings.streaming import LodSettings
@@ -25,7 +25,7 @@ from .workers import Job, Workers
 _EDIT_RANK, _MOVE_RANK = range(2)
 _STEP = 8.0  # metres that the viewer goes before the tiles are looked at again
 _ESTIMATE_STEP = 100.0  # and before the budget is
-_WARY_WHOLE = 0.1  # for when no estimate can be made
+_FALLBACK_WHOLE = 0.1  # for when no estimate can be made
 _LINGERING = 3  # tiles beyond those that are wanted
 _STEADY = 1.1  # a smaller change of the thinning is not worth making every tile again
 _REST_SECONDS = 0.25  # after a change to the whole landscape, which may be one of a drag's many
@@ -125,7 +125,7 @@ class ScatterStream:
         self._start_over()
 
     @property
-    def _rules(self) -> list[Prepared]:
+    def _rules(self) -> list[PreparedRule]:
         """Those that can be shown."""
         assert self._placer and self._inputs
         return list(self._placer.rules.enabled) if self._inputs.budget else []
@@ -228,11 +228,11 @@ class ScatterStream:
 
     def _collect(self, job: Job[Any]) -> None:
         if job.error:
-            self.error = f"Some plants and rocks could not be placed. {describe(job.error)}"
+            self.error = f"Some plants and rocks could not be placed. {log_and_summarise(job.error)}"
         if job is self._estimate:
             self._estimate = None
             self.display.make_room(len(self._wanted))
-            whole = job.result or self._whole or _WARY_WHOLE
+            whole = job.result or self._whole or _FALLBACK_WHOLE
             if not (self._made and 1 / _STEADY < whole / self._whole < _STEADY):
                 self._thin(whole)
             return
@@ -265,7 +265,7 @@ class ScatterStream:
 
 
 def _without_unshown_rules(inputs: ScatterInputs) -> Field:
-    """Their trunks must not keep other instances away."""
+    """Disable the rules that have no model to show, so that their trunks keep no other instance away."""
     entries = zip(inputs.field.scatter_rules, inputs.dressing.sources, strict=True)
     rules = (rule.replace(enabled=False) if rule.enabled and source < 0 else rule for rule, source in entries)
     return inputs.field.with_scatter_rules(tuple(rules))
@@ -275,8 +275,8 @@ def _farness(viewer: Array, tile: Tile) -> float:
     return tile.distance(viewer) + tile.width
 
 
-def _estimate(placer: Placer, rules: list[Prepared], view: Thinning, budget: int) -> float:
-    """This also makes the models, to spare the main thread."""
+def _estimate(placer: Placer, rules: list[PreparedRule], view: Thinning, budget: int) -> float:
+    """Estimate the thinning that fits the budget. This also builds the models, to spare the main thread."""
     for source in {each.rule.source for each in rules}.intersection(BUILT_IN):
         models_of(source)
     return whole_share(placer, rules, view, budget)

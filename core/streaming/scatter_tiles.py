@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import meets, union
+from ..field.differences import changed_boxes
 from ..field.edits.densities import changed_densities
 from ..field.snapshot import Field
-from ..water.filling import grown
-from .invalidation import changed_boxes
 
 NARROWEST = 64.0  # metres
 _SPLIT = 0.5  # a tile is split while the viewer is within this share of its width
@@ -54,11 +54,11 @@ def tiles_around(viewer: Array, reach: float) -> list[Tile]:
 
 def tiles_touched(tiles: list[Tile], areas: Array, margin: float) -> list[Tile]:
     """Those that come within a margin of any of (n, 2, 2) boxes."""
-    table = np.array(tiles)
+    table = np.reshape(tiles, (-1, 3))
     corners, widths = table[:, None, :2], table[:, None, 2:]
     margins = margin + widths * _CELL
-    meets = (areas[:, 0] <= corners + widths + margins) & (areas[:, 1] >= corners - margins)
-    return list(itertools.compress(tiles, meets.all(axis=2).any(axis=1)))
+    is_touched = (areas[:, 0] <= corners + widths + margins) & (areas[:, 1] >= corners - margins)
+    return list(itertools.compress(tiles, is_touched.all(axis=2).any(axis=1)))
 
 
 def changed_areas(before: Field, after: Field) -> Array | None:
@@ -70,7 +70,6 @@ def changed_areas(before: Field, after: Field) -> Array | None:
     areas = [boxes[..., :2], changed_densities(after.edits.densities, before.edits.densities)]
     if len(boxes):
         # An edit to a lake's rim may drain it.
-        low, high = boxes[:, 0, :2].min(axis=0), boxes[:, 1, :2].max(axis=0)
-        lakes = (lake.box for lake in after.waters.lakes)
-        areas += [grown(box, 1)[None] for box in lakes if (box[0] <= high).all() and (box[1] >= low).all()]
+        edited = union(boxes[..., :2])
+        areas += [lake.reach[None] for lake in after.waters.lakes if meets(lake.box, edited)]
     return np.concatenate(areas)

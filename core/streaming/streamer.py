@@ -9,20 +9,22 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from ..base.arrays import Array
-from ..base.errors import KarstError, describe, summary
+from ..base.errors import KarstError, log_and_summarise, summary
 from ..chunks.cpu_builder import Caches, ChunkBuilder
 from ..chunks.mesh_buffers import MeshBuffers
 from ..chunks.scratch import release_scratch
 from ..chunks.style import VertexStyle
+from ..field.differences import changed_boxes
 from ..field.snapshot import Field
 from ..settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from .camera_path import CameraPath, tree_along
 from .cutaway import with_cut_face
 from .gpu_worker import GpuWorker
-from .invalidation import changed_boxes, step_for_boxes, step_for_preview
+from .invalidation import step_for_boxes, step_for_preview
 from .lod_steps import Grouping, LodStep, VisibleTree, advance, jump
-from .octree import OctreeGeometry, Tree, check_size
+from .octree import OctreeGeometry, Tree
 from .swap import GroupContent, Swap
+from .view_limits import check_size
 from .viewer_history import LodRequest, ViewerHistory
 from .workers import Job, Workers
 
@@ -33,7 +35,7 @@ _URGENT_SECONDS = 0.014  # an edit may overrun the upload budget to land within 
 STARTING_SHARE = 0.5  # of the budget, in which uploads may start; the rest is for Blender to evaluate them
 _PREVIEW_SECONDS = 0.3  # how long a coarse preview waits for the next change before it refines
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
-_URGENT, _PLANNING = -2, -1
+_URGENT, _PLANNING = -2, -1  # ranks of jobs; lower runs first
 
 
 class MeshSink(Protocol):
@@ -81,7 +83,7 @@ class Streamer:
         return self._builder.caches
 
     def is_showing_an_edit(self, inputs: StreamInputs) -> bool:
-        """Whether a tick now would be in a hurry."""
+        """Whether an edit, or other changed inputs, are waiting to be shown."""
         return self._urgent is not None or inputs != self._inputs
 
     def close(self) -> None:
@@ -114,7 +116,10 @@ class Streamer:
         patient: bool = False,
         spent: float = 0.0,
     ) -> bool:
-        """Do what is left of a budget after `spent` seconds. True while there is more. If `patient`, wait it out."""
+        """Show finished work until the upload budget, less `spent` seconds, runs out. True while there is more to do.
+
+        If `patient`, wait for the workers until then.
+        """
         started = time.perf_counter() - spent
         self.workers.resize(streaming.threads)
         self._follow_viewer(inputs, viewer, streaming)
@@ -162,20 +167,20 @@ class Streamer:
         if inputs.path:
             target = target._replace(tree=tree_along(target.tree.geometry, inputs.view, inputs.path))
         if self._urgent:
-            self._visible = self._visible._replace(stale=self._visible.shown)
+            self._visible = self._visible.all_stale()
         self._cancel(0)
         visible = _nothing_visible(inputs)
         if (visible.tree.geometry, visible.grouping) != (self._visible.tree.geometry, self._visible.grouping):
             self._show(dict.fromkeys(self.shown))
             self._visible = visible
         elif inputs != self._inputs or self._has_gaps:
-            self._visible = self._visible._replace(stale=self._visible.shown)
+            self._visible = self._visible.all_stale()
         self._take(inputs)
         self._retry_at = math.inf
         self._forget_failure()
         swap = self._swap(jump(self._visible, target), _URGENT)
         # Should this be interrupted, ticks will rebuild everything.
-        self._visible = swap.visible._replace(stale=swap.visible.shown)
+        self._visible = swap.visible.all_stale()
         while swap.changes or swap.jobs:
             self._show(swap.changes)
             swap.changes = {}
@@ -193,7 +198,7 @@ class Streamer:
     def restore(self, groups: list[int]) -> None:
         """Give the display again the groups that it has lost."""
         if self._urgent:
-            self._visible = self._visible._replace(stale=self._visible.shown)
+            self._visible = self._visible.all_stale()
         self._cancel(0)
         join = functools.partial(self._builder.build, style=self._inputs.style)
         jobs = {
@@ -213,13 +218,14 @@ class Streamer:
         return self._retry_at < math.inf
 
     def _fail(self, error: Exception | None) -> None:
-        """Report what has had all its tries, and try the whole view again after a while."""
-        self.error = self.error if summary(error) == self.error else describe(error)
+        """Report a job that has run out of retries, and schedule another try of the whole view."""
+        if summary(error) != self.error:  # each failure is logged once
+            self.error = log_and_summarise(error)
         self._failure, self._retry_at = error, time.perf_counter() + self._retry_seconds
 
     def _retry_gaps(self) -> None:
         """Groups that are as they should be are not written again."""
-        self._visible = self._visible._replace(stale=self._visible.shown)
+        self._visible = self._visible.all_stale()
         self._settled = False
         self._retry_at, self._retry_seconds = math.inf, min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
 
@@ -260,7 +266,7 @@ class Streamer:
             return
         if new_ground or inputs.style != before.style or self._has_gaps:
             self._retry_at = math.inf
-            visible = self._visible = visible._replace(stale=visible.shown)
+            visible = self._visible = visible.all_stale()
         if new_geometry or dragging:
             step = step_for_preview(empty, self._viewers.current.target())
             coarse = True
@@ -278,14 +284,19 @@ class Streamer:
     def _swap(self, step: LodStep, rank: int) -> Swap:
         return Swap(step, self._builder, self._inputs.style, self.shown, self.workers, rank)
 
+    def _end_urgent_swap(self) -> None:
+        """Forget it, and let a coarse preview refine after a pause."""
+        self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
+
     def _cancel(self, keep: int, planning: bool = True) -> None:
+        """Cancel all but the first `keep` swaps. The planning job goes too, if `planning` or if any was dropped."""
         dropped = len(self._swaps) > keep
         while len(self._swaps) > keep:
             self._swaps.pop().cancel()
         if self._plan and (planning or dropped):
             self._plan.cancelled, self._plan = True, None
         if not keep:
-            self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
+            self._end_urgent_swap()
             self.display.discard()
         self._settled = False
 
@@ -340,7 +351,7 @@ class Streamer:
         self._show(swap.changes, urgent)
         self._visible = swap.visible
         if urgent:
-            self._urgent, self._refine_at = None, min(self._refine_at, time.perf_counter() + _PREVIEW_SECONDS)
+            self._end_urgent_swap()
         return urgent
 
     def _show(self, changes: Mapping[int, GroupContent | None], edited: bool = False) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..settings.streaming import LodSettings
+from ..settings.streaming import MOST_DETAIL, LodSettings
 from .lod_steps import TargetTree
 from .octree import NO_KEYS, OctreeGeometry, isin_sorted, tree_for, union_sorted
 
@@ -24,9 +24,10 @@ class LodRequest(NamedTuple):
     def target(self) -> TargetTree:
         keep = NO_KEYS
         if self.earlier:
+            # The oldest and the newest stand for all the earlier viewers.
             ends = self.earlier[:1] + self.earlier[1:][-1:]
             keep = union_sorted(*(tree_for(self.geometry, self.view, viewer).split for viewer in ends))
-            wider = self.view.replace(split_factor=min(self.view.split_factor + _LINGER_REACH, 12))
+            wider = self.view.replace(split_factor=min(self.view.split_factor + _LINGER_REACH, MOST_DETAIL))
             keep = keep[isin_sorted(keep, tree_for(self.geometry, wider, self.viewer).split)]
         return TargetTree(self.viewer, self.view.view_distance, tree_for(self.geometry, self.view, self.viewer), keep)
 

@@ -6,15 +6,12 @@ import time
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import meets, padded, union
 from ..field.snapshot import Field
 from ..settings.streaming import LodSettings
-from ..water.cave_sheets import cave_sheets
-from ..water.filling import grown
-from ..water.lake_sheets import lake_sheet
-from ..water.river_sheets import river_sheet
-from ..water.sheets import WaterMesh, joined_sheets
-from ..water.standing import all_rivers, lakes_meeting, meets
-from .cutaway import sheet_outside
+from ..water.sheets import WaterMesh
+from ..water.standing import all_rivers
+from .water_mesh import water_mesh
 from .workers import Job, Workers
 
 _MOVE_CHUNKS = 1.0  # how far the viewer goes, in the finest chunks, before the mesh follows
@@ -23,19 +20,6 @@ _TURN_SECONDS = 0.003
 _NEAR_WATER = 30.0  # metres
 FIRST_RANK = -3  # before any ground
 _RANK = 0  # after the ground of an edit, and before that of a move
-
-
-def water_mesh(field: Field, viewer: Array, view: LodSettings) -> WaterMesh | None:
-    cut = field.cut
-    field = field.with_cut(None)  # or the water would find no bed there
-    box = viewer[:2] + np.array([[-1], [1]]) * view.view_distance
-    lakes = lakes_meeting(field, box)
-    sheets = [lake_sheet(field, lake, viewer, view) for lake in lakes]
-    sheets += [river_sheet(field, rivers, lakes, viewer, view) for rivers in all_rivers(field)]
-    sheets += cave_sheets(field, viewer)
-    sheets = [sheet_outside(sheet, cut) for sheet in sheets if len(sheet.quads)]
-    sheets = [sheet for sheet in sheets if len(sheet.quads)]
-    return joined_sheets(sheets, viewer, view.view_distance) if sheets else None
 
 
 def _has_water(field: Field) -> bool:
@@ -68,7 +52,7 @@ class WaterStream:
         return self._job is not None or not self._is_current(field, viewer, view)
 
     def give_way(self) -> None:
-        """A script that ticks in a loop would keep the GIL from the job."""
+        """Sleep briefly, so that a script that ticks in a loop does not keep the GIL from the job."""
         time.sleep(_TURN_SECONDS)
 
     def start(self, field: Field, viewer: Array, view: LodSettings, workers: Workers, rank: int = _RANK) -> None:
@@ -119,7 +103,7 @@ class WaterStream:
         boxes = after.edits.changed_boxes(before.edits)[..., :2]
         if not len(boxes):
             return False
-        box = grown(np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]), 0, _NEAR_WATER)
+        box = padded(union(boxes), _NEAR_WATER)
         if any(meets(lake.box, box) for lake in after.waters.lakes):
             return True
         if self.mesh is None:

@@ -15,7 +15,7 @@ from .group_build import GroupBuild
 
 T = TypeVar("T")
 _TRIES = 3
-_NAP_SECONDS = 0.1  # on Windows, Ctrl+C does not end a wait
+_POLL_SECONDS = 0.1  # on Windows, Ctrl+C does not end a wait
 
 
 class Job(Generic[T]):
@@ -171,7 +171,7 @@ class Workers:
             if not self.help():
                 with self._finished:
                     self._finished.wait_for(
-                        lambda: job.done or self._cpu_jobs or self._may_take_shared_jobs, _NAP_SECONDS
+                        lambda: job.done or self._cpu_jobs or self._may_take_shared_jobs, _POLL_SECONDS
                     )
 
     @property

@@ -8,7 +8,7 @@ from ..settings.shapes import ShapeOptions
 from ..shapes.build import make_shape
 from ..shapes.geometry import Geometry
 from ..world import World
-from ..worldfile.records import edit_records
+from ..worldfile.edit_records import edit_records
 
 
 def _flat() -> World:

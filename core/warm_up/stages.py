@@ -23,7 +23,7 @@ from ..field.snapshot import Field
 from ..field.water import beds, shores
 from ..jit.decorators import Routine, size_of, with_callees
 from ..jit.precompile import Task, precompile
-from ..scatter import columns, masks, obstacles, pattern, poses
+from ..scatter import masks, obstacles, pattern, poses
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
@@ -73,7 +73,7 @@ def _routines_in(*modules: Any) -> list[Routine]:
 
 
 def _scatter_routines() -> list[Routine]:
-    return _routines_in(pattern, columns, masks, obstacles, poses, material_stage, surface_tiles, weights)
+    return _routines_in(pattern, crossings, masks, obstacles, poses, material_stage, surface_tiles, weights)
 
 
 def _water_routines() -> list[Routine]:

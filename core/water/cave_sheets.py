@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.polylines import beside, distances_along, ramp, smoothed
+from ..base.arrays import Array, spans_of
+from ..base.boxes import meets
+from ..base.easing import ramp
+from ..base.polylines import beside, distances_along, smoothed
 from ..base.units import METRE
-from ..field.caves.network import CAVE_FLOOR, CAVE_NUMBER, CAVE_WET, CAVE_Z, WATER_DROP, spans_of
+from ..field.caves.network import CAVE_FLOOR, CAVE_NUMBER, CAVE_WET, CAVE_Z, WATER_DROP
 from ..field.caves.passages import WATER_BANK
 from ..field.snapshot import Field
 from .sheets import Sheet
-from .standing import meets, still_levels
+from .standing import still_levels
 
 _ACROSS = np.linspace(-1, 1, 7)
 _FARTHEST = 500.0  # beyond this, the ground is too coarse to have their beds

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import beside, distances_along, greatest_near, lefts_of, ramp, resampled, smoothed
+from ..base.easing import ramp
+from ..base.polylines import beside, distances_along, least_near, lefts_of, resampled, smoothed
+from ..field.ground import heights_at
 from ..field.snapshot import Field
-from .ground import heights_at
 
 WIDTH, DEPTH = 2, 3  # columns of a line, after x and y
 _LEAST_WIDTH, _LEAST_DEPTH = 3.0, 0.6
@@ -19,9 +20,9 @@ def channel_sizes(square_km: Array, factor: float) -> Array:
     return np.column_stack([np.maximum(widths, _LEAST_WIDTH), np.maximum(depths, _LEAST_DEPTH)])
 
 
-def smooth_noise(dice: np.random.Generator, count: int, spread: float) -> Array:
+def smooth_noise(rng: np.random.Generator, count: int, spread: float) -> Array:
     """From -1 to 1, changing over about `spread` points."""
-    return np.tanh(smoothed(np.pad(dice.normal(size=count), 1), spread)[1:-1] * 2 * spread**0.5)
+    return np.tanh(smoothed(np.pad(rng.normal(size=count), 1), spread)[1:-1] * 2 * spread**0.5)
 
 
 def spacing_of(line: Array, cell: float = 0.0) -> Array:
@@ -43,12 +44,12 @@ def on_valley_floor(field: Field, line: Array, cell: float) -> Array:
     return smoothed(resampled(line, spacing_of(line, cell)), 2.5)
 
 
-def winding(field: Field, line: Array, most: float, dice: np.random.Generator) -> Array:
+def winding(field: Field, line: Array, most: float, rng: np.random.Generator) -> Array:
     """With meanders, as far as there is room for them, and no more than `most` metres to either side."""
     along, widths = distances_along(line), line[:, WIDTH]
 
     def noise(spread: float) -> Array:
-        return smooth_noise(dice, len(line), spread)
+        return smooth_noise(rng, len(line), spread)
 
     phases = 2 * np.pi * np.cumsum(np.diff(along, prepend=0) / (_WAVELENGTH * widths) * np.exp(0.7 * noise(5)))
     swings = _SWING * field.landscape.rivers.wander * widths * (0.75 + 0.55 * noise(7))
@@ -58,7 +59,7 @@ def winding(field: Field, line: Array, most: float, dice: np.random.Generator) -
     shares = np.linspace(0, 1, 4)
     ground = heights_at(field, line[:, None, :2] + lefts[:, None] * (swings[:, None] * shares)[..., None])
     has_room = np.logical_and.accumulate(np.abs(ground - ground[:, :1]) < 0.6 + line[:, DEPTH, None], axis=1)
-    room = -greatest_near(-shares[has_room.sum(axis=1) - 1], 2)
+    room = least_near(shares[has_room.sum(axis=1) - 1], 2)
     slopes = -np.gradient(smoothed(ground[:, 0], 8)) / np.maximum(np.gradient(along), 1e-6)
     line = line.copy()
     line[:, :2] += lefts * (swings * smoothed(room * ramp(slopes, 0.05, 0.015), 4))[:, None]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..field.ground import open_ground
 from ..field.snapshot import Field
 from ..field.water.lakes import WET, LakeMask
 from ..field.water.rivers import RIVER_HALF, RIVER_LEVEL
-from .ground import open_ground
 from .standing import all_rivers, standing_lakes, still_levels
 
 _HALVINGS = 8

@@ -6,19 +6,20 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import grown, padded
+from ..base.hashing import key_of
+from ..field.caves.network import NO_CAVES
+from ..field.edits.shape_stack import Shapes
+from ..field.ground import MapGrid, ground_on, open_ground
 from ..field.snapshot import Field
 from ..field.water.lakes import OUTSIDE, SHORE, WET, LakeMask
+from ..field.water.waters import NO_WATERS
 from .flooding import flood
-from .ground import MapGrid, edits_key, ground_on, open_ground, power_of_two, without_beds
 
 SHALLOWEST = 0.2  # metres
 _MOST_CELLS = 384  # along a side of the grid that a lake is filled on
 _SHORE_METRES = 5.0
 _DEEPEST_BED = 8.0
-
-
-def grown(box: Array, share: float, metres: float = 0.0) -> Array:
-    return box + np.array([[-1], [1]]) * (share * np.ptp(box, axis=0).max() + metres)
 
 
 def clearance(cell: float) -> float:
@@ -30,7 +31,7 @@ def filled(field: Field, box: Array, seeds: Array, level: float) -> LakeMask | N
     """The lake around some places, at a level or as high as it can stand without leaving the (2, 2) box."""
     bare = without_beds(field)
     cell = power_of_two(max(np.ptp(box, axis=0).max() / _MOST_CELLS, min(field.voxel_size, 1)))
-    grid = MapGrid.over(grown(box, 0, 2 * cell), cell)
+    grid = MapGrid.over(padded(box, 2 * cell), cell)
     heights = ground_on(bare, grid)
     from_rim = flood(heights, np.flatnonzero(grid.rim()))
     brims = np.empty(heights.size)
@@ -76,7 +77,7 @@ def _mask_of(is_wet: Array, is_high: Array, shore_cells: int) -> Array:
 
 
 def refilled(field: Field, lake: LakeMask) -> LakeMask | None:
-    """After edits. It never rises, and falls if its rim has been cut."""
+    """Fill a lake again after edits. It never rises, and falls if its rim has been cut."""
     rows, columns = np.nonzero(lake.mask == WET)
     seeds = np.column_stack([columns, rows]) * lake.cell + lake.corner
     near = filled(field, lake.box, seeds, lake.level + 1e-6)
@@ -86,3 +87,22 @@ def refilled(field: Field, lake: LakeMask) -> LakeMask | None:
     wide = filled(field, grown(lake.box, 1), seeds, lake.level)
     has_spread = wide and ((wide.box[0] < lake.box[0] - wide.cell) | (wide.box[1] > lake.box[1] + wide.cell)).any()
     return wide if has_spread else near
+
+
+def power_of_two(least: float) -> float:
+    return 2.0 ** math.ceil(math.log2(least))
+
+
+def without_beds(field: Field) -> Field:
+    """The field without river beds or caves. A bed that leaves a lake cuts its rim, but must not drain it."""
+    shapes = field.edits.shapes.list
+    if any(shape.rivers for shape in shapes):
+        field = field.with_edits(field.edits.with_shapes(Shapes(*(shape for shape in shapes if not shape.rivers))))
+    return field.with_waters(NO_WATERS).with_caves(NO_CAVES)
+
+
+def edits_key(field: Field, box: Array) -> str:
+    """Equal where the edits and shapes in a (2, 2) box are."""
+    (x0, y0), (x1, y1) = (box / field.voxel_size).astype(np.int64).tolist()
+    reach = round(field.max_z / field.voxel_size)
+    return key_of(field.content_hash(field.hashes((x0, y0, -reach), (x1, y1, reach))))

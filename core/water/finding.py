@@ -6,17 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import Bounds, box_of, padded
 from ..base.polylines import resampled, smoothed
 from ..base.progress import counted, part
+from ..field.ground import MapGrid, ground_on, heights_at
 from ..field.height.drained import EDGE_SHARE
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
 from ..field.water.rivers import COLUMNS, RIVER_BANK, RIVER_CUT, RIVER_HALF, RIVER_LEVEL, RIVER_SHOWN, Rivers
-from ..field.water.waters import Region, RiverNetwork, network_key
+from ..field.water.waters import RiverNetwork, network_key
 from .courses import DEPTH, WIDTH, channel_sizes, on_valley_floor, spacing_of, winding
-from .filling import filled, grown
+from .filling import filled, without_beds
 from .flooding import catchments, flood
-from .ground import MapGrid, ground_on, heights_at, without_beds
 from .nearest import nearest_rows
 from .profile import Course, river_table
 from .standing import standing_lakes, still_levels
@@ -32,7 +33,7 @@ _JOINING_SLOPE = 0.4  # less than that of a bank
 _SAMPLED, _FILLED = 0.25, 0.65  # of the time, when the ground and then the lakes are done
 
 
-def find_network(field: Field, region: Region, samples: int, is_asked_for: bool) -> RiverNetwork:
+def find_network(field: Field, region: Bounds, samples: int, is_asked_for: bool) -> RiverNetwork:
     """With so many samples along the region's longer side. Lakes that were added stay as they are."""
     with part(0, 0):
         added = [lake for stored, lake in standing_lakes(field).items() if stored in field.waters.added_lakes]
@@ -101,7 +102,7 @@ def _lakes(field: Field, grid: MapGrid, hollows: list[Depression], added: list[L
         if len(lakes) - len(added) == most:
             return
         places = grid.places(cells)
-        box = grown(np.array([places.min(axis=0), places.max(axis=0)]), 0, 3 * grid.cell)
+        box = padded(box_of(places), 3 * grid.cell)
         done = max(number / len(hollows), (len(lakes) - len(added)) / most)  # either may end the search
         with part(done, done):
             lake = filled(field, box, places, level)
@@ -144,13 +145,13 @@ class _RiverLayer:
             line = line[heights.argmax() :]  # that lake may be far below its brim, which must not be cut down to it
         if len(line) < 3:
             return
-        dice = np.random.default_rng([land.seed % 2**32, int(chain.cells[0])])
+        rng = np.random.default_rng([land.seed % 2**32, int(chain.cells[0])])
         # A survey has the large meanders already.
-        line = winding(field, on_valley_floor(field, line, cell), cell if land.elevation else math.inf, dice)
+        line = winding(field, on_valley_floor(field, line, cell), cell if land.elevation else math.inf, rng)
         course = self._joining(line) if chain.joins_river or self._meets_a_wider(line) else self._course(line)
         if len(course.places) >= 4 and np.isnan(course.joined).any():
-            self.tables.append(river_table(field, course, dice))
-            self._boxes.append(np.array([course.places.min(axis=0), course.places.max(axis=0)]))
+            self.tables.append(river_table(field, course, rng))
+            self._boxes.append(box_of(course.places))
 
     def _course(self, line: Array) -> Course:
         places = line[:, :2]
@@ -169,9 +170,7 @@ class _RiverLayer:
 
     def _rivers_near(self, line: Array) -> tuple[Array, Array]:
         """The numbers of those laid so far, and the box that they meet."""
-        box = grown(
-            np.array([line[:, :2].min(axis=0), line[:, :2].max(axis=0)]), 0, _MEANDER_BELT + 4 * self._grid.cell
-        )
+        box = padded(box_of(line), _MEANDER_BELT + 4 * self._grid.cell)
         boxes = np.reshape(self._boxes, (-1, 2, 2))
         return np.flatnonzero(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1)), box
 

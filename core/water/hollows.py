@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import box_of, grown
 from ..base.errors import KarstError
+from ..field.ground import MapGrid, ground_on, open_ground
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
-from .filling import SHALLOWEST, clearance, filled, grown
+from .filling import SHALLOWEST, clearance, filled, without_beds
 from .flooding import Flood, flood
-from .ground import MapGrid, ground_on, open_ground, without_beds
 
 WIDEST_LAKE = 16_000  # metres
 _HALF_SIDE = 160  # cells
@@ -73,7 +74,7 @@ class Hollow:
 
     def _filled(self, window: _Window, count: int, level: float) -> LakeMask | None:
         places = window.grid.places(window.flood.order[:count])
-        box = grown(np.array([places.min(axis=0), places.max(axis=0)]), 0.05, 3 * window.grid.cell)
+        box = grown(box_of(places), 0.05, 3 * window.grid.cell)
         highest = float(window.flood.levels[count - 1]) if level == np.inf else level
         lake = filled(self._field, box, places, highest)
         return lake if lake and lake.level > self.floor else None

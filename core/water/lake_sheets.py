@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
+from ..field.ground import open_ground
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
 from ..settings.streaming import LodSettings
-from .ground import open_ground
 from .sheets import Sheet
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import Bounds
 from ..base.checks import Spec
 from ..base.errors import KarstError
 from ..base.lru import Lru
@@ -13,7 +14,7 @@ from ..field.edits.edits import Edits
 from ..field.snapshot import Field
 from ..field.water.lakes import LakeMask
 from ..field.water.rivers import RIVER_HALF, RIVER_NUMBER, Rivers
-from ..field.water.waters import NO_WATERS, Region, RiverNetwork, Waters, network_key
+from ..field.water.waters import NO_WATERS, RiverNetwork, Waters, network_key
 from ..settings.landscape import Landscape
 from ..settings.sizing import USUAL_SIZE
 from .finding import find_network
@@ -26,7 +27,7 @@ _DRAINED_SAMPLES, _USUAL_SAMPLES, _MOST_SAMPLES = 513, 1025, 2049
 _generated: Lru[RiverNetwork] = Lru(64 << 20)  # so that an undo finds its rivers at once
 
 
-def usual_region(land: Landscape, middle: tuple[float, float] = (0, 0)) -> Region:
+def usual_region(land: Landscape, middle: tuple[float, float] = (0, 0)) -> Bounds:
     """The drained square, else the heightmap, else a level's width around a place."""
     if land.drainage.acts:
         return square(land.drainage.center_x, land.drainage.center_y, land.drainage.size)
@@ -36,12 +37,12 @@ def usual_region(land: Landscape, middle: tuple[float, float] = (0, 0)) -> Regio
     return square(*middle, USUAL_SIZE)
 
 
-def square(x: float, y: float, size: float) -> Region:
+def square(x: float, y: float, size: float) -> Bounds:
     return x - size / 2, y - size / 2, x + size / 2, y + size / 2
 
 
-def asked_network(field: Field, region: Region) -> RiverNetwork:
-    """On the ground as it now is. A whole heightmap is searched at its own samples, if they are not too many."""
+def asked_network(field: Field, region: Bounds) -> RiverNetwork:
+    """Search a region of the ground as it now is. A heightmap is searched at its own samples, unless too many."""
     field.check_reach("The region", np.reshape(region, (2, 2)))
     land = field.landscape
     samples = _USUAL_SAMPLES
@@ -67,7 +68,7 @@ def is_quick(field: Field) -> bool:
 
 
 def current_network(field: Field) -> RiverNetwork | None:
-    """For a field whose drainage is solved, however long that takes."""
+    """The network that a field should have, found now if it is not cached. Its drainage must be solved."""
     land, network = field.landscape, field.waters.network
     if is_current(field):
         return network
@@ -75,11 +76,11 @@ def current_network(field: Field) -> RiverNetwork | None:
         return asked_network(field, network.region)
     if not (land.drainage.acts and land.rivers.automatic):
         return None
-    if (network := _generated.get_all([network_key(land)])[0]) is None:
+    if (network := _generated.get(network_key(land))) is None:
         unedited = field.with_edits(Edits()).with_waters(NO_WATERS)
         network = find_network(unedited, usual_region(land), min(land.drainage.cells + 1, _DRAINED_SAMPLES), False)
         size = 3 * network.rivers.rows.nbytes + sum(2 * lake.mask.nbytes for lake in network.lakes)
-        _generated.put_all([(network.key, network, size)])
+        _generated.put(network.key, network, size)
     return network
 
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import beside, distances_along, greatest_near, lefts_of, ramp, smoothed
+from ..base.easing import ramp
+from ..base.polylines import beside, distances_along, greatest_near, lefts_of, smoothed
 from ..base.units import METRE, ONE
+from ..field.ground import heights_at
 from ..field.snapshot import Field
 from ..field.water import rivers
 from ..field.water.beds import BANK_SLOPE, FREEBOARD, MARGIN, STEEPENING, WIDEST_BANK
 from .courses import smooth_noise
-from .ground import heights_at
 
 _SUNK = 0.3  # metres that the water lies below its lower bank
 _ACROSS = np.linspace(-1, 1, 5)
@@ -39,16 +40,16 @@ def _leading(flags: Array) -> int:
     return int(np.argmin(np.append(flags, False)))
 
 
-def _stepped(levels: Array, along: Array, dice: np.random.Generator) -> Array:
+def _stepped(levels: Array, along: Array, rng: np.random.Generator) -> Array:
     """A steep river cuts pools, and falls from each to the next."""
     slopes = -smoothed(np.gradient(levels, along), 2)
-    falls = -np.diff(levels, prepend=levels[0]) * dice.uniform(0.3, 1.7, len(levels))
+    falls = -np.diff(levels, prepend=levels[0]) * rng.uniform(0.3, 1.7, len(levels))
     pools = np.floor(np.cumsum(np.minimum(falls / _STEP_HEIGHT, 0.4)))
     of_pool = levels[np.searchsorted(pools, pools, "right") - 1]
     return levels - np.minimum(levels - of_pool, _STEP_HEIGHT) * 0.85 * ramp(slopes, *_RAPIDS)
 
 
-def _levels(course: Course, ground: Array, along: Array, dice: np.random.Generator) -> Array:
+def _levels(course: Course, ground: Array, along: Array, rng: np.random.Generator) -> Array:
     is_joined = np.isfinite(course.joined)
     in_source, in_mouth = _leading(is_joined), _leading(is_joined[::-1])
     levels = ground[:, ::2].min(axis=1) - _SUNK
@@ -58,7 +59,7 @@ def _levels(course: Course, ground: Array, along: Array, dice: np.random.Generat
         held = in_source + _leading(ground[in_source:, 2] >= source - _SUNK)
         levels[:held] = source
     levels = smoothed(np.minimum.accumulate(levels), 1)
-    levels = np.minimum(_stepped(levels, along, dice), course.ceilings)
+    levels = np.minimum(_stepped(levels, along, rng), course.ceilings)
     if held:
         levels[:held] = source
     if in_mouth:
@@ -76,7 +77,7 @@ def _bank_width(heights: Array) -> Array:
     return (np.sqrt(slope**2 + 4 * steepening * heights.clip(0)) - slope) / (2 * steepening)
 
 
-def river_table(field: Field, course: Course, dice: np.random.Generator) -> Array:
+def river_table(field: Field, course: Course, rng: np.random.Generator) -> Array:
     """In metres and shares, on the ground of a field that lacks this river's bed."""
     along = distances_along(course.places) + np.arange(len(course.places)) * 1e-6
     is_joined = np.isfinite(course.joined)
@@ -88,12 +89,12 @@ def river_table(field: Field, course: Course, dice: np.random.Generator) -> Arra
     halves, depths = course.halves * tapering, course.depths * tapering
     offsets = (halves + MARGIN / METRE)[:, None] * _ACROSS
     ground = heights_at(field, beside(course.places, offsets))
-    levels = _levels(course, ground, along, dice)
+    levels = _levels(course, ground, along, rng)
     slopes = -smoothed(np.gradient(levels, along), 4)
     # Rapids squeeze through a part of their bed, now on one side and now on the other.
-    squeezes = halves * ramp(slopes, *_RAPIDS) * _SQUEEZE * ramp(smooth_noise(dice, len(along), 1.3), -0.9, 0.9)
+    squeezes = halves * ramp(slopes, *_RAPIDS) * _SQUEEZE * ramp(smooth_noise(rng, len(along), 1.3), -0.9, 0.9)
     squeezes *= ramp(np.minimum(from_source, from_mouth), 2, 5)
-    sidesteps = squeezes * smooth_noise(dice, len(along), 2)
+    sidesteps = squeezes * smooth_noise(rng, len(along), 2)
     halves = halves - squeezes
     shares = np.abs(offsets - sidesteps[:, None]) / halves[:, None]
     rises = np.where(shares < 1, depths[:, None] * (shares**2 - 1), (shares - 1) * halves[:, None] * BANK_SLOPE / ONE)
@@ -110,7 +111,7 @@ def river_table(field: Field, course: Course, dice: np.random.Generator) -> Arra
     table[:, rivers.RIVER_BANK] = np.minimum(smoothed(banks, 1.5), WIDEST_BANK / METRE)
     table[:, rivers.RIVER_CUT] = greatest_near((ground - levels[:, None] - rises).max(axis=1), 2).clip(0) + 1
     table[:, rivers.RIVER_FILL] = (below_bank + 1) * is_between
-    table[:, rivers.RIVER_GRAVEL] = ramp(slopes + 0.002 * smooth_noise(dice, len(along), 4), -0.001, 0.003)
+    table[:, rivers.RIVER_GRAVEL] = ramp(slopes + 0.002 * smooth_noise(rng, len(along), 4), -0.001, 0.003)
     table[:, rivers.RIVER_SHOWN] = np.minimum(ramp(from_source, -1, 0.5), ramp(from_mouth, -1, 0.5))
     table[:, rivers.RIVER_SHOWN] *= ramp(to_dry_end, 0, 1)
     table[[0, -1], rivers.RIVER_SHOWN] = 0

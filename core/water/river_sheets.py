@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.polylines import greatest_near, ramp, smoothed
+from ..base.easing import ramp
+from ..base.polylines import greatest_near, smoothed
 from ..base.units import METRE
+from ..field.ground import heights_at, open_ground
 from ..field.snapshot import Field
 from ..field.water.beds import MARGIN
 from ..field.water.lakes import LakeMask
 from ..field.water.rivers import RIVER_HALF, RIVER_LEVEL, RIVER_NUMBER, RIVER_SHOWN, Rivers
 from ..settings.streaming import LodSettings
-from .ground import heights_at, open_ground
 from .sheets import Sheet
 from .standing import still_levels
 

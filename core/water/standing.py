@@ -1,23 +1,22 @@
 """The water that stands on a field now: its lakes, the rivers of its network and its shapes, and the sea."""
 
-import weakref
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import box_of, meets
 from ..base.lru import Lru
 from ..base.units import METRE
+from ..field.ground import open_ground
 from ..field.snapshot import Field
 from ..field.water.beds import DRY, water_in_rivers
 from ..field.water.lakes import LakeMask
 from ..field.water.rivers import Rivers
-from .filling import grown, refilled
-from .ground import edits_key, open_ground
+from .filling import edits_key, refilled
 from .hollows import Hollow
 
 _fitted: Lru[list[LakeMask]] = Lru(32 << 20)
-_reaches: weakref.WeakKeyDictionary[LakeMask, Array] = weakref.WeakKeyDictionary()
 
 
 def as_it_stands(field: Field, lake: LakeMask) -> LakeMask | None:
@@ -25,12 +24,12 @@ def as_it_stands(field: Field, lake: LakeMask) -> LakeMask | None:
     ground = field.landscape.ground_key
     if lake.ground_key == ground and lake.edits_key == edits_key(field, lake.box):
         return lake
-    key = lake.key, ground, field.drained and field.drained.key, edits_key(field, grown(lake.box, 1))
-    found = _fitted.get_all([key])[0]
+    key = lake.key, ground, field.drained and field.drained.key, edits_key(field, lake.reach)
+    found = _fitted.get(key)
     if found is None:
         fitted = refilled(field, lake) if lake.ground_key == ground else _on_other_ground(field, lake)
         found = [fitted] if fitted else []
-        _fitted.put_all([(key, found, sum(2 * each.mask.nbytes for each in found))])
+        _fitted.put(key, found, sum(2 * each.mask.nbytes for each in found))
     return found[0] if found else None
 
 
@@ -40,24 +39,12 @@ def _on_other_ground(field: Field, lake: LakeMask) -> LakeMask | None:
     return hollow.up_to(hollow.floor + lake.level - lake.bottom[2]) or hollow.brimful
 
 
-def meets(box: Array, other: Array) -> bool:
-    ((x0, y0), (x1, y1)), ((u0, v0), (u1, v1)) = box.tolist(), other.tolist()
-    return bool(x0 <= u1 and y0 <= v1 and u0 <= x1 and v0 <= y1)
-
-
-def _reach_of(lake: LakeMask) -> Array:
-    """The box that it may spread over when it is filled again."""
-    if lake not in _reaches:
-        _reaches[lake] = grown(lake.box, 1)
-    return _reaches[lake]
-
-
 def standing_lakes(field: Field, box: Array | None = None) -> dict[LakeMask, LakeMask]:
     """By the stored lake, those that may reach a (2, 2) box. An added lake replaces any other in its hollow."""
     waters = field.waters
     lakes: dict[LakeMask, LakeMask] = {}
     for stored in waters.lakes:
-        if box is not None and not meets(_reach_of(stored), box):
+        if box is not None and not meets(stored.reach, box):
             continue
         if stored not in waters.added_lakes:
             # A network's lakes are soon replaced if the landscape has changed, so they are not filled again.
@@ -93,7 +80,7 @@ def still_levels(field: Field, lakes: Sequence[LakeMask], places: Array) -> Arra
     """The surface of the sea or a lake at (n, 2) places whatever the ground, or minus infinity."""
     land = field.landscape
     levels = np.full(len(places), land.sea_level if land.water else -np.inf, np.float64)
-    bounds = np.array([places.min(axis=0, initial=np.inf), places.max(axis=0, initial=-np.inf)])
+    bounds = box_of(places)
     for lake in lakes:
         if meets(lake.box, bounds):
             levels[lake.covers(places) & (levels < lake.level)] = lake.level
@@ -102,7 +89,7 @@ def still_levels(field: Field, lakes: Sequence[LakeMask], places: Array) -> Arra
 
 def water_levels(field: Field, places: Array, of_rivers: bool = True) -> Array:
     """The surface of the water at (n, 2) places, or NaN where the ground is dry."""
-    box = np.array([places.min(axis=0, initial=np.inf), places.max(axis=0, initial=-np.inf)])
+    box = box_of(places)
     levels = still_levels(field, list(standing_lakes(field, box).values()), places)
     for rivers in all_rivers(field) if of_rivers else ():
         levels = np.maximum(levels, river_levels(rivers, places)[0])

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.boxes import grown, meets
 from ..base.hashing import hash_of, key_of
 from ..field.snapshot import Field
 from ..field.water.rivers import RIVER_NUMBER
 from .cave_sheets import cave_sheets_in
-from .filling import grown
 from .lake_sheets import lake_sheet_in
 from .river_sheets import river_sheet_in, rows_near
 from .sheets import Sheet
-from .standing import all_rivers, lakes_meeting, meets, standing_lakes
+from .standing import all_rivers, lakes_meeting, standing_lakes
 
 _MARGIN = 40.0  # metres around a box, within which water and ground may matter to its surface
 

@@ -9,8 +9,7 @@ from ..base.arrays import Array
 from ..base.units import MAX_HEIGHT_METRES, METRE
 from ..field.caves import network as table
 from ..field.caves.network import CaveNetwork
-from .records import DamagedError, pack_json, unpack_json
-from .water_records import table_from, table_record
+from .records import DamagedError, json_record, table_from, table_record, unpack_json
 
 CAVES_RECORD = "caves"
 _TABLES = {"sections": table.SECTION_COLUMNS, "ways": table.WAY_COLUMNS, "mouths": table.MOUTH_COLUMNS}
@@ -20,7 +19,7 @@ _ROUGHEST = 32 * METRE
 
 def cave_records(network: CaveNetwork) -> Iterator[tuple[str, bytes]]:
     counts = {name: len(getattr(network, name)) for name in _TABLES}
-    yield CAVES_RECORD, pack_json(CAVES_RECORD, {"key": network.key, "notice": network.notice, **counts})
+    yield json_record(CAVES_RECORD, {"key": network.key, "notice": network.notice, **counts})
     for name in filter(counts.get, _TABLES):
         yield table_record(f"{CAVES_RECORD}/{name}", getattr(network, name))
 

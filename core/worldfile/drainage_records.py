@@ -9,7 +9,7 @@ from ..base.errors import KarstError
 from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES
 from ..field.height.drained import MAPS, DrainedGround
 from ..settings.drainage import Drainage
-from .records import DamagedError, decode_record, encode_record, pack_array, pack_json, unpack_array, unpack_json
+from .records import DamagedError, array_record, decode_record, json_record, unpack_array, unpack_json
 
 DRAINAGE_RECORD = "drainage"
 _HEIGHTS, _MAPS = f"{DRAINAGE_RECORD}/heights", f"{DRAINAGE_RECORD}/maps"
@@ -19,9 +19,9 @@ def drainage_records(ground: DrainedGround) -> Iterator[tuple[str, bytes]]:
     bits = int(np.bitwise_or.reduce(ground.heights, axis=None)) | HEIGHT_METRE
     step = bits & -bits  # of which every height is a multiple
     header = {"key": ground.key, "center": ground.center, "size": ground.size, "samples": len(ground.heights)}
-    yield DRAINAGE_RECORD, pack_json(DRAINAGE_RECORD, header | {"step": step})
-    yield _HEIGHTS, encode_record(_HEIGHTS, pack_array(ground.heights // step))
-    yield _MAPS, encode_record(_MAPS, pack_array(ground.maps.transpose(2, 0, 1)))
+    yield json_record(DRAINAGE_RECORD, header | {"step": step})
+    yield array_record(_HEIGHTS, ground.heights // step)
+    yield array_record(_MAPS, ground.maps.transpose(2, 0, 1))
 
 
 def drainage_from(records: Mapping[str, Any]) -> DrainedGround:

@@ -14,14 +14,15 @@ from ..field.edits.shape_stack import OPERATIONS, Shape, ShapeBlock, ShapeParams
 from .records import (
     MAX_EXPANSION,
     DamagedError,
+    array_record,
     decode_record,
-    encode_record,
-    pack_array,
-    pack_json,
+    json_record,
+    table_from,
+    table_record,
     unpack_array,
     unpack_json,
 )
-from .water_records import rivers_from, table_from, table_record
+from .water_records import rivers_from
 
 SHAPE_RECORD = "shape"
 
@@ -35,17 +36,15 @@ def shape_records(shape: Shape, name: str = SHAPE_RECORD) -> Iterator[tuple[str,
     if shape.roads:
         header["road_points"] = list(map(len, shape.roads))
         yield table_record(f"{name}/roads", np.rint(np.concatenate(shape.roads) * METRE).astype(np.int32))
-    yield name, pack_json(name, header)
+    yield json_record(name, header)
     for number, block in enumerate(shape.blocks):
-        yield f"{name}/{number}", encode_record(f"{name}/{number}", pack_array(block.data))
+        yield array_record(f"{name}/{number}", block.data)
 
 
 def _form(header: dict[str, Any]) -> ShapeParams:
     form = ShapeParams(*(header[key] for key in ShapeParams._fields))
-    limits = (0, 2), (4, 20), (0, 1 << 20), (-1, PALETTE_SIZE - 1)
-    in_range = all(
-        type(value) is int and low <= value <= high for value, (low, high) in zip(form[1:], limits, strict=True)
-    )
+    limits = {"stage": (0, 2), "shift": (4, 20), "blend": (0, 1 << 20), "layer": (-1, PALETTE_SIZE - 1)}
+    in_range = all(type(header[key]) is int and low <= header[key] <= high for key, (low, high) in limits.items())
     if not in_range or form.operation not in (OPERATIONS[3:] if form.stage == ShapeStage.VOLUME else OPERATIONS[:3]):
         raise ValueError
     return form._replace(stage=ShapeStage(form.stage))

@@ -1,50 +1,19 @@
-"""Rivers, lakes and the lines of roads as records."""
+"""Rivers and lakes as records."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.memory import require_memory
 from ..base.units import MAX_HEIGHT_METRES, MAX_METRES, METRE
 from ..field.water import rivers as table
 from ..field.water.lakes import WET, LakeMask
 from ..field.water.rivers import NO_RIVERS, Rivers
 from ..field.water.waters import RiverNetwork
-from .records import (
-    MAX_EXPANSION,
-    DamagedError,
-    decode_record,
-    encode_record,
-    pack_array,
-    pack_json,
-    unpack_array,
-    unpack_json,
-)
+from .records import DamagedError, array_record, json_record, stored_array, table_from, table_record, unpack_json
 
 NETWORK_RECORD, LAKES_RECORD = "network", "lakes"
 _FARTHEST = 1.04 * MAX_METRES
-
-
-def _stored_array(records: Mapping[str, Any], name: str, shape: Sequence[Any], dtype: type) -> Array:
-    packed = decode_record(name, records.get(name))
-    if any(type(count) is not int or count < 2 for count in shape) or math.prod(shape) > len(packed) * MAX_EXPANSION:
-        raise ValueError
-    require_memory("The water", math.prod(shape) * 32, "open it on a larger machine")
-    return unpack_array(name, packed, tuple(shape), dtype)
-
-
-def table_record(name: str, rows: Array) -> tuple[str, bytes]:
-    """Column after column, in one row, so that each value is stored as its difference from the point before."""
-    return name, encode_record(name, pack_array(rows.T.reshape(1, -1)))
-
-
-def table_from(records: Mapping[str, Any], name: str, count: Any, columns: int) -> Array:
-    if type(count) is not int:
-        raise ValueError
-    return _stored_array(records, name, [count * columns], np.int32).reshape(columns, count).T
 
 
 def rivers_from(records: Mapping[str, Any], name: str, count: Any) -> Rivers:
@@ -70,9 +39,9 @@ def rivers_from(records: Mapping[str, Any], name: str, count: Any) -> Rivers:
 
 
 def lake_records(lakes: Sequence[LakeMask], name: str = LAKES_RECORD) -> Iterator[tuple[str, bytes]]:
-    yield name, pack_json(name, {"lakes": [lake.header() | {"shape": lake.mask.shape} for lake in lakes]})
+    yield json_record(name, {"lakes": [lake.header() | {"shape": lake.mask.shape} for lake in lakes]})
     for number, lake in enumerate(lakes):
-        yield f"{name}/{number}", encode_record(f"{name}/{number}", pack_array(lake.mask))
+        yield array_record(f"{name}/{number}", lake.mask)
 
 
 def _numbers(values: Sequence[Any], count: int, farthest: float) -> Any:
@@ -83,7 +52,7 @@ def _numbers(values: Sequence[Any], count: int, farthest: float) -> Any:
 
 def _lake(records: Mapping[str, Any], name: str, header: dict[str, Any]) -> LakeMask:
     rows, columns = header["shape"]
-    mask = _stored_array(records, name, (rows, columns), np.int8)
+    mask = stored_array(records, name, (rows, columns), np.int8)
     level, cell = _numbers([header["level"], header["cell"]], 2, MAX_HEIGHT_METRES)
     has_border = not (mask[[0, -1]].any() or mask[:, [0, -1]].any())
     if not (1 / 64 <= cell <= _FARTHEST / max(rows, columns) and mask.min() >= 0 and mask.max() == WET and has_border):
@@ -103,7 +72,7 @@ def lakes_from(records: Mapping[str, Any], name: str = LAKES_RECORD) -> tuple[La
 def network_records(network: RiverNetwork) -> Iterator[tuple[str, bytes]]:
     rows = network.rivers.rows
     header = {"key": network.key, "region": network.region, "is_asked_for": network.is_asked_for, "points": len(rows)}
-    yield NETWORK_RECORD, pack_json(NETWORK_RECORD, header)
+    yield json_record(NETWORK_RECORD, header)
     if len(rows):
         yield table_record(f"{NETWORK_RECORD}/rivers", rows)
     yield from lake_records(network.lakes, f"{NETWORK_RECORD}/{LAKES_RECORD}")

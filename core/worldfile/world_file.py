@@ -21,19 +21,9 @@ from ..settings.resolution import Resolution
 from ..settings.scatter import numbered
 from .cave_records import CAVES_RECORD, cave_records, caves_from
 from .drainage_records import DRAINAGE_RECORD, drainage_from, drainage_records
-from .records import (
-    ELEVATION_RECORD,
-    DamagedError,
-    check_version,
-    decode_record,
-    edit_records,
-    edits_after,
-    elevation_from,
-    elevation_records,
-    is_edit_record,
-    pack_json,
-    unpack_json,
-)
+from .edit_records import edit_records, edits_after, is_edit_record
+from .elevation_records import ELEVATION_RECORD, elevation_from, elevation_records
+from .records import DamagedError, check_version, decode_record, json_record, unpack_json
 from .shape_records import SHAPE_RECORD, shape_from, shape_records
 from .version import VERSION
 from .water_records import LAKES_RECORD, NETWORK_RECORD, lake_records, lakes_from, network_from, network_records
@@ -51,9 +41,9 @@ _KNOWN = {
 
 def _records(field: Field) -> Iterator[tuple[str, bytes]]:
     settings = {"landscape": field.landscape.to_dict(), "resolution": field.resolution.to_dict()}
-    yield _SETTINGS, pack_json(_SETTINGS, settings)
+    yield json_record(_SETTINGS, settings)
     if field.scatter_rules:
-        yield _SCATTER, pack_json(_SCATTER, {"rules": [rule.to_dict() for rule in field.scatter_rules]})
+        yield json_record(_SCATTER, {"rules": [rule.to_dict() for rule in field.scatter_rules]})
     if field.landscape.elevation is not None:
         with part(0, 0.3):
             yield from elevation_records(field.landscape.elevation)

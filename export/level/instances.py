@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core.base.arrays import Array
+from ...core.base.arrays import Array, Colour
+from ...core.base.colour import to_srgb
 from ...core.base.errors import KarstError, log
 from ...core.base.units import METRE
 from ...core.caves.daylight import daylight_shares
 from ...core.field.program import ENDLESS
 from ...core.field.snapshot import Field
-from ...core.models.model import Colour
 from ...core.scatter.batch import ground_colours
-from ...core.scatter.columns import GROUND
+from ...core.scatter.crossings import GROUND
 from ...core.scatter.instances import pieces_of
 from ...core.scatter.placer import Placer
 from ...core.scatter.poses import CHOICE, TINT, draw, positions_of, rotations_of, scales_of, shares_of
@@ -23,14 +23,13 @@ from ...core.settings.scatter import MEMBERS
 from ...core.settings.scatter_kinds import GROUND_COVER, OWN_SOURCE, VARIANTS
 from ...core.sparse.block_index import Box
 from ...scene.properties.scatter import own_source, rule_problem, source_form
-from ...shaders.packing import to_srgb
-from ..axes import engine_points, engine_rotations, inverse_of
-from ..engines import ENGINES, in_engine
-from ..folder import safe_name
+from ..axes import engine_points, engine_position, engine_rotations, inverse_of
+from ..engines import ENGINES
 from ..image_files import to_bytes
 from ..jobs import NOTHING, Baked, Planting, Source, TileJob
+from ..meshes.photo_tint import PhotoTint
 from ..options import MeshOptions
-from ..photo import PhotoTint
+from ..output.folder import safe_name
 
 RECORD = np.dtype(
     [
@@ -60,7 +59,7 @@ def record_layout() -> dict[str, Any]:
 
 def plantings_of(source: Source, options: MeshOptions) -> tuple[Planting, ...]:
     plantings = []
-    rules = source.field.scatter_rules if options.plants and options.is_furnished else ()
+    rules = source.field.scatter_rules if options.plants and options.allows_plants_and_water else ()
     for index, (rule, item) in enumerate(zip(rules, source.terrain.karst.scatter_rules, strict=False)):
         if not rule.enabled or (rule.source in GROUND_COVER and not options.ground_cover):
             continue
@@ -105,7 +104,7 @@ def _records(placer: Placer, sites: Sites, job: TileJob, origin: Array, ground: 
     records["position"] = engine_points(engine, positions_of(rules, sites, scales) - origin)
     records["rotation"] = np.rint(engine_rotations(engine, rotations_of(rules, sites)) * UNIT_ROTATION)
     records["scale"] = scales
-    records["variant"] = draw(sites.luck, CHOICE) % counts[sites.rules]
+    records["variant"] = draw(sites.random_bits, CHOICE) % counts[sites.rules]
     records["tint"] = to_bytes(shares_of(sites, TINT))
     records["ground"] = to_bytes(to_srgb(ground))
     records["daylight"] = 255
@@ -134,7 +133,7 @@ def bake_instances(field: Field, job: TileJob, albedos: Sequence[Colour], photo:
         "name": job.label,
         "file": file,
         "origin": origin.tolist(),
-        "engine_position": in_engine(ENGINES[job.options.engine], origin.tolist()),
+        "engine_position": engine_position(job.options.engine, origin.tolist()),
         "count": sum(map(len, tables.values())),
         "runs": [
             {

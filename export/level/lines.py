@@ -18,16 +18,16 @@ from ...scene.properties.shapes import members_of
 from ...scene.runtime import registry
 from ...scene.sources.shape_sampling import evaluated_sources, name_of, source_geometry
 from ..axes import engine_points
-from ..claims import Area
 from ..engines import ENGINES
 from ..jobs import Source
+from ..output.claims import Area
 
 Line = tuple[str, Array]  # its name, and rows of x, y, z and the width
 _DIGITS = 3
 
 
 def _stretches(line: Array, area: Area) -> list[Array]:
-    """Those whose segments reach the area. Each runs on to the first point beyond it."""
+    """The stretches of a line whose segments reach the area. Each runs on to the first point beyond it."""
     low, high = np.reshape(area, (2, 2))
     ends = np.stack([line[:-1, :2], line[1:, :2]])
     reaches = ((ends.max(axis=0) >= low) & (ends.min(axis=0) <= high)).all(axis=1)

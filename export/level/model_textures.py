@@ -7,16 +7,18 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.colour import to_linear, to_srgb
 from ...core.heightmaps.images import encoded
+from ...core.models import library
 from ...core.models.model import Surface
 from ...shaders import plants
-from ...shaders.leaf_textures import HEADROOM
-from ...shaders.packing import pixels_of, to_linear, to_srgb
-from ..assets import Asset
+from ...shaders.pixels import pixels_of
+from ...shaders.textures.leaf_textures import HEADROOM
 from ..cache_keys import code_key, hash_parts, palette_key
 from ..image_files import to_bytes
 from ..jobs import Baked, Source
 from ..options import MeshOptions
+from ..output.assets import Asset
 from ..scenes.godot_imports import with_import_settings
 
 TEXTURES = {Surface.CARDS: "leaves", Surface.LEAVES: "leaves", Surface.BARK: "bark"}
@@ -31,7 +33,7 @@ def texture_name(name: str, kind: str) -> str:
 
 @functools.cache
 def texture_file(kind: str) -> bytes:
-    """Of the leaves or the bark."""
+    """The PNG of the leaf atlas or the bark atlas."""
     known = set(bpy.data.images)
     image = plants.leaf_image() if kind == "leaves" else plants.bark_image()
     pixels = pixels_of(image)[::-1]
@@ -60,5 +62,6 @@ def textures_asset(source: Source, name: str, options: MeshOptions) -> Asset:
         files[names["rock"]] = encoded(to_bytes(_rock_grain(layer)), ".png")
         return with_import_settings(Baked(files, names | {"rock_scale": layer.scale / 4 if layer else 1}), options)
 
-    recipe = hash_parts(code_key(plants), palette_key(source.terrain), number, options.engine, options.file_format)
+    code = code_key(library), code_key(plants)
+    recipe = hash_parts(code, palette_key(source.terrain), number, options.engine, options.file_format)
     return Asset("model textures", recipe, names.values(), make)

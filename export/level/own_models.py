@@ -7,37 +7,38 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.base.colour import to_srgb
 from ...core.base.files import scratch_folder
 from ...core.heightmaps.images import encoded
 from ...scene.display.models import use_nodes
 from ...scene.properties.scatter import own_source, source_form
 from ...scene.sources.mesh_geometry import array_of
 from ...shaders import instancing
-from ...shaders.nodes import building
-from ...shaders.packing import pixels_of, to_srgb
-from ..assets import Asset
+from ...shaders.graph.nodes import building
+from ...shaders.pixels import pixels_of
 from ..cache_keys import hash_parts, material_key
 from ..image_files import to_bytes
 from ..jobs import Baked, Planting, Source
-from ..mesh_files import files_in, write_meshes
+from ..meshes.mesh_files import files_in, write_meshes
+from ..meshes.temp_scene import TempScene, temp_scene
 from ..options import MeshOptions
+from ..output.assets import Asset
 from ..scenes.godot_imports import with_import_settings
-from ..temp_scene import TempScene, temp_scene
 from .models import model_file
 
 
-def _variants(stage: TempScene, item: Any, planting: Planting) -> list[Any]:
+def _variants(temp: TempScene, item: Any, planting: Planting) -> list[Any]:
     """An object for each. The nodes are those that show the instances, so each has the same shape and place."""
     holders = []
     for member in range(planting.variants):
-        group = stage.keep(bpy.data.node_groups.new("Karst Member", "GeometryNodeTree"))
+        group = temp.own(bpy.data.node_groups.new("Karst Member", "GeometryNodeTree"))
         group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
         with building(group):
             instancing.member_nodes(source_form(item), member)
         group.nodes[instancing.source_node(0)].inputs[0].default_value = own_source(item)
-        holders.append(stage.add(f"Karst Member {member}", stage.keep(bpy.data.meshes.new("Karst Member"))))
+        holders.append(temp.add(f"Karst Member {member}", temp.own(bpy.data.meshes.new("Karst Member"))))
         use_nodes(holders[-1], group)
-    depsgraph = stage.depsgraph()
+    depsgraph = temp.depsgraph()
     meshes = [
         bpy.data.meshes.new_from_object(
             each.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
@@ -45,7 +46,7 @@ def _variants(stage: TempScene, item: Any, planting: Planting) -> list[Any]:
         for each in holders
     ]
     nodes = (f"{planting.model}_L0_V{variant}" for variant in range(planting.variants))
-    return [stage.add(node, stage.named(mesh, node)) for node, mesh in zip(nodes, meshes, strict=True)]
+    return [temp.add(node, temp.named(mesh, node)) for node, mesh in zip(nodes, meshes, strict=True)]
 
 
 def _mesh_key(mesh: Any) -> list[Any]:
@@ -61,10 +62,10 @@ def _mesh_key(mesh: Any) -> list[Any]:
     return [hashlib.sha256(b"".join(each.tobytes() for each in arrays)).hexdigest(), materials]
 
 
-def _bring_images(stage: TempScene, objects: list[Any], folder: Path, stem: str) -> None:
+def _bring_images(temp: TempScene, objects: list[Any], folder: Path, stem: str) -> None:
     """Give the objects copies of their materials, whose images lie beside the file."""
     materials = dict.fromkeys(each for obj in objects for each in obj.data.materials if each and each.node_tree)
-    copies = {each: stage.named(each.copy(), each.name) for each in materials}
+    copies = {each: temp.named(each.copy(), each.name) for each in materials}
     images: dict[Any, Any] = {}
     for node in (node for copy in copies.values() for node in copy.node_tree.nodes if node.type == "TEX_IMAGE"):
         if (image := node.image) and image.size[0] and image not in images:
@@ -73,7 +74,7 @@ def _bring_images(stage: TempScene, objects: list[Any], folder: Path, stem: str)
             if image.is_float and not is_data:
                 pixels[..., :3] = to_srgb(pixels[..., :3])
             (path := folder / f"{stem}_image{len(images)}.png").write_bytes(encoded(to_bytes(pixels), ".png"))
-            images[image] = stage.keep(bpy.data.images.load(str(path)))
+            images[image] = temp.own(bpy.data.images.load(str(path)))
             images[image].colorspace_settings.is_data = is_data
         node.image = images.get(image)
     for obj in objects:
@@ -84,16 +85,16 @@ def _bring_images(stage: TempScene, objects: list[Any], folder: Path, stem: str)
 def own_model_asset(source: Source, name: str, planting: Planting, options: MeshOptions) -> Asset:
     item = source.terrain.karst.scatter_rules[planting.rule]
     file = model_file(name, planting.model, options)
-    with temp_scene() as stage:
-        meshes = [obj.data for obj in _variants(stage, item, planting)]
+    with temp_scene() as temp:
+        meshes = [obj.data for obj in _variants(temp, item, planting)]
         materials = dict.fromkeys(each for mesh in meshes for each in mesh.materials if each)
         recipe = hash_parts(
             [*map(_mesh_key, meshes), *map(material_key, materials)], options.engine, options.file_format
         )
 
     def make() -> Baked:
-        with scratch_folder() as folder, temp_scene() as stage:
-            objects = _variants(stage, source.terrain.karst.scatter_rules[planting.rule], planting)
+        with scratch_folder() as folder, temp_scene() as temp:
+            objects = _variants(temp, source.terrain.karst.scatter_rules[planting.rule], planting)
             info = {
                 "name": planting.model,
                 "file": file,
@@ -106,8 +107,8 @@ def own_model_asset(source: Source, name: str, planting: Planting, options: Mesh
                 ],
             }
             if options.file_format != "glb":
-                _bring_images(stage, objects, folder, Path(file).stem)
-            write_meshes(stage, objects, folder / file, options)
+                _bring_images(temp, objects, folder, Path(file).stem)
+            write_meshes(temp, objects, folder / file, options)
             return with_import_settings(Baked(files_in(folder, options), info), options)
 
     return Asset(f"model {planting.model}", recipe, [file], make)

@@ -10,15 +10,15 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.heightmaps.images import encoded
 from ...shaders.bedding import bedding_knobs
-from ...shaders.packing import pixels_of, resized
-from ..assets import Asset
+from ...shaders.pixels import pixels_of, resized
 from ..cache_keys import hash_parts, palette_key
 from ..engines import has_directx_normals
-from ..folder import safe_name
 from ..image_files import to_bytes
 from ..jobs import Baked, Source
 from ..layers import channels_of, layers_in
 from ..options import MeshOptions
+from ..output.assets import Asset
+from ..output.folder import safe_name
 from ..scenes.godot_imports import with_import_settings
 from .photo import photo_traits
 
@@ -67,7 +67,7 @@ def palette_look(source: Source, options: MeshOptions) -> dict[str, Any]:
 
 
 def _surface(layer: Any) -> Array:
-    """With OpenGL's normals."""
+    """The pixels of a layer's surface image, top row first, with OpenGL's normals."""
     pixels = pixels_of(layer.packed_surface)[::-1]
     if layer.source == "images" and layer.normal_format == "directx":
         pixels[..., 1] = 1 - pixels[..., 1]
@@ -89,7 +89,8 @@ def _maps(layer: Any, names: dict[str, str], is_directx: bool) -> Baked:
 
 def maps_asset(layer: Any, name: str, options: MeshOptions, palette: str) -> Asset:
     """A layer's maps under their usual meanings. `palette` is the key of the palette."""
-    kinds = ["albedo", *["height"] * layer.has_heights] if layer.packed_colour else []
+    kinds = ["albedo"] if layer.packed_colour else []
+    kinds += ["height"] if layer.packed_colour and layer.has_heights else []
     kinds += ["normal", "orm"] if layer.packed_surface else []
     names = {kind: f"{name}_layer{layer.number}_{safe_name(layer.name)}_{kind}.png" for kind in kinds}
     is_directx = has_directx_normals(options.engine, options.file_format)

@@ -6,10 +6,10 @@ from ...scene.materials.albedos import mean_albedo
 from ...scene.materials.photo_blocks import has_photo
 from ...scene.materials.photo_pixels import photo_file
 from ...shaders.photo import draping_of
-from ..assets import Asset
 from ..cache_keys import hash_parts, image_key
 from ..jobs import Baked
 from ..options import MeshOptions
+from ..output.assets import Asset
 from ..scenes.godot_imports import with_import_settings
 
 

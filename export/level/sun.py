@@ -12,7 +12,7 @@ from ..engines import ENGINES
 
 
 def _lamp(scene: Any) -> Any:
-    """That of Karst's sky, or else the strongest sun that renders."""
+    """The sun lamp of Karst's sky, or else the strongest one that renders."""
     suns = [obj for obj in scene.objects if obj.type == "LIGHT" and obj.data.type == "SUN" and not obj.hide_render]
     sky = sky_of(scene)
     return sky.sun if sky and sky.sun in suns else max(suns, key=lambda obj: obj.data.energy, default=None)

@@ -10,23 +10,23 @@ from ...core.caves.daylight import daylight_shares
 from ...core.field.snapshot import Field
 from ...core.water.tile_sheets import WaterSurface, water_surface, waters_key
 from ...scene.display.upload import UV_MAP, activate, set_attribute
-from ...shaders.nodes import Node, building
-from ..assets import Asset
+from ...shaders.graph.nodes import Node, building
+from ..axes import engine_position
 from ..cache_keys import hash_parts
-from ..claims import Area
-from ..engines import ENGINES, in_engine
 from ..jobs import NOTHING, Baked, Source, TileJob
-from ..materials import set_data_uvs, temp_material
-from ..mesh_files import SUFFIXES, files_in, write_meshes
+from ..meshes.mesh_files import SUFFIXES, files_in, write_meshes
+from ..meshes.temp_scene import TempScene, temp_scene
+from ..meshes.vertex_data import set_data_uvs, temp_material
 from ..options import MeshOptions
+from ..output.assets import Asset
+from ..output.claims import Area
 from ..scenes.godot_imports import with_import_settings
-from ..temp_scene import TempScene, temp_scene
 
 _PLAIN_LOOK: dict[str, Any] = {"Base Color": (0.015, 0.08, 0.1), "Alpha": 0.8, "Roughness": 0.08}
 
 
-def _material(stage: TempScene, name: str) -> Any:
-    material = temp_material(stage, name)
+def _material(temp: TempScene, name: str) -> Any:
+    material = temp_material(temp, name)
     material.surface_render_method = "BLENDED"
     with building(material.node_tree):
         Node("OutputMaterial", Node("BsdfPrincipled", named=_PLAIN_LOOK)[0])
@@ -38,18 +38,18 @@ def _as_file(
 ) -> Baked:
     file = node + SUFFIXES[options.file_format]
     corners = surface.triangles.ravel()
-    with scratch_folder() as folder, temp_scene() as stage:
-        mesh = stage.triangle_mesh(node, surface.points - origin, surface.triangles)
+    with scratch_folder() as folder, temp_scene() as temp:
+        mesh = temp.triangle_mesh(node, surface.points - origin, surface.triangles)
         set_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", surface.ripples[corners, :2].astype(np.float32))
         set_data_uvs(mesh, corners, [*surface.looks.T, surface.ripples[:, 2], *surface.velocities.T, daylight], options)
         activate(mesh, "", "")
-        mesh.materials.append(_material(stage, material))
-        obj = stage.add(node, mesh)
+        mesh.materials.append(_material(temp, material))
+        obj = temp.add(node, mesh)
         obj.location = origin
-        write_meshes(stage, [obj], folder / file, options)
+        write_meshes(temp, [obj], folder / file, options)
         files = files_in(folder, options)
     place = origin.tolist()
-    info = {"file": file, "node": node, "origin": place, "engine_position": in_engine(ENGINES[options.engine], place)}
+    info = {"file": file, "node": node, "origin": place, "engine_position": engine_position(options.engine, place)}
     return Baked(files, info | {"triangles": len(surface.triangles)})
 
 

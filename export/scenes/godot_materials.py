@@ -4,31 +4,19 @@ import cmath
 from typing import Any
 
 from .godot_text import Raw, Scene, call
-from .template_files import template
+from .template_files import with_includes
+from .templates.unreal_shaders import SURFACES  # it is there since Unreal's script cannot import Karst
 
 SHADERS = "ground", "foliage", "solid", "water", "sky"
 _NO_SEA = -1e9
-# Each surface's shader, its `surface` there, and its texture.
-_SURFACES = {
-    "Karst_Cards": ("foliage", 0, "leaves"),
-    "Karst_Leaves": ("foliage", 1, "leaves"),
-    "Karst_Grass": ("foliage", 2, "leaves"),
-    "Karst_Bark": ("solid", 0, "bark"),
-    "Karst_Rock": ("solid", 1, "rock"),
-    "Karst_Calcite": ("solid", 2, "rock"),
-}
+
+
+def shader_text(kind: str) -> bytes:
+    return with_includes(f"godot_{kind}.gdshader").encode()
 
 
 def shader_name(name: str, kind: str) -> str:
     return f"{name}_{kind}.gdshader"
-
-
-def shader_text(kind: str) -> bytes:
-    """An include would need the file's name, so its text is put in its place."""
-    text = template(f"godot_{kind}.gdshader")
-    for part in "plant", "noise":
-        text = text.replace(f'#include "godot_{part}.gdshaderinc"\n', template(f"godot_{part}.gdshaderinc"))
-    return text.encode()
 
 
 class GodotMaterials:
@@ -110,5 +98,5 @@ class GodotMaterials:
                 kind,
                 shared | own[kind] | {"surface": surface, "pattern": self._scene.file("Texture2D", textures[image])},
             )
-            for name, (kind, surface, image) in _SURFACES.items()
+            for name, (kind, surface, image) in SURFACES.items()
         }

@@ -11,8 +11,8 @@ import numpy as np
 import zstandard
 
 from ...core.base.arrays import Array
-from ...core.settings.scatter_kinds import KINDS
-from ...shaders.packing import to_linear
+from ...core.base.colour import to_linear
+from ...core.settings.scatter_kinds import SCATTER_KINDS
 from ..jobs import Baked
 from ..level.instances import matrices_of, runs_in
 from .godot_text import call, resource_text
@@ -28,7 +28,7 @@ def resource_name(table: str) -> str:
 def _cell_size(model: str, view_distance: float, records: Array) -> float:
     """A MultiMesh has one LOD and is culled whole, so dense plants with a near first LOD need small ones."""
     area = max(np.ptp(records["position"][:, 0]) * np.ptp(records["position"][:, 2]), 1)
-    finest = KINDS[model].finest if model in KINDS else view_distance
+    finest = SCATTER_KINDS[model].finest if model in SCATTER_KINDS else view_distance
     wanted = min(max(1.5 * finest, math.sqrt(_FEWEST * area / len(records))), view_distance / 2)
     return 2.0 ** round(math.log2(max(wanted, 4)))
 

@@ -1,11 +1,10 @@
 """The scripts and shaders that build a level in Unity. They read the manifest there, so only the token is put in."""
 
-import re
 from string import Template
 from typing import Any
 
 from ..jobs import Baked
-from .template_files import template
+from .template_files import with_includes
 
 _SCRIPTS = "builder", "imports", "materials", "json", "plants", "instances", "batches", "line"
 _OPAQUE = {"queue": "Geometry", "type": "Opaque", "cull": "Back", "blend": "Off", "depth": "On"}
@@ -24,20 +23,14 @@ _SHADERS = {
     },
 }
 _ENDINGS = [*(f"{script}.cs" for script in _SCRIPTS), *(f"{shader}.shader" for shader in _SHADERS)]
-_OWN_INCLUDE = re.compile(r'^ *#include "(unity_[\w.]+)"\n', re.MULTILINE)
 
 
 def file_names(name: str) -> list[str]:
     return [f"{name}_{ending}" for ending in _ENDINGS]
 
 
-def _with_includes(file: str) -> str:
-    """An include would need the terrain's name, so its text is put in its place."""
-    return _OWN_INCLUDE.sub(lambda found: _with_includes(found[1]), template(file))
-
-
 def _text(ending: str, token: str) -> bytes:
-    text = _with_includes(f"unity_{ending}").replace("TOKEN", token)
+    text = with_includes(f"unity_{ending}").replace("TOKEN", token)
     state = _SHADERS.get(ending.removesuffix(".shader"))
     return (Template(text).substitute(state) if state else text).encode()
 

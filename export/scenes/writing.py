@@ -4,12 +4,12 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from ..assets import Asset
 from ..cache_keys import hash_parts
-from ..claims import Owner
-from ..folder import Folder
 from ..jobs import Baked
 from ..options import MeshOptions
+from ..output.assets import Asset
+from ..output.claims import Owner
+from ..output.folder import Folder
 from . import gltf, godot, unity, unreal, usd
 
 # Each has `file_names(name)` and `scene(manifest, token)`.

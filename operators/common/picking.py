@@ -6,7 +6,7 @@ import numpy as np
 from bpy_extras import view3d_utils
 
 from ...core.base.arrays import Array
-from ...core.field.raycast import crossing
+from ...core.field.raycast import hit_distance
 from ...core.field.snapshot import Field
 from ...scene.common.matrices import inverse, transformed, world_matrix
 from ...scene.runtime.registry import live_terrain_of
@@ -39,7 +39,7 @@ class Picker:
         direction = self._into[:3, :3] @ view3d_utils.region_2d_to_vector_3d(self._region, self._view, pixel)
         direction /= np.linalg.norm(direction)
         # An orthographic ray starts far behind the view, so its steps must grow more slowly.
-        distance = crossing(field, origin, direction, self._reach, 0.003 if self._view.is_perspective else 0.0005)
+        distance = hit_distance(field, origin, direction, self._reach, 0.003 if self._view.is_perspective else 0.0005)
         if distance is None:
             return None
         position = origin + direction * distance

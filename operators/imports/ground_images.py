@@ -7,8 +7,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 
 from ...core.base.errors import KarstError, printable
 from ...core.base.steps import Steps, on_thread
+from ...core.heightmaps.formats.suffixes import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES
 from ...core.heightmaps.options import CHANNELS
-from ...core.heightmaps.suffixes import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES
 from ...scene.properties.active import active_object, required_object
 from ...scene.properties.scatter import active_index
 from ..common.base import TerrainOperator, active_live_terrain, file_filter
@@ -203,7 +203,7 @@ class KARST_OT_scatter_from_image(_OverGround, ProgressOperator):
         value.prop(self, "density", text="")
 
     def lay(self, context: Any, overlay: "Overlay") -> Steps[None]:
-        from ...core.scatter.rules import number_at
+        from ...core.scatter.rule_list import number_at
         from ...core.sculpt.image_masks import density_from
         from ...scene.api.long_edits import editing
 

@@ -7,8 +7,8 @@ from ...core.base.errors import printable
 from ..widgets.fields import draw_message
 
 if TYPE_CHECKING:
+    from ...core.heightmaps.dialog.preview import Preview
     from ...core.heightmaps.options import Guess
-    from ...core.heightmaps.preview import Preview
     from .heightmap_preview import LivePreview
 
 WIDTH = 720

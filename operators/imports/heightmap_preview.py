@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import bpy.utils.previews
 
-from ...core.base.errors import describe
+from ...core.base.errors import log_and_summarise
 
 if TYPE_CHECKING:
-    from ...core.heightmaps.choices import Choices
+    from ...core.heightmaps.dialog.choices import Choices
 
 _PATIENCE_SECONDS = 0.15  # a small file is shown at once
 _POLL_SECONDS = 0.1
@@ -24,7 +24,7 @@ class LivePreview:
     """Lasts as long as its dialog. The thread reads for the latest choices, and ends when it has caught up."""
 
     def __init__(self, source: contextlib.AbstractContextManager[Any]) -> None:
-        from ...core.heightmaps.preview import Preview, Previewer
+        from ...core.heightmaps.dialog.preview import Preview, Previewer
 
         self._stack = contextlib.ExitStack()
         self._source = self._stack.enter_context(source)
@@ -101,7 +101,7 @@ class LivePreview:
             except _OutdatedError:
                 done = None
             except Exception as error:
-                self.latest, done = self.latest._replace(problem=describe(error)), choices
+                self.latest, done = self.latest._replace(problem=log_and_summarise(error)), choices
 
     def _read(self, choices: "Choices") -> None:
         def on_progress(share: float) -> None:

@@ -8,10 +8,10 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from ...core.base.errors import printable
 from ...core.base.progress import part, report
 from ...core.base.steps import Steps, on_thread
+from ...core.heightmaps.formats.suffixes import ARCHIVE_SUFFIXES, HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
 from ...core.heightmaps.options import SAMPLE_TYPES, Guess, ReadOptions
-from ...core.heightmaps.suffixes import ARCHIVE_SUFFIXES, HEIGHTMAP_SUFFIXES, RAW_SUFFIXES
 from ...core.settings.landscape import Landscape, Placement
-from ...core.settings.shaped_presets import SHAPED_PRESETS
+from ...core.settings.presets.shaped import SHAPED_PRESETS
 from ...scene.api.new_level import show_level
 from ...scene.properties.active import active_object
 from ...scene.properties.generate import property_of
@@ -25,7 +25,7 @@ from . import heightmap_dialog
 from .heightmap_preview import LivePreview
 
 if TYPE_CHECKING:
-    from ...core.heightmaps.choices import Choices
+    from ...core.heightmaps.dialog.choices import Choices
 
 _OF_ONE_FILE = {"SKIP_SAVE"}  # the next file must not inherit them
 _OPTIONAL = "height_scale", "nodata", "window", "resolution", "shape"
@@ -243,7 +243,7 @@ class KARST_OT_import_heightmap(FileDialog, LongOperator):
         return any(map(self.properties.is_property_set, _VALUES.get(name, [name])))
 
     def _choices(self) -> "Choices":
-        from ...core.heightmaps.choices import Choices
+        from ...core.heightmaps.dialog.choices import Choices
 
         has_shape = self._uses("shape") and (self.width or self.height)
         options = ReadOptions(

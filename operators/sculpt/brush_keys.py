@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
-from ...core.settings.brush import KINDS as BRUSH_KINDS
+from ...core.settings.brush import BRUSH_KINDS
 from ...scene.properties.active import required_object
 from ..common.base import TerrainOperator
 

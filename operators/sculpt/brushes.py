@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ...core.heightmaps.stamp_library import STAMPS
-from ...core.settings.brush import KINDS as BRUSH_KINDS
-from ...core.settings.brush import MAX_SURFACE_RADIUS, PAINT_KINDS, SCATTER_KIND, VOLUME_KINDS, Brush
+from ...core.heightmaps.stamps.names import STAMPS
+from ...core.settings.brush import BRUSH_KINDS, MAX_SURFACE_RADIUS, PAINT_KINDS, SCATTER_BRUSH, VOLUME_KINDS, Brush
 from ...scene.properties import generate
 from ..tool_choice import tool_in_hand
 
 if TYPE_CHECKING:
     pass
 
-FAMILIES = "volume", "surface", "paint", SCATTER_KIND
+FAMILIES = "volume", "surface", "paint", SCATTER_BRUSH
 INVERSES = {"dig": "build", "build": "dig", "raise": "lower", "lower": "raise", "paint": "erase", "erase": "paint"}
 SMOOTHERS = {"volume": "smooth", "surface": "soften"}  # what Shift makes of each family
 BUILDING_KINDS = "raise", "lower"  # these can go on while they are held
@@ -33,12 +32,12 @@ _STARTS = {
     "volume": (Brush(radius=6, rock=True, flat_floor=True, relief="rock", size=0.6), 64),
     "surface": (Brush(radius=60, strength=0.5), MAX_SURFACE_RADIUS),
     "paint": (Brush(radius=12), MAX_SURFACE_RADIUS),
-    SCATTER_KIND: (Brush(radius=25), MAX_SURFACE_RADIUS),
+    SCATTER_BRUSH: (Brush(radius=25), MAX_SURFACE_RADIUS),
 }
 
 
 def family_of(kind: str) -> str:
-    if kind == SCATTER_KIND:
+    if kind == SCATTER_BRUSH:
         return kind
     return "volume" if kind in VOLUME_KINDS else "paint" if kind in PAINT_KINDS else "surface"
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
+from ...core.base.polylines import segments_of
 from ...core.field.snapshot import Field
 from ...core.settings.brush import VOLUME_KINDS
 from ..common.base import active_live_terrain
@@ -50,7 +51,7 @@ def _ring(field: Field, hit: PickHit, outline: Array, draped: bool) -> Array:
 
 
 def _draw_line(pixels: Array, colour: tuple[float, ...], width: float) -> None:
-    ends = np.stack([pixels[:-1], pixels[1:]], axis=1)
+    ends = segments_of(pixels)
     ends = ends[np.isfinite(ends).all(axis=(1, 2))].reshape(-1, 2)
     draw_segments([(x, y, 0) for x, y in ends], colour, width)
 

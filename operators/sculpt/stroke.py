@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty
 
 from ...core.base.errors import KarstError
-from ...core.settings.brush import KINDS, SCATTER_KIND
+from ...core.settings.brush import BRUSH_KINDS, SCATTER_BRUSH
 from ..common.base import (
     VIEW_EVENTS,
     DragOperator,
@@ -37,7 +37,7 @@ class KARST_OT_stroke(DragOperator):
     bl_label = "Terrain Stroke"
     bl_options = {"UNDO", "BLOCKING", "INTERNAL"}
     kind: EnumProperty(
-        name="Brush", description="What the stroke does", items=[(kind, kind.title(), "") for kind in KINDS]
+        name="Brush", description="What the stroke does", items=[(kind, kind.title(), "") for kind in BRUSH_KINDS]
     )
     mode: EnumProperty(
         name="Mode",
@@ -56,7 +56,7 @@ class KARST_OT_stroke(DragOperator):
         from .stroke_input import Drag
 
         changed = {"invert": INVERSES.get(self.kind), "smooth": SMOOTHERS.get(family_of(self.kind))}.get(self.mode)
-        if self.kind == SCATTER_KIND:
+        if self.kind == SCATTER_BRUSH:
             brush = scatter_brush(context, active_live_terrain(context).state.field, self.mode)
         elif self.kind == "stamp" and not changed:
             brush = stamp_brush(context, self.mode == "invert")

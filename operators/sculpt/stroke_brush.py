@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.base.errors import KarstError
-from ...core.settings.brush import SCATTER_KIND, Brush
+from ...core.settings.brush import SCATTER_BRUSH, Brush
 from ...core.settings.scatter import MOST_DENSITY
-from ...core.settings.scatter_kinds import KINDS
+from ...core.settings.scatter_kinds import SCATTER_KINDS
 from ...scene.materials.palette import active_layer
 from ...scene.properties import generate
 from ...scene.properties.active import required_object
@@ -30,14 +30,14 @@ def brush_for(context: Any, tool: str, kind: str) -> Brush:
 
 
 def stamp_brush(context: Any, inverted: bool) -> Brush:
-    from ...core.heightmaps.brush_image import as_stamp
-    from ...core.heightmaps.generated_stamps import generated_stamp
+    from ...core.heightmaps.stamps.brush_image import as_brush_image
+    from ...core.heightmaps.stamps.generated import generated_stamp
 
     shared = context.window_manager.karst
     if shared.stamp_shape != "image":
         image = generated_stamp(shared.stamp_shape)
     elif shared.stamp:
-        image = as_stamp(bpy.path.abspath(shared.stamp))
+        image = as_brush_image(bpy.path.abspath(shared.stamp))
     else:
         raise KarstError("The stamp has no height image yet; choose a file in the header, or another picture.")
     brush = brush_for(context, "stamp", "stamp")
@@ -55,6 +55,6 @@ def scatter_brush(context: Any, field: "Field", mode: str) -> Brush:
     if shared.all_trees and mode != "normal":
         numbers |= {each.number for each in rules if each.crown}
     # A rule with no density of its own is only for painting.
-    planted = min((rule.density or KINDS[rule.source].density) * shared.density_share / 100, MOST_DENSITY)
+    planted = min((rule.density or SCATTER_KINDS[rule.source].density) * shared.density_share / 100, MOST_DENSITY)
     density = {"normal": planted, "invert": 0.0}.get(mode)
-    return brush_for(context, SCATTER_KIND, SCATTER_KIND).replace(rules=tuple(sorted(numbers)), density=density)
+    return brush_for(context, SCATTER_BRUSH, SCATTER_BRUSH).replace(rules=tuple(sorted(numbers)), density=density)

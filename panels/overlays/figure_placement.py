@@ -9,7 +9,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...core.base.arrays import Array
-from ...core.field.raycast import crossing
+from ...core.field.raycast import hit_distance
 from ...core.field.snapshot import Field
 from ...operators.common.picking import Picker
 from ...operators.sculpt.brush_keys import KARST_OT_adjust_brush
@@ -48,7 +48,7 @@ def footing(field: Field, point: Array) -> Array:
         return point
     start = point + normal * field.voxel_size / 2
     down = np.array([0.0, 0.0, -1.0])
-    drop = crossing(field, start, down, _LONGEST_DROP)
+    drop = hit_distance(field, start, down, _LONGEST_DROP)
     return point if drop is None else start + drop * down
 
 

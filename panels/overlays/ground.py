@@ -15,7 +15,7 @@ from ...scene.common.studio_light import KEY_DIRECTION
 from ...scene.common.viewports import redraw_viewports
 from ...scene.display.object_pool import PooledObject
 from ...scene.runtime.live_terrain import LiveTerrain
-from . import ground_batches as overlay_batches
+from . import ground_batches
 from .ground_shader import OverlayLook, overlay_shader
 
 UPLOAD_TRIANGLES = 250_000  # in one redraw, for each terrain
@@ -23,7 +23,7 @@ _BIAS_PIXELS = 6  # anti-aliasing shifts the depth buffer by part of a pixel, wh
 
 
 def draw_ground_overlays(context: Any, terrains: list[LiveTerrain]) -> None:
-    overlay_batches.keep_only(slot for live in terrains for slot in live.display.shown.values())
+    ground_batches.keep_only(slot for live in terrains for slot in live.display.shown.values())
     if not context.space_data.overlay.show_overlays:
         return
     for live in terrains:
@@ -58,7 +58,7 @@ def _draw_terrain(live: LiveTerrain, slots: list[PooledObject], ui_scale: float)
     shader.uniform_block("look", look)
     with _over_the_ground(is_mirrored=determinant < 0):
         for index in in_view:
-            if batch := overlay_batches.copy_of(slots[index]).batch:
+            if batch := ground_batches.copy_of(slots[index]).batch:
                 x, y, z = slots[index].origin
                 shader.uniform_float("to_clip", to_clip[index].T.ravel().tolist())
                 shader.uniform_float("viewer", (viewer_x - x, viewer_y - y))
@@ -93,7 +93,7 @@ def _chunk_matrices(terrain_to_clip: Array, slots: list[PooledObject]) -> Array:
 
 def _in_view(slots: list[PooledObject], to_clip: Array) -> list[int]:
     """The indices of those whose boxes may reach into the view, nearest first."""
-    corners = np.array([overlay_batches.copy_of(slot).corners for slot in slots]) @ to_clip.transpose(0, 2, 1)
+    corners = np.array([ground_batches.copy_of(slot).corners for slot in slots]) @ to_clip.transpose(0, 2, 1)
     xyz, w = corners[..., :3], corners[..., 3:]
     is_outside = ((xyz > w).all(axis=1) | (xyz < -w).all(axis=1)).any(axis=1)
     nearest_first = np.argsort(corners[..., 2].min(axis=1))
@@ -104,13 +104,13 @@ def _upload(live: LiveTerrain, slots: list[PooledObject]) -> None:
     """What exceeds the budget is left for the next redraw."""
     budget = UPLOAD_TRIANGLES
     for slot in slots:
-        copy = overlay_batches.copy_of(slot)
+        copy = ground_batches.copy_of(slot)
         if copy.batch or not (slot.triangles and slot.is_intact()):
             continue
         if budget <= 0:
             _redraw_soon()
             return
-        copy.batch = overlay_batches.batch_of(slot, live.display.look.cut, live.state.object.karst.voxel_size)
+        copy.batch = ground_batches.batch_of(slot, live.display.look.cut, live.state.object.karst.voxel_size)
         budget -= slot.triangles
 
 

@@ -8,6 +8,7 @@ import gpu
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.polylines import segments_of
 from ...core.field.snapshot import Field
 from ...operators.widgets.lines import draw_segments
 
@@ -34,7 +35,7 @@ def draped(name: str, field: Field, bounds: tuple[float, ...]) -> Array:
 
 def draw_outline(terrain: Any, points: Array, colour: tuple[float, ...], hidden_alpha: float) -> None:
     """It is fainter where something is in front of it."""
-    ends = np.stack([points[:-1], points[1:]], axis=1).reshape(-1, 3)
+    ends = segments_of(points).reshape(-1, 3)
     gpu.state.blend_set("ALPHA")
     with gpu.matrix.push_pop():
         gpu.matrix.multiply_matrix(terrain.matrix_world)

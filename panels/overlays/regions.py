@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.base.boxes import Bounds
 from ...core.base.errors import KarstError
 from ...operators.erosion import square_around_cursor
 from ...scene.properties.active import active_object
-from ...scene.properties.level import Bounds, level_bounds, rectangle
+from ...scene.properties.level import level_bounds, rectangle
 from ...scene.runtime import registry
 from ...scene.runtime.warm_up import warm_up
 from ..open_panels import open_in

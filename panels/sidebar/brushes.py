@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core.settings.brush import PAINT_KINDS, SCATTER_KIND
+from ...core.settings.brush import PAINT_KINDS, SCATTER_BRUSH
 from ...operators.tool_choice import TOOLS, tool_in_hand
 from ..base import Panel
 from ..toolbar.brush_settings import draw_in_sidebar
@@ -14,7 +14,7 @@ from ..toolbar.icons import button_icon
 _FAMILIES = {
     "Rock: Caves, Overhangs": ("dig", "build", "smooth", "roughen", "flatten", "restore"),
     "Land Height: Wide Areas": ("lower", "raise", "soften", "erode", "level", "ramp", "terrace", "stamp"),
-    "Paint and Plant": (*PAINT_KINDS, "pick", SCATTER_KIND),
+    "Paint and Plant": (*PAINT_KINDS, "pick", SCATTER_BRUSH),
 }
 
 

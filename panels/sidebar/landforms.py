@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...core.settings.landforms import CURVE_KINDS, KINDS
+from ...core.settings.landforms import CURVE_KINDS, LANDFORM_KINDS
 from ...operators.widgets.fields import draw_message, greyed
 from ...operators.widgets.pictures import pictures
 from ...scene.properties.active import active_object
@@ -26,7 +26,9 @@ def _picture(kind: str) -> int:
 @functools.cache
 def _kind_items() -> list[tuple[str, str, str, int, int]]:
     """Blender needs these kept alive."""
-    return [(kind, kind.title(), tip, _picture(kind), number) for number, (kind, tip) in enumerate(KINDS.items())]
+    return [
+        (kind, kind.title(), tip, _picture(kind), number) for number, (kind, tip) in enumerate(LANDFORM_KINDS.items())
+    ]
 
 
 def _place_chosen(manager: Any, _context: Any) -> None:
@@ -53,7 +55,7 @@ class KARST_MT_add_landform(bpy.types.Menu):
 
     def draw(self, _context: Any) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
-        for kind in KINDS:
+        for kind in LANDFORM_KINDS:
             self.layout.operator("karst.add_landform", text=kind.title(), icon_value=_picture(kind)).kind = kind
 
 

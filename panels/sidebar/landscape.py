@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...core.settings.presets import PRESETS
+from ...core.settings.presets.catalogue import PRESETS
 from ...operators.level import preset_picture, shown_seeds
 from ...operators.terrain import PRESET_FOLDER
 from ...operators.widgets.fields import draw_message, setter

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...core.settings.brush import SCATTER_KIND
+from ...core.settings.brush import SCATTER_BRUSH
 from ...operators.sculpt.brushes import (
     BUILDING_KINDS,
     FAMILIES,
@@ -89,7 +89,7 @@ def _draw_options(layout: Any, context: Any, kind: str, is_header: bool) -> None
         _draw_stamp_options(layout, context, is_header)
     elif kind == "erase":
         layout.prop(shared, "erase_all")
-    elif kind == SCATTER_KIND:
+    elif kind == SCATTER_BRUSH:
         _draw_scatter_options(layout, obj, shared, is_header)
     if uses_layer(shared, kind):
         _draw_layer(layout, obj, is_header)

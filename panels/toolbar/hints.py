@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.settings.brush import KINDS, SCATTER_KIND
+from ...core.settings.brush import BRUSH_KINDS, SCATTER_BRUSH
 from ...operators.sculpt.brushes import INVERSES, SMOOTHERS, family_of, uses_layer
 from ...operators.tool_choice import TOOLS, KarstShownTool
 
@@ -16,7 +16,7 @@ class Hint(NamedTuple):
 
 _UP_TO = "to"
 _DIGITS = "EVENT_ONEKEY", _UP_TO, "EVENT_ZEROKEY"
-_WITH_CTRL = {"level": "Pick Height", "stamp": "Invert", SCATTER_KIND: "Clear"}
+_WITH_CTRL = {"level": "Pick Height", "stamp": "Invert", SCATTER_BRUSH: "Clear"}
 _LINE_HINTS = [
     Hint(("EVENT_RETURN",), "Finish"),
     Hint(("EVENT_BACKSPACE",), "Take a Point Back"),
@@ -37,19 +37,19 @@ _MODAL_OWNERS = "KARST_OT", "TRANSFORM_OT", "VIEW3D_OT"
 
 def hints_of(shared: Any, tool: str) -> list[Hint]:
     """Only the keys that do something for this tool. Blender adds the mouse's buttons."""
-    if tool not in KINDS:
+    if tool not in BRUSH_KINDS:
         return _OTHER_HINTS.get(tool, [])
     hints = []
     if with_ctrl := TOOLS[INVERSES[tool]].label if tool in INVERSES else _WITH_CTRL.get(tool):
         hints.append(Hint(("EVENT_CTRL",), with_ctrl))
     if (smoother := SMOOTHERS.get(family_of(tool), tool)) != tool:
         hints.append(Hint(("EVENT_SHIFT",), TOOLS[smoother].label))
-    if tool == SCATTER_KIND:
+    if tool == SCATTER_BRUSH:
         hints.append(Hint(("EVENT_SHIFT",), "Bring Back"))
     hints.append(Hint(("EVENT_F",), "Radius"))
     hints.append(Hint(("EVENT_SHIFT", "EVENT_F"), "Height" if tool == "stamp" else "Strength"))
     hints.append(Hint(("EVENT_LEFTBRACKET", "EVENT_RIGHTBRACKET"), "Smaller, Larger"))
-    if tool == SCATTER_KIND:
+    if tool == SCATTER_BRUSH:
         hints.append(Hint(_DIGITS, "Rule"))
     elif tool == "build" or uses_layer(shared, tool):
         hints.append(Hint(_DIGITS, "Layer"))

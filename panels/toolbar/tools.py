@@ -5,14 +5,13 @@ from typing import Any
 
 import bpy
 
-from ...core.settings.brush import KINDS, PAINT_KINDS, SCATTER_KIND, SURFACE_KINDS, VOLUME_KINDS
+from ...core.settings.brush import BRUSH_KINDS, PAINT_KINDS, SCATTER_BRUSH, SURFACE_KINDS, VOLUME_KINDS
 from ...operators import tool_choice
 from ...operators.sculpt.brushes import family_of
 from ...operators.tool_choice import TOOLS
 from ...scene.runtime.warm_up import warm_up
 from ..overlays.optional import draw_figure_at_mouse
-from . import brush_settings, drawing_tools, stamp_chooser
-from . import hints as tool_hints
+from . import brush_settings, drawing_tools, hints, stamp_chooser
 from .icons import icon_path, remove_icons
 
 _DIGITS = "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO"
@@ -26,7 +25,7 @@ def _keys(kind: str) -> tuple[Any, ...]:
             {"properties": list(values.items())},
         )
 
-    chooser = "choose_scatter" if kind == SCATTER_KIND else "choose_layer"
+    chooser = "choose_scatter" if kind == SCATTER_BRUSH else "choose_layer"
     layers = tuple(key(chooser, digit, index=index) for index, digit in enumerate(_DIGITS))
     if kind == "pick":
         return key("pick", "LEFTMOUSE", what="layer"), *layers
@@ -52,7 +51,7 @@ def _draw_cursor(name: str, context: Any, mouse: tuple[int, int]) -> None:
     if enabled and not warm_up.status and context.region_data and context.region.type == "WINDOW":
         from ...operators.sculpt.cursor import draw_cursor
 
-        if name in KINDS:
+        if name in BRUSH_KINDS:
             draw_cursor(context, name, mouse)
         draw_figure_at_mouse(context, mouse)
 
@@ -60,7 +59,7 @@ def _draw_cursor(name: str, context: Any, mouse: tuple[int, int]) -> None:
 def _draw_header(name: str, context: Any, layout: Any, tool: Any) -> None:
     if context.region.type == "TOOL_HEADER":  # elsewhere, Blender names the tool itself
         row = layout.row()
-        row.ui_units_x = 4 if name in KINDS else 5  # so that the radius of every brush is in the same place
+        row.ui_units_x = 4 if name in BRUSH_KINDS else 5  # so that the radius of every brush is in the same place
         row.label(text=TOOLS[name].label)
     if name in drawing_tools.NAMES:
         drawing_tools.draw_settings(layout, name, tool)
@@ -86,7 +85,7 @@ def _tool(name: str) -> type:
 
 
 CLASSES = *tool_choice.CLASSES, *brush_settings.CLASSES
-_BRUSH_GROUPS = VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"), (SCATTER_KIND,)
+_BRUSH_GROUPS = VOLUME_KINDS, SURFACE_KINDS, (*PAINT_KINDS, "pick"), (SCATTER_BRUSH,)
 _GROUPS = [list(map(_tool, names)) for names in (*_BRUSH_GROUPS, *drawing_tools.GROUPS)]
 
 
@@ -96,11 +95,11 @@ def register_tools() -> None:
         for before, tool in itertools.pairwise(group):
             bpy.utils.register_tool(tool, after={before.bl_idname})  # type: ignore[attr-defined]
     stamp_chooser.register()
-    tool_hints.register()
+    hints.register()
 
 
 def unregister_tools() -> None:
-    tool_hints.unregister()
+    hints.unregister()
     stamp_chooser.unregister()
     remove_icons()
     for group in reversed(_GROUPS):

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.units import METRE
-from ...core.field.raycast import crossing
+from ...core.field.raycast import hit_distance
 from ...core.field.snapshot import Field
 from ...core.settings.caves import MOST_CAVE_PLACES, CavePlace
 from ..common.cave_lighting import start_cave_lighting
@@ -33,7 +33,7 @@ def looked_at(live: LiveTerrain, viewport: Viewport | None) -> Array:
     if viewport:
         into = inverse(terrain.name, world_matrix(terrain))
         eye, direction = line_of_sight(viewport, into)
-        if (distance := crossing(field, eye, direction, live.state.view.view_distance, 0.003)) is not None:
+        if (distance := hit_distance(field, eye, direction, live.state.view.view_distance, 0.003)) is not None:
             return eye + direction * distance
         pivot = transformed(into, viewport.view.view_location)
     field.check_reach("The view", pivot)

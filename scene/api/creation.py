@@ -9,10 +9,10 @@ from ...core.base.errors import KarstError
 from ...core.settings.biomes import NAMED_RULES
 from ...core.settings.landscape import Landscape
 from ...core.settings.layers import GRAVEL
+from ...core.settings.presets.planting import preset_rules
+from ...core.settings.presets.shaped import SHAPED_PRESETS
 from ...core.settings.resolution import Resolution
 from ...core.settings.scatter import ScatterRule, ScatterSettings
-from ...core.settings.scatter_presets import preset_rules
-from ...core.settings.shaped_presets import SHAPED_PRESETS
 from ...core.settings.sky import HORIZON
 from ...core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from ...core.worldfile.version import VERSION

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.base.arrays import Array, as_map_points, as_points
+from ...core.base.arrays import Array
 from ...core.base.checks import Spec, checked
+from ...core.base.coordinates import as_map_points, as_points
 from ...core.base.errors import KarstError
 from ...core.base.polylines import distances_along, simplified
+from ...core.field.ground import heights_at
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
-from ...core.water.ground import heights_at
 from ..common.curves import bezier_curve
 from ..common.linking import check_editable
 from ..runtime.live_terrain import LiveTerrain

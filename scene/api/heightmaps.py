@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.scatter.rules import with_rules
+from ...core.scatter.rule_list import with_rules
 from ...core.settings.heightmap_import import rise_over, with_rock
 from ...core.settings.landscape import Landscape
 from ...core.settings.sizing import heightened

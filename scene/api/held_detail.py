@@ -10,7 +10,8 @@ from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.steps import Steps, finished, on_thread
 from ...core.streaming.camera_path import CameraPath, path_through, tree_along
-from ...core.streaming.octree import OctreeGeometry, largest_view
+from ...core.streaming.octree import OctreeGeometry
+from ...core.streaming.view_limits import largest_view
 from ..common.matrices import inverse
 from ..common.viewer import camera_viewer
 from ..runtime.live_terrain import LiveTerrain

@@ -7,7 +7,7 @@ from ...core.base.progress import part
 from ...core.base.steps import Steps, on_thread
 from ...core.field.edits.edits import Edits
 from ...core.field.snapshot import Field
-from ...core.worldfile.records import edit_records
+from ...core.worldfile.edit_records import edit_records
 from ..common.linking import check_editable
 from ..storage.terrain_state import TerrainState
 

@@ -6,7 +6,7 @@ from typing import Any
 from mathutils import Euler, Vector
 
 from ...core.settings.landscape import Landscape
-from ...core.settings.shaped_presets import SHAPED_PRESETS
+from ...core.settings.presets.shaped import SHAPED_PRESETS
 from ..common.framing import add_camera, look_at
 from ..common.shading import show_sky
 from ..common.viewports import fit_clipping

@@ -19,7 +19,7 @@ def prepare_for_saved_preset(obj: Any) -> None:
 
 
 def preset_landforms(obj: Any) -> list[dict[str, Any]]:
-    from ...core.worldfile.records import elevation_records
+    from ...core.worldfile.elevation_records import elevation_records
 
     LandformTracker().follow(obj)
     forms = LandformList().load(obj.karst)
@@ -28,7 +28,7 @@ def preset_landforms(obj: Any) -> list[dict[str, Any]]:
 
 def load_preset_landforms(obj: Any, saved: list[dict[str, Any]]) -> None:
     """The user's own stay. One that the preset was saved with is not added a second time."""
-    from ...core.worldfile.records import elevation_from
+    from ...core.worldfile.elevation_records import elevation_from
 
     LandformTracker().follow(obj)
     stored = LandformList()

@@ -7,7 +7,7 @@ import bpy
 
 from ...core.base.errors import KarstError, brief
 from ...core.field.edits.densities import painted_numbers
-from ...core.scatter.rules import with_rules
+from ...core.scatter.rule_list import with_rules
 from ...core.settings.scatter import NO_NUMBER, ScatterRule, numbered
 from ...core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE
 from ..common import runtime_data

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from numpy.typing import ArrayLike
 
-from ...core.base.arrays import Array, as_point
+from ...core.base.arrays import Array
+from ...core.base.coordinates import as_point
 from ...core.base.errors import KarstError
 from ...core.field.snapshot import Field
 from ...core.world import World

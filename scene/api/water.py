@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.base.arrays import Array, as_map_point
+from ...core.base.arrays import Array
+from ...core.base.coordinates import as_map_point
 from ...core.base.steps import Steps, on_thread
 from ...core.base.units import PALETTE_SIZE
 from ...core.field.ramps import has_range

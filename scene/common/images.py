@@ -14,7 +14,7 @@ from ...core.base.files import scratch_folder
 from ...core.heightmaps.dataset import opened_rasters
 from ...core.heightmaps.options import ReadOptions
 from ...core.heightmaps.raster import Raster, array_raster
-from ...shaders.packing import pixels_of
+from ...shaders.pixels import pixels_of
 
 _SIGNATURES = {b"\x89P": ".png", b"v/": ".exr", b"II": ".tif", b"MM": ".tif"}
 

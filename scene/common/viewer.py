@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.base.arrays import Array
-from ...core.field.raycast import crossing
+from ...core.field.raycast import hit_distance
 from ...core.field.snapshot import Field
 from .matrices import inverse, transformed, world_matrix
 from .viewports import Viewport, leading_viewport
@@ -22,7 +22,7 @@ def _backed_off(field: Field, into: Array, pivot: Any, forward: Any, zoom: float
     scale = float(np.linalg.norm(step))
     step /= scale
     origin = start - step * behind * scale
-    found = crossing(field, origin, step, 2 * behind * scale + 4 * field.max_z * abs(step[2]), 0.01)
+    found = hit_distance(field, origin, step, 2 * behind * scale + 4 * field.max_z * abs(step[2]), 0.01)
     return (start if found is None else origin + step * found) - step * zoom * scale / 4
 
 

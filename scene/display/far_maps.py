@@ -7,7 +7,7 @@ from typing import Any
 from ...core.base.arrays import Array
 from ...core.far_maps.format import FarMaps
 from ...shaders.far_maps import MAPPED, far_map_knobs
-from ...shaders.nodes import set_knobs
+from ...shaders.graph.nodes import set_knobs
 from ..materials.far_map_blocks import FarMapBlocks, show_file
 from .object_pool import PooledObject
 

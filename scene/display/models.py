@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...shaders import instancing
-from ...shaders.nodes import building
+from ...shaders.graph.nodes import building
 from ..common import runtime_data
 from ..materials.plants import plant_materials
 from .model_meshes import write_models

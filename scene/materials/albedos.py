@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.base.arrays import Array
+from ...core.base.arrays import Array, Colour
+from ...core.base.colour import to_linear
 from ...core.base.units import PALETTE_SIZE
-from ...core.models.model import Colour
-from ...shaders.packing import pixels_of, to_linear
+from ...shaders.pixels import pixels_of
 
 _SAMPLE_STEP = 4  # pixels
 _means: dict[int, Array] = {}  # by session_uid. A layer's images are replaced, never drawn on

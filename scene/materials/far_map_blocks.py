@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ...shaders.far_maps import far_map_nodes, unmapped_nodes
-from ...shaders.library import trees_within
+from ...shaders.graph.library import trees_within
 from .owned_blocks import ROLE, OwnedBlocks, is_built_from
 
 _GROUP, _IMAGE = "far maps", "far map image"  # roles

@@ -14,13 +14,14 @@ import bpy
 from ...core.base.errors import KarstError
 from ...core.chunks.style import LAYERS_PER_VECTOR, PACKED, Blend
 from ...core.settings.bedrock import Bedrock
-from ...shaders import bedding, blending, ground_looks, ordering
+from ...shaders import bedding, blending, ground_looks
 from ...shaders import layers as layer_shaders
 from ...shaders import palette as palette_shaders
 from ...shaders.daylight import is_sky
+from ...shaders.graph import ordering
+from ...shaders.graph.library import repair_shared_groups, trees_within
+from ...shaders.graph.nodes import building, set_knobs
 from ...shaders.haze import splice_haze, terrain_haze_nodes
-from ...shaders.library import repair_shared_groups, trees_within
-from ...shaders.nodes import building, set_knobs
 from ...shaders.water import inland_nodes, sea_nodes
 from .far_map_blocks import FarMapBlocks
 from .owned_blocks import new_material, skip_light_sampling

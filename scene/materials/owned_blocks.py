@@ -11,9 +11,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...shaders.copying import build_original, copy_original
-from ...shaders.library import has_lost_a_group
-from ...shaders.nodes import building, ensure_nodes, new_group
+from ...shaders.graph.copying import build_original, copy_original
+from ...shaders.graph.library import has_lost_a_group
+from ...shaders.graph.nodes import building, ensure_nodes, new_group
 
 ROLE = "karst_role"
 _OWNER = "karst_palette"

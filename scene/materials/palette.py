@@ -11,17 +11,9 @@ from ...core.base.errors import KarstError
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.biomes import NAMED_RULES
 from ...core.settings.layers import GRAVEL
-from ...shaders.packing import (
-    GREY_MAPS,
-    MAPS,
-    ROLES,
-    built_in,
-    built_in_name,
-    pack,
-    stored_channel,
-    stored_map,
-    thumbnail,
-)
+from ...shaders.image_cache import built_in, built_in_name
+from ...shaders.packing import GREY_MAPS, MAPS, ROLES, pack
+from ...shaders.pixels import stored_channel, stored_map, thumbnail
 from ..common.change_tracking import quietly, settings_changed
 from ..common.keyframes import remove_entry
 from .built_in_layers import LAYER_DEFAULTS, SOURCES, layer_title

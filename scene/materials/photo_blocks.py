@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...shaders.nodes import set_knobs
+from ...shaders.graph.nodes import set_knobs
 from ...shaders.photo import draping_of, photo_knobs, photo_nodes
 from .albedos import mean_albedo
 from .owned_blocks import OwnedBlocks

@@ -13,7 +13,7 @@ from ...core.base.errors import KarstError
 from ...core.base.files import scratch_folder
 from ...core.base.progress import counted
 from ...core.heightmaps.images import encoded, opened_image
-from ...shaders.packing import stored_channel, stored_map
+from ...shaders.pixels import stored_channel, stored_map
 
 _PNG = b"\x89PNG"
 _FEATHER = 0.02  # of the longer side

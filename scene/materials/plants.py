@@ -8,7 +8,7 @@ from ...core.models.library import surfaces_of
 from ...core.models.model import Surface
 from ...shaders import plants as plant_shaders
 from ...shaders.canopy import canopy_nodes
-from ...shaders.library import has_lost_a_group
+from ...shaders.graph.library import has_lost_a_group
 from .materials import Materials
 from .owned_blocks import has_lost_a_part
 

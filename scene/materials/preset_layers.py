@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.chunks.style import Colour
+from ...core.base.arrays import Colour
 from ...core.settings.biomes import Biomes
 from ...core.settings.layers import DRY_GRASS, GRAVEL
 from ..common.change_tracking import quietly

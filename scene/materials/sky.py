@@ -13,7 +13,7 @@ import bpy
 
 from ...core.settings.sky import LATITUDE, SkySettings
 from ...shaders.daylight import AIR, AIR_MASS, GAIN, OPTICAL_DEPTHS, UNHIDDEN, value_path
-from ...shaders.nodes import building, ensure_nodes
+from ...shaders.graph.nodes import building, ensure_nodes
 from ...shaders.sky import SKY_NODE, SUN_RADIUS, WEATHER, sky_nodes
 
 _SUN_STRENGTH = 6.0

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import FloatVectorProperty, StringProperty
 
 from ...core.settings.drainage import PLACES
-from ...core.settings.landforms import KINDS, Landform
+from ...core.settings.landforms import LANDFORM_KINDS, Landform
 from ..common import change_tracking
 from .generate import properties_of, property_of
 from .landform_handles import KEY, handle_of, lock_height, place_handle
@@ -57,7 +57,7 @@ KarstLandform.__annotations__ |= {
 KarstLandform.__annotations__["kind"] = bpy.props.EnumProperty(
     name="Kind",
     description="What it looks like",
-    items=[(kind, kind.title(), summary) for kind, summary in KINDS.items()],
+    items=[(kind, kind.title(), summary) for kind, summary in LANDFORM_KINDS.items()],
     update=change_tracking.on_setting,
 )
 CLASSES.append(KarstLandform)

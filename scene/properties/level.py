@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from ...core.base.boxes import Bounds
 from ...core.settings.sizing import USUAL_SIZE
-
-Bounds = tuple[float, float, float, float]  # west, south, east and north, in the terrain's own metres
 
 
 def has_level(obj: Any) -> bool:

@@ -17,14 +17,14 @@ from bpy.props import (
 
 from ...core.base.units import PALETTE_SIZE
 from ...core.settings.scatter import DENSITY, MEMBERS, MOST_DENSITY, MOST_SCATTER_RULES, OBJECT, WHOLE, ScatterRule
-from ...core.settings.scatter_kinds import BUILT_IN, KINDS, OWN_SOURCE
+from ...core.settings.scatter_kinds import BUILT_IN, OWN_SOURCE, SCATTER_KINDS
 from ..common.change_tracking import on_setting
 from .generate import properties_of
 
-# Files store the numbers, which follow KINDS, whatever the order of the menu.
+# Files store the numbers, which follow SCATTER_KINDS, whatever the order of the menu.
 _SOURCES = [
-    *((kind, kind.title(), f"The built-in {kind}", list(KINDS).index(kind)) for kind in BUILT_IN),
-    (OWN_SOURCE, "Object or Collection", "One of your own", list(KINDS).index(OWN_SOURCE)),
+    *((kind, kind.title(), f"The built-in {kind}", list(SCATTER_KINDS).index(kind)) for kind in BUILT_IN),
+    (OWN_SOURCE, "Object or Collection", "One of your own", list(SCATTER_KINDS).index(OWN_SOURCE)),
 ]
 _SURFACES = [
     ("ground", "Open Ground", "The topmost surface"),
@@ -112,7 +112,7 @@ def _choose_collection(item: Any, context: Any) -> None:
 
 def _choose_kind(item: Any, context: Any) -> None:
     """What suited the last kind, and has not been changed, now suits the new one."""
-    if item.last_source in KINDS:
+    if item.last_source in SCATTER_KINDS:
         old, new = ScatterRule(item.last_source), ScatterRule(item.source)
         for name, _, _ in ScatterRule.declared():
             usual = getattr(old, name)

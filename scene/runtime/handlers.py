@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...core.base.errors import KarstError, describe
+from ...core.base.errors import KarstError, log_and_summarise
 from ...core.worldfile.version import VERSION
 from ..common import change_tracking, latest
 from ..common.linking import is_linked
@@ -43,7 +43,7 @@ def _after_undo(*_: Any) -> None:
             live.restore_objects()
             live.tick()
         except Exception as error:  # the other terrains still need their chunks back
-            live.problem = describe(error)
+            live.problem = log_and_summarise(error)
 
 
 @persistent

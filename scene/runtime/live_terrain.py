@@ -14,8 +14,8 @@ from ...core.chunks.blends import natural_blend
 from ...core.field.snapshot import Field
 from ...core.settings.streaming import LEAST_DETAIL, LodSettings
 from ...core.streaming.camera_path import CameraPath, is_on_path
-from ...core.streaming.octree import largest_view
 from ...core.streaming.streamer import STARTING_SHARE, Streamer, StreamInputs
+from ...core.streaming.view_limits import largest_view
 from ...core.streaming.water_stream import FIRST_RANK, WaterStream
 from ...shaders.dither import can_fade
 from ..common import change_tracking, runtime_data

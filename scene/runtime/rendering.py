@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...core.base.errors import KarstError, describe, log
+from ...core.base.errors import KarstError, log, log_and_summarise
 from ..common.main_thread import later_on_main_thread, on_main_thread
 from ..display.homes import own_collections
 from ..properties.shapes import members_of
@@ -74,7 +74,7 @@ def _stopping_on_failure(work: Callable[[], None]) -> None:
     try:
         work()
     except Exception as error:
-        reason = f"Karst stopped the render. {describe(error)}"
+        reason = f"Karst stopped the render. {log_and_summarise(error)}"
         log.error(reason)
         stop_render(reason)
     finally:
@@ -152,7 +152,7 @@ def _build_all(render: _Render, depsgraph: Any) -> None:
                     raise KarstError("Particles cannot instance a terrain; use Geometry Nodes.")
                 _build(render, obj, depsgraph, camera, matrix, all(each.is_original for each in found))
             except Exception as error:
-                cause = describe(error)
+                cause = log_and_summarise(error)
                 live.render_error = f"The render was stopped. {cause}"
                 raise KarstError(f"{obj.name} cannot be built. {cause}") from error
             if live.warning:

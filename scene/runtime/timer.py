@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...core.base.errors import describe, summary
+from ...core.base.errors import log_and_summarise, summary
 from ..common import change_tracking, main_thread, runtime_data
 from ..common.framing import frame
 from ..common.viewports import clip_distance, fit_clipping, leading_viewport, redraw_sidebars
@@ -56,7 +56,7 @@ def step() -> float:
         interval = _step()
     except Exception as error:  # a timer that raises is never called again
         if summary(error) != _watch.failure:
-            _watch.failure = describe(error)
+            _watch.failure = log_and_summarise(error)
         for live in registry.running.values():
             live.problem = _watch.failure
         return _IDLE_INTERVAL
@@ -152,7 +152,7 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
         live.follow_visibility()
     except Exception as error:  # the other terrains go on
         if summary(error) != live.problem:
-            live.problem = describe(error)
+            live.problem = log_and_summarise(error)
             redraw_sidebars()
         return False
     if live.problem:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Generator
 from typing import Any
 
-from ...core.base.errors import KarstError, describe
+from ...core.base.errors import KarstError, log_and_summarise
 from ...core.settings.landforms import Landform
 from ...core.settings.landscape import Landscape
 from ...core.settings.resolution import Resolution
@@ -74,7 +74,7 @@ class WarmUp:
                     self.share = max(self.share, share)  # a warm-up that was stopped starts again
                     self.status = status
         except Exception as error:
-            self.error = f"Karst's kernels cannot be loaded. {describe(error)}"
+            self.error = f"Karst's kernels cannot be loaded. {log_and_summarise(error)}"
 
     def _steps(self, landscape: Landscape, resolution: Resolution) -> Generator[tuple[str, float], None, None]:
         yield "Loading Numba", 0.0

@@ -50,7 +50,7 @@ def source_hash(key: str, field: Field, geometry: Geometry, options: ShapeOption
     if options.follows_ground:
         digest.update(surroundings_key(field, geometry.points, options).encode())
     if options.roughness:
-        digest.update(repr((field.landscape.bedrock.shape, field.landscape.seed)).encode())
+        digest.update(repr((field.landscape.bedrock.without_colour, field.landscape.seed)).encode())
     return digest.hexdigest()[:24]
 
 

@@ -24,7 +24,7 @@ _MASK = [name for name, _, _ in Mask.declared()]
 
 def store_image(terrain: Any, image: "Elevation") -> str:
     """Store a stamp's image, and return the name by which entries refer to it."""
-    from ...core.worldfile.records import elevation_records
+    from ...core.worldfile.elevation_records import elevation_records
 
     name = image.key
     if name not in terrain.karst.stamps:
@@ -171,7 +171,8 @@ def _likeness(old: Landform | None, new: Landform) -> int:
 
 
 def _image_from(holder: Any) -> "Elevation":
-    from ...core.worldfile.records import DamagedError, elevation_from
+    from ...core.worldfile.elevation_records import elevation_from
+    from ...core.worldfile.records import DamagedError
 
     if holder is None:
         raise DamagedError("is damaged: the hidden mesh that holds a stamp's image has been deleted")

@@ -15,16 +15,9 @@ from ...core.field.edits.edits import Edits
 from ...core.field.height.drained import DrainedGround
 from ...core.heightmaps.elevation import Elevation
 from ...core.worldfile.drainage_records import drainage_from, drainage_records
-from ...core.worldfile.records import (
-    ELEVATION_RECORD,
-    DamagedError,
-    check_version,
-    edit_records,
-    edits_after,
-    elevation_from,
-    elevation_records,
-    is_edit_record,
-)
+from ...core.worldfile.edit_records import edit_records, edits_after, is_edit_record
+from ...core.worldfile.elevation_records import ELEVATION_RECORD, elevation_from, elevation_records
+from ...core.worldfile.records import DamagedError, check_version
 from ..common.linking import is_linked
 from .holders import new_holder, put_records
 

@@ -16,8 +16,8 @@ def test_importing_karst_loads_neither_bpy_nor_numba():
 
 
 def test_the_settings_load_no_numba():
-    modules = [file.stem for file in (ROOT / "core" / "settings").glob("[!_]*.py") if file.stem != "heightmap_import"]
-    imports = "; ".join(f"import karst.core.settings.{module}" for module in modules)
+    files = [file for file in (ROOT / "core" / "settings").rglob("[!_]*.py") if file.stem != "heightmap_import"]
+    imports = "; ".join(f"import karst.{'.'.join(file.relative_to(ROOT).with_suffix('').parts)}" for file in files)
     subprocess.run([sys.executable, "-c", f"import sys; {imports}; assert 'numba' not in sys.modules"], check=True)
 
 

@@ -12,12 +12,12 @@ import zlib
 
 import numpy as np
 import pytest
+from feet_geotiff import CELL_METRES, HEIGHTS, write_survey
 from meshes import height_at, settle, shown
 from objects import box
 from paths import HELPERS
 from PIL import Image
 from stored import CHECKSUMS, VERSION_2, checksum, contents, fingerprint, make_world
-from survey import CELL_METRES, HEIGHTS, write_survey
 
 import karst
 from karst.__main__ import main
@@ -29,7 +29,7 @@ REGION = "--region", "-8", "-8", "8", "8"
 KERNEL = "from karst.core.jit.decorators import kernel\n@kernel\ndef doubled_with_a_long_name(x): return 2 * x\n"
 # What today's Karst makes of `make_world`, on every system. These change when its brushes or its format do.
 PINNED = {"file": 3121167327, "shapes": [2003735710446065320, 5002351816242519613], "meshes": 811051343}
-RECIPES = 3581177295
+GENERATORS = 3581177295
 
 
 def test_the_presets_have_their_pinned_checksums():
@@ -105,7 +105,7 @@ def test_a_bake_in_two_processes_writes_the_same_files_and_prints_to_any_pipe(bp
     assert b"Baked to" in printed
     journal = (tmp_path / "one" / ".tiles.karst-journal").read_bytes()
     recipes = [json.loads(line)[1]["recipe"] for line in journal.splitlines()]
-    assert zlib.crc32("".join(sorted(recipes)).encode()) == RECIPES
+    assert zlib.crc32("".join(sorted(recipes)).encode()) == GENERATORS
 
 
 @pytest.mark.usefixtures("bpy_wheel")
@@ -168,7 +168,7 @@ def test_memory_and_cores_are_the_machines():
         total = status[1]
     else:
         total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    assert memory.allowance() == pytest.approx(total / 2, rel=0.01) and 1 <= default_threads() <= os.cpu_count()
+    assert memory.memory_limit() == pytest.approx(total / 2, rel=0.01) and 1 <= default_threads() <= os.cpu_count()
 
 
 @pytest.mark.slow

@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from paths import HELPERS, ROOT
+from paths import ROOT
 
+SCRIPTS = Path(__file__).with_name("window")
 BLENDER = shlex.split(os.environ.get("KARST_BLENDER", ""))
 SOAK_MINUTES = float(os.environ.get("KARST_SOAK_MINUTES", 0))
 
@@ -53,7 +54,7 @@ def run_in_a_window(script, tmp_path, seconds, screen=(1280, 800)):
     (out / "result").unlink(missing_ok=True)  # that of an earlier test
     env = os.environ | empty_profile_in(tmp_path)
     on_screen = "xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {screen[0]}x{screen[1]}x24 -nolisten tcp"
-    start = f"import sys; sys.path.append({str(HELPERS)!r}); import {script}"
+    start = f"import sys; sys.path.append({str(SCRIPTS)!r}); import {script}"
     arguments = "--enable-event-simulate", "--python-expr", start, "--", "bl_ext.user_default.karst", out
     # This ends the screen and Blender too, where subprocess would end only the script that started them.
     limited = "timeout", "--kill-after=10", str(seconds)
@@ -76,7 +77,7 @@ def test_the_sidebar_names_each_field_once_and_no_button_moves(tmp_path):
 
 
 def test_every_tool_in_a_real_window(tmp_path):
-    run_in_a_window("window_script", tmp_path, 900)
+    run_in_a_window("tools_script", tmp_path, 900)
 
 
 def test_a_range_is_built_by_mouse(tmp_path):

@@ -12,9 +12,9 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from feet_geotiff import CELL_METRES, HEIGHTS, write_survey
 from packaging.requirements import Requirement
 from paths import HELPERS, ROOT
-from survey import CELL_METRES, HEIGHTS, write_survey
 
 TOOLS = ROOT / "tools"
 ZIPS = {("linux", "x86_64"): "linux-x64", ("win32", "AMD64"): "windows-x64", ("darwin", "arm64"): "macos-arm64"}

@@ -5,7 +5,7 @@ from scipy import ndimage
 from stored import CHECKSUMS, checksum
 
 from karst import KarstError, Landscape, World
-from karst.core.settings.presets import NOISE_PRESETS
+from karst.core.settings.presets.catalogue import NOISE_PRESETS
 
 NAN = float("nan")
 

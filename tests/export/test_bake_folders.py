@@ -14,7 +14,7 @@ from stored import contents
 
 import karst
 from karst.__main__ import main
-from karst.export.claims import UNSAVED, Owner
+from karst.export.output.claims import UNSAVED, Owner
 
 VERSION_1 = WORLDS / "version-1-bake"
 

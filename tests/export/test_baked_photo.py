@@ -71,3 +71,10 @@ def test_a_heightmap_bake_lists_it(draped, tmp_path):
     assert tuple(photo["box"]) == BOX and Image.open(tmp_path / photo["file"]).size == (128, 96)
     remove_photo(draped.object)
     assert bake(draped, tmp_path, "heightmaps")["photo"] is None and not (tmp_path / photo["file"]).exists()
+
+
+def test_an_edit_beside_a_tile_that_may_roof_it_bakes_it_again(draped, tmp_path):
+    draped.world.landscape = draped.world.landscape.replace(volume={"overhang": 4})
+    bake(draped, tmp_path, material="colours")
+    draped.world.sculpt("build", [(41, 12, 2)], radius=2)
+    assert rewritten(tmp_path, lambda: bake(draped, tmp_path, material="colours"))

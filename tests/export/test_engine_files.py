@@ -155,7 +155,7 @@ def island_areas(mesh):
 
 
 def test_baked_textures_have_few_islands_and_hold_a_custom_materials_uvs_and_normals(bpy, terrain, tmp_path):
-    from karst.shaders.nodes import Node, building
+    from karst.shaders.graph.nodes import Node, building
 
     terrain.world.sculpt("dig", [(4, 16, 0), (12, 16, -9), (40, 16, -9)], 4)
     terrain.world.sculpt("roughen", [(20, 16, -9)], 8)

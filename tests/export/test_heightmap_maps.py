@@ -7,7 +7,7 @@ from baked import bake, furnish
 from PIL import Image
 
 import karst
-from karst.export.height_grid import grid_of
+from karst.export.heights.grid import grid_of
 from karst.export.options import HeightmapOptions, Region
 from karst.operators.bake import last_bakes
 

@@ -16,7 +16,7 @@ from waterworks import ground_of, trough
 from karst.__main__ import main
 from karst.operators.bake import last_bakes
 from karst.scene.materials.owned_blocks import new_material
-from karst.shaders.nodes import Node, building
+from karst.shaders.graph.nodes import Node, building
 
 BOX = (-32, -32, -999), (32, 32, 999)
 

@@ -13,12 +13,12 @@ import pytest
 
 import karst
 from karst.__main__ import main
+from karst.core.base.colour import to_linear
 from karst.core.settings.scatter_kinds import GROUND_COVER
 from karst.export.level.instances import RECORD
 from karst.export.scenes import unreal
 from karst.export.scenes.templates import unreal_bake, unreal_shaders
 from karst.export.scenes.templates.unreal_bake import BuildError, asset_name, batches_of, content_folder, read_bake
-from karst.shaders.packing import to_linear
 
 NAME = "3Höhle"
 

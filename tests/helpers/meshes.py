@@ -1,4 +1,4 @@
-"""Judging meshes, with none of Karst's own code."""
+"""Judging meshes independently of Karst's mesher, and getting them from a terrain."""
 
 from typing import NamedTuple
 
@@ -90,4 +90,5 @@ def height_at(world, x, y):
 
 
 def cloud(centre=(0, 0, 0), spread=30.0, count=4000):
+    """Random points in a cube, the same at every call."""
     return np.random.default_rng(1).uniform(-spread, spread, (count, 3)) + centre

@@ -3,6 +3,8 @@
 import numpy as np
 import trimesh
 
+import karst
+
 
 def new_object(bpy, data=None, within=None, name="Source", **values):
     obj = bpy.data.objects.new(name, data)
@@ -52,3 +54,9 @@ def linked(bpy, block, folder):
     with bpy.data.libraries.load(path, link=True) as (_, wanted):
         setattr(wanted, kind, [name])
     return getattr(wanted, kind)[0]
+
+
+def reopened(bpy, path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return karst.terrains()[0]

@@ -11,11 +11,11 @@ import numpy as np
 from objects import box, select_only
 
 import karst
-from karst.core.settings.landforms import KINDS
+from karst.core.settings.landforms import LANDFORM_KINDS
 
 REACH = 70  # of the edits from the origin, which is near enough for them to meet
 _BRUSHES = "dig", "build", "smooth", "flatten", "roughen", "restore", "raise", "lower", "soften", "level", "terrace"
-_LANDFORMS = [kind for kind in KINDS if kind != "stamp"]
+_LANDFORMS = [kind for kind in LANDFORM_KINDS if kind != "stamp"]
 _PITS = (-45, 50), (50, -50), (0, -15)  # for lakes, since most other places drain away
 _MOST = 4  # entries of each list, so that late steps cost no more than early ones
 

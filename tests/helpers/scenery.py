@@ -7,7 +7,7 @@ from karst import Heightmap, Landform, Landscape, World
 from karst.core.field.edits.edits import Edits
 from karst.core.field.edits.shape_stack import Shapes
 from karst.core.field.edits.voxel_bricks import BIAS, CUT, FILL, NO_BRICKS
-from karst.core.settings.landforms import BLENDS, KINDS
+from karst.core.settings.landforms import BLENDS, LANDFORM_KINDS
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.shapes.build import make_shape
 from karst.core.shapes.geometry import Geometry
@@ -112,7 +112,7 @@ def drained(**drainage):
     """A model of a coast that fits in a small view, with every kind of landform and a rule for every input."""
     forms = [
         landform(kind, center=(19 * number - 95, 31 * (number % 3) - 40), radius=45, height=14, step_height=4)
-        for number, kind in enumerate(KINDS)
+        for number, kind in enumerate(LANDFORM_KINDS)
     ]
     forms[3:] = [form.replace(after_drainage=form.kind != "basin") for form in forms[3:]]
     ranges = "curvature_min", "wetness_min", "water_min", "scree_min", "noise_min", "flow_min", "sediment_min"

@@ -26,6 +26,7 @@ CHECKSUMS = {
 
 
 def checksum(preset):
+    """Of a preset's field, near the origin and far from it."""
     field = World(Landscape.preset(preset, 7))._field
     boxes = [
         field.sample_grid((x, -x, -128), (48, 48, 96), stride) for x, stride in ((0, 16), (-300, 4), (1_000_000, 8))
@@ -34,6 +35,7 @@ def checksum(preset):
 
 
 def fingerprint(world):
+    """Of a world's ground and materials around the origin."""
     return zlib.crc32(
         np.rint(world.sample(cloud()) * 4096).astype("<i8").tobytes()
         + world.material_at(cloud()).astype("<i4").tobytes()
@@ -47,7 +49,7 @@ def water_fingerprint(world):
 
 
 def make_world():
-    """Something of everything that a file can hold."""
+    """A heightmap with strokes, paint, erosion, a road and a tunnel."""
     land = Landscape.from_heightmap(np.arange(20).reshape(4, 5), size=30, detail=1).replace(volume={"cave_radius": 4.0})
     world = World(land, 2)
     world.sculpt("build", [(9, 0, 15)], 6, material=4)

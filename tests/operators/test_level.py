@@ -8,7 +8,7 @@ from paths import ROOT, WORLDS
 from PIL import Image
 
 import karst
-from karst.core.settings.presets import PRESETS, SUMMARIES
+from karst.core.settings.presets.catalogue import PRESETS, SUMMARIES
 from karst.operators.level import shown_seeds
 
 

@@ -2,8 +2,8 @@ from paths import WORLDS
 
 import karst
 from karst.scene.materials.materials import Materials
-from karst.shaders import copying
-from karst.shaders.library import trees_within
+from karst.shaders.graph import copying
+from karst.shaders.graph.library import trees_within
 
 
 def contents(tree):

@@ -5,7 +5,7 @@ from meshes import settle
 from karst import Landscape
 from karst.scene.runtime import registry
 from karst.shaders.far_maps import MAPPED
-from karst.shaders.library import trees_within
+from karst.shaders.graph.library import trees_within
 
 pytestmark = pytest.mark.graphics
 ENGINES = pytest.mark.parametrize("engine", [pytest.param(None, marks=pytest.mark.slow), "CYCLES"])

@@ -3,7 +3,7 @@ import pytest
 from pictures import EEVEE, aim, render
 
 from karst.core.models.library import crown_colour, models_of, surfaces_of
-from karst.core.settings.scatter_kinds import BUILT_IN, KINDS, LODS
+from karst.core.settings.scatter_kinds import BUILT_IN, LODS, SCATTER_KINDS
 from karst.scene.display.model_meshes import write_models
 from karst.scene.materials.albedos import ground_albedos
 from karst.scene.materials.materials import Materials
@@ -11,7 +11,7 @@ from karst.scene.materials.palette import repair_palette
 from karst.scene.materials.plants import canopy_material, plant_materials
 
 FAR_ABOVE = 500  # the terrain, which then stays out of the picture
-OPEN_AIR = [kind for kind in BUILT_IN if KINDS[kind].surface == "ground"]
+OPEN_AIR = [kind for kind in BUILT_IN if SCATTER_KINDS[kind].surface == "ground"]
 GREEN, RED = (0.1, 0.15, 0.03), (0.3, 0.08, 0.03)
 
 
@@ -59,7 +59,7 @@ def plant(bpy, owner, kind, cells, lod=0, tint=0.5, ground=GREEN, columns=4):
     write_models(models, kind)
     for material in plant_materials(owner, kind):
         models.materials.append(material)
-    size, count = 1.1 * max(KINDS[kind].height, 2.6 * KINDS[kind].crown), len(cells)
+    size, count = 1.1 * max(SCATTER_KINDS[kind].height, 2.6 * SCATTER_KINDS[kind].crown), len(cells)
     points = bpy.data.meshes.new("Points")
     places = [(cell % columns - columns / 2 + 0.5, 0, cell // columns - columns / 2 + 0.08) for cell in cells]
     points.from_pydata((np.array(places) * size).tolist(), [], [])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from karst.scene.materials.built_in_layers import LAYER_DEFAULTS, layer_title
-from karst.shaders import textures
-from karst.shaders.patterns import SIZE
+from karst.shaders.textures import layer_maps as textures
+from karst.shaders.textures.patterns import SIZE
 
 # The least and the most mean linear albedo of the real things, in visible light.
 ALBEDOS = {
@@ -50,13 +50,13 @@ def test_the_lists_of_layers_agree_and_keep_their_numbers():
         "grass rock sand snow dirt cobbles gravel limestone silt dry_grass forest_floor moss scree mud sandstone "
         "basalt ice asphalt meadow hardpan dune_sand red_sand"
     )
-    assert stored.split() == list(LAYER_DEFAULTS) == list(textures.RECIPES)
+    assert stored.split() == list(LAYER_DEFAULTS) == list(textures.GENERATORS)
     assert list(LAYER_DEFAULTS)[9:] == list(ALBEDOS)
     assert layer_title("dry_grass") == "Dry Grass"
 
 
 def test_the_cache_key_covers_every_module_that_draws():
-    from karst.shaders.packing import LAYER_SOURCES
+    from karst.shaders.image_cache import LAYER_SOURCES
 
     used = {inspect.getmodule(value) for source in LAYER_SOURCES for value in vars(source).values()}
     drawing = {module for module in used if module and module.__name__.startswith("karst.shaders.")}

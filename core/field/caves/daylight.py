@@ -23,8 +23,8 @@ from ..material.stage import (
     survey_opcode,
 )
 from ..material.survey import daylight_under
+from ..noise import falloff
 from ..program import Segment, Step
-from ..water.beds import falling
 from .network import (
     CAVE_CLEAR,
     CAVE_DARK,
@@ -42,7 +42,7 @@ from .network import (
 )
 from .passages import FAR_AWAY, WATER_BANK, Beside, PassageParams, beside, operations_along, section_value
 
-_BERTH, _HANGING = METRE, 5 * METRE  # how far beside and above a passage's path nothing may stand
+_SIDE_CLEARANCE, _HEAD_CLEARANCE = METRE, 5 * METRE  # how far beside and above a passage's path nothing may stand
 _WASHED = fixed(1.0, METRE)  # how far from the water its gravel gives out
 
 
@@ -72,7 +72,7 @@ def survey_passages(step: Step, surface: IntRows, climate: FloatRows, scratch: I
             if place.away == FAR_AWAY:
                 continue
             up = surface[POINT_Z, i] - section_value(data, place, CAVE_Z)
-            within = falling(_outside(data, place, up), params.rim)
+            within = falloff(_outside(data, place, up), params.rim)
             if not within:
                 continue
             elsewhere = daylight_under(surface[DEPTH, i])
@@ -85,11 +85,16 @@ def survey_passages(step: Step, surface: IntRows, climate: FloatRows, scratch: I
                 surface[POINT_IN_PASSAGE, i], surface[POINT_DAYLIGHT, i] = within, daylight
             wet = section_value(data, place, CAVE_WET)
             clear = section_value(data, place, CAVE_CLEAR)
-            if within == ONE and (clear or wet) and place.away < max(clear, wet) + _BERTH and up < clear + _HANGING:
+            if (
+                within == ONE
+                and (clear or wet)
+                and place.away < max(clear, wet) + _SIDE_CLEARANCE
+                and up < clear + _HEAD_CLEARANCE
+            ):
                 surface[POINT_IN_THE_WAY, i] = 1
             if wet:
                 above = up + section_value(data, place, CAVE_FLOOR)
-                washed = mul_q24(within, falling(max(place.away - wet - WATER_BANK, above), _WASHED)) >> 4
+                washed = mul_q24(within, falloff(max(place.away - wet - WATER_BANK, above), _WASHED)) >> 4
                 for quantity in POINT_GRAVEL, POINT_WETNESS, POINT_WATER:
                     surface[quantity, i] = max(surface[quantity, i], washed)
 

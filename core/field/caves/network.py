@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, spans_of
 from ...base.hashing import hash_of, key_of
 from ...base.units import METRE, ONE
 from ...settings.caves import CaveSettings
@@ -49,13 +49,7 @@ def caves_key(land: Landscape) -> str:
 
 @functools.lru_cache(16)  # every tick asks
 def _key_for(ground_key: str, settings: CaveSettings) -> str:
-    return key_of(ground_key, settings.unusual(CaveSettings.defaults()))
-
-
-def spans_of(numbers: Array) -> list[slice]:
-    """The rows that share each number."""
-    starts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
-    return list(itertools.starmap(slice, itertools.pairwise([*starts, len(numbers)])))
+    return key_of(ground_key, settings.changed_from(CaveSettings.defaults()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +79,7 @@ class CaveNetwork:
     def runs(self) -> Array:
         """(n, 2): the first row of each operation, and the row after its last."""
         starts = [
-            start for span in spans_of(self.sections[:, CAVE_NUMBER]) for start in range(*span.indices(1 << 31))[::_RUN]
+            start for span in spans_of(self.sections[:, CAVE_NUMBER]) for start in range(span.start, span.stop, _RUN)
         ]
         return np.array(list(itertools.pairwise([*starts, len(self.sections)])), np.int64).reshape(-1, 2)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.boxes import padded
 from ...base.hashing import hash_of
 from ...base.units import METRE, ONE, fixed
 from ...jit.annotations import Ints
@@ -201,14 +202,14 @@ def rim_for(voxel_size: float) -> float:
 
 
 def passage_data(land: Landscape, network: CaveNetwork) -> Array:
-    return np.concatenate([rock_table(land.bedrock.shape, land.seed), network.with_headings.ravel()])
+    return np.concatenate([rock_table(land.bedrock.without_colour, land.seed), network.with_headings.ravel()])
 
 
 def operations_along(opcode: Opcode, network: CaveNetwork, data: Array, voxel_size: float, **fields: int) -> Segment:
     """One for each run of sections."""
     start = len(data) - network.with_headings.size
     rim = fixed(rim_for(voxel_size), METRE)
-    (x0, y0, z0), (x1, y1, z1) = (network.boxes + np.array([[-1], [1]]) * (rim + METRE // 4)).transpose(1, 2, 0)
+    (x0, y0, z0), (x1, y1, z1) = padded(network.boxes, rim + METRE // 4).transpose(1, 2, 0)
     params = np.column_stack([start + network.runs * CAVE_WORDS, np.full(len(x0), rim), x0, y0, z0, x1, y1, z1])
     box = {"x0": x0, "y0": y0, "z0": z0, "x1": x1, "y1": y1, "z1": z1}
     return opcode.operations(params, [data], hash=network.hashes ^ hash_of(data[:start]), **box, **fields)

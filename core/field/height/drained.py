@@ -18,7 +18,7 @@ from ...settings.landscape import Landscape, NoiseSettings
 from ..noise import octave_table, smoothstep
 from ..program import Segment, Step
 from ..volume.arches import arch_reach
-from .erosion_noise import cut_gullies
+from .erosion_noise import GULLY_BOUND, cut_gullies
 from .grid_spline import CELL_BITS, sample_grid
 from .stage import HEIGHT, POS_X, POS_Y, SLOPE, STEEPNESS, UNFLATTENED, base_opcode
 
@@ -145,7 +145,7 @@ def _gully_depth(land: Landscape) -> float:
 
 
 def drained_span(land: Landscape, ground: DrainedGround) -> tuple[float, float]:
-    slack = 2.2 * _gully_depth(land)
+    slack = GULLY_BOUND * _gully_depth(land)
     return ground.heights.min() / HEIGHT_METRE - slack, ground.heights.max() / HEIGHT_METRE + slack
 
 

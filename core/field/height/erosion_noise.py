@@ -15,6 +15,7 @@ from ...jit.memory import row_of, take
 from ..noise import AMPLITUDE, COS, SIN, SLOPE_COS, SLOPE_SIN, Octave, corner_hashes, octave_of, smoothstep
 
 TINY = ONE >> 5  # keeps the stripes from spinning round level ground
+GULLY_BOUND = 2.2  # in gully depths: steepness is clamped to 2, with a tenth to spare
 
 
 @int32_math

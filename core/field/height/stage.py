@@ -34,8 +34,9 @@ from ..selection import box_around, select, step_at
 ) = range(17)
 ROWS = 17
 SHEER = 8 * ONE  # the greatest SLOPE
-SHOWN_MASK = SURFACE_Z  # which the base has no other use for
-CRAG_SIDE = LEDGE_SLOPE  # nor for this: how near the side of a buttress is
+# The BASE stage borrows two rows that later stages overwrite.
+SHOWN_MASK = SURFACE_Z  # the cover of the landform whose mask is shown
+CRAG_SIDE = LEDGE_SLOPE  # how near the side of a buttress is
 SCRATCH_ROWS = 48  # the most that the operations take, for each column
 HEIGHT_SHIFT = 4  # from height units to position units
 

@@ -20,7 +20,7 @@ from ...settings.landscape import NoiseSettings
 from ..height.grid_spline import CELL_BITS
 from ..noise import octave_table
 from ..ramps import noise_table, ramp_table, ramps_of
-from .kinds import LOOKS, Curve
+from .kinds import KIND_SHAPES, Curve
 
 RADIUS_BITS = 22
 RADIUS = 1 << RADIUS_BITS
@@ -106,7 +106,9 @@ def _sampled(curve: Curve) -> list[int]:
 
 @functools.cache
 def profile_of(kind: str) -> Array:
-    return np.column_stack([_sampled(LOOKS[kind].profile), _sampled(LOOKS[kind].gully_depth)]).astype(np.int64)
+    return np.column_stack([_sampled(KIND_SHAPES[kind].profile), _sampled(KIND_SHAPES[kind].gully_depth)]).astype(
+        np.int64
+    )
 
 
 def _segments(points: list[tuple[float, float]]) -> Array:
@@ -132,7 +134,7 @@ def _skeleton(form: Landform) -> tuple[tuple[float, float], float, list[tuple[fl
 
 
 def landform_params(form: Landform, land_seed: int, shows_mask: bool) -> LandformParams:
-    look = LOOKS[form.kind]
+    look = KIND_SHAPES[form.kind]
     seeds = (mix_seed(land_seed, 10, form.seed, part) for part in itertools.count())
     cos, sin = form.axes()
     (east, north), radius, line = _skeleton(form)

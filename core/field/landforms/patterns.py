@@ -90,10 +90,10 @@ def dune_pattern(params: LandformParams, form: IntRows, scratch: Ints) -> None:
 @int32_math
 def _radius_and_height(hashed: int) -> tuple[int, int]:
     """Of the form that stands near one corner of a cell. It ends within a cell's width, and has no radius if absent."""
-    luck = scramble(hashed + 1)
-    size = mul_q24(shift_down(luck, 8), ONE // 3)
-    radius = (2 * ONE // 5 + size) * ((luck & 255) >= EMPTY_CELLS)
-    return radius, ONE // 3 + size + mul_q24((luck << 16) & (ONE - 1), ONE // 3)
+    random_bits = scramble(hashed + 1)
+    size = mul_q24(shift_down(random_bits, 8), ONE // 3)
+    radius = (2 * ONE // 5 + size) * ((random_bits & 255) >= EMPTY_CELLS)
+    return radius, ONE // 3 + size + mul_q24((random_bits << 16) & (ONE - 1), ONE // 3)
 
 
 @int32_math

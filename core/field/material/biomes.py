@@ -36,6 +36,7 @@ from ..ramps import (
 )
 from . import stage
 from .stage import (
+    BIOME_COUNT,
     CLIMATE_ROWS,
     DEPTH,
     GRASS,
@@ -160,7 +161,7 @@ def _weigh(params: BiomeParams, surface: IntRows, work: IntRows) -> None:
     copy(moisture, row_of(surface, POINT_MOISTURE))
     copy(temperature, row_of(surface, POINT_TEMPERATURE))
     narrow(exposed, row_of(surface, DEPTH), row_of(params.ramps, 0))
-    for biome in range(SNOW + 1):
+    for biome in range(BIOME_COUNT):
         claim(params.ramps, params.noises, biome, surface, row_of(work, biome))
     grass, rock, sand, snow = row_of(work, GRASS), row_of(work, ROCK), row_of(work, SAND), row_of(work, SNOW)
     for i in range(len(exposed)):

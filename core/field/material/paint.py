@@ -10,7 +10,7 @@ from ...jit.decorators import inline, routine
 from ...jit.intrinsics import count_bits
 from ...jit.memory import clear, row_of, take
 from ..program import Step
-from .stage import DEPTH, FULL_PAINT, PAINT, Paint, paint_opcode
+from .stage import DEPTH, FULL_PAINT, PAINT, Paint, paint_opcode, row_for
 
 # Surface paint soaks this deep, then fades out over half as much, so caves below keep their rock.
 SOAK_DEPTH = 8.0
@@ -59,7 +59,7 @@ def lay_over(paint: Paint, kinds: int, coats: FloatRows, scratch: Ints) -> None:
             row += 1
             kind = PAINT + layer
             if (kinds >> kind) & 1:
-                coat = row_of(coats, count_bits(kinds & ~(-1 << kind)))
+                coat = row_of(coats, row_for(kinds, kind))
                 for i in range(count):
                     weights[i] = weights[i] * keep[i] + coat[i]
             else:

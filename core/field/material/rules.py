@@ -7,14 +7,13 @@ import numpy as np
 
 from ...base.units import ONE
 from ...jit.annotations import IntRows, Ints, LongRows
-from ...jit.decorators import inline, routine
-from ...jit.intrinsics import count_bits
+from ...jit.decorators import routine
 from ...jit.memory import row_of, take
 from ...jit.records import read
 from ...settings.landscape import Landscape
 from ..program import Segment, Step, kind_bits
 from .biomes import claim, rule_tables
-from .stage import PAINT, Paint, paint_opcode
+from .stage import PAINT, Paint, paint_opcode, row_for
 
 _F = np.float32
 
@@ -23,11 +22,6 @@ class RuleParams(NamedTuple):
     ramps: LongRows
     noises: LongRows
     layers: LongRows  # one row, with the layer of each rule
-
-
-@inline
-def layer_row(paint: Paint, layer: int) -> int:
-    return count_bits(paint.layers & ((1 << layer) - 1))
 
 
 @routine
@@ -52,7 +46,7 @@ def lay_rules(step: Step, paint: Paint, scratch: Ints) -> None:
             bare[i] = max(bare[i] - paint.weights[row, i], _F(0))
     for rule in range(params.layers.shape[1] - 1, -1, -1):
         rule_claim(params.ramps, params.noises, rule, paint.surface, claimed)
-        weights = row_of(paint.weights, layer_row(paint, params.layers[0, rule]))
+        weights = row_of(paint.weights, row_for(paint.layers, params.layers[0, rule]))
         for i in range(count):
             share = bare[i] * _F(claimed[i]) * _F(1 / ONE)
             weights[i] += share

@@ -17,8 +17,8 @@ from ..height.stage import ROWS, SHOWN_MASK
 from ..program import Segment, Step, kind_bits
 from ..ramps import SHARE
 from .biomes import INPUT_ROWS, rule_tables
-from .rules import layer_row, rule_claim
-from .stage import PAINT, POINT_CURVATURE, POINT_DAYLIGHT, Paint, paint_opcode
+from .rules import rule_claim
+from .stage import PAINT, POINT_CURVATURE, POINT_DAYLIGHT, Paint, paint_opcode, row_for
 from .survey import BASE_BATCH, base_at
 
 _OF_RULE, _OF_LANDFORM = -1, -2
@@ -59,8 +59,8 @@ def show_mask(step: Step, paint: Paint, scratch: Ints) -> None:
                 value = min(value, _DARKEST) * (SHARE // _DARKEST)
             values[i] = clamp((value + SHARE) << 3 if params.row == POINT_CURVATURE else value << 4, 0, ONE)
     clear(paint.weights)
-    off = row_of(paint.weights, layer_row(paint, params.off_layer))
-    on = row_of(paint.weights, layer_row(paint, params.on_layer))
+    off = row_of(paint.weights, row_for(paint.layers, params.off_layer))
+    on = row_of(paint.weights, row_for(paint.layers, params.on_layer))
     for i in range(len(values)):
         on[i] = values[i] / ONE
         off[i] += 1 - on[i]

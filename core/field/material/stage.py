@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...jit.annotations import FloatRows, IntRows, Ints, Longs
 from ...jit.decorators import caller_of, entry_point, inline
+from ...jit.intrinsics import count_bits
 from ...jit.memory import clear, row_of
 from ...jit.records import read
 from ...sparse.block_index import Box
@@ -14,13 +15,15 @@ from ..selection import Selected, box_around, select, step_at
 # Rows of a table of surface points. The first four are in position units, and the others in SHARE.
 POINT_X, POINT_Y, POINT_Z, DEPTH, NORMAL_Y, NORMAL_Z, POINT_FLOW, POINT_SEDIMENT = range(8)
 POINT_WETNESS, POINT_WATER, POINT_SCREE, POINT_GRAVEL, POINT_MUD, POINT_CURVATURE = range(8, 14)  # of a survey
-# And of one underground: the way to daylight, in position units; and how near a passage is, and whether its path is.
-POINT_HARDNESS, POINT_DAYLIGHT, POINT_IN_PASSAGE, POINT_IN_THE_WAY = range(14, 18)
-POINT_FROM_ORIGIN = 18  # the last of a survey: over the map, in position units
+POINT_HARDNESS = 14  # of the bed of rock
+POINT_DAYLIGHT = 15  # the distance to daylight, in position units
+POINT_IN_PASSAGE = 16  # how near a passage is
+POINT_IN_THE_WAY = 17  # whether it is on a passage's path, where nothing may stand
+POINT_FROM_ORIGIN = 18  # the horizontal distance, in position units; the last row that a survey fills
 POINT_MOISTURE, POINT_TEMPERATURE, POINT_NOISE = range(19, 22)
 POINT_ROWS = 22
 GRASS, ROCK, SAND, SNOW, MOISTURE, TEMPERATURE = range(6)  # rows of the climate
-CLIMATE_ROWS = 6
+BIOME_COUNT, CLIMATE_ROWS = 4, 6
 SCRATCH_ROWS = 16  # the most that the operations take for each point, besides a row for each painted layer
 SURVEY_WORDS = 1 << 15  # and besides those, for a batch of columns
 
@@ -97,3 +100,9 @@ def run_paint(code: Longs, paint: Paint, scratch: Ints) -> int:
                 break
         layers &= layers - 1
     return present
+
+
+@inline
+def row_for(mask: int, bit: int) -> int:
+    """The row of a bit, in a table that has one row for each set bit of the mask."""
+    return count_bits(mask & ~(-1 << bit))

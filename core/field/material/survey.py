@@ -176,7 +176,7 @@ def survey_operations(land: Landscape, ground: DrainedGround | None, inputs: set
         offsets = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], np.int64) * fixed(span, METRE)
         yield survey_relief.operation(ReliefParams(offsets, fixed(span, HEIGHT_METRE), ground is not None))
     if "hardness" in inputs:
-        table = rock_table(land.bedrock.shape, land.seed)
+        table = rock_table(land.bedrock.without_colour, land.seed)
         yield survey_beds.operation((), table, hash=hash_of(table))
     if ground is not None:
         yield _map_operation(land, ground)

@@ -1,15 +1,16 @@
 """Each palette layer's final share of the ground: the biomes, under the paint."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.units import PALETTE_SIZE
 from ...jit.annotations import FloatRows, Ints, Longs
 from ...jit.decorators import entry_point
-from ...jit.intrinsics import count_bits
 from ...jit.memory import clear, row_of, scratch_for, take
 from ...settings.landscape import Landscape
-from .stage import SNOW
+from .stage import BIOME_COUNT, row_for
 
 LayerWeights = dict[int, Array]  # layer -> its share at each point
 
@@ -21,8 +22,7 @@ def layers_of(layers: int, present: int, rows: Array) -> LayerWeights:
     """Of the rows for the layers whose bits are set, those that are present."""
     if not present:
         return {}
-    stored = [layer for layer in range(PALETTE_SIZE) if (layers >> layer) & 1]
-    return {layer: row for layer, row in zip(stored, rows, strict=True) if (present >> layer) & 1}
+    return {layer: row for layer, row in zip(layers_in(layers), rows, strict=True) if (present >> layer) & 1}
 
 
 def biome_layers(land: Landscape) -> list[int]:
@@ -53,9 +53,9 @@ def share_out(climate: FloatRows, paint: FloatRows, sources: Longs, shares: Floa
     for at in range(len(sources)):
         layers |= 1 << sources[at]
     for at in range(len(sources)):
-        target = row_of(shares, count_bits(layers & ((1 << sources[at]) - 1)))
-        scale = keep if at <= SNOW else painted
-        source = row_of(climate, at) if at <= SNOW else row_of(paint, at - SNOW - 1)
+        target = row_of(shares, row_for(layers, sources[at]))
+        scale = keep if at < BIOME_COUNT else painted
+        source = row_of(climate, at) if at < BIOME_COUNT else row_of(paint, at - BIOME_COUNT)
         for i in range(count):
             target[i] += source[i] * scale[i]
     present = 0
@@ -75,8 +75,16 @@ def layer_weights(land: Landscape, climate: Array, paint: LayerWeights) -> Layer
     """Each layer's final share, given the rows of the climate. Traces too faint to see become 0."""
     sources = [*biome_layers(land), *paint]
     count = climate.shape[1]
-    layers = sum(1 << layer for layer in set(sources))
+    layers = layer_mask(sources)
     shares = np.empty((layers.bit_count(), count), _F)
     coats = np.array(list(paint.values()), _F).reshape(len(paint), count)
     arguments = np.ascontiguousarray(climate), coats, np.array(sources, np.int64), shares, scratch_for(2 * count)
     return layers_of(layers, share_out(*arguments), shares)
+
+
+def layer_mask(layers: Iterable[int]) -> int:
+    return sum(1 << layer for layer in set(layers))
+
+
+def layers_in(bits: int) -> tuple[int, ...]:
+    return tuple(layer for layer in range(PALETTE_SIZE) if (bits >> layer) & 1)

@@ -147,14 +147,14 @@ def cliff_slack(land: Landscape) -> float:
     rock = land.bedrock
     slack = (rock.crags * MOST_CRAG_LIFT + (rock.ledges + rock.blocks) * SHEER) / ONE
     if rock.cliffs:
-        slack += np.abs(rock_table(rock.shape, land.seed)[BED_ROWS + BED_SHIFT :: BED_WORDS]).max() / METRE
+        slack += np.abs(rock_table(rock.without_colour, land.seed)[BED_ROWS + BED_SHIFT :: BED_WORDS]).max() / METRE
     return float(slack)
 
 
 def cliff_operations(land: Landscape) -> Iterator[Segment]:
     rock = land.bedrock
     if any(params := CliffParams(fixed(rock.crags, METRE), rock.cliffs > 0)):
-        table = rock_table(rock.shape, land.seed)
+        table = rock_table(rock.without_colour, land.seed)
         yield shape_cliffs.operation(params, table, hash=hash_of(table))
 
 
@@ -168,6 +168,6 @@ def ledge_operations(land: Landscape) -> Iterator[Segment]:
     rock = land.bedrock
     unit = METRE * _share_of_ledges(rock)
     if any(params := LedgeParams(round(rock.ledges * unit), round(rock.blocks * unit))):
-        table = rock_table(rock.shape, land.seed)
+        table = rock_table(rock.without_colour, land.seed)
         yield find_ledge_spans.operation(params)
         yield cut_ledges.operation(params, table, hash=hash_of(table))

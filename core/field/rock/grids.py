@@ -38,6 +38,6 @@ def rock_grid(land: Landscape, axes: tuple[Array, ...], rough: float) -> RockGri
     """At these metres along each axis. Beds and blocks stand out by `rough`, as in a cave network."""
     xs, ys, zs = (np.rint(np.ravel(each) * METRE).astype(np.int32) for each in axes)
     values = np.empty((len(xs) * len(ys), len(zs) + 2), np.int32)
-    _fill(rock_table(land.bedrock.shape, land.seed), xs, ys, zs, fixed(rough, METRE), values)
+    _fill(rock_table(land.bedrock.without_colour, land.seed), xs, ys, zs, fixed(rough, METRE), values)
     metres = values.reshape(len(xs), len(ys), -1).astype(np.float32) / np.float32(METRE)
     return RockGrid(metres[..., :-2], metres[..., -2:-1], metres[..., -1:])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.boxes import padded
 from ...base.units import METRE, fixed
 from ...jit.annotations import Ints, LongRows
 from ...jit.int32 import abs_i32, mul_q24
@@ -31,7 +32,7 @@ class SectionCut(NamedTuple):
     @property
     def box(self) -> Array:
         """(2, 3), around it."""
-        return self.middle + np.array([[-1], [1]]) * (self.halves @ np.abs(self.axes))
+        return padded(np.array(self.middle), self.halves @ np.abs(self.axes))
 
     def holds(self, points: Array) -> Array:
         return (np.abs((points - self.middle) @ np.transpose(self.axes)) < self.halves).all(axis=1)
@@ -73,6 +74,6 @@ def section_operations(cut: SectionCut | None, voxel_size: float) -> Iterator[Se
         axes = [[*map(fixed, axis), fixed(half, METRE)] for axis, half in zip(cut.axes, cut.halves, strict=True)]
         x, y, z = (fixed(each, METRE) for each in cut.middle)
         params = SectionParams(np.array(axes, np.int64), x, y, z, fixed(_RIM_VOXELS * voxel_size, METRE))
-        corners = cut.box + np.array([[-1], [1]]) * section_rim(voxel_size)
+        corners = padded(cut.box, section_rim(voxel_size))
         box = Box(*(fixed(each, METRE) for each in corners.ravel()))
         yield cut_section.operation(params, anywhere=True, **box._asdict())

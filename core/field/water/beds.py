@@ -11,7 +11,7 @@ from ...jit.intrinsics import i64, load32
 from ...jit.memory import address_of
 from ...jit.records import read
 from ..height.stage import HEIGHT, HEIGHT_SHIFT, POS_X, POS_Y, UNFLATTENED, height_opcode
-from ..noise import smoothstep
+from ..noise import falloff
 from ..program import Opcode, Segment, Step
 from .rivers import (
     RIVER_BANK,
@@ -59,7 +59,7 @@ def entries_at(index: IndexParams, data: int, x: int, y: int) -> tuple[int, int]
 
 @routine
 def nearest_on_river(data: int, entry: int, end: int, x: int, y: int) -> Nearest:
-    """On the river of an entry."""
+    """Find the nearest point on the river that an entry of the index belongs to."""
     number = load32(data, load32(data, entry) + RIVER_NUMBER)
     best_row = best_along = 0
     least = 1 << 40
@@ -83,12 +83,6 @@ def nearest_on_river(data: int, entry: int, end: int, x: int, y: int) -> Nearest
 def river_value(data: int, nearest: Nearest, column: int) -> int:
     first = load32(data, nearest.row + column)
     return i64(first + mul_q24(load32(data, nearest.row + RIVER_WORDS + column) - first, nearest.share))
-
-
-@inline
-def falling(value: int, width: int) -> int:
-    """From ONE at 0, smoothly to 0 at `width`."""
-    return i64(ONE - smoothstep(div_q24(clamp(value, 0, width), width)))
 
 
 @inline
@@ -122,13 +116,13 @@ def cut_beds(step: Step, columns: IntRows, scratch: Ints) -> None:
                 rise = i64(mul_q24(river_value(data, nearest, RIVER_DEPTH), mul_q24(across, across) - ONE))
             else:
                 rise = i64(mul_q24(outside, BANK_SLOPE + min(outside, WIDEST_BANK) * STEEPENING))
-            weight = falling(2 * outside - bank, bank)
+            weight = falloff(2 * outside - bank, bank)
             too_high = _within(ground - level - rise, river_value(data, nearest, RIVER_CUT))
             too_low = _within(level + min(rise, FREEBOARD) - ground, river_value(data, nearest, RIVER_FILL))
             cut = max(cut, i64(mul_q24(too_high, weight)))
             fill = max(fill, i64(mul_q24(too_low, weight)))
             reached = max(reached, weight)
-            in_water = max(in_water, falling(outside + MARGIN, MARGIN))
+            in_water = max(in_water, falloff(outside + MARGIN, MARGIN))
         columns[HEIGHT, i] += (mul_q24(fill, ONE - in_water) - cut) << HEIGHT_SHIFT
         columns[UNFLATTENED, i] -= mul_q24(columns[UNFLATTENED, i], reached)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.boxes import grown
 from ...base.hashing import hash_of, key_of
 
 OUTSIDE, SHORE, WET = range(3)  # what a sample of a mask is. The shore is a rim of dry land, which hides the edge
@@ -23,6 +24,11 @@ class LakeMask:
     mask: Array  # int8 [y, x]
     ground_key: str  # of the landscape that it was filled on
     edits_key: str  # and of the edits within it
+
+    @functools.cached_property
+    def reach(self) -> Array:
+        """The box that it may spread over when it is filled again."""
+        return grown(self.box, 1)
 
     def header(self) -> dict[str, Any]:
         """All but the mask."""

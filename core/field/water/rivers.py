@@ -1,13 +1,12 @@
 """Rivers as one table of points, and an index of the segments that reach each part of the map."""
 
 import functools
-import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, spans_of
 from ...base.hashing import hash_of
 from ...base.units import METRE, ONE
 
@@ -68,8 +67,7 @@ class Rivers:
     @functools.cached_property
     def spans(self) -> list[slice]:
         """The rows of each river."""
-        starts = np.flatnonzero(np.diff(self.rows[:, RIVER_NUMBER], prepend=-1)).tolist()
-        return list(itertools.starmap(slice, itertools.pairwise([*starts, len(self.rows)])))
+        return spans_of(self.rows[:, RIVER_NUMBER])
 
     def tables(self) -> list[Array]:
         """One for each river, in metres and shares."""

@@ -25,8 +25,9 @@ from ..material.stage import (
     POINT_Z,
     survey_opcode,
 )
+from ..noise import falloff
 from ..program import Segment, Step
-from .beds import entries_at, falling, nearest_on_river, operation_on, river_value
+from .beds import entries_at, nearest_on_river, operation_on, river_value
 from .lakes import OUTSIDE, LakeMask
 from .rivers import RIVER_BANK, RIVER_GRAVEL, RIVER_HALF, RIVER_LEVEL, IndexParams, Rivers
 
@@ -53,10 +54,10 @@ def survey_rivers(step: Step, surface: IntRows, climate: FloatRows, scratch: Int
             nearest = nearest_on_river(data, entry, end, x, y)
             entry = nearest.following
             outside = nearest.distance - river_value(data, nearest, RIVER_HALF)
-            near = falling(outside, river_value(data, nearest, RIVER_BANK))
+            near = falloff(outside, river_value(data, nearest, RIVER_BANK))
             if near > 0:
                 above = surface[POINT_Z, i] - river_value(data, nearest, RIVER_LEVEL)
-                washed = mul_q24(near, falling(above, _WASHED))
+                washed = mul_q24(near, falloff(above, _WASHED))
                 _wash(surface, i, washed, river_value(data, nearest, RIVER_GRAVEL) * (ONE // METRE))
                 surface[POINT_FLOW, i] = max(surface[POINT_FLOW, i], washed >> 4)
                 surface[POINT_WATER, i] = max(surface[POINT_WATER, i], near >> 4)
@@ -84,8 +85,8 @@ def survey_lake(step: Step, surface: IntRows, climate: FloatRows, scratch: Ints)
         lower = (mask[y, x] != OUTSIDE) * (ONE - u) + (mask[y, x + 1] != OUTSIDE) * u
         upper = (mask[y + 1, x] != OUTSIDE) * (ONE - u) + (mask[y + 1, x + 1] != OUTSIDE) * u
         above = surface[POINT_Z, i] - lake.level
-        washed = mul_q24(lower + mul_q24(upper - lower, v), falling(above, _WASHED))
-        _wash(surface, i, washed, falling(-above, _BEACH))
+        washed = mul_q24(lower + mul_q24(upper - lower, v), falloff(above, _WASHED))
+        _wash(surface, i, washed, falloff(-above, _BEACH))
         surface[POINT_WATER, i] = max(surface[POINT_WATER, i], washed >> 4)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.boxes import Bounds
 from ...base.hashing import hash_of, key_of
 from ...base.units import METRE
 from ...settings.landscape import Landscape
@@ -13,7 +14,6 @@ from ...settings.rivers import RiverSettings
 from .lakes import LakeMask
 from .rivers import NO_RIVERS, RIVER_NUMBER, Rivers
 
-Region = tuple[float, float, float, float]  # west, south, east, north
 _SEGMENTS_A_BOX = 32
 _MOST_CHANGED = 20  # rivers; more are likely to change the whole view
 
@@ -24,7 +24,7 @@ def network_key(land: Landscape) -> str:
 
 @functools.lru_cache(16)  # every tick asks
 def _key_for(ground_key: str, settings: RiverSettings) -> str:
-    return key_of(ground_key, settings.replace(automatic=True).unusual(RiverSettings.defaults()))
+    return key_of(ground_key, settings.replace(automatic=True).changed_from(RiverSettings.defaults()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class RiverNetwork:
     """The rivers and lakes that Karst has found, less those that the user has removed."""
 
     key: str  # the `network_key` of the landscape that they were found on
-    region: Region
+    region: Bounds
     is_asked_for: bool  # by Find Rivers and Lakes, which takes the edits into account; else by drainage
     rivers: Rivers
     lakes: tuple[LakeMask, ...]
@@ -64,10 +64,11 @@ class Waters:
         bounds = [np.zeros((0, 2, 2))]
         if self.rivers.hash != other.rivers.hash:
             ours, theirs = _by_content(self.rivers), _by_content(other.rivers)
-            changed = [(ours | theirs)[key] for key in ours.keys() ^ theirs.keys()]
+            changed = ours.keys() ^ theirs.keys()
             if len(changed) > _MOST_CHANGED:
                 return None
-            for boxes in (Rivers(rows).boxes / METRE for rows in changed):
+            both = ours | theirs
+            for boxes in (Rivers(both[key]).boxes / METRE for key in changed):
                 starts = np.arange(0, len(boxes), _SEGMENTS_A_BOX)
                 ends = np.minimum.reduceat(boxes[:, 0], starts), np.maximum.reduceat(boxes[:, 1], starts)
                 bounds.append(np.stack(ends, axis=1))

@@ -89,7 +89,7 @@ vec3 facet_at(vec3 p, float away) {
 	for (int size = 0; size < 4; size++) {
 		p = vec3(dot(p, vec3(0.8, 0.55, 0.12)), dot(p, vec3(-0.55, 0.8, -0.12)), dot(p, vec3(0.1, -0.1, 1.0)));
 		vec3 among = p * vec3(1.0, 1.0, 0.3 + 0.2 * float(size)) / width + shift;
-		shift = luck(floor(among));
+		shift = hash3(floor(among));
 		vec3 opening = max(fract(shift * 17.0) * 2.0 - 1.0, 0.001) * 0.2;
 		float cleft = ramp(dot(max(1.0 - fract(among) / opening, 0.0), vec3(1.0)), 0.0, 0.5);
 		vec3 face = (shift - 0.5) * vec3(1.0, 1.0, 0.6) - vec3(0.0, 0.0, 2.2 * cleft);

@@ -1,3 +1,4 @@
+// Karst's Godot and Unity shaders have the same noise.
 // Karst has Z up, and its patterns are worked out in its own axes.
 vec3 to_karst(vec3 v) {
 	return vec3(v.x, -v.z, v.y);
@@ -21,7 +22,7 @@ float ramp(float value, float zero, float one) {
 }
 
 // Three numbers from 0 to 1 for a cell, by the pcg3d hash of Jarzynski and Olano (2020).
-vec3 luck(vec3 cell) {
+vec3 hash3(vec3 cell) {
 	uvec3 v = uvec3(ivec3(cell) + 1000000) * 1664525u + 1013904223u;
 	v.x += v.y * v.z;
 	v.y += v.z * v.x;
@@ -34,8 +35,8 @@ vec3 luck(vec3 cell) {
 }
 
 vec3 sheet_noise(vec3 cell, vec2 t) {
-	vec3 south = mix(luck(cell), luck(cell + vec3(1.0, 0.0, 0.0)), t.x);
-	vec3 north = mix(luck(cell + vec3(0.0, 1.0, 0.0)), luck(cell + vec3(1.0, 1.0, 0.0)), t.x);
+	vec3 south = mix(hash3(cell), hash3(cell + vec3(1.0, 0.0, 0.0)), t.x);
+	vec3 north = mix(hash3(cell + vec3(0.0, 1.0, 0.0)), hash3(cell + vec3(1.0, 1.0, 0.0)), t.x);
 	return mix(south, north, t.y) - 0.5;
 }
 

@@ -19,7 +19,7 @@ struct Attributes
 struct Varyings
 {
     float4 pos : SV_POSITION;
-    Spot spot;
+    Interpolants spot;
 #ifdef KARST_SHADOW_COORDS
     UNITY_SHADOW_COORDS(7)
 #endif
@@ -42,7 +42,7 @@ Varyings varyings_of(inout Attributes v)
     float4 look = UNITY_ACCESS_INSTANCED_PROP(KarstInstances, _Look);
     float4 sight = UNITY_ACCESS_INSTANCED_PROP(KarstInstances, _Sight);
     bool is_from_table = sight.y > 0.0; // and not a model that you placed yourself
-    Corner corner;
+    Vertex corner;
     corner.position = v.vertex.xyz;
     corner.normal = v.normal;
     corner.tangent = v.tangent;
@@ -59,7 +59,7 @@ Varyings varyings_of(inout Attributes v)
     corner.eye = _WorldSpaceCameraPos;
     corner.seconds = _Time.y;
     o.spot.normal = normalize(mul((float3x3)corner.to_world, v.normal));
-    dress(corner, o.spot);
+    vertex_stage(corner, o.spot);
     v.vertex = float4(corner.position, 1.0);
     o.spot.world = mul(corner.to_world, v.vertex).xyz;
     return o;

@@ -18,7 +18,7 @@ HLSLINCLUDE
 
 float _VariationScale, _Variation, _Mottle;
 
-void dress(inout Corner corner, inout Spot spot)
+void vertex_stage(inout Vertex corner, inout Interpolants spot)
 {
     float3 place = swap_axes(foot_of(corner));
     float tint = corner.tint;
@@ -46,7 +46,7 @@ void dress(inout Corner corner, inout Spot spot)
     corner.position = posed(corner);
 }
 
-Surface surface_at(Spot spot, float3 to_eye, float seconds)
+Surface surface_at(Interpolants spot, float3 to_eye, float seconds)
 {
     float4 leaf = _Pattern.Sample(sampler_Pattern, spot.a.xy);
     clip(_Kind < 0.5 ? leaf.a - 0.5 : 1.0);

@@ -61,7 +61,7 @@ SamplerState sampler_Photo;
 float4 _PhotoBox, _PhotoUpness;
 float _PhotoStrength, _PhotoBrightness, _PhotoEdge, _PhotoFray;
 
-void dress(inout Corner corner, inout Spot spot)
+void vertex_stage(inout Vertex corner, inout Interpolants spot)
 {
     spot.colour = corner.colour;
     spot.a = corner.uv01;
@@ -86,7 +86,7 @@ float3 bed_shade(float3 p, float3 normal)
     bands += (0.5 - saturate(formation * 1.7 + 0.5)) * float3(0.1, -0.35, -0.7);
     float seams = noise_2d(float2(turns * 260.0, 0.0)).x + noise_2d(float2(turns * 900.0, 1.0)).x;
     bands += seams * 0.25 * float3(0.9, 1.1, 1.3);
-    float streaks = 0.5 + lerp(fractal(p / float3(9.0, 9.0, 85.0), 4, 0.62).x, fractal(p / 55.0, 2, 0.5).x, 0.42);
+    float streaks = 0.5 + lerp(fractal(p / float3(9.0, 9.0, 85.0), 5, 0.62).x, fractal(p / 55.0, 2, 0.5).x, 0.42);
     float3 stains = ramp(streaks, 0.47, 0.555) * float3(-2.35, -2.2, -2.0);
     stains += ramp(streaks, 0.46, 0.39) * float3(0.3, -0.12, -0.8);
     return exp2(bands * _BedsBands + stains * _BedsStains * ramp(abs(normal.z), 0.95, 0.6));
@@ -102,7 +102,7 @@ float3 facet_at(float3 p, float away)
     {
         p = mul(float3x3(0.8, 0.55, 0.12, -0.55, 0.8, -0.12, 0.1, -0.1, 1.0), p);
         float3 among = p * float3(1.0, 1.0, 0.3 + 0.2 * size) / width + shift;
-        shift = luck(floor(among));
+        shift = hash3(floor(among));
         float3 opening = max(frac(shift * 17.0) * 2.0 - 1.0, 0.001) * 0.2;
         float cleft = ramp(sum_of(max(1.0 - frac(among) / opening, 0.0)), 0.0, 0.5);
         float3 face = (shift - 0.5) * float3(1.0, 1.0, 0.6) - float3(0.0, 0.0, 2.2 * cleft);
@@ -141,7 +141,7 @@ float3 under_photo(float3 colour, float4 mean, float2 at, float2 fine, float4 st
     return lerp(colour, min(seen.rgb * _PhotoBrightness * lerp(lightness, own / usual, 0.35), 0.9), cover);
 }
 
-Surface surface_at(Spot spot, float3 to_eye, float seconds)
+Surface surface_at(Interpolants spot, float3 to_eye, float seconds)
 {
     float weights[18] =
     {

@@ -159,7 +159,6 @@ namespace Karst_TOKEN
         {
             Texture2D table = Asset(
                 "Layers.asset", () => new Texture2D(MostLayers, LayerRows, TextureFormat.RGBAFloat, false, true));
-            if (table.height != LayerRows) table.Reinitialize(MostLayers, LayerRows); // an earlier release made it
             List<Json> layers = bake.manifest["layers"].Items;
             int count = 0;
             foreach (Json layer in layers.Where(each => each["vertex_channel"].Whole >= 0))

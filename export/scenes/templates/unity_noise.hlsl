@@ -1,3 +1,4 @@
+// Karst's Godot and Unity shaders have the same noise.
 // Karst has Z up, and its patterns are worked out in its own axes. The same swap leads there and back.
 float3 swap_axes(float3 v)
 {
@@ -15,7 +16,7 @@ float ramp(float value, float zero, float one)
 }
 
 // Three numbers from 0 to 1 for a cell, by the pcg3d hash of Jarzynski and Olano (2020).
-float3 luck(float3 cell)
+float3 hash3(float3 cell)
 {
     uint3 v = (uint3)((int3)cell + 1000000) * 1664525u + 1013904223u;
     v.x += v.y * v.z;
@@ -30,8 +31,8 @@ float3 luck(float3 cell)
 
 float3 sheet_noise(float3 cell, float2 t)
 {
-    float3 south = lerp(luck(cell), luck(cell + float3(1.0, 0.0, 0.0)), t.x);
-    float3 north = lerp(luck(cell + float3(0.0, 1.0, 0.0)), luck(cell + float3(1.0, 1.0, 0.0)), t.x);
+    float3 south = lerp(hash3(cell), hash3(cell + float3(1.0, 0.0, 0.0)), t.x);
+    float3 north = lerp(hash3(cell + float3(0.0, 1.0, 0.0)), hash3(cell + float3(1.0, 1.0, 0.0)), t.x);
     return lerp(south, north, t.y) - 0.5;
 }
 

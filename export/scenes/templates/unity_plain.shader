@@ -20,7 +20,7 @@ SamplerState sampler_Albedo;
 SamplerState sampler_Normals;
 SamplerState sampler_Orm;
 
-void dress(inout Corner corner, inout Spot spot)
+void vertex_stage(inout Vertex corner, inout Interpolants spot)
 {
     // Unity hands on the file's sRGB as it is.
     float3 srgb = saturate(corner.colour.rgb);
@@ -29,7 +29,7 @@ void dress(inout Corner corner, inout Spot spot)
     spot.b = float4(mul((float3x3)corner.to_world, corner.tangent.xyz), corner.tangent.w);
 }
 
-Surface surface_at(Spot spot, float3 to_eye, float seconds)
+Surface surface_at(Interpolants spot, float3 to_eye, float seconds)
 {
     Surface surface = matt_surface(spot.normal);
     surface.albedo = spot.colour.rgb;

@@ -6,13 +6,13 @@ SamplerState sampler_Pattern;
 float _Kind;
 float _Wind;
 
-float3 foot_of(Corner corner)
+float3 foot_of(Vertex corner)
 {
     return mul(corner.to_world, float4(0.0, 0.0, 0.0, 1.0)).xyz;
 }
 
 // Instances give out one by one over the last part of their view distance, and each shrinks as it goes.
-float3 posed(Corner corner)
+float3 posed(Vertex corner)
 {
     float away = distance(foot_of(corner), corner.eye);
     float size = saturate(((1.0 - away / corner.view_distance) / 0.3 - frac(corner.tint * 31.7) * 0.8) * 5.0);

@@ -15,7 +15,7 @@ HLSLINCLUDE
 
 float _RockScale;
 
-void dress(inout Corner corner, inout Spot spot)
+void vertex_stage(inout Vertex corner, inout Interpolants spot)
 {
     spot.colour = float4(corner.colour.rgb, corner.daylight);
     spot.a = corner.uv01;
@@ -30,7 +30,7 @@ float3 pattern_at(float2 uv)
     return _Pattern.Sample(sampler_Pattern, uv).rgb;
 }
 
-Surface surface_at(Spot spot, float3 to_eye, float seconds)
+Surface surface_at(Interpolants spot, float3 to_eye, float seconds)
 {
     float2 uv = spot.a.xy;
     float3 ground = spot.b.rgb;

@@ -2,7 +2,7 @@
 float _CaveLight;
 
 // A vertex, with what is known of its instance and of the frame.
-struct Corner
+struct Vertex
 {
     float3 position;
     float3 normal;
@@ -19,7 +19,7 @@ struct Corner
 };
 
 // What a vertex hands to its pixels. Each shader has its own use for the last five.
-struct Spot
+struct Interpolants
 {
     float3 world : TEXCOORD0;
     float3 normal : TEXCOORD1;

@@ -14,13 +14,13 @@ HLSLINCLUDE
 
 float _IsSea;
 
-void dress(inout Corner corner, inout Spot spot)
+void vertex_stage(inout Vertex corner, inout Interpolants spot)
 {
     spot.a = corner.uv01; // the place of the ripples, depth and opacity
     spot.b.xyz = float3(corner.uv23.xy, corner.uv45.x); // foam, the speed of the ripples, and daylight
 }
 
-Surface surface_at(Spot spot, float3 to_eye, float seconds)
+Surface surface_at(Interpolants spot, float3 to_eye, float seconds)
 {
     float depth = max(spot.a.z, 0.0);
     float steepness = spot.b.x;

@@ -79,7 +79,7 @@ def _set_lod_distances(mesh: Any, distances: list[float]) -> None:
         raise BuildError(f"Unreal could not set the LODs of {mesh.get_name()}. The Output Log says why.")
 
 
-def _dress_lods(mesh: Any, materials: list[Any]) -> None:
+def _set_lod_materials(mesh: Any, materials: list[Any]) -> None:
     """A material for each LOD, whichever slots the importer gave them."""
     worn: dict[int, Any] = {}
     for lod, material in enumerate(materials):
@@ -102,7 +102,7 @@ def tile_mesh(library: Library, materials: Materials, tile: dict[str, Any]) -> A
         body = mesh.get_editor_property("body_setup")
         body.set_editor_property("collision_trace_flag", unreal.CollisionTraceFlag.CTF_USE_COMPLEX_AS_SIMPLE)
         mesh.set_editor_property("complex_collision_mesh", collider)
-    _dress_lods(mesh, [materials.ground(lod) for lod in lods])
+    _set_lod_materials(mesh, [materials.ground(lod) for lod in lods])
     _keep_uvs_exact(mesh)
     _set_lod_distances(mesh, library.bake.manifest["lod_distances"][: len(lods) - 1])
     return mesh
@@ -115,7 +115,7 @@ def water_mesh(library: Library, material: Any, surface: dict[str, Any]) -> Any:
     return mesh
 
 
-def _dress_built_in(mesh: Any, materials: Materials) -> None:
+def _set_built_in_materials(mesh: Any, materials: Materials) -> None:
     for index, slot in enumerate(mesh.static_materials):
         name = str(slot.material_slot_name)
         if surface := next((each for each in SURFACES if name.startswith(each)), None):
@@ -155,7 +155,7 @@ def model_meshes(library: Library, materials: Materials, model: dict[str, Any]) 
             library.claim(level)
             # Before it is joined, since LODs share a slot where they have the same material.
             if model["built_in"]:
-                _dress_built_in(level, materials)
+                _set_built_in_materials(level, materials)
             else:
                 _allow_instancing(library, level)
             if lod:

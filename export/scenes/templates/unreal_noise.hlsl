@@ -1,3 +1,4 @@
+// A cheaper form of the noise in Karst's Unity shaders, with fewer octaves.
 // A Custom node's code is the body of a function, so its helpers are the methods of a struct.
 struct KarstHelpers
 {
@@ -23,7 +24,7 @@ struct KarstHelpers
 	}
 
 	// Three numbers from 0 to 1 for a cell, by the pcg3d hash of Jarzynski and Olano (2020).
-	float3 luck(float3 cell)
+	float3 hash3(float3 cell)
 	{
 		uint3 v = uint3(int3(cell) + 1000000) * 1664525u + 1013904223u;
 		v.x += v.y * v.z;
@@ -38,8 +39,8 @@ struct KarstHelpers
 
 	float3 sheet_noise(float3 cell, float2 t)
 	{
-		float3 south = lerp(luck(cell), luck(cell + float3(1, 0, 0)), t.x);
-		float3 north = lerp(luck(cell + float3(0, 1, 0)), luck(cell + float3(1, 1, 0)), t.x);
+		float3 south = lerp(hash3(cell), hash3(cell + float3(1, 0, 0)), t.x);
+		float3 north = lerp(hash3(cell + float3(0, 1, 0)), hash3(cell + float3(1, 1, 0)), t.x);
 		return lerp(south, north, t.y) - 0.5;
 	}
 

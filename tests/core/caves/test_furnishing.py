@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from speleology import points_of, tableland
 
 from karst import KarstError, Landscape, ScatterRule, World
-from karst.core.settings.scatter_kinds import KINDS
+from karst.core.settings.scatter_kinds import SCATTER_KINDS
 
 UP, DOWN = (0, 0, 1), (0, 0, -1)
 
@@ -50,14 +50,14 @@ def test_formations_fit_their_places_and_leave_the_way_clear():
         assert len(positions) > 10, name
         assert np.abs(world.sample(positions)).max() < 0.3
         sign = -1 if name == "stalactite" else 1
-        tips = positions + np.outer(scales * KINDS[name].height, (0, 0, sign))
+        tips = positions + np.outer(scales * SCATTER_KINDS[name].height, (0, 0, sign))
         if name == "column":
             assert np.abs(world.sample(tips)).max() < 0.3, "it reaches the roof"
         else:
             assert (world.sample(tips) > 0).all()
         if name != "rubble":  # which tilts with the floor
             for ends, way in (positions, -sign), *[(tips, sign)] * (name == "column"):
-                assert_rooted(world, ends, 0.6 * KINDS[name].crown * scales, 0.55 * way * scales)
+                assert_rooted(world, ends, 0.6 * SCATTER_KINDS[name].crown * scales, 0.55 * way * scales)
         lines = np.linspace(positions, tips, 12).reshape(-1, 3)
         assert middles.query(lines)[0].min() > world.landscape.caves.clear_width / 2, name
     parts = [world.scatter((x, -100, -100), (x + 300, 400, 200)) for x in (-300, 0)]

@@ -14,7 +14,7 @@ from karst.core.base.lru import Lru
 from karst.core.caves import network
 from karst.core.field.caves.network import CAVE_FLOOR, CAVE_RUBBLE, CAVE_WET, CAVE_Z
 from karst.core.settings.streaming import LodSettings
-from karst.core.streaming.water_stream import water_mesh
+from karst.core.streaming.water_mesh import water_mesh
 from karst.core.worldfile.cave_records import cave_records, caves_from
 from karst.core.worldfile.records import DamagedError
 
@@ -228,3 +228,8 @@ def test_damaged_caves_are_refused(column):
 def test_bad_settings_are_refused(caves):
     with pytest.raises(KarstError):
         tableland(**caves)
+
+
+def test_a_place_that_replaces_another_says_so():
+    places = [CavePlace("chamber", -60, 290, 12, 14), CavePlace("chamber", -60.5, 290, 12, 8)]
+    assert "replaces another chamber" in World(tableland().replace(caves={"places": places}))._field.caves.notice

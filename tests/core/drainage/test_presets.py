@@ -5,7 +5,7 @@ from geomorphometry import figures_of, heights_of
 
 from karst import KarstError, Landscape, World
 from karst.core.chunks.style import MAX_BLENDED
-from karst.core.settings.shaped_presets import SHAPED_PRESETS
+from karst.core.settings.presets.shaped import SHAPED_PRESETS
 
 DRAINED = "valley", "peaks", "badlands"
 TURNS = np.linspace(0, 2 * np.pi, 72, endpoint=False)[:, None]

@@ -6,7 +6,7 @@ from scenery import landform, spot, with_every_blend
 from scipy import ndimage
 
 from karst import KarstError, Landform, Landscape, World
-from karst.core.settings.landforms import KINDS, MOST_LANDFORMS
+from karst.core.settings.landforms import LANDFORM_KINDS, MOST_LANDFORMS
 
 ALONG = np.linspace(-800, 800, 161)
 X, Y = np.meshgrid(ALONG, ALONG)
@@ -21,7 +21,7 @@ def around(form, share):
     return heights(form, x=share * form.radius * np.cos(turns), y=share * form.radius * np.sin(turns))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LANDFORM_KINDS)
 def test_a_kind_has_its_height_differs_by_seed_and_ends_within_one_and_a_half_radii(kind):
     grounds = [heights(landform(kind, radius=500, height=200, seed=seed, raggedness=1)) for seed in range(6)]
     for ground in grounds:
@@ -107,7 +107,7 @@ def test_stamps_are_their_files_north_up_and_outlive_them(bpy, tmp_path):
     assert ground == pytest.approx([50, 20, 0, 0], abs=0.02)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LANDFORM_KINDS)
 def test_seams_stay_closed(kind):
     world = with_every_blend(kind)
     viewer = spot(world, 0, 0, 30)
@@ -116,7 +116,7 @@ def test_seams_stay_closed(kind):
     assert len({mesh.lod for mesh in union.meshes}) > 1 and union.disagreement("normals") == 0
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LANDFORM_KINDS)
 @pytest.mark.parametrize(("radius", "height"), [(1, 10_000), (100_000, 10_000), (100_000, 0.01)])
 @pytest.mark.parametrize("stretch", [0.05, 20])
 def test_extreme_sizes_neither_overflow_nor_leave_the_bounds(kind, radius, height, stretch):

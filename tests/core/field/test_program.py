@@ -13,7 +13,7 @@ from karst import Landscape, World
 from karst.core.chunks.style import VertexStyle
 from karst.core.field.program import ENDLESS, EVERYWHERE, OPCODES, operations_in
 from karst.core.jit.decorators import Routine
-from karst.core.settings.presets import PRESETS
+from karst.core.settings.presets.catalogue import PRESETS
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.settings.streaming import LodSettings, StreamingSettings
 from karst.core.shapes.geometry import Geometry

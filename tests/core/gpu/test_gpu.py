@@ -23,9 +23,9 @@ from karst.core.field.edits.edits import Edits
 from karst.core.field.program import EVERYWHERE, OPCODES
 from karst.core.gpu import device, shader_source
 from karst.core.gpu.mesher import GpuMesher
-from karst.core.settings.landforms import KINDS
-from karst.core.settings.presets import NOISE_PRESETS
-from karst.core.settings.shaped_presets import SHAPED_PRESETS
+from karst.core.settings.landforms import LANDFORM_KINDS
+from karst.core.settings.presets.catalogue import NOISE_PRESETS
+from karst.core.settings.presets.shaped import SHAPED_PRESETS
 from karst.core.settings.streaming import GpuSettings, LodSettings, StreamingSettings
 from karst.core.streaming import blocking
 from karst.core.streaming.octree import NO_KEYS
@@ -108,7 +108,7 @@ def test_caves_and_cliffs_far_out_with_coarse_voxels():
     compare(world, x, y, z=z)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LANDFORM_KINDS)
 def test_every_kind_of_landform_with_every_blend(kind):
     compare(with_every_blend(kind, 1e6, -1e6), 1e6, -1e6)
 

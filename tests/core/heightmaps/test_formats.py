@@ -369,7 +369,7 @@ def test_archives_as_downloaded(tmp_path):
 
 
 def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("karst.core.heightmaps.collecting.MOST_UNPACKED_BYTES", 9000)
+    monkeypatch.setattr("karst.core.heightmaps.formats.collecting.MOST_UNPACKED_BYTES", 9000)
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.raw", bytes(9800))
     with pytest.raises(KarstError, match="unpacks to over"):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from paths import ROOT
 
-from karst.core.heightmaps.brush_image import as_stamp
-from karst.core.heightmaps.stamp import as_stamp_image
-from karst.core.heightmaps.stamp_library import STAMPS
+from karst.core.heightmaps.stamps.brush_image import as_brush_image
+from karst.core.heightmaps.stamps.landform_image import as_landform_image
+from karst.core.heightmaps.stamps.names import STAMPS
 
 TURNS = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 
@@ -30,7 +30,7 @@ def test_a_mountain_has_ridges_and_its_valleys_drain(flat, name):
     ring = around(flat, 70)
     is_ridge = (ring > np.roll(ring, 1)) & (ring >= np.roll(ring, -1)) & (ring > np.roll(ring, 6) + 2)
     assert is_ridge.sum() >= 6
-    image = as_stamp(name)
+    image = as_brush_image(name)
     rims = np.min(
         [np.roll(image, (down, across), (0, 1)) for down in (-3, 0, 3) for across in (-3, 0, 3) if down or across],
         axis=0,
@@ -47,13 +47,13 @@ def test_a_folder_goes_before_a_generated_stamp_of_its_name(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     (tmp_path / "peak").mkdir()
     (tmp_path / "peak" / "tile.asc").write_text("ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n")
-    assert as_stamp("peak").tolist() == [[0.25, 0.5], [0.75, 1]]
+    assert as_brush_image("peak").tolist() == [[0.25, 0.5], [0.75, 1]]
 
 
 def test_large_images_are_averaged_down():
     stripes = np.tile([1.0, 3.0], (1027, 1026))
     stripes[:, :1026] *= 2
-    small = as_stamp(stripes)
+    small = as_brush_image(stripes)
     assert small.shape == (256, 513) and (small[:, :256] == 1).all() and (small[:, 257:] == 0.5).all()
-    levels = as_stamp_image(stripes).levels
+    levels = as_landform_image(stripes).levels
     assert levels.shape == (513, 1026) and levels[0, 0] > levels[0, -1] and np.ptp(levels[:, 4:500]) <= 1

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from rasters import HILL, UTM, guessed, write_png, write_tiff
 
-from karst.core.heightmaps.choices import Choices
+from karst.core.heightmaps.dialog.choices import Choices
+from karst.core.heightmaps.dialog.preview import Previewer
 from karst.core.heightmaps.options import ReadOptions
-from karst.core.heightmaps.preview import Previewer
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 

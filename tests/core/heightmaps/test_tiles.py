@@ -155,7 +155,7 @@ def test_overviews_serve_a_coarse_resolution_unless_voids_have_spoiled_them(tmp_
 def test_blocks_of_rows_leave_no_seam(tmp_path, monkeypatch):
     path = write_tiff(tmp_path / "a.tif", HILL[::-1], Affine(10, 0, 500_000, 0, 10, 5_000_000))
     whole = [read_heightmap(path, resolution=each).values for each in (10, 30, 70)]
-    monkeypatch.setattr("karst.core.heightmaps.mosaic._SAMPLES_AT_ONCE", 300)
+    monkeypatch.setattr("karst.core.heightmaps.geo.mosaic._SAMPLES_AT_ONCE", 300)
     assert np.array_equal(whole[0], HILL) and np.array_equal(read_heightmap(path).values, HILL)
     assert read_heightmap(path, resolution=30).values == pytest.approx(whole[1])
     assert np.abs(read_heightmap(path, resolution=70).values - whole[2]).max() < 3

@@ -14,7 +14,7 @@ from karst.core.chunks.cpu_builder import Caches, ChunkBuilder, with_surface
 from karst.core.chunks.leaves import Octree, as_requests
 from karst.core.jit.slot_cache import hits_of
 from karst.core.meshing import tables
-from karst.core.settings.presets import PRESETS
+from karst.core.settings.presets.catalogue import PRESETS
 from karst.core.settings.streaming import LodSettings
 from karst.core.streaming import blocking, octree
 

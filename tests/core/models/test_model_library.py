@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from karst.core.models.library import crown_colour, models_of, surfaces_of
 from karst.core.models.model import Surface, face_normals
-from karst.core.settings.scatter_kinds import BUILT_IN, KINDS, LODS, TREES, VARIANTS
+from karst.core.settings.scatter_kinds import BUILT_IN, LODS, SCATTER_KINDS, TREES, VARIANTS
 
 BUDGETS = 9000, 1400, 200, 24
 DRIPSTONES = "stalactite", "stalagmite", "column"
@@ -47,7 +47,7 @@ def test_meshes_are_sound(kind):
 @each_kind
 def test_models_are_as_large_as_their_kind_at_every_level(kind):
     sizes = np.array([[extent(model) for model in levels] for levels in models_of(kind)])
-    assert np.allclose(sizes[:, 0], (KINDS[kind].height, KINDS[kind].crown), rtol=0.3)
+    assert np.allclose(sizes[:, 0], (SCATTER_KINDS[kind].height, SCATTER_KINDS[kind].crown), rtol=0.3)
     # The coarsest patch of stones keeps only its two largest, and the coarsest stalagmite loses its skirt.
     kept = sizes[:, :-1] if kind in ("stones", "stalagmite") else sizes
     assert np.allclose(kept.mean(axis=0), sizes[:, 0].mean(axis=0), rtol=(0.1, 0.25) if kind in TREES else 0.3)
@@ -69,7 +69,7 @@ def test_a_mound_meets_a_slope_of_twenty_degrees_all_round(kind):
 
 
 def test_the_fragments_at_a_boulders_foot_stay_in_the_ground_at_its_steepest_tilt():
-    sine = np.sin(np.radians(KINDS["boulder"].tilt_max))
+    sine = np.sin(np.radians(SCATTER_KINDS["boulder"].tilt_max))
     for levels in models_of("boulder"):
         x, y, z = levels[0].positions.T
         lifted = z + np.hypot(x, y) * sine
@@ -83,7 +83,7 @@ def test_roots_and_rocks_stand_still_and_plants_sway(kind):
         if kind in ("cactus", "log", "boulder", "stones", *DRIPSTONES, "rubble"):
             assert not model.sway.any()
         else:
-            assert 0.01 < model.sway.max() < 0.25 * KINDS[kind].height
+            assert 0.01 < model.sway.max() < 0.25 * SCATTER_KINDS[kind].height
 
 
 def test_variants_differ_and_any_thread_makes_the_same_ones():
@@ -120,11 +120,11 @@ def test_every_piece_of_a_dripstone_is_rooted_in_the_rock(kind):
     for model in every_model(kind):
         lows, highs = spans_of_pieces(model).T
         assert len(lows) > 1 and lows.max() <= -0.5
-        assert highs.max() == pytest.approx(KINDS[kind].height)
+        assert highs.max() == pytest.approx(SCATTER_KINDS[kind].height)
 
 
 def test_a_column_runs_into_its_floor_and_its_roof_and_so_do_its_companions():
-    height = KINDS["column"].height
+    height = SCATTER_KINDS["column"].height
     for model in every_model("column"):
         shaft, *companions = spans_of_pieces(model)
         assert shaft == pytest.approx((-0.12 * height, 1.12 * height))
@@ -134,7 +134,7 @@ def test_a_column_runs_into_its_floor_and_its_roof_and_so_do_its_companions():
 def test_a_column_is_waisted():
     for levels in models_of("column"):
         x, y, z = levels[0].positions.T
-        radii, shares = np.hypot(x, y), z / KINDS["column"].height
+        radii, shares = np.hypot(x, y), z / SCATTER_KINDS["column"].height
         foot, waist, head = (np.median(radii[np.abs(shares - share) < 0.02]) for share in (0, 0.5, 1))
         assert min(foot, head) > 1.5 * waist
 
@@ -148,5 +148,5 @@ def test_dripstones_face_outwards(kind):
 
 
 def test_only_the_kinds_of_caves_are_not_for_open_ground():
-    surfaces = {name: kind.surface for name, kind in KINDS.items() if kind.surface != "ground"}
+    surfaces = {name: kind.surface for name, kind in SCATTER_KINDS.items() if kind.surface != "ground"}
     assert surfaces == {"stalactite": "ceiling", "stalagmite": "floor", "column": "floor", "rubble": "floor"}

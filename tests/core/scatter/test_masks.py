@@ -11,8 +11,8 @@ from scenery import FACES, OCTAHEDRON, with_shapes
 from waterworks import BOWL, bowl, drawn, trough, world_of
 
 from karst import Landscape, ScatterRule, World
-from karst.core.settings.presets import NOISE_PRESETS
-from karst.core.settings.shaped_presets import SHAPED_PRESETS
+from karst.core.settings.presets.catalogue import NOISE_PRESETS
+from karst.core.settings.presets.shaped import SHAPED_PRESETS
 from karst.core.settings.shapes import ShapeOptions
 from karst.core.shapes.geometry import Geometry
 

@@ -195,6 +195,16 @@ def test_instances_do_not_hang_over_a_new_landscape():
     shown.workers.resize(0)
 
 
+def test_the_ground_may_change_again_while_all_instances_are_hidden():
+    world = planted("pine")
+    shown = Shown(world, threads=1).settle((0, 0, 2))
+    for change in {"base_height": -50}, {"landforms": [{"kind": "basin", "radius": 90, "height": 30}]}:
+        world.landscape = world.landscape.replace(**change)
+        shown.tick((0, 0, 2))
+    assert len(shown.settle((0, 0, 2)).places) > 1000
+    shown.workers.resize(0)
+
+
 def test_a_failure_is_reported_and_the_rest_is_shown(monkeypatch):
     make = scatter_stream.batch_in
     monkeypatch.setattr(scatter_stream, "batch_in", lambda *given: 1 / 0 if given[-1].x0 == 0 else make(*given))

@@ -11,8 +11,10 @@ from mangling import kind_of, mangled, places_of_interest, use
 from paths import ROOT, WORLDS
 
 from karst import KarstError, World
+from karst.core.field.edits.edits import Edits
 from karst.core.worldfile import world_file
-from karst.core.worldfile.records import _MAPS, SHEETS_RECORD
+from karst.core.worldfile.edit_records import _MAPS, SHEETS_RECORD, edit_records, edits_after
+from karst.core.worldfile.records import decode_record, encode_record
 
 TURNS = int(os.environ.get("KARST_FUZZ_TURNS", 16))  # for each kind of record in each file
 FILES = sorted(WORLDS.glob("*.karst"))
@@ -63,3 +65,12 @@ def test_mangled_records_with_good_checksums_load_or_are_refused(tmp_path, monke
             use(World.load(path), places)
             loaded[-1] = True
     assert 0.1 < np.mean(loaded) < 0.8
+
+
+@pytest.mark.timeout(120, method="thread")  # a kernel that loops cannot be interrupted
+def test_a_page_with_the_last_key_of_its_channel_hangs_nothing(flat):
+    flat.sculpt("raise", [(0, 0, 0)], radius=8)
+    name, record = next(each for each in edit_records(flat._field.edits).items() if each[0].startswith("tiles/"))
+    last = f"tiles/{(1 << 49) - 1:x}"
+    edits = edits_after(Edits(), {last: encode_record(last, bytes(decode_record(name, record)))})
+    assert not flat._field.with_edits(edits).hashes((0, 0, 0), (8, 8, 8))[0].any()

@@ -4,13 +4,15 @@ from PIL import Image
 
 import karst
 from karst.core.base.steps import finished
+from karst.core.base.units import PALETTE_SIZE
 from karst.core.settings import layers as layer_numbers
+from karst.scene.api.creation import apply_preset
 from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
 from karst.scene.materials.built_in_layers import SOURCES
 from karst.scene.materials.preset_layers import match_preset
-from karst.shaders.library import trees_within
-from karst.shaders.packing import built_in_name
+from karst.shaders.graph.library import trees_within
+from karst.shaders.image_cache import built_in_name
 
 
 def material_of(terrain):
@@ -154,7 +156,7 @@ def test_a_missing_image_is_named_and_never_reaches_a_shader(bpy, terrain, tmp_p
 
 @pytest.mark.parametrize("name", ["grass", "rock", "sand", "snow", "dirt", "cobbles", "limestone", "silt"])
 def test_built_in_maps_tile(name):
-    from karst.shaders.textures import generated_maps
+    from karst.shaders.textures.layer_maps import generated_maps
 
     for values in generated_maps(name).values():
         for axis in 0, 1:
@@ -237,3 +239,12 @@ def test_converted_meshes_outlive_the_add_on(bpy, terrain, tmp_path):
     meshes = [obj.data for obj in bpy.context.scene.objects if obj.type == "MESH"]
     assert sum(len(mesh.polygons) for mesh in meshes) == triangles
     assert all(node.image.size[0] for node in nodes_of(meshes[0].materials[0]) if node.type == "TEX_IMAGE")
+
+
+def test_a_full_palette_keeps_the_presets_rules_for_the_layers_that_it_has(bpy):
+    terrain = karst.add_terrain("valley")
+    rules = len(terrain.settings.landscape.biomes.rules)
+    while len(terrain.settings.palette.layers) < PALETTE_SIZE:
+        palette.new_layer(terrain.settings.palette, "Mine")
+    apply_preset(terrain.object, "valley")
+    assert len(terrain.settings.landscape.biomes.rules) == rules

@@ -10,7 +10,7 @@ import karst
 from karst.scene.materials.materials import Materials
 from karst.scene.materials.photo import remove_photo
 from karst.scene.materials.photo_pixels import photo_file
-from karst.shaders.library import trees_within
+from karst.shaders.graph.library import trees_within
 
 
 def trees_of(obj):

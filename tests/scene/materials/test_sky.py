@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from stored import WORLDS
+from paths import WORLDS
 
 import karst
 from karst import KarstError, Landform, Landscape
 from karst.core import view_points
-from karst.shaders.library import find_group, trees_within
+from karst.shaders.graph.library import find_group, trees_within
 
 
 def sun_at(bpy, frame=1):
@@ -192,3 +192,11 @@ def test_a_stored_sky_and_shot_open_whole(bpy):
     assert [layer.source for layer in settings.palette.layers[:2]] == ["hardpan", "dune_sand"]
     assert [rule.source for rule in settings.scatter_rules] == ["tussock", "sagebrush"]
     assert [place.position[:] for place in settings.camera_path] == [(0, 0, 5), (40, 0, 5)]
+
+
+def test_removing_the_sky_leaves_a_linked_copy_of_its_sun(bpy, terrain):
+    bpy.ops.karst.add_sky()
+    scene = bpy.context.scene
+    scene.collection.objects.link(bpy.data.objects.new("Mine", scene.world.karst_sky.sun.data))
+    bpy.ops.karst.remove_sky()
+    assert [each.name for each in bpy.data.objects if each.type == "LIGHT"] == ["Mine"]

@@ -187,3 +187,13 @@ def test_any_odd_value_is_taken_or_refused_in_a_few_lines(flat, entrance, tmp_pa
         except KarstError as error:
             messages.append(str(error))
     assert len(messages) > 5 and max(map(len, messages)) < 500
+
+
+def test_the_kernels_load_although_the_first_terrains_settings_are_refused(terrain):
+    terrain.settings.landscape.biomes.rock.surface = "floor"
+    loading = warm_up.WarmUp()
+    loading.start(terrain.object)
+    loading.stop()
+    assert not loading.error
+    with pytest.raises(karst.KarstError):
+        terrain.world.sample([(0, 0, 0)])

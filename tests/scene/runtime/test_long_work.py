@@ -21,7 +21,7 @@ from karst.scene.materials import palette
 from karst.scene.materials.photo_pixels import png_of
 from karst.scene.runtime.work import DRAINING, catching_up, is_caught_up, stage_of
 from karst.scene.sources import shape_tracker as tracker
-from karst.shaders.packing import pixels_of
+from karst.shaders.pixels import pixels_of
 
 
 class Watched(Progress):

@@ -393,7 +393,7 @@ def test_a_keyed_shape_setting_is_followed(bpy, terrain, pictures, tmp_path):
 
 
 def test_too_much_detail_renders_what_fits_and_warns(terrain, pictures, monkeypatch, caplog):
-    monkeypatch.setattr(octree, "allowance", lambda: 400e6)  # a small machine
+    monkeypatch.setattr(octree, "memory_limit", lambda: 400e6)  # a small machine
     settings = terrain.settings
     settings.render_detail, settings.chunk_cells, settings.view_distance = 12, 64, 4096
     assert pictures.render("CYCLES", 16)[..., 3].min() == 1

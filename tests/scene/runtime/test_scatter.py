@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from meshes import settle
-from objects import box, new_object, select_only
+from objects import box, new_object, reopened, select_only
 from paths import WORLDS
 from pictures import aim, render
 from planting import around, count_near, rows, scatter_fingerprint, shown_instances, shown_places, with_everything
@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import karst
 from karst.core.models.library import models_of
-from karst.core.settings.scatter_kinds import BUILT_IN, KINDS
+from karst.core.settings.scatter_kinds import BUILT_IN, SCATTER_KINDS
 from karst.scene.runtime.registry import live_terrain_of
 
 HERE = 0, 0, 2
@@ -26,12 +26,6 @@ def assert_shows_its_world(bpy, terrain):
     shown, wanted = near(shown_places(bpy)), around(terrain.world, reach=40).positions
     assert len(shown) == len(wanted) > 0 and KDTree(shown).query(wanted)[0].max() < 1e-3
     assert terrain.stats()["instances"] == len(shown_places(bpy)) and not terrain.stats()["error"]
-
-
-def reopened(bpy, path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return karst.terrains()[0]
 
 
 @pytest.fixture
@@ -384,7 +378,7 @@ def test_wind_is_a_switch(bpy, terrain):
     terrain.settings.scatter.wind = True
     terrain.build(HERE)
     first, moved = tips(1), np.linalg.norm(tips(20) - tips(1), axis=1)
-    assert 0.03 < moved.max() < KINDS["reeds"].height / 2 and moved[first[:, 2] <= 0].max() < 0.01
+    assert 0.03 < moved.max() < SCATTER_KINDS["reeds"].height / 2 and moved[first[:, 2] <= 0].max() < 0.01
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param("BLENDER_WORKBENCH", marks=pytest.mark.graphics)])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from objects import select_only
+from objects import reopened, select_only
 from paths import WORLDS
 from speleology import cave_fingerprint
 
@@ -45,12 +45,6 @@ def assert_in_step(terrain, count):
 
 def passages(terrain):
     return np.concatenate([each.points for each in terrain.world.caves()]).tobytes()
-
-
-def reopened(bpy, path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return karst.terrains()[0]
 
 
 def test_the_network_follows_a_chamber_and_an_entrance(bpy, hills):
@@ -223,3 +217,18 @@ def test_the_pinned_files_open_with_their_caves_and_rock(bpy, monkeypatch):
     assert_in_step(terrain, 2)
     assert cave_fingerprint(terrain.world) == 3238460787
     assert cave_fingerprint(karst.World.load(WORLDS / "version-2-caves.karst")) == 3238460787
+
+
+def test_lakes_survive_a_damaged_cave_record(bpy, hills, tmp_path):
+    hills.world.sculpt("lower", [(0, 0, hills.world.height([(0, 0)])[0])] * 3, radius=30)
+    level = hills.world.add_lake((0, 0)).level
+    assert hills.world.caves()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    terrain = karst.terrains()[0]
+    records = terrain.object.karst["cave_network"]
+    del records[next(iter(records))]
+    with pytest.raises(karst.KarstError, match="is damaged"):
+        terrain.world.lakes()
+    terrain.settings.landscape.caves.enabled = False
+    assert terrain.world.water_level([(0, 0)])[0] == pytest.approx(level)

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 from meshes import array_of, cloud, settle, shown
-from objects import linked, select_only
+from objects import linked, reopened, select_only
 from pictures import aim, render
 from PIL import Image
 from scenery import drained
@@ -15,7 +15,7 @@ import karst
 from karst.__main__ import main
 from karst.core.base.lru import Lru
 from karst.core.drainage import solving
-from karst.core.settings.landforms import KINDS
+from karst.core.settings.landforms import LANDFORM_KINDS
 from karst.core.worldfile.version import VERSION
 from karst.scene.runtime import registry
 from karst.scene.runtime.registry import live_terrain_of
@@ -40,12 +40,6 @@ def state(terrain):
     return terrain.world.sample(cloud(spread=90, count=600)).tobytes()
 
 
-def reopened(bpy, path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return karst.terrains()[0]
-
-
 def handles(terrain):
     return [obj for obj in terrain.object.children if not obj.is_runtime_data]
 
@@ -67,7 +61,7 @@ def coast(terrain):
     return terrain
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LANDFORM_KINDS)
 def test_each_kind_is_an_object_that_shapes_the_meshes(bpy, terrain, stamp, kind):
     handle = add(bpy, kind, filepath=str(stamp))
     assert handle.type == ("CURVE" if kind in ("ridge", "canyon") else "EMPTY") and handle.select_get()

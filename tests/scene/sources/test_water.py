@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from meshes import array_of, cloud, settle
-from objects import curve, select_only
+from objects import curve, reopened, select_only
 from pictures import aim, render
 from scenery import drained
 from waterworks import BOWL, bowl, grades, ground_of, ridge, trough
@@ -28,12 +28,6 @@ def points(places):
 def state(terrain):
     world, places = terrain.world, cloud(spread=110, count=1500)
     return world.sample(places).tobytes(), np.nan_to_num(world.water_level(places[:, :2]), nan=-99).tobytes()
-
-
-def reopened(bpy, path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return karst.terrains()[0]
 
 
 def surface(bpy, name="Karst Rivers"):
@@ -226,3 +220,11 @@ def test_converted_water_stays_in_the_file(bpy, basin, tmp_path):
     assert np.array_equal(surface(bpy, "Terrain Rivers"), shown)
     material = bpy.data.objects["Terrain Rivers"].data.materials[0]
     assert material.diffuse_color[3] < 0.9, "the bed shows through in Solid view"
+
+
+def test_a_refused_river_leaves_no_layer_and_no_curve(bpy, terrain):
+    terrain.world.landscape = terrain.world.landscape.replace(water=True, sea_level=20)
+    before = terrain.settings.palette.layers.keys(), terrain.settings.palette.active, bpy.data.objects.keys()
+    with pytest.raises(RuntimeError, match="wholly in water"):
+        bpy.ops.karst.draw_curve(mode="river", points=points(ACROSS))
+    assert (terrain.settings.palette.layers.keys(), terrain.settings.palette.active, bpy.data.objects.keys()) == before

@@ -44,6 +44,7 @@ def test_the_operator_takes_tiles_a_window_and_the_scenes_unit_scale(bpy, tmp_pa
     assert terrain.object.scale[:] == pytest.approx([100] * 3) and terrain.world.landscape.placement.size_x == 200
     assert terrain.world.height([(0, 0)]) == pytest.approx(2 * HILL[22, 37], abs=0.01)
     assert not terrain.world.scatter_rules and not terrain.world.landscape.placement.erosion
+    assert bpy.context.scene.camera.data.clip_end > 100 * terrain.settings.view_distance
 
 
 def test_masks_and_a_photo_lie_on_the_pinned_survey(bpy, tmp_path):

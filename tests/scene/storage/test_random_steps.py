@@ -14,7 +14,7 @@ from meshes import settle, shown
 import karst
 from karst.core.settings.sky import SkySettings
 from karst.core.water import hollows, network
-from karst.core.worldfile.records import edit_records
+from karst.core.worldfile.edit_records import edit_records
 from karst.scene.properties.generate import read_settings
 from karst.scene.properties.sky import sky_of
 from karst.scene.storage.terrain_state import TerrainState

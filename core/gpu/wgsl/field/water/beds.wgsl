@@ -29,7 +29,7 @@ fn river_value(nearest: Nearest, at: i32) -> i32 {
     return first + mul_q24(pool[nearest.row + RIVER_WORDS + at] - first, nearest.share);
 }
 
-fn bank_falling(value: i32, width: i32) -> i32 { return ONE - smoothstep_q24(div_q24(clamp(value, 0, width), width)); }
+fn falloff(value: i32, width: i32) -> i32 { return ONE - smoothstep_q24(div_q24(clamp(value, 0, width), width)); }
 
 fn within_most(needed: i32, most: i32) -> i32 { return max(min(needed, 2 * most - needed), 0); }
 
@@ -58,13 +58,13 @@ fn cut_beds(op: Step) {
             let across = div_q24(nearest.distance, half_width);
             rise = mul_q24(river_value(nearest, RIVER_DEPTH), mul_q24(across, across) - ONE);
         }
-        let weight = bank_falling(2 * outside - bank, bank);
+        let weight = falloff(2 * outside - bank, bank);
         let too_high = within_most(ground - level - rise, river_value(nearest, RIVER_CUT));
         let too_low = within_most(level + min(rise, FREEBOARD) - ground, river_value(nearest, RIVER_FILL));
         cut = max(cut, mul_q24(too_high, weight));
         fill = max(fill, mul_q24(too_low, weight));
         reached = max(reached, weight);
-        in_water = max(in_water, bank_falling(outside + MARGIN, MARGIN));
+        in_water = max(in_water, falloff(outside + MARGIN, MARGIN));
     }
     column[HEIGHT] += (mul_q24(fill, ONE - in_water) - cut) << u32(HEIGHT_SHIFT);
     column[UNFLATTENED] -= mul_q24(column[UNFLATTENED], reached);

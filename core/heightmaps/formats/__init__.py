@@ -1,0 +1,1 @@
+"""Opening each kind of elevation file."""

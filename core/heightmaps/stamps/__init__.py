@@ -1,0 +1,1 @@
+"""The images of stamps: generated ones, and those from files."""

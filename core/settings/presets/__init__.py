@@ -1,0 +1,1 @@
+"""The built-in landscapes, with their layers and plants."""

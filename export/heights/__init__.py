@@ -1,0 +1,1 @@
+"""Baking heightmaps, and the maps beside them."""

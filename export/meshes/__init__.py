@@ -1,0 +1,1 @@
+"""Baking a tile's ground."""

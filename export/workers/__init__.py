@@ -1,0 +1,1 @@
+"""Baking in other processes."""

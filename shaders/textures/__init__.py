@@ -1,0 +1,1 @@
+"""The maps of the built-in layers and plants, drawn with NumPy."""
