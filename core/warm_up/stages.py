@@ -23,7 +23,7 @@ from ..field.snapshot import Field
 from ..field.water import beds, shores
 from ..jit.decorators import Routine, size_of, with_callees
 from ..jit.precompile import Task, precompile
-from ..scatter import masks, obstacles, pattern, poses
+from ..scatter import crossings, masks, obstacles, pattern, poses
 from ..settings.landscape import Landscape
 from ..settings.resolution import Resolution
 from ..settings.streaming import default_threads
