@@ -62,8 +62,8 @@ class _PointsOperator(ModalProgressOperator):
             self._places.append(self._hover)
             self._last_pixel = pixel_of(event)
 
-    def add_drawn(self, context: Any, places: Any) -> None:
-        from ..scene.api.drawing import draw_curve
+    def adding(self, context: Any, places: Any) -> Steps[None]:
+        from ..scene.api.drawing import drawing_curve
         from ..scene.runtime.steep_roads import steep_length
 
         live = active_live_terrain(context)
@@ -71,7 +71,7 @@ class _PointsOperator(ModalProgressOperator):
         names = [
             name for name in OPTIONS[self.mode] if name not in ROUGH_TUNNEL or self.properties.is_property_set(name)
         ]
-        item = draw_curve(live, self.mode, places, **{name: getattr(self, name) for name in names})
+        item = yield from drawing_curve(live, self.mode, places, **{name: getattr(self, name) for name in names})
         select_only(context, item.object)
         if length := steep_length(live.state, item):
             self.report({"WARNING"}, f"{length:,.0f} m of it is steeper than {self.grade:g}%, and is marked in red")
@@ -153,8 +153,8 @@ class KARST_OT_draw_curve(_PointsOperator):
             self._last_pixel = _NOWHERE
         return event.type in ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") and event.value == "PRESS"
 
-    def run(self, context: Any) -> None:
-        self.add_drawn(context, [point.co[:] for point in self.points])
+    def steps(self, context: Any) -> Steps[None]:
+        yield from self.adding(context, [point.co[:] for point in self.points])
 
 
 class KARST_OT_route(_PointsOperator):
@@ -178,7 +178,7 @@ class KARST_OT_route(_PointsOperator):
         start, end = (point.co[:] for point in self.points)
         world = copy.copy(Terrain(required_object(context)).world)  # a copy belongs to no terrain, so needs no bpy
         places = yield from on_thread("route", functools.partial(world.route, start, end, self.grade, self.width))
-        self.add_drawn(context, places)
+        yield from self.adding(context, places)
 
 
 def _properties(*options: str) -> dict[str, Any]:

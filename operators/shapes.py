@@ -57,8 +57,8 @@ class KARST_OT_add_shape(ProgressOperator):
             self.apron = PAD_APRON
         return self.execute(context)
 
-    def run(self, context: Any) -> None:
-        from ..scene.api.shapes import add_shape, usual_layer
+    def steps(self, context: Any) -> Steps[None]:
+        from ..scene.api.shapes import adding_shape, usual_layer
         from ..scene.storage.shape_list import remove_item
 
         live = active_live_terrain(context)
@@ -76,8 +76,8 @@ class KARST_OT_add_shape(ProgressOperator):
         shapes = live.state.object.karst.shapes
         try:
             for source in sources:
-                added.append(add_shape(live, source, **options).key)
-        except KarstError:
+                added.append((yield from adding_shape(live, source, **options)).key)
+        except (KarstError, GeneratorExit):
             for _ in added:
                 remove_item(live.state.object, shapes[-1])
             raise

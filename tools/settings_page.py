@@ -6,7 +6,7 @@ from typing import Any
 from karst.core.base.checks import Spec
 from karst.core.settings import landscape
 from karst.core.settings.bedrock import Bedrock
-from karst.core.settings.biomes import Limits
+from karst.core.settings.biomes import BiomeRule, Limits
 from karst.core.settings.brush import Brush
 from karst.core.settings.caves import CavePlace, CaveSettings
 from karst.core.settings.declaration import Settings
@@ -40,7 +40,7 @@ _SECTIONS = (
     (
         "Biome rules",
         "its `grass`, `rock`, `sand`, `snow` and `rules`, each a `BiomeRule`",
-        (landscape.BiomeRule,),
+        (BiomeRule,),
     ),
     (
         "Scatter rule",

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.progress import counted
 from ..base.units import HEIGHT_METRE
 from ..field.edits.shape_sampling import FULL, LEVEL, PAINT_PLANE, WEIGHT
 from ..field.edits.shape_stack import ShapeBlock
@@ -90,7 +91,7 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
     sizes = options.width / 2, options.depth * (options.mode == "river"), options.margin
     limits = np.array([options.min_height, options.max_height])
     blocks = []
-    for (x, y), near in sorted(places.items()):
+    for (x, y), near in counted(sorted(places.items())):
         low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
         grid = np.zeros((2 + (options.layer >= 0), FLAT_BLOCK + 1, FLAT_BLOCK + 1), np.int32)
         _lay_ribbon(segments[near], low, cell, sizes, limits, grid)
@@ -99,14 +100,17 @@ def ribbon_blocks(segments: Array, places: Places, options: ShapeOptions, cell: 
     return blocks
 
 
-def block_places(low: tuple[int, int, int], cell: float) -> Array:
-    """(n, 2), in the order of a block's [x, y]."""
-    steps = np.arange(FLAT_BLOCK + 1)
-    return np.dstack(np.broadcast_arrays(low[0] + steps[:, None], low[1] + steps)).reshape(-1, 2) * cell
-
-
 def as_block(low: tuple[int, int, int], planes: Array, options: ShapeOptions) -> Iterator[ShapeBlock]:
     """Of a level in metres, and a weight and paint as shares. Nothing if it has no effect."""
     grid = np.rint(planes * [[HEIGHT_METRE], [FULL], [FULL]]).astype(np.int32)[: 2 + (options.layer >= 0)]
     if grid[WEIGHT:].any():
         yield ShapeBlock(low, grid.reshape(-1, FLAT_BLOCK + 1, FLAT_BLOCK + 1))
+
+
+def flat_blocks(segments: Array, reach: Array, cell: float) -> Iterator[tuple[tuple[int, int, int], Array, Array]]:
+    """Each block that segments reach: its low corner, its (n, 2) places in the order [x, y], and those segments."""
+    steps = np.arange(FLAT_BLOCK + 1)
+    for (x, y), near in counted(sorted(blocks_near(segments, reach, FLAT_BLOCK * cell, 2).items())):
+        low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
+        places = np.dstack(np.broadcast_arrays(low[0] + steps[:, None], low[1] + steps)).reshape(-1, 2) * cell
+        yield low, places, segments[near]

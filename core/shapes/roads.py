@@ -16,7 +16,7 @@ from ..jit.decorators import kernel
 from ..settings.shapes import ShapeOptions
 from ..water.nearest import nearest_rows
 from ..water.standing import water_levels
-from .curves import FLAT_BLOCK, TILT, along_segment, as_block, block_places, blocks_near
+from .curves import FLAT_BLOCK, TILT, along_segment, as_block, flat_blocks
 from .grading import HALF, Z, graded, junctions
 from .mesh_to_heights import falling
 
@@ -94,12 +94,10 @@ def road_blocks(
     segments = np.concatenate([segments_of(line) for line in lines])
     reach = (segments[..., HALF] + segments[..., REACH]).max(axis=1) + options.verge + 2 * cell
     sizes = options.verge, *_bank_slopes(options), cell
-    for (x, y), near in sorted(blocks_near(segments, reach, FLAT_BLOCK * cell, 2).items()):
-        low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
-        places = block_places(low, cell)
+    for low, places, near in flat_blocks(segments, reach, cell):
         ground = heights_at(field, places)
         planes = np.stack([ground, np.zeros_like(ground), np.zeros_like(ground)])
-        _lay_road(segments[near], places, ground, sizes, planes)
+        _lay_road(near, places, ground, sizes, planes)
         gaps = np.abs(earlier[:, :2] - places.mean(axis=0)).max(axis=1) - earlier[:, HALF]
         if len(others := earlier[gaps < FLAT_BLOCK * cell + 2 * options.verge + 4]):
             nearest, distances = nearest_rows(places, others)

@@ -21,7 +21,7 @@ from ..settings.shapes import ShapeOptions
 from ..water.nearest import nearest_rows
 from ..water.profile import Course, river_table
 from ..water.standing import water_levels
-from .curves import FLAT_BLOCK, as_block, block_places, blocks_near
+from .curves import as_block, flat_blocks
 from .grading import HALF, SPACING, Z
 
 _JOINING_REACH = 30.0  # metres beyond its end, and its width, within which a river looks for water
@@ -73,11 +73,9 @@ def stream_blocks(field: Field, rivers: Rivers, options: ShapeOptions, cell: flo
     rows = rivers.rows / METRE
     segments = np.stack([rows[rivers.segments], rows[rivers.segments + 1]], axis=1)
     reach = (segments[..., RIVER_HALF] + segments[..., RIVER_BANK]).max(axis=1) + 2 * cell
-    for (x, y), near in sorted(blocks_near(segments, reach, FLAT_BLOCK * cell, 2).items()):
-        low = x * FLAT_BLOCK, y * FLAT_BLOCK, 0
-        places = block_places(low, cell)
+    for low, places, near in flat_blocks(segments, reach, cell):
         levels = _with_beds(field, rivers, places)
-        nearest, distances = nearest_rows(places, segments[near].reshape(-1, rows.shape[1]))
+        nearest, distances = nearest_rows(places, near.reshape(-1, rows.shape[1]))
         outside = distances - nearest[:, RIVER_HALF]
         weights = ramp(outside, nearest[:, RIVER_BANK] + cell, nearest[:, RIVER_BANK] - cell)
         paint = ramp(levels - nearest[:, RIVER_LEVEL], 0.9, 0.3) * ramp(outside, 2.5, 1)

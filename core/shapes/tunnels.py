@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.progress import counted
 from ..base.units import METRE, ONE
 from ..field.edits.shape_sampling import CELL, FAR
 from ..field.edits.shape_stack import ShapeBlock
@@ -119,7 +120,7 @@ def tunnel_blocks(
     rough = rough_of(options)
     form = SECTION_FORMS.get(options.section, (1.0, 1.0, FLOOR, 0.0) if rough else (0.0, 0.0, 0.0, 0.0))
     blocks = []
-    for (x, y, z), near in sorted(places.items()):
+    for (x, y, z), near in counted(sorted(places.items())):
         low = x * SOLID_BLOCK, y * SOLID_BLOCK, z * SOLID_BLOCK
         axes = tuple((start + np.arange(SOLID_BLOCK + 1)) * cell for start in low)
         rock = RockGrid(*map(np.ascontiguousarray, rock_grid(land, axes, rough))) if rough else _SMOOTH

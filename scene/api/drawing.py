@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Array
-from ...core.base.checks import Spec, checked
+from ...core.base.checks import checked_choice
 from ...core.base.coordinates import as_map_points, as_points
 from ...core.base.errors import KarstError
 from ...core.base.polylines import distances_along, simplified
+from ...core.base.steps import Steps
 from ...core.field.ground import heights_at
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..common.curves import bezier_curve
 from ..common.linking import check_editable
 from ..runtime.live_terrain import LiveTerrain
-from .shapes import add_shape_from_data
+from .shapes import adding_from_data
 
 MOST_POINTS = 100_000
-_MODES = Spec("Mode", "", choices=CURVE_MODES)
 _TOLERANCE = 0.04  # of the width, by which the curve's points may leave out those given
 
 
@@ -35,11 +35,11 @@ def _as_places(points: ArrayLike) -> Array:
     return places[:, :2]
 
 
-def draw_curve(live: LiveTerrain, mode: str, points: ArrayLike, /, **values: Any) -> Any:
-    """The list's new entry. `points` are in the terrain's space. Nothing is added if it is refused."""
+def drawing_curve(live: LiveTerrain, mode: str, points: ArrayLike, /, **values: Any) -> Steps[Any]:
+    """Returns the list's new entry. `points` are in the terrain's space. Nothing is added if it is refused."""
     terrain = live.state.object
     check_editable(terrain)
-    values = {"drape": True, **values, "mode": checked("mode", mode, "", _MODES)}
+    values = {"drape": True, **values, "mode": checked_choice("mode", mode, CURVE_MODES)}
     width = ShapeOptions().replace(**values).width
     places = _as_places(points)
     field = live.current_field()
@@ -49,4 +49,4 @@ def draw_curve(live: LiveTerrain, mode: str, points: ArrayLike, /, **values: Any
     if mode == "tunnel":
         heights = np.interp(along, along[[0, -1]], heights[[0, -1]])
     line = np.column_stack([places, heights])
-    return add_shape_from_data(live, bezier_curve(mode.title(), line - line[0]), line[0], mode, **values)
+    return (yield from adding_from_data(live, bezier_curve(mode.title(), line - line[0]), line[0], mode, **values))

@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Vector, noise
 
+from ...core.base.steps import finished
 from ...core.settings.shapes import PAD_APRON
 from ..runtime.live_terrain import LiveTerrain
-from .shapes import add_shape_from_data
+from .shapes import adding_from_data
 
 _HEIGHT = 0.4  # of a chamber, against its width
 _ROOF = 4.0  # metres of rock that are left over a chamber
@@ -22,7 +23,7 @@ def place_pad(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
     mesh = bmesh.new()
     bmesh.ops.create_grid(mesh, x_segments=1, y_segments=1, size=size / 2)
     options: dict[str, Any] = {"side": "base", "apron": PAD_APRON, "margin": max(size / 3, 8)}
-    return add_shape_from_data(live, _as_data("Pad", mesh), place, "road", wire=True, **options)
+    return finished(adding_from_data(live, _as_data("Pad", mesh), place, "road", wire=True, **options))
 
 
 def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any:
@@ -34,8 +35,8 @@ def place_chamber(live: LiveTerrain, place: Sequence[float], size: float) -> Any
         lumps = noise.fractal(vertex.co * 1.3 + Vector(place) / 7, 0.9, 2, 3)
         x, y, z = vertex.co * (1 + 0.16 * lumps)
         vertex.co = x * size / 2, y * size / 2, max(z + 0.25, 0) / 1.25 * size * _HEIGHT
-    item = add_shape_from_data(
-        live, _as_data("Chamber", mesh), (*place[:2], floor), wire=True, mode="subtract", blend=2
+    item = finished(
+        adding_from_data(live, _as_data("Chamber", mesh), (*place[:2], floor), wire=True, mode="subtract", blend=2)
     )
     item.object.display_type = "BOUNDS"  # its wires would hide the cave
     return item

@@ -1,11 +1,13 @@
 """Adding a shape to a terrain's list."""
 
+import functools
 from typing import Any
 
 import bpy
 from numpy.typing import ArrayLike
 
 from ...core.base.errors import KarstError, brief
+from ...core.base.steps import Steps, on_thread
 from ...core.settings.shapes import CURVE_MODES, ShapeOptions
 from ..common import change_tracking, runtime_data
 from ..common.linking import check_editable
@@ -28,8 +30,10 @@ def _is_bare_curve(obj: Any) -> bool:
     return obj.type == "CURVE" and not ((geometry := obj.evaluated_geometry()).mesh and geometry.mesh.polygons)
 
 
-def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool = False, **values: Any) -> Any:
-    """The list's new entry. Nothing is added if the source cannot be used."""
+def adding_shape(
+    live: LiveTerrain, source: Any, automatic: bool = True, wire: bool = False, **values: Any
+) -> Steps[Any]:
+    """Returns the list's new entry. Nothing is added if the source cannot be used."""
     terrain = live.state.object
     options = ShapeOptions().replace(**values)
     check_editable(terrain)
@@ -53,7 +57,8 @@ def add_shape(live: LiveTerrain, source: Any, automatic: bool = True, wire: bool
         options = options.replace(mode=_FOR_CURVES[options.mode])
     field = live.current_field() if options.follows_ground else live.state.for_sampling_shapes()
     geometry = source_geometry(terrain, source.name, objects, options, depsgraph)
-    _, shape, records = sample_shape("", field, source.name, geometry, options)
+    sample = functools.partial(sample_shape, "", field, source.name, geometry, options)
+    _, shape, records = yield from on_thread("new-shape", sample)
     item = new_item(terrain, source.name)
     setattr(item, "object" if is_object else "collection", source)
     generate.write_settings(item, options)
@@ -75,8 +80,8 @@ def usual_layer(terrain: Any, mode: str) -> int:
         return -1
 
 
-def add_shape_from_data(live: LiveTerrain, data: Any, place: ArrayLike, layer_of: str = "", **values: Any) -> Any:
-    """Give a new curve or mesh an object, and make a shape of it. Nothing is left if it is refused.
+def adding_from_data(live: LiveTerrain, data: Any, place: ArrayLike, layer_of: str = "", **values: Any) -> Steps[Any]:
+    """Give a new curve or mesh an object, and make a shape of it. Nothing is left if it is refused or cancelled.
 
     Unless the values name a layer, it has the usual one of the mode `layer_of`.
     """
@@ -90,8 +95,8 @@ def add_shape_from_data(live: LiveTerrain, data: Any, place: ArrayLike, layer_of
         next(iter(own_collections(terrain)), bpy.context.scene.collection).objects.link(obj)
         if "layer" not in values:
             values["layer"] = usual_layer(terrain, layer_of)
-        return add_shape(live, obj, **values)
-    except KarstError:
+        return (yield from adding_shape(live, obj, **values))
+    except (KarstError, GeneratorExit):
         bpy.data.batch_remove([obj, data])
         if len(layers) > layer_count:
             take_back_last_layer(terrain)

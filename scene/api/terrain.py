@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...core.base.arrays import Array
 from ...core.base.coordinates import as_point
 from ...core.base.errors import KarstError
+from ...core.base.steps import finished
 from ...core.field.snapshot import Field
 from ...core.world import World
 from ..common import runtime_data
@@ -16,11 +17,11 @@ from ..common.matrices import inverse, is_plain, transformed, world_matrix
 from ..properties.terrain import check_registered, terrain_with
 from ..runtime import registry
 from ..runtime.live_terrain import LiveTerrain
-from .drawing import draw_curve
+from .drawing import drawing_curve
 from .handles import ScatterHandle, ShapeHandle
 from .held_detail import hold_detail, release_detail
 from .scatter import add_scatter
-from .shapes import add_shape
+from .shapes import adding_shape
 from .sky import add_sky
 from .view_points import EYE_HEIGHT, camera_to_view_point
 
@@ -121,11 +122,11 @@ class Terrain:
 
     def add_shape(self, obj: Any, mode: str = "project", **options: Any) -> ShapeHandle:
         """Let an object or a collection shape the ground."""
-        return ShapeHandle(self, add_shape(self._live, obj, mode=mode, **options).key)
+        return ShapeHandle(self, finished(adding_shape(self._live, obj, mode=mode, **options)).key)
 
     def draw(self, mode: str, points: ArrayLike, **options: Any) -> ShapeHandle:
         """A new curve through (x, y) points, and the road, river or tunnel that is fitted to the ground along it."""
-        return ShapeHandle(self, draw_curve(self._live, mode, points, **options).key)
+        return ShapeHandle(self, finished(drawing_curve(self._live, mode, points, **options)).key)
 
     def add_scatter(self, source: Any, **options: Any) -> ScatterHandle:
         """Scatter a built-in kind such as "pine", an object or a collection. The options are those of `ScatterRule`."""

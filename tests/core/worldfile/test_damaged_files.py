@@ -73,4 +73,4 @@ def test_a_page_with_the_last_key_of_its_channel_hangs_nothing(flat):
     name, record = next(each for each in edit_records(flat._field.edits).items() if each[0].startswith("tiles/"))
     last = f"tiles/{(1 << 49) - 1:x}"
     edits = edits_after(Edits(), {last: encode_record(last, bytes(decode_record(name, record)))})
-    assert not flat._field.with_edits(edits).hashes((0, 0, 0), (8, 8, 8))[0].any()
+    assert flat._field.with_edits(edits).hashes((0, 0, 0), (8, 8, 8)).tiles is None

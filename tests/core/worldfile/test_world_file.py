@@ -12,6 +12,7 @@ from stored import VERSION_1, VERSION_2, WITH_WATER, fingerprint, make_world, wa
 from karst import KarstError, World
 from karst.core.water import network
 from karst.core.worldfile import records
+from karst.core.worldfile.elevation_records import elevation_from
 from karst.core.worldfile.version import VERSION
 
 
@@ -68,7 +69,7 @@ def test_a_declared_size_is_checked_before_it_is_allocated():
     header = {"rows": 16_000, "columns": 16_000, "top": 9}
     bands = {f"elevation/{n}": records.encode_record(f"elevation/{n}", b"") for n in range(200)}
     with pytest.raises(KarstError, match="less of its heightmap"):
-        records.elevation_from({"elevation": records.pack_json("elevation", header), **bands})
+        elevation_from({"elevation": records.pack_json("elevation", header), **bands})
 
 
 def test_a_failed_save_leaves_the_old_file(flat, tmp_path, monkeypatch):

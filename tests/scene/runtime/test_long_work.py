@@ -14,13 +14,14 @@ from karst.core.warm_up.stages import first_ground
 from karst.core.water.finding import find_network
 from karst.core.worldfile.world_file import load_field, save_field
 from karst.operators.erosion import square_around_cursor
+from karst.scene.api.drawing import drawing_curve
 from karst.scene.api.held_detail import holding_detail
 from karst.scene.api.long_edits import editing
 from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
 from karst.scene.materials.photo_pixels import png_of
 from karst.scene.runtime.work import DRAINING, catching_up, is_caught_up, stage_of
-from karst.scene.sources import shape_tracker as tracker
+from karst.scene.sources import shape_tracker
 from karst.shaders.pixels import pixels_of
 
 
@@ -93,8 +94,8 @@ def test_an_update_that_is_given_up_is_never_shown(bpy, terrain, monkeypatch):
     terrain.add_shape(source, automatic=False)
     before = terrain.world.height([(0, 0)])
     source.location.z += 3
-    may_end, make = threading.Event(), tracker.make
-    monkeypatch.setattr(tracker, "make", lambda *values: may_end.wait() and make(*values))
+    may_end, make = threading.Event(), shape_tracker.sample_shape
+    monkeypatch.setattr(shape_tracker, "sample_shape", lambda *values: may_end.wait() and make(*values))
     steps = terrain._live.shapes.updating(terrain.settings.shapes[0])
     try:
         next(steps)
@@ -145,3 +146,12 @@ def test_the_square_to_erode_is_in_the_terrains_space(bpy, terrain):
 def test_the_first_ground_is_a_growing_part_of_the_warm_up(flat):
     shares = [step.share for step in first_ground(flat.landscape, flat._field.resolution)]
     assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] < 1
+
+
+def test_a_drawn_river_that_is_given_up_leaves_nothing(bpy, terrain):
+    before = bpy.data.objects.keys(), bpy.data.curves.keys(), terrain.settings.palette.layers.keys()
+    steps = drawing_curve(terrain._live, "river", [(-4000, 0), (4000, 300)])
+    assert 0 < next(share for share in steps if share) < 1
+    steps.close()
+    assert (bpy.data.objects.keys(), bpy.data.curves.keys(), terrain.settings.palette.layers.keys()) == before
+    assert not terrain.settings.shapes and not [each for each in threading.enumerate() if "new-shape" in each.name]

@@ -6,7 +6,7 @@ from objects import box, linked, new_object
 
 import karst
 from karst.core.chunks.cpu_builder import ChunkBuilder
-from karst.core.streaming import octree
+from karst.core.streaming import view_limits
 
 pytestmark = pytest.mark.slow
 FAR = 5000, 0, 0  # beyond the view distance, so that only a build for the right place passes
@@ -393,7 +393,7 @@ def test_a_keyed_shape_setting_is_followed(bpy, terrain, pictures, tmp_path):
 
 
 def test_too_much_detail_renders_what_fits_and_warns(terrain, pictures, monkeypatch, caplog):
-    monkeypatch.setattr(octree, "memory_limit", lambda: 400e6)  # a small machine
+    monkeypatch.setattr(view_limits, "memory_limit", lambda: 400e6)  # a small machine
     settings = terrain.settings
     settings.render_detail, settings.chunk_cells, settings.view_distance = 12, 64, 4096
     assert pictures.render("CYCLES", 16)[..., 3].min() == 1
