@@ -121,7 +121,7 @@ def raw_raster(file: DataFile, options: ReadOptions, baked_shape: tuple[int, int
 
 def hgt_raster(file: DataFile) -> Raster:
     """Read an SRTM tile. GDAL's driver takes only SRTM's own file names and sizes."""
-    shape = _shape(file, 2, None, "an SRTM tile always is, so download it again")
+    shape = _shape(file, 2, None, "an SRTM tile always is, so this one may be truncated")
     place = {}
     if corner := re.search(r"([NS])(\d\d)_?([EW])(\d{3})", file.name.upper()):
         south = int(corner[2]) * (1 if corner[1] == "N" else -1)

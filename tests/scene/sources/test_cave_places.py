@@ -220,7 +220,7 @@ def test_the_pinned_files_open_with_their_caves_and_rock(bpy, monkeypatch):
 
 
 def test_lakes_survive_a_damaged_cave_record(bpy, hills, tmp_path):
-    hills.world.sculpt("lower", [(0, 0, hills.world.height([(0, 0)])[0])] * 3, radius=30)
+    hills.world.landscape = hills.world.landscape.replace(landforms=[{"kind": "basin", "radius": 60, "height": 60}])
     level = hills.world.add_lake((0, 0)).level
     assert hills.world.caves()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
