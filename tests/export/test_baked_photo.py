@@ -74,7 +74,7 @@ def test_a_heightmap_bake_lists_it(draped, tmp_path):
 
 
 def test_an_edit_beside_a_tile_that_may_roof_it_bakes_it_again(draped, tmp_path):
-    draped.world.landscape = draped.world.landscape.replace(volume={"overhang": 4})
+    draped.world.landscape = draped.world.landscape.replace(volume={"overhang": 12})
     bake(draped, tmp_path, material="colours")
-    draped.world.sculpt("build", [(41, 12, 2)], radius=2)
+    draped.world.sculpt("build", [(57, 12, 2)], radius=2)
     assert rewritten(tmp_path, lambda: bake(draped, tmp_path, material="colours"))
