@@ -22,6 +22,7 @@ _STEEPEST = math.tan(math.radians(24))
 _WIDE = 7  # headings in one picture
 _HALF_HEIGHT = math.radians(17)  # of a picture
 _MOST = 8
+_INWARD = 4.0  # what it costs to look straight out of a level from its edge
 _TRIED = 120
 _JUDGED_AT_ONCE = 108  # places
 _JUDGED = 0.7  # of the time, when all places are
@@ -141,7 +142,9 @@ def _is_behind_a_bank(field: Field, view: ViewPoint, height: float) -> bool:
     return bool(angles.mean() > math.asin(view.direction[2]) - 0.25 * _HALF_HEIGHT)
 
 
-def find_view_points(field: Field, reach: float, farthest: float, height: float, sun: Array | None) -> list[ViewPoint]:
+def find_view_points(
+    field: Field, reach: float, farthest: float, height: float, sun: Array | None, faces_middle: bool = False
+) -> list[ViewPoint]:
     """Find well-separated view points within `reach` of the origin, the best first. Side light is preferred."""
     places = _standing_places(field, reach)
     headings = np.arange(_HEADINGS) * 2 * math.pi / _HEADINGS
@@ -156,6 +159,8 @@ def find_view_points(field: Field, reach: float, farthest: float, height: float,
         scores -= 0.6 * is_in_shade[:, None]
     pitches = _wide_mean(skylines) - 0.3 * _HALF_HEIGHT
     scores -= 0.15 * np.hypot(*places[:, :2].T)[:, None] / reach
+    if faces_middle:  # a level's maker wants to see the level
+        scores -= _INWARD * (places[:, :1] * np.cos(headings) + places[:, 1:2] * np.sin(headings)).clip(0) / reach
     turns = scores.argmax(axis=1)
     best = scores.max(axis=1)
     order = np.argsort(-best, kind="stable")[:_TRIED]

@@ -82,7 +82,7 @@ class KARST_OT_bake(ProgressOperator):
             with contextlib.closing(work):
                 for progress in work:
                     notice = progress.notice
-                    yield progress.done / progress.total
+                    yield progress.done / (progress.total + 1)  # the shared files come last
         except RegionClashError as error:
             raise KarstError(
                 f"{error} Use another folder, bake each region with World Grid, or tick Overwrite."

@@ -41,7 +41,7 @@ def _draw_choices(operator: Any, context: Any, *fields: str) -> None:
     if context.region and context.region.type == "HUD":  # Adjust Last Operation is too small for pictures
         layout.prop(operator, "preset")
     else:
-        _draw_gallery(layout, operator, "Places with valleys, water and plants", SHAPED_PRESETS)
+        _draw_gallery(layout, operator, "Finished places, with plants", SHAPED_PRESETS)
         _draw_gallery(layout, operator, "Bare ground without end", NOISE_PRESETS)
         layout.separator(type="LINE")
         layout = layout.split(factor=0.6)

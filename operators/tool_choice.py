@@ -12,7 +12,7 @@ from .common.base import Operator, is_in_object_mode
 class Tool(NamedTuple):
     label: str
     tip: str
-    summary: str = ""  # one line of a narrow sidebar, which tells a brush from those that sound like it
+    summary: str  # one line of a narrow sidebar, which says how it is used, or how it differs from others
 
 
 TOOLS = {
@@ -86,12 +86,24 @@ TOOLS = {
         "Plant the chosen rule. The number keys choose it, Ctrl clears, and Shift brings back what the rule gives",
         "Plants the chosen rule",
     ),
-    "draw_road": Tool("Draw Road", "Click or drag along the ground to lay a road. Enter finishes"),
-    "route": Tool("Route", "Click two places, and Karst finds a road between them"),
-    "draw_tunnel": Tool("Draw Tunnel", "Click on one hillside, then on another. Enter finishes"),
-    "add_lake": Tool("Add Lake", "Click a hollow to fill it. Drag up or down to set the level"),
-    "draw_river": Tool("Draw River", "Click or drag along the ground to cut a river. Enter finishes"),
-    "remove_water": Tool("Remove Water", "Click a lake, or a river that Karst has found"),
+    "draw_road": Tool(
+        "Draw Road", "Click or drag along the ground to lay a road. Enter finishes", "Click along it, then Enter"
+    ),
+    "route": Tool("Route", "Click two places, and Karst finds a road between them", "Click its two ends"),
+    "draw_tunnel": Tool(
+        "Draw Tunnel",
+        "Click on one hillside, then on the other. The tunnel runs straight between them",
+        "Click both sides of a hill, then Enter",
+    ),
+    "add_lake": Tool(
+        "Add Lake", "Click a hollow to fill it. Drag up or down to set the level", "Click a hollow. Drag for the level"
+    ),
+    "draw_river": Tool(
+        "Draw River", "Click or drag along the ground to cut a river. Enter finishes", "Click along it, then Enter"
+    ),
+    "remove_water": Tool(
+        "Remove Water", "Click a lake, or a river that Karst has found", "Click a lake or a natural river"
+    ),
 }
 
 

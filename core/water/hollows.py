@@ -53,7 +53,9 @@ class Hollow:
             raise KarstError(f"{refusal} up to {level:,.1f} m: it spills at {brim:,.1f} m. Raise its rim first.")
         if land.water and self.floor < land.sea_level:
             raise KarstError(f"{refusal}: the sea is already there.")
-        raise KarstError(f"{refusal}: water runs away from there. Choose a hollow, or dam the valley below it.")
+        raise KarstError(
+            f"{refusal}: water runs away from there. Choose a hollow, dig one with Lower, or dam the valley."
+        )
 
     @functools.cached_property
     def brimful(self) -> LakeMask | None:

@@ -7,7 +7,7 @@ from ...export.settings import region_box
 from ...scene.properties.active import active_object
 from ..open_panels import open_in
 
-_GRID_COLOUR = 1.0, 0.75, 0.2, 0.9
+_GRID_COLOUR = 0.1, 0.95, 1.0, 0.95  # unlike sand, grass or rock
 
 
 def draw() -> None:
@@ -18,4 +18,4 @@ def draw() -> None:
     if ("export" in open_in(context.area) or (box and box.select_get())) and (grid := preview_of(obj).grid) is not None:
         from ...operators.widgets.lines import draw_on_terrain
 
-        draw_on_terrain(obj, grid, _GRID_COLOUR, 1)
+        draw_on_terrain(obj, grid, _GRID_COLOUR, 1.5)

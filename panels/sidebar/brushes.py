@@ -1,5 +1,6 @@
 """The Sculpt and Paint panel, and the buttons that take a tool in hand."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -27,6 +28,12 @@ def draw_tool_buttons(layout: Any, *names: str, columns: int = 2) -> None:
         grid.operator("karst.use_tool", **look).tool = name
 
 
+def draw_summary(layout: Any, names: Iterable[str], otherwise: str) -> None:
+    """A line on the tool in hand, if it is one of these. There is always a line, so that nothing moves."""
+    in_hand = tool_in_hand(bpy.context)
+    layout.label(text=TOOLS[in_hand].summary if in_hand and in_hand in names else otherwise)
+
+
 class KARST_PT_sculpt(Panel):
     bl_label = "Sculpt and Paint"
 
@@ -36,8 +43,7 @@ class KARST_PT_sculpt(Panel):
             column.label(text=heading)
             draw_tool_buttons(column, *names)
         in_hand = tool_in_hand(bpy.context)
-        if in_hand and any(in_hand in names for names in _FAMILIES.values()):
-            column.label(text=TOOLS[in_hand].summary)
+        brushes = [name for names in _FAMILIES.values() for name in names]
+        draw_summary(column, brushes, "Choose one, then drag")
+        if in_hand and in_hand in brushes:
             draw_in_sidebar(column, bpy.context, in_hand)
-        else:
-            column.label(text="Choose one, then drag")

@@ -19,6 +19,8 @@ class KARST_MT_add_scatter(bpy.types.Menu):
     bl_label = "Add Scatter Rule"
 
     def draw(self, _context: Any) -> None:
+        self.layout.label(text="It grows everywhere. For the brush alone, set its Density to 0")
+        self.layout.separator()
         for kind in BUILT_IN:
             self.layout.operator("karst.add_scatter", text=kind.title()).source = kind
         self.layout.separator()

@@ -14,7 +14,8 @@ from ...scene.runtime import registry
 from ..base import Panel, draw_list, draw_properties, section
 from ..layers import draw_layer_menu
 from ..open_panels import note_open
-from .brushes import draw_tool_buttons
+from ..toolbar.drawing_tools import ROAD_TOOLS
+from .brushes import draw_summary, draw_tool_buttons
 
 _LOOKS = {mode: (label, icon) for mode, label, _, icon, _ in MODE_ITEMS}
 _CONTROLS = {
@@ -96,6 +97,7 @@ class KARST_PT_shapes(Panel):
         split.operator("karst.place_shape", text="Place Chamber", icon="SPHERE").kind = "chamber"
         layout.operator("karst.place_shape", text="Place Pad", icon="HOME").kind = "pad"
         layout.menu("KARST_MT_add_shape", icon="ADD")
+        draw_summary(layout, ROAD_TOOLS, "Each stays an object to move")
         if (item := active_shape(obj)) is None:
             return
         draw_list(layout, "KARST_UL_shapes", (obj.karst, "shapes"), (obj.karst, "active_shape"), "shape")

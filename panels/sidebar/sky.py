@@ -29,6 +29,7 @@ class KARST_PT_sky(Panel):
             keyed = layout.column()
             keyed.use_property_decorate = True
             draw_properties(keyed, sky, ("time", "direction"), "cloud", ("haze", "haze_base"))
+            layout.label(text="The sun shows in Preview and renders")
         if body := section(layout, "Render Quality"):
             draw_properties(body, obj.karst, "render_detail")
             draw_properties(body, obj.karst.scatter, "render_instances")

@@ -40,6 +40,9 @@ def _draw_status(row: Any, obj: Any) -> None:
         draw_mask_toggle(row, obj, obj.karst.shown_mask, f"Stop Showing {obj.karst.shown_mask.title()}")
     elif shown_plane(obj):
         row.operator("karst.section_view", text="Leave Section View", depress=True)
+    elif live and live.is_refining:
+        row.active = False
+        row.label(text="Refining the view...", icon="TIME")
     else:
         row.active = False
         row.label(text="Paused" if obj.karst.paused else "Ready", icon="CHECKMARK")

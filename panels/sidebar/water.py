@@ -6,7 +6,8 @@ from ...operators.widgets.fields import greyed
 from ...scene.runtime import registry
 from ..base import Panel, draw_properties, section
 from ..open_panels import note_open
-from .brushes import draw_tool_buttons
+from ..toolbar.drawing_tools import WATER_TOOLS
+from .brushes import draw_summary, draw_tool_buttons
 
 
 def _summary(obj: Any) -> str:
@@ -27,10 +28,11 @@ class KARST_PT_water(Panel):
         land = obj.karst.landscape
         draw_tool_buttons(layout, "add_lake", "draw_river")
         draw_tool_buttons(layout, "remove_water", columns=1)
+        draw_summary(layout, WATER_TOOLS, "Add Lake also sets a lake's level")
+        layout.label(text=_summary(obj), translate=False)
         draw_properties(layout, land, ("water", "sea_level"))
         if body := section(layout, "Natural Rivers and Lakes", is_open=True):
             note_open("water")
-            body.label(text=_summary(obj), translate=False)
             row = body.row(align=True)
             row.operator("karst.find_water", icon="MOD_OCEAN")
             row.operator("karst.clear_water", text="", icon="X")

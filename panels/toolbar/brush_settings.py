@@ -20,6 +20,7 @@ from ...operators.sculpt.brushes import (
 from ...operators.tool_choice import tool_in_hand
 from ...scene.materials.palette import active_layer
 from ...scene.properties.active import active_object
+from ...scene.properties.generate import is_off
 from ...scene.properties.scatter import active_scatter_rule
 from ..base import draw_properties
 from ..layers import draw_active_layer_menu, layer_icon, with_key
@@ -48,6 +49,8 @@ def _draw_scatter_options(layout: Any, obj: Any, shared: Any, is_header: bool) -
         layout.menu("KARST_MT_scatter_rules", text=rule.label, translate=False)
     layout.prop(shared, "density_share")
     layout.prop(shared, "all_trees")
+    if rule and not is_off(rule, "slope_max"):  # paint obeys this limit, and would seem to do nothing
+        layout.prop(rule, "slope_max")
 
 
 def _draw_stamp_options(layout: Any, context: Any, is_header: bool) -> None:

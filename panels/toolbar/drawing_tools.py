@@ -4,7 +4,7 @@ from typing import Any
 
 from ...operators.drawing import OPTIONS
 
-GROUPS = ("draw_road", "route", "draw_tunnel"), ("add_lake", "draw_river", "remove_water")
+GROUPS = ROAD_TOOLS, WATER_TOOLS = ("draw_road", "route", "draw_tunnel"), ("add_lake", "draw_river", "remove_water")
 # The operator that a click starts, and what it draws.
 _ACTIONS = {
     "draw_road": ("karst.draw_curve", "road"),

@@ -1,5 +1,6 @@
 """Standing the scene's camera where there is a view."""
 
+import functools
 from typing import Any
 
 import bpy
@@ -16,6 +17,7 @@ from ..common.framing import add_camera
 from ..common.matrices import inverse, transformed, world_matrix
 from ..common.viewports import fit_clipping
 from ..materials.sky import SUN
+from ..properties.level import has_level, level_bounds
 from ..properties.sky import sky_of
 from ..runtime.live_terrain import LiveTerrain
 
@@ -53,7 +55,11 @@ def going_to_view_point(live: LiveTerrain, scene: Any, number: int, height: floa
     sun = inverse(obj.name, matrix)[:3, :3] @ np.array(scene.world.node_tree[SUN]) if sky_of(scene) else None
     size = min(_level_size(field), field.max_xy / 2)
     farthest = max(min(live.state.view.view_distance, size), 200)
-    found = yield from on_thread("view-points", lambda: find_view_points(field, 0.3 * size, farthest, height, sun))
+    reach, faces_middle = 0.3 * size, has_level(obj)
+    if faces_middle:
+        reach = min(reach, 0.8 * min(level_bounds(obj)[2:]))
+    search = functools.partial(find_view_points, field, reach, farthest, height, sun, faces_middle)
+    found = yield from on_thread("view-points", search)
     ground, direction = found[number % len(found)]
     camera = _own_camera(scene)
     rotation = Vector(matrix[:3, :3] @ direction).to_track_quat("-Z", "Y")

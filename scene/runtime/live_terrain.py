@@ -64,10 +64,12 @@ class LiveTerrain:
         self.streamer: Streamer | None = None
         self.problem = ""  # why the timer cannot run it
         self.warning = self.render_error = ""  # these stay until the next render, or until they are dismissed
+        self.is_refining = False  # whether the timer's last tick left work
         self.next_mouth = 0  # that Go to Cave goes to
         self.next_view_point = 0
         self.key: str = obj.karst.key
         self._sweep = sweep
+        self._has_ground = False  # whether a whole view has been shown. Until then, plants would hang in the sky
         self._place: Array | None = None
         self._materials_at, self._can_fade = -1, True
         self._materials_for: object = None
@@ -145,7 +147,8 @@ class LiveTerrain:
         busy = streamer.tick(inputs, place, state.streaming, patient, time.perf_counter() - started + owed)
         watering = self.water.tick(self.section.shown(state.field), place, inputs.view, streamer.workers)
         watering |= not self.display.water.is_showing(self.water.mesh)
-        planting = self.scatter.tick(place, started + seconds, patient and not busy, is_editing)
+        self._has_ground |= not busy
+        planting = self.scatter.tick(place, started + seconds, patient and not busy, is_editing or not self._has_ground)
         mapping = self.far_maps.tick(inputs, place, must_wait=busy)
         tidying = self.display.tidy(state.streaming.upload_count)
         if not (busy or inputs.field.cut):  # the collider keeps the whole ground that it last had
@@ -199,6 +202,7 @@ class LiveTerrain:
         streamer.workers.resize(state.streaming.threads)
         self.water.start(inputs.field, place, inputs.view, streamer.workers, FIRST_RANK)
         streamer.build(inputs, place, state.streaming)
+        self._has_ground = True
         self.water.finish(streamer.workers)
         display.water.show_rivers(self.water.mesh)
         self.scatter.build(place, streamer.workers, final_view, path)

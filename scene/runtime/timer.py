@@ -11,6 +11,7 @@ from ..common.framing import frame
 from ..common.viewports import clip_distance, fit_clipping, leading_viewport, redraw_sidebars
 from ..properties.terrain import all_terrains, terrain_objects
 from . import operations, registry, render_stop, work
+from .frame_pace import FramePace
 from .instances import nearest, viewport_instances
 from .status_bar import Bar, show_background_work
 from .warm_up import warm_up
@@ -32,6 +33,7 @@ class _Watch:
         self.reach: dict[int, float] = {}
         self.panel_due = 0.0
         self.was_working = False
+        self.pace = FramePace()
 
 
 _watch = _Watch()
@@ -80,12 +82,24 @@ def _step() -> float:
         warm_up.start(shown[0][0])
     compiling = work.compiling() if shown else None
     show_background_work(Bar(compiling, "Karst is slow only the first time") if compiling else _stage_bar())
-    busy = any([_tick(*each) for each in shown if warm_up.can_show(each[0])])  # noqa: C419 - all must run
+    busy = _tick_all([each for each in shown if warm_up.can_show(each[0])])
     _redraw_panels(busy or bool(compiling))
     if busy:
         return _BUSY_INTERVAL
     recently_busy = time.perf_counter() < _watch.panel_due + _PANEL_REDRAW_SECONDS
     return _COOLDOWN_INTERVAL if recently_busy else _IDLE_INTERVAL
+
+
+def _tick_all(shown: list[tuple[Any, Any, Any]]) -> bool:
+    """Once, unless Blender draws so slowly that a tick for each frame would take minutes to finish the view."""
+    deadline = _watch.pace.deadline(time.perf_counter())
+    while True:
+        busy = any([_tick(*each) for each in shown])  # noqa: C419 - all must run
+        if not busy or time.perf_counter() >= deadline:
+            break
+        time.sleep(_BUSY_INTERVAL)
+    _watch.pace.note_end(time.perf_counter(), busy)
+    return busy
 
 
 def _redraw_panels(is_working: bool) -> None:
@@ -149,6 +163,7 @@ def _tick(obj: Any, scene: Any, instance: Any) -> bool:
             busy = live.tick(live.viewer.find(obj, scene, field, instance))
         else:
             live.restore_objects()
+        live.is_refining = busy or shaping
         live.follow_visibility()
     except Exception as error:  # the other terrains go on
         if summary(error) != live.problem:

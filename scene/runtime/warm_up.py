@@ -77,7 +77,7 @@ class WarmUp:
             self.error = f"Karst's kernels cannot be loaded. {log_and_summarise(error)}"
 
     def _steps(self, landscape: Landscape, resolution: Resolution) -> Generator[tuple[str, float], None, None]:
-        yield "Loading Numba", 0.0
+        yield "Getting ready", 0.0
         from ...core.warm_up import stages
 
         with contextlib.suppress(KarstError):  # settings that are refused, as the terrain's tick will report

@@ -1,5 +1,6 @@
 """A terrain's landforms, as they are stored. The images of stamps are on holder meshes, named by their hashes."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -50,8 +51,11 @@ def write_item(item: Any, form: Landform) -> None:
 
 def add_item(terrain: Any, form: Landform, curve: Any = None) -> Any:
     """A new entry at the top of the stack, with its object."""
-    item = terrain.karst.landscape.landforms.add()
-    item.name = form.kind.title()
+    items = terrain.karst.landscape.landforms
+    title, taken = form.kind.title(), set(items.keys())
+    names = itertools.chain([title], (f"{title} {number}" for number in itertools.count(2)))
+    item = items.add()
+    item.name = next(name for name in names if name not in taken)
     write_item(item, form)
     new_handle(item, curve)
     return item

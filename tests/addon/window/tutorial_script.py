@@ -38,10 +38,10 @@ from window_driver import (
 IS_FINE = bool(os.environ.get("KARST_FINE_SCREENSHOTS"))
 POND = -5, 135
 RIVER = (-85, 190), (-60, 165), (-35, 152), (-12, 140)
-MOUTHS = (-285, 110), (-100, 215)
-CHAMBER = -195, 161
+MOUTHS = (-262, 148), (-152, 162)
+CHAMBER = -205, 155
 PAD = -5, 5
-ROAD = (-30, 15), (-292, 100)
+ROAD = (-30, 15), (-268, 134)
 GROVE = (35, 20), (75, -30), (130, -20)
 PATH = (0, 25), (-8, 60), (-25, 85), (-35, 110)
 

@@ -200,3 +200,13 @@ def test_removing_the_sky_leaves_a_linked_copy_of_its_sun(bpy, terrain):
     scene.collection.objects.link(bpy.data.objects.new("Mine", scene.world.karst_sky.sun.data))
     bpy.ops.karst.remove_sky()
     assert [each.name for each in bpy.data.objects if each.type == "LIGHT"] == ["Mine"]
+
+
+def test_view_points_stand_in_the_level_and_look_across_it(bpy, terrain):
+    outside = Landform("mountain", center=(2000, 1600), radius=900, height=500)
+    terrain.world.landscape = Landscape(relief=12, landforms=[outside])
+    terrain.settings.view_distance, terrain.settings.level_size = 4000, (600, 600)
+    for number in range(4):
+        camera = terrain.camera_to_view_point(number)
+        place, ahead = camera.location.xy, -camera.matrix_world.col[2].xy.normalized()
+        assert max(map(abs, place)) < 300 and place.dot(ahead) < 30

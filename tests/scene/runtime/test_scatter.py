@@ -398,3 +398,12 @@ def test_a_render_has_its_own_budget_and_follows_the_camera(bpy, terrain, engine
     assert render(engine, 32)[..., 3].max() == 0
     terrain.object.hide_render, terrain.settings.scatter.render_instances = False, 0
     assert render(engine, 32)[12:15, :, 3].max() == 0
+
+
+def test_no_plant_is_shown_before_the_first_ground_is_whole(terrain):
+    terrain.add_scatter("cactus", density=300)
+    terrain.settings.view_distance, terrain.settings.upload_count = 600, 1
+    counts = []
+    while terrain.tick(HERE):
+        counts.append((terrain.stats()["chunks"], terrain.stats()["instances"]))
+    assert {chunks for chunks, instances in counts if instances} == {terrain.stats()["chunks"]}
