@@ -25,6 +25,7 @@ _TRIANGLE_BYTES = {"glb": (19, 2.0), "fbx": (22, 0.8), "obj": (75, 8.0), "usd": 
 _INSTANCE_BYTES, _GODOT_INSTANCE_BYTES = 28, 55
 _MODEL_BYTES, _LAYER_BYTES, _TEXEL_BYTES, _MAP_BYTES = 1.8e6, 2.2e6, 3.5, 0.2
 _TRIANGLE_SECONDS, _SIMPLIFYING_SECONDS, _TEXEL_SECONDS = 6e-6, 8e-6, 7e-5
+_MODEL_SECONDS, _LAYER_SECONDS = 0.15, 0.3
 _SAMPLE_SECONDS = {False: 1e-6, True: 5e-6}  # without and with maps
 
 
@@ -108,7 +109,10 @@ def estimate(field: Field, region: Region, options: MeshOptions | HeightmapOptio
     triangles, counts = _triangles(field, low, high), _instances(field, low, high, options)
     each = _INSTANCE_BYTES + _GODOT_INSTANCE_BYTES * options.has_godot_scene
     size = _ground_bytes(field, triangles, len(tiles), options) + sum(counts.values()) * each
-    size += np.count_nonzero(list(counts.values())) * _MODEL_BYTES
+    models = np.count_nonzero(list(counts.values()))
+    size += models * _MODEL_BYTES
     size *= 1.8 if options.one_file and options.file_format == "glb" else 1
-    seconds = _seconds(triangles, len(tiles), options)
+    seconds = _seconds(triangles, len(tiles), options) + models * _MODEL_SECONDS
+    if options.material == "weights":
+        seconds += len(layers_in(field)) * _LAYER_SECONDS
     return Estimate(len(tiles), field.voxel_size, size / 1e6, seconds, round(triangles), round(sum(counts.values())))
