@@ -62,7 +62,8 @@ def run_in_a_window(script, tmp_path, seconds, screen=(1280, 800)):
         subprocess.run([*limited, *on_screen, *BLENDER, *arguments], stdout=log, stderr=log, env=env, check=False)
     printed = (out / "log").read_text(encoding="utf-8")
     assert (out / "result").exists(), f"Blender crashed, or took over {seconds} s:\n{printed}"
-    assert (out / "result").read_text(encoding="utf-8") == "passed"
+    result = (out / "result").read_text(encoding="utf-8")
+    assert result == "passed", result
     assert "Traceback" not in printed
 
 

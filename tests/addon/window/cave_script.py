@@ -4,7 +4,6 @@ import sys
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 from window_driver import (
     drag,
@@ -12,6 +11,7 @@ from window_driver import (
     live,
     look,
     module,
+    pixel_of,
     press,
     run,
     screenshot,
@@ -24,12 +24,6 @@ from window_driver import (
 )
 
 LENGTH = 45  # of the side passage
-
-
-def pixel(point):
-    area, region = view()
-    at = location_3d_to_region_2d(region, area.spaces.active.region_3d, point)
-    return at - Vector((region.width // 2, region.height // 2))
 
 
 def is_open(points):
@@ -116,7 +110,7 @@ def digging():
     yield from look(line[8] + (0, -35, 90), line[8])
     bpy.context.window_manager.karst.tools.dig.radius = 4
     yield from use("dig")
-    yield from drag(pixel(line[0]), pixel(line[-1]), hold=0.6)
+    yield from drag(pixel_of(line[0]), pixel_of(line[-1]), hold=0.6)
     yield from settled()
     yield from screenshot("cave-dug")
     assert is_open(line).all() and is_open(line[5:] + (0, 0, 1.5)).all() and is_open(line[5:] - (0, 0, 1.5)).all()
@@ -137,9 +131,9 @@ def placing():
     spots = middle + 60 * np.array([(np.cos(turn), np.sin(turn), 0) for turn in (2.5, 3, 3.5)])  # clear of the sidebar
     spot = spots[terrain().world.sample(spots).argmin()]
     assert terrain().world.sample([spot])[0] < -30, "there is room for its roof"
-    yield from send("MOUSEMOVE", at=pixel(spot))
+    yield from send("MOUSEMOVE", at=pixel_of(spot))
     yield from call("add_cave_place", kind="chamber")
-    yield from press("LEFTMOUSE", at=pixel(spot))
+    yield from press("LEFTMOUSE", at=pixel_of(spot))
     terrain().settings.show_caves = True
     yield from settled()
     (place,) = terrain().world.landscape.caves.places

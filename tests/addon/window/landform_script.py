@@ -11,6 +11,7 @@ from window_driver import (
     live,
     look,
     pixel,
+    pixel_of,
     press,
     run,
     screenshot,
@@ -38,7 +39,8 @@ def place(kind, x, y):
     yield from press("LEFTMOUSE", at=at)
     yield from settled()
     assert len(forms()) == count + 1 and forms()[-1].kind == kind
-    assert np.hypot(*np.subtract(forms()[-1].center, (x, y))) < 60, (forms()[-1].center, x, y)
+    handle = bpy.context.view_layer.objects.active  # a nearer slope may hide the place that was aimed at
+    assert (pixel_of(handle.location) - at).length < 3 and np.allclose(forms()[-1].center, handle.location.xy, atol=1)
 
 
 def transform(key, start, end, finish="LEFTMOUSE", meanwhile=None):

@@ -365,12 +365,8 @@ def eroding():
 
 def on_the_gpu():
     settings = terrain().settings
-    settings.backend, settings.software_gpu, settings.show_statistics, settings.landscape.base_height = (
-        "gpu",
-        True,
-        True,
-        -1,
-    )
+    settings.backend, settings.software_gpu, settings.show_statistics = "gpu", True, True
+    settings.landscape.base_height = -1
     yield from settled()
     stats = terrain().stats()
     assert stats["backend"] == "gpu" and stats["gpu_ms"] > 0 and stats["gpu_memory"] > 0, stats
@@ -380,7 +376,8 @@ def on_the_gpu():
     yield from undoable(drag())
     yield from settled()
     yield from screenshot("gpu")
-    settings.backend = "cpu"  # a software GPU is too slow for the rest
+    # A software GPU is too slow for the rest. The undo has freed `settings`.
+    terrain().settings.backend = "cpu"
 
 
 run(

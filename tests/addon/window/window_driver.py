@@ -170,10 +170,15 @@ def ground(x, y):
     return live().state.field.height_at(x, y)
 
 
-def pixel(x, y):
+def pixel_of(point):
+    """From the middle of the viewport."""
     area, region = view()
-    at = location_3d_to_region_2d(region, area.spaces.active.region_3d, (x, y, ground(x, y)))
+    at = location_3d_to_region_2d(region, area.spaces.active.region_3d, point)
     return at - Vector((region.width // 2, region.height // 2))
+
+
+def pixel(x, y):
+    return pixel_of((x, y, ground(x, y)))
 
 
 def click(place):
