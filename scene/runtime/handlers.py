@@ -30,6 +30,7 @@ def _before_undo(*_: Any) -> None:
     registry.release_terrains()
     collider.before_undo()
     for live in registry.running.values():
+        live.shapes.forget_work()
         live.display.detach()
         live.state.release_object()
 

@@ -134,6 +134,13 @@ class ShapeTracker:
         if problem := self.problems.get(item.key):
             raise KarstError(problem)
 
+    def forget_work(self) -> None:
+        """After an undo, a shape that was being made would replace the samples that the undo has brought back."""
+        while self._making:
+            key, making = self._making.popitem()
+            making.cancel()
+            self._seen.pop(key, None)
+
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 

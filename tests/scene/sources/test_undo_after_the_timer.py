@@ -1,11 +1,15 @@
 """An undo leaves a datablock alone if two steps agree on it, whatever the timer has done to it since."""
 
+import threading
+
 import numpy as np
 import pytest
 from meshes import cloud
 from objects import select_only
 from PIL import Image
 from scenery import drained
+
+from karst.scene.sources import shape_tracker
 
 
 def push_settled(bpy, terrain):
@@ -75,4 +79,23 @@ def test_undo_of_a_moved_road_does_not_grade_it_again(bpy, terrain):
     bpy.ops.ed.undo_push()
     assert not np.array_equal(terrain.world.sample(cloud()), before)
     bpy.ops.ed.undo()
+    assert np.array_equal(terrain.world.sample(cloud()), before)
+
+
+@pytest.mark.filterwarnings("ignore:The brush left the ground")
+def test_an_undo_drops_a_road_that_is_still_being_graded(bpy, terrain, monkeypatch):
+    terrain.settings.workers = 1
+    road = terrain.draw("road", [(-40, 0), (40, 0)])
+    terrain.world.sculpt("raise", [(0, 0, 0)], 30)
+    before = terrain.world.sample(cloud())
+    push_settled(bpy, terrain)
+    may_end, sample = threading.Event(), shape_tracker.sample_shape
+    monkeypatch.setattr(shape_tracker, "sample_shape", lambda *values: may_end.wait() and sample(*values))
+    road.object.location.y += 10
+    bpy.ops.ed.undo_push()
+    try:
+        assert terrain._live.follow_sources()
+        bpy.ops.ed.undo()
+    finally:
+        may_end.set()
     assert np.array_equal(terrain.world.sample(cloud()), before)
