@@ -3,8 +3,8 @@
 import functools
 import os
 
+from scenes import default_view
 from timing import Result, best_of, ms
-from views import default_view
 
 
 def gpu():

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from streaming import flown, on_ground
-from timing import Result, empty_scene, ms, seconds
+from scenes import empty_scene, flown, viewer_at
+from timing import Result, ms, seconds
 
 import karst
 
@@ -70,7 +70,7 @@ def _preview_materials(bpy):
 def _cold_view(has_far_detail):
     """The seconds until the meshes are shown, and those that the maps then take."""
     bpy, terrain = _terrain("alpine", 0, has_far_detail)
-    viewer = on_ground(terrain, 0)
+    viewer = viewer_at(terrain, 0)
     meshes = seconds(lambda: terrain.build(viewer))
     from karst.scene.runtime.registry import live_terrain_of
 

@@ -9,7 +9,8 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
-from timing import Result, best_of, empty_scene, ms, seconds
+from scenes import empty_scene
+from timing import Result, best_of, ms, seconds
 
 import karst
 

@@ -3,7 +3,8 @@
 import time
 
 import numpy as np
-from timing import Result, empty_scene, ms
+from scenes import empty_scene
+from timing import Result, ms
 
 import karst
 

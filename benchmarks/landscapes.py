@@ -4,10 +4,8 @@ import functools
 import time
 
 import numpy as np
-from sculpting import until_updated
-from streaming import on_ground
-from timing import Result, best_of, empty_scene, ms, seconds
-from views import default_view
+from scenes import default_view, empty_scene, until_updated, viewer_at
+from timing import Result, best_of, ms, seconds
 
 import karst
 from karst.core.drainage.incision import Incision, river_lengths
@@ -82,7 +80,7 @@ def large_drainage():
 def reshaping():
     bpy = empty_scene()
     terrain = karst.add_terrain("valley")
-    viewer = on_ground(terrain, 0)
+    viewer = viewer_at(terrain, 0)
     terrain.build(viewer)
     live = live_terrain_of(terrain.object)
 

@@ -6,9 +6,8 @@ import time
 
 import numpy as np
 import psutil
-from sculpting import until_updated
-from streaming import flown, on_ground
-from timing import Result, best_of, empty_scene, ms, seconds
+from scenes import empty_scene, flown, until_updated, viewer_at
+from timing import Result, best_of, ms, seconds
 
 import karst
 from karst.core.base.memory import release_memory
@@ -69,7 +68,7 @@ def _valley(is_planted=True):
     terrain = karst.add_terrain("valley")
     if not is_planted:
         terrain.world.scatter_rules = []
-    return bpy, terrain, on_ground(terrain, 0)
+    return bpy, terrain, viewer_at(terrain, 0)
 
 
 def _megabytes():

@@ -4,22 +4,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from streaming import on_ground
-from timing import Result, empty_scene, ms, seconds
+from scenes import built_terrain, until_updated
+from timing import Result, ms, seconds
 
-import karst
 from karst.core.sculpt.stroke import Stroke
 from karst.core.settings.brush import Brush
 from karst.scene.runtime.registry import live_terrain_of
-
-
-def until_updated(bpy, terrain, viewer):
-    """Tick until changed meshes have been swapped in, and evaluate them."""
-    shown = live_terrain_of(terrain.object).streamer.shown
-    before = dict(shown)
-    while terrain.tick(viewer) and all(before.get(group) is content for group, content in shown.items()):
-        pass
-    bpy.context.view_layer.update()
 
 
 def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
@@ -29,21 +19,13 @@ def _dab(bpy, terrain, viewer, point, kind="dig", radius=8):
     until_updated(bpy, terrain, viewer)
 
 
-def ready():
-    bpy = empty_scene()
-    terrain = karst.add_terrain()
-    viewer = on_ground(terrain, 0)
-    terrain.build(viewer)
-    return bpy, terrain, viewer
-
-
 def _spots(terrain, count, spread, seed):
     places = np.random.default_rng(seed).uniform(-spread, spread, (count, 2))
     return np.column_stack([places, terrain.world._field.heights(*places.T)])
 
 
 def dabs():
-    bpy, terrain, viewer = ready()
+    bpy, terrain, viewer = built_terrain()
     times = [seconds(lambda spot=spot: _dab(bpy, terrain, viewer, spot)) for spot in _spots(terrain, 205, 70, 0)][5:]
     yield Result(
         "A dab of radius 8 to updated meshes: p95, ms",
@@ -64,7 +46,7 @@ def dabs():
 
 
 def history():
-    bpy, terrain, viewer = ready()
+    bpy, terrain, viewer = built_terrain()
     state = live_terrain_of(terrain.object).state
     figures = []
     for seed, count in enumerate((1000, 9000)):

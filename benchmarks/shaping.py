@@ -1,8 +1,8 @@
 """Shapes and erosion."""
 
 import numpy as np
-from sculpting import ready, until_updated
-from timing import Result, best_of, empty_scene, ms, seconds
+from scenes import built_terrain, empty_scene, until_updated
+from timing import Result, best_of, ms, seconds
 
 import karst
 from karst.core.field.edits.shape_stack import Shapes
@@ -28,7 +28,7 @@ def _object(bpy, points, triangles):
 
 
 def dragging():
-    bpy, terrain, viewer = ready()
+    bpy, terrain, viewer = built_terrain()
     source = _object(bpy, *_hillock(72, 64))
     source.location = viewer + (60, 0, 0)
     terrain.add_shape(source)

@@ -8,7 +8,8 @@ import threading
 import time
 
 import numpy as np
-from timing import Result, empty_scene, seconds
+from scenes import empty_scene
+from timing import Result, seconds
 
 import karst
 

@@ -1,9 +1,8 @@
 """Building a view in Blender, and flying through it."""
 
-import time
-
 import numpy as np
-from timing import Result, best_of, empty_scene, ms, seconds
+from scenes import Frames, empty_scene, flown, viewer_at
+from timing import Result, best_of, ms, seconds
 
 import karst
 
@@ -84,16 +83,12 @@ def geometry_nodes():
     )
 
 
-def on_ground(terrain, x):
-    return terrain.world.raycast((x, 0, 5000), (0, 0, -1)).position + np.array([0, 0, 2])
-
-
 def _built(**settings):
     bpy = empty_scene()
     terrain = karst.add_terrain()
     for name, value in settings.items():
         setattr(terrain.settings, name, value)
-    viewer = on_ground(terrain, 0)
+    viewer = viewer_at(terrain, 0)
     return bpy, terrain, seconds(lambda: terrain.build(viewer))
 
 
@@ -144,41 +139,11 @@ def far_view():
     )
 
 
-class Frames:
-    """Ticks at 60 Hz, and how long each took."""
-
-    def __init__(self, bpy, terrain):
-        self._bpy, self._terrain = bpy, terrain
-        self._times = []
-
-    def show(self, viewer):
-        started = time.perf_counter()
-        busy = self._terrain.tick(viewer)
-        self._bpy.context.view_layer.update()
-        self._times.append(time.perf_counter() - started)
-        time.sleep(max(1 / 60 - self._times[-1], 0))
-        return busy
-
-    def result(self, name):
-        limit = f"<= {2 * self._terrain.settings.upload_budget:g}"
-        detail = f"median {ms(np.median(self._times))} over {len(self._times)} frames at 60 Hz"
-        slow = np.quantile(self._times, 0.99) * 1000
-        return Result(f"{name}: p99 of a tick and the depsgraph update, ms", slow, limit, detail)
-
-
-def flown(bpy, terrain):
-    """1 km to the east, at 100 m/s."""
-    frames = Frames(bpy, terrain)
-    for viewer in [on_ground(terrain, x) for x in np.arange(0, 1000, 100 / 60)]:
-        frames.show(viewer)
-    return frames
-
-
 def flight():
     bpy, terrain, _ = _built()
     yield flown(bpy, terrain).result("Flying at 100 m/s")
     frames = Frames(bpy, terrain)
-    for viewer in [on_ground(terrain, x) for x in (11_000, 21_000, 31_000)]:
+    for viewer in [viewer_at(terrain, x) for x in (11_000, 21_000, 31_000)]:
         while frames.show(viewer):
             pass
     yield frames.result("Teleporting 10 km")

@@ -30,13 +30,3 @@ def best_of(rounds, *works):
 
 def ms(*times):
     return " against ".join(f"{each * 1000:,.1f} ms" for each in times)
-
-
-def empty_scene():
-    import bpy
-
-    import karst
-
-    karst.register()
-    bpy.ops.wm.read_homefile(use_empty=True)
-    return bpy

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from scenes import default_view
 from timing import Result, best_of, ms
 
 import karst
@@ -34,14 +35,6 @@ for _ in range(5):
     peak = memory("VmHWM") if len(times) == 1 else peak
 print(min(times), peak - before)
 """
-
-
-def default_view(name):
-    """The call that builds it, for a preset or `eroded alpine`."""
-    world = karst.World(karst.Landscape.preset(name.split()[-1]))
-    if name.startswith("eroded"):
-        world.erode((-1000, -1000), (1000, 1000))
-    return functools.partial(world.mesh_view, world.raycast((0, 0, 5000), (0, 0, -1)).position)
 
 
 def threads():

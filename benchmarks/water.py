@@ -3,8 +3,8 @@
 import functools
 
 import numpy as np
-from streaming import flown, on_ground
-from timing import Result, best_of, empty_scene, ms, seconds
+from scenes import empty_scene, flown, viewer_at
+from timing import Result, best_of, ms, seconds
 
 import karst
 from karst.core.base.lru import Lru
@@ -23,7 +23,7 @@ def _valley(has_water):
         land = land.replace(rivers={"automatic": False}, biomes={"rules": rules})
     terrain = karst.add_terrain("flat")
     terrain.world.landscape = land
-    return bpy, terrain, on_ground(terrain, 0)
+    return bpy, terrain, viewer_at(terrain, 0)
 
 
 def water_view():

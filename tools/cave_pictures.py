@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,7 +11,6 @@ from staging import aim, new_scene, on_ground, sun_from
 from karst.core.base.arrays import Array
 from karst.core.base.units import METRE
 
-SEED = 0
 _UP = np.array([0, 0, 1.0])
 
 
@@ -29,10 +27,6 @@ def _add_lamp(place: Array, watts: float, colour: tuple[float, float, float] = (
     bpy.context.scene.collection.objects.link(lamp)
 
 
-def _country(preset: str = "karst", seed: int = SEED) -> Any:
-    return new_scene(preset, seed)
-
-
 def _show_chamber() -> None:
     floor = np.array([139.3, 646.2, 40])
     aim(floor + (16, 1.5, 4.6), floor + (0, -1, 4.4))
@@ -43,7 +37,7 @@ def _show_chamber() -> None:
 
 def caves() -> None:
     def shots() -> Iterator[None]:
-        terrain = _country()
+        terrain = new_scene("karst", 0)
         mouth, inside = terrain.world._field.caves.mouths[0].reshape(2, 3) / METRE
         inward = (inside - mouth) * (1, 1, 0) / math.dist(inside[:2], mouth[:2])
         trunk = terrain.world.caves()[0].points
@@ -65,11 +59,11 @@ def caves() -> None:
 
 def bedrock() -> None:
     def shots() -> Iterator[None]:
-        terrain = _country("badlands", 1)
+        terrain = new_scene("badlands", 1)
         _light(150, 24, lens=40)
         aim(on_ground(terrain, 55, -245, 48), (900, 300, -95))
         yield
-        terrain = _country("peaks", 2)
+        terrain = new_scene("peaks", 2)
         _light(280, 24, lens=22)
         aim(on_ground(terrain, 495, -2602, 247), (760, -2360, 700))
         yield

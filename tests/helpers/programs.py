@@ -64,3 +64,12 @@ def meshed(field, viewer, **options):
         for layer, paint in mesh._paint.items():
             arrays += np.int32(layer), paint + 0  # the sum turns -0 into 0
     return hash(b"".join(each.tobytes() for each in arrays))
+
+
+class NoDisplay:
+    """Takes a streamer's meshes, and shows none."""
+
+    def stage(self, *_):
+        pass
+
+    commit = discard = stage

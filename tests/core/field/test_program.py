@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from numba.core.dispatcher import Dispatcher
-from programs import field_with, meshed, with_box
+from programs import NoDisplay, field_with, meshed, with_box
 from scenery import FACES, OCTAHEDRON, eroded, painted, shaped, spot, with_shapes
 
 from karst import Landscape, World
@@ -41,20 +41,13 @@ def with_200_shapes(world):
     )
 
 
-class Screen:
-    def stage(self, *_):
-        pass
-
-    commit = discard = stage
-
-
 @pytest.mark.parametrize("work", [lambda world: world, eroded, painted, with_200_shapes])
 def test_a_group_of_chunks_is_two_kernel_calls(work, monkeypatch):
     world = work(World(Landscape.preset("alpine", 7)))
     inputs, viewer = StreamInputs(world._field, LodSettings(300), VertexStyle()), spot(world, 0, 0, 2)
 
     def build():
-        streamer = Streamer(Screen(), inputs)
+        streamer = Streamer(NoDisplay(), inputs)
         streamer.build(inputs, viewer, StreamingSettings(workers=0))
         return sum(len(content.chunks) for content in streamer.shown.values())
 

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 from meshes import Welded, height_at
-from programs import field_with, meshed, with_box
+from programs import NoDisplay, field_with, meshed, with_box
 from scenery import drained, imported, with_every_blend, with_every_feature, worked_on
 from speleology import karst_world, tableland
 
@@ -204,19 +204,9 @@ def test_a_stroke_uploads_only_its_bricks_and_memory_stays_within_the_limit(flat
     assert check() > 0
 
 
-class Screen:
-    def stage(self, group, batch):
-        pass
-
-    commit = stage
-
-    def discard(self):
-        pass
-
-
 def streamed(use, world, workers=1, meanwhile=None):
     inputs = StreamInputs(world._field, LodSettings(60, 0.8, 3, 16), VertexStyle())
-    streamer = Streamer(Screen(), inputs)
+    streamer = Streamer(NoDisplay(), inputs)
     streamer.use_gpu(use)
     for viewer in (0, 0, 0), (64, 0, 0):
         while streamer.tick(
