@@ -1,4 +1,4 @@
-"""Terrains and views that several benchmarks use."""
+"""Terrains and views that several benchmarks use. Only those that need Blender import it."""
 
 import functools
 import time
@@ -7,13 +7,10 @@ import numpy as np
 from timing import Result, ms
 
 import karst
-from karst.scene.runtime.registry import live_terrain_of
 
 
 def empty_scene():
     import bpy
-
-    import karst
 
     karst.register()
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -56,6 +53,8 @@ def flown(bpy, terrain):
 
 def until_updated(bpy, terrain, viewer):
     """Tick until changed meshes have been swapped in, and evaluate them."""
+    from karst.scene.runtime.registry import live_terrain_of
+
     shown = live_terrain_of(terrain.object).streamer.shown
     before = dict(shown)
     while terrain.tick(viewer) and all(before.get(group) is content for group, content in shown.items()):

@@ -28,7 +28,7 @@ class KARST_PT_water(Panel):
         land = obj.karst.landscape
         draw_tool_buttons(layout, "add_lake", "draw_river")
         draw_tool_buttons(layout, "remove_water", columns=1)
-        draw_summary(layout, WATER_TOOLS, "Add Lake also sets a lake's level")
+        draw_summary(layout, WATER_TOOLS, "Choose one, then click")
         layout.label(text=_summary(obj), translate=False)
         draw_properties(layout, land, ("water", "sea_level"))
         if body := section(layout, "Natural Rivers and Lakes", is_open=True):
