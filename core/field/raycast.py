@@ -47,7 +47,7 @@ def hit_distance(
 
 
 def _first_change(field: Field, origin: Array, direction: Array, distances: Array) -> tuple[float, float, float] | None:
-    """The two distances that bracket the first hit_distance, and an estimate between them."""
+    """The two distances that bracket the first crossing, and an estimate between them."""
     values = field.sample(origin + distances[:, None] * direction)
     changes = np.flatnonzero((values[1:] < 0) != (values[:-1] < 0))
     if not len(changes):

@@ -47,7 +47,7 @@ def _depths(
     """How many crowns deep the instances that a view lacks would lie at some points, and the sum of their colours."""
     found = Found(
         xs, ys, np.zeros(len(xs)), np.arange(len(xs))
-    )  # a point has no random_bits, so that column has its number
+    )  # these points need no random bits, so that column holds their index
     sheets = placer.sheets_near(box)
     every = [placer.spots(each, found, sheets) for each in rules]
     is_wanted = np.any([spots.own + spots.painted > 0 for spots in every], axis=0)

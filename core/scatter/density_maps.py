@@ -20,7 +20,7 @@ def densities_at(placer: Placer, rules: Sequence[PreparedRule], places: Array) -
     densities = np.zeros((len(rules), len(places)))
     xs, ys = np.rint(places.T * METRE).astype(np.int32, "C")
     sheets = placer.sheets_near(Box(int(xs.min()), int(ys.min()), 0, int(xs.max()), int(ys.max()), 0))
-    # A place has no random_bits, so that column carries its index.
+    # These places need no random bits, so that column holds their index.
     found = Found(xs, ys, np.zeros(len(xs)), np.arange(len(xs)))
     spots = [placer.spots(rule, found, sheets) for rule in rules]
     # The ground and its layers are the same for every rule, and they take most of the time.

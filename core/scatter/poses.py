@@ -1,4 +1,4 @@
-"""How each instance is scaled, turned and tilted. All of it follows from the bits of its random_bits."""
+"""How each instance is scaled, turned and tilted. All of it follows from its random bits."""
 
 import math
 
