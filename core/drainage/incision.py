@@ -217,7 +217,7 @@ class Incision:
         return Law(level.target, rates, least, most)
 
     def _cut(self, level: Level, softness: Array, most: Array, beds: Resistance, turns: Array) -> None:
-        """`most` is the greatest rise over a cell, and `turns` are the random numbers by which streams pick their way."""
+        """`most` is the greatest rise over a cell, and streams pick their way by the random `turns`."""
         level.heights, level.routes = march(level.outlets, self._law(level, softness, most), beds)
         level.streams = np.sqrt(drained_cells(level.routes, turns)) * _F(level.cell)
         # A river wears at its banks too, which widens the floor of its valley.

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy_extras import view3d_utils
 
 from ...core.base.arrays import Array
 from ...core.field.raycast import hit_distance
@@ -35,9 +34,7 @@ class Picker:
     def pick(self, field: Field, pixel: Any, dig_radius: float = 0.0) -> PickHit | None:
         """A dig over an opened passage stays on the section's plane. On the floor, it would leave a pit."""
         field = self.shown(field)
-        origin = transformed(self._into, view3d_utils.region_2d_to_origin_3d(self._region, self._view, pixel))
-        direction = self._into[:3, :3] @ view3d_utils.region_2d_to_vector_3d(self._region, self._view, pixel)
-        direction /= np.linalg.norm(direction)
+        origin, direction = self._ray(pixel)
         # An orthographic ray starts far behind the view, so its steps must grow more slowly.
         distance = hit_distance(field, origin, direction, self._reach, 0.003 if self._view.is_perspective else 0.0005)
         if distance is None:
@@ -50,6 +47,16 @@ class Picker:
             if -field.voxel_size / 4 < behind < deepest:
                 return PickHit(*plane, is_on_section=True)
         return PickHit(position, distance)
+
+    def _ray(self, pixel: Any) -> tuple[Array, Array]:
+        """In doubles. Blender's own helpers are pixels off once the eye is some kilometres from the origin."""
+        x, y = 2 * np.divide(pixel, (self._region.width, self._region.height)) - 1
+        unprojected = np.linalg.solve(np.array(self._view.window_matrix), (x, y, -1, 1))
+        near = unprojected[:3] / unprojected[3]  # on the near plane, in the view's space
+        origin, direction = ((0, 0, 0), near) if self._view.is_perspective else (near, (0, 0, -1))
+        from_view = self._into @ np.linalg.inv(np.array(self._view.view_matrix))
+        along = from_view[:3, :3] @ np.array(direction)
+        return transformed(from_view, origin), along / np.linalg.norm(along)
 
     def pixels(self, points: Array) -> Array:
         """Region coordinates of points in the terrain's space; NaN behind the eye."""

@@ -40,7 +40,7 @@ def place(kind, x, y):
     yield from settled()
     assert len(forms()) == count + 1 and forms()[-1].kind == kind
     handle = bpy.context.view_layer.objects.active  # a nearer slope may hide the place that was aimed at
-    assert (pixel_of(handle.location) - at).length < 3, (pixel_of(handle.location), at, handle.location)
+    assert (pixel_of(handle.location) - at).length < 1.5, (pixel_of(handle.location), at, handle.location)
     assert np.allclose(forms()[-1].center, handle.location.xy, atol=1), (forms()[-1].center, handle.location)
 
 
