@@ -9,6 +9,7 @@ from mathutils import Euler, Matrix, Vector
 from ...core.base.arrays import Array
 from ...core.base.errors import KarstError
 from ...core.base.units import METRE
+from ...core.field.ground import has_volume_features
 from ...core.field.snapshot import Field
 from ..common.framing import look_from
 from ..common.linking import check_editable
@@ -23,6 +24,7 @@ from .caves import looked_at
 _HALF_WIDTH = 150.0
 _FARTHEST_PASSAGE = 300.0  # from the ground that is looked at
 _UNDER_THE_GROUND = 8.0  # where there is no passage
+_HOLLOW_REACH, _HOLLOW_STEP, _LEAST_ROOF = 75.0, 2.5, 4.0  # metres, in looking for what is no part of the network
 _MOUTH_CLEARANCE = 30.0  # a plane through a passage so near a mouth would lie mostly in the open air
 _NEIGHBOURS = np.arange(-8, 9)  # the points of a passage, around one, that should be level
 _DETOUR = 8.0  # metres that are worth going for each metre less that they rise
@@ -41,7 +43,24 @@ def _start_near(field: Field, point: Array) -> Array:
         along = np.clip(np.arange(len(ways))[:, None] + _NEIGHBOURS, 0, len(ways) - 1)
         costs = distances + _DETOUR * np.ptp(ways[along, 2], axis=1)
         return ways[is_fit][costs[is_fit].argmin()]
+    if (hollow := _hollow_near(field, point)) is not None:
+        return hollow
     return np.array([*point[:2], min(point[2], field.heights(*point[:2]) - _UNDER_THE_GROUND)])
+
+
+def _hollow_near(field: Field, point: Array) -> Array | None:
+    """In tunnels, chambers or dug passages, at the height that opens the most of them."""
+    if not has_volume_features(field):
+        return None
+    across = np.arange(-_HOLLOW_REACH, _HOLLOW_REACH, _HOLLOW_STEP)
+    xs, ys = (np.clip(each + across, -field.max_xy, field.max_xy) for each in point[:2])
+    grid = np.stack(np.meshgrid(xs, ys, point[2] + across, indexing="ij"), axis=-1)
+    covered = grid[grid[..., 2] < field.heights(xs[:, None], ys)[..., None] - _LEAST_ROOF]
+    air = covered[field.sample(covered) > 0]
+    if not len(air):
+        return None
+    levels, counts = np.unique(air[:, 2], return_counts=True)
+    return air[air[:, 2] == levels[counts.argmax()]].mean(axis=0)
 
 
 def _required_plane(terrain: Any) -> Any:

@@ -152,3 +152,9 @@ def test_a_mirrored_plane_still_cuts_on_the_side_of_its_arrow(terrain, plane):
     plane.scale.x *= -1
     settle(terrain, ORIGIN)
     assert lowest(terrain) == -8
+
+
+def test_the_first_plane_opens_a_passage_that_was_dug_by_hand(bpy, terrain):
+    terrain.world.sculpt("dig", [(-20, 10, -30), (20, 10, -30)], radius=4)
+    bpy.ops.karst.section_view()
+    assert terrain.world.sample([bpy.context.view_layer.objects.active.location])[0] > 1
