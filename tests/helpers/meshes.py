@@ -1,5 +1,6 @@
 """Judging meshes independently of Karst's mesher, and getting them from a terrain."""
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -76,13 +77,14 @@ def shown(terrain):
 
 
 def settle(terrain, viewer, each=None):
+    started = time.perf_counter()
     for _ in range(5000):
         busy = terrain.tick(viewer)
         if each:
             each()
         if not busy:
             return
-    raise AssertionError("the terrain never settled")
+    raise AssertionError(f"the terrain had not settled after {time.perf_counter() - started:.0f} s: {terrain.stats()}")
 
 
 def height_at(world, x, y):
