@@ -128,14 +128,14 @@ def test_only_steep_ground_is_tinted(dome, ground, viewport):
 
 @pytest.mark.graphics
 def test_the_overlay_follows_the_ground_within_its_budget_and_is_freed(bpy, dome, ground, monkeypatch):
-    from karst.panels.overlays import ground
+    from karst.panels.overlays import ground as ground_overlay
     from karst.panels.overlays.ground_batches import copies
 
     dome.object.karst_overlays.walkable_slope = True
     ground(middle=(1000, 0, 0))
     assert not any(copy.batch for copy in copies.values())
     with monkeypatch.context() as patch:
-        patch.setattr(ground, "UPLOAD_TRIANGLES", 1)
+        patch.setattr(ground_overlay, "UPLOAD_TRIANGLES", 1)
         for count in 1, 2:
             ground()
             assert sum(bool(copy.batch) for copy in copies.values()) == count
