@@ -128,10 +128,12 @@ def script():
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
     bpy.context.preferences.view.render_display_type = "NONE"
     with in_view():
-        bpy.ops.karst.new_level("EXEC_DEFAULT", True, preset="karst", size=1000, sky=True)
+        bpy.ops.karst.new_level("EXEC_DEFAULT", True, preset="valley", size=1000, sky=True)
     settings = terrain().settings
     settings.view_distance, settings.split_factor, settings.render_detail, settings.software_gpu = 500, 1, 1, True
     settings.scatter.viewport_instances = settings.scatter.render_instances = 1000
+    caves = settings.landscape.caves
+    caves.enabled, caves.size, caves.length, caves.depth = True, 600, 600, 40
     overlays = terrain().object.karst_overlays
     settings.show_caves = overlays.contours = overlays.walkable_slope = overlays.figure = True
     yield from settled()
