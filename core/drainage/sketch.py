@@ -1,10 +1,10 @@
 """A guess at the drained ground while a landform is dragged: the last result, plus the change in the uplift."""
 
 import dataclasses
-import functools
 
 import numpy as np
 
+from ..base.cached import cached_property
 from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES
 from ..field.height.drained import DrainedGround
 from ..settings.landscape import Landscape
@@ -22,7 +22,7 @@ class Sketcher:
         self.ground = ground
         self._land = land
 
-    @functools.cached_property
+    @cached_property
     def _before(self) -> UpliftSampler:
         return UpliftSampler(self._land)
 

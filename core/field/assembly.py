@@ -1,8 +1,8 @@
 """The order of the field: which operations a landscape and its edits turn into."""
 
-import functools
 from collections.abc import Iterable
 
+from ..base.cached import cached_property
 from ..jit.decorators import Routine
 from ..settings.biomes import SURVEYED_INPUTS, Limits
 from ..settings.landforms import Landform
@@ -115,12 +115,12 @@ class Assembler:
         added = [lake for lake in waters.added_lakes if lake.ground_key == self._land.ground_key]
         return list(shore_operations(waters.rivers, Waters(waters.network, tuple(added)).lakes))
 
-    @functools.cached_property
+    @cached_property
     def routines(self) -> list[Routine]:
         """Those of the landscape's own operations."""
         return list(routines_of(joined([self._under_edits, self._over_edits]).operations).values())
 
-    @functools.cached_property
+    @cached_property
     def _under_edits(self) -> Segment:
         land = self._land
         source = self._shown and self._shown.source
@@ -142,7 +142,7 @@ class Assembler:
             ]
         )
 
-    @functools.cached_property
+    @cached_property
     def _over_edits(self) -> Segment:
         land = self._land
         return joined(
@@ -155,7 +155,7 @@ class Assembler:
             ]
         )
 
-    @functools.cached_property
+    @cached_property
     def _survey(self) -> list[Segment]:
         """The landscape's own survey. Rules that the CPU paints need one too, as the GPU keeps their inputs."""
         biomes = self._land.biomes
@@ -164,7 +164,7 @@ class Assembler:
             return list(survey_operations(self._land, self._drained, self._surveyed))
         return []
 
-    @functools.cached_property
+    @cached_property
     def _surveyed(self) -> set[str]:
         inputs = surveyed_inputs(self._land.biomes.all_rules)
         if self._shown and isinstance(self._shown.source, str):

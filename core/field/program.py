@@ -5,7 +5,6 @@ operations in the order that they run, and their parameters. docs/architecture.m
 """
 
 import enum
-import functools
 import itertools
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..base.hashing import hash_of
 from ..jit.annotations import Longs, Wide, signature_of
 from ..jit.decorators import Routine, inline
@@ -151,7 +151,7 @@ class Opcode:
         segment.operations["data"] = address
         return segment._replace(data=(blocks,))
 
-    @functools.cached_property
+    @cached_property
     def _usual(self) -> Operation:
         zeros = Operation(*[0] * OPERATION_WORDS)
         everywhere = zeros._replace(**EVERYWHERE._asdict())

@@ -1,11 +1,11 @@
 """The field: an immutable snapshot that gives the signed distance at any lattice point."""
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..base.errors import KarstError
 from ..base.units import HEIGHT_METRE, MAX_HEIGHT_METRES, MAX_HEIGHT_VOXELS, MAX_METRES, MAX_VOXELS, METRE, VOXEL
 from ..jit.decorators import Routine
@@ -136,7 +136,7 @@ class Field:
         """Whether the two differ in their edits, water, caves, cut and scatter rules at most."""
         return self._assembler is other._assembler
 
-    @functools.cached_property
+    @cached_property
     def program(self) -> Program:
         """Asking for it compiles the operations that it has, if they are new to this machine."""
         return self._assembler.program(self.edits, self.waters, self.caves, self.cut)
@@ -150,7 +150,7 @@ class Field:
         """Those that its program would have without edits. Asking compiles nothing."""
         return self._assembler.routines
 
-    @functools.cached_property
+    @cached_property
     def z_bounds(self) -> tuple[float, float]:
         """Heights in metres that the surface never leaves."""
         low, high = self.edits.height_span(*self._landscape_span)

@@ -1,9 +1,9 @@
 """Elevation data as a world stores it."""
 
-import functools
 from typing import Any, NamedTuple
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..base.hashing import hash_of
 
 MAX_ELEVATION_SAMPLES = 16_385**2
@@ -29,7 +29,7 @@ class Elevation:
     def __reduce__(self) -> tuple[Any, ...]:
         return Elevation, (self.levels, self.top, self.name, self.georeference)
 
-    @functools.cached_property
+    @cached_property
     def hash(self) -> int:
         return hash_of(self.levels) ^ self.top ^ (self.levels.shape[0] << 32)
 

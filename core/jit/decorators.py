@@ -6,7 +6,6 @@ its callers, so parts are small, or have one caller.
 """
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -21,6 +20,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import make_concrete_template
 from numba.extending import intrinsic, lower_builtin
 
+from ..base.cached import cached_property
 from .annotations import signature_of
 from .kernel_cache import folder_name, long_path, root
 from .pipeline import PartCompiler
@@ -144,7 +144,7 @@ class Routine:
         binding.add_symbol(self._symbol, address)
         self._address = address
 
-    @functools.cached_property
+    @cached_property
     def _numba_type_(self) -> Any:
         """How Numba sees it in a caller: as a function that the linker will find."""
 

@@ -1,12 +1,12 @@
 """The mesh of one chunk."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class ChunkMesh:
     def temperature(self) -> Array:
         return self._climate[5]
 
-    @functools.cached_property
+    @cached_property
     def nbytes(self) -> int:
         arrays = self.positions, self.normals, self.triangles, self._climate, *self._paint.values()
         return sum(array.nbytes for array in arrays)

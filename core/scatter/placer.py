@@ -1,11 +1,11 @@
 """From the pattern's points to the sites that hold an instance. Each is judged alone, so any box gives the same."""
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..base.units import METRE
 from ..field.edits.densities import most_painted, painted_at, painted_sheets
 from ..field.edits.edits import Edits
@@ -42,11 +42,11 @@ class Placer:
         self.field = field
         self.rules = rule_set(field)
 
-    @functools.cached_property
+    @cached_property
     def program(self) -> Program:
         return self.field.program_surveying(self.rules.surveyed)
 
-    @functools.cached_property
+    @cached_property
     def reach(self) -> int:
         """How far from an instance another may be in its way, or the ground may matter to it, in position units."""
         widest = (each.rule.trunk * max(each.rule.scale_min, each.rule.scale_max) for each in self.rules.enabled)
@@ -90,7 +90,7 @@ class Placer:
     def crossings(self, xs: Array, ys: Array, surfaces: Array, level: int = 0, program: Program | None = None) -> Array:
         return crossings_on(program or self.program, Lines(xs, ys, surfaces, level, *self._edited_span))
 
-    @functools.cached_property
+    @cached_property
     def _edited_span(self) -> tuple[int, int]:
         """The lattice heights between which all caves and volume edits lie. With none, the first is the greater."""
         field = self.field
@@ -163,7 +163,7 @@ class Placer:
         soil = self.field.columns_between(np.stack([sites.xs, sites.ys]) / METRE).table[SOIL_TOP].astype(np.int64)
         return sites._replace(depths=((to_position(soil, self.field.scale) >> 10) - sites.zs).astype(np.int32))
 
-    @functools.cached_property
+    @cached_property
     def _undug(self) -> Program | None:
         """That of the ground without its volume edits, if it has any."""
         edits = self.field.edits

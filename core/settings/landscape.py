@@ -1,11 +1,11 @@
 """The settings that describe a landscape."""
 
 import dataclasses
-import functools
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..base.cached import cached_property
 from ..base.errors import KarstError, brief
 from ..base.hashing import key_of
 from .bedrock import Bedrock
@@ -132,7 +132,7 @@ class Landscape(Settings):
         landscape = landscape.replace(landforms=[form.replace(from_preset=True) for form in landscape.landforms])
         return landscape if size is None else fitted(landscape, size)
 
-    @functools.cached_property
+    @cached_property
     def ground_key(self) -> str:
         """Equal where the heights and the sea are."""
         ignored = "moisture", "temperature", "biomes", "rivers", "caves"

@@ -4,7 +4,6 @@ Samples lie in blocks, blocks in pages of 8³. A change copies only the blocks a
 touches, so a worker can read an old map without a lock while a brush makes the next.
 """
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..base.hashing import hash_of
 from .block_index import (
     BLOCK,
@@ -106,17 +106,17 @@ class BlockMap:
     def __bool__(self) -> bool:
         return bool(self.pages)
 
-    @functools.cached_property
+    @cached_property
     def page_places(self) -> Array:
         """(pages, 4): the channel and first block of each page."""
         return np.stack(page_place(self.index[0]), axis=1)
 
-    @functools.cached_property
+    @cached_property
     def channels(self) -> list[int]:
         channels = page_place(self.index[0])[0]
         return list(map(int, channels[np.flatnonzero(np.diff(channels, prepend=-1))]))
 
-    @functools.cached_property
+    @cached_property
     def sheets(self) -> dict[int, list[int]]:
         """The kinds that each sheet has, in order."""
         sheets: dict[int, list[int]] = {}
@@ -124,7 +124,7 @@ class BlockMap:
             sheets.setdefault(channel // KINDS_PER_SHEET, []).append(channel % KINDS_PER_SHEET)
         return sheets
 
-    @functools.cached_property
+    @cached_property
     def for_kernels(self) -> BlockIndex:
         return BlockIndex(self.index.ctypes.data, self.index.shape[1])
 

@@ -4,13 +4,13 @@ Every visible tree on the way is a balanced tree, so each step can be swapped in
 step is so large that a moving viewer outruns it.
 """
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..chunks.keys import XY_BITS, Z_BITS, column_key, column_place
 from ..settings.streaming import LodSettings
 from .octree import NO_KEYS, OctreeGeometry, Tree, child_columns, isin_sorted, required_parents, union_sorted
@@ -80,7 +80,7 @@ class LodStep:
     columns: Array  # those that may look different in it
     dirty_ranges: DirtyRanges | None = None  # if nothing else about them has changed
 
-    @functools.cached_property
+    @cached_property
     def members(self) -> dict[int, list[int]]:
         return self.visible.members(self.columns)
 

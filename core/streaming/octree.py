@@ -3,7 +3,6 @@
 Balance is across edges and corners too: a node is split only if its neighbours' parents are.
 """
 
-import functools
 import itertools
 import math
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cached import cached_property
 from ..chunks.keys import Z_BIAS, Z_BITS, column_key, column_place, node_key, node_place
 from ..chunks.leaves import Octree, Request, find_leaves
 from ..settings.streaming import LodSettings
@@ -86,7 +86,7 @@ class Tree:
     def __init__(self, geometry: OctreeGeometry, split: Array = NO_KEYS) -> None:
         self.geometry, self.split = geometry, split
 
-    @functools.cached_property
+    @cached_property
     def for_kernels(self) -> Octree:
         return Octree(np.ascontiguousarray(self.split, np.int64), self.geometry.top, self.geometry.cells)
 

@@ -1,6 +1,5 @@
 """The hollow that a place lies in: how far it reaches, and where it spills."""
 
-import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.boxes import box_of, grown
+from ..base.cached import cached_property
 from ..base.errors import KarstError
 from ..field.ground import MapGrid, ground_on, open_ground
 from ..field.snapshot import Field
@@ -57,7 +57,7 @@ class Hollow:
             f"{refusal}: water runs away from there. Choose a hollow, dig one with Lower, or dam the valley."
         )
 
-    @functools.cached_property
+    @cached_property
     def brimful(self) -> LakeMask | None:
         for number, window in enumerate(self._each_window()):
             count = self._cells_before_spill(window)

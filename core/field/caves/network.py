@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array, spans_of
+from ...base.cached import cached_property
 from ...base.hashing import hash_of, key_of
 from ...base.units import METRE, ONE
 from ...settings.caves import CaveSettings
@@ -60,11 +61,11 @@ class CaveNetwork:
     mouths: Array
     notice: str = ""  # what could not be made as it was asked for
 
-    @functools.cached_property
+    @cached_property
     def content_key(self) -> str:
         return key_of(self.key, hash_of(self.sections))
 
-    @functools.cached_property
+    @cached_property
     def with_headings(self) -> Array:
         """The table that kernels read, with a last row to spare."""
         rows = self.sections
@@ -75,7 +76,7 @@ class CaveNetwork:
         table = np.column_stack([rows, headings, np.rint(lengths) * has_next, np.roll(headings, 1, axis=0)])
         return np.vstack([table, table[-1:]]).astype(np.int32)
 
-    @functools.cached_property
+    @cached_property
     def runs(self) -> Array:
         """(n, 2): the first row of each operation, and the row after its last."""
         starts = [
@@ -83,14 +84,14 @@ class CaveNetwork:
         ]
         return np.array(list(itertools.pairwise([*starts, len(self.sections)])), np.int64).reshape(-1, 2)
 
-    @functools.cached_property
+    @cached_property
     def hashes(self) -> Array:
         """Of each run, whatever its place in the table."""
         table = np.delete(self.with_headings, CAVE_NUMBER, axis=1)
         ends = self.runs[:, 1] + (self.with_headings[self.runs[:, 1] - 1, CAVE_LENGTH] > 0)
         return np.array([hash_of(table[first:end].tobytes()) for first, end in zip(self.runs[:, 0], ends, strict=True)])
 
-    @functools.cached_property
+    @cached_property
     def boxes(self) -> Array:
         """(runs, 2, 3): the positions within which each can open the rock."""
         rows = self.sections.astype(np.int64)

@@ -1,12 +1,12 @@
 """Everything that brushes have written, and the shapes, as one immutable value."""
 
 import dataclasses
-import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.cached import cached_property
 from ...base.units import HEIGHT_METRE
 from ...sparse.block_index import BLOCK, PAGE
 from ...sparse.block_map import KINDS_PER_SHEET, BlockMap
@@ -25,14 +25,14 @@ class Edits:
     shapes: Shapes = NO_SHAPES
     densities: BlockMap = NO_TILES  # painted for scatter rules; they are no part of the ground
 
-    @functools.cached_property
+    @cached_property
     def is_empty(self) -> bool:
         return not (self.tiles or self.bricks or self.shapes)
 
     def with_shapes(self, shapes: Shapes) -> "Edits":
         return self if shapes is self.shapes else dataclasses.replace(self, shapes=shapes)
 
-    @functools.cached_property
+    @cached_property
     def brick_span(self) -> tuple[float, float]:
         """The heights between which all bricks lie."""
         places = self.bricks.page_places
@@ -40,7 +40,7 @@ class Edits:
         bottoms = places[:, 3] * BLOCK * sizes
         return bottoms.min(initial=np.inf), (bottoms + PAGE * BLOCK * sizes).max(initial=-np.inf)
 
-    @functools.cached_property
+    @cached_property
     def _lifts(self) -> list[tuple[int, float, float]]:
         """For each channel of height tiles, coarse first: its kind, least and greatest value."""
         lifts = []

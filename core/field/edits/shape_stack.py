@@ -1,7 +1,6 @@
 """Shapes as the field sees them: grids of samples, made from meshes and curves and laid over the ground."""
 
 import enum
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.cached import cached_property
 from ...base.hashing import hash_of
 from ...base.units import HEIGHT_METRE, METRE
 from ...sparse.block_index import Box
@@ -76,7 +76,7 @@ class Shape:
     def step(self) -> float:
         return (1 << self.form.shift) / METRE
 
-    @functools.cached_property
+    @cached_property
     def rows(self) -> Array:
         """For each block: its box in position units, low then high, its hash and its stage."""
         form = self.form
@@ -95,7 +95,7 @@ class Shape:
     def hash(self) -> int:
         return hash_of(self.rows)
 
-    @functools.cached_property
+    @cached_property
     def operations(self) -> Segment:
         """One for each block, and one more for each if it paints."""
         form = self.form
@@ -120,7 +120,7 @@ class Shape:
             blocks = tuple(ShapeBlock(block.low, block.data[:PAINT_PLANE].copy()) for block in blocks)
         return Shape(self.name, self.form._replace(layer=-1), blocks, self.rivers, self.roads)
 
-    @functools.cached_property
+    @cached_property
     def span(self) -> tuple[float, float]:
         """The heights in metres between which it can put the surface."""
         if self.form.stage == ShapeStage.VOLUME and self.blocks:
@@ -140,11 +140,11 @@ class Shapes:
     def __reduce__(self) -> tuple[Any, ...]:
         return Shapes, self.list
 
-    @functools.cached_property
+    @cached_property
     def _blocks(self) -> Sequence[tuple[Shape, ShapeBlock]]:
         return [(shape, block) for shape in self.list for block in shape.blocks]
 
-    @functools.cached_property
+    @cached_property
     def _rows(self) -> Array:
         return np.concatenate([np.zeros((0, 8), np.int64), *(shape.rows for shape in self.list)])
 

@@ -1,6 +1,5 @@
 """A lake as a level and a mask."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.boxes import grown
+from ...base.cached import cached_property
 from ...base.hashing import hash_of, key_of
 
 OUTSIDE, SHORE, WET = range(3)  # what a sample of a mask is. The shore is a rim of dry land, which hides the edge
@@ -25,7 +25,7 @@ class LakeMask:
     ground_key: str  # of the landscape that it was filled on
     edits_key: str  # and of the edits within it
 
-    @functools.cached_property
+    @cached_property
     def reach(self) -> Array:
         """The box that it may spread over when it is filled again."""
         return grown(self.box, 1)
@@ -34,16 +34,16 @@ class LakeMask:
         """All but the mask."""
         return {name: getattr(self, name) for name in ("level", "bottom", "corner", "cell", "ground_key", "edits_key")}
 
-    @functools.cached_property
+    @cached_property
     def key(self) -> str:
         return key_of(self.header(), self.mask.shape, hash_of(self.mask))
 
-    @functools.cached_property
+    @cached_property
     def box(self) -> Array:
         """(2, 2), in metres."""
         return np.add(self.corner, np.array([[0], [self.cell]]) * np.subtract(self.mask.shape[::-1], 1))
 
-    @functools.cached_property
+    @cached_property
     def cells(self) -> Array:
         """[y, x]: true where water may lie."""
         inside = self.mask != OUTSIDE

@@ -1,12 +1,12 @@
 """Rivers as one table of points, and an index of the segments that reach each part of the map."""
 
-import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array, spans_of
+from ...base.cached import cached_property
 from ...base.hashing import hash_of
 from ...base.units import METRE, ONE
 
@@ -64,7 +64,7 @@ class Rivers:
     def __bool__(self) -> bool:
         return len(self.rows) > 0
 
-    @functools.cached_property
+    @cached_property
     def spans(self) -> list[slice]:
         """The rows of each river."""
         return spans_of(self.rows[:, RIVER_NUMBER])
@@ -73,25 +73,25 @@ class Rivers:
         """One for each river, in metres and shares."""
         return [self.rows[span] / METRE for span in self.spans]
 
-    @functools.cached_property
+    @cached_property
     def segments(self) -> Array:
         """The rows that have a next."""
         return np.flatnonzero(np.diff(self.rows[:, RIVER_NUMBER]) == 0)
 
-    @functools.cached_property
+    @cached_property
     def boxes(self) -> Array:
         """(segments, 2, 2): the positions that each reaches."""
         ends = np.stack([self.rows[self.segments], self.rows[self.segments + 1]]).astype(np.int64)
         reach = ends[..., RIVER_HALF].max(axis=0) + ends[..., RIVER_BANK].max(axis=0) + METRE // 16
         return np.stack([ends[..., :2].min(axis=0) - reach[:, None], ends[..., :2].max(axis=0) + reach[:, None]], 1)
 
-    @functools.cached_property
+    @cached_property
     def span(self) -> tuple[float, float]:
         """The heights in metres between which the beds and the raised banks lie."""
         levels = self.rows[:, RIVER_LEVEL] / METRE
         return levels.min() - self.rows[:, RIVER_DEPTH].max() / METRE, levels.max() + 1
 
-    @functools.cached_property
+    @cached_property
     def index(self) -> tuple[IndexParams, Array]:
         shift = _FINEST_SHIFT
         while max(np.prod(np.ptp(self.boxes >> shift, axis=(0, 1)) + 1), _entries(self.boxes >> shift)) > _MOST_CELLS:

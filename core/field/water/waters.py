@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.boxes import Bounds
+from ...base.cached import cached_property
 from ...base.hashing import hash_of, key_of
 from ...base.units import METRE
 from ...settings.landscape import Landscape
@@ -37,7 +38,7 @@ class RiverNetwork:
     rivers: Rivers
     lakes: tuple[LakeMask, ...]
 
-    @functools.cached_property
+    @cached_property
     def content_key(self) -> str:
         return key_of(self.key, self.region, self.is_asked_for, self.rivers.hash, [lake.key for lake in self.lakes])
 
@@ -55,7 +56,7 @@ class Waters:
     def lakes(self) -> tuple[LakeMask, ...]:
         return (*self.network.lakes, *self.added_lakes) if self.network else self.added_lakes
 
-    @functools.cached_property
+    @cached_property
     def key(self) -> str:
         return key_of(self.network and self.network.content_key, [lake.key for lake in self.added_lakes])
 

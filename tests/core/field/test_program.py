@@ -2,6 +2,8 @@
 
 import pickle
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from scenery import FACES, OCTAHEDRON, eroded, painted, shaped, spot, with_shape
 
 from karst import Landscape, World
 from karst.core.chunks.style import VertexStyle
+from karst.core.field.assembly import Assembler
 from karst.core.field.program import ENDLESS, EVERYWHERE, OPCODES, operations_in
 from karst.core.jit.decorators import Routine
 from karst.core.settings.presets.catalogue import PRESETS
@@ -92,3 +95,20 @@ def test_a_hollow_far_below_the_surface_is_meshed(voxel_size):
     world.sculpt("dig", [np.array([16, 16, -80]) * voxel_size], 5 * voxel_size)
     (mesh,) = world.mesh_region(np.array([1, 1, -90]) * voxel_size, np.array([31, 31, -70]) * voxel_size)
     assert len(mesh.triangles) > 500
+
+
+def test_threads_that_ask_a_new_field_at_once_share_one_program(monkeypatch):
+    """A kernel gets the code alone, so a program that the field dropped would leave it reading freed memory."""
+    field = World(Landscape())._field
+    field = field.with_edits(field.edits)
+    both_ask = threading.Barrier(2, timeout=10)
+    assemble = Assembler.program
+
+    def assemble_together(*arguments):
+        both_ask.wait()
+        return assemble(*arguments)
+
+    monkeypatch.setattr(Assembler, "program", assemble_together)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: field.program, range(2))
+    assert first is second is field.program
