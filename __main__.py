@@ -102,7 +102,8 @@ def _interruptions() -> Iterator[threading.Event]:
 
     names = ("SIGINT", "SIGBREAK") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    before = {each: signal.signal(each, interrupt) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}
+    left_alone = signal.SIG_IGN, None  # None stands for Blender's own handler, which Python could not put back
+    before = {each: signal.signal(each, interrupt) for each in numbers if signal.getsignal(each) not in left_alone}
     try:
         yield interrupted
     finally:
