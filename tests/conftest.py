@@ -1,6 +1,7 @@
 import ctypes
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,14 @@ import karst
 @pytest.fixture(scope="session", autouse=True)
 def empty_profile(tmp_path_factory):
     os.environ["BLENDER_USER_RESOURCES"] = str(tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def disabled_at_the_end():
+    """As Blender disables its add-ons when it quits. It crashes if what they keep on the GPU is left."""
+    yield
+    if "karst.addon" in sys.modules:
+        karst.unregister()
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -57,7 +57,7 @@ void main()
 
 
 @functools.cache
-def _shader() -> Any:
+def figure_shader() -> Any:
     varyings = gpu.types.GPUStageInterfaceInfo("karst_figure")
     varyings.smooth("VEC2", "from_feet")
     info = gpu.types.GPUShaderCreateInfo()
@@ -80,7 +80,7 @@ def draw_figure(feet: Array, across: Array, up: Array, outline: float, opacity: 
     ends = np.array([feet, feet + HEIGHT * up])
     margin = _HALF_WIDTH * np.linalg.norm(across) + outline + 1
     low, high = ends.min(axis=0) - margin, ends.max(axis=0) + margin
-    shader = _shader()
+    shader = figure_shader()
     shader.bind()
     shader.uniform_float("to_clip", gpu.matrix.get_projection_matrix() @ gpu.matrix.get_model_view_matrix())
     for name, value in {"feet": feet, "across": across, "up": up, "outline": outline, "opacity": opacity}.items():

@@ -35,4 +35,5 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(redraw_viewports):
         bpy.app.timers.unregister(redraw_viewports)
     optional.release_batches()
+    optional.release_shaders()
     level_map.release_texture()

@@ -26,6 +26,14 @@ def release_batches() -> None:
         batches.keep_only(())
 
 
+def release_shaders() -> None:
+    """After a script's `sys.exit`, Blender closes the GPU before Python ends, and crashes on a shader that is left."""
+    if ground_shader := sys.modules.get(f"{__package__}.ground_shader"):
+        ground_shader.overlay_shader.cache_clear()
+    if figure := sys.modules.get(f"{__package__}.figure"):
+        figure.figure_shader.cache_clear()
+
+
 def draw_on_ground() -> None:
     if terrains := [live for live in registry.running.values() if _has_ground_overlay(live)]:
         from .ground import draw_ground_overlays
