@@ -172,6 +172,7 @@ def test_memory_and_cores_are_the_machines():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("bpy_wheel")
 def test_no_kernel_compiles_twice():
     """In a new process, since tests call kernels with types of their own."""
     printed = subprocess.check_output([sys.executable, "kernels_script.py"], cwd=HELPERS, timeout=900)

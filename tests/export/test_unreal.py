@@ -163,6 +163,7 @@ def test_the_script_is_whole_and_holds_no_name(baked, bake):
         tables += table.get_children()
     used = {each.get_name() for table in tables for each in table.get_symbols() if each.is_global()}
     known = {each.get_name() for each in tables[0].get_symbols() if each.is_assigned() or each.is_imported()}
+    known.add("__conditional_annotations__")  # which Python 3.14 adds to a module
     assert used - known - set(dir(builtins)) == {"__file__"}
     other = unreal.scene(bake.manifest | {"name": "Other"}, "0" * 8).files
     assert sorted(other) == sorted(unreal.file_names("Other")) and other["Other_unreal.py"].decode() == text

@@ -312,6 +312,8 @@ def test_a_band_is_found_by_its_name_or_chosen(tmp_path):
 def test_an_exr_layer_is_found_by_its_name_or_chosen(tmp_path, heights, other, is_tiled):
     header = {"type": OpenEXR.scanlineimage}
     if is_tiled:
+        if "bpy" in sys.modules and sys.modules["bpy"].app.binary_path:
+            pytest.skip("the OpenEXR package calls into Blender's other version of that library, and crashes on tiles")
         tiles = OpenEXR.TileDescription()
         tiles.xSize = tiles.ySize = 16
         header = {"type": OpenEXR.tiledimage, "tiles": tiles}
