@@ -13,10 +13,11 @@ import zlib
 import numpy as np
 import pytest
 from feet_geotiff import CELL_METRES, HEIGHTS, write_survey
-from meshes import height_at, settle, shown
+from meshes import cloud, height_at, settle, shown
 from objects import box
-from paths import HELPERS
+from paths import HELPERS, ROOT
 from PIL import Image
+from scenery import spot
 from stored import CHECKSUMS, VERSION_2, checksum, contents, fingerprint, make_world
 
 import karst
@@ -29,11 +30,31 @@ REGION = "--region", "-8", "-8", "8", "8"
 KERNEL = "from karst.core.jit.decorators import kernel\n@kernel\ndef doubled_with_a_long_name(x): return 2 * x\n"
 # What today's Karst makes of `make_world`, on every system. These change when its brushes or its format do.
 PINNED = {"file": 3121167327, "shapes": [2003735710446065320, 5002351816242519613], "meshes": 811051343}
+PINNED_WORLDS = {
+    "caves": 2207600243,
+    "landforms": 923917686,
+    "scatter": 1002907887,
+    "survey": 3116487624,
+    "water": 999906834,
+}
 GENERATORS = 3581177295
 
 
 def test_the_presets_have_their_pinned_checksums():
     assert {preset: checksum(preset) for preset in CHECKSUMS} == CHECKSUMS
+
+
+def test_the_pinned_worlds_give_the_same_rock_water_and_plants():
+    """NumPy 1's integers have 32 bits on Windows, and an array of them overflows without a warning."""
+    found = {}
+    for path in (ROOT / "tests" / "worlds").glob("version-2-*.karst"):
+        world = karst.World.load(path)
+        points = cloud(spot(world, 0, 0), 150, 1000)
+        plants = world.scatter((-30, -30, -999), (30, 30, 999))
+        lengths = world.sample(points), np.nan_to_num(world.water_level(points[:, :2])), plants.positions
+        arrays = [*(np.rint(each * 4096).astype(np.int64) for each in lengths), world.material_at(points)]
+        found[path.stem.removeprefix("version-2-")] = zlib.crc32(b"".join(each.tobytes() for each in arrays))
+    assert found == PINNED_WORLDS
 
 
 def test_saved_bytes_digests_and_meshes_are_pinned(tmp_path):

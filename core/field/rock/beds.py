@@ -125,9 +125,10 @@ def _benches(beds: Beds, cliffs: float) -> Array:
     runs = np.rint((1 - _SHEEREST * cliffs * formation_hardness(beds)) * BED_STEPS).astype(np.int64)
     runs = np.roll(runs, 1) + 2 * runs + np.roll(runs, -1)
     starts, total = np.cumsum(runs) - runs, int(runs.sum())
-    wanted = np.arange(BED_STEPS) * total // BED_STEPS
+    rows = np.arange(BED_STEPS, dtype=np.int64)
+    wanted = rows * total // BED_STEPS
     steps = np.searchsorted(starts, wanted, "right") - 1
-    moved = ((steps - np.arange(BED_STEPS)) << _STEP_BITS) + ((wanted - starts[steps]) << _STEP_BITS) // runs[steps]
+    moved = ((steps - rows) << _STEP_BITS) + ((wanted - starts[steps]) << _STEP_BITS) // runs[steps]
     # Starting the sum elsewhere leaves the ground as high as it was, on average.
     mean = int(moved.sum()) // BED_STEPS >> _STEP_BITS
     return np.roll(np.column_stack([(moved - (mean << _STEP_BITS)) // beds.rate, total // runs[steps]]), mean, axis=0)
