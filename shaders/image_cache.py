@@ -42,7 +42,7 @@ def _generated(name: str, role: str, sources: Sequence[ModuleType], make: Callab
             return image
     file = _cached_file(name, role, sources)
     if file.is_file():
-        image = configured(bpy.data.images.load(str(file)), name, role)
+        image = configured(bpy.data.images.load(str(file.absolute())), name, role)
         image.pack()
         image.filepath_raw = f"//textures/{file.name}"
     else:

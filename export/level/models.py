@@ -69,7 +69,7 @@ def _material(temp: TempScene, name: str, surface: Surface, folder: Path, option
         if surface in GAINS:
             path = folder / texture_name(name, TEXTURES[surface])
             path.write_bytes(texture_file(TEXTURES[surface]))
-            texture = Node("TexImage", image=temp.own(bpy.data.images.load(str(path))))
+            texture = Node("TexImage", image=temp.own(bpy.data.images.load(str(path.absolute()))))
             is_linkable = options.file_format == "glb"  # the other exporters see an image only if nothing comes between
             sockets["Base Color"] = (
                 _product(texture["Color"], sockets["Base Color"]) if is_linkable else texture["Color"]

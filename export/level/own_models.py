@@ -74,7 +74,7 @@ def _bring_images(temp: TempScene, objects: list[Any], folder: Path, stem: str) 
             if image.is_float and not is_data:
                 pixels[..., :3] = to_srgb(pixels[..., :3])
             (path := folder / f"{stem}_image{len(images)}.png").write_bytes(encoded(to_bytes(pixels), ".png"))
-            images[image] = temp.own(bpy.data.images.load(str(path)))
+            images[image] = temp.own(bpy.data.images.load(str(path.absolute())))
             images[image].colorspace_settings.is_data = is_data
         node.image = images.get(image)
     for obj in objects:

@@ -154,7 +154,7 @@ class TextureBaker:
         images = {}
         for name, pixels in maps.items():
             (path := self._folder / f"{label}_{name}.png").write_bytes(encoded(to_bytes(pixels), ".png"))
-            images[name] = temp.own(bpy.data.images.load(str(path)))
+            images[name] = temp.own(bpy.data.images.load(str(path.absolute())))
             images[name].colorspace_settings.name = "sRGB" if name == "albedo" else "Non-Color"
         # The glTF exporter takes occlusion only from a group of this name.
         with building(gltf_group := temp.own(new_group("glTF Material Output"))):

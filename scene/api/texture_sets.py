@@ -60,7 +60,7 @@ def _packing(layer: Any) -> Steps[_Packed]:
 def adding_layer(obj: Any, path: object) -> Steps[Any]:
     """The new layer. `path` is a folder, a zip, or one image of a texture set."""
     palette.free_number(obj.karst.palette)  # refuses before any image is loaded
-    name, values = load_set(as_path(path))
+    name, values = load_set(as_path(path).absolute())
     try:
         packed = yield from _packing(types.SimpleNamespace(**values))
     except BaseException:

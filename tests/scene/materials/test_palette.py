@@ -144,6 +144,14 @@ def test_the_reference_textures_are_recognised(terrain, reference):
         assert layer.albedo_map and layer.normal_map and layer.roughness_map and layer.has_heights
 
 
+def test_a_set_that_is_named_from_the_working_folder_keeps_its_whole_path(terrain, tmp_path, monkeypatch):
+    (tmp_path / "moss").mkdir()
+    Image.new("RGB", (4, 4)).save(tmp_path / "moss" / "albedo.png")
+    monkeypatch.chdir(tmp_path)
+    layer = finished(adding_layer(terrain.object, "moss"))
+    assert layer.albedo_map.filepath == str(tmp_path / "moss" / "albedo.png")
+
+
 def test_a_missing_image_is_named_and_never_reaches_a_shader(bpy, terrain, tmp_path):
     Image.new("RGB", (4, 4)).save(tmp_path / "moss.png")
     image = bpy.data.images.load(str(tmp_path / "moss.png"))
