@@ -13,7 +13,6 @@ from .operators import (
     bake,
     bake_region,
     convert,
-    drainage,
     drawing,
     erosion,
     erosion_setup,
@@ -21,6 +20,7 @@ from .operators import (
     level,
     sections,
     shape_placing,
+    stages,
 )
 from .operators import biomes as biome_operators
 from .operators import caves as cave_operators
@@ -63,7 +63,7 @@ _CLASSES = (
     *erosion_setup.CLASSES,
     *shape_placing.CLASSES,
     *landform_operators.CLASSES,
-    *drainage.CLASSES,
+    *stages.CLASSES,
     *cave_operators.CLASSES,
     *sections.CLASSES,
     *biome_operators.CLASSES,

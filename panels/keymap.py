@@ -11,7 +11,7 @@ def register() -> None:
     if config := bpy.context.window_manager.keyconfigs.addon:
         keymap = config.keymaps.new("Window")
         _items.append((keymap, keymap.keymap_items.new("karst.follow_mouse", "MOUSEMOVE", "ANY", any=True)))
-        _items.append((keymap, keymap.keymap_items.new("karst.stop_drainage", "ESC", "PRESS")))
+        _items.append((keymap, keymap.keymap_items.new("karst.stop_stage", "ESC", "PRESS")))
 
 
 def unregister() -> None:

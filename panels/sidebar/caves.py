@@ -30,6 +30,8 @@ def _status(obj: Any) -> tuple[str, str]:
     from ...scene.runtime.cave_map import passage_length
 
     field = live.state.stored
+    if live.caves.is_stopped:
+        return "The layout was stopped.", ""
     if not has_its_caves(field):
         return "Laying out passages..." if live.caves.is_searching else "Waiting for the ground...", ""
     length, mouths = passage_length(field.caves), len(field.caves.mouths)

@@ -9,9 +9,11 @@ from ...scene.properties.active import active_object
 from ...scene.properties.section_plane import shown_plane
 from ...scene.runtime import registry
 from ...scene.runtime.warm_up import warm_up
-from ...scene.runtime.work import DRAINING, work_under_way
+from ...scene.runtime.work import DRAINING, FINDING_WATER, LAYING_OUT_CAVES, stage_of, stopped_stage, work_under_way
 from ..base import Panel, draw_mask_toggle
 from ..open_panels import begin_sidebar
+
+_FINISH_LABELS = {DRAINING: "Finish Draining", FINDING_WATER: "Finish Finding Water", LAYING_OUT_CAVES: "Finish Caves"}
 
 
 def _message(obj: Any) -> tuple[str, str]:
@@ -32,10 +34,10 @@ def _draw_status(row: Any, obj: Any) -> None:
         row.popover(KARST_PT_message.__name__, text=message, icon=icon, translate=False)
     elif work:
         row.progress(factor=work.share or 0, text=f"{work.name}...")
-        if work.name == DRAINING:
-            row.operator("karst.stop_drainage", text="", icon="X")
-    elif live and live.drainage.is_stopped:
-        row.operator("karst.resume_drainage", text="Finish Draining", icon="PLAY")
+        if live and stage_of(live):
+            row.operator("karst.stop_stage", text="", icon="X")
+    elif live and (stopped := stopped_stage(live)):
+        row.operator("karst.resume_stage", text=_FINISH_LABELS[stopped], icon="PLAY")
     elif obj.karst.shown_mask:
         draw_mask_toggle(row, obj, obj.karst.shown_mask, f"Stop Showing {obj.karst.shown_mask.title()}")
     elif shown_plane(obj):

@@ -14,6 +14,8 @@ def _summary(obj: Any) -> str:
     live = registry.running.get(obj.session_uid)
     if not live or live.problem or live.rivers.is_searching:
         return "Looking for rivers and lakes..."
+    if live.rivers.is_stopped:
+        return "The search was stopped."
     waters = live.state.stored.waters
     rivers, lakes = len(waters.rivers.spans), len(waters.lakes)
     if waters.network and not (rivers or lakes):

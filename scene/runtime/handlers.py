@@ -22,6 +22,7 @@ from ..sources.landform_tracker import match_entries
 from ..sources.place_tracker import follow_places
 from ..storage.holders import remove_holder_objects
 from . import operations, registry, rendering
+from .work import stopped_stage
 
 
 @persistent
@@ -82,7 +83,7 @@ def _store_all() -> None:
         # A file that lacks its drained ground, rivers or caves would have to find them on opening.
         with contextlib.suppress(KarstError):  # which the panel shows
             live.landforms.follow(live.state.object)
-            if not live.drainage.is_stopped:
+            if not stopped_stage(live):
                 live.finish_stages()
 
 

@@ -95,6 +95,14 @@ class LiveTerrain:
         self.rivers.finish()
         self.caves.finish()
 
+    def stop_stages(self) -> None:
+        for stage in self.drainage, self.rivers, self.caves:
+            stage.stop()
+
+    def resume_stages(self) -> None:
+        for stage in self.drainage, self.rivers, self.caves:
+            stage.resume()
+
     def follow_sources(self) -> bool:
         """Do a step of what `catch_up` does, without waiting long. True while work is left."""
         self.landforms.follow(self.state.object)

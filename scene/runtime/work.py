@@ -10,7 +10,7 @@ from .warm_up import warm_up
 if TYPE_CHECKING:
     from .live_terrain import LiveTerrain
 
-DRAINING = "Draining"
+DRAINING, FINDING_WATER, LAYING_OUT_CAVES = "Draining", "Finding rivers and lakes", "Laying out caves"
 _TURN_SECONDS = 0.005  # for which a wait leaves the GIL to the thread that it waits for
 
 
@@ -34,8 +34,17 @@ def stage_of(live: "LiveTerrain") -> Work | None:
     if (share := live.drainage.share) is not None:
         return Work(DRAINING, share)
     if live.rivers.is_under_way:
-        return Work("Finding rivers and lakes", live.rivers.share)
-    return Work("Laying out caves", live.caves.share) if live.caves.is_under_way else None
+        return Work(FINDING_WATER, live.rivers.share)
+    return Work(LAYING_OUT_CAVES, live.caves.share) if live.caves.is_under_way else None
+
+
+def stopped_stage(live: "LiveTerrain") -> str:
+    """The name of the stage that the user has stopped, if there is one."""
+    if live.drainage.is_stopped:
+        return DRAINING
+    if live.rivers.is_stopped:
+        return FINDING_WATER
+    return LAYING_OUT_CAVES if live.caves.is_stopped else ""
 
 
 def compiled() -> Generator[Work | None, None, None]:
@@ -47,18 +56,18 @@ def compiled() -> Generator[Work | None, None, None]:
 
 def is_caught_up(live: "LiveTerrain") -> bool:
     """Whether `catch_up` would return at once."""
-    return not (live.follow_sources() or live.drainage.is_stopped)
+    return not (live.follow_sources() or stopped_stage(live))
 
 
 def catching_up(live: "LiveTerrain") -> Generator[Work | None, None, None]:
-    """Wait in steps for what `catch_up` blocks for. If this is cancelled, a drainage that was stopped stops again."""
-    if was_stopped := live.drainage.is_stopped:
-        live.drainage.resume()
+    """Wait in steps for what `catch_up` blocks for. If this is cancelled, a stage that was stopped stops again."""
+    was_stopped = stopped_stage(live)
+    live.resume_stages()
     try:
         while live.follow_sources():
             time.sleep(_TURN_SECONDS)
             yield stage_of(live)
     except GeneratorExit:
         if was_stopped:
-            live.drainage.stop()
+            live.stop_stages()
         raise

@@ -16,7 +16,7 @@ _PAUSE_SECONDS = 0.25  # after a change, since a drag is likely to make another
 
 class BackgroundStage(Generic[T]):
     def __init__(self, state: TerrainState, name: str, work: Callable[[Field], T], keep: Callable[[T], None]) -> None:
-        self.is_searching = False
+        self.is_searching = self.is_stopped = False
         self._state = state
         self._work, self._keep = work, keep
         self._pool = ThreadPoolExecutor(1, name)
@@ -58,7 +58,7 @@ class BackgroundStage(Generic[T]):
             self._forget()
         elif self._is_current(field) or not state.streaming.threads or self._has_result(field):
             self.finish()
-        else:
+        elif not self.is_stopped or self._request != self._request_of(field):
             self.is_searching = True
             if self._request != (request := self._request_of(field)):
                 self._forget()
@@ -77,6 +77,15 @@ class BackgroundStage(Generic[T]):
         self._forget()
         self.is_searching = False
 
+    def stop(self) -> None:
+        """The earlier result stays, until the stage's inputs change or `resume` is called."""
+        if self.is_searching:
+            self._cancel()
+            self.is_searching, self.is_stopped = False, True
+
+    def resume(self) -> None:
+        self.is_stopped = False
+
     def close(self) -> None:
         self._progress.stop()
         self._pool.shutdown(cancel_futures=True)
@@ -84,8 +93,12 @@ class BackgroundStage(Generic[T]):
     def _has_result(self, field: Field) -> bool:
         return self._search is not None and self._search.done() and self._request == self._request_of(field)
 
-    def _forget(self) -> None:
+    def _cancel(self) -> None:
         if self._search:
             self._search.cancel()
             self._progress.stop()
-        self._search = self._request = None
+        self._search = None
+
+    def _forget(self) -> None:
+        self._cancel()
+        self._request, self.is_stopped = None, False

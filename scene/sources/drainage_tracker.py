@@ -71,7 +71,8 @@ class DrainageTracker:
             self._job = None
 
     def resume(self) -> None:
-        self._key = ""
+        if self.is_stopped:
+            self._key = ""
 
     def close(self) -> None:
         self.stop()

@@ -1,5 +1,6 @@
 """Work that is taken in steps says how far it is, and can be given up with nothing changed."""
 
+import itertools
 import threading
 
 import numpy as np
@@ -20,9 +21,19 @@ from karst.scene.api.long_edits import editing
 from karst.scene.api.texture_sets import adding_layer
 from karst.scene.materials import palette
 from karst.scene.materials.photo_pixels import png_of
-from karst.scene.runtime.work import DRAINING, catching_up, is_caught_up, stage_of
+from karst.scene.runtime.work import (
+    DRAINING,
+    FINDING_WATER,
+    LAYING_OUT_CAVES,
+    catching_up,
+    is_caught_up,
+    stage_of,
+    stopped_stage,
+)
 from karst.scene.sources import shape_tracker
 from karst.shaders.pixels import pixels_of
+
+unused_seeds = itertools.count(2200)  # a result that is remembered needs no search
 
 
 class Watched(Progress):
@@ -119,6 +130,71 @@ def test_waiting_resumes_a_stopped_drainage_only_until_it_is_given_up(terrain):
     assert next(steps).name == DRAINING
     steps.close()
     assert live.drainage.is_stopped
+
+
+@pytest.fixture(params=[FINDING_WATER, LAYING_OUT_CAVES])
+def stopped_search(request, bpy, terrain, monkeypatch):
+    """The name of a search that has been stopped."""
+    live, land = terrain._live, terrain.settings.landscape
+    terrain.settings.workers = 1
+    land.seed, land.relief = next(unused_seeds), 200
+    if request.param == FINDING_WATER:
+        stage = live.rivers
+        land.drainage.enabled, land.drainage.samples, land.rivers.automatic = True, 257, True
+        live.drainage.finish()
+    else:
+        stage = live.caves
+        land.caves.enabled, land.caves.size, land.caves.length = True, 600, 1500
+    may_end, search = threading.Event(), stage._work
+    monkeypatch.setattr(stage, "_work", lambda field: may_end.wait(60) and search(field))
+    try:
+        assert live.follow_sources()
+        bpy.ops.karst.stop_stage()
+    finally:
+        may_end.set()
+    return request.param
+
+
+def found(terrain):
+    field = terrain._live.state.stored
+    return bool(field.waters.network or field.caves.key)
+
+
+def test_a_stopped_search_waits_until_it_is_resumed(bpy, terrain, stopped_search):
+    live = terrain._live
+    assert not (live.follow_sources() or found(terrain) or bpy.ops.karst.stop_stage.poll() or is_caught_up(live))
+    assert stopped_stage(live) == stopped_search
+    bpy.ops.karst.resume_stage()
+    while live.follow_sources():
+        live.give_way()
+    assert found(terrain) and not stopped_stage(live)
+
+
+def test_a_stopped_search_starts_again_when_the_landscape_changes(terrain, stopped_search):
+    terrain.settings.landscape.seed = next(unused_seeds)
+    assert terrain._live.follow_sources() and not stopped_stage(terrain._live)
+
+
+def test_waiting_resumes_a_stopped_search_only_until_it_is_given_up(terrain, stopped_search):
+    steps = catching_up(terrain._live)
+    next(steps)
+    assert not stopped_stage(terrain._live)
+    steps.close()
+    assert stopped_stage(terrain._live) == stopped_search
+
+
+def test_a_file_saved_with_a_stopped_search_finishes_it_when_opened(bpy, terrain, stopped_search, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "stopped.blend"))
+    assert not found(terrain)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "stopped.blend"))
+    (opened,) = karst.terrains()
+    opened.world.height([(0, 0)])
+    assert found(opened)
+
+
+def test_a_script_finishes_a_stopped_search(terrain, stopped_search):
+    terrain.world.height([(0, 0)])
+    assert found(terrain) and not stopped_stage(terrain._live)
 
 
 def test_a_save_that_is_stopped_leaves_the_old_file(flat, tmp_path):

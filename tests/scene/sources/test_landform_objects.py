@@ -394,10 +394,10 @@ def test_drainage_runs_on_a_thread_coarse_first_and_can_be_stopped(bpy, coast):
     assert "karst-drainage" in [thread.name for thread in threading.enumerate()]
     while not live.state.field.is_preview:
         coast.tick(ORIGIN)
-    bpy.ops.karst.stop_drainage()
+    bpy.ops.karst.stop_stage()
     settle(coast, ORIGIN)
-    assert live.state.field.is_preview and live.drainage.is_stopped and not bpy.ops.karst.stop_drainage.poll()
-    bpy.ops.karst.resume_drainage()
+    assert live.state.field.is_preview and live.drainage.is_stopped and not bpy.ops.karst.stop_stage.poll()
+    bpy.ops.karst.resume_stage()
     while coast.tick(ORIGIN):
         pass
     assert len(live.state.field.drained.heights) == 1025
