@@ -18,7 +18,7 @@ from .warm_up import warm_up
 
 _BUSY_INTERVAL = 0.004
 _COOLDOWN_INTERVAL = 0.04
-_IDLE_INTERVAL = 0.15
+_IDLE_INTERVAL = 0.3  # for changes that redraw no view, since a redraw wakes the timer
 _PANEL_REDRAW_SECONDS = 0.25
 _LEAST_SHOWN_PROGRESS = 0.03
 
@@ -32,7 +32,8 @@ class _Watch:
         self.failure = ""
         self.reach: dict[int, float] = {}
         self.panel_due = 0.0
-        self.was_working = False
+        self.was_working = self.is_idle = False
+        self.waker: Any = None  # the draw handler
         self.pace = FramePace()
 
 
@@ -43,17 +44,30 @@ def start() -> None:
     global _watch
     _watch = _Watch()
     bpy.app.timers.register(step, persistent=True)
+    _watch.waker = bpy.types.SpaceView3D.draw_handler_add(_wake, (), "WINDOW", "POST_PIXEL")
 
 
 def stop() -> None:
     operations.cancel_all()
+    if _watch.waker:
+        bpy.types.SpaceView3D.draw_handler_remove(_watch.waker, "WINDOW")
+        _watch.waker = None
     if bpy.app.timers.is_registered(step):
         bpy.app.timers.unregister(step)
     show_background_work(None)
     render_stop.remove_engine()
 
 
+def _wake() -> None:
+    """A view is drawn when it has moved or the scene has changed, so the terrains look at once."""
+    if _watch.is_idle and bpy.app.timers.is_registered(step):
+        _watch.is_idle = False
+        bpy.app.timers.unregister(step)
+        bpy.app.timers.register(step, persistent=True)
+
+
 def step() -> float:
+    _watch.is_idle = False
     try:
         interval = _step()
     except Exception as error:  # a timer that raises is never called again
@@ -63,6 +77,7 @@ def step() -> float:
             live.problem = _watch.failure
         return _IDLE_INTERVAL
     _watch.failure = ""
+    _watch.is_idle = interval == _IDLE_INTERVAL
     return interval
 
 
@@ -135,10 +150,8 @@ def _shown_terrains(scenes: list[Any]) -> list[tuple[Any, Any, Any]]:
 def _stage_bar() -> Bar | None:
     for live in registry.running.values():
         stage = work.stage_of(live)
-        if stage and stage.name != work.DRAINING:
-            return Bar(stage)
         # A drag keeps starting the drainage again, and the bar would flicker.
-        if stage and (stage.share or 0) > _LEAST_SHOWN_PROGRESS:
+        if stage and (stage.name != work.DRAINING or (stage.share or 0) > _LEAST_SHOWN_PROGRESS):
             return Bar(stage, esc="Stop")
     return None
 

@@ -18,7 +18,9 @@ from window_driver import (
     state,
     terrain,
     undoable,
+    until,
     view,
+    wait,
     window,
 )
 
@@ -69,6 +71,31 @@ def eroding_without_end():
     assert (yield from invoke("erode")) == {"RUNNING_MODAL"} and is_working("erosion")
 
 
+def stopping_a_search():
+    land, live, work = terrain().settings.landscape, terrain()._live, module("scene.runtime.work")
+    land.caves.enabled, land.caves.size, land.caves.length = True, 4000, 40_000
+    yield from until(lambda: work.stage_of(live))
+    yield from at_place(MIDDLE, "ESC")
+    assert work.stopped_stage(live) == work.LAYING_OUT_CAVES
+    yield from screenshot("stopped")
+    land.caves.enabled = False
+    yield from settled()
+    assert not work.stopped_stage(live)
+
+
+def waking():
+    """With no other reason to look, the timer still hears of a view that moves."""
+    timer = module("scene.runtime.timer")
+    usual, timer._IDLE_INTERVAL = timer._IDLE_INTERVAL, 3600
+    yield from wait(3)
+    assert timer._watch.is_idle
+    view()[0].spaces.active.region_3d.view_location.x += 5000
+    yield from until(lambda: terrain()._live.last_place(bpy.context.scene)[0] > 3000, 20)
+    timer._IDLE_INTERVAL = usual
+    view()[0].spaces.active.region_3d.view_location.x -= 5000
+    yield from settled()
+
+
 def steps():
     yield from press("ESC")
     bpy.context.preferences.view.smooth_view = 0
@@ -82,6 +109,9 @@ def steps():
     yield from cancelling()
     yield from press("Z", ctrl=True, shift=True)
     assert state() != unpainted, "an undo step would have taken the redo away"
+    yield from settled()
+    yield from waking()
+    yield from stopping_a_search()
     bpy.context.scene.frame_end = 1
     assert (yield from invoke("hold_detail")) == {"FINISHED"}, "what is quick is not modal"
     yield from eroding_without_end()
