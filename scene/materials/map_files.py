@@ -133,7 +133,7 @@ def _from_zip(path: Path) -> LoadedSet:
         _check_members([members[file] for file in _files_of(maps)], path)
         for file in _files_of(maps):
             images[file] = bpy.data.images.new(file.name, 1, 1)
-            _fill(images[file], _unpacked(archive, members[file]), path.absolute() / file.name)
+            _fill(images[file], _unpacked(archive, members[file]), path / file.name)
         values = _layer_values(maps, images)
         if damaged := [file.name for file in _files_of(maps) if file in images and not images[file].size[0]]:
             raise KarstError(f"Cannot read {', '.join(damaged)} in {path.name} as an image; download it again.")
