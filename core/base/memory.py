@@ -11,6 +11,8 @@ import psutil
 
 from .errors import KarstError
 
+_TBBMALLOC_CLEAN_ALL_BUFFERS = 0
+
 
 @functools.cache
 def memory_limit() -> int:
@@ -19,11 +21,14 @@ def memory_limit() -> int:
 
 
 def release_memory() -> None:
-    """Free what only cycles hold. glibc keeps what each past thread has freed, until it is asked."""
+    """Free what only cycles hold. The allocators keep what each past thread has freed, until they are asked."""
     gc.collect()
     if sys.platform == "linux":
         with contextlib.suppress(AttributeError, OSError):
             ctypes.CDLL(None).malloc_trim(0)
+    with contextlib.suppress(AttributeError, OSError):  # only some builds of Blender allocate through oneTBB
+        allocator = ctypes.CDLL("tbbmalloc" if sys.platform == "win32" else None)
+        allocator.scalable_allocation_command(_TBBMALLOC_CLEAN_ALL_BUFFERS, None)
 
 
 @contextlib.contextmanager

@@ -306,6 +306,7 @@ class LiveTerrain:
         self.caves.close()
         if self.streamer:
             self.streamer.close()
+        self.streamer = None  # its caches go now, even if an operator or a script still holds the terrain
 
     def _prepared(self, inputs: StreamInputs, place: Array, final: bool, thorough: bool = False) -> Streamer:
         self.streamer = streamer = self.streamer or Streamer(self.display, inputs)

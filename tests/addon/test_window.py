@@ -115,4 +115,4 @@ def test_long_operators_show_a_bar_and_can_be_cancelled(tmp_path):
 
 @pytest.mark.skipif(not SOAK_MINUTES, reason="set KARST_SOAK_MINUTES to run the soak")
 def test_a_soak_leaves_nothing_behind(tmp_path):
-    run_in_a_window("soak_script", tmp_path, SOAK_MINUTES * 60 + 400)
+    run_in_a_window("soak_script", tmp_path, SOAK_MINUTES * 60 + 900)

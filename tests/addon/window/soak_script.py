@@ -73,7 +73,11 @@ def add_and_take_back():
         elif kind == "landform":
             bpy.ops.karst.add_landform("EXEC_DEFAULT", True, kind="mountain", location=(0, 0, 0), radius=80)
         else:
-            bpy.ops.karst.draw_curve("EXEC_DEFAULT", True, mode=kind, points=points)
+            try:
+                bpy.ops.karst.draw_curve("EXEC_DEFAULT", True, mode=kind, points=points)
+            except RuntimeError as refusal:  # a tunnel needs a hill between its ends
+                assert "no rock would cover it" in str(refusal) and state() == before
+                return
     yield from settled()
     yield from press("Z", ctrl=True)
     yield from settled()

@@ -269,7 +269,8 @@ def test_the_backend_switches_live_and_rebuilds_nothing(hills):
 
 def test_a_stopped_terrain_frees_its_caches_at_once(bpy, terrain):
     terrain.build((0, 0, 0))
-    caches = weakref.ref(live_terrain_of(terrain.object).streamer.caches)
+    still_held = live_terrain_of(terrain.object)
+    caches = weakref.ref(still_held.streamer.caches)
     bpy.ops.wm.read_homefile(use_empty=True)
     assert caches() is None
 
